@@ -1,0 +1,129 @@
+"""The values that every layer shares."""
+
+import hashlib
+import math
+import re
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+# Han, kana and Hangul, in runs.
+_DENSE_SCRIPT = re.compile("[\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uac00-\ud7af]+")
+# Han and kana, which are written without spaces.
+_UNSPACED_SCRIPT = re.compile("[\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff]+")
+_DENSE_WEIGHT = 3
+_WORDS_PER_MINUTE = 230
+
+
+class Outcome(StrEnum):
+    """What became of one input."""
+
+    OK = "ok"
+    DUPLICATE = "duplicate"
+    INVALID_URL = "invalid_url"
+    ROBOTS = "robots"
+    BLOCKED = "blocked"
+    HTTP_ERROR = "http_error"
+    NETWORK_ERROR = "network_error"
+    TIMEOUT = "timeout"
+    TOO_LARGE = "too_large"
+    UNSUPPORTED_TYPE = "unsupported_type"
+    TOO_SHORT = "too_short"
+    NOT_ARTICLE = "not_article"
+    INTERRUPTED = "interrupted"
+
+
+@dataclass(frozen=True, slots=True)
+class Failure:
+    """Why an input gave no article."""
+
+    outcome: Outcome
+    detail: str
+
+
+class UsageError(ValueError):
+    """A list, argument or setting that cannot be used. The message names the cause."""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Article:
+    content: str
+    text_content: str
+    title: str | None = None
+    byline: str | None = None
+    excerpt: str | None = None
+    site_name: str | None = None
+    lang: str | None = None
+    dir: str | None = None
+    published_time: str | None = None
+    url: str | None = None
+    input_url: str | None = None
+    canonical_url: str | None = None
+    image: str | None = None
+    fetched_at: str | None = None
+    rendered: bool = False
+    cache: str | None = None
+    markdown: str | None = None
+
+    @property
+    def length(self) -> int:
+        return len(self.text_content)
+
+    @property
+    def word_count(self) -> int:
+        """Words between spaces, plus one for every two Chinese or Japanese characters."""
+        spaced, runs = _UNSPACED_SCRIPT.subn(" ", self.text_content)
+        if not runs:
+            return len(spaced.split())
+        unspaced = len(self.text_content) - len(spaced) + runs
+        words = sum(any(map(str.isalnum, word)) for word in spaced.split())
+        return words + math.ceil(unspaced / 2)
+
+    @property
+    def reading_minutes(self) -> int:
+        return math.ceil(self.word_count / _WORDS_PER_MINUTE)
+
+    @property
+    def content_hash(self) -> str:
+        """Of the words alone, so that rotating image addresses and markup do not change it."""
+        return hashlib.sha256(self.text_content.encode()).hexdigest()
+
+    def to_dict(self) -> dict[str, Any]:
+        values = {name: getattr(self, attribute) for name, attribute in FIELDS.items()}
+        if self.markdown is None:
+            del values["markdown"]
+        return values
+
+
+# Exported name to attribute, in the order of the CSV columns.
+FIELDS = {
+    "title": "title",
+    "byline": "byline",
+    "content": "content",
+    "textContent": "text_content",
+    "length": "length",
+    "excerpt": "excerpt",
+    "siteName": "site_name",
+    "lang": "lang",
+    "dir": "dir",
+    "publishedTime": "published_time",
+    "url": "url",
+    "inputUrl": "input_url",
+    "canonicalUrl": "canonical_url",
+    "image": "image",
+    "wordCount": "word_count",
+    "readingMinutes": "reading_minutes",
+    "contentHash": "content_hash",
+    "fetchedAt": "fetched_at",
+    "rendered": "rendered",
+    "cache": "cache",
+    "markdown": "markdown",
+}
+
+
+def weighted_length(text: str) -> int:
+    """Length in characters, where one of Chinese, Japanese or Korean says as much as three."""
+    if text.isascii():
+        return len(text)
+    dense = sum(map(len, _DENSE_SCRIPT.findall(text)))
+    return len(text) + (_DENSE_WEIGHT - 1) * dense
