@@ -1,0 +1,47 @@
+"""What a page says about itself: title, byline, date, site, language and lead image."""
+
+from dataclasses import dataclass
+
+from turbohtml import Document
+
+from readcrawl.extraction.metadata import identity
+from readcrawl.extraction.metadata.bylines import find_byline
+from readcrawl.extraction.metadata.page import Page
+from readcrawl.extraction.metadata.plain import shorten
+from readcrawl.extraction.metadata.published import find_published
+from readcrawl.extraction.metadata.surroundings import Surroundings
+from readcrawl.extraction.metadata.titles import MAX_TITLE_LENGTH, SiteNames, find_headline
+
+_MAX_DESCRIPTION_LENGTH = 1000
+
+
+@dataclass(frozen=True, slots=True)
+class Metadata:
+    title: str | None = None
+    byline: str | None = None
+    published_time: str | None = None
+    site_name: str | None = None
+    description: str | None = None
+    lang: str | None = None
+    canonical_url: str | None = None
+    image: str | None = None
+
+
+def read_metadata(document: Document, url: str | None, base_url: str | None) -> Metadata:
+    """Reads `document` without changing it. Relative addresses resolve against `base_url`."""
+    page = Page(document, url)
+    site_names = identity.site_names(page)
+    site = SiteNames(site_names, page.host)
+    headline = find_headline(page, site)
+    around = Surroundings(document, headline.element)
+    lang = identity.language(page)
+    return Metadata(
+        title=shorten(headline.text, MAX_TITLE_LENGTH) or None,
+        byline=find_byline(page, around, site),
+        published_time=find_published(page, around, lang),
+        site_name=site_names[0] if site_names else headline.site_name,
+        description=shorten(identity.description(page), _MAX_DESCRIPTION_LENGTH) or None,
+        lang=lang,
+        canonical_url=identity.canonical_url(page, base_url or url),
+        image=identity.lead_image(page, base_url or url),
+    )

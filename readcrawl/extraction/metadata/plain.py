@@ -1,0 +1,95 @@
+"""Plain text from declared values and from elements, always at a bounded cost."""
+
+import html
+import re
+
+from turbohtml import Element, Node, Text
+
+INLINE_TAGS = frozenset(
+    "a abbr b bdi bdo cite code data del em font i ins kbd mark q s small span strong sub sup time"
+    " tt u var wbr".split()
+)
+UNREAD_TAGS = frozenset(
+    "script style noscript template svg select textarea iframe canvas video audio rt".split()
+)
+
+_MAX_VALUE_LENGTH = 4000
+_MAX_NODES = 120
+_WORD = re.compile(r"\w+")
+# Controls, lone surrogates, soft hyphens and zero-width spaces. Joiners stay: scripts need them.
+_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\u2060\ufeff\ud800-\udfff]")
+_ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]\w{1,30});")
+_CLOSING_TAG = re.compile(r"</\w{1,10}>|<br ?/?>", re.I)
+_TAG = re.compile(r"</?(?:(a|b|i|u|em|strong|span|su[bp])|p|br|div|h\d)\b[^<>]{0,500}>", re.I)
+_HIDING_STYLE = re.compile(r"display: ?none|visibility: ?hidden")
+_ORNAMENT_CLASS = re.compile(
+    r"sr-only|screen-?reader|visually-?hidden|headerlink|editsection|tooltip|material-(icon|symb)"
+)
+
+
+def collapse(text: str) -> str:
+    return " ".join((text if text.isprintable() else _UNPRINTABLE.sub("", text)).split())
+
+
+def plain(value: object) -> str:
+    """A declared value as text. Templates often escape these twice or leave markup in them."""
+    if not isinstance(value, str):
+        return ""
+    text = value[:_MAX_VALUE_LENGTH]
+    for _ in range(2):
+        if "&" in text:
+            text = _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    if "<" in text and _CLOSING_TAG.search(text):
+        text = _TAG.sub(lambda tag: "" if tag[1] else " ", text)
+    return collapse(text)
+
+
+def shorten(text: str, limit: int) -> str:
+    if len(text) <= limit:
+        return text
+    cut = text[: limit - 1]
+    space = cut.rfind(" ", limit * 3 // 4)
+    return f"{cut[:space] if space > 0 else cut}…"
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
+
+
+def squeeze(text: str) -> str:
+    """Letters and digits alone, so that spellings of one name compare equal."""
+    return "".join(words(text))
+
+
+def is_hidden(element: Element) -> bool:
+    style = element.attr("style")
+    return "hidden" in element.attrs or bool(style and _HIDING_STYLE.search(style))
+
+
+def short_text(element: Element, limit: int) -> str:
+    """What a reader sees in `element`, or nothing when that is longer than `limit`."""
+    pieces: list[str] = []
+    pending: list[Node | None] = [element]
+    for _ in range(_MAX_NODES):
+        if not pending:
+            text = collapse("".join(pieces))
+            return text if len(text) <= limit else ""
+        node = pending.pop()
+        if node is None:
+            pieces.append(" ")
+        elif isinstance(node, Text):
+            pieces.append(node.data[:_MAX_VALUE_LENGTH])
+        elif isinstance(node, Element) and (node is element or not _is_ornament(node)):
+            if node.tag not in INLINE_TAGS:
+                pieces.append(" ")
+                pending.append(None)
+            pending.extend(reversed(node.children))
+    return ""
+
+
+def _is_ornament(element: Element) -> bool:
+    return (
+        element.tag in UNREAD_TAGS
+        or is_hidden(element)
+        or _ORNAMENT_CLASS.search(element.attr("class") or "") is not None
+    )
