@@ -9,8 +9,9 @@ from readcrawl.extraction.metadata.bylines import find_byline
 from readcrawl.extraction.metadata.page import Page
 from readcrawl.extraction.metadata.plain import shorten
 from readcrawl.extraction.metadata.published import find_published
+from readcrawl.extraction.metadata.site_names import SiteNames
 from readcrawl.extraction.metadata.surroundings import Surroundings
-from readcrawl.extraction.metadata.titles import MAX_TITLE_LENGTH, SiteNames, find_headline
+from readcrawl.extraction.metadata.titles import MAX_TITLE_LENGTH, find_headline
 
 _MAX_DESCRIPTION_LENGTH = 1000
 
@@ -31,14 +32,15 @@ def read_metadata(document: Document, url: str | None, base_url: str | None) -> 
     """Reads `document` without changing it. Relative addresses resolve against `base_url`."""
     page = Page(document, url)
     site_names = identity.site_names(page)
-    site = SiteNames(site_names, page.host)
+    site = SiteNames(site_names or identity.masthead_names(page), page.host)
     headline = find_headline(page, site)
     around = Surroundings(document, headline.element)
     lang = identity.language(page)
+    byline = find_byline(page, around, site)
     return Metadata(
         title=shorten(headline.text, MAX_TITLE_LENGTH) or None,
-        byline=find_byline(page, around, site),
-        published_time=find_published(page, around, lang),
+        byline=byline,
+        published_time=find_published(page, around, lang, signed=byline is not None),
         site_name=site_names[0] if site_names else headline.site_name,
         description=shorten(identity.description(page), _MAX_DESCRIPTION_LENGTH) or None,
         lang=lang,

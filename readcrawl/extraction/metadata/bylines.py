@@ -2,55 +2,92 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from turbohtml import Element
 
+from readcrawl.extraction.metadata.lines import Line, read_lines
 from readcrawl.extraction.metadata.linked_data import Thing
-from readcrawl.extraction.metadata.names import BY, is_capitalized, names_in
+from readcrawl.extraction.metadata.months import MONTHS
+from readcrawl.extraction.metadata.names import CREDIT, is_capitalized, is_role, names_in
 from readcrawl.extraction.metadata.page import Page
-from readcrawl.extraction.metadata.plain import plain, short_text, squeeze
-from readcrawl.extraction.metadata.surroundings import Line, Surroundings
-from readcrawl.extraction.metadata.titles import SiteNames
+from readcrawl.extraction.metadata.plain import plain, squeeze
+from readcrawl.extraction.metadata.site_names import SiteNames
+from readcrawl.extraction.metadata.surroundings import Surroundings, class_and_id
 
 _MAX_NAMES = 20
-_MAX_MARKED = 25
-_AUTHOR_META = (
-    "author article:author parsely-author sailthru.author dc.creator dcterms.creator byl"
-).split()
-_MARKED = (
-    "[rel~=author], [itemprop~=author], [class*=author i], [class*=byline i], [class*=username]"
+_MAX_MARKED_NODES = 80
+_ARTICLE_AUTHOR_META = ("article:author", "parsely-author", "sailthru.author", "byl")
+_AUTHOR_META = ("dc.creator", "dcterms.creator", "author")
+# Each substring test costs a pass over every class on the page, so there are few.
+_MARKUP = (
+    "[itemprop~=author]",
+    "[class*=uthor]",
+    "a[rel~=author]",
+    "[class*=yline]",
+    "a.username",
+    "span.username",
+    "span.autor",
 )
-_CREDIT = re.compile(rf"(?:^|(?<=[\d|•·,–—-] )|(?<=[ap]m ))(?:{BY}) ?", re.I)
+_AUTHOR_CLASS = re.compile(r"(?<!no-)(?:author(?!i[sz]|it|-\d)|byline)|\bautor\b|username")
+_NOT_NAME_CLASS = re.compile(
+    r"date|time|desc|role|job|position|label|occupation|designation|categor|avatar|initial|pric"
+)
+_CREDIT = re.compile(rf"(?:^|[\d|•·,–—)] |[ap]m | - )(?:{CREDIT}) ?", re.I)
+_PROFILE_LINK = re.compile(
+    r"/(?:authors?|autor(?:en|es|e)?|auteurs?|writers?|contributors?|by|u|users?|members?|profile)"
+    r"(?:/(?!log|sign|regist|new)[^/]|\.php\?)"
+)
+_INVERTED = re.compile(r"[^ ,]+, [^,]+$")
+_OPEN_LIST = re.compile(r"(?:[,&]|\b(?:and|und|et|y|e))$")
+_CONTINUED_LIST = re.compile(r"[,&]|(?:and|und|et|y|e)(?: |$)")
 
 
 def find_byline(page: Page, around: Surroundings, site: SiteNames) -> str | None:
-    for _, names in _candidates(page, around, site):
-        if names:
-            distinct = {squeeze(name): name for name in names}
-            return ", ".join(list(distinct.values())[:_MAX_NAMES])
-    return None
+    names = next(filter(None, _candidates(page, around, site)), [])
+    distinct = {squeeze(name): name for name in names}
+    return ", ".join(islice(distinct.values(), _MAX_NAMES)) or None
 
 
-def _candidates(
-    page: Page, around: Surroundings, site: SiteNames
-) -> Iterator[tuple[str, list[str]]]:
-    def people(names: list[str]) -> list[str]:
+def _candidates(page: Page, around: Surroundings, site: SiteNames) -> Iterator[list[str]]:
+    """Each source's names, the most trusted first."""
+
+    def apart_from_site(names: list[str]) -> list[str]:
         return [name for name in names if name not in site]
 
-    yield "cite", [_given_name_first(name) for name in page.all_meta("citation_author")]
+    if page.is_catalogue:
+        return
+    yield [_given_name_first(name) for name in page.all_meta("citation_author")]
     linked = _linked_names(page, page.linked.works)
-    yield "ld", people(linked)
-    yield "credit", _credited_names(around)
-    for key in _AUTHOR_META:
-        yield "meta", people([name for value in page.all_meta(key) for name in names_in(value)])
-    yield "marked", _marked_names(around)
-    yield "page", people(_linked_names(page, page.linked.pages))
-    yield "ldsite", linked
+    if declared := apart_from_site(linked):
+        shown = _credited_names(around, close_only=True)
+        yield shown if _says_more(shown, declared) else declared
+    yield _credited_names(around)
+    yield apart_from_site(_meta_names(page, _ARTICLE_AUTHOR_META))
+    in_meta = apart_from_site(_meta_names(page, _AUTHOR_META))
+    if page.is_article:
+        yield in_meta
+    yield _marked_names(around)
+    yield _profile_names(page, around)
+    yield apart_from_site(_linked_names(page, page.linked.pages))
+    # Outside articles, this tag often names the site's owner.
+    yield [name for name in in_meta if not site.resembles(name)]
+    # An article may name the site itself as its author.
+    yield linked
+
+
+def _says_more(shown: list[str], declared: list[str]) -> bool:
+    """Publishing systems declare one account, which may be a handle or one author of several."""
+    if not shown or " " not in shown[0]:
+        return False
+    if " " not in declared[0]:
+        return True
+    return len(shown) > len(declared) and squeeze(declared[0]) in squeeze("".join(shown))
 
 
 def _given_name_first(name: str) -> str:
     family, _, given = name[:100].partition(", ")
-    return f"{given} {family}".strip()
+    return "" if "://" in name else f"{given} {family}".strip()
 
 
 def _linked_names(page: Page, things: list[Thing]) -> list[str]:
@@ -61,45 +98,100 @@ def _linked_names(page: Page, things: list[Thing]) -> list[str]:
     return []
 
 
-def _credited_names(around: Surroundings) -> list[str]:
-    for lines in (around.after[:15], around.before[::-1]):
-        for index, line in enumerate(lines):
-            credit = None if line.is_prose else _CREDIT.search(line.text)
-            if credit is None or around.is_aside(line.element):
-                continue
-            rest = _text_from(line, credit.end())
-            if not rest and index + 1 < len(lines):
-                rest = _text_from(lines[index + 1], 0)
-            names = names_in(rest)
-            if names and all(map(is_capitalized, names)):
-                return names
+def _meta_names(page: Page, keys: tuple[str, ...]) -> list[str]:
+    for key in keys:
+        values = page.all_meta(key)
+        if key.startswith("dc"):
+            values = [_given_name_first(it) if _INVERTED.match(it) else it for it in values]
+        if names := [name for value in values for name in names_in(value)]:
+            return names
     return []
 
 
-def _text_from(line: Line, start: int) -> str:
-    """The rest of a line, up to the first change of element that no "and" or comma bridges."""
-    kept: list[str] = []
-    for piece in line.pieces:
-        rest, start = piece[max(start, 0) :], start - len(piece) - 1
-        if not rest:
+def _credited_names(around: Surroundings, close_only: bool = False) -> list[str]:
+    for run, index in around.lines(close_only=close_only):
+        line = run[index]
+        credit = _CREDIT.search(line.text)
+        if credit is None:
             continue
-        if kept and not re.search(r"(,|&|\band|\bund|\bet)$", kept[-1]):
-            if not re.match(r",|&|(and|und|et)\b", rest):
-                break
-        kept.append(rest)
+        if credit.end() < len(line.text):
+            piece, offset = line.locate(credit.end())
+        elif index + 1 < len(run) and credit.start() == 0:
+            line, piece, offset = run[index + 1], 0, 0
+        else:
+            continue
+        names = names_in(_list_from(line, piece, offset))
+        # A handle has no capitals to go by, but has an element to itself.
+        is_handle = names == [line.pieces[piece]] and " " not in names[0]
+        is_name = names and (is_handle or all(map(is_capitalized, names)))
+        if is_name and not around.is_aside(line.holders[piece]):
+            return names
+    return []
+
+
+def _list_from(line: Line, piece: int, offset: int = 0) -> str:
+    """The text from there to the first change of element that no "and" or comma bridges."""
+    kept = [line.pieces[piece][offset:]]
+    for index in range(piece + 1, len(line.pieces)):
+        text = line.pieces[index]
+        bridged = _OPEN_LIST.search(kept[-1][-5:]) or _CONTINUED_LIST.match(text)
+        if not bridged and line.holders[index] != line.holders[index - 1]:
+            break
+        kept.append(text)
     return " ".join(kept)
 
 
 def _marked_names(around: Surroundings) -> list[str]:
-    for element in around.document.select(_MARKED)[:_MAX_MARKED]:
-        if element.tag in ("body", "html") or around.is_aside(element):
-            continue
-        if names := _element_names(element):
+    for element in around.marked(*_MARKUP):
+        marks = f"{class_and_id(element)} {element.attr('rel')} {element.attr('itemprop')}"
+        if _AUTHOR_CLASS.search(marks) and (names := _element_names(element)):
             return names
     return []
 
 
 def _element_names(element: Element) -> list[str]:
-    inner = element.select_one("[itemprop~=name], .fn, [class*=name], [rel~=author]") or element
-    text = plain(inner.attr("content")) or short_text(inner, 150)
-    return [name for name in names_in(text) if " " not in name or is_capitalized(name)]
+    named = element.select_one("[itemprop~=name], .fn, [rel~=author], [class*=name]")
+    if content := plain((named or element).attr("content")):
+        return names_in(content)
+    for line in islice(read_lines(islice(element.descendants, _MAX_MARKED_NODES)), 4):
+        for piece, holder in enumerate(line.holders[:6]):
+            outside = named and holder != named and named not in islice(holder.ancestors, 4)
+            if outside or holder.tag == "time" or _NOT_NAME_CLASS.search(class_and_id(holder)):
+                continue
+            names = names_in(_list_from(line, piece))
+            if names and _is_bare_name(names[0]) and not _opens_phrase(names[0], line, piece):
+                return names
+    return []
+
+
+def _opens_phrase(name: str, line: Line, piece: int) -> bool:
+    """Cutting "Get in touch" at its preposition does not leave a name."""
+    text = line.pieces[piece]
+    return " " not in name and (text.startswith(f"{name} ") or line.is_prose)
+
+
+def _is_bare_name(name: str) -> bool:
+    """The stricter test for a name that no "by" introduces."""
+    if " " not in name:
+        is_initials = len(name) == 2 and name.isupper()
+        return not is_initials and name.lower().rstrip(".") not in MONTHS
+    return is_capitalized(name) and not (is_role(name) and len(name.split()) < 3)
+
+
+def _profile_names(page: Page, around: Surroundings) -> list[str]:
+    for run, index in around.lines():
+        line = run[index]
+        for piece, holder in enumerate(line.holders):
+            link = holder.closest("a[href]")
+            address = (link and link.attr("href")) or ""
+            if _PROFILE_LINK.search(address) and _is_on_site(address, page):
+                names = names_in(_list_from(line, piece))
+                if not names or _opens_phrase(names[0], line, piece):
+                    continue
+                if _is_bare_name(names[0]) and not around.is_aside(holder):
+                    return names
+    return []
+
+
+def _is_on_site(address: str, page: Page) -> bool:
+    return "//" not in address or page.host in address

@@ -5,11 +5,19 @@ from collections.abc import Iterable, Iterator
 
 from readcrawl.extraction.metadata.linked_data import first_text, text_of
 from readcrawl.extraction.metadata.page import Page
-from readcrawl.extraction.metadata.plain import collapse, words
+from readcrawl.extraction.metadata.plain import collapse, short_text, words
 from readcrawl.urls import resolve
 
 _MAX_SITE_NAME = 100
 _MAX_ADDRESS = 4000
+_IMAGE_META = (
+    "og:image",
+    "og:image:secure_url",
+    "og:image:url",
+    "twitter:image",
+    "twitter:image:src",
+)
+_SLOGAN = re.compile(r" [-–—|] .{20,}")
 _LANGUAGE_TAG = re.compile(
     r"([a-z]{2,3})(?:-([a-z]{4}))?(?:-([a-z]{2}|\d{3}))?(?:-[a-z\d]{1,8})*", re.ASCII
 )
@@ -24,8 +32,14 @@ def site_names(page: Page) -> list[str]:
     names += [name for work in linked.works[:3] for name in linked.names(work, "publisher")]
     names += [page.meta("application-name", "citation_journal_title")]
     names += [text_of(it, "name") for it in linked.of_type("newsmediaorganization")]
-    usable = (name.strip(" |-–—") for name in names if "://" not in name)
+    usable = (_SLOGAN.sub("", name).strip(" |-–—") for name in names if "://" not in name)
     return [name for name in dict.fromkeys(usable) if 0 < len(name) <= _MAX_SITE_NAME]
+
+
+def masthead_names(page: Page) -> list[str]:
+    """The words of links to the front page, which name a site that declares no name."""
+    links = page.document.select('a[href="/"]')[:2] + page.document.select("a[rel=home]")[:1]
+    return [text for link in links if (text := short_text(link, _MAX_SITE_NAME))]
 
 
 def description(page: Page) -> str:
@@ -43,7 +57,7 @@ def language(page: Page) -> str | None:
 
 
 def canonical_url(page: Page, base_url: str | None) -> str | None:
-    return _first_address((page.links.get("canonical", ""), page.meta("og:url")), base_url)
+    return _first_address((page.link("canonical"), *page.addresses("og:url")), base_url)
 
 
 def lead_image(page: Page, base_url: str | None) -> str | None:
@@ -67,9 +81,8 @@ def _language_tag(declared: str) -> str | None:
 
 
 def _declared_images(page: Page) -> Iterator[str]:
-    yield from page.all_meta("og:image")
-    for name in ("og:image:secure_url", "og:image:url", "twitter:image", "twitter:image:src"):
-        yield page.meta(name)
+    for name in _IMAGE_META:
+        yield from page.addresses(name)
     linked = page.linked
     for thing in (linked.works + linked.pages)[:5]:
         for key in ("image", "primaryImageOfPage", "thumbnailUrl"):
@@ -78,7 +91,7 @@ def _declared_images(page: Page) -> Iterator[str]:
                     yield text_of(image, "url") or text_of(image, "contentUrl")
                 elif isinstance(image, str):
                     yield image
-    yield page.links.get("image_src", "")
+    yield page.link("image_src")
 
 
 def _first_address(references: Iterable[str], base_url: str | None) -> str | None:

@@ -2,59 +2,77 @@
 
 import re
 
-BY = (
-    r"(?:(?:written|posted|published|submitted|story|words|text|article|reported|reporting|created"
-    r"|authored|started|asked|geschrieben|verfasst|veröffentlicht|écrit|publié|rédigé|escrito"
-    r"|publicado|geschreven|ein beitrag|ein artikel) )?(?:by|von|par|por|door|av|przez|oleh)\b:?"
-    r"|scritto da\b|a cura di\b"
-    r"|(?:authors?|author\(s\)|writer|autor(?:in|a|en|es)?|auteure?|autore|text|автор|yazar|penulis"
-    r"|作者|著者|筆者|记者|撰文|文|글) ?[:：/／]|بقلم|מאת"
+from readcrawl.extraction.metadata.dates import find_dates
+
+_VERB = (
+    r"(?:written|posted|published|submitted|story|words|text|article|reported|reporting|created"
+    r"|authored|started|asked|geschrieben|verfasst|veröffentlicht|publiziert|erstellt|artikel"
+    r"|beitrag|écrit|publié|rédigé|escrito|publicado|geschreven|skrevet|skriven)"
+)
+_PREPOSITION = r"(?:by|von|par|por|door|av|af|przez|oleh)"
+_NOUN = (
+    r"(?:authors?|author\(s\)|writers?|contributors?|autor(?:in|a|en|es|ka)?|auteure?|autore|texte?"
+    r"|автор|текст|yazar|penulis|szerző|作者|著者|筆者|记者|記者|撰文|文|글)"
+)
+# What introduces an author.
+CREDIT = (
+    rf"(?:(?:ein )?{_VERB} )?{_PREPOSITION}\b ?:?|scritto da\b|a cura di\b|di\b"
+    rf"|{_NOUN}(?: ?[:：/／]|$)|(?:about|meet) the authors?\b:?|بقلم:?|מאת:?"
 )
 
+_MAX_CREDIT_LENGTH = 400
 _MAX_NAME_LENGTH = 70
 _MAX_NAME_WORDS = 6
-_LEADING_BY = re.compile(rf"^\W{{0,3}}(?:{BY}|about the authors?:?|authors?\b) ?", re.I)
+# "Von Miller" and "Di Wang" are names.
+_LEADING_CREDIT = re.compile(rf"^\W{{0,3}}(?:(?!(?:di|von) \w+$)(?:{CREDIT})|author\b) ?", re.I)
 _END_OF_NAMES = re.compile(
-    r" ?[|•·/(\[—–»] ?| - |: | @|,? (?:on|in|at|am|le|el|em|is|from)\b(?! [A-Z]\w+$X)"
-    r"|,? (?i:updated|published|posted|last|reviewed|edited|follow)\b"
-    r"|,? (?i:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)\w{0,6}\.? \d|,? \d"
+    r" ?[|•·(\[—–»（] ?| [-/] |: | @|,? (?:on|in|at|am|is)\b(?![-'’])|,? (?:le|el|em|il)(?= \d|$)"
+    r"|,? (?i:updated|published|posted|last updated|reviewed|edited|follow)\b|,? \d"
 )
-_BETWEEN_NAMES = re.compile(r" ?[,;、，] ?(?:and |& )?| (?:and|&|und|et|и|with) ")
+_LIST_MARK = re.compile(r" ?[,;、，] ?(?:and |& )?")
+_CONJUNCTION = re.compile(r" (?:and|&|und|et|y|e|en|и|with) ", re.I)
 _NOT_A_NAME = re.compile(
-    r"https?:|www\.|\S@\S|[{}<>=?!%$©]|^[\W\d]*$|^(?:admin\w*|administrator|webmaster|root|user"
-    r"|unknown|anonymous|null|none|undefined|n/a|default|guest|authors?|editor|staff|name|by"
-    r"|super user|about|home|share|follow|profile|contributors?|written|posted|more|bio)$"
-    r"|\b(?:view|read|posts|articles|profile|comments?|sign|log ?in|subscribe|our|your|this)\b",
+    r"https?:|www\.|\S@\S|[{}<>=?!%$©*]|^[\W\d]*$|^(?:admin\w*|webmaster|root|user|unknown"
+    r"|anonym\w*|anónimo|null|none|undefined|n/a|default|guest|editor|staff|name|super user|about"
+    r"|home|share|follow|more|bio|and|on|in|at|the|publisher|updated|date|datum|sponsored|team|via"
+    rf"|{_VERB}|{_PREPOSITION}|{_NOUN}|(?:mon|tues|wednes|thurs|fri|satur|sun)day)$"
+    r"|\b(?:view|read|posts|articles|profile|comments?|sign (?:in|up)|log ?in|subscribe"
+    r"|register|our|this)\b|^more ",
     re.I,
 )
 _ROLE = re.compile(
-    r"\b(?:editor|writer|reporter|correspondent|director|manager|founder|ceo|cto|president|head"
-    r"|contributor|specialist|analyst|engineer|professor|columnist|officer|lead|expert|senior"
-    r"|consultant|coach|strategist|producer|redakteur(?:in)?|journalist\w*|author)\b",
+    r"\b(?:editor|writer|reporter|correspondent|director|manager|founder|ceo|cto|president|head of"
+    r"|contributor|specialist|analyst|engineer|professor|columnist|officer|lead|expert|senior|coach"
+    r"|consultant|strategist|producer|attorney|redakteur(?:in)?|journalist\w*|author|university)\b",
     re.I,
 )
-_QUALIFICATION = re.compile(r"(?:[A-Z][a-z]?\.?){2,5}[-®\dA-Z ]{0,8}")
+_QUALIFICATION = re.compile(r"(?:[A-Z][a-z]?\.?){2,5}(?<![a-z])[-®\dA-Z ]{0,8}|[BM]Sc")
 _SUFFIX = re.compile(r"(?:Jr|Sr|Inc|Ltd)\.?|II|III|LLC")
 _PARTICLES = frozenset(
-    "de del della der den di da do dos du la le van von zu bin al el ter of for the y e".split()
+    (
+        *("de", "del", "della", "der", "den", "di", "da", "do", "dos", "du", "la", "le", "van"),
+        *("von", "zu", "bin", "al", "el", "ter", "of", "for", "the", "y", "e", "and", "und", "et"),
+    )
 )
 
 
 def names_in(credit: str) -> list[str]:
     """The names in a credit, without its "by", roles, qualifications or date."""
-    if len(credit) > 400 or "://" in credit:
+    if len(credit) > _MAX_CREDIT_LENGTH or "://" in credit or credit.startswith("/"):
         return []
-    text = _END_OF_NAMES.split(_LEADING_BY.sub("", credit), 1)[0]
+    text = _LEADING_CREDIT.sub("", credit)
+    if written := next(find_dates(text, "en-US"), None):
+        text = text[: written.start]
     names: list[str] = []
-    for part in _BETWEEN_NAMES.split(text):
-        part = part.strip(" -–—:,*")
-        if not part:
-            continue
+    for part in _split(_END_OF_NAMES.split(text, 1)[0]):
         if names and _SUFFIX.fullmatch(part):
             names[-1] += f" {part}"
-        elif names and _ROLE.search(part):
+        elif names and _QUALIFICATION.fullmatch(part):
+            continue
+        # One word after a full name is a place or an employer.
+        elif names and (_ROLE.search(part) or (" " in names[0] and " " not in part)):
             break
-        elif not (names and _QUALIFICATION.fullmatch(part)) and _could_be_name(part):
+        elif _could_be_name(part):
             names.append(part)
     return names
 
@@ -62,14 +80,27 @@ def names_in(credit: str) -> list[str]:
 def is_capitalized(name: str) -> bool:
     """Whether it is written as a name is, which tells "by Ann Lee" from "by the way"."""
     parts = name.split()
-    return not parts[0][0].islower() and all(
-        not part[0].islower() or part in _PARTICLES for part in parts
-    )
+    small = [part for part in parts if part[0].islower()]
+    return not parts[-1][0].islower() and all(it in _PARTICLES or not it.islower() for it in small)
+
+
+def is_role(text: str) -> bool:
+    return _ROLE.search(text) is not None
+
+
+def _split(text: str) -> list[str]:
+    parts = []
+    for item in _LIST_MARK.split(text):
+        joined = _CONJUNCTION.split(item)
+        # "Food and Drug Administration" and "Ortega y Gasset" are one name each.
+        parts += joined if all(" " in part for part in joined) else [item]
+    return [bare for part in parts if (bare := part.strip(" -–—:,"))]
 
 
 def _could_be_name(text: str) -> bool:
     return (
         1 < len(text) <= _MAX_NAME_LENGTH
         and len(text.split()) <= _MAX_NAME_WORDS
+        and text[0] not in "&#+"
         and not _NOT_A_NAME.search(text)
     )

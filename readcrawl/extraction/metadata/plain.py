@@ -6,11 +6,14 @@ import re
 from turbohtml import Element, Node, Text
 
 INLINE_TAGS = frozenset(
-    "a abbr b bdi bdo cite code data del em font i ins kbd mark q s small span strong sub sup time"
-    " tt u var wbr".split()
+    (
+        *("a", "abbr", "b", "bdi", "bdo", "cite", "code", "data", "del", "em", "font", "i", "ins"),
+        *("kbd", "mark", "q", "rb", "ruby", "s", "small", "span", "strong", "sub", "sup", "time"),
+        *("tt", "u", "var", "wbr"),
+    )
 )
 UNREAD_TAGS = frozenset(
-    "script style noscript template svg select textarea iframe canvas video audio rt".split()
+    ("script", "style", "noscript", "template", "svg", "select", "textarea", "iframe", "rt", "rp")
 )
 
 _MAX_VALUE_LENGTH = 4000
@@ -90,6 +93,7 @@ def short_text(element: Element, limit: int) -> str:
 def _is_ornament(element: Element) -> bool:
     return (
         element.tag in UNREAD_TAGS
+        or element.tag == "button"
         or is_hidden(element)
         or _ORNAMENT_CLASS.search(element.attr("class") or "") is not None
     )

@@ -2,106 +2,169 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
 
 from turbohtml import Element
 
 from readcrawl.extraction.metadata.dates import find_dates, parse_date
-from readcrawl.extraction.metadata.linked_data import Thing, text_of
+from readcrawl.extraction.metadata.lines import Line
+from readcrawl.extraction.metadata.linked_data import Thing, first_text, text_of
 from readcrawl.extraction.metadata.page import Page
 from readcrawl.extraction.metadata.plain import short_text
-from readcrawl.extraction.metadata.surroundings import Line, Surroundings, names_of
+from readcrawl.extraction.metadata.surroundings import Surroundings, class_and_id
 
 _PUBLICATION_META = (
-    "article:published_time og:article:published_time og:published_time article:published"
-    " citation_publication_date citation_date citation_online_date parsely-pub-date datepublished"
-    " dc.date.issued dcterms.issued pubdate publishdate publish-date publish_date published_time"
-    " publication_date published-date published_date published_at article.published"
-    " sailthru.date cxenseparse:recs:publishtime originalpublicationdate"
-).split()
+    *("article:published_time", "og:article:published_time", "og:published_time"),
+    *("article:published", "article.published", "citation_publication_date", "citation_date"),
+    *("citation_online_date", "parsely-pub-date", "sailthru.date", "dc.date.issued"),
+    *("dcterms.issued", "datepublished", "pubdate", "publishdate", "publish-date", "publish_date"),
+    *("published_time", "publication_date", "published-date", "published_date", "published_at"),
+)
 _VAGUE_META = ("date", "dc.date", "dcterms.date", "dcterms.created", "dc.date.created", "created")
-_MAX_MARKED = 12
+_MICRODATA = ("[itemprop~=datePublished]", "time[pubdate]")
+_DATE_MARKUP = ("time", "[class*=date i]", "abbr.published", "span.published")
 _MAX_WORDS_BESIDE = 14
+_MAX_LABEL_LENGTH = 30
+_STANDING_PAGE_DAYS = 365
 _UPDATE = re.compile(
     r"updat|modifi|edited|revis|reviewed|current as|aktualis|geändert|\bstand\b|mise? à jour"
-    r"|a[ck]tualiz|atualiz|aggiorna|bijgewerkt|uppdater|обновл|оновл|güncel|更新|修改|수정",
-    re.I,
-)
-_PUBLICATION = re.compile(
-    r"publi[sceéz]|posted|created|written|veröffentl|erstellt|pubblic|opublik|опублик|发布|發布"
-    r"|公開|投稿|입력",
-    re.I,
+    r"|a[ck]tualiz|atualiz|aggiorna|bijgewerkt|uppdater|обновл|оновл|güncel|更新|修改|수정"
 )
 _OTHER_EVENT = re.compile(
-    r"join|since|regist|expir|until|deadline|\bends?\b|retrieved|accessed|born|deliver|effective",
-    re.I,
+    r"join|since|regist|expir|until|deadline|\b(?:ends?|starts?|due|born|today|event)\b|retrieved"
+    r"|accessed|deliver|effective|founded|\bseit\b|depuis"
 )
 _DATED_PATH = re.compile(r"/((?:19|20)\d\d)[/-](\d\d?)[/-](\d\d?)(?=[/-]|$)")
 
 
-def find_published(page: Page, around: Surroundings, lang: str | None) -> str | None:
-    return next((found for _, found in _candidates(page, around, lang) if found), None)
+@dataclass(frozen=True, slots=True)
+class _Shown:
+    iso: str
+    is_update: bool
+    words_beside: int = 0
 
 
-def _candidates(
-    page: Page, around: Surroundings, lang: str | None
-) -> Iterator[tuple[str, str | None]]:
-    yield "ld", _linked_date(page.linked.works, lang)
-    for name in _PUBLICATION_META:
-        if value := page.meta(name):
-            yield "meta", parse_date(value, lang)
-    yield "micro", _marked_date(around, "[itemprop~=datePublished], time[pubdate]", lang)
-    shown, updated = _shown_dates(around, lang)
-    yield "shown", shown
-    yield "page", _linked_date(page.linked.pages, lang)
-    if in_path := _DATED_PATH.search(page.path):
-        yield "url", parse_date("-".join(in_path.groups()), lang)
-    yield "vague", parse_date(page.meta(*_VAGUE_META), lang)
-    yield "marked", _marked_date(around, "time, .published, .entry-date, .post-date, .date", lang)
-    yield "updated", updated
+def find_published(page: Page, around: Surroundings, lang: str | None, signed: bool) -> str | None:
+    """`signed` is whether the page has a byline."""
+    if page.is_catalogue:
+        return None
+    if declared := _declared(page, around, lang):
+        return _shown_earlier(declared, around, lang) or declared
+    update = None
+    for shown in _near_headline(around, lang):
+        if not shown.is_update:
+            return shown.iso
+        update = update or shown.iso
+    in_markup = _in_markup(around, lang, signed or page.is_article)
+    return (
+        _path_date(page)
+        or _page_date(page, lang, signed)
+        or parse_date(page.meta(*_VAGUE_META), lang)
+        or next((shown.iso for shown in in_markup if not shown.is_update), None)
+        # With no other date, the one under the headline is when this text was published.
+        or update
+    )
+
+
+def _path_date(page: Page) -> str | None:
+    match = _DATED_PATH.search(page.path)
+    return parse_date("-".join(match.groups()), None) if match else None
+
+
+def _declared(page: Page, around: Surroundings, lang: str | None) -> str | None:
+    values = (page.meta(name) for name in _PUBLICATION_META)
+    in_meta = next(filter(None, (parse_date(value, lang) for value in values if value)), None)
+    linked = _linked_date(page.linked.works, lang)
+    if linked and in_meta and in_meta.startswith(linked):
+        return in_meta
+    in_markup = (_element_date(element, lang) for element in around.marked(*_MICRODATA))
+    return linked or in_meta or next(filter(None, in_markup), None)
+
+
+def _shown_earlier(declared: str, around: Surroundings, lang: str | None) -> str | None:
+    """Site generators often declare the latest build or import while showing the true date."""
+    for shown in _near_headline(around, lang, close_only=True):
+        if not shown.is_update:
+            # A day's difference is a matter of time zones.
+            earlier = _days_between(shown.iso, declared) > 1 and shown.words_beside <= 6
+            return shown.iso if earlier else None
+    return None
+
+
+def _page_date(page: Page, lang: str | None, signed: bool) -> str | None:
+    """An unsigned page that is rewritten for years has a creation date but no publication."""
+    created = _linked_date(page.linked.pages, lang)
+    modified = parse_date(first_text(page.linked.pages, "dateModified"), lang)
+    standing = created and modified and _days_between(created, modified) > _STANDING_PAGE_DAYS
+    return None if standing and not signed else created
+
+
+def _days_between(start: str, end: str) -> int:
+    return (date.fromisoformat(end[:10]) - date.fromisoformat(start[:10])).days
 
 
 def _linked_date(things: list[Thing], lang: str | None) -> str | None:
     values = (text_of(thing, key) for key in ("datePublished", "dateCreated") for thing in things)
-    return next(filter(None, (parse_date(value, lang) for value in values)), None)
-
-
-def _marked_date(around: Surroundings, selector: str, lang: str | None) -> str | None:
-    for element in around.document.select(selector)[:_MAX_MARKED]:
-        if around.is_aside(element) or _UPDATE.search(names_of(element).replace("published", "")):
-            continue
-        if found := _element_date(element, lang):
-            return found
-    return None
+    return next(filter(None, (parse_date(value, lang) for value in values if value)), None)
 
 
 def _element_date(element: Element, lang: str | None) -> str | None:
-    for name in ("datetime", "content", "title"):
-        if found := parse_date(element.attr(name) or "", lang):
-            return found
-    return parse_date(short_text(element, 100), lang)
+    return _attribute_date(element, lang) or parse_date(short_text(element, 100), lang)
 
 
-def _shown_dates(around: Surroundings, lang: str | None) -> tuple[str | None, str | None]:
-    updated = None
-    for lines in (around.after[:8], around.before, around.after[8:]):
-        previous = ""
-        for line in lines:
-            for label, found in _labelled_dates(line, lang):
-                label = label or previous
-                if around.is_aside(line.element) or _OTHER_EVENT.search(label):
-                    continue
-                if not _UPDATE.search(label):
-                    return found, updated
-                updated = updated or found
-            previous = line.text if len(line.text) < 25 and lines is not around.before else ""
-    return None, updated
+def _attribute_date(element: Element, lang: str | None) -> str | None:
+    value = element.attr("datetime") or element.attr("content") or element.attr("title")
+    return parse_date(value, lang) if value else None
 
 
-def _labelled_dates(line: Line, lang: str | None) -> Iterator[tuple[str, str]]:
-    if line.is_prose:
-        return
+def _near_headline(
+    around: Surroundings, lang: str | None, close_only: bool = False
+) -> Iterator[_Shown]:
+    for run, index in around.lines(close_only=close_only):
+        for label, iso, holder, words_beside in _dates_in(run[index], lang):
+            if not label and index and len(run[index - 1].text) < _MAX_LABEL_LENGTH:
+                label = "" if re.search(r"\d", run[index - 1].text) else run[index - 1].text
+            label = label.lower()
+            if words_beside > _MAX_WORDS_BESIDE or _OTHER_EVENT.search(label):
+                continue
+            if not around.is_aside(holder):
+                yield _Shown(iso, _is_update(label, holder), words_beside)
+
+
+def _dates_in(line: Line, lang: str | None) -> Iterator[tuple[str, str, Element, int]]:
+    """Each date, with the words before it, its element and how many other words the line has."""
     start = 0
     for written in find_dates(line.text, lang):
-        if len(line.text.split()) <= _MAX_WORDS_BESIDE + 4:
-            yield line.text[start : written.start][-40:], written.iso
+        holder = line.holders[line.locate(written.start)[0]]
+        exact = _attribute_date(holder.closest("time") or holder, lang)
+        iso = exact if exact and abs(_days_between(exact, written.iso)) <= 1 else written.iso
+        others = f"{line.text[: written.start]} {line.text[written.end :]}".split()
+        label = line.text[start : written.start][-_MAX_LABEL_LENGTH:]
+        yield label, iso, holder, sum(word[0].isalpha() for word in others)
         start = written.end
+    if not start:
+        # "3 hours ago" and "Dec 23" are dates only through their markup.
+        for index, holder in enumerate(line.holders):
+            value = holder.attr("datetime") or holder.attr("title") or ""
+            if len(value) < 45 and (exact := value and parse_date(value, lang)):
+                yield " ".join(line.pieces[: index + 1])[-_MAX_LABEL_LENGTH * 2 :], exact, holder, 0
+
+
+def _in_markup(around: Surroundings, lang: str | None, is_article: bool) -> Iterator[_Shown]:
+    for element in around.marked(*_DATE_MARKUP if is_article else ["time"]):
+        text = short_text(element, 100)
+        found = _attribute_date(element, lang) or parse_date(text, lang)
+        if not found or element.closest("body > footer, body > header, aside"):
+            continue
+        context = short_text(element.parent, 100) if isinstance(element.parent, Element) else ""
+        label = (context.partition(text)[0] if text else "")[-_MAX_LABEL_LENGTH:]
+        label = (label + re.split(r"\d", text)[0]).lower()
+        if not _OTHER_EVENT.search(f"{label} {class_and_id(element)}"):
+            yield _Shown(found, _is_update(label, element))
+
+
+def _is_update(label: str, element: Element) -> bool:
+    names = f"{class_and_id(element)} {element.attr('itemprop') or ''}".lower()
+    # WordPress marks a post that was never edited "published updated".
+    return bool(_UPDATE.search(label) or ("publish" not in names and _UPDATE.search(names)))

@@ -1,79 +1,102 @@
-"""The visible text around the headline, where people look for a byline and a date."""
+"""The part of a page around its headline, where people look for a byline and a date."""
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 
-from turbohtml import Document, Element, Node, Text
+from turbohtml import Document, Element, Node
 
-from readcrawl.extraction.metadata.plain import INLINE_TAGS, UNREAD_TAGS, collapse
+from readcrawl.extraction.metadata.lines import Line, read_lines
+from readcrawl.extraction.metadata.plain import short_text
 
 _MAX_NODES_AFTER = 700
 _MAX_LINES_AFTER = 40
-_MAX_NODES_BEFORE = 80
-_MAX_LINES_BEFORE = 4
-_PROSE_LENGTH = 160
 _MAX_PROSE_LINES = 3
-_MAX_LINE_LENGTH = 400
-_MAX_DEPTH = 40
-_SKIPPED_TAGS = UNREAD_TAGS | {"nav", "figcaption", "blockquote", "pre"}
+_CLOSE_LINES = 8
+_MAX_NODES_BEFORE = 60
+_MAX_LINES_BEFORE = 4
+_MAX_MARKED = 20
+_TEASER_DEPTH = 4
+_TEASER_ELEMENTS = 50
+_HEADINGS = ("h1", "h2", "h3", "h4", "h5")
 _ASIDE_TAGS = frozenset(("nav", "figcaption", "blockquote", "dialog", "template", "noscript"))
 _ASIDE_NAME = re.compile(
-    r"comment(?!ary)|related|recommend|sidebar|teaser|testimonial|reviews?\b|reviewer|caption"
-    r"|recent|popular|trending|latest|(next|prev|previous|more|similar|other)[-_]?(post|article|stor)"
+    r"comment(?!ary)|related|recommend|sidebar|teaser|testimonial|review(?:s?\b|er)|caption|recent"
+    r"|popular|trending|latest|(?:next|prev|previous|more|similar|other)[-_]?(?:post|article|stor)"
     r"|last-?post|cookie|ticker|site-?footer"
 )
-
-
-@dataclass(frozen=True, slots=True)
-class Line:
-    """A run of text between block boundaries. Each piece comes from one text node."""
-
-    pieces: tuple[str, ...]
-    element: Element
-    text: str
-
-    @property
-    def is_prose(self) -> bool:
-        return len(self.text) > _PROSE_LENGTH
+# Blog engines list a post's tags and categories among its classes.
+_TOPIC_CLASS = re.compile(r"\b(?:tag|category|has|with|no)-\S+")
 
 
 class Surroundings:
     def __init__(self, document: Document, headline: Element | None) -> None:
         self.document = document
         self.headline = headline
-        # A wrapper called "has-sidebar" or "comments-open" holds the article too.
-        self._aside: dict[Node, bool] = dict.fromkeys(headline.ancestors if headline else (), False)
+        ancestors = list(headline.ancestors) if headline else []
+        self._distances: dict[Node, int] = {node: i for i, node in enumerate(ancestors)}
+        # A wrapper called "sidebar-layout" or "comments-open" holds the article too.
+        self._aside: dict[Node, bool] = dict.fromkeys(ancestors, False)
+        self._unread = self._lines_after()
 
     @cached_property
-    def after(self) -> list[Line]:
-        """The lines from the headline to a little way into the text."""
-        start = self.headline or self.document.select_one("article, main")
-        start = start or self.document.select_one("body")
-        if start is None:
-            return []
-        nodes = start.following if self.headline else start.descendants
-        lines: list[Line] = []
-        prose = 0
-        for line in islice(_lines(islice(nodes, _MAX_NODES_AFTER)), _MAX_LINES_AFTER):
-            lines.append(line)
-            prose += line.is_prose
-            if prose == _MAX_PROSE_LINES:
-                break
-        return lines
+    def below(self) -> list[Line]:
+        """The lines just under the headline."""
+        return list(islice(self._unread, _CLOSE_LINES))
 
     @cached_property
-    def before(self) -> list[Line]:
-        """The few lines above the headline, nearest first."""
+    def further(self) -> list[Line]:
+        """Those, and the lines that follow them a little way into the text."""
+        return self.below + list(self._unread)
+
+    @cached_property
+    def above(self) -> list[Line]:
         if self.headline is None:
             return []
         nodes = list(islice(self.headline.preceding, _MAX_NODES_BEFORE))
-        return list(_lines(reversed(nodes)))[: -_MAX_LINES_BEFORE - 1 : -1]
+        return list(read_lines(reversed(nodes)))[-_MAX_LINES_BEFORE:]
+
+    def lines(self, *, close_only: bool = False) -> Iterator[tuple[list[Line], int]]:
+        """Each short line, as its run and its index there, the likeliest places first."""
+        yield from _short_lines(self.below, 0)
+        yield from _short_lines(self.above, 0)
+        if not close_only:
+            yield from _short_lines(self.further, _CLOSE_LINES)
+
+    def marked(self, *selectors: str) -> Iterator[Element]:
+        """The matches that belong to the article, those nearest the headline first."""
+        # One query for each selector is faster than a list, as only then are tag names indexed.
+        matches = (self.document.select(selector)[:_MAX_MARKED] for selector in selectors)
+        found = dict.fromkeys(element for elements in matches for element in elements)
+        for element in sorted(found, key=self._distance):
+            wraps_article = element in self._distances or element.tag in ("html", "body")
+            if not wraps_article and not self.is_aside(element):
+                yield element
 
     def is_aside(self, element: Element) -> bool:
-        """Whether the element is in a comment, a teaser or other furniture."""
+        """Whether the element is in a comment, a teaser for another page or other furniture."""
+        return self._in_furniture(element) or self._in_teaser(element)
+
+    def _lines_after(self) -> Iterator[Line]:
+        if self.headline:
+            nodes = self.headline.following
+        elif start := self.document.select_one("article, main") or self.document.select_one("body"):
+            nodes = start.descendants
+        else:
+            return
+        prose = 0
+        for line in islice(read_lines(islice(nodes, _MAX_NODES_AFTER)), _MAX_LINES_AFTER):
+            yield line
+            prose += line.is_prose
+            if prose == _MAX_PROSE_LINES:
+                return
+
+    def _distance(self, element: Element) -> int:
+        distances = self._distances
+        return next((distances[node] for node in element.ancestors if node in distances), 0)
+
+    def _in_furniture(self, element: Element) -> bool:
         path: list[Node] = []
         node: Node | None = element
         verdict = False
@@ -88,43 +111,31 @@ class Surroundings:
         self._aside.update(dict.fromkeys(path, verdict))
         return verdict
 
+    def _in_teaser(self, element: Element) -> bool:
+        """A teaser is a small box, away from the headline, whose own heading links elsewhere."""
+        for box in islice(element.ancestors, _TEASER_DEPTH):
+            if box in self._distances or not isinstance(box, Element) or box.tag == "body":
+                break
+            inside = list(islice(box.iter_elements(), _TEASER_ELEMENTS))
+            if len(inside) == _TEASER_ELEMENTS:
+                break
+            if heading := next((it for it in inside if it.tag in _HEADINGS), None):
+                link = heading.select_one("a[href]") or heading.closest("a[href]")
+                leads_away = link is not None and "#" not in (link.attr("href") or "")
+                return leads_away and len(short_text(heading, 300).split()) > 3
+        return False
 
-def names_of(element: Element) -> str:
+
+def class_and_id(element: Element) -> str:
     return f"{element.attr('class') or ''} {element.attr('id') or ''}"[:300].lower()
 
 
 def _is_furniture(element: Element) -> bool:
-    return element.tag in _ASIDE_TAGS or _ASIDE_NAME.search(names_of(element)) is not None
+    if element.tag in _ASIDE_TAGS:
+        return True
+    names = class_and_id(element)
+    return bool(_ASIDE_NAME.search(names) and _ASIDE_NAME.search(_TOPIC_CLASS.sub("", names)))
 
 
-def _lines(nodes: Iterator[Node]) -> Iterator[Line]:
-    pieces: list[str] = []
-    first: Element | None = None
-    block: Node | None = None
-    for node in nodes:
-        if isinstance(node, Text):
-            parent, data = node.parent, node.data[:_MAX_LINE_LENGTH]
-            if data.isspace() or not isinstance(parent, Element):
-                continue
-            holder = _block_of(parent)
-            if holder.tag in _SKIPPED_TAGS:
-                continue
-            if first and holder != block:
-                yield Line(tuple(pieces), first, " ".join(pieces))
-                pieces, first = [], None
-            if piece := collapse(data):
-                pieces.append(piece)
-                first, block = first or parent, holder
-        elif isinstance(node, Element) and node.tag == "br":
-            block = None
-    if first:
-        yield Line(tuple(pieces), first, " ".join(pieces))
-
-
-def _block_of(element: Element) -> Element:
-    for _ in range(_MAX_DEPTH):
-        parent = element.parent
-        if element.tag not in INLINE_TAGS or not isinstance(parent, Element):
-            break
-        element = parent
-    return element
+def _short_lines(run: list[Line], start: int) -> Iterator[tuple[list[Line], int]]:
+    return ((run, index) for index in range(start, len(run)) if not run[index].is_prose)

@@ -8,17 +8,21 @@ from turbohtml import Element
 
 from readcrawl.extraction.metadata.linked_data import first_text
 from readcrawl.extraction.metadata.page import Page
-from readcrawl.extraction.metadata.plain import is_hidden, short_text, squeeze, words
+from readcrawl.extraction.metadata.plain import collapse, is_hidden, short_text, squeeze, words
+from readcrawl.extraction.metadata.site_names import SEPARATOR, SiteNames
 
 MAX_TITLE_LENGTH = 300
 
 _MAX_HEADINGS = 12
-_SEPARATOR = re.compile(r"( [-–—·•»«›>/~]{1,2} | ?\|+ ?|｜| ?:: | : |: |_(?=[^\x00-\x7f]))")
-_STRONG_SEPARATOR = re.compile(r"[|｜·•»«›]|::")
+_MAX_LESSER_HEADINGS = 20
+_GOOD_AGREEMENT = 0.3
+_BAR = re.compile(r"[|｜]|::| [·•»«›] ")
+_DASH = re.compile(r" [-–—] ")
 _FURNITURE = "nav, footer, aside, dialog, [role=dialog], [class*=modal], [class*=cookie]"
-_LOGO = re.compile(r"logo|(site|blog)[-_]?(title|name)|brand", re.I)
+_LOGO = re.compile(r"logo|(site|blog|menu)[-_]?(title|name)|brand", re.I)
 _HOME_LINK = re.compile(r"(https?://[^/]+/?|/)(index\.\w+)?")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
+_KICKER = re.compile(r"label|badge|prefix|kicker|overline|topline|eyebrow|dachzeile|categor|date")
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,89 +30,104 @@ class Headline:
     text: str
     element: Element | None = None
     site_name: str | None = None
-    """The site's name, when it had to be cut from the title."""
+    """The site's name, when it was cut from the end or the start of a declared title."""
 
 
-class SiteNames:
-    def __init__(self, declared: list[str], host: str) -> None:
-        labels = [squeeze(label) for label in host.split(".")]
-        self._domain = [label for label in labels[:-1][-2:] if len(label) > 3]
-        parts = [part for name in declared for part in (name, _SEPARATOR.split(name)[0])]
-        self._exact = {*map(squeeze, parts), *labels[:-1][-2:], "".join(labels)} - {""}
-
-    def __contains__(self, text: str) -> bool:
-        key = squeeze(text)
-        return key in self._exact or key.removeprefix("the") in self._exact
-
-    def resembles(self, text: str) -> bool:
-        """Also true of "Acme Blog" or "Acme" on the site Acme Tools."""
-        if text in self:
-            return True
-        key = squeeze(text)
-        if len(key) < 3 or len(text.split()) > 5:
-            return False
-        return any(
-            name.startswith(key) or (name in key and len(key) - len(name) <= 16)
-            for name in self._exact
-            if len(name) > 3
-        )
+@dataclass(frozen=True, slots=True)
+class _Heading:
+    text: str
+    element: Element
+    agreement: float
+    standing: float
 
 
 def find_headline(page: Page, site: SiteNames) -> Headline:
     declared = _declared_titles(page)
     trimmed = [_without_site(title, site) for title in declared]
-    trimmed = [title for title in trimmed if title.text not in site] or trimmed
     site_name = next((title.site_name for title in trimmed if title.site_name), None)
-    references = [set(_tokens(title.text)) for title in trimmed]
-
-    best, best_score = None, 0.0
-    for element in islice(page.document.iter_elements("h1"), _MAX_HEADINGS):
-        text = _heading_text(element)
-        if not text or text in site:
-            continue
-        score = _agreement(text, references) + _standing(element)
-        if score > best_score:
-            best, best_score = Headline(text, element, site_name), score
-    if best and best_score >= 0.6:
-        return best
-    if repeated := _lesser_heading(page, declared + [title.text for title in trimmed], site):
+    titles = [it.text for it in trimmed if it.text not in site] or [it.text for it in trimmed]
+    heading = _best_heading(page, titles, site)
+    if heading and _is_confirmed(heading, page):
+        return Headline(heading.text, heading.element, site_name)
+    if repeated := _lesser_heading(page, declared + titles, site):
         return Headline(_heading_text(repeated), repeated, site_name)
-    if best and (best_score >= 0.3 or not trimmed):
-        return best
-    return Headline(trimmed[0].text if trimmed else "", best and best.element, site_name)
+    if heading is None:
+        return Headline(titles[0] if titles else "", None, site_name)
+    # An unlike heading is a slogan, unless it opens an article whose one title may be the site's.
+    trusted = declared == [page.title] and heading.element.closest("article")
+    text = heading.text if trusted or not titles or titles[0] in site else titles[0]
+    return Headline(text, heading.element, site_name)
+
+
+def _is_confirmed(heading: _Heading, page: Page) -> bool:
+    if page.is_home and not page.is_article:
+        return heading.agreement == 1
+    return heading.agreement >= _GOOD_AGREEMENT
 
 
 def _declared_titles(page: Page) -> list[str]:
     titles = (
-        page.meta("citation_title"),
+        page.meta("citation_title", "parsely-title"),
         first_text(page.linked.works, "headline"),
         page.meta("og:title"),
-        page.meta("twitter:title", "dc.title", "dcterms.title"),
         page.title,
+        page.meta("twitter:title", "dc.title", "dcterms.title"),
     )
-    return [title[: 2 * MAX_TITLE_LENGTH] for title in dict.fromkeys(titles) if title]
+    return [title[: 2 * MAX_TITLE_LENGTH] for title in dict.fromkeys(titles) if words(title[:50])]
 
 
 def _without_site(title: str, site: SiteNames) -> Headline:
-    pieces = _SEPARATOR.split(title.strip(" |-–—") or title)
+    pieces = SEPARATOR.split(title.strip(" |-–—"))
     name = None
-    for start in range(2, len(pieces), 2):
+    for start in range(2, len(pieces), 2)[:8]:
         tail, after_colon = "".join(pieces[start:]), pieces[start - 1] == ": "
         if tail in site or pieces[start] in site or (not after_colon and site.resembles(tail)):
-            name, pieces = pieces[start], pieces[: start - 1]
+            if "".join(pieces[: start - 1]) not in site:
+                name, pieces = pieces[start], pieces[: start - 1]
             break
     if name is None and len(pieces) > 2 and pieces[0] in site:
         name, pieces = pieces[0], pieces[2:]
-    parts = [part.strip() for part in _STRONG_SEPARATOR.split("".join(pieces))]
+    parts = [part.strip() for part in _BAR.split("".join(pieces))]
     # What a bar sets off is a section or a slogan. The headline is usually first, else longest.
     longest = max(parts, key=len)
-    return Headline(parts[0] if 2 * len(parts[0]) > len(longest) else longest, None, name)
+    return Headline(parts[0] if 3 * len(parts[0]) > len(longest) else longest, None, name)
+
+
+def _best_heading(page: Page, titles: list[str], site: SiteNames) -> _Heading | None:
+    # A title's first part counts too, as the rest may be a site name that nothing declares.
+    openings = [_DASH.split(title)[0] for title in titles] + _BAR.split(page.title)[:1]
+    references = [set(_tokens(title)) for title in dict.fromkeys(titles + openings)]
+    headings = []
+    for element in page.document.select("h1")[:_MAX_HEADINGS]:
+        text = _heading_text(element)
+        if not text or (text in site and text not in titles):
+            continue
+        standing = _standing(element)
+        if page.title.endswith(f"| {text}") and text not in titles:
+            continue
+        text = _declared_part(element, text, titles)
+        heading = _Heading(text, element, _agreement(text, references), standing)
+        if standing >= 0 or (heading.agreement == 1 and text not in site):
+            headings.append(heading)
+    return max(headings, key=lambda it: it.agreement + it.standing, default=None)
+
+
+def _declared_part(heading: Element, text: str, titles: list[str]) -> str:
+    """A heading may wrap the declared title in a kicker, a subtitle or a counter."""
+    if text in titles:
+        return text
+    pieces = (collapse(piece[:1000]) for piece in islice(heading.stripped_strings, 6))
+    return next((it for it in pieces if it in titles and it.count(" ") > 1), text)
 
 
 def _heading_text(element: Element) -> str:
-    text = (
-        short_text(element, MAX_TITLE_LENGTH).rstrip("¶§🔗 ").removesuffix(" #").removeprefix("# ")
-    )
+    text = short_text(element, MAX_TITLE_LENGTH)
+    for part in islice(element.iter_elements(), 6):
+        if _KICKER.search((part.attr("class") or "").lower()):
+            kicker = short_text(part, 60)
+            if 2 * len(kicker) < len(text):
+                text = text.removeprefix(kicker).lstrip(" :|-–")
+    text = text.rstrip("¶§🔗 ").removesuffix(" #").removeprefix("# ")
     return text if any(map(str.isalnum, text)) else ""
 
 
@@ -126,7 +145,7 @@ def _agreement(text: str, references: list[set[str]]) -> float:
 
 
 def _standing(heading: Element) -> float:
-    """How much an h1 looks like the headline from its markup alone."""
+    """How much an h1 looks like the headline from its markup alone. Below zero is a logo."""
     link = heading.select_one("a[href]") or heading.closest("a[href]")
     if link and _HOME_LINK.fullmatch(link.attr("href") or ""):
         return -0.6
@@ -138,14 +157,18 @@ def _standing(heading: Element) -> float:
 
 
 def _lesser_heading(page: Page, titles: list[str], site: SiteNames) -> Element | None:
-    """A heading of any rank that repeats a declared title, or the start or end of one."""
+    """A subheading that repeats a declared title, or the start or the greater end of one."""
     keys = set()
-    for title in titles:
-        pieces = _SEPARATOR.split(title)
-        cuts = [cut for cut in range(1, len(pieces), 2)[:6] if pieces[cut] != ": "]
-        parts = ["".join(part) for cut in cuts for part in (pieces[:cut], pieces[cut + 1 :])]
-        keys |= {squeeze(part) for part in (title, *parts) if 2 * len(part) > len(title) - 3}
-    for element in islice(page.document.iter_elements(("h2", "h3")), 30):
+    for title in dict.fromkeys(titles):
+        pieces = SEPARATOR.split(title)
+        keys.add(squeeze(title))
+        for cut in range(1, len(pieces), 2)[:4]:
+            start, end = "".join(pieces[:cut]), "".join(pieces[cut + 1 :])
+            if pieces[cut] != ": ":
+                keys |= {squeeze(it) for it in (start, end) if 5 * len(it) > 2 * len(title)}
+                keys |= {squeeze(start)} if " " in start else set()
+            keys -= {squeeze(end)} if len(end) < 2 * len(start) else set()
+    for element in islice(page.document.iter_elements(("h2", "h3")), _MAX_LESSER_HEADINGS):
         text = _heading_text(element)
         if text and squeeze(text) in keys and text not in site:
             return element
