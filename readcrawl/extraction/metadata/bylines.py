@@ -121,8 +121,8 @@ def _credited_names(around: Surroundings, close_only: bool = False) -> list[str]
         else:
             continue
         names = names_in(_list_from(line, piece, offset))
-        # A handle has no capitals to go by, but has an element to itself.
-        is_handle = names == [line.pieces[piece]] and " " not in names[0]
+        # A handle has no capitals to go by, but nothing follows it in its element.
+        is_handle = names == [line.pieces[piece][offset:]] and " " not in names[0]
         is_name = names and (is_handle or all(map(is_capitalized, names)))
         if is_name and not around.is_aside(line.holders[piece]):
             return names

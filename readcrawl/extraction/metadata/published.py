@@ -31,6 +31,9 @@ _UPDATE = re.compile(
     r"updat|modifi|edited|revis|reviewed|current as|aktualis|geändert|\bstand\b|mise? à jour"
     r"|a[ck]tualiz|atualiz|aggiorna|bijgewerkt|uppdater|обновл|оновл|güncel|更新|修改|수정"
 )
+_PUBLICATION = re.compile(
+    r"publi|pubbli|post|writt|\b(?:by|von|par|por)\b|veröffentl|geschrieb|erstellt|опублик|^\W*$"
+)
 _OTHER_EVENT = re.compile(
     r"join|since|regist|expir|until|deadline|\b(?:ends?|starts?|due|born|today|event)\b|retrieved"
     r"|accessed|deliver|effective|founded|\bseit\b|depuis"
@@ -127,6 +130,9 @@ def _near_headline(
                 label = "" if re.search(r"\d", run[index - 1].text) else run[index - 1].text
             label = label.lower()
             if words_beside > _MAX_WORDS_BESIDE or _OTHER_EVENT.search(label):
+                continue
+            is_sentence = words_beside > 2 and run[index].text.endswith(".")
+            if is_sentence and not (_PUBLICATION.search(label) or _UPDATE.search(label)):
                 continue
             if not around.is_aside(holder):
                 yield _Shown(iso, _is_update(label, holder), words_beside)
