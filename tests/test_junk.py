@@ -156,6 +156,11 @@ ARTICLES = [
         "have checked my links and cleared my cache twice without any luck at all. My host says "
         "that nothing changed on the server, and I am running out of ideas.",
     ),
+    (
+        "Sign in",
+        "Sign in to access your account settings. This guide shows how to reset a password, for "
+        "example after losing a phone.",
+    ),
     ("Privacy policy", f"We use cookies, which you may accept or reject.\n\n{PURPOSES}"),
     ("Datenschutzerklärung", "Wir verwenden Cookies, wenn Sie zustimmen. Ihre Daten bleiben hier."),
     ("Our cookies", f"We use cookies for the purposes set out here.\n\n{PURPOSES}"),

@@ -12,7 +12,7 @@ from turbohtml import Document, Element, Text
 
 from readcrawl.model import weighted_length
 
-_OPENING_LENGTH = 500
+_OPENING_LENGTH = 400
 _SAMPLE_LENGTH = 6000
 _MAX_HEADING_LENGTH = 200
 _MAX_HEADING_ONLY_LENGTH = 700
@@ -33,6 +33,7 @@ def _phrases(pattern: str) -> re.Pattern[str]:
 class _Kind:
     reason: str
     max_length: int
+    """Of its text, when no title gives it away."""
     heading: re.Pattern[str]
     """A whole title that such a page has."""
     notice: re.Pattern[str]
@@ -43,7 +44,7 @@ class _Kind:
 
 _NOT_FOUND = _Kind(
     "a 'not found' page",
-    2500,
+    1500,
     heading=_phrases(r"""
         (?:(?:oops|sorry|error|erreur|fehler|errore?|erro|ошибка|http) )*404(?: error| page)?
         (?:(?:oops|sorry|error|404|the) )*(?:(?:page|file|article|post) )?not found(?: 404| error)*
@@ -87,7 +88,7 @@ _NOT_FOUND = _Kind(
 
 _PARKED = _Kind(
     "a parked domain",
-    4000,
+    2500,
     heading=_phrases(r"""
         (?:this domain(?: name)?|\w+ [a-z]{2,6}) (?:is|may be) for sale|buy this domain
         domain (?:for sale|parked|expired)|parked domain
@@ -115,7 +116,7 @@ _PARKED = _Kind(
 
 _PLACEHOLDER = _Kind(
     "a server's placeholder page",
-    5000,
+    1500,
     heading=_phrases(r"""
         welcome to (?:nginx|openresty|caddy|centos)(?: on \w+(?: \w+)*)?|it works|iis windows server
         apache2? (?:\w+ ){0,3}(?:default|test) page(?: it works)?
@@ -148,7 +149,7 @@ _PLACEHOLDER = _Kind(
 
 _BOT_CHECK = _Kind(
     "a bot check",
-    3000,
+    2000,
     heading=_phrases(r"""
         just a moment|one more step|attention required
         (?:security|robot|bot|browser) check(?:point)?
@@ -191,7 +192,7 @@ _BOT_CHECK = _Kind(
 
 _DENIED = _Kind(
     "an 'access denied' page",
-    3000,
+    1500,
     heading=_phrases(r"""
         (?:(?:error|http|40[13]|429|451) )*(?:forbidden|access (?:is )?(?:denied|restricted)
             unauthorized|too many requests)
@@ -264,7 +265,7 @@ _CONSENT = _Kind(
 
 _WALL = _Kind(
     "a login or subscription wall",
-    6000,
+    4000,
     heading=_phrases(r"""
         (?:please )?(?:log|sign) ?(?:in|up)(?: (?:or|to) \w+(?: \w+){0,2})?
         (?:login|subscription) required
@@ -415,7 +416,10 @@ def _may_be(kind: _Kind, opening: str, text: str) -> bool:
 
 def _is_headed_notice(kind: _Kind, opening: str, text: str) -> bool:
     """With the title as a witness, the rest of the page may be teasers, but not a story."""
-    if kind in (_NOT_FOUND, _DENIED) and _explains(text):
+    # Manuals have pages called "403 Forbidden" and "Sign in".
+    if kind in (_NOT_FOUND, _DENIED, _WALL) and _explains(text):
+        return False
+    if kind is _WALL and len(text) > kind.max_length:
         return False
     # "Page not found" is witness enough, unless an author then speaks.
     is_plain_404 = kind is _NOT_FOUND and not _PERSONAL.search(opening)
@@ -429,12 +433,12 @@ def _is_headed_notice(kind: _Kind, opening: str, text: str) -> bool:
 def _is_bare_notice(kind: _Kind, opening: str, titles: list[str], text: str) -> bool:
     if not kind.notice.search(opening):
         return False
-    # A wall keeps the headline of the article it hides.
-    if kind not in (_CONSENT, _WALL) and (
-        _explains(text) or any(map(_ABOUT_HEADING.search, titles))
-    ):
+    if kind is not _CONSENT and _explains(text):
         return False
-    allowance = min(len(text), _SAMPLE_LENGTH) // 6 if kind.max_length > 3000 else 0
+    # A wall keeps the headline of the article it hides, whatever that is about.
+    if kind not in (_CONSENT, _WALL) and any(map(_ABOUT_HEADING.search, titles)):
+        return False
+    allowance = min(len(text), _SAMPLE_LENGTH) // 6
     return _unrelated(kind, text) < max(_ASIDE_LENGTH, allowance)
 
 
