@@ -45,6 +45,10 @@ class UsageError(ValueError):
     """A list, argument or setting that cannot be used. The message names the cause."""
 
 
+class PageTooLarge(ValueError):
+    """A page past the limits of extraction. The message names the limit."""
+
+
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Article:
     content: str

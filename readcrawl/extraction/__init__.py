@@ -1,0 +1,1 @@
+"""From HTML to an Article: a pure function of the page and the model."""

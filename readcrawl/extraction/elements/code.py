@@ -1,0 +1,119 @@
+"""Code listings: their exact text and language, without highlighting or line numbers."""
+
+import re
+from itertools import islice
+
+from turbohtml import Element, Node, Text
+
+LANGUAGE = r"[a-z0-9+#_-]{1,30}"
+
+_NOT_CODE = re.compile(
+    r"(?<![\w-])(line-?nos?|linenodiv|lineno(-\w+)?|line-?num(ber)?|line-numbers-(rows|wrapper)"
+    r"|ln|lnt|(\w+-)?gutter|hljs-ln-numbers|blob-num|react-syntax-highlighter-line-number"
+    r"|copy(-?\w+)*)(?![\w-])"
+)
+_NUMBERS = re.compile(r"[\d\s.:|]*")
+_LINE_CLASS = re.compile(r"(?<![\w-])(\w+-)?line(?![\w-])")
+_LINE_TAGS = frozenset({"div", "p", "li", "tr"})
+_LANGUAGE_CLASS = re.compile(
+    r"\b(?:lang(?:uage)?-|highlight-(?:source-)?|brush:\s*|sourcecode (?!source))" f"({LANGUAGE})"
+)
+_NO_LANGUAGE = frozenset({"none", "default", "text", "plaintext", "plain", "wrapper", "container"})
+_CODE_CELL = "pre, td.code, td.blob-code, td.hljs-ln-code, td.crayon-code"
+_PRESERVES_SPACE = re.compile(r"white-space\s*:\s*pre\s*(;|$)")
+
+
+def is_listing_table(table: Element) -> bool:
+    """A table that only sets line numbers beside code."""
+    cells = list(islice(table.iter_elements("td"), 2))
+    if len(cells) < 2 or not _NUMBERS.fullmatch(cells[0].text):
+        return False
+    if _NOT_CODE.search(cells[0].attr("class") or ""):
+        return table.select_one(_CODE_CELL) is not None
+    return all(cell.select_one("pre") for cell in cells) and table.select_one("th") is None
+
+
+def is_listing(code: Element) -> bool:
+    """A <code> that is a block of lines without a <pre> around it."""
+    parent = code.parent
+    if "\n" not in code.text.strip() and code.select_one("br, div") is None:
+        return False
+    if _PRESERVES_SPACE.search(code.attr("style") or ""):
+        return True
+    siblings = (code.previous_sibling, code.next_sibling)
+    alone = not any(node and node.text.strip() and isinstance(node, Text) for node in siblings)
+    return alone and isinstance(parent, Element) and parent.tag in ("div", "figure", "section")
+
+
+def listing_text(listing: Element) -> str:
+    parts: list[str] = []
+    if listing.tag == "table":
+        for row in listing.iter_elements("tr"):
+            for cell in [cell for cell in row if isinstance(cell, Element)][1:]:
+                _collect(cell.select_one("pre") or cell, parts)
+                _end_line(parts, force=not cell.text.strip("\n"))
+    else:
+        _collect(listing, parts)
+    return "".join(parts).replace("\xa0", " ").lstrip("\n").rstrip()
+
+
+def is_gutter(listing: Element, text: str) -> bool:
+    """A column of line numbers that is a <pre> of its own, beside the code's."""
+    numbers = text.split()
+    if not numbers or not numbers[0].isdecimal() or not _NUMBERS.fullmatch(text):
+        return False
+    near = (listing, *islice(listing.ancestors, 2))
+    return any(isinstance(e, Element) and _NOT_CODE.search(e.attr("class") or "") for e in near)
+
+
+def listing_language(listing: Element) -> str | None:
+    inner = islice(listing.iter_elements(("code", "pre")), 4)
+    for element in (*inner, listing, *islice(listing.ancestors, 3)):
+        if not isinstance(element, Element):
+            break
+        named = element.attr("data-language") or element.attr("data-lang") or ""
+        in_class = _LANGUAGE_CLASS.search((element.attr("class") or "").lower())
+        language = named.lower() or (in_class[1] if in_class else "")
+        if re.fullmatch(LANGUAGE, language) and language not in _NO_LANGUAGE:
+            return language
+    return None
+
+
+def _collect(node: Node, parts: list[str]) -> None:
+    after_line = False
+    for child in node:
+        if isinstance(child, Text):
+            # A line that is a block has ended itself; the newline after it is only layout.
+            parts.append(child.data.removeprefix("\n") if after_line else child.data)
+            after_line = False
+        elif isinstance(child, Element):
+            classes = child.attr("class") or ""
+            if child.tag == "br":
+                parts.append("" if after_line else "\n")
+                after_line = False
+            elif child.tag == "button" or _is_decoration(child, classes):
+                continue
+            elif child.tag in _LINE_TAGS or _LINE_CLASS.search(classes):
+                _end_line(parts)
+                start = len(parts)
+                _collect(child, parts)
+                _end_line(parts, force=not any(parts[start:]))
+                after_line = True
+            else:
+                _collect(child, parts)
+                after_line = False
+
+
+def _is_decoration(element: Element, classes: str) -> bool:
+    if "user-select:none" not in (element.attr("style") or "").replace(" ", ""):
+        if not classes or not (named := _NOT_CODE.search(classes)):
+            return False
+        if named[0].startswith("copy"):
+            return len(element.text.strip()) < 20 and element.select_one("code") is None
+    return bool(_NUMBERS.fullmatch(element.text))
+
+
+def _end_line(parts: list[str], *, force: bool = False) -> None:
+    last = next((part for part in reversed(parts) if part), "\n")
+    if force or not last.endswith("\n"):
+        parts.append("\n")

@@ -1,0 +1,152 @@
+"""The real address of an image, however lazily or responsively it is loaded."""
+
+import re
+from collections.abc import Callable
+from html import escape
+
+from turbohtml import Document, Element, Text
+
+IMAGE_TAGS = ("img", "amp-img")
+
+_LAZY_SOURCES = (
+    *("data-src", "data-lazy-src", "data-original", "data-lazy", "data-original-src"),
+    *("data-actualsrc", "data-echo", "data-hi-res-src", "data-full-src", "data-url"),
+)
+_SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "data-original-set", "srcset")
+_PLACEHOLDER = re.compile(
+    r"^(data:|about:|#)|(^|[/_.-])(blank|spacer|pixel|placeholder|transparent|1x1|lazy\w*|loading"
+    r"|spinner|clear|empty)[\d_x-]*\.(gif|png|svg|jpg)($|\?)",
+    re.I,
+)
+_PICTURE_FILE = re.compile(r"\S+\.(jpe?g|png|webp|avif|gif)(\?\S*)?", re.I)
+INLINE_PICTURE = re.compile(r"data:image/(png|jpeg|gif|webp|avif);base64,[A-Za-z0-9+/=\s]*")
+# Anything smaller that is written into the page is a blurred stand-in.
+_SMALLEST_INLINE_PICTURE = 2000
+# HTML's own rule: an address ends at white space, so it may hold commas.
+_CANDIDATE = re.compile(r"[\s,]*([^\s,]\S*)")
+_DESCRIPTOR = re.compile(r"[0-9]{1,6}(\.[0-9]{1,6})?[wx]")
+_DECORATION = re.compile(r"avatar|gravatar|\bicon\b|-icon|icon-|\blogo\b|-logo|badge|sprite", re.I)
+_ICON_SIZE = 64
+_PREFERRED_WIDTH = 1600
+
+
+def promote_noscript_images(document: Document) -> None:
+    """A lazy loader's <noscript> holds the real image, and its neighbour a stand-in."""
+    for noscript in document.select("noscript:has(img)"):
+        images = noscript.select("img")
+        if len(images) != 1 or noscript.text.strip() or noscript.parent is None:
+            continue
+        for side in (noscript.previous_siblings, noscript.next_siblings):
+            near = next((n for n in side if not isinstance(n, Text) or n.data.strip()), None)
+            if not isinstance(near, Element) or near.tag == "noscript" or near.text.strip():
+                continue
+            twin = near if near.tag == "img" else near.select_one("img")
+            if twin and _is_stand_in(twin, images[0]):
+                twin.extract()
+                break
+        noscript.replace_with(images[0].extract())
+
+
+def parse_srcset(value: str) -> list[tuple[str, str]]:
+    """Addresses with their descriptors, such as `640w`. An invalid candidate is left out."""
+    candidates, position = [], 0
+    while found := _CANDIDATE.match(value, position):
+        address, descriptor, position = found[1], "", found.end()
+        if not address.endswith(","):
+            end = value.find(",", position)
+            end = len(value) if end < 0 else end
+            descriptor, position = value[position:end].strip(), end
+        if not descriptor or _DESCRIPTOR.fullmatch(descriptor):
+            candidates.append((address.rstrip(","), descriptor))
+    return candidates
+
+
+def image_html(image: Element, absolute: Callable[[str], str | None]) -> str:
+    """Empty for an image with no usable address, and for a tracking pixel."""
+    source, lazy = _source(image)
+    candidates = [
+        (address.replace(" ", "%20"), descriptor)
+        for written, descriptor in _candidates(image)
+        if (address := absolute(written))
+    ]
+    address = source if source.startswith("data:") else source and absolute(source)
+    if not address and candidates:
+        address, lazy = min(candidates, key=_distance_from_preferred)[0], True
+    width, height = _size(image, "width"), _size(image, "height")
+    is_pixel = min(width or 99, height or 99) <= 2 or "0" in (
+        image.attr("width"),
+        image.attr("height"),
+    )
+    if not address or (is_pixel and not lazy):
+        return ""
+    attributes = {
+        "src": address,
+        "srcset": ", ".join(" ".join(filter(None, candidate)) for candidate in candidates),
+        "sizes": image.attr("sizes") if candidates else None,
+        "title": image.attr("title"),
+        "width": None if is_pixel else width,
+        "height": None if is_pixel else height,
+    }
+    written = "".join(f' {name}="{escape(str(v))}"' for name, v in attributes.items() if v)
+    return f'<img{written} alt="{escape(image.attr("alt") or "")}">'
+
+
+def is_decoration(image: Element) -> bool:
+    """An icon, avatar or logo, which is no loss when it stands alone."""
+    sizes = [size for name in ("width", "height") if (size := _size(image, name))]
+    if sizes and 2 < max(sizes) <= _ICON_SIZE:
+        return True
+    return bool(_DECORATION.search(image.attr("class") or ""))
+
+
+def _source(image: Element) -> tuple[str, bool]:
+    """The address as written, and whether it came from a lazy loader's attribute."""
+    for name in _LAZY_SOURCES:
+        value = (image.attr(name) or "").strip()
+        is_address = name != "data-url" or _PICTURE_FILE.fullmatch(value)
+        if ("/" in value or "." in value) and is_address and not _PLACEHOLDER.search(value):
+            return value, True
+    source = (image.attr("src") or "").strip()
+    if source and not _PLACEHOLDER.search(source[:2000]):
+        return source, False
+    for name in image.attrs:
+        value = (image.attr(name) or "").strip()
+        is_picture = name.startswith("data-") and _PICTURE_FILE.fullmatch(value[:2000])
+        if is_picture and not _PLACEHOLDER.search(value):
+            return value, True
+    is_real = len(source) > _SMALLEST_INLINE_PICTURE and INLINE_PICTURE.fullmatch(source)
+    return source if is_real and not _candidates(image) else "", False
+
+
+def _candidates(image: Element) -> list[tuple[str, str]]:
+    parent = image.parent
+    in_picture = isinstance(parent, Element) and parent.tag == "picture"
+    for element in (image, *(parent.select("source")[:20] if parent and in_picture else ())):
+        for name in _SOURCE_SETS:
+            if value := element.attr(name):
+                found = [one for one in parse_srcset(value) if not _PLACEHOLDER.search(one[0])]
+                if found:
+                    return found
+    return []
+
+
+def _is_stand_in(image: Element, real: Element) -> bool:
+    source, lazy = _source(image)
+    same_alt = bool(image.attr("alt")) and image.attr("alt") == real.attr("alt")
+    return (
+        lazy
+        or same_alt
+        or source in ("", real.attr("src"))
+        or "lazy" in (image.attr("class") or "")
+    )
+
+
+def _distance_from_preferred(candidate: tuple[str, str]) -> float:
+    descriptor = candidate[1] or "1x"
+    width = float(descriptor[:-1]) * (1 if descriptor.endswith("w") else _PREFERRED_WIDTH / 2)
+    return abs(width - _PREFERRED_WIDTH)
+
+
+def _size(image: Element, name: str) -> int | None:
+    value = (image.attr(name) or "").removesuffix("px")
+    return int(value) if value.isascii() and value.isdigit() and len(value) < 6 else None

@@ -1,0 +1,45 @@
+"""Video and audio: a player for a file, and a link in place of another site's frame."""
+
+import re
+from collections.abc import Callable
+from html import escape
+
+from turbohtml import Element
+
+PLAYER_TAGS = ("video", "audio", "amp-video")
+FRAME_TAGS = ("iframe", "embed", "amp-iframe", "lite-youtube", "amp-youtube")
+
+_EMBEDDED_PLAYER = re.compile(r"//player\.|/(embed|videos?|player)[/.?]|\.(mp4|webm|mp3)$", re.I)
+_ADVERT = re.compile(r"[/._-](ads?|advert\w*|subscribe|newsletter|signup|forms?)[/._?-]", re.I)
+
+
+def frame_address(frame: Element) -> str | None:
+    """None unless the frame is a player: the rest are adverts, trackers and widgets."""
+    if frame.tag.endswith("youtube"):
+        video = frame.attr("videoid") or frame.attr("data-videoid") or ""
+        return (
+            f"https://www.youtube.com/watch?v={video}" if re.fullmatch(r"[\w-]+", video) else None
+        )
+    source = frame.attr("data-src") or frame.attr("data-lazy-src") or frame.attr("src") or ""
+    plays = frame.attr("allowfullscreen") is not None or _EMBEDDED_PLAYER.search(source)
+    return source if source and plays and not _ADVERT.search(source) else None
+
+
+def frame_label(frame: Element) -> str:
+    return " ".join((frame.attr("title") or "").split()) or "Video"
+
+
+def player_html(player: Element, absolute: Callable[[str], str | None]) -> str:
+    sources = []
+    for element in (player, *player.select("source")):
+        written = element.attr("data-src") or element.attr("src")
+        if written and (address := absolute(written)):
+            kind = f' type="{escape(element.attr("type") or "")}"' if element.attr("type") else ""
+            sources.append(f'<source src="{escape(address)}"{kind}>')
+    if not sources:
+        return ""
+    tag = "audio" if player.tag == "audio" else "video"
+    written = player.attr("poster") or player.attr("data-poster")
+    poster = absolute(written) if written and tag == "video" else None
+    shown = f' poster="{escape(poster)}"' if poster else ""
+    return f'<{tag} controls preload="none"{shown}>{"".join(sources)}</{tag}>'

@@ -1,0 +1,29 @@
+"""What a crawl sends to an extraction worker, and what comes back."""
+
+import struct
+from dataclasses import dataclass
+
+from readcrawl.model import Article, Failure
+
+# Each message on the pipe starts with its length.
+FRAME = struct.Struct("!I")
+EXTRACTORS = ("auto", "readability")
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    body: bytes | str
+    url: str | None
+    content_type: str | None
+    extractor: str
+    min_length: int
+    markdown: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    value: Article | Failure
+    # Weighted length of the text, also when it was too short or junk.
+    length: int = 0
+    # The page is short, or a shell that scripts fill in.
+    wants_browser: bool = False

@@ -1,0 +1,56 @@
+"""A page as blocks of text inside nested boxes: what selection chooses from."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+from turbohtml import Element
+
+HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+
+
+class Kind(IntEnum):
+    TEXT = 0
+    CODE = 1
+    TABLE = 2
+    # Images and players with no text beside them.
+    MEDIA = 3
+
+
+# Text; an element that opens, or is whole by itself; or None, which closes the last one opened.
+Piece = str | Element | None
+
+
+@dataclass(slots=True, eq=False)
+class Box:
+    """A block-level element. It holds the blocks from `start` up to `end`."""
+
+    element: Element
+    tag: str
+    parent: "Box | None"
+    start: int
+    end: int = 0
+    # Its class, id, role and itemprop.
+    names: str = ""
+
+
+@dataclass(slots=True, eq=False)
+class Block:
+    """A run of inline content, a listing or a data table: kept or dropped as a whole."""
+
+    box: Box
+    kind: Kind
+    text: str
+    pieces: list[Piece]
+    link_length: int = 0
+    links: int = 0
+    # The tags and classes of its inline elements.
+    names: str = ""
+
+
+@dataclass(slots=True)
+class Outline:
+    blocks: list[Block] = field(default_factory=list)
+    # Inner boxes come before the boxes around them. Empty ones are left out.
+    boxes: list[Box] = field(default_factory=list)
+    # Ids of empty elements, by the index of the block that follows.
+    anchors: dict[int, list[str]] = field(default_factory=dict)

@@ -1,0 +1,29 @@
+"""From bytes or text to the tree that a browser would build."""
+
+import turbohtml
+from turbohtml import Document
+from w3lib.encoding import html_to_unicode
+
+from readcrawl.model import PageTooLarge
+from readcrawl.urls import resolve
+
+MAX_SIZE = 20 * 1024 * 1024
+MAX_TAGS = 500_000
+
+
+def parse(html: str | bytes, content_type: str | None = None) -> Document:
+    if not isinstance(html, str | bytes):
+        raise TypeError(f"the page must be str or bytes, not {type(html).__name__}")
+    if len(html) > MAX_SIZE:
+        raise PageTooLarge(f"the page is larger than {MAX_SIZE >> 20} MB")
+    text = html_to_unicode(content_type, html)[1] if isinstance(html, bytes) else html
+    if len(text) > MAX_TAGS and text.count("<") > MAX_TAGS:
+        raise PageTooLarge(f"the page has more than {MAX_TAGS:,} tags")
+    text = text.removeprefix("\ufeff")
+    return turbohtml.parse(text, positions=False, allow_declarative_shadow_roots=False)
+
+
+def base_url(document: Document, url: str | None) -> str | None:
+    base = document.select_one("base[href]")
+    declared = resolve(url, base.attr("href") or "") if base else None
+    return declared if declared and declared.lower().startswith(("http:", "https:")) else url

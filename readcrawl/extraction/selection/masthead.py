@@ -1,0 +1,46 @@
+"""The title, byline and date are fields of their own, so they leave the content."""
+
+import re
+
+from readcrawl.extraction.metadata import Metadata
+from readcrawl.extraction.outline import HEADINGS, Block, Kind
+
+_WORD = re.compile(r"\w+")
+_NAMED = re.compile(r"byline|dateline|(?<![a-z])(author|date|meta|published|timestamp)(?![a-z])")
+_BYLINE_OR_DATE_LENGTH = 140
+# The masthead ends where this much text has been read.
+_OPENING_LENGTH = 400
+
+
+def drop_masthead(blocks: list[Block], kept: list[bool], metadata: Metadata) -> None:
+    title = _words(metadata.title)
+    read = 0
+    for index, block in enumerate(blocks):
+        if not kept[index] or block.kind is not Kind.TEXT:
+            continue
+        words = _words(block.text) if len(block.text) < 400 else []
+        is_title = bool(words) and (words == title or (block.box.tag == "h1" and not read))
+        if (is_title and title) or _is_credit(block, words, metadata):
+            kept[index] = False
+        else:
+            read += len(block.text)
+            if read > _OPENING_LENGTH:
+                return
+
+
+def _is_credit(block: Block, words: list[str], metadata: Metadata) -> bool:
+    if not words or len(block.text) > _BYLINE_OR_DATE_LENGTH or block.box.tag in HEADINGS:
+        return False
+    is_sentence = block.text.endswith((".", "。", "!", "?", ":")) and len(words) > 6
+    if _NAMED.search(f"{block.box.names} {block.names}".lower()) and not is_sentence:
+        return True
+    author = _words(metadata.byline)
+    has_author = bool(author) and set(author) <= set(words)
+    year = (metadata.published_time or "")[:4]
+    has_date = bool(year) and year in words and sum(map(str.isdigit, words)) > 1
+    explained = len(author) * has_author + 3 * has_date
+    return bool(explained) and len(words) - explained <= 4 and not is_sentence
+
+
+def _words(text: str | None) -> list[str]:
+    return _WORD.findall(text.lower()) if text else []

@@ -1,0 +1,121 @@
+"""Rules that either selector's choice passes through: furniture out, structure back in."""
+
+import re
+from urllib.parse import unquote
+
+from turbohtml import Element
+
+from readcrawl.extraction.outline import HEADINGS, Block, Box, Kind, Outline
+from readcrawl.extraction.selection.furniture import furniture_of
+from readcrawl.extraction.selection.media import restore_media
+from readcrawl.extraction.selection.shares import Shares
+
+_NOTE_MARK = re.compile(r"[\[(]?(note |n ?)?(\d{1,3}|[a-z]|[ivx]{1,5}|[*†‡§]{1,3})[\])]?")
+_STRUCTURE_TAGS = HEADINGS | {"li", "dt", "dd", "blockquote", "summary"}
+_WHOLE_OR_NOTHING = frozenset({"ul", "ol", "dl", "blockquote"})
+
+
+def mend(outline: Outline, chosen: list[bool]) -> list[bool]:
+    blocks = outline.blocks
+    furniture = furniture_of(outline, chosen)
+    kept = [
+        keep and not unwanted and block.kind is not Kind.MEDIA
+        for block, keep, unwanted in zip(blocks, chosen, furniture, strict=True)
+    ]
+    if not any(kept):
+        return kept
+    _complete_lists(outline, kept, furniture)
+    _restore_structure(outline, kept, furniture)
+    _restore_footnotes(outline, kept)
+    restore_media(outline, kept, furniture)
+    _drop_empty_sections(blocks, kept)
+    return kept
+
+
+def _complete_lists(outline: Outline, kept: list[bool], furniture: list[bool]) -> None:
+    shares = Shares(outline.blocks, kept)
+    for box in outline.boxes:
+        if box.tag in _WHOLE_OR_NOTHING and shares.kept(box) * 2 > shares.total(box):
+            for index in range(box.start, box.end):
+                block = outline.blocks[index]
+                inner = block.box if block.box.tag != "p" else block.box.parent or block.box
+                if inner.tag in _STRUCTURE_TAGS and not furniture[index] and block.text:
+                    kept[index] = kept[index] or _is_within_plain_list(inner, box)
+
+
+def _is_within_plain_list(inner: Box, whole: Box) -> bool:
+    """Not in the cards and tool bars that sites also build from lists."""
+    box: Box | None = inner
+    while box and box is not whole and (box.tag in _STRUCTURE_TAGS or box.tag in _WHOLE_OR_NOTHING):
+        box = box.parent
+    return box is whole
+
+
+def _restore_structure(outline: Outline, kept: list[bool], furniture: list[bool]) -> None:
+    """What stands in the flow of the kept text belongs to it, however short or odd it is."""
+    blocks = outline.blocks
+    shares = Shares(blocks, kept)
+    for index, block in enumerate(blocks):
+        if kept[index] or furniture[index] or block.kind is Kind.MEDIA:
+            continue
+        flow = shares.nearest_kept(block.box)
+        if shares.kept(flow) < 0.6 * shares.total(flow):
+            continue
+        between = shares.surrounds(flow, index)
+        mostly_link = block.link_length * 2 > len(block.text)
+        if block.kind is not Kind.TEXT:
+            kept[index] = between or (block.kind is Kind.CODE and flow.start < index)
+        elif block.box.tag in HEADINGS:
+            kept[index] = between and (not mostly_link or _links_to_itself(block))
+        elif between and not mostly_link:
+            kept[index] = _is_plain_child(block.box, flow)
+
+
+def _links_to_itself(block: Block) -> bool:
+    links = (piece for piece in block.pieces if isinstance(piece, Element) and piece.tag == "a")
+    return all((link.attr("href") or "#").startswith("#") for link in links)
+
+
+def _is_plain_child(box: Box, flow: Box) -> bool:
+    """Reached from the flow through paragraphs, lists and quotations that bear no names."""
+    inner: Box | None = box
+    while inner and inner is not flow:
+        is_plain = inner.tag in ("p", "div", "ul", "ol", "dl") or inner.tag in _STRUCTURE_TAGS
+        if not is_plain or not inner.names.isspace():
+            return False
+        inner = inner.parent
+    return True
+
+
+def _restore_footnotes(outline: Outline, kept: list[bool]) -> None:
+    wanted = {
+        unquote(reference.partition("#")[2])
+        for block, keep in zip(outline.blocks, kept, strict=True)
+        if keep and block.links and len(block.text) > block.link_length
+        for piece in block.pieces
+        if isinstance(piece, Element)
+        and "#" in (reference := piece.attr("href") or "")
+        and _NOTE_MARK.fullmatch(piece.text.strip())
+    } - {""}
+    if not wanted:
+        return
+    first = kept.index(True)
+    notes = [(box.start, box.end) for box in outline.boxes if box.element.attr("id") in wanted]
+    notes += [(at, at + 1) for at, names in outline.anchors.items() if wanted.intersection(names)]
+    notes += [
+        (index, index + 1)
+        for index, block in enumerate(outline.blocks)
+        for piece in block.pieces[:3]
+        if isinstance(piece, Element) and (piece.attr("id") or piece.attr("name")) in wanted
+    ]
+    for start, end in notes:
+        if start > first and end - start <= 12:
+            for index in range(start, min(end, len(kept))):
+                kept[index] = outline.blocks[index].kind is not Kind.MEDIA
+
+
+def _drop_empty_sections(blocks: list[Block], kept: list[bool]) -> None:
+    """A heading at the very end has lost whatever it introduced."""
+    indexes = [index for index, keep in enumerate(kept) if keep]
+    while len(indexes) > 1 and blocks[indexes[-1]].box.tag in HEADINGS:
+        kept[indexes.pop()] = False

@@ -1,0 +1,30 @@
+"""How much of any box is kept, in constant time."""
+
+from itertools import accumulate
+
+from readcrawl.extraction.outline import Block, Box
+
+
+class Shares:
+    def __init__(self, blocks: list[Block], kept: list[bool]) -> None:
+        lengths = [len(block.text) for block in blocks]
+        self._all = [0, *accumulate(lengths)]
+        self._kept = [0, *accumulate(map(int.__mul__, lengths, kept))]
+
+    def total(self, box: Box) -> int:
+        return self._all[box.end] - self._all[box.start]
+
+    def kept(self, box: Box) -> int:
+        return self._kept[box.end] - self._kept[box.start]
+
+    def surrounds(self, box: Box, index: int) -> bool:
+        return (
+            self._kept[box.start] < self._kept[index]
+            and self._kept[index + 1] < self._kept[box.end]
+        )
+
+    def nearest_kept(self, box: Box) -> Box:
+        """The innermost box from here up that holds kept text."""
+        while box.parent and not self.kept(box):
+            box = box.parent
+        return box

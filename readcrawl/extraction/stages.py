@@ -1,0 +1,85 @@
+"""The order of extraction: parse, read metadata, select, write with absolute links, sanitize."""
+
+import textwrap
+from dataclasses import dataclass
+from itertools import compress
+
+from turbohtml import Document, Element
+
+from readcrawl.extraction.direction import direction_of
+from readcrawl.extraction.elements.images import promote_noscript_images
+from readcrawl.extraction.elements.maths import unify_formulas
+from readcrawl.extraction.job import EXTRACTORS
+from readcrawl.extraction.links import Links
+from readcrawl.extraction.markdown import to_markdown
+from readcrawl.extraction.metadata import read_metadata
+from readcrawl.extraction.outline import Outline
+from readcrawl.extraction.parsing import base_url, parse
+from readcrawl.extraction.sanitizer import sanitize
+from readcrawl.extraction.selection.masthead import drop_masthead
+from readcrawl.extraction.selection.mending import mend
+from readcrawl.extraction.selection.readability import select_with_readability
+from readcrawl.extraction.visibility import remove_unseen
+from readcrawl.extraction.walk import outline_of
+from readcrawl.extraction.writing import write_article
+from readcrawl.model import Article, PageTooLarge
+
+_EXCERPT_LENGTH = 300
+
+
+@dataclass(frozen=True, slots=True)
+class Extraction:
+    article: Article
+    document: Document
+    outline: Outline
+    kept: list[bool]
+
+
+def run_stages(
+    html: str | bytes, url: str | None, content_type: str | None, extractor: str, markdown: bool
+) -> Extraction:
+    if extractor not in EXTRACTORS:
+        raise ValueError(f"extractor must be {' or '.join(EXTRACTORS)}, not {extractor!r}")
+    document = parse(html, content_type)
+    base = base_url(document, url)
+    metadata = read_metadata(document, url, base)
+    try:
+        outline = visible_outline(document)
+        kept = mend(outline, select_with_readability(outline))
+        drop_masthead(outline.blocks, kept, metadata)
+        markup, text = write_article(outline, kept, Links(url, base))
+    except RecursionError:
+        raise PageTooLarge("the page is nested too deeply") from None
+    content = sanitize(markup)
+    article = Article(
+        content=content,
+        text_content=text,
+        title=metadata.title,
+        byline=metadata.byline,
+        excerpt=metadata.description or _opening(text),
+        site_name=metadata.site_name,
+        lang=metadata.lang,
+        dir=direction_of(list(compress(outline.blocks, kept)), text),
+        published_time=metadata.published_time,
+        url=url,
+        input_url=url,
+        canonical_url=metadata.canonical_url,
+        image=metadata.image,
+        markdown=to_markdown(content) if markdown else None,
+    )
+    return Extraction(article, document, outline, kept)
+
+
+def visible_outline(document: Document) -> Outline:
+    unify_formulas(document)
+    promote_noscript_images(document)
+    remove_unseen(document)
+    return outline_of(document.select_one("body") or Element("body"))
+
+
+def _opening(text: str) -> str | None:
+    paragraphs = text[: _EXCERPT_LENGTH * 10].split("\n\n")
+    first = " ".join(next((one for one in paragraphs if len(one) > 60), paragraphs[0]).split())
+    if len(first) <= _EXCERPT_LENGTH:
+        return first or None
+    return textwrap.wrap(first, _EXCERPT_LENGTH - 1)[0] + "…"

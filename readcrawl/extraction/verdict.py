@@ -1,0 +1,42 @@
+"""Whether a page is an article worth exporting, and whether a browser might do better."""
+
+import re
+
+from readcrawl.extraction.job import Job, Result
+from readcrawl.extraction.junk import is_script_shell, junk_reason
+from readcrawl.extraction.stages import run_stages
+from readcrawl.model import Failure, Outcome, PageTooLarge, weighted_length
+
+_BINARY = re.compile(
+    rb"%PDF-|\x89PNG|GIF8|\xff\xd8\xff|PK\x03\x04|\x1f\x8b|RIFF|ID3|....ftyp", re.S
+)
+_HTML_TAG = re.compile(rb"<(!doctype html|html|head|body|p|div|h1|article)[\s>]", re.I)
+_FEED = re.compile(rb"\s*(<[?!][^>]*>\s*)*<(rss|feed|urlset|sitemapindex|rdf:RDF|svg)[\s>]")
+
+
+def judge(job: Job) -> Result:
+    if isinstance(job.body, bytes) and not _is_html(job.body, job.content_type or ""):
+        return Result(Failure(Outcome.UNSUPPORTED_TYPE, "the body is not HTML"))
+    try:
+        extraction = run_stages(job.body, job.url, job.content_type, job.extractor, job.markdown)
+    except PageTooLarge as error:
+        return Result(Failure(Outcome.TOO_LARGE, str(error)))
+    article = extraction.article
+    length = weighted_length(article.text_content)
+    short = length < job.min_length
+    too_short = Failure(
+        Outcome.TOO_SHORT, f"{length} characters of text; min_length is {job.min_length}"
+    )
+    if is_script_shell(article.text_content):
+        shell = Failure(Outcome.NOT_ARTICLE, "the page only asks for JavaScript")
+        return Result(too_short if short else shell, length, wants_browser=True)
+    if reason := junk_reason(extraction.document, article.title, article.text_content):
+        return Result(Failure(Outcome.NOT_ARTICLE, f"the page is {reason}"), length, short)
+    return Result(too_short if short else article, length, wants_browser=short or not length)
+
+
+def _is_html(body: bytes, content_type: str) -> bool:
+    head = body[:4096]
+    if _BINARY.match(head) or _FEED.match(head):
+        return False
+    return "html" in content_type.lower() or not head.strip() or bool(_HTML_TAG.search(head))

@@ -1,0 +1,112 @@
+"""Removes what a sighted reader never sees, and what is a control rather than content."""
+
+import re
+
+from turbohtml import Document, Element
+
+_NEVER_CONTENT = (
+    "script, style, template, svg, canvas, select, datalist, textarea, input, map, rp, title,"
+    " noframes, noembed, meter, progress"
+)
+_HIDING_CLASSES = (
+    "sr-only visually-hidden visuallyhidden screen-reader-text screen-reader-only screenreader"
+    " u-visually-hidden element-invisible show-for-sr a11y-hidden offscreen assistive-text"
+    " hidden d-none is-hidden invisible hide"
+    # Controls that sit inside headings and sentences.
+    " mw-editsection headerlink hash-link material-icons material-symbols-outlined"
+).split()
+_SHOWN_WHEN_WIDE = re.compile(
+    r"\b(sm|md|lg|xl)[:-](block|flex|inline|grid|table|contents|not-sr-only|visible)"
+)
+_HIDING_STYLE = re.compile(
+    r"(?<![\w-])(display\s*:\s*none|visibility\s*:\s*(hidden|collapse)"
+    r"|(left|top|text-indent)\s*:\s*-\d{4}|clip\s*:\s*rect\(\s*[01](px)?[\s,]"
+    r"|(max-)?height\s*:\s*[01](px)?\s*;.{0,200}overflow\s*:\s*hidden)",
+    re.I,
+)
+# Pages also start fade-ins and close gaps between inline blocks with these.
+_HIDING_IF_LEAF = re.compile(r"(?<![\w-])(font-size|opacity)\s*:\s*0[a-z]*\s*(;|!|$)", re.I)
+_FADES_IN = re.compile("transform|transition|animation|filter")
+_DIALOG_ROLES = frozenset({"dialog", "alertdialog", "tooltip"})
+_PANEL_WORDS = re.compile(r"accordion|faq|answer|tab-?(pane|content)|spoiler|footnote", re.I)
+_HEADING_LINKS = 'a[href^="#"]:is(h1 *, h2 *, h3 *, h4 *, h5 *, h6 *, dt *)'
+_PERMALINK_SIGNS = frozenset({"#", "¶", "§", "🔗"})
+_STYLE_RULE = re.compile(r"([^{}]*)\{([^{}]*)\}")
+_SIMPLE_SELECTOR = re.compile(r"[.#][A-Za-z][\w-]*")
+_SMALL_STYLESHEET = 2000
+
+
+def remove_unseen(document: Document) -> None:
+    by_stylesheet = _hidden_by_stylesheet(document)
+    for template in document.select("template[shadowrootmode]"):
+        template.insert_adjacent_html("beforebegin", template.inner_html)
+    document.remove(_NEVER_CONTENT)
+    body = document.select_one("body")
+    if body is None:
+        return
+    for noscript in body.select("noscript"):
+        # Forums that are script applications put the whole thread here.
+        if len(noscript.text) < 600 or not noscript.select_one("p"):
+            noscript.extract()
+    hidden = [
+        element for element in body.select("[hidden], [style], [role], dialog") if _hides(element)
+    ]
+    hidden += filter(_hidden_by_class, body.select(", ".join(f".{c}" for c in _HIDING_CLASSES)))
+    hidden += body.select(by_stylesheet) if by_stylesheet else ()
+    hidden += (
+        link for link in body.select(_HEADING_LINKS) if link.text.strip() in _PERMALINK_SIGNS
+    )
+    page_length = len(body.text) if hidden else 0
+    for element in hidden:
+        if not _is_revealed(element, page_length):
+            element.extract()
+
+
+def _hides(element: Element) -> bool:
+    if style := element.attr("style"):
+        if _HIDING_STYLE.search(style):
+            return True
+        if _HIDING_IF_LEAF.search(style) and not _FADES_IN.search(style):
+            return (
+                len(element) == 1
+                and element.select_one("*") is None
+                and element.attr("class") is None
+            )
+    if (hidden := element.attr("hidden")) is not None:
+        return hidden.lower() != "until-found"
+    return element.tag == "dialog" or element.attr("role") in _DIALOG_ROLES
+
+
+def _hidden_by_class(element: Element) -> bool:
+    return not _SHOWN_WHEN_WIDE.search(element.attr("class") or "")
+
+
+def _is_revealed(element: Element, page_length: int) -> bool:
+    """Hidden as served, but shown by a click on its tab or by the page's own start-up."""
+    if element.tag == "img":
+        return bool(element.attr("data-src"))
+    identifier = element.attr("id") or ""
+    # React streams the parts of a page into hidden elements named S:0, S:1 and so on.
+    if element.attr("role") in ("tabpanel", "region") or identifier.startswith("S:"):
+        return True
+    if _PANEL_WORDS.search(f"{element.attr('class')} {identifier}"):
+        return element.tag != "span" and element.attr("role") not in _DIALOG_ROLES
+    is_most = len(element) > 0 and len(element.text) > page_length * 0.6
+    return is_most and element.select_one("h1, main, article") is not None
+
+
+def _hidden_by_stylesheet(document: Document) -> str:
+    """Plain class and id rules of a short style sheet. In a long one the cascade decides."""
+    styles = document.select("style")
+    if len(styles) > 3 or document.select_one("style[media], noscript style"):
+        return ""
+    sheet = "".join(style.text for style in styles)
+    if len(sheet) > _SMALL_STYLESHEET or "@" in sheet:
+        return ""
+    return ", ".join(
+        selector
+        for selectors, declarations in _STYLE_RULE.findall(sheet[: sheet.rfind("}") + 1])
+        if _HIDING_STYLE.search(declarations)
+        for selector in map(str.strip, selectors.split(","))
+        if _SIMPLE_SELECTOR.fullmatch(selector) and sheet.count(selector) == 1
+    )

@@ -1,0 +1,116 @@
+"""Runs the real commands in a folder of their own."""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from dataclasses import dataclass
+from itertools import count
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+
+
+def wait_until(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (value := condition()):
+        assert time.monotonic() < deadline, "waited in vain"
+        time.sleep(0.05)
+    return value
+
+
+def json_lines(path):
+    return [json.loads(line) for line in path.read_bytes().splitlines()] if path.exists() else []
+
+
+@dataclass
+class Crawled:
+    status: int
+    log: str
+    articles: list
+    rows: list
+
+    @property
+    def outcomes(self):
+        return [row["outcome"] for row in self.rows]
+
+    def row(self, url):
+        (row,) = (row for row in self.rows if row["input"] == url)
+        return row
+
+    def article(self, url):
+        (article,) = (article for article in self.articles if article["inputUrl"] == url)
+        return article
+
+
+@dataclass
+class Running:
+    process: subprocess.Popen
+    folder: Path
+
+    def finish(self):
+        try:
+            self.process.wait(150)
+        finally:
+            self.process.kill()
+        return Crawled(
+            self.process.returncode,
+            (self.folder / "log").read_text(),
+            json_lines(self.folder / "articles.jsonl"),
+            json_lines(self.folder / "report.jsonl"),
+        )
+
+
+class Workspace:
+    def __init__(self, folder):
+        self.folder = folder
+        self.home = folder / "home"
+        self._runs = count(1)
+        inherited = {k: v for k, v in os.environ.items() if not k.lower().endswith("_proxy")}
+        self.env = inherited | {
+            "SCRAPY_SETTINGS_MODULE": "readcrawl.settings",
+            "PYTHONPATH": str(ROOT),
+            "READCRAWL_HOME": str(self.home),
+            "READCRAWL_ALLOW_HOSTS": "",
+            # Downloads and the browser's proxy then refuse every host that a test did not name.
+            "READCRAWL_ALLOW_PUBLIC": "0",
+        }
+
+    def run(self, module, *arguments, **options):
+        command = [sys.executable, "-m", module, *map(str, arguments)]
+        options = {"text": True, **options}
+        return subprocess.run(
+            command, cwd=self.folder, env=self.env, capture_output=True, timeout=150, **options
+        )
+
+    def readcrawl(self, *arguments, **options):
+        return self.run("readcrawl", *arguments, **options)
+
+    def scrapy_crawl(self, *arguments):
+        return self.run("scrapy", "crawl", "article", "-s", "DOWNLOAD_DELAY=0", *arguments)
+
+    def start(self, urls, *, settings=None, **arguments):
+        """Without the browser and the delay between requests, unless they are asked for."""
+        folder = self.folder / f"run-{next(self._runs)}"
+        folder.mkdir()
+        (folder / "urls.txt").write_text("\n".join(urls))
+        given = {"urls": folder / "urls.txt", "report": folder / "report.jsonl", "render": "never"}
+        command = [sys.executable, "-m", "scrapy", "crawl", "article"]
+        command += ["-O", str(folder / "articles.jsonl")]
+        for flag, values in (
+            ("-a", given | arguments),
+            ("-s", {"DOWNLOAD_DELAY": 0} | (settings or {})),
+        ):
+            command += (
+                f"{flag}{name}={value}" for name, value in values.items() if value is not None
+            )
+        with (folder / "log").open("w") as log:
+            process = subprocess.Popen(command, cwd=self.folder, env=self.env, stderr=log)
+        return Running(process, folder)
+
+    def crawl(self, urls, **options):
+        crawled = self.start(urls, **options).finish()
+        assert crawled.status == 0, crawled.log
+        assert "Traceback" not in crawled.log, crawled.log
+        return crawled
