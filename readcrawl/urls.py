@@ -98,7 +98,7 @@ def _with_scheme(text: str) -> str:
     parts = urlsplit(f"//{text}")
     host = parts.hostname or ""
     local = host == "localhost" or host.endswith(".localhost") or _is_ip_address(host)
-    named = re.search(r"[^.]\.[^\W\d][\w-]+\.?$", host) or (host and parts.port)
+    named = re.search(r"[^.]\.[^\W\d][\w-]+\.?$", host) or (host and (parts.port or 0) >= 80)
     if not (local or named) or "@" in parts.netloc:
         raise InvalidUrl("not a web address")
     plain = parts.port != 443 and (local or parts.port is not None)

@@ -296,7 +296,7 @@ def test_untidy_json_ld_is_read(script):
 
 
 KEYS = st.sampled_from(
-    "@type @id @graph @value author name headline datePublished image url publisher".split()  # noqa: SIM905
+    "@type @id @graph @value author name headline datePublished image url publisher".split()
 )
 LEAVES = st.none() | st.integers() | st.text() | st.sampled_from(["Article", "WebPage", "#a"])
 JSON = st.recursive(LEAVES, lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner))

@@ -1,0 +1,3 @@
+from readcrawl.cli import main
+
+main()

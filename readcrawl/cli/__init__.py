@@ -1,0 +1,30 @@
+"""The `readcrawl` command. Each subcommand imports Scrapy only when it runs, to start fast."""
+
+from typing import Any
+
+import click
+
+from readcrawl.cli.browser import install_browser
+from readcrawl.cli.cache import cache
+from readcrawl.cli.crawl import crawl, sample
+from readcrawl.cli.single import fetch, read
+from readcrawl.model import UsageError
+from readcrawl.version import VERSION
+
+
+class _Mistake(click.ClickException):
+    exit_code = 2
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except UsageError as error:
+            raise _Mistake(str(error)) from error
+
+
+@click.group(cls=_Commands, commands=[crawl, read, fetch, cache, sample, install_browser])
+@click.version_option(VERSION, prog_name="readcrawl")
+def main() -> None:
+    """Turn web addresses into clean, safe, readable articles."""

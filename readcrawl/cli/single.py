@@ -1,0 +1,139 @@
+"""`readcrawl read` and `readcrawl fetch`: one page to standard output."""
+
+import json
+import os
+import sys
+from html import escape
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import click
+
+from readcrawl.cli.scrapy_options import (
+    extraction_options,
+    fetch_options,
+    given,
+    scrapy_settings,
+    tell,
+)
+from readcrawl.model import Article, Failure, Outcome, UsageError
+from readcrawl.urls import InvalidUrl, mask_password, normalize
+
+if TYPE_CHECKING:
+    from scrapy.http import Response
+
+_FORMATS = ("markdown", "text", "html", "json")
+
+
+@click.command()
+@click.argument("source", metavar="URL|FILE")
+@click.option("-f", "--format", "kind", type=click.Choice(_FORMATS), default="markdown")
+@click.option("--url", help="A local file's own address, for its links.")
+@extraction_options
+@fetch_options
+def read(
+    source: str, kind: str, url: str | None, pairs: tuple[str, ...], verbose: bool, **arguments: Any
+) -> None:
+    """Print one article. FILE may be - for standard input."""
+    arguments = {"min_length": "1", **given(arguments)} if _is_file(source) else given(arguments)
+    arguments["markdown"] = kind in ("markdown", "json")
+    if _is_file(source):
+        article = _read_file(source, url, arguments)
+    else:
+        article = _read_address(source, pairs, verbose, arguments)
+    sys.stdout.buffer.write(f"{_formatted(article, kind)}\n".encode())
+
+
+@click.command()
+@click.argument("url")
+@fetch_options
+def fetch(url: str, pairs: tuple[str, ...], verbose: bool, **arguments: Any) -> None:
+    """Print any resource's body as it was served, through the cache."""
+    response = _download(url, {}, pairs, verbose, given(arguments))
+    sys.stdout.buffer.write(response.body)
+
+
+def _is_file(source: str) -> bool:
+    first, slash, _ = source.partition("/")
+    # Without this, a mistyped page.html would be looked up as a host name.
+    looks_like_one = first.lower().endswith((".html", ".htm", ".xhtml")) or (
+        bool(slash) and (not first.strip(".~") or not set(first) & set(".:"))
+    )
+    return source == "-" or os.path.exists(source) or (looks_like_one and first != "localhost")
+
+
+def _read_file(source: str, url: str | None, arguments: dict[str, Any]) -> Article:
+    from readcrawl.extraction.job import EXTRACTORS, Job
+    from readcrawl.extraction.parsing import MAX_SIZE
+    from readcrawl.extraction.verdict import judge
+
+    extractor, min_length = arguments.get("extractor", "auto"), arguments["min_length"]
+    if extractor not in EXTRACTORS:
+        raise UsageError(f"extractor must be {' or '.join(EXTRACTORS)}, not {extractor!r}")
+    if not min_length.isdecimal():
+        raise UsageError(f"min_length must be a whole number, not {min_length!r}")
+    try:
+        with click.open_file(source, "rb") as file:
+            body = file.read(MAX_SIZE + 1)
+    except OSError as error:
+        raise UsageError(f"cannot read {source}: {error.strerror}") from error
+    job = Job(body, url, "text/html", extractor, int(min_length), arguments["markdown"])
+    value = judge(job).value
+    return value if isinstance(value, Article) else _fail(value)
+
+
+def _read_address(
+    url: str, pairs: tuple[str, ...], verbose: bool, arguments: dict[str, Any]
+) -> Article:
+    from readcrawl.crawl.page import Page
+
+    meta = {"article": True, "input_url": mask_password(url)}
+    response = _download(url, meta, pairs, verbose, arguments)
+    page = Page.from_response(response)
+    if page.result is None:
+        _fail(Failure(Outcome.HTTP_ERROR, f"HTTP {response.status}"))
+    if isinstance(page.result.value, Failure):
+        _fail(page.result.value, response.meta.get("render_note"))
+    return page.stamp(page.result.value)
+
+
+def _download(
+    url: str, meta: dict[str, Any], pairs: tuple[str, ...], verbose: bool, arguments: dict[str, Any]
+) -> "Response":
+    from scrapy.crawler import AsyncCrawlerProcess
+
+    from readcrawl.crawl.running import run_to_end
+    from readcrawl.crawl.single import SingleSpider
+
+    try:
+        address = normalize(url)
+    except InvalidUrl as error:
+        raise UsageError(f"{mask_password(url)}: {error}") from error
+    process = AsyncCrawlerProcess(scrapy_settings(pairs, verbose))
+    crawler = process.create_crawler(SingleSpider)
+    run_to_end(process, crawler, {"url": address, "meta": meta, **arguments})
+    assert isinstance(crawler.spider, SingleSpider)
+    response = crawler.spider.result
+    if isinstance(response, Failure):
+        _fail(response)
+    if response.meta.get("cache") == "stale":
+        tell(f"This is the stored copy: {response.meta['stale_because']}")
+    return response
+
+
+def _fail(failure: Failure, note: str | None = None) -> NoReturn:
+    tell(f"{failure.outcome}: {'; '.join(filter(None, (failure.detail, note)))}")
+    sys.exit(1)
+
+
+def _formatted(article: Article, kind: str) -> str:
+    from readcrawl.extraction.markdown import to_markdown
+
+    heading = f"<h1>{escape(article.title)}</h1>" if article.title else ""
+    if kind == "json":
+        return json.dumps(article.to_dict(), ensure_ascii=False, indent=2)
+    if kind == "html":
+        return heading + article.content
+    title, body = article.title, article.text_content
+    if kind == "markdown":
+        title, body = to_markdown(heading), article.markdown or ""
+    return "\n\n".join(filter(None, (title, body)))

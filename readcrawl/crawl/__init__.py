@@ -1,0 +1,1 @@
+"""All Scrapy, and all outbound traffic."""

@@ -1,0 +1,89 @@
+"""The spider's arguments, checked before anything is fetched or written."""
+
+import difflib
+import math
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from scrapy.settings import BaseSettings
+
+from readcrawl.crawl.browser.middleware import RENDER_MODES
+from readcrawl.crawl.cache.freshness import parse_refresh
+from readcrawl.extraction.job import EXTRACTORS
+from readcrawl.model import UsageError
+
+
+def _choice(choices: tuple[str, ...], name: str, value: object) -> str:
+    if (text := str(value).strip().lower()) in choices:
+        return text
+    raise UsageError(f"{name} must be {' or '.join(choices)}, not {value!r}")
+
+
+def _flag(name: str, value: object) -> bool:
+    text = str(value).strip().lower()
+    if text in ("true", "1", "yes", "on", "false", "0", "no", "off"):
+        return text in ("true", "1", "yes", "on")
+    raise UsageError(f"{name} must be true or false, not {value!r}")
+
+
+def _count(least: int, name: str, value: object) -> int:
+    text = str(value).strip()
+    if text.isascii() and text.isdigit() and len(text) < 19 and int(text) >= least:
+        return int(text)
+    raise UsageError(f"{name} must be a whole number, {least} or more, not {value!r}")
+
+
+def _seconds(name: str, value: object) -> float:
+    with suppress(ValueError):
+        if 0 < (seconds := float(str(value))) < math.inf:
+            return seconds
+    raise UsageError(f"{name} must be a number of seconds above 0, not {value!r}")
+
+
+def _path(name: str, value: object) -> str:
+    if not str(value).strip():
+        raise UsageError(f"{name} must not be empty")
+    return str(Path(str(value)).expanduser().absolute())
+
+
+_Parser = Callable[[str, object], object]
+
+# Each argument overrides a setting.
+ARGUMENTS: dict[str, tuple[str, _Parser]] = {
+    "refresh": ("READCRAWL_REFRESH", lambda _, value: parse_refresh(value)),
+    "cache_dir": ("HTTPCACHE_DIR", _path),
+    "reset_cache": ("READCRAWL_RESET_CACHE", _flag),
+    "render": ("READCRAWL_RENDER", partial(_choice, RENDER_MODES)),
+    "min_length": ("READCRAWL_MIN_LENGTH", partial(_count, 0)),
+    "extractor": ("READCRAWL_EXTRACTOR", partial(_choice, EXTRACTORS)),
+    "markdown": ("READCRAWL_MARKDOWN", _flag),
+    "report": ("READCRAWL_REPORT", _path),
+}
+_OTHER_SETTINGS: dict[str, _Parser] = {
+    "READCRAWL_WORKERS": partial(_count, 0),
+    "READCRAWL_RENDER_PAGES": partial(_count, 1),
+    "READCRAWL_EXTRACT_TIMEOUT": _seconds,
+    "READCRAWL_RENDER_TIMEOUT": _seconds,
+    "READCRAWL_MAX_WAIT": _seconds,
+    "READCRAWL_ALLOW_PUBLIC": _flag,
+    "READCRAWL_BROWSER_SANDBOX": _flag,
+}
+
+
+def apply_arguments(arguments: Mapping[str, object], settings: BaseSettings) -> None:
+    for name in arguments:
+        # scrapyd passes its own, such as _job.
+        if name not in ARGUMENTS and not name.startswith("_"):
+            known = ["urls", *ARGUMENTS]
+            close = difflib.get_close_matches(name, known, n=1)
+            hint = f"did you mean {close[0]}?" if close else f"there are {', '.join(known)}"
+            raise UsageError(f"unknown argument {name!r}; {hint}")
+    for name, (setting, parse) in ARGUMENTS.items():
+        if name in arguments:
+            settings.set(setting, parse(name, arguments[name]), "cmdline")
+        elif settings[setting] is not None:
+            settings.set(setting, parse(setting, settings[setting]), "cmdline")
+    for setting, parse in _OTHER_SETTINGS.items():
+        settings.set(setting, parse(setting, settings[setting]), "cmdline")

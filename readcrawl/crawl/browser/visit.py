@@ -1,0 +1,157 @@
+"""One page in a browser context of its own, behind a proxy of its own."""
+
+import itertools
+from functools import partial
+from ipaddress import IPv4Address, IPv6Address, ip_address
+from typing import Any
+from urllib.parse import urlsplit
+
+from aiohttp import BasicAuth
+from playwright.async_api import Page, Route
+from playwright.async_api import Request as BrowserRequest
+from playwright.async_api import Response as BrowserResponse
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Headers, HtmlResponse, Response
+from scrapy_playwright.page import PageMethod
+
+from readcrawl.crawl.browser.proxy import VettingProxy
+from readcrawl.crawl.browser.settling import Settling
+from readcrawl.crawl.failures import Refusal
+from readcrawl.crawl.guard import is_public
+from readcrawl.crawl.robots import RobotsMiddleware
+from readcrawl.model import Outcome
+from readcrawl.urls import InvalidUrl, host_of, normalize, without_credentials
+
+_numbers = itertools.count(1)
+_NO_PEER_CONNECTIONS = "delete window.RTCPeerConnection; delete window.webkitRTCPeerConnection"
+
+
+class Visit:
+    def __init__(self, request: Request, proxy: VettingProxy, crawler: Crawler) -> None:
+        self.context_name = f"visit-{next(_numbers)}"
+        self._request = request
+        self._proxy = proxy
+        self._crawler = crawler
+        self._settings = settings = crawler.settings
+        self._forbidden: Refusal | None = None
+        self._settling = Settling(
+            request.meta.get("served_html", b""),
+            request.meta.get("has_article", False),
+            patience=settings.getfloat("READCRAWL_RENDER_TIMEOUT") / 2,
+        )
+        # Scripts may navigate on: the last document is the one that is read.
+        self._last_document: BrowserResponse | None = None
+        self._last_host = host_of(request.url)
+        self._url, self._html = request.url, ""
+
+    def playwright_request(self) -> Request:
+        self._proxy.announce(self._request.url)
+        meta = {
+            "playwright": True,
+            "playwright_context": self.context_name,
+            "playwright_context_kwargs": self._context_options(),
+            "playwright_include_page": True,
+            "playwright_page_init_callback": self._prepare,
+            # Not `load`: one advert that never arrives would hold back the whole page.
+            "playwright_page_goto_kwargs": {"wait_until": "commit", "timeout": 0},
+            "playwright_page_methods": [PageMethod(self._read)],
+        }
+        return Request(self._request.url, meta=meta)
+
+    def response(self) -> Response:
+        if self._forbidden:
+            raise self._forbidden
+        try:
+            url = without_credentials(normalize(self._url))
+        except InvalidUrl:
+            raise self.refusal("the page went to an address that failed to load") from None
+        body = self._html.encode(errors="replace")
+        if len(body) > (limit := self._settings.getint("DOWNLOAD_MAXSIZE")) > 0:
+            raise Refusal(Outcome.TOO_LARGE, f"the rendered page is larger than {limit:,} bytes")
+        document = self._last_document
+        headers = Headers({"Content-Type": "text/html; charset=utf-8"})
+        for name in ("cache-control", "expires", "date", "age", "last-modified", "retry-after"):
+            if document and name in document.headers:
+                headers[name] = document.headers[name].split("\n")
+        return HtmlResponse(
+            url,
+            status=document.status if document else 200,
+            headers=headers,
+            body=body,
+            flags=["playwright"],
+            ip_address=self._most_private_address(),
+        )
+
+    def refusal(self, otherwise: str) -> Refusal:
+        """The proxy's reason where it has one, since the browser only sees a failed connection."""
+        refused = self._forbidden or self._proxy.refusals.get(self._last_host)
+        return refused or Refusal(Outcome.NETWORK_ERROR, otherwise, outage=True)
+
+    def _context_options(self) -> dict[str, Any]:
+        options = {
+            "proxy": self._proxy.playwright_option,
+            "user_agent": self._settings["USER_AGENT"],
+            "service_workers": "block",
+            "accept_downloads": False,
+            "ignore_https_errors": not self._settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),
+        }
+        if header := self._request.headers.get("Authorization"):
+            login, parts = BasicAuth.decode(header.decode(), "utf-8"), urlsplit(self._request.url)
+            options["http_credentials"] = {
+                "username": login.login,
+                "password": login.password,
+                "origin": f"{parts.scheme}://{parts.netloc}",
+            }
+        return options
+
+    async def _prepare(self, page: Page, _: Request) -> None:
+        def note_request(request: BrowserRequest) -> None:
+            self._proxy.announce(request.url)
+            if request.is_navigation_request() and request.frame == page.main_frame:
+                self._last_host = host_of(request.url)
+
+        def note_response(response: BrowserResponse) -> None:
+            if response.request.is_navigation_request() and response.frame == page.main_frame:
+                self._last_document = response
+
+        page.on("request", note_request)
+        page.on("response", note_response)
+        page.on("websocket", lambda socket: self._proxy.announce(socket.url))
+        # Playwright can hold back its event for a redirect until the connection is made.
+        devtools = await page.context.new_cdp_session(page)
+        devtools.on(
+            "Network.requestWillBeSent", lambda e: self._proxy.announce(e["request"]["url"])
+        )
+        await devtools.send("Network.enable")
+        self._settling.watch(page)
+        await page.context.add_init_script(_NO_PEER_CONNECTIONS)
+        await page.route("**", partial(self._check_navigation, page))
+
+    async def _check_navigation(self, page: Page, route: Route) -> None:
+        """robots.txt also governs where a script sends the page."""
+        asked = route.request
+        if asked.is_navigation_request() and asked.frame == page.main_frame:
+            try:
+                await self._check_robots(asked.url)
+            except Refusal as refusal:
+                self._forbidden = refusal
+                await route.abort()
+                return
+        await route.fallback()
+
+    async def _check_robots(self, url: str) -> None:
+        robots = self._crawler.get_downloader_middleware(RobotsMiddleware)
+        if robots and url != self._request.url:
+            names = ("trusted_host", "dont_obey_robotstxt")
+            meta = {name: self._request.meta.get(name) for name in names}
+            await robots.process_request(Request(url, meta=meta))
+
+    async def _read(self, page: Page) -> None:
+        await self._settling.wait(page)
+        self._url, self._html = page.url, await page.content()
+        # scrapy-playwright waits for `load` after a page method, and an empty page has loaded.
+        await page.goto("about:blank")
+
+    def _most_private_address(self) -> IPv4Address | IPv6Address | None:
+        return min(map(ip_address, self._proxy.reached), key=is_public, default=None)

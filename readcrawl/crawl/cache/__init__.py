@@ -1,0 +1,1 @@
+"""The HTTP cache: a policy decides, a storage persists, a middleware sequences them."""

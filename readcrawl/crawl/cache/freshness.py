@@ -1,0 +1,132 @@
+"""When a stored response may be used without asking. Values and a clock in, decisions out."""
+
+import hashlib
+import math
+import re
+from dataclasses import replace
+from datetime import UTC
+from email.utils import parsedate_to_datetime
+
+from readcrawl.model import UsageError
+from readcrawl.store.cache import Entry
+
+Headers = dict[str, list[str]]
+# A mode's name, or seconds.
+Refresh = str | float
+
+MODES = ("default", "force", "once", "never")
+HEURISTIC_CAP = 24 * 3600
+REDIRECTS = frozenset({301, 302, 303, 307, 308})
+GOOD_STATUSES = frozenset({200, 203})
+
+_HEURISTIC_STATUSES = GOOD_STATUSES | {301, 308}
+_DIRECTIVE = re.compile(r'([^\s,;="]+)(?:\s*=\s*(?:"([^"]*)"|([^\s,;]*)))?')
+_NEVER_STORED = frozenset({"set-cookie", "set-cookie2", "connection", "keep-alive"})
+_OF_THE_BODY = frozenset({"content-type", "content-length", "content-encoding"})
+
+
+def parse_refresh(value: object) -> Refresh:
+    text = str(value).strip().lower()
+    if text in MODES:
+        return text
+    if re.fullmatch(r"[0-9]+(\.[0-9]+)?", text):
+        return float(text)
+    raise UsageError(f"refresh must be {', '.join(MODES)} or a number of seconds, not {value!r}")
+
+
+def is_fresh(entry: Entry, refresh: Refresh, now: float, run_started: float) -> bool:
+    match refresh:
+        case "force":
+            return False
+        case "never":
+            return True
+        case "once":
+            return entry.received_at >= run_started
+        case float():
+            return 0 <= now - entry.received_at < refresh
+    if "no-cache" in directives(entry.headers) or "*" in _varies_on(entry.headers):
+        return False
+    return _current_age(entry, now) < _lifetime(entry)
+
+
+def directives(headers: Headers) -> dict[str, str]:
+    """Cache-Control, from all of its lines. Of a repeated directive the first counts."""
+    found: dict[str, str] = {}
+    for name, quoted, plain in _DIRECTIVE.findall(",".join(headers.get("cache-control", []))):
+        found.setdefault(name.lower(), quoted or plain)
+    return found
+
+
+def validators(entry: Entry) -> dict[str, str]:
+    # A 304 for the shell says nothing about what its scripts would load.
+    if entry.rendered or entry.status not in GOOD_STATUSES:
+        return {}
+    names = {"etag": "If-None-Match", "last-modified": "If-Modified-Since"}
+    return {ask: entry.headers[name][0] for name, ask in names.items() if name in entry.headers}
+
+
+def variant(response_headers: Headers, request_headers: Headers) -> str:
+    named = [(name, request_headers.get(name)) for name in _varies_on(response_headers)]
+    return hashlib.sha256(repr(named).encode()).hexdigest()[:32]
+
+
+def storable_headers(headers: Headers) -> Headers:
+    return {name: lines for name, lines in headers.items() if name not in _NEVER_STORED}
+
+
+def revalidated(entry: Entry, reply: Entry, request_headers: Headers) -> Entry:
+    """`entry` brought up to date by a 304 (RFC 9111, 4.3.4)."""
+    kept = {name: lines for name, lines in entry.headers.items() if name not in ("age", "date")}
+    updates = {name: lines for name, lines in reply.headers.items() if name not in _OF_THE_BODY}
+    headers = kept | updates
+    return replace(
+        entry,
+        headers=headers,
+        variant=variant(headers, request_headers),
+        requested_at=reply.requested_at,
+        received_at=reply.received_at,
+    )
+
+
+def http_date(text: str) -> float | None:
+    try:
+        moment = parsedate_to_datetime(text)
+        return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
+    except (ValueError, OverflowError):
+        return None
+
+
+def delta_seconds(text: str) -> float | None:
+    return float(text) if re.fullmatch(r"\s*[0-9]+\s*", text) else None
+
+
+def _varies_on(headers: Headers) -> list[str]:
+    return sorted(set(re.findall(r"[^\s,]+", ",".join(headers.get("vary", [])).lower())))
+
+
+def _first(entry: Entry, name: str) -> str:
+    return entry.headers.get(name, [""])[0]
+
+
+def _date(entry: Entry) -> float:
+    return http_date(_first(entry, "date")) or entry.received_at
+
+
+def _lifetime(entry: Entry) -> float:
+    """RFC 9111, 4.2.1, for a private cache. What cannot be read has expired."""
+    if (max_age := directives(entry.headers).get("max-age")) is not None:
+        return delta_seconds(max_age) or 0
+    if "expires" in entry.headers:
+        return (http_date(_first(entry, "expires")) or -math.inf) - _date(entry)
+    modified = http_date(_first(entry, "last-modified"))
+    if modified is None or entry.status not in _HEURISTIC_STATUSES:
+        return 0
+    return min((_date(entry) - modified) / 10, HEURISTIC_CAP)
+
+
+def _current_age(entry: Entry, now: float) -> float:
+    """RFC 9111, 4.2.3."""
+    apparent = max(0.0, entry.received_at - _date(entry))
+    declared = delta_seconds(_first(entry, "age").partition(",")[0]) or 0
+    corrected = declared + entry.received_at - entry.requested_at
+    return max(apparent, corrected) + max(0.0, now - entry.received_at)

@@ -1,0 +1,39 @@
+"""HTTPCACHE_POLICY: the refresh modes, applied to Scrapy's requests."""
+
+import time
+
+from scrapy import Request
+from scrapy.settings import BaseSettings
+
+from readcrawl.crawl.cache import freshness
+from readcrawl.crawl.cache.storage import plain_headers
+from readcrawl.store.cache import Entry
+
+
+class RefreshPolicy:
+    def __init__(self, settings: BaseSettings) -> None:
+        self._default = freshness.parse_refresh(settings["READCRAWL_REFRESH"])
+        self._run_started = time.time()
+
+    def refresh(self, request: Request) -> freshness.Refresh:
+        asked = request.meta.get("refresh")
+        return self._default if asked is None else freshness.parse_refresh(asked)
+
+    def should_cache_request(self, request: Request) -> bool:
+        return request.method == "GET" and not request.meta.get("dont_cache")
+
+    def answers(self, entry: Entry, request: Request) -> bool:
+        return entry.variant == freshness.variant(entry.headers, plain_headers(request.headers))
+
+    def is_fresh(self, entry: Entry, request: Request) -> bool:
+        return freshness.is_fresh(entry, self.refresh(request), time.time(), self._run_started)
+
+    def is_an_answer(self, entry: Entry, request: Request) -> bool:
+        """False for errors, which are neither stored nor allowed to displace anything."""
+        if entry.status in freshness.REDIRECTS:
+            return "location" in entry.headers
+        also = request.meta.get("cache_statuses", ())
+        return entry.status in freshness.GOOD_STATUSES or entry.status in also
+
+    def may_store(self, entry: Entry) -> bool:
+        return "no-store" not in freshness.directives(entry.headers)

@@ -1,0 +1,58 @@
+"""Hands the list to Scrapy a little at a time, host by host, so that a slow host delays no other.
+
+Given the whole list, Scrapy would queue it all in memory and fill its downloader with whichever
+host comes first.
+"""
+
+import asyncio
+from collections import Counter, OrderedDict, defaultdict, deque
+from collections.abc import AsyncIterator, Callable
+from typing import Generic, TypeVar
+
+T = TypeVar("T")
+
+
+class Frontier(Generic[T]):
+    def __init__(self, *, total: int, per_host: int, is_congested: Callable[[], bool]) -> None:
+        self._total = total
+        self._per_host = per_host
+        self._is_congested = is_congested
+        self._waiting: defaultdict[str, deque[T]] = defaultdict(deque)
+        self._ready: OrderedDict[str, None] = OrderedDict()
+        self._open: Counter[str] = Counter()
+        self._open_total = 0
+        self._finished_one = asyncio.Event()
+
+    def add(self, host: str, item: T) -> None:
+        self._waiting[host].append(item)
+        self._ready[host] = None
+
+    def done(self, host: str) -> None:
+        self._open[host] -= 1
+        self._open_total -= 1
+        if not self._open[host]:
+            del self._open[host]
+        if host in self._waiting:
+            # To the front: its connection is open and its robots.txt is known.
+            self._ready[host] = None
+            self._ready.move_to_end(host, last=False)
+        self._finished_one.set()
+
+    async def __aiter__(self) -> AsyncIterator[T]:
+        while self._waiting:
+            if self._ready and self._open_total < self._total and not self._is_congested():
+                yield self._take()
+            else:
+                self._finished_one.clear()
+                await self._finished_one.wait()
+
+    def _take(self) -> T:
+        host, _ = self._ready.popitem(last=False)
+        item = self._waiting[host].popleft()
+        self._open[host] += 1
+        self._open_total += 1
+        if not self._waiting[host]:
+            del self._waiting[host]
+        elif self._open[host] < self._per_host:
+            self._ready[host] = None
+        return item

@@ -1,0 +1,61 @@
+"""The item that a spider yields and the pipeline turns into an article."""
+
+import time
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from typing import Self
+
+from scrapy.http import Response
+from scrapy.settings import BaseSettings
+
+from readcrawl.extraction.job import Job, Result
+from readcrawl.model import Article
+
+
+@dataclass
+class Page:
+    url: str
+    body: bytes
+    content_type: str | None = None
+    input_url: str | None = None
+    fetched_at: float | None = None
+    cache: str = "miss"
+    rendered: bool = False
+    # Present when the browser fallback has already had the page extracted.
+    result: Result | None = None
+
+    @classmethod
+    def from_response(cls, response: Response) -> Self:
+        meta = response.meta
+        content_type = response.headers.get("Content-Type")
+        return cls(
+            url=response.url,
+            body=response.body,
+            content_type=content_type.decode("latin-1") if content_type else None,
+            input_url=meta.get("input_url"),
+            fetched_at=meta.get("fetched_at") or time.time(),
+            cache=meta.get("cache", "miss"),
+            rendered="playwright" in response.flags,
+            result=meta.get("extraction"),
+        )
+
+    def job(self, settings: BaseSettings) -> Job:
+        return Job(
+            body=self.body,
+            url=self.url,
+            content_type=self.content_type,
+            extractor=settings["READCRAWL_EXTRACTOR"],
+            min_length=settings.getint("READCRAWL_MIN_LENGTH"),
+            markdown=settings.getbool("READCRAWL_MARKDOWN"),
+        )
+
+    def stamp(self, article: Article) -> Article:
+        """`article` with what only the fetch knows."""
+        fetched_at = self.fetched_at and datetime.fromtimestamp(self.fetched_at, UTC)
+        return replace(
+            article,
+            input_url=self.input_url,
+            fetched_at=fetched_at.isoformat(timespec="seconds") if fetched_at else None,
+            rendered=self.rendered,
+            cache=self.cache,
+        )

@@ -1,0 +1,68 @@
+"""The report: exactly one row for each input, whatever happens to the crawl."""
+
+import json
+from collections import Counter
+from datetime import datetime
+from itertools import count
+from pathlib import Path
+from typing import TextIO
+
+from readcrawl.model import Outcome
+from readcrawl.sources import Input
+from readcrawl.urls import mask_password
+
+
+def dated_report_path(folder: Path) -> Path:
+    """A new, empty file, so that two runs in one second do not share it."""
+    folder.mkdir(parents=True, exist_ok=True)
+    stamp = datetime.now().strftime("%Y-%m-%dT%H-%M-%S")
+    for attempt in count(1):
+        path = folder / f"report-{stamp}{f'-{attempt}' if attempt > 1 else ''}.jsonl"
+        try:
+            path.touch(exist_ok=False)
+        except FileExistsError:
+            continue
+        break
+    return path
+
+
+class Report:
+    def __init__(self, inputs: list[Input]) -> None:
+        self.inputs = inputs
+        self.counts: Counter[Outcome] = Counter()
+        self.path: Path | None = None
+        self._reported = bytearray(len(inputs))
+        self._file: TextIO | None = None
+
+    def open(self, path: Path) -> None:
+        self.path = path
+        # Line by line, so that a killed crawl leaves the rows that it had.
+        self._file = path.open("w", encoding="utf-8", errors="replace", buffering=1)
+
+    def add(self, index: int, outcome: Outcome, url: str | None, detail: str | None) -> None:
+        self._reported[index] = True
+        self.counts[outcome] += 1
+        source = self.inputs[index]
+        row = {
+            "line": source.line,
+            "input": mask_password(source.text),
+            "outcome": outcome,
+            "url": url,
+            "detail": detail,
+        }
+        if self._file:
+            self._file.write(json.dumps(row, ensure_ascii=False) + "\n")
+
+    def unreported(self) -> list[int]:
+        return [index for index, reported in enumerate(self._reported) if not reported]
+
+    def close(self) -> None:
+        """Rows were written as they came; they end up in the list's order."""
+        if self._file is None or self.path is None:
+            return
+        self._file.close()
+        if self.path.is_file() and not self.path.is_symlink():
+            rows = self.path.read_bytes().splitlines(keepends=True)
+            ordered = self.path.with_name(f"{self.path.name}.part")
+            ordered.write_bytes(b"".join(sorted(rows, key=lambda row: json.loads(row)["line"])))
+            ordered.replace(self.path)

@@ -1,0 +1,1 @@
+"""From an article to the files that people open."""

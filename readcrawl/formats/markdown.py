@@ -1,0 +1,40 @@
+"""An article as a Markdown file."""
+
+import hashlib
+import json
+import re
+from collections.abc import Mapping
+from typing import Any
+from urllib.parse import unquote, urlsplit
+
+from readcrawl.extraction.markdown import to_markdown
+
+_FRONT_MATTER = (
+    *("title", "byline", "publishedTime", "siteName", "lang", "dir", "url", "canonicalUrl"),
+    *("image", "excerpt", "wordCount", "readingMinutes", "fetchedAt"),
+)
+# YAML forbids these unescaped, or reads them as line breaks.
+_UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+
+
+def file_name(url: str) -> str:
+    """From the address alone, so that a later crawl replaces the file of a retitled page."""
+    parts = urlsplit(url)
+    words = re.findall(r"[^\W_]+", f"{parts.hostname} {unquote(parts.path)}".lower())
+    slug = "-".join(words).encode()[:120].decode(errors="ignore").strip("-")
+    return f"{slug}-{hashlib.sha256(url.encode()).hexdigest()[:10]}.md"
+
+
+def with_front_matter(article: Mapping[str, Any]) -> str:
+    fields = [
+        f"{name}: {_yaml_value(article[name])}"
+        for name in _FRONT_MATTER
+        if article.get(name) is not None
+    ]
+    body = article.get("markdown") or to_markdown(article["content"])
+    return "\n".join(["---", *fields, "---", "", body, ""])
+
+
+def _yaml_value(value: object) -> str:
+    as_json = json.dumps(value, ensure_ascii=False)
+    return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", as_json)

@@ -1,0 +1,60 @@
+"""CSV that Excel opens as it was meant."""
+
+import codecs
+import csv
+import hashlib
+import io
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from readcrawl.model import FIELDS
+
+# Excel's limit, in UTF-16 code units.
+MAX_CELL = 32_767
+
+_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
+_SUFFIXES = {"content": "html", "markdown": "md"}
+
+
+def header() -> bytes:
+    # Without the mark, Excel reads the file in the system's legacy encoding.
+    return codecs.BOM_UTF8 + _line(FIELDS)
+
+
+def is_header(line: bytes) -> bool:
+    return line.removeprefix(codecs.BOM_UTF8).strip() == _line(FIELDS).strip()
+
+
+def row(article: Mapping[str, Any], overflow: Path | None) -> bytes:
+    """A value too long for a cell is cut, marked, and written whole into `overflow`."""
+    return _line(_cell(name, article.get(name), overflow) for name in FIELDS)
+
+
+def _cell(name: str, value: object, overflow: Path | None) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    text = "" if value is None else str(value)
+    is_formula = text.lstrip().startswith(_FORMULA_STARTS) or text.startswith(("\t", "\r"))
+    cell = f"'{text}" if is_formula else text
+    units = cell.encode("utf-16-le")
+    if len(units) <= 2 * MAX_CELL:
+        return cell
+    where = _write_whole(name, text, overflow) if overflow else "a JSON export"
+    mark = f"… [truncated: all {len(text):,} characters are in {where}]"
+    room = 2 * MAX_CELL - len(mark.encode("utf-16-le"))
+    return units[:room].decode("utf-16-le", errors="ignore") + mark
+
+
+def _write_whole(name: str, text: str, folder: Path) -> str:
+    data = text.encode()
+    path = folder / f"{hashlib.sha256(data).hexdigest()[:16]}.{_SUFFIXES.get(name, 'txt')}"
+    folder.mkdir(exist_ok=True)
+    path.write_bytes(data)
+    return f"{folder.name}/{path.name}"
+
+
+def _line(cells: Iterable[str]) -> bytes:
+    line = io.StringIO()
+    csv.writer(line).writerow(cells)
+    return line.getvalue().encode()

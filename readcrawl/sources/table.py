@@ -1,0 +1,138 @@
+"""The address column of a CSV or TSV file."""
+
+import csv
+import re
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import islice
+
+from readcrawl.model import UsageError
+from readcrawl.sources.prose import addresses_in_line, is_blank_or_comment
+
+_DELIMITERS = "\t;,|"
+_SAMPLED_ROWS = 200
+_WEB_ADDRESS = re.compile(r"(https?://|www\.)\S+|[\w-]+(\.[\w-]+)+(:\d+)?/\S*", re.I)
+_FILE_NAME = re.compile(r"[\w.-]+\.(csv|tsv|txt|xlsx?)", re.I)
+_NAME = r"(url|uri|link|href|address|adresse|enlace|lien|website)e?s?"
+# Best first: `url` beats `page url`, which beats `image url`.
+_HEADINGS = [
+    re.compile(pattern)
+    for pattern in (
+        "urls?",
+        rf"(article|page|post|story|web|item) ?{_NAME}",
+        rf"{_NAME}|permalink",
+        rf"(?!.*(image|img|thumb|icon|cover|author|feed|mail))(\w+ )?{_NAME}( \w+)?",
+    )
+]
+
+Row = tuple[int, list[str]]
+
+
+@dataclass(frozen=True, slots=True)
+class _Layout:
+    delimiter: str
+    column: int
+    header: Row | None
+    # How many of the sampled rows hold an address in the column.
+    addresses: int
+
+
+def addresses_in_table(lines: list[str]) -> list[tuple[int, str]] | None:
+    """Line numbers and addresses, or None when the lines are not a table."""
+    layouts = [layout for delimiter in _DELIMITERS if (layout := _layout(lines, delimiter))]
+    if not layouts:
+        return None
+    layout = max(layouts, key=lambda one: (one.addresses, len(one.header[1]) if one.header else 0))
+    header_line, header = layout.header or (0, [])
+    if len(header) == 1:
+        # With one column, a comma is part of the address.
+        rows: Iterator[Row] = ((number, [line]) for number, line in enumerate(lines, 1))
+    else:
+        rows = _rows(lines, layout.delimiter)
+    found: list[tuple[int, str]] = []
+    for number, cells in rows:
+        is_markdown_rule = all(re.fullmatch(":?-*:?", cell) for cell in cells)
+        if number <= header_line or cells == header or is_markdown_rule:
+            continue
+        cell = cells[layout.column] if layout.column < len(cells) else ""
+        addresses = addresses_in_line(cell) or addresses_in_line(lines[number - 1])
+        if not cell and len(cells) > layout.column and addresses:
+            # Another column's address is not this row's page.
+            addresses = [f"no address in column {layout.column + 1}"]
+        found.extend((number, address) for address in addresses)
+    return found
+
+
+def _layout(lines: list[str], delimiter: str) -> _Layout | None:
+    rows = list(islice(_rows(lines, delimiter), _SAMPLED_ROWS))
+    counts = Counter(
+        column for _, cells in rows for column, cell in enumerate(cells) if _is_address(cell)
+    )
+    first = next((i for i, row in enumerate(rows) if _holds_address(row[1])), len(rows))
+    for heading in _HEADINGS:
+        for row in reversed(rows[:first]):
+            for column, cell in enumerate(row[1]):
+                name = " ".join(re.findall(r"[^\W_]+", cell.lower()))
+                if heading.fullmatch(name) and (counts[column] or _is_plain_heading(name, counts)):
+                    return _Layout(delimiter, column, row, counts[column])
+    return _unnamed_layout(rows, first, counts, delimiter)
+
+
+def _is_plain_heading(name: str, counts: Counter[int]) -> bool:
+    """A column of bare host names is known by its heading alone."""
+    return not counts and bool(re.fullmatch(_NAME, name))
+
+
+def _unnamed_layout(
+    rows: list[Row], first: int, counts: Counter[int], delimiter: str
+) -> _Layout | None:
+    body = [cells for _, cells in rows[first:]]
+    columns = sorted(column for column, count in counts.items() if count * 2 > len(body))
+    if not columns or sum(len(cells) > 1 for cells in body) < 0.8 * len(body):
+        return None
+    header = rows[first - 1] if first and len(rows[first - 1][1]) == len(body[0]) > 1 else None
+    if len(columns) > 1:
+        if header is None:
+            return None
+        names = " and ".join(repr(header[1][column]) for column in columns if column < len(body[0]))
+        raise UsageError(
+            f"line {header[0]}: the columns {names} all hold addresses; name the one to fetch 'url'"
+        )
+    if header is None and delimiter != "\t":
+        # Addresses may hold commas, and sentences do: only a regular grid is a table.
+        spaced = any(" " in cell for cells in body for cell in cells)
+        if len({len(cells) for cells in body}) > 1 or (columns[0] == 0 and not spaced):
+            return None
+    return _Layout(delimiter, columns[0], header, counts[columns[0]])
+
+
+def _is_address(cell: str) -> bool:
+    return bool(_WEB_ADDRESS.fullmatch(cell))
+
+
+def _holds_address(cells: list[str]) -> bool:
+    """Such a row is data, and so is everything below it."""
+    if len(cells) == 1:
+        return bool(_WEB_ADDRESS.fullmatch(f"{cells[0]}/") and not _FILE_NAME.fullmatch(cells[0]))
+    return any(map(_is_address, cells))
+
+
+def _rows(lines: list[str], delimiter: str) -> Iterator[Row]:
+    """Rows with their first line's number. A broken quotation costs its own line only."""
+    start = 0
+    while start < len(lines):
+        line = lines[start]
+        # A first cell such as `#` or `#12` numbers the rows; it is not a comment.
+        if is_blank_or_comment(line) and not re.match(rf"#\d*[{delimiter}]", line):
+            start += 1
+            continue
+        rest = (lines[index] + "\n" for index in range(start, len(lines)))
+        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
+        try:
+            cells, taken = next(reader), reader.line_num
+        except csv.Error:
+            cells, taken = [cell.strip('" ') for cell in line.split(delimiter)], 1
+        if any(cells := [cell.strip() for cell in cells]):
+            yield start + 1, cells
+        start += taken

@@ -1,0 +1,84 @@
+import csv
+import json
+
+import pytest
+
+from readcrawl.formats import spreadsheet
+from readcrawl.formats.markdown import file_name, with_front_matter
+from readcrawl.model import FIELDS
+from tests.running import json_lines, wait_until
+from tests.site import Reply, article, paragraphs
+
+
+def csv_rows(path):
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def test_csv_for_excel(workspace, site):
+    out = workspace.folder / "out.csv"
+    for url in (
+        site.add("/a", article(title="=1+1 café")),
+        site.add("/b", article(extra=paragraphs() * 60)),
+    ):
+        workspace.scrapy_crawl("-a", f"urls={url}", "-o", out, "-o", "out.jsonl")
+    assert out.read_bytes().startswith(b"\xef\xbb\xbftitle,")
+    assert out.read_bytes().count(b"\xef\xbb\xbf") == 1
+    formula, long = csv_rows(out)
+    assert list(formula) == list(FIELDS)
+    assert formula["title"] == "'=1+1 café"
+    assert len(long["content"]) == spreadsheet.MAX_CELL
+    whole = workspace.folder / long["content"].rpartition(" are in ")[2].rstrip("]")
+    assert whole.read_text() == json_lines(workspace.folder / "out.jsonl")[1]["content"]
+
+
+@pytest.mark.parametrize("title", ["=A1", "+1", "-1", "@SUM(1)", "\t=1", " =1", "＝1"])
+def test_a_cell_is_never_a_formula(title):
+    assert spreadsheet.row({"title": title}, None).decode().startswith(f"'{title},")
+
+
+def test_a_cell_is_measured_as_excel_measures_it():
+    cell = spreadsheet.row({"title": "😀" * 20_000}, None).decode().rstrip(",\r\n")
+    assert len(cell.strip('"').encode("utf-16-le")) <= 2 * spreadsheet.MAX_CELL
+    assert "truncated" in cell
+
+
+def test_a_folder_of_markdown_files(workspace, site):
+    url = site.add("/notes/ferry", article(title="Ferry: &quot;one&quot;"))
+    (workspace.folder / "notes").mkdir()
+    (workspace.folder / "notes/mine.md").write_text("mine")
+    assert workspace.scrapy_crawl("-a", f"urls={url}", "-O", "notes:markdown").returncode == 0
+    text = (workspace.folder / "notes" / file_name(url)).read_text()
+    assert text.startswith('---\ntitle: "Ferry: \\"one\\""\n')
+    assert "\n---\n\nThis is about ferry." in text
+    assert len(list((workspace.folder / "notes").iterdir())) == 2
+
+
+def test_a_page_cannot_choose_its_file_or_add_front_matter():
+    assert file_name("https://a.org/..%2F..%2Fetc/" + "%E8%AA%9E" * 200).startswith("a-org-etc-語")
+    assert len(file_name("https://a.org/" + "%E8%AA%9E" * 200).encode()) < 140
+    text = with_front_matter({"title": "a\n---\nb: \u2028c", "content": "<p>x</p>"})
+    assert text.splitlines() == ["---", 'title: "a\\n---\\nb: \\u2028c"', "---", "", "x"]
+
+
+@pytest.mark.parametrize(("name", "cause"), [("out.json", "invalid JSON"), ("out.csv", "columns")])
+def test_an_append_that_would_spoil_the_file_is_refused(workspace, site, name, cause):
+    (workspace.folder / name).write_text("[]")
+    done = workspace.scrapy_crawl("-a", f"urls={site.origin}", "-o", name)
+    assert (done.returncode, (workspace.folder / name).read_text()) == (2, "[]")
+    assert cause in done.stderr
+
+
+def test_a_killed_crawl_leaves_the_previous_export(workspace, site):
+    running = workspace.start([site.add("/a", article()), site.add("/b", Reply(delay=20))])
+    (running.folder / "articles.jsonl").write_text(json.dumps("previous"))
+    wait_until((running.folder / "articles.jsonl.part").exists)
+    running.process.kill()
+    assert running.finish().articles == ["previous"]
+
+
+def test_a_full_disk_fails_the_crawl(workspace, site):
+    url = site.add("/a", article(extra=paragraphs() * 30))
+    done = workspace.scrapy_crawl("-a", f"urls={url}", "-a", "report=r", "-O", "/dev/full:jsonl")
+    assert done.returncode == 1
+    assert "No space left" in json_lines(workspace.folder / "r")[0]["detail"]
