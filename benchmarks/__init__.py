@@ -1,0 +1,1 @@
+"""Measurements and training. Run each from the checkout: python -m benchmarks.NAME."""
