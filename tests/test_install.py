@@ -21,4 +21,6 @@ def test_the_wheel_crawls_outside_the_checkout(workspace, site):
     workspace.env["PYTHONPATH"] = str(installed)
     assert workspace.crawl([site.add("/page", article())]).outcomes == ["ok"]
     assert workspace.run("scrapy", "check").returncode == 0
-    assert (installed / "readcrawl/extraction/__pycache__").is_dir()
+    where = [sys.executable, "-c", "import readcrawl; print(readcrawl.__file__)"]
+    found = subprocess.check_output(where, cwd=workspace.folder, env=workspace.env, text=True)
+    assert found.startswith(str(installed))
