@@ -13,7 +13,8 @@ _DEFAULT_PORTS = {"http": 80, "https": 443}
 # `name:8080/path` is a host and port, not a scheme.
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):(?!\d+(?:[/?#]|$))", re.I)
 _HOST_NAME = re.compile(r"[a-z0-9_-]{1,63}(\.[a-z0-9_-]{1,63})*\.?")
-_NUMERIC_HOST = re.compile(r"((0x[0-9a-f]*|\d+)\.){0,3}(0x[0-9a-f]*|\d+)")
+# As in browsers, a host whose last label is a number is an IPv4 address or nothing.
+_NUMBER = re.compile(r"0x[0-9a-f]*|\d+")
 _ESCAPE = re.compile("%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 _LEFT_UNESCAPED = "%/:@!$&'()*+,;=?[]|^"
@@ -116,18 +117,18 @@ def _is_ip_address(host: str) -> bool:
 def _ascii_host(host: str) -> str:
     if not host:
         raise InvalidUrl("the address has no host name")
-    if ":" in host:
+    if ":" in host and "%" not in host:
         return f"[{ipaddress.IPv6Address(host)}]"
     host = unquote(host).lower()
     if not host.isascii():
         host = idna.encode(host, uts46=True).decode()
-    if _NUMERIC_HOST.fullmatch(host):
-        try:
-            return socket.inet_ntoa(socket.inet_aton(host))
-        except OSError:
-            raise InvalidUrl(f"{host} is not an IP address") from None
     if len(host) > 254 or not _HOST_NAME.fullmatch(host):
         raise InvalidUrl("the host name is not valid")
+    if _NUMBER.fullmatch(host.removesuffix(".").rpartition(".")[2]):
+        try:
+            return socket.inet_ntoa(socket.inet_aton(host.removesuffix(".")))
+        except OSError:
+            raise InvalidUrl(f"{host} is not an IP address") from None
     return host
 
 

@@ -3,8 +3,9 @@ from urllib.parse import urlsplit
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scrapy import Request
 
-from readcrawl.urls import InvalidUrl, normalize, page_key
+from readcrawl.urls import InvalidUrl, host_of, normalize, page_key
 
 words = st.text("abcXYZ019-_~é語", min_size=1, max_size=6)
 paths = st.lists(words, max_size=3).map("/".join)
@@ -26,6 +27,7 @@ def address(path, query):
         ("HTTP://example.org:80/a/../b#top", "http://example.org/b"),
         ("https://straße.example/é x?ü", "https://xn--strae-oqa.example/%C3%A9%20x?%C3%BC"),
         ("http://0x7f.1/", "http://127.0.0.1/"),
+        ("http://127.0.0.1./", "http://127.0.0.1/"),
         ("http://[0:0::1]:81", "http://[::1]:81/"),
         ("https://example.org/#/post/1", "https://example.org/#/post/1"),
     ],
@@ -48,6 +50,8 @@ def test_normalize(typed, expected):
         "javascript:1",
         "http://[",
         "http://1.2.3.999",
+        "http://example.1/",
+        "http://[::1%é]/",
     ],
 )
 def test_what_is_no_address(typed):
@@ -80,4 +84,5 @@ def test_any_text_is_refused_or_becomes_a_stable_address(start, rest):
         return
     assert url.isascii() and url.isprintable() and urlsplit(url).scheme in ("http", "https")
     assert normalize(url) == url
+    assert host_of(Request(url).url) == host_of(url)
     assert page_key(page_key(url)) == page_key(url)

@@ -92,8 +92,16 @@ class ArticleSpider(Spider):
         self._queue_distinct_pages()
         async for index in self._frontier:
             text = self.report.inputs[index].text
+            url = normalize(text)
             meta = {"article": True, "input_index": index, "input_url": mask_password(text)}
-            yield typed_request(normalize(text), meta, callback=self.parse, errback=self._failed)
+            try:
+                request = typed_request(url, meta, callback=self.parse, errback=self._failed)
+            except ValueError as error:
+                # Scrapy has a parser of its own, and would abandon the rest of the list.
+                self._add_row(index, Outcome.INVALID_URL, None, str(error))
+                self._frontier.done(host_of(url))
+            else:
+                yield request
 
     def parse(self, response: Response) -> Iterator[Page]:
         """Hand the page to the pipeline.
