@@ -45,6 +45,16 @@ def test_encodings_and_line_ends(tmp_path, encoding, newline):
         f'title,url\n"Unclosed,{A}\nTwo,"{B}"',
         f'title,url\nOne,{A}\ntitle,url\nTwo,"{B}"',
         f"| Title | URL |\n|---|---|\n| One | {A} |\n| Two | {B} |",
+        f"- [One]({A})\n\n| Title | URL |\n|---|---|\n| Two | {B} |",
+        f"see {A}\nUseful links\n{B}",
+        f'title,url\n"#MeToo, again",{A}\n# gone,{A}\n#12 The episode,"{B}"',
+        f'title,tags,url\n,#news,{A}\nTwo,,"{B}"',
+        f'title,url\nOne, unquoted,{A}\nTwo,"{B}"',
+        pytest.param(f'url,text\n{A},"{"A line." * 20_000}\n{A}"\n"{B}",', id="a long cell"),
+        f"{A} # was {A}/old\n{B}",
+        f"{A}，{B}",
+        f"['{A}','{B}']",
+        f"[![One]({A}.png)]({A})\n[[{B}][Two]]",
     ],
 )
 def test_layouts(text):
@@ -66,8 +76,13 @@ def test_an_address_is_taken_whole(address):
     assert texts(f"{address}\n{address}") == [address, address]
 
 
+def test_addresses_without_a_scheme_can_share_a_line():
+    assert texts(f"a.org/1 b.org/2\nc.org/3 {A}") == ["a.org/1", "b.org/2", "c.org/3", A]
+
+
 def test_a_line_without_an_address_is_kept_for_the_report():
     assert texts(f"buy milk\n{A}") == ["buy milk", A]
+    assert texts("-\xa0,") == ["-\xa0,"]
     assert texts(f"title,url\nLost,\nOne,{A}") == ["no address in column 2", A]
 
 

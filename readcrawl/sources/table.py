@@ -8,11 +8,14 @@ from dataclasses import dataclass
 from itertools import islice
 
 from readcrawl.model import UsageError
-from readcrawl.sources.prose import addresses_in_line, is_blank_or_comment
+from readcrawl.sources.prose import addresses_in_line, is_address, mentions_address
 
 _DELIMITERS = "\t;,|"
 _SAMPLED_ROWS = 200
-_WEB_ADDRESS = re.compile(r"(https?://|www\.)\S+|[\w-]+(\.[\w-]+)+(:\d+)?/\S*", re.I)
+# Exports of reading lists can hold a whole article in a cell.
+_MAX_CELL = 1 << 24
+# A first cell such as `#` or `#12` numbers the rows or starts a title; it is not a comment.
+_COMMENT = re.compile(r"\s*(```|#(?![\d\t;,|]))")
 _FILE_NAME = re.compile(r"[\w.-]+\.(csv|tsv|txt|xlsx?)", re.I)
 _NAME = r"(url|uri|link|href|address|adresse|enlace|lien|website)e?s?"
 # Best first: `url` beats `page url`, which beats `image url`.
@@ -40,6 +43,7 @@ class _Layout:
 
 def addresses_in_table(lines: list[str]) -> list[tuple[int, str]] | None:
     """Line numbers and addresses, or None when the lines are not a table."""
+    csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL))
     layouts = [layout for delimiter in _DELIMITERS if (layout := _layout(lines, delimiter))]
     if not layouts:
         return None
@@ -53,9 +57,14 @@ def addresses_in_table(lines: list[str]) -> list[tuple[int, str]] | None:
     found: list[tuple[int, str]] = []
     for number, cells in rows:
         is_markdown_rule = all(re.fullmatch(":?-*:?", cell) for cell in cells)
+        if number < header_line and mentions_address(line := lines[number - 1]):
+            found.extend((number, address) for address in addresses_in_line(line))
         if number <= header_line or cells == header or is_markdown_rule:
             continue
-        cell = cells[layout.column] if layout.column < len(cells) else ""
+        # An unquoted delimiter in a title pushes the address to the right.
+        last = layout.column + (max(0, len(cells) - len(header)) if header else 0)
+        candidates = cells[layout.column : last + 1] or [""]
+        cell = next(filter(is_address, candidates), candidates[0])
         addresses = addresses_in_line(cell) or addresses_in_line(lines[number - 1])
         if not cell and len(cells) > layout.column and addresses:
             # Another column's address is not this row's page.
@@ -67,7 +76,7 @@ def addresses_in_table(lines: list[str]) -> list[tuple[int, str]] | None:
 def _layout(lines: list[str], delimiter: str) -> _Layout | None:
     rows = list(islice(_rows(lines, delimiter), _SAMPLED_ROWS))
     counts = Counter(
-        column for _, cells in rows for column, cell in enumerate(cells) if _is_address(cell)
+        column for _, cells in rows for column, cell in enumerate(cells) if is_address(cell)
     )
     first = next((i for i, row in enumerate(rows) if _holds_address(row[1])), len(rows))
     for heading in _HEADINGS:
@@ -107,15 +116,11 @@ def _unnamed_layout(
     return _Layout(delimiter, columns[0], header, counts[columns[0]])
 
 
-def _is_address(cell: str) -> bool:
-    return bool(_WEB_ADDRESS.fullmatch(cell))
-
-
 def _holds_address(cells: list[str]) -> bool:
     """Such a row is data, and so is everything below it."""
     if len(cells) == 1:
-        return bool(_WEB_ADDRESS.fullmatch(f"{cells[0]}/") and not _FILE_NAME.fullmatch(cells[0]))
-    return any(map(_is_address, cells))
+        return is_address(f"{cells[0]}/") and not _FILE_NAME.fullmatch(cells[0])
+    return any(map(is_address, cells))
 
 
 def _rows(lines: list[str], delimiter: str) -> Iterator[Row]:
@@ -123,8 +128,7 @@ def _rows(lines: list[str], delimiter: str) -> Iterator[Row]:
     start = 0
     while start < len(lines):
         line = lines[start]
-        # A first cell such as `#` or `#12` numbers the rows; it is not a comment.
-        if is_blank_or_comment(line) and not re.match(rf"#\d*[{delimiter}]", line):
+        if not line.strip() or _COMMENT.match(line):
             start += 1
             continue
         rest = (lines[index] + "\n" for index in range(start, len(lines)))
