@@ -62,6 +62,9 @@ def test_simultaneous_requests_are_one_download(workspace, site):
         "ok",
     ]
     assert len(site.asked("/page")) == 1
+    site.add("/page", article())
+    workspace.crawl(urls, refresh="never")
+    assert [len(site.asked(f"/{number}")) for number in range(3)] == [1, 1, 1]
 
 
 def test_the_mode_can_be_set_in_settings_and_on_a_request(workspace, site):
@@ -88,14 +91,16 @@ def test_errors_leave_the_good_copy_which_stands_in_during_an_outage(workspace, 
         "/429": Reply(status=429, headers={"Retry-After": "0"}),
         "/reset": lambda asked: None,
         "/maintenance": redirect("/sorry"),
+        "/short": redirect("/sorry"),
         "/404": Reply(status=404),
     }
     site.add("/sorry", Reply(status=503))
     urls = [site.add(path, article(path)) for path in failures]
+    site.add("/short", redirect(site.add("/long", article("/long"))))
     first = workspace.crawl(urls)
     site.pages.update(failures)
     crawled = workspace.crawl(urls)
-    assert crawled.outcomes == ["ok", "ok", "ok", "ok", "http_error"]
+    assert crawled.outcomes == ["ok"] * 5 + ["http_error"]
     assert {found["cache"] for found in crawled.articles} == {"stale"}
     assert "HTTP 503" in crawled.rows[0]["detail"]
     assert len(site.asked("/503")) == 1 + 3
@@ -114,10 +119,12 @@ def test_a_site_that_is_gone_altogether(workspace, site):
 
 
 def test_an_error_is_not_stored(workspace, site):
-    url = site.add("/page", Reply(status=503))
-    workspace.crawl([url], refresh="never")
-    site.add("/page", article())
-    assert workspace.crawl([url], refresh="never").outcomes == ["ok"]
+    site.add("/robots.txt", redirect("/"))
+    errors = {"/page": Reply(status=503), "/away": redirect("/page"), "/": Reply(status=403)}
+    urls = [site.add(*error) for error in errors.items()]
+    assert workspace.crawl(urls, refresh="never").outcomes == ["http_error"] * 3
+    site.pages.update(dict.fromkeys(errors, article()))
+    assert workspace.crawl(urls, refresh="never").outcomes == ["ok"] * 3
 
 
 def test_a_page_that_moves_leaves_its_validators_and_old_copy_behind(workspace, site):

@@ -6,6 +6,7 @@ depends on who named the address.
 
 import asyncio
 import os
+import re
 import socket
 import ssl
 from functools import partial
@@ -19,6 +20,7 @@ from scrapy.responsetypes import responsetypes
 from scrapy.settings import BaseSettings
 from yarl import URL
 
+from readcrawl.crawl.cache.freshness import GOOD_STATUSES
 from readcrawl.crawl.failures import Refusal, TransientRefusal
 from readcrawl.crawl.guard import Rule
 from readcrawl.model import Outcome
@@ -34,6 +36,13 @@ _MAY_BE_HTML = frozenset(
     }
 )
 _MAX_HEADER_BYTES = 128 * 1024
+
+
+def unwanted_type(request: Request, status: int, content_type: str) -> str | None:
+    """The media type, if it is not one that an article could have."""
+    kind = re.split(r"[\s,;]", content_type.strip().lower())[0]
+    wants_html = request.meta.get("article") and status in GOOD_STATUSES
+    return kind if wants_html and "/" in kind and kind not in _MAY_BE_HTML else None
 
 
 class HttpClient:
@@ -90,8 +99,7 @@ class HttpClient:
         return _response(request, reply, body, address if proxy else reply.peer)
 
     async def _read(self, request: Request, reply: aiohttp.ClientResponse) -> bytes:
-        kind = reply.content_type
-        if request.meta.get("article") and reply.status == 200 and kind not in _MAY_BE_HTML:
+        if kind := unwanted_type(request, reply.status, reply.headers.get("Content-Type", "")):
             raise Refusal(Outcome.UNSUPPORTED_TYPE, f"{kind} is not HTML")
         limit = request.meta.get("download_maxsize", self._max_size) or float("inf")
         too_large = Refusal(Outcome.TOO_LARGE, f"the body is larger than {limit:,} bytes")

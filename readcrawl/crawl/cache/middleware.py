@@ -21,6 +21,7 @@ from readcrawl.crawl.cache.storage import (
     to_entry,
     to_response,
 )
+from readcrawl.crawl.failures import is_outage
 from readcrawl.crawl.guard import Guard
 from readcrawl.store.cache import Entry
 
@@ -72,16 +73,15 @@ class CacheMiddleware(HttpCacheMiddleware):
         return await self._ask(request, stored)
 
     def process_response(self, request: Request, response: Response) -> Response:  # type: ignore[override]
-        download = self._finish(request)
-        if download is None:
-            return response
-        try:
-            response, decision = self._absorb(request, response, download)
-        except Exception as error:
-            download.result.set_result(error)
-            raise
-        self._record(request, decision, time.time())
-        download.result.set_result((response, decision, request.meta["fetched_at"]))
+        if download := self._finish(request):
+            try:
+                response, decision = self._absorb(request, response, download)
+            except Exception as error:
+                download.result.set_result(error)
+                raise
+            self._record(request, decision, time.time())
+            download.result.set_result((response, decision, request.meta["fetched_at"]))
+        self._settle_redirects(request, response.status)
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:  # type: ignore[override]
@@ -133,7 +133,6 @@ class CacheMiddleware(HttpCacheMiddleware):
         entry, stored = to_entry(request, response, download.started), download.stored
         if entry.status == 304 and stored:
             entry = freshness.revalidated(stored, entry, plain_headers(request.headers))
-            self._commit_redirects(request)
             if self.policy.may_store(entry):
                 self.storage.renew(download.key, stored, entry)
             else:
@@ -141,21 +140,27 @@ class CacheMiddleware(HttpCacheMiddleware):
             return to_response(entry), "revalidated"
         if not self.policy.is_an_answer(entry, request):
             self.stats.inc_value("httpcache/uncacheable")
-        elif entry.status not in freshness.REDIRECTS:
-            self._commit_redirects(request)
-            self._store(download.key, entry)
-        elif stored and stored.status not in freshness.REDIRECTS:
+        elif entry.status in freshness.REDIRECTS and not _leads_to_same(stored, entry):
             # It may lead to a maintenance page, so the good copy stays until the end is known.
             held = request.meta.get("_held_redirects", ())
-            request.meta["_held_redirects"] = (*held, (download.key, entry))
+            request.meta["_held_redirects"] = (*held, (download.key, entry, stored is None))
+            if stored is None:
+                self._store(download.key, entry)
         else:
             self._store(download.key, entry)
         return response, "miss"
 
-    def _commit_redirects(self, request: Request) -> None:
-        for key, entry in request.meta.pop("_held_redirects", ()):
-            if entry.url != request.url:
-                self._store(key, entry)
+    def _settle_redirects(self, request: Request, status: int) -> None:
+        """New redirects are kept if they end in a page, and forgotten if they end in an outage."""
+        is_page = status in (*freshness.GOOD_STATUSES, *request.meta.get("cache_statuses", ()))
+        if is_page and request.meta.get("cache") != "stale":
+            for key, entry, _ in request.meta.pop("_held_redirects", ()):
+                if entry.url != request.url:
+                    self._store(key, entry)
+        elif is_outage(status):
+            for key, _, is_first in request.meta.get("_held_redirects", ()):
+                if is_first:
+                    self.storage.delete(key)
 
     def _store(self, key: str, entry: Entry) -> None:
         if self.policy.may_store(entry):
@@ -166,8 +171,6 @@ class CacheMiddleware(HttpCacheMiddleware):
             self.storage.delete(key)
 
     def _reuse(self, request: Request, entry: Entry, decision: str) -> Response:
-        if decision == "hit" and entry.status not in freshness.REDIRECTS:
-            self._commit_redirects(request)
         self._record(request, decision, entry.received_at)
         return to_response(entry)
 
@@ -187,3 +190,9 @@ class CacheMiddleware(HttpCacheMiddleware):
             "rendered " if request.meta.get("playwright") else "",
             request.url,
         )
+
+
+def _leads_to_same(stored: Entry | None, redirect: Entry) -> bool:
+    if stored is None or stored.status not in freshness.REDIRECTS:
+        return False
+    return stored.headers["location"] == redirect.headers["location"]

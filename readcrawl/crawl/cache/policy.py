@@ -7,6 +7,7 @@ from scrapy.settings import BaseSettings
 
 from readcrawl.crawl.cache import freshness
 from readcrawl.crawl.cache.storage import plain_headers
+from readcrawl.crawl.http import unwanted_type
 from readcrawl.store.cache import Entry
 
 
@@ -23,6 +24,9 @@ class RefreshPolicy:
         return request.method == "GET" and not request.meta.get("dont_cache")
 
     def answers(self, entry: Entry, request: Request) -> bool:
+        # `fetch` stores what a crawl would have refused to download.
+        if unwanted_type(request, entry.status, entry.headers.get("content-type", [""])[0]):
+            return False
         return entry.variant == freshness.variant(entry.headers, plain_headers(request.headers))
 
     def is_fresh(self, entry: Entry, request: Request) -> bool:
