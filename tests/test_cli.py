@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 
+from tests.running import json_lines
 from tests.site import Reply, article
 
 
@@ -14,7 +15,9 @@ def test_crawl_sums_up_and_says_where_the_files_are(workspace, site):
     assert "Articles: out.json" in lines
     assert lines[-1] == f"Report: {next((workspace.folder / 'output').iterdir())}"
     assert len(list((workspace.folder / "notes").glob("*.md"))) == 1
-    assert workspace.readcrawl("crawl", "list.txt", "--strict").returncode == 1
+    done = workspace.readcrawl("crawl", "list.txt", "--strict", "--report", "new/report.jsonl")
+    assert done.returncode == 1
+    assert json_lines(workspace.folder / "new/report.jsonl")[0]["outcome"] == "ok"
 
 
 def test_crawl_fails_when_nothing_came_of_it(workspace, site):
@@ -54,11 +57,12 @@ def test_read_a_file(workspace):
 
 
 def test_fetch_gives_any_body_through_the_cache(workspace, site):
-    body = bytes(range(256))
+    body = bytes(range(256)) + article().encode()
     url = site.add("/a.bin", Reply(body, headers={"Content-Type": "image/png"}))
     for _ in range(2):
         assert workspace.readcrawl("fetch", url, "--refresh", "never", text=False).stdout == body
     assert len(site.log) == 1
+    assert "unsupported_type" in workspace.readcrawl("read", url, "--refresh", "never").stderr
 
 
 def test_extracting_loads_no_crawler(workspace):

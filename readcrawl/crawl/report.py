@@ -36,6 +36,7 @@ class Report:
 
     def open(self, path: Path) -> None:
         self.path = path
+        path.parent.mkdir(parents=True, exist_ok=True)
         # Line by line, so that a killed crawl leaves the rows that it had.
         self._file = path.open("w", encoding="utf-8", errors="replace", buffering=1)
 

@@ -7,6 +7,8 @@ from typing import Any
 from scrapy.crawler import Crawler, CrawlerProcessBase
 from scrapy.utils.defer import deferred_to_future
 
+from readcrawl.model import Outcome
+
 FAILED = 1
 INTERRUPTED = 130
 
@@ -28,4 +30,7 @@ def exit_status(crawler: Crawler) -> int:
         return FAILED
     if reason == "shutdown":
         return INTERRUPTED
+    # Scrapy calls a crawl finished even when an error cut its list short.
+    if reason == "finished" and f"outcome/{Outcome.INTERRUPTED}" in stats:
+        return FAILED
     return 0 if reason == "finished" or reason.startswith("closespider_") else FAILED
