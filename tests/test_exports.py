@@ -72,13 +72,15 @@ def test_an_append_that_would_spoil_the_file_is_refused(workspace, site, name, c
 def test_a_killed_crawl_leaves_the_previous_export(workspace, site):
     running = workspace.start([site.add("/a", article()), site.add("/b", Reply(delay=20))])
     (running.folder / "articles.jsonl").write_text(json.dumps("previous"))
-    wait_until((running.folder / "articles.jsonl.part").exists)
+    report = running.folder / "report.jsonl"
+    wait_until(lambda: report.exists() and report.stat().st_size)
     running.process.kill()
     assert running.finish().articles == ["previous"]
+    assert len(json_lines(running.folder / "articles.jsonl.part")) == 1
 
 
 def test_a_full_disk_fails_the_crawl(workspace, site):
-    url = site.add("/a", article(extra=paragraphs() * 30))
+    url = site.add("/a", article())
     done = workspace.scrapy_crawl("-a", f"urls={url}", "-a", "report=r", "-O", "/dev/full:jsonl")
     assert done.returncode == 1
     assert "No space left" in json_lines(workspace.folder / "r")[0]["detail"]

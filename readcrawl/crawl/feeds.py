@@ -2,6 +2,7 @@
 
 import io
 import os
+import re
 import shutil
 from pathlib import Path
 from typing import IO, Any
@@ -9,6 +10,8 @@ from urllib.parse import urlsplit
 
 from itemadapter import ItemAdapter
 from scrapy import Spider
+from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
 from scrapy.exporters import BaseItemExporter
 from scrapy.extensions.feedexport import FeedExporter
 from scrapy.settings import BaseSettings
@@ -20,6 +23,8 @@ from readcrawl.formats.markdown import file_name, with_front_matter
 from readcrawl.model import UsageError
 
 _ONE_DOCUMENT_FORMATS = ("json", "xml")
+# Those that start with `_` are scrapyd's arguments, such as _job.
+_UNKNOWN_PLACEHOLDER = re.compile(r"%\((?!(?:time|batch_time|batch_id|name|_\w+)\))\w*\)\w")
 
 
 def local_path(uri: str) -> Path | None:
@@ -36,6 +41,9 @@ def check_destinations(settings: BaseSettings, source: str) -> None:
     _check_file(Path(report or "output/report.jsonl"), "the report", taken)
     for uri, options in settings.getdict("FEEDS").items():
         path, kind = local_path(str(uri)), options.get("format")
+        unknown = _UNKNOWN_PLACEHOLDER.search(str(uri))
+        if unknown and not (options.get("uri_params") or settings["FEED_URI_PARAMS"]):
+            raise UsageError(f"cannot export to {uri}: no placeholder {unknown[0]}; try %(time)s")
         if path is None:
             if urlsplit(str(uri)).scheme not in settings.getwithbase("FEED_STORAGES"):
                 raise UsageError(f"cannot export to {uri}: no storage has that scheme")
@@ -57,8 +65,9 @@ def _check_file(path: Path, role: str, taken: dict[str, str]) -> None:
         raise UsageError(f"cannot write {role} to {path}: {existing} is not a folder")
     if not os.access(existing, os.W_OK):
         raise UsageError(f"cannot write {role} to {path}: no permission for {existing}")
-    if not path.is_char_device() and taken.setdefault(os.path.realpath(path), role) != role:
-        raise UsageError(f"cannot write {role} to {path}: it is {taken[os.path.realpath(path)]}")
+    if (real := os.path.realpath(path)) in taken and not path.is_char_device():
+        raise UsageError(f"cannot write {role} to {path}: it is {taken[real]} already")
+    taken[real] = role
 
 
 def _check_appendable(path: Path, kind: str | None) -> None:
@@ -75,9 +84,22 @@ def _check_appendable(path: Path, kind: str | None) -> None:
 class StrictFeedExporter(FeedExporter):
     """Scrapy logs an item that it could not write, and goes on as if it had."""
 
+    def __init__(self, crawler: Crawler) -> None:
+        try:
+            super().__init__(crawler)
+        except NotConfigured:
+            # One feed that Scrapy cannot set up turns them all off.
+            if crawler.settings["FEEDS"]:
+                raise UsageError("cannot export, for the reason that is logged above") from None
+            raise
+
     def item_scraped(self, item: Any, spider: Spider) -> None:
         try:
             super().item_scraped(item, spider)
+            # The report is about to say "ok", and a kill must not leave half a row to append to.
+            for slot in self.slots:
+                if slot.file:
+                    slot.file.flush()
         except Exception as error:
             self.crawler.stats.inc_value("feedexport/failed_count/item")
             self.crawler.stats.set_value("feedexport/error", str(error))
