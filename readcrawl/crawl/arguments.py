@@ -42,6 +42,13 @@ def _seconds(name: str, value: object) -> float:
     raise UsageError(f"{name} must be a number of seconds above 0, not {value!r}")
 
 
+def _delay(name: str, value: object) -> float:
+    with suppress(ValueError):
+        if 0 <= (seconds := float(str(value))) < math.inf:
+            return seconds
+    raise UsageError(f"{name} must be a number of seconds, not {value!r}")
+
+
 def _path(name: str, value: object) -> str:
     if not str(value).strip():
         raise UsageError(f"{name} must not be empty")
@@ -69,6 +76,14 @@ _OTHER_SETTINGS: dict[str, _Parser] = {
     "READCRAWL_MAX_WAIT": _seconds,
     "READCRAWL_ALLOW_PUBLIC": _flag,
     "READCRAWL_BROWSER_SANDBOX": _flag,
+    # Scrapy reads some of these only at the first download, and then fails every page.
+    "DOWNLOAD_MAXSIZE": partial(_count, 0),
+    "DOWNLOAD_TIMEOUT": _seconds,
+    "DOWNLOAD_DELAY": _delay,
+    "RETRY_TIMES": partial(_count, 0),
+    "REDIRECT_MAX_TIMES": partial(_count, 0),
+    "CONCURRENT_REQUESTS": partial(_count, 0),
+    "CONCURRENT_REQUESTS_PER_DOMAIN": partial(_count, 1),
 }
 
 
