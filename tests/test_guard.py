@@ -87,7 +87,12 @@ def test_the_environments_proxy_is_used_and_the_guard_still_holds(workspace, sit
     urls = [f"{site.origin}/page", f"{site.origin}/away"]
     proxy.add(urls[0], article())
     proxy.add(urls[1], redirect(inner.origin))
-    assert workspace.crawl(urls).outcomes == ["ok", "blocked"]
+    direct = new_site("127.0.0.4")
+    workspace.env |= {"no_proxy": direct.host, "READCRAWL_ALLOW_HOSTS": direct.host}
+    urls.append(f"{site.origin}/direct")
+    proxy.add(urls[2], redirect(direct.add("/", article())))
+    assert workspace.crawl(urls).outcomes == ["ok", "blocked", "ok"]
+    assert direct.asked("/")[0].headers["Proxy-Authorization"] is None
     assert not site.log
     assert all(asked.path.startswith(site.origin) for asked in proxy.log)
     assert proxy.log[0].headers["Proxy-Authorization"] == "Basic aWRhOnB3"

@@ -42,6 +42,9 @@ class RedirectMiddleware(ScrapyRedirectMiddleware):
             return response
         # Scrapy would count the new host's requests against the old host's limits.
         result.meta.pop("download_slot", None)
+        # And it would keep the environment's proxy for a host that no_proxy names.
+        if result.meta.pop("_scheme_proxy", None):
+            result.meta.pop("proxy", None)
         return result
 
 
