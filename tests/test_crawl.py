@@ -39,7 +39,9 @@ def test_every_input_gets_the_outcome_that_fits(workspace, site, new_site):
     site.add("/robots.txt", "User-agent: *\nDisallow: /private")
     bomb = Reply(gzip.compress(b"<p>" + b" " * 30_000_000), headers={"Content-Encoding": "gzip"})
     expected = {
+        "http://typo.1/": "invalid_url",
         site.add("/good", article()): "ok",
+        site.add("/lax", Reply(article(), headers={"Content-Type": "text/html charset=x"})): "ok",
         site.add("/gzip", Reply(gzip.compress(article().encode()), headers=bomb.headers)): "ok",
         site.add("/untyped", Reply(article(), headers={"Content-Type": None})): "ok",
         site.add("/wide", Reply(article(), headers={"X-Policy": "a" * 30_000})): "ok",
@@ -135,13 +137,18 @@ def test_addresses_can_be_given_in_place_of_a_file(workspace, site):
         (["urls=list.txt", "cache_dir=list.txt"], "cannot use the cache"),
         (["urls=list.txt", "report=list.txt"], "it is the list"),
         (["urls=list.txt", "report=out.json"], "it is the report"),
+        (["urls=list.txt", "-sDOWNLOAD_MAXSIZE=5MB"], "DOWNLOAD_MAXSIZE must be"),
+        (["urls=list.txt", "-O./out.json"], "it is the export"),
+        (["urls=list.txt", "-O%(date)s.json"], "no placeholder %(date)s"),
+        (["urls=list.txt", "-sFEED_EXPORT_BATCH_ITEM_COUNT=1"], "cannot export"),
     ],
 )
 def test_a_mistake_is_named_and_leaves_the_export_alone(workspace, site, arguments, cause):
     (workspace.folder / "list.txt").write_text(site.origin)
     (workspace.folder / "empty.txt").write_text("# nothing yet\n")
     (workspace.folder / "out.json").write_text("[1]")
-    done = workspace.scrapy_crawl("-O", "out.json", *(f"-a{one}" for one in arguments))
+    options = (one if one.startswith("-") else f"-a{one}" for one in arguments)
+    done = workspace.scrapy_crawl("-O", "out.json", *options)
     assert done.returncode == 2
     assert cause in done.stderr
     assert "Traceback" not in done.stderr
@@ -159,6 +166,19 @@ def test_a_stopped_crawl_still_accounts_for_every_input(workspace, site):
     assert [row["input"] for row in crawled.rows] == urls
     assert set(crawled.outcomes) == {"ok", "interrupted"}
     assert len(crawled.articles) == crawled.outcomes.count("ok")
+
+
+def test_a_stop_during_a_wait_passes_no_verdict(workspace, site, new_site):
+    pause = Reply(status=503, headers={"Retry-After": "100"})
+    other = new_site("127.0.0.2")
+    urls = [other.add("/page", article()), site.add("/shell", "<p>Loading</p>")]
+    site.add("/robots.txt", "User-agent: *\nCrawl-delay: 100")
+    other.add("/robots.txt", pause)
+    running = workspace.start(urls, render="auto")
+    # The second request for the shell is the browser's, which now waits for its turn.
+    wait_until(lambda: other.log and site.asked("/shell"))
+    running.process.send_signal(signal.SIGTERM)
+    assert running.finish().outcomes == ["interrupted"] * 2
 
 
 def test_scrapy_check_runs_the_contracts(workspace):

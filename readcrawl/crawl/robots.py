@@ -85,10 +85,12 @@ class RobotsMiddleware:
             request = Request(url, meta=meta, callback=NO_CALLBACK)
             response = await self._crawler.engine.download_async(request)
         except Exception as error:
+            failure = failure_from(error)
+            if failure.outcome is Outcome.INTERRUPTED:
+                raise
             if isinstance(error, Refusal) and not error.outage:
                 # A redirect that cannot be followed counts as no robots.txt.
                 return _Robots(expires)
-            failure = failure_from(error)
             return _unavailable(failure.outcome, f"{failure.detail} (asking for robots.txt)")
         if is_outage(response.status):
             detail = f"robots.txt answered HTTP {response.status}, so the site's rules are unknown"

@@ -12,7 +12,7 @@ from readcrawl.crawl.failures import failure_from, http_failure
 from readcrawl.crawl.page import Page
 from readcrawl.crawl.pool import ExtractionPool
 from readcrawl.extraction.job import Result
-from readcrawl.model import Article
+from readcrawl.model import Article, Outcome
 
 RENDER_MODES = ("auto", "never", "always")
 
@@ -59,6 +59,8 @@ class RenderMiddleware:
                 _render_request(request, response, plain)
             )
         except Exception as error:
+            if failure_from(error).outcome is Outcome.INTERRUPTED:
+                raise
             stats.inc_value("render/failed")
             request.meta["render_note"] = f"browser: {failure_from(error).detail}"
             return response
