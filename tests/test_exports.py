@@ -84,3 +84,7 @@ def test_a_full_disk_fails_the_crawl(workspace, site):
     done = workspace.scrapy_crawl("-a", f"urls={url}", "-a", "report=r", "-O", "/dev/full:jsonl")
     assert done.returncode == 1
     assert "No space left" in json_lines(workspace.folder / "r")[0]["detail"]
+    done = workspace.scrapy_crawl("-a", f"urls={url}", "-a", "report=/dev/full", "-O", "a.jsonl")
+    assert (done.returncode, "Traceback" in done.stderr) == (1, False)
+    assert "The report could not be written" in done.stderr
+    assert json_lines(workspace.folder / "a.jsonl")

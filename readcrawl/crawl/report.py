@@ -2,6 +2,8 @@
 
 import json
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -31,6 +33,8 @@ class Report:
         self.inputs = inputs
         self.counts: Counter[Outcome] = Counter()
         self.path: Path | None = None
+        # Why the file is not whole. The articles are still worth exporting.
+        self.error: OSError | None = None
         self._reported = bytearray(len(inputs))
         self._file: TextIO | None = None
 
@@ -52,7 +56,8 @@ class Report:
             "detail": detail,
         }
         if self._file:
-            self._file.write(json.dumps(row, ensure_ascii=False) + "\n")
+            with self._noting_error():
+                self._file.write(json.dumps(row, ensure_ascii=False) + "\n")
 
     def unreported(self) -> list[int]:
         return [index for index, reported in enumerate(self._reported) if not reported]
@@ -61,9 +66,18 @@ class Report:
         """Rows were written as they came; they end up in the list's order."""
         if self._file is None or self.path is None:
             return
-        self._file.close()
-        if self.path.is_file() and not self.path.is_symlink():
-            rows = self.path.read_bytes().splitlines(keepends=True)
-            ordered = self.path.with_name(f"{self.path.name}.part")
-            ordered.write_bytes(b"".join(sorted(rows, key=lambda row: json.loads(row)["line"])))
-            ordered.replace(self.path)
+        with self._noting_error():
+            self._file.close()
+            if not self.error and self.path.is_file() and not self.path.is_symlink():
+                rows = self.path.read_bytes().splitlines(keepends=True)
+                rows.sort(key=lambda row: json.loads(row)["line"])
+                ordered = self.path.with_name(f"{self.path.name}.part")
+                ordered.write_bytes(b"".join(rows))
+                ordered.replace(self.path)
+
+    @contextmanager
+    def _noting_error(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            self.error = error

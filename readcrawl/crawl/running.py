@@ -26,7 +26,7 @@ def exit_status(crawler: Crawler) -> int:
     """Pages that failed are in the report. This says whether the report and export are whole."""
     stats = crawler.stats.get_stats()
     reason = stats.get("finish_reason", "shutdown")
-    if any(name.startswith("feedexport/failed_count") for name in stats):
+    if any(name.startswith(("feedexport/failed_count", "report/error")) for name in stats):
         return FAILED
     if reason == "shutdown":
         return INTERRUPTED

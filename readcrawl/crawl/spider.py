@@ -120,6 +120,9 @@ class ArticleSpider(Spider):
         for index in self.report.unreported():
             self._add_row(index, Outcome.INTERRUPTED, None, f"the crawl ended first ({reason})")
         self.report.close()
+        if self.report.error:
+            self.crawler.stats.set_value("report/error", str(self.report.error))
+            self.logger.error("The report could not be written: %s", self.report.error)
         counts = ", ".join(f"{count} {name}" for name, count in self.report.counts.most_common())
         self.logger.info("Outcomes: %s. Report: %s", counts, self.report.path)
 
