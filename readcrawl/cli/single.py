@@ -15,11 +15,15 @@ from readcrawl.cli.scrapy_options import (
     scrapy_settings,
     tell,
 )
-from readcrawl.model import Article, Failure, Outcome, UsageError
+from readcrawl.extraction.job import EXTRACTORS, Job
+from readcrawl.model import Article, Failure, Outcome, PageTooLarge, UsageError
 from readcrawl.urls import InvalidUrl, mask_password, normalize
 
 if TYPE_CHECKING:
     from scrapy.http import Response
+    from scrapy.settings import Settings
+
+    from readcrawl.crawl.page import Page
 
 _FORMATS = ("markdown", "text", "html", "json")
 
@@ -28,19 +32,35 @@ _FORMATS = ("markdown", "text", "html", "json")
 @click.argument("source", metavar="URL|FILE")
 @click.option("-f", "--format", "kind", type=click.Choice(_FORMATS), default="markdown")
 @click.option("--url", help="A local file's own address, for its links.")
+@click.option("--explain", is_flag=True, help="Print a web page of what was kept and dropped.")
 @extraction_options
 @fetch_options
 def read(
-    source: str, kind: str, url: str | None, pairs: tuple[str, ...], verbose: bool, **arguments: Any
+    source: str,
+    kind: str,
+    url: str | None,
+    explain: bool,
+    pairs: tuple[str, ...],
+    verbose: bool,
+    **arguments: Any,
 ) -> None:
     """Print one article. FILE may be - for standard input."""
-    arguments = {"min_length": "1", **given(arguments)} if _is_file(source) else given(arguments)
-    arguments["markdown"] = kind in ("markdown", "json")
+    arguments = {**given(arguments), "markdown": kind in ("markdown", "json")}
     if _is_file(source):
-        article = _read_file(source, url, arguments)
+        job = _file_job(source, url, arguments)
+        text = _explained(job) if explain else _formatted(_judged(job), kind)
     else:
-        article = _read_address(source, pairs, verbose, arguments)
-    sys.stdout.buffer.write(f"{_formatted(article, kind)}\n".encode())
+        meta = {"article": True, "input_url": mask_password(source)}
+        response, settings = _download(source, meta, pairs, verbose, arguments)
+        from readcrawl.crawl.page import Page
+
+        page = Page.from_response(response)
+        text = (
+            _explained(page.job(settings))
+            if explain
+            else _formatted(_article(page, response), kind)
+        )
+    sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))
 
 
 @click.command()
@@ -48,7 +68,7 @@ def read(
 @fetch_options
 def fetch(url: str, pairs: tuple[str, ...], verbose: bool, **arguments: Any) -> None:
     """Print any resource's body as it was served, through the cache."""
-    response = _download(url, {}, pairs, verbose, given(arguments))
+    response, _ = _download(url, {}, pairs, verbose, given(arguments))
     sys.stdout.buffer.write(response.body)
 
 
@@ -61,12 +81,10 @@ def _is_file(source: str) -> bool:
     return source == "-" or os.path.exists(source) or (looks_like_one and first != "localhost")
 
 
-def _read_file(source: str, url: str | None, arguments: dict[str, Any]) -> Article:
-    from readcrawl.extraction.job import EXTRACTORS, Job
+def _file_job(source: str, url: str | None, arguments: dict[str, Any]) -> Job:
     from readcrawl.extraction.parsing import MAX_SIZE
-    from readcrawl.extraction.verdict import judge
 
-    extractor, min_length = arguments.get("extractor", "auto"), arguments["min_length"]
+    extractor, min_length = arguments.get("extractor", "auto"), arguments.get("min_length", "1")
     if extractor not in EXTRACTORS:
         raise UsageError(f"extractor must be {' or '.join(EXTRACTORS)}, not {extractor!r}")
     if not min_length.isdecimal():
@@ -76,19 +94,27 @@ def _read_file(source: str, url: str | None, arguments: dict[str, Any]) -> Artic
             body = file.read(MAX_SIZE + 1)
     except OSError as error:
         raise UsageError(f"cannot read {source}: {error.strerror}") from error
-    job = Job(body, url, "text/html", extractor, int(min_length), arguments["markdown"])
+    return Job(body, url, "text/html", extractor, int(min_length), arguments["markdown"])
+
+
+def _judged(job: Job) -> Article:
+    from readcrawl.extraction.verdict import judge
+
     value = judge(job).value
     return value if isinstance(value, Article) else _fail(value)
 
 
-def _read_address(
-    url: str, pairs: tuple[str, ...], verbose: bool, arguments: dict[str, Any]
-) -> Article:
-    from readcrawl.crawl.page import Page
+def _explained(job: Job) -> str:
+    from readcrawl.extraction.explanation import explain
+    from readcrawl.extraction.stages import run_stages
 
-    meta = {"article": True, "input_url": mask_password(url)}
-    response = _download(url, meta, pairs, verbose, arguments)
-    page = Page.from_response(response)
+    try:
+        return explain(run_stages(job.body, job.url, job.content_type, job.extractor, False))
+    except PageTooLarge as error:
+        _fail(Failure(Outcome.TOO_LARGE, str(error)))
+
+
+def _article(page: "Page", response: "Response") -> Article:
     if page.result is None:
         _fail(Failure(Outcome.HTTP_ERROR, f"HTTP {response.status}"))
     if isinstance(page.result.value, Failure):
@@ -98,7 +124,7 @@ def _read_address(
 
 def _download(
     url: str, meta: dict[str, Any], pairs: tuple[str, ...], verbose: bool, arguments: dict[str, Any]
-) -> "Response":
+) -> tuple["Response", "Settings"]:
     from scrapy.crawler import AsyncCrawlerProcess
 
     from readcrawl.crawl.running import run_to_end
@@ -117,7 +143,7 @@ def _download(
         _fail(response)
     if response.meta.get("cache") == "stale":
         tell(f"This is the stored copy: {response.meta['stale_because']}")
-    return response
+    return response, crawler.settings
 
 
 def _fail(failure: Failure, note: str | None = None) -> NoReturn:

@@ -31,6 +31,8 @@ class Box:
     end: int = 0
     # Its class, id, role and itemprop.
     names: str = ""
+    # What component libraries call it.
+    label: str = ""
 
 
 @dataclass(slots=True, eq=False)
@@ -52,5 +54,8 @@ class Outline:
     blocks: list[Block] = field(default_factory=list)
     # Inner boxes come before the boxes around them. Empty ones are left out.
     boxes: list[Box] = field(default_factory=list)
+    # For each button and for each form field, the index of the block that follows.
+    buttons: list[int] = field(default_factory=list)
+    fields: list[int] = field(default_factory=list)
     # Ids of empty elements, by the index of the block that follows.
     anchors: dict[int, list[str]] = field(default_factory=dict)

@@ -16,9 +16,11 @@ from readcrawl.extraction.metadata import read_metadata
 from readcrawl.extraction.outline import Outline
 from readcrawl.extraction.parsing import base_url, parse
 from readcrawl.extraction.sanitizer import sanitize
-from readcrawl.extraction.selection.masthead import drop_masthead
+from readcrawl.extraction.selection.choice import Choice, choose
+from readcrawl.extraction.selection.furniture import is_thread
+from readcrawl.extraction.selection.masthead import masthead_of
 from readcrawl.extraction.selection.mending import mend
-from readcrawl.extraction.selection.readability import select_with_readability
+from readcrawl.extraction.selection.scorer import Scorer
 from readcrawl.extraction.visibility import remove_unseen
 from readcrawl.extraction.walk import outline_of
 from readcrawl.extraction.writing import write_article
@@ -32,11 +34,18 @@ class Extraction:
     article: Article
     document: Document
     outline: Outline
+    choice: Choice
+    masthead: list[int]
     kept: list[bool]
 
 
 def run_stages(
-    html: str | bytes, url: str | None, content_type: str | None, extractor: str, markdown: bool
+    html: str | bytes,
+    url: str | None,
+    content_type: str | None,
+    extractor: str,
+    markdown: bool,
+    scorer: Scorer | None = None,
 ) -> Extraction:
     if extractor not in EXTRACTORS:
         raise ValueError(f"extractor must be {' or '.join(EXTRACTORS)}, not {extractor!r}")
@@ -45,8 +54,13 @@ def run_stages(
     metadata = read_metadata(document, url, base)
     try:
         outline = visible_outline(document)
-        kept = mend(outline, select_with_readability(outline))
-        drop_masthead(outline.blocks, kept, metadata)
+        choice = choose(outline, metadata, extractor, scorer)
+        kept = mend(
+            outline, choice.chosen, is_thread=is_thread(outline, metadata.canonical_url or url)
+        )
+        masthead = masthead_of(outline.blocks, kept, metadata)
+        for index in masthead:
+            kept[index] = False
         markup, text = write_article(outline, kept, Links(url, base))
     except RecursionError:
         raise PageTooLarge("the page is nested too deeply") from None
@@ -67,7 +81,7 @@ def run_stages(
         image=metadata.image,
         markdown=to_markdown(content) if markdown else None,
     )
-    return Extraction(article, document, outline, kept)
+    return Extraction(article, document, outline, choice, masthead, kept)
 
 
 def visible_outline(document: Document) -> Outline:

@@ -5,8 +5,8 @@ import re
 from turbohtml import Document, Element
 
 _NEVER_CONTENT = (
-    "script, style, template, svg, canvas, select, datalist, textarea, input, map, rp, title,"
-    " noframes, noembed, meter, progress"
+    "script, style, template, svg, canvas, option, optgroup, datalist, map, rp, title,"
+    " noframes, noembed, meter, progress, input[type=hidden]"
 )
 _HIDING_CLASSES = (
     "sr-only visually-hidden visuallyhidden screen-reader-text screen-reader-only screenreader"
@@ -44,6 +44,8 @@ def remove_unseen(document: Document) -> None:
     body = document.select_one("body")
     if body is None:
         return
+    for field in body.select("textarea, select"):
+        field.clear()
     for noscript in body.select("noscript"):
         # Forums that are script applications put the whole thread here.
         if len(noscript.text) < 600 or not noscript.select_one("p"):

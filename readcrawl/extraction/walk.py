@@ -107,7 +107,10 @@ class _Walk:
             else:
                 return True
         elif tag == "button":
+            self.outline.buttons.append(len(self.outline.blocks))
             return False if self._is_content_button(element) else None
+        elif tag in ("input", "select", "textarea"):
+            self.outline.fields.append(len(self.outline.blocks))
         elif len(element):
             # Style sheets make most custom elements blocks, except in the middle of a sentence.
             return tag != "code" and self._box.tag not in _PROSE_TAGS and not _in_sentence(element)
@@ -131,6 +134,7 @@ class _Walk:
                 f"{attribute('class', '')} {attribute('id', '')}"
                 f" {attribute('role', '')} {attribute('itemprop', '')}"
             )
+            box.label = attribute("data-testid") or attribute("data-component") or ""
             self.outline.boxes.append(box)
         elif identifier := attribute("id"):
             self.outline.anchors.setdefault(box.end, []).append(identifier)
@@ -139,8 +143,9 @@ class _Walk:
         self._open.append(element)
         self._pieces.append(element)
         self._names.append(f"{tag} {element.attr('class', '')}")
-        is_link = tag == "a" and element.attr("href") is not None
-        if is_link:
+        href = element.attr("href") if tag == "a" else None
+        if is_link := href is not None:
+            self._names[-1] += " fragment" if href[:1] == "#" else ""
             self._links += 1
             self._in_link += 1
         if not len(element) and (identifier := element.attr("id") or element.attr("name")):

@@ -54,7 +54,12 @@ def listing_text(listing: Element) -> str:
                 _end_line(parts, force=not cell.text.strip("\n"))
     else:
         _collect(listing, parts)
-    return "".join(parts).replace("\xa0", " ").lstrip("\n").rstrip()
+    text = "".join(parts).replace("\xa0", " ").lstrip("\n").rstrip()
+    lines = text.split("\n") if text.startswith("1\n") else []
+    # Numbers that only a style sheet sets beside their lines.
+    if len(lines) > 5 and all(line == str(n) for n, line in enumerate(lines[::2], 1)):
+        return "\n".join(lines[1::2])
+    return text
 
 
 def is_gutter(listing: Element, text: str) -> bool:

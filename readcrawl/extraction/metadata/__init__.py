@@ -26,6 +26,8 @@ class Metadata:
     lang: str | None = None
     canonical_url: str | None = None
     image: str | None = None
+    # The Open Graph type, such as "article" or "product".
+    kind: str | None = None
 
 
 def read_metadata(document: Document, url: str | None, base_url: str | None) -> Metadata:
@@ -46,4 +48,5 @@ def read_metadata(document: Document, url: str | None, base_url: str | None) -> 
         lang=lang,
         canonical_url=identity.canonical_url(page, base_url or url),
         image=identity.lead_image(page, base_url or url),
+        kind=page.meta("og:type")[:30].lower() or None,
     )

@@ -14,8 +14,11 @@ _NAMED = re.compile(
     r"|consent|author-?(bio|box)|skip-?link)(?![a-z])"
 )
 _DISCUSSION = re.compile(
-    r"(?<![\w-])(comments|responses|replies|discussion|kommentare|commentaires|comentarios"
+    r"(?<![\w-])(comments|responses|replies|kommentare|commentaires|comentarios"
     r"|comment-?list|comments?-?(area|list|section)|disqus_thread)(?![\w-])"
+)
+_THREAD = re.compile(
+    r"forum|thread|topic|question|communit|discuss|/comments/|/t/|/item\?|/issues/"
 )
 # States and taxonomies, such as has-ads or tag-newsletter, say nothing about the box itself.
 _NOT_ITS_OWN = re.compile(r"(?<![\w-])(has|no|with|is|tag|category|topic|type)[-_]\S*")
@@ -57,15 +60,42 @@ def furniture_of(outline: Outline, chosen: list[bool]) -> list[bool]:
     return furniture
 
 
-def discussion_of(outline: Outline) -> list[bool]:
-    """Readers' comments under a post, however much longer they are. A forum has no such post."""
+def discussion_of(outline: Outline, post: list[bool]) -> list[bool]:
+    """Readers' comments under a post, however much longer than the post they are."""
     blocks = outline.blocks
-    prose = [0, *accumulate(len(b.text) * (len(b.text) > 80 > b.link_length) for b in blocks)]
+    lengths = (
+        len(b.text) * (keep and b.link_length * 2 < len(b.text))
+        for b, keep in zip(blocks, post, strict=True)
+    )
+    prose = [0, *accumulate(lengths)]
     discussion = [False] * len(blocks)
     for box in outline.boxes:
-        if prose[box.start] > _SHORTEST_POST and _DISCUSSION.search(box.names.lower()):
+        is_below_post = prose[box.start] > _SHORTEST_POST and box.end - box.start > 2
+        if is_below_post and _is_named_discussion(box.names) and not _is_section(box, blocks):
             discussion[box.start : box.end] = [True] * (box.end - box.start)
     return discussion
+
+
+def is_thread(outline: Outline, url: str | None) -> bool:
+    """On a forum or a page of questions and answers, the replies are the content."""
+    first = next((block for block in outline.blocks if block.box.tag == "h1"), None)
+    names, box = [url or ""], first.box if first else next(reversed(outline.boxes), None)
+    while box:
+        names.append(box.names)
+        box = box.parent
+    return bool(_THREAD.search(" ".join(names).lower()))
+
+
+def _is_section(box: Box, blocks: list[Block]) -> bool:
+    """A manual's chapter on Comments takes its id from its heading, and goes straight on."""
+    heading, text = blocks[box.start], blocks[box.start + 1]
+    is_named_after = heading.text.lower().strip("0123456789. ") == box.element.attr("id")
+    return is_named_after and text.box.tag == "p" and text.box.parent is box
+
+
+@lru_cache(maxsize=4096)
+def _is_named_discussion(names: str) -> bool:
+    return bool(_DISCUSSION.search(names.lower()))
 
 
 def _is_menu(box: Box, blocks: list[Block]) -> bool:
@@ -88,4 +118,4 @@ def _is_furniture(box: Box, inside: int, total: int) -> bool:
 @lru_cache(maxsize=4096)
 def _is_named_furniture(names: str) -> bool:
     words = _NOT_ITS_OWN.sub("", _CAMEL.sub("-", names).lower())
-    return bool(_NAMED.search(words) or _DISCUSSION.search(words))
+    return bool(_NAMED.search(words))

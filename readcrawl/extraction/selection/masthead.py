@@ -12,7 +12,8 @@ _BYLINE_OR_DATE_LENGTH = 140
 _OPENING_LENGTH = 400
 
 
-def drop_masthead(blocks: list[Block], kept: list[bool], metadata: Metadata) -> None:
+def masthead_of(blocks: list[Block], kept: list[bool], metadata: Metadata) -> list[int]:
+    found = []
     title = _words(metadata.title)
     read = 0
     for index, block in enumerate(blocks):
@@ -21,11 +22,12 @@ def drop_masthead(blocks: list[Block], kept: list[bool], metadata: Metadata) -> 
         words = _words(block.text) if len(block.text) < 400 else []
         is_title = bool(words) and (words == title or (block.box.tag == "h1" and not read))
         if (is_title and title) or _is_credit(block, words, metadata):
-            kept[index] = False
+            found.append(index)
         else:
             read += len(block.text)
             if read > _OPENING_LENGTH:
-                return
+                break
+    return found
 
 
 def _is_credit(block: Block, words: list[str], metadata: Metadata) -> bool:

@@ -1,5 +1,8 @@
 """Pictures and players have no text to judge, so they go with the text around them."""
 
+import re
+from collections.abc import Iterator
+
 from turbohtml import Element
 
 from readcrawl.extraction.elements.images import IMAGE_TAGS, is_decoration
@@ -11,6 +14,12 @@ _REACH_BEFORE = (12, 500)
 _REACH_AFTER = (6, 200)
 _MOST_TEXT_BESIDE = 200
 _LARGEST_UNIT = 100
+_CREDIT = re.compile(
+    r"\W*((photo|foto|image|bild|cr[ée]dito?|picture|quelle)\w{0,6}( credits?)? ?(:|by\b)|©).{0,80}$",
+    re.I,
+)
+# A reader sees one slide's caption at a time.
+_SLIDES = re.compile("slide|carousel|swiper|lightbox|slick", re.I)
 
 
 def restore_media(outline: Outline, kept: list[bool], furniture: list[bool]) -> None:
@@ -34,8 +43,16 @@ def restore_media(outline: Outline, kept: list[bool], furniture: list[bool]) -> 
         captions = beside[unit] if unit else []
         if captions is not None:
             kept[index] = True
-            for at in captions:
-                kept[at] = not furniture[at]
+            # Above the text, and not part of its flow, a picture belongs to the masthead.
+            in_flow = index > first or (
+                unit and unit.tag == "figure" and _starts(blocks[first], flow)
+            )
+            for at in captions if in_flow else ():
+                kept[at] = kept[at] or not (furniture[at] or _CREDIT.match(blocks[at].text))
+
+
+def _starts(block: Block, flow: Box) -> bool:
+    return flow in (block.box, block.box.parent)
 
 
 def _unit(box: Box, flow: Box) -> Box | None:
@@ -52,21 +69,26 @@ def _captions(blocks: list[Block], unit: Box) -> list[int] | None:
     if unit.end - unit.start > _LARGEST_UNIT:
         return None
     words = [at for at in range(unit.start, unit.end) if blocks[at].text]
-    captions = [at for at in words if is_caption(blocks[at], unit)]
+    captions = [at for at in words if _is_caption(blocks[at], unit)]
     others = [blocks[at] for at in words if at not in captions]
+    captions = [
+        at for at in captions if not any(_SLIDES.search(b.names) for b in _within(blocks[at], unit))
+    ]
     is_teaser = sum(len(block.text) for block in others) > _MOST_TEXT_BESIDE or any(
         block.link_length * 2 > len(block.text) for block in others
     )
     return None if is_teaser and unit.tag != "figure" else captions
 
 
-def is_caption(block: Block, unit: Box) -> bool:
+def _is_caption(block: Block, unit: Box) -> bool:
+    return any(b.tag == "figcaption" or "caption" in b.names.lower() for b in _within(block, unit))
+
+
+def _within(block: Block, unit: Box) -> Iterator[Box]:
     box: Box | None = block.box
     while box and box is not unit.parent:
-        if box.tag == "figcaption" or "caption" in box.names.lower():
-            return True
+        yield box
         box = box.parent
-    return False
 
 
 def _is_adjacent(blocks: list[Block], index: int, edge: int, flow: Box) -> bool:

@@ -6,18 +6,22 @@ from urllib.parse import unquote
 from turbohtml import Element
 
 from readcrawl.extraction.outline import HEADINGS, Block, Box, Kind, Outline
-from readcrawl.extraction.selection.furniture import furniture_of
+from readcrawl.extraction.selection.furniture import discussion_of, furniture_of
 from readcrawl.extraction.selection.media import restore_media
 from readcrawl.extraction.selection.shares import Shares
 
 _NOTE_MARK = re.compile(r"[\[(]?(note |n ?)?(\d{1,3}|[a-z]|[ivx]{1,5}|[*†‡§]{1,3})[\])]?")
 _STRUCTURE_TAGS = HEADINGS | {"li", "dt", "dd", "blockquote", "summary"}
+# Too small to be the flow of the text: a list or a nest of lines inside it.
+_SMALL_BOX = 150
 _WHOLE_OR_NOTHING = frozenset({"ul", "ol", "dl", "blockquote"})
 
 
-def mend(outline: Outline, chosen: list[bool]) -> list[bool]:
+def mend(outline: Outline, chosen: list[bool], *, is_thread: bool) -> list[bool]:
     blocks = outline.blocks
     furniture = furniture_of(outline, chosen)
+    if not is_thread:
+        furniture = [a or b for a, b in zip(furniture, discussion_of(outline, chosen), strict=True)]
     kept = [
         keep and not unwanted and block.kind is not Kind.MEDIA
         for block, keep, unwanted in zip(blocks, chosen, furniture, strict=True)
@@ -39,6 +43,8 @@ def _complete_lists(outline: Outline, kept: list[bool], furniture: list[bool]) -
             for index in range(box.start, box.end):
                 block = outline.blocks[index]
                 inner = block.box if block.box.tag != "p" else block.box.parent or block.box
+                if inner.tag == "footer" and box.tag == "blockquote":
+                    inner = box
                 if inner.tag in _STRUCTURE_TAGS and not furniture[index] and block.text:
                     kept[index] = kept[index] or _is_within_plain_list(inner, box)
 
@@ -59,6 +65,8 @@ def _restore_structure(outline: Outline, kept: list[bool], furniture: list[bool]
         if kept[index] or furniture[index] or block.kind is Kind.MEDIA:
             continue
         flow = shares.nearest_kept(block.box)
+        while flow.parent and flow.names.isspace() and shares.total(flow) < _SMALL_BOX:
+            flow = flow.parent
         if shares.kept(flow) < 0.6 * shares.total(flow):
             continue
         between = shares.surrounds(flow, index)
@@ -66,9 +74,17 @@ def _restore_structure(outline: Outline, kept: list[bool], furniture: list[bool]
         if block.kind is not Kind.TEXT:
             kept[index] = between or (block.kind is Kind.CODE and flow.start < index)
         elif block.box.tag in HEADINGS:
-            kept[index] = between and (not mostly_link or _links_to_itself(block))
+            introduces = between and any(kept[index + 1 : index + 3])
+            is_plain = _is_plain_child(block.box.parent or flow, flow) or _is_alone(block, blocks)
+            kept[index] = introduces and is_plain and (not mostly_link or _links_to_itself(block))
         elif between and not mostly_link:
             kept[index] = _is_plain_child(block.box, flow)
+
+
+def _is_alone(heading: Block, blocks: list[Block]) -> bool:
+    """Not the heading of a box of its own, such as a list of teasers."""
+    wrapper = heading.box.parent or heading.box
+    return wrapper.end - wrapper.start <= 2 and blocks[wrapper.start] is heading
 
 
 def _links_to_itself(block: Block) -> bool:
@@ -80,7 +96,12 @@ def _is_plain_child(box: Box, flow: Box) -> bool:
     """Reached from the flow through paragraphs, lists and quotations that bear no names."""
     inner: Box | None = box
     while inner and inner is not flow:
-        is_plain = inner.tag in ("p", "div", "ul", "ol", "dl") or inner.tag in _STRUCTURE_TAGS
+        in_quotation = inner.parent and inner.parent.tag == "blockquote"
+        is_plain = (
+            in_quotation
+            or inner.tag in ("p", "div", "ul", "ol", "dl", "details")
+            or inner.tag in _STRUCTURE_TAGS
+        )
         if not is_plain or not inner.names.isspace():
             return False
         inner = inner.parent

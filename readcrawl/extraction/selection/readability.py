@@ -63,7 +63,7 @@ def _look(box: Box) -> list[tuple[str, str | None]]:
 def _tree(outline: Outline) -> lxml.html.HtmlElement:
     page = lxml.html.Element("html")
     copies: dict[Box | None, tuple[lxml.html.HtmlElement, int]] = {None: (page, 0)}
-    discussion = discussion_of(outline)
+    discussion = discussion_of(outline, [len(block.text) > 80 for block in outline.blocks])
     for index, block in enumerate(outline.blocks):
         if discussion[index]:
             continue

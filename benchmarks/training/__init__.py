@@ -1,0 +1,1 @@
+"""Builds the block scorer from the public corpora."""

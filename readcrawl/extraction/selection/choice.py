@@ -1,0 +1,58 @@
+"""From the scorer's chances to a choice of blocks, with readability-lxml as second opinion."""
+
+from dataclasses import dataclass
+from itertools import compress
+
+import numpy as np
+
+from readcrawl.extraction.metadata import Metadata
+from readcrawl.extraction.outline import Outline
+from readcrawl.extraction.selection.scorer import Scorer, shipped_scorer
+from readcrawl.model import weighted_length
+
+_LIKELY = 0.4
+_SHORT = 250
+# The scorer is unsure when it expects its own choice to score less than this.
+_UNSURE = 0.5
+_WEIGHT_OF_SECOND_OPINION = 0.3
+# readability-lxml takes seconds beyond this.
+_MOST_BLOCKS_FOR_A_SECOND_OPINION = 3000
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    chosen: list[bool]
+    # None when readability-lxml chose alone.
+    scores: list[float] | None
+    asked_readability: bool
+
+
+def choose(outline: Outline, metadata: Metadata, extractor: str, scorer: Scorer | None) -> Choice:
+    if extractor == "readability" or not outline.blocks:
+        return Choice(_second_opinion(outline), None, asked_readability=True)
+    scores = (scorer or shipped_scorer()).score(outline, metadata)
+    texts = [block.text for block in outline.blocks]
+    lengths = np.fromiter(map(len, texts), dtype=np.float64)
+    chosen, confidence = _cut(np.array(scores), lengths)
+    is_short = (
+        lengths @ chosen < _SHORT and weighted_length("".join(compress(texts, chosen))) < _SHORT
+    )
+    ask = (is_short or confidence < _UNSURE) and len(texts) <= _MOST_BLOCKS_FOR_A_SECOND_OPINION
+    if ask:
+        votes = _WEIGHT_OF_SECOND_OPINION * np.array(_second_opinion(outline))
+        chosen, _ = _cut(np.array(scores) * (1 - _WEIGHT_OF_SECOND_OPINION) + votes, lengths)
+    return Choice(chosen, scores, ask)
+
+
+def _second_opinion(outline: Outline) -> list[bool]:
+    # Few pages need it, and it is slow to import.
+    from readcrawl.extraction.selection.readability import select_with_readability
+
+    return select_with_readability(outline)
+
+
+def _cut(chances: np.ndarray, lengths: np.ndarray) -> tuple[list[bool], float]:
+    """The likely blocks, and the F1 that the chances lead one to expect of them."""
+    chosen = chances >= _LIKELY * min(1.0, max(chances.max() / 0.8, 0.1))
+    expected = chances * lengths
+    return chosen.tolist(), float(2 * expected @ chosen / (lengths @ chosen + expected.sum() + 1))

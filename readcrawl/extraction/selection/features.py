@@ -1,0 +1,270 @@
+"""A page as the arrays that the scorer reads. Nothing here looks at scripts or at the host."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cache
+from itertools import chain, repeat
+
+import numpy as np
+from numpy.typing import NDArray
+
+from readcrawl.extraction.metadata import Metadata
+from readcrawl.extraction.outline import Block, Box, Kind, Outline
+from readcrawl.extraction.selection import tokens
+
+Floats = NDArray[np.float32]
+Indexes = NDArray[np.int64]
+# From a token to its number, or to the given default where the model does not know it.
+Lookup = Callable[[str, int], int]
+
+_CLASSES = (
+    "0123456789",
+    " \n",
+    ",，、،;",
+    ".。।",
+    "?!？！؟",
+    ":：",
+    "\"“”„«»'’「」",
+    "|•·/›>–—",
+    "$€£¥%",
+    "(){}[]=_<",
+)
+_LOWER, _UPPER, _DENSE = len(_CLASSES), len(_CLASSES) + 1, len(_CLASSES) + 2
+_CLASS_COUNT = _DENSE + 1
+_STOP = 3
+_PROSE_LENGTH = 80
+
+
+@dataclass(slots=True)
+class Bags:
+    """Some tokens for each row: `sizes` says how many of `ids` belong to each, in order."""
+
+    ids: Indexes
+    sizes: Indexes
+
+
+@dataclass(slots=True)
+class Features:
+    """Rows are the blocks that have text. A group is a box with two or more of them.
+
+    Boxes with the same rows are one group, and a box with one row lends that row its names.
+    Group 0 is the page.
+    """
+
+    block_of_row: Indexes
+    rows: Floats
+    row_names: Bags
+    row_words: Bags
+    lengths: Floats
+    group_of_row: Indexes
+    # Rows that look alike, by their own names and those of the boxes around them.
+    look_of_row: Indexes
+    groups: Floats
+    group_names: Bags
+    parents: Indexes
+    starts: Indexes
+    ends: Indexes
+
+
+def features_of(outline: Outline, metadata: Metadata, lookup: Lookup) -> Features | None:
+    """None for a page without text."""
+    has_text = np.array([block.kind is not Kind.MEDIA for block in outline.blocks], dtype=bool)
+    block_of_row = np.flatnonzero(has_text)
+    if not len(block_of_row):
+        return None
+    blocks = [block for block in outline.blocks if block.kind is not Kind.MEDIA]
+    tree = _Tree(outline, [0, *np.cumsum(has_text).tolist()], blocks)
+    tree.group_names[0] += tokens.page_tokens(metadata.kind, metadata.canonical_url)
+    words = [tokens.opening_words(block.text) for block in blocks]
+    measures = _Measures(blocks, words, metadata)
+    shape = np.array(tree.shape, dtype=np.int64).T
+    group_of_row, look_of_row = np.array(tree.group_of_row), np.array(tree.look_of_row)
+    # How many pictures, buttons and fields stand in each gap between two rows.
+    gaps = [
+        np.log1p(np.bincount(np.searchsorted(block_of_row, places), minlength=len(blocks) + 1))
+        for places in (np.flatnonzero(~has_text), outline.buttons, outline.fields)
+    ]
+    return Features(
+        block_of_row=block_of_row,
+        rows=_columns(
+            *measures.row_columns(),
+            *measures.look_columns(look_of_row),
+            *(side for gap in gaps for side in (gap[:-1], gap[1:])),
+            np.log1p(shape[3][group_of_row]),
+            shape[1][group_of_row] == np.arange(len(blocks)),
+            shape[2][group_of_row] == np.arange(len(blocks)) + 1,
+        ),
+        row_names=_bags(tree.row_names, lookup),
+        row_words=_bags(words, lookup),
+        lengths=measures.length.astype(np.float32),
+        group_of_row=group_of_row,
+        look_of_row=look_of_row,
+        groups=_columns(*measures.group_columns(shape, group_of_row)),
+        group_names=_bags(tree.group_names, lookup),
+        parents=shape[0],
+        starts=shape[1],
+        ends=shape[2],
+    )
+
+
+class _Tree:
+    def __init__(self, outline: Outline, row_at: list[int], blocks: list[Block]) -> None:
+        self.row_names: list[tuple[str, ...]] = [
+            tokens.inline_tokens(block.names) if block.names else () for block in blocks
+        ]
+        self.group_names: list[tuple[str, ...]] = [()]
+        # For each group: its parent, first row, end row and depth.
+        self.shape = [(0, 0, len(blocks), 0)]
+        group_of: dict[Box | None, int] = {None: 0}
+        own: dict[Box | None, tuple[str, ...]] = {None: ()}
+        for box in reversed(outline.boxes):
+            start, end = row_at[box.start], row_at[box.end]
+            if start == end:
+                continue
+            names = own[box] = tokens.box_tokens(box.tag, box.names + box.label)
+            group = group_of[box.parent]
+            _, outer_start, outer_end, depth = self.shape[group]
+            if end - start == 1:
+                self.row_names[start] += names
+            elif start == outer_start and end == outer_end:
+                self.group_names[group] += names
+            else:
+                self.shape.append((group, start, end, depth + 1))
+                self.group_names.append(names)
+                group = len(self.shape) - 1
+            group_of[box] = group
+        self.group_of_row = [group_of[block.box] for block in blocks]
+        looks: dict[tuple[object, ...], int] = {}
+        self.look_of_row = [
+            looks.setdefault(
+                (own[block.box], own[block.box.parent], self.shape[group][3]), len(looks)
+            )
+            for block, group in zip(blocks, self.group_of_row, strict=True)
+        ]
+
+
+class _Measures:
+    def __init__(self, blocks: list[Block], words: list[list[str]], metadata: Metadata) -> None:
+        texts = [block.text for block in blocks]
+        title, description = tokens.words(metadata.title), tokens.words(metadata.description)
+        author = tokens.words(metadata.byline)
+        occurrences, seen = (
+            Counter(texts),
+            dict(zip(texts[::-1], range(len(texts))[::-1], strict=True)),
+        )
+        (
+            self.characters, link_length, self.links, self.kind, self.is_h1, self.repeats,
+            self.first_seen, self.words, self.in_title, self.in_description, self.in_byline,
+        ) = np.array(
+            [
+                (
+                    len(text), block.link_length, block.links, block.kind, block.box.tag == "h1",
+                    occurrences[text], seen[text], len(opening), len(title.intersection(opening)),
+                    len(description.intersection(opening)), len(author.intersection(opening)),
+                )
+                for block, text, opening in zip(blocks, texts, words, strict=True)
+            ],
+            dtype=np.float64,
+        ).T  # fmt: skip
+        self.row = np.arange(len(blocks))
+        self.counts, self.first, self.last = _character_classes(texts, self.characters.astype(int))
+        self.length = self.characters + 2 * self.counts[:, _DENSE]
+        self.link_share = np.minimum(link_length / self.characters, 1)
+        self.plain = self.length * (1 - self.link_share)
+        self.prose = self.plain * np.clip(self.plain / _PROSE_LENGTH - 0.5, 0, 1)
+        self.title_match = 2 * self.in_title / (self.words + len(title) + 0.5)
+        self.in_byline /= len(author) or 1
+        self.headline = int(np.argmax(self.title_match + 0.5 * self.is_h1 - 0.3 * self.link_share))
+
+    def row_columns(self) -> list[NDArray[np.generic]]:
+        prose_before = np.cumsum(self.prose) - self.prose
+        from_headline = self.row - self.headline
+        return [
+            np.log(self.length),
+            np.log1p(self.plain),
+            np.minimum(self.length, 300),
+            self.link_share,
+            self.link_share > 0.95,
+            np.log1p(self.links),
+            *np.sqrt(self.counts.T / self.characters),
+            np.log1p(self.counts[:, _STOP]),
+            *(self.last == kind for kind in (0, _STOP, 4, 5, 6, _LOWER)),
+            *(self.first == kind for kind in (0, _LOWER, _UPPER)),
+            self.kind == Kind.CODE,
+            self.kind == Kind.TABLE,
+            np.log(self.repeats),
+            self.first_seen < self.row,
+            self.title_match,
+            self.in_title / (self.words + 1),
+            self.in_description / (self.words + 2),
+            self.in_byline,
+            np.sign(from_headline),
+            np.log1p(np.abs(from_headline)),
+            np.log1p(np.abs(prose_before - prose_before[self.headline])),
+            prose_before / (self.prose.sum() + 1),
+            np.sqrt(self.prose / (self.prose.sum() + 1)),
+            (self.row + 0.5) / len(self.row),
+        ]
+
+    def look_columns(self, look: Indexes) -> list[NDArray[np.generic]]:
+        count, prose = np.bincount(look), np.bincount(look, self.prose)
+        return [np.log(count)[look], (prose / (prose.max() + 1))[look]]
+
+    def group_columns(self, shape: Indexes, group_of_row: Indexes) -> list[NDArray[np.generic]]:
+        parents, starts, ends, depth = shape
+        sums = np.zeros((len(self.row) + 1, 4))
+        np.cumsum(np.stack([self.length, self.plain, self.prose, self.is_h1], 1), 0, out=sums[1:])
+        length, plain, prose, h1 = (sums[ends] - sums[starts]).T
+        direct = np.bincount(group_of_row, self.prose, len(starts))
+        return [
+            np.log(ends - starts),
+            np.log(length),
+            np.log(length / (ends - starts)),
+            plain / length,
+            prose / length,
+            length / length[0],
+            prose / (prose[0] + 1),
+            prose / (prose[parents] + 1),
+            direct / (direct.max() + 1),
+            direct / (prose + 1),
+            np.minimum(h1, 2),
+            (starts <= self.headline) & (self.headline < ends),
+            starts > self.headline,
+            np.log1p(np.abs(starts - self.headline)),
+            sums[starts, 2] / (prose[0] + 1),
+            np.log1p(depth),
+            np.log1p(np.bincount(parents, minlength=len(starts)))[parents],
+            starts == starts[parents],
+            ends == ends[parents],
+        ]
+
+
+@cache
+def _class_table() -> NDArray[np.uint8]:
+    table = np.full(0x10000, _LOWER, dtype=np.uint8)
+    table[[code for code in range(0x530) if chr(code).isupper()]] = _UPPER
+    table[0x3040:0xD7B0] = _DENSE
+    for number, characters in enumerate(_CLASSES):
+        table[list(map(ord, characters))] = number
+    return table
+
+
+def _character_classes(texts: list[str], sizes: Indexes) -> tuple[NDArray[np.generic], ...]:
+    """For each text: how many characters of each class, and the class of its first and last."""
+    codes = np.frombuffer("".join(texts).encode("utf-32-le", "replace"), dtype=np.uint32)
+    classes = _class_table().take(codes, mode="clip")
+    cells = np.repeat(np.arange(len(texts)) * _CLASS_COUNT, sizes) + classes
+    counts = np.bincount(cells, minlength=len(texts) * _CLASS_COUNT).reshape(len(texts), -1)
+    ends = np.cumsum(sizes)
+    return counts, classes[ends - sizes], classes[ends - 1]
+
+
+def _columns(*columns: NDArray[np.generic]) -> Floats:
+    return np.array(columns, dtype=np.float32).T
+
+
+def _bags(bags: Sequence[Sequence[str]], lookup: Lookup) -> Bags:
+    ids = np.fromiter(map(lookup, chain.from_iterable(bags), repeat(0)), dtype=np.int64)
+    owners = np.repeat(np.arange(len(bags)), list(map(len, bags)))
+    return Bags(ids[ids > 0], np.bincount(owners[ids > 0], minlength=len(bags)))

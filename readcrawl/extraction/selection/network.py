@@ -1,0 +1,171 @@
+"""The scorer's arithmetic, written once: NumPy runs it, and training differentiates it.
+
+Each round passes what is known about the rows up to their groups, then down again, and along to
+neighbours and look-alikes, and ends with a score. The next round sees those scores, so it knows
+where the article is thought to be.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from readcrawl.extraction.selection.features import Features
+
+ROUNDS = 3
+_WINDOW = 6
+
+# A NumPy array or a PyTorch tensor.
+Array = Any
+
+
+class Arithmetic(Protocol):
+    def join(self, parts: list[Array]) -> Array:
+        """Side by side."""
+
+    def take(self, values: Array, indexes: Array) -> Array: ...
+
+    def running_sum(self, values: Array) -> Array:
+        """Down the rows, starting with a row of zeros."""
+
+    def add_into(self, values: Array, indexes: Array, size: int) -> Array: ...
+
+    def embed(self, table: Array, ids: Array, sizes: Array) -> Array:
+        """The sum of each bag's rows of the table."""
+
+    def activate(self, values: Array) -> Array: ...
+
+    def sigmoid(self, values: Array) -> Array: ...
+
+
+@dataclass(slots=True)
+class Inputs:
+    """The features with every neighbourhood spelled out, so that training can join pages."""
+
+    rows: Array
+    name_ids: Array
+    name_sizes: Array
+    word_ids: Array
+    word_sizes: Array
+    lengths: Array
+    groups: Array
+    group_name_ids: Array
+    group_name_sizes: Array
+    # Numbers of looks, of groups and of rows.
+    look: Array
+    group: Array
+    parent: Array
+    page: Array
+    start: Array
+    end: Array
+    row: Array
+    previous: Array
+    following: Array
+    window_start: Array
+    window_end: Array
+
+    @classmethod
+    def of(cls, features: Features) -> "Inputs":
+        row, count = np.arange(len(features.rows)), len(features.rows)
+        return cls(
+            rows=features.rows,
+            name_ids=features.row_names.ids,
+            name_sizes=features.row_names.sizes,
+            word_ids=features.row_words.ids,
+            word_sizes=features.row_words.sizes,
+            lengths=features.lengths[:, None],
+            groups=features.groups,
+            group_name_ids=features.group_names.ids,
+            group_name_sizes=features.group_names.sizes,
+            look=features.look_of_row,
+            group=features.group_of_row,
+            parent=features.parents,
+            page=np.zeros_like(features.parents),
+            start=features.starts,
+            end=features.ends,
+            row=row,
+            previous=np.maximum(row - 1, 0),
+            following=np.minimum(row + 1, count - 1),
+            window_start=np.maximum(row - _WINDOW, 0),
+            window_end=np.minimum(row + 1 + _WINDOW, count),
+        )
+
+
+def logits_by_round(weights: Mapping[str, Array], x: Inputs, do: Arithmetic) -> list[Array]:
+    def layer(name: str, *parts: Array) -> Array:
+        return do.join(list(parts)) @ weights[f"{name}.weight"] + weights[f"{name}.bias"]
+
+    def scaled(name: str) -> Array:
+        return (getattr(x, name) - weights[f"{name}.mean"]) / weights[f"{name}.spread"]
+
+    rows = do.activate(
+        layer("rows", scaled("rows"))
+        + do.embed(weights["row_tokens"], x.name_ids, x.name_sizes)
+        + do.embed(weights["row_tokens"], x.word_ids, x.word_sizes)
+    )
+    groups = do.activate(
+        layer("groups", scaled("groups"))
+        + do.embed(weights["group_tokens"], x.group_name_ids, x.group_name_sizes)
+    )
+    around = _Neighbourhoods(x, do)
+    logits = [layer("score0", rows, do.take(groups, x.group))]
+    for number in range(1, ROUNDS + 1):
+        row_shares, group_shares = around.shares(do.sigmoid(logits[-1]))
+        said = do.activate(layer(f"say{number}", rows, row_shares))
+        within, before, after, alike = around.means(said)
+        from_above = do.take(groups, x.parent)
+        groups = groups + do.activate(
+            layer(f"up{number}", groups, within, from_above, group_shares)
+        )
+        passed = do.activate(layer(f"pass{number}", groups))
+        beside = (do.take(said, x.previous), do.take(said, x.following), before, after, alike)
+        above = (do.take(groups, x.group), around.sum_of_ancestors(passed))
+        rows = rows + do.activate(layer(f"down{number}", rows, row_shares, *beside, *above))
+        logits.append(layer(f"score{number}", rows))
+    return logits
+
+
+class _Neighbourhoods:
+    def __init__(self, x: Inputs, do: Arithmetic) -> None:
+        self._x, self._do = x, do
+        self._weight = x.lengths**0.5 * 0.1
+        self._looks = int(x.look.max()) + 1
+        self._weight_of = self._sums(self._weight)
+        self._text = self._in_groups(do.running_sum(x.lengths * 0.01))
+
+    def means(self, values: Array) -> list[Array]:
+        """Over each group; and for each row, over those before it, after it and like it."""
+        sums = self._sums(values * self._weight)
+        return [one / (weight + 0.1) for one, weight in zip(sums, self._weight_of, strict=True)]
+
+    def shares(self, chances: Array) -> tuple[Array, Array]:
+        """Where the text that is thought to be the article lies, for rows and for groups."""
+        x, do = self._x, self._do
+        running = do.running_sum(chances * x.lengths * 0.01)
+        inside = self._in_groups(running)
+        whole, zero = do.take(inside, x.page) + 0.5, do.take(running, do.take(x.start, x.page))
+        earlier = (do.take(running, x.start) - zero) / whole
+        groups = do.join(
+            [inside / whole, inside / (self._text + 0.01), earlier, whole / (whole + 15)]
+        )
+        before_row = (running[:-1] - do.take(zero, x.group)) / do.take(whole, x.group)
+        return do.join([chances, before_row, do.take(groups, x.group)]), groups
+
+    def sum_of_ancestors(self, values: Array) -> Array:
+        x, do, size = self._x, self._do, len(self._x.row) + 1
+        steps = do.add_into(values, x.start, size) - do.add_into(values, x.end, size)
+        return do.running_sum(steps)[1:-1] * 0.3
+
+    def _in_groups(self, running: Array) -> Array:
+        return self._do.take(running, self._x.end) - self._do.take(running, self._x.start)
+
+    def _sums(self, values: Array) -> list[Array]:
+        x, do = self._x, self._do
+        running = do.running_sum(values)
+        return [
+            self._in_groups(running),
+            running[:-1] - do.take(running, x.window_start),
+            do.take(running, x.window_end) - running[1:],
+            do.take(do.add_into(values, x.look, self._looks), x.look),
+        ]

@@ -1,0 +1,40 @@
+"""The words that the scorer knows a box or a block by."""
+
+import re
+from functools import lru_cache
+
+_NAME_PART = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
+_WORD = re.compile(r"[^\W\d]+|\d|[©|»›→…$€£%@:?]")
+_MOST_NAMES = 14
+_OPENING = 110
+
+
+@lru_cache(maxsize=16384)
+def box_tokens(tag: str, names: str) -> tuple[str, ...]:
+    """`<div class="postBody">` gives <div, .post and .body."""
+    parts = dict.fromkeys(_NAME_PART.findall(names[:300]))
+    return (f"<{tag}", *[f".{part.lower()}" for part in parts][:_MOST_NAMES])
+
+
+@lru_cache(maxsize=16384)
+def inline_tokens(names: str) -> tuple[str, ...]:
+    parts = dict.fromkeys(re.findall("[a-z]+", names[:200].lower()))
+    return tuple(f"~{part}" for part in parts)[:_MOST_NAMES]
+
+
+def page_tokens(kind: str | None, canonical_url: str | None) -> tuple[str, ...]:
+    """What sort of page it says it is. The host has no part in it."""
+    if not canonical_url:
+        return (f"/{kind}:",)
+    parts = [part for part in canonical_url.lower().partition("?")[0].split("/")[3:] if part]
+    sections = [re.sub(r"\d+", "0", part) for part in parts[:3]]
+    dashes = min(parts[-1].count("-") // 2, 3) if parts else 0
+    return (f"/{kind}:", f"/{min(len(parts), 4)}/", f"/{dashes}-", *(f"/{one}" for one in sections))
+
+
+def opening_words(text: str) -> list[str]:
+    return _WORD.findall(text[:_OPENING].lower())
+
+
+def words(text: str | None) -> set[str]:
+    return set(_WORD.findall(text.lower())) if text else set()
