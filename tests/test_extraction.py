@@ -76,7 +76,11 @@ def test_a_long_junk_page_is_not_an_article():
 def test_deep_nesting_and_a_huge_table_lose_nothing(extractor):
     deep = readcrawl.extract("<div>" * 5000 + paragraphs("depth"), extractor=extractor)
     assert "about depth" in deep.text_content
-    table = "<table><tr><th>A<th>B" + "<tr><td>1<td><b>2</b>" * 5000 + "</table>"
+    table = (
+        "<table><tr><th>A<th>B"
+        + "".join(f"<tr><td>Pier {n}<td><b>{n}</b>" for n in range(5000))
+        + "</table>"
+    )
     assert (
         readcrawl.extract(article(extra=table), extractor=extractor).content.count("<tr>") == 5001
     )

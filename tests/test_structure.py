@@ -90,6 +90,7 @@ def test_code_keeps_its_lines_and_language(extract, markup):
         '<a href="big.jpg"><img src="a.jpg"></a><img src="track.gif" width="1" height="1">',
         '<figure><button aria-label="Zoom"><img src="a.jpg" alt="Boat"></button></figure>',
         '<amp-img src="a.jpg"></amp-img>',
+        '<figure><div><span class="css-1">Image</span><img src="a.jpg"></div></figure>',
         '<p><img src="a.jpg"></p><div><img class="avatar" src="me.jpg"></div>',
     ],
 )
@@ -129,6 +130,7 @@ def test_a_footnote_outside_the_article_is_kept_and_linked(note, extractor):
         "<select><option>{}</option></select>",
         '<div class="shareButtons"><p>{}</p></div>',
         '<aside class="related-posts"><p>{}</p></aside>',
+        '<p>{} <a href="/join">Sign up for our newsletter</a>.</p>',
         '<p><b>Read more:</b> <a href="/other">{}</a></p>',
     ],
 )
@@ -146,6 +148,7 @@ def test_what_is_not_the_article(extract, markup):
         '<div role="tabpanel" hidden><p>{}</p></div>',
         '<div style="opacity:0;transform:translateY(8px)"><p>{}</p></div>',
         '<div class="has-ads"><p>{}</p></div>',
+        '<div class="section" id="sharing-a-boat"><h2>Sharing a boat</h2><p>{}</p></div>',
         '<my-note><template shadowrootmode="open"><p>{}</p></template></my-note>',
     ],
 )
@@ -178,6 +181,11 @@ def test_the_title_byline_and_date_leave_the_content():
 
 def test_a_page_laid_out_with_a_table_is_not_a_table():
     text = paragraphs().replace("<p>", "").replace("</p>", "<br><br>")
-    found = readcrawl.extract(f"<table><tr><td><a href='/'>Home</a><td>{text * 2}</table>")
-    assert len(select(found, "p")) == 10
+    found = readcrawl.extract(f"<table><tr><td><a href='/'>Home</a><td>{text}</table>")
+    assert len(select(found, "p")) == 5
     assert not select(found, "table")
+
+
+def test_a_manuals_chapter_on_comments_is_not_a_discussion():
+    chapter = f'<section id="comments"><h2>Comments</h2>{paragraphs("hashes")}</section>'
+    assert "about hashes" in readcrawl.extract(article(extra=chapter)).text_content

@@ -18,7 +18,7 @@ SHIPPED = Path(scorer.__file__).with_name(scorer.MODEL_FILE)
 def train(folder: Path, models: dict[Path, int | None]) -> None:
     """Writes each model, fitted without the sites of its fold."""
     pages = corpora.load(folder, "wcxb", "zyte", "trafilatura", "mozilla")
-    examples, tokens = build_examples(pages, SEED)
+    examples, tokens = build_examples(pages)
 
     def write(path: Path, fold: int | None) -> None:
         seen = [example for example in examples if fold_of(example.page) != fold]

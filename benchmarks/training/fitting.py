@@ -17,7 +17,7 @@ LEARNING_RATE = 2e-3
 WEIGHT_DECAY = 0.1
 DROPOUT = 0.1
 F1_WEIGHT = 6.0
-CORPUS_WEIGHTS = {"wcxb": 1.0, "zyte": 2.0, "trafilatura": 2.0, "mozilla": 0.5}
+CORPUS_WEIGHTS = {"wcxb": 1.0, "zyte": 3.0, "trafilatura": 2.0, "mozilla": 0.5}
 # The chance of hiding one token, and all of a page's: other sites use other names and languages.
 HIDE_NAMES = (0.3, 0.2)
 HIDE_WORDS = (0.4, 0.35)

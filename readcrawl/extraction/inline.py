@@ -18,10 +18,8 @@ INLINE_TAGS = frozenset(
 )
 
 _RENAMED = {"tt": "code", "strike": "s", "acronym": "abbr"}
-_SPACE = re.compile(r"[ \t\n\r\f]{2,}|[\t\n\r\f]")
 _BREAK = "\x02"
 _SPACE_AT_BREAK = re.compile(r" ?\x02 ?")
-_EDGE_BREAKS = re.compile(r"^(?:\s|<br>)+|(?<![\s])(?<!<br>)(?:\s|<br>)+$")
 # Control characters, soft hyphens, which split words for a search, and half surrogate pairs.
 _UNSEEN = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff]")
 
@@ -49,12 +47,29 @@ def write_inline(pieces: list[Piece], links: Links, *, in_heading: bool) -> tupl
             stack.append((len(html), end))
             html.append(start)
     html.extend(end for _, end in reversed(stack))
-    plain = _SPACE_AT_BREAK.sub("\n", _SPACE.sub(" ", "".join(text))).strip()
-    return _EDGE_BREAKS.sub("", _SPACE.sub(" ", "".join(html))), plain
+    plain = _collapsed("".join(text))
+    if _BREAK in plain:
+        plain = _SPACE_AT_BREAK.sub("\n", plain)
+    return _without_edge_breaks(_collapsed("".join(html))), plain.strip()
+
+
+def _collapsed(text: str) -> str:
+    """HTML's white space only: a no-break space stays."""
+    for space in "\n\t\r\f":
+        text = text.replace(space, " ")
+    return " ".join(filter(None, text.split(" "))) if "  " in text else text
+
+
+def _without_edge_breaks(html: str) -> str:
+    if "<br>" not in html:
+        return html.strip()
+    lines = html.split("<br>")
+    filled = [at for at, line in enumerate(lines) if line and not line.isspace()]
+    return "<br>".join(lines[filled[0] : filled[-1] + 1]).strip() if filled else ""
 
 
 def clean_text(text: str) -> str:
-    return text if text.isprintable() else _UNSEEN.sub("", text)
+    return text if text.replace("\n", "").isprintable() else _UNSEEN.sub("", text)
 
 
 def _tags(

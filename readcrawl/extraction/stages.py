@@ -12,7 +12,7 @@ from readcrawl.extraction.elements.maths import unify_formulas
 from readcrawl.extraction.job import EXTRACTORS
 from readcrawl.extraction.links import Links
 from readcrawl.extraction.markdown import to_markdown
-from readcrawl.extraction.metadata import read_metadata
+from readcrawl.extraction.metadata import Metadata, read_metadata
 from readcrawl.extraction.outline import Outline
 from readcrawl.extraction.parsing import base_url, parse
 from readcrawl.extraction.sanitizer import sanitize
@@ -35,7 +35,7 @@ class Extraction:
     document: Document
     outline: Outline
     choice: Choice
-    masthead: list[int]
+    masthead: set[int]
     kept: list[bool]
 
 
@@ -55,12 +55,7 @@ def run_stages(
     try:
         outline = visible_outline(document)
         choice = choose(outline, metadata, extractor, scorer)
-        kept = mend(
-            outline, choice.chosen, is_thread=is_thread(outline, metadata.canonical_url or url)
-        )
-        masthead = masthead_of(outline.blocks, kept, metadata)
-        for index in masthead:
-            kept[index] = False
+        kept, masthead = settle(outline, choice.chosen, metadata, url)
         markup, text = write_article(outline, kept, Links(url, base))
     except RecursionError:
         raise PageTooLarge("the page is nested too deeply") from None
@@ -82,6 +77,17 @@ def run_stages(
         markdown=to_markdown(content) if markdown else None,
     )
     return Extraction(article, document, outline, choice, masthead, kept)
+
+
+def settle(
+    outline: Outline, chosen: list[bool], metadata: Metadata, url: str | None
+) -> tuple[list[bool], set[int]]:
+    """The blocks that are kept, and those that gave way to the title, byline and date."""
+    # First, or what stands between the title and the text would seem to be inside the article.
+    masthead = set(masthead_of(outline.blocks, chosen, metadata))
+    body = [keep and index not in masthead for index, keep in enumerate(chosen)]
+    kept = mend(outline, body, is_thread=is_thread(outline, metadata.canonical_url or url))
+    return [keep and index not in masthead for index, keep in enumerate(kept)], masthead
 
 
 def visible_outline(document: Document) -> Outline:

@@ -8,13 +8,14 @@ _NEVER_CONTENT = (
     "script, style, template, svg, canvas, option, optgroup, datalist, map, rp, title,"
     " noframes, noembed, meter, progress, input[type=hidden]"
 )
-_HIDING_CLASSES = (
+_HIDING_CLASSES = frozenset(
     "sr-only visually-hidden visuallyhidden screen-reader-text screen-reader-only screenreader"
     " u-visually-hidden element-invisible show-for-sr a11y-hidden offscreen assistive-text"
     " hidden d-none is-hidden invisible hide"
     # Controls that sit inside headings and sentences.
-    " mw-editsection headerlink hash-link material-icons material-symbols-outlined"
-).split()
+    " mw-editsection headerlink hash-link material-icons material-symbols-outlined".split()
+)
+_MAY_HIDE = "[class]:is({})".format(", ".join(f".{name}" for name in sorted(_HIDING_CLASSES)))
 _SHOWN_WHEN_WIDE = re.compile(
     r"\b(sm|md|lg|xl)[:-](block|flex|inline|grid|table|contents|not-sr-only|visible)"
 )
@@ -29,7 +30,7 @@ _HIDING_IF_LEAF = re.compile(r"(?<![\w-])(font-size|opacity)\s*:\s*0[a-z]*\s*(;|
 _FADES_IN = re.compile("transform|transition|animation|filter")
 _DIALOG_ROLES = frozenset({"dialog", "alertdialog", "tooltip"})
 _PANEL_WORDS = re.compile(r"accordion|faq|answer|tab-?(pane|content)|spoiler|footnote", re.I)
-_HEADING_LINKS = 'a[href^="#"]:is(h1 *, h2 *, h3 *, h4 *, h5 *, h6 *, dt *)'
+_HEADING_LINKS = ':is(h1, h2, h3, h4, h5, h6, dt) a[href^="#"]'
 _PERMALINK_SIGNS = frozenset({"#", "¶", "§", "🔗"})
 _STYLE_RULE = re.compile(r"([^{}]*)\{([^{}]*)\}")
 _SIMPLE_SELECTOR = re.compile(r"[.#][A-Za-z][\w-]*")
@@ -53,7 +54,7 @@ def remove_unseen(document: Document) -> None:
     hidden = [
         element for element in body.select("[hidden], [style], [role], dialog") if _hides(element)
     ]
-    hidden += filter(_hidden_by_class, body.select(", ".join(f".{c}" for c in _HIDING_CLASSES)))
+    hidden += filter(_hidden_by_class, body.select(_MAY_HIDE))
     hidden += body.select(by_stylesheet) if by_stylesheet else ()
     hidden += (
         link for link in body.select(_HEADING_LINKS) if link.text.strip() in _PERMALINK_SIGNS
@@ -80,7 +81,15 @@ def _hides(element: Element) -> bool:
 
 
 def _hidden_by_class(element: Element) -> bool:
-    return not _SHOWN_WHEN_WIDE.search(element.attr("class") or "")
+    classes = element.attr("class") or ""
+    if _HIDING_CLASSES.isdisjoint(classes.split()):
+        return False
+    if not _SHOWN_WHEN_WIDE.search(classes):
+        return True
+    if element.tag == "p":
+        # It is seen, so its class must not count against it.
+        del element.attrs["class"]
+    return False
 
 
 def _is_revealed(element: Element, page_length: int) -> bool:

@@ -117,12 +117,14 @@ class _Walk:
         return None
 
     def _enter_box(self, element: Element, tag: str) -> Box:
-        self._end_block()
+        if self._pieces:
+            self._end_block()
         self._box = Box(element, tag, self._box, len(self.outline.blocks))
         return self._box
 
     def _leave_box(self, box: Box) -> None:
-        self._end_block()
+        if self._pieces:
+            self._end_block()
         self._close(box)
         self._box = box.parent or box
 
@@ -161,11 +163,14 @@ class _Walk:
         self._has_media = self._after_break = False
 
     def _end_block(self) -> None:
-        if not (self._pieces or self._open):
-            return
         text = " ".join("".join(self._texts).split())
         if len(text) < 4 and not text.strip("\u200b\u200c\u200d\u2060\ufeff\xad "):
             text = ""
+        if self._has_media and 0 < len(text) < 12 and self._box.element.closest("figure"):
+            # A label such as "Image" or "Enlarge", which a style sheet hides or lays over it.
+            is_caption = self._box.tag in ("figure", "figcaption")
+            self._pieces = [p for p in self._pieces if is_caption or not isinstance(p, str)]
+            text = text if is_caption else ""
         if text or self._has_media:
             kind = Kind.TEXT if text else Kind.MEDIA
             links = self._links or self._in_link

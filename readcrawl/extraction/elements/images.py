@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from html import escape
+from itertools import islice
 
 from turbohtml import Document, Element, Text
 
@@ -121,7 +122,10 @@ def _source(image: Element) -> tuple[str, bool]:
 def _candidates(image: Element) -> list[tuple[str, str]]:
     parent = image.parent
     in_picture = isinstance(parent, Element) and parent.tag == "picture"
-    for element in (image, *(parent.select("source")[:20] if parent and in_picture else ())):
+    for element in (
+        image,
+        *(islice(parent.iter_elements("source"), 20) if parent and in_picture else ()),
+    ):
         for name in _SOURCE_SETS:
             if value := element.attr(name):
                 found = [one for one in parse_srcset(value) if not _PLACEHOLDER.search(one[0])]

@@ -23,7 +23,7 @@ def is_data_table(table: Element) -> bool:
     if not headed and table.select_one("table"):
         return False
     rows = [
-        [len(cell.text.strip()) for cell in _children(row, "td", "th")]
+        [len(cell.text.strip()) or len(cell.select("img")) for cell in _children(row, "td", "th")]
         for row in islice(table.iter_elements("tr"), _SAMPLED_ROWS)
     ]
     longest = max((length for row in rows for length in row), default=0)

@@ -10,7 +10,8 @@ from readcrawl.extraction.outline import Outline
 from readcrawl.extraction.selection.scorer import Scorer, shipped_scorer
 from readcrawl.model import weighted_length
 
-_LIKELY = 0.4
+_LOWEST_BAR, _HIGHEST_BAR = 0.1, 0.7
+_STEEPNESS = 12
 _SHORT = 250
 # The scorer is unsure when it expects its own choice to score less than this.
 _UNSURE = 0.5
@@ -52,7 +53,12 @@ def _second_opinion(outline: Outline) -> list[bool]:
 
 
 def _cut(chances: np.ndarray, lengths: np.ndarray) -> tuple[list[bool], float]:
-    """The likely blocks, and the F1 that the chances lead one to expect of them."""
-    chosen = chances >= _LIKELY * min(1.0, max(chances.max() / 0.8, 0.1))
+    """The likely blocks, and the F1 that the chances lead one to expect of them.
+
+    A doubtful block is worth more to a doubtful result, so the bar falls with the expected F1.
+    """
     expected = chances * lengths
-    return chosen.tolist(), float(2 * expected @ chosen / (lengths @ chosen + expected.sum() + 1))
+    likely = chances >= chances.max() / 2
+    confidence = float(2 * expected @ likely / (lengths @ likely + expected.sum() + 1))
+    bar = _LOWEST_BAR + (_HIGHEST_BAR - _LOWEST_BAR) * confidence**_STEEPNESS
+    return (chances >= min(bar, max(0.7 * chances.max(), 0.04))).tolist(), confidence

@@ -1,10 +1,10 @@
 """A page as the arrays that the scorer reads. Nothing here looks at scripts or at the host."""
 
-from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain, repeat
+from operator import attrgetter
 
 import numpy as np
 from numpy.typing import NDArray
@@ -33,6 +33,7 @@ _CLASSES = (
 _LOWER, _UPPER, _DENSE = len(_CLASSES), len(_CLASSES) + 1, len(_CLASSES) + 2
 _CLASS_COUNT = _DENSE + 1
 _STOP = 3
+_MOST_NAMES = 80
 _PROSE_LENGTH = 80
 
 
@@ -126,9 +127,9 @@ class _Tree:
             group = group_of[box.parent]
             _, outer_start, outer_end, depth = self.shape[group]
             if end - start == 1:
-                self.row_names[start] += names
+                self.row_names[start] = (self.row_names[start] + names)[-_MOST_NAMES:]
             elif start == outer_start and end == outer_end:
-                self.group_names[group] += names
+                self.group_names[group] = (self.group_names[group] + names)[-_MOST_NAMES:]
             else:
                 self.shape.append((group, start, end, depth + 1))
                 self.group_names.append(names)
@@ -147,34 +148,28 @@ class _Tree:
 class _Measures:
     def __init__(self, blocks: list[Block], words: list[list[str]], metadata: Metadata) -> None:
         texts = [block.text for block in blocks]
-        title, description = tokens.words(metadata.title), tokens.words(metadata.description)
-        author = tokens.words(metadata.byline)
-        occurrences, seen = (
-            Counter(texts),
-            dict(zip(texts[::-1], range(len(texts))[::-1], strict=True)),
+        title = tokens.words(metadata.title)
+        description, author = tokens.words(metadata.description), tokens.words(metadata.byline)
+        seen = dict(zip(texts[::-1], range(len(texts))[::-1], strict=True))
+        self.first_seen = _numbers(map(seen.get, texts))
+        self.repeats = np.bincount(self.first_seen)[self.first_seen]
+        self.characters, self.words = _numbers(map(len, texts)), _numbers(map(len, words))
+        link_length, self.links, self.kind = (
+            _numbers(map(attrgetter(name), blocks)) for name in ("link_length", "links", "kind")
         )
-        (
-            self.characters, link_length, self.links, self.kind, self.is_h1, self.repeats,
-            self.first_seen, self.words, self.in_title, self.in_description, self.in_byline,
-        ) = np.array(
-            [
-                (
-                    len(text), block.link_length, block.links, block.kind, block.box.tag == "h1",
-                    occurrences[text], seen[text], len(opening), len(title.intersection(opening)),
-                    len(description.intersection(opening)), len(author.intersection(opening)),
-                )
-                for block, text, opening in zip(blocks, texts, words, strict=True)
-            ],
-            dtype=np.float64,
-        ).T  # fmt: skip
+        self.is_h1 = _numbers(block.box.tag == "h1" for block in blocks)
+        self.in_title, self.in_description, in_byline = (
+            _numbers(map(len, map(known.intersection, words))) if known else 0 * self.words
+            for known in (title, description, author)
+        )
+        self.in_byline = in_byline / (len(author) or 1)
         self.row = np.arange(len(blocks))
-        self.counts, self.first, self.last = _character_classes(texts, self.characters.astype(int))
+        self.counts, self.first, self.last = _character_classes(texts, self.characters)
         self.length = self.characters + 2 * self.counts[:, _DENSE]
         self.link_share = np.minimum(link_length / self.characters, 1)
         self.plain = self.length * (1 - self.link_share)
         self.prose = self.plain * np.clip(self.plain / _PROSE_LENGTH - 0.5, 0, 1)
         self.title_match = 2 * self.in_title / (self.words + len(title) + 0.5)
-        self.in_byline /= len(author) or 1
         self.headline = int(np.argmax(self.title_match + 0.5 * self.is_h1 - 0.3 * self.link_share))
 
     def row_columns(self) -> list[NDArray[np.generic]]:
@@ -258,6 +253,10 @@ def _character_classes(texts: list[str], sizes: Indexes) -> tuple[NDArray[np.gen
     counts = np.bincount(cells, minlength=len(texts) * _CLASS_COUNT).reshape(len(texts), -1)
     ends = np.cumsum(sizes)
     return counts, classes[ends - sizes], classes[ends - 1]
+
+
+def _numbers(values: Iterable[object]) -> Indexes:
+    return np.fromiter(values, dtype=np.int64)
 
 
 def _columns(*columns: NDArray[np.generic]) -> Floats:

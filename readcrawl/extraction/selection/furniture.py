@@ -1,18 +1,23 @@
 """Boxes that say by their own names that they are not the article."""
 
 import re
+from bisect import bisect_left, bisect_right
 from functools import lru_cache
 from itertools import accumulate
 
-from readcrawl.extraction.outline import HEADINGS, Block, Box, Outline
+from readcrawl.extraction.outline import HEADINGS, Block, Box, Kind, Outline
 
 _NAMED = re.compile(
-    r"(?<![a-z])(newsletter|subscribe|subscription-?(box|form|widget)|signup|sign-up|promo"
-    r"|related|read-?(next|more|also)|also-?read|recirc\w*|recommended|more-stories|most-(read|popular)"
-    r"|outbrain|taboola|advert\w*|ads?|adsbygoogle|sponsored|share|sharing|sharedaddy"
+    r"(?<![a-z])(newsletter|subscribe|subscription-?(box|form|widget)|signup|sign-up"
+    r"|related|read-?(next|also)|also-?read|recommended|more-stories|most-(read|popular)"
+    r"|outbrain|taboola|adsbygoogle|sponsored|share|sharing|sharedaddy"
     r"|social-(links|icons|buttons|bar)|breadcrumbs?|pagination|cookie-?(banner|notice|consent|bar)"
     r"|consent|author-?(bio|box)|skip-?link)(?![a-z])"
 )
+# Pages also give these names to the boxes that hold paragraphs between adverts.
+_VAGUELY_NAMED = re.compile(r"(?<![a-z])(ads?|advert\w*|promo|recirc\w*|read-?more)(?![a-z])")
+_MOST_TEXT_OF_AN_ADVERT = 250
+_MOST_TEXT_OF_FURNITURE = 1500
 _DISCUSSION = re.compile(
     r"(?<![\w-])(comments|responses|replies|kommentare|commentaires|comentarios"
     r"|comment-?list|comments?-?(area|list|section)|disqus_thread)(?![\w-])"
@@ -35,8 +40,13 @@ _POINTER = re.compile(
     r"|mehr zum thema|[àa] lire aussi|lire aussi|lee también|leggi anche|leia também)\s*[:»>|–-]",
     re.I,
 )
+_SIGN_UP = re.compile(
+    r"(^|[.!?:] )(sign up|subscribe|get (our|the)|join our|abonnieren|abonnez-vous)\b", re.I
+)
+_MAILING = re.compile(r"newsletter|inbox|mailing list|daily e-?mail", re.I)
 # A box with more of the chosen text than this is the article, whatever it is called.
 _MINOR_SHARE = 0.3
+_REACH = 30
 _SHORTEST_POST = 300
 
 
@@ -45,19 +55,33 @@ def furniture_of(outline: Outline, chosen: list[bool]) -> list[bool]:
     sums = [0, *accumulate(len(b.text) * keep for b, keep in zip(blocks, chosen, strict=True))]
     furniture = [False] * len(blocks)
     covered_from = len(blocks)
+    # Nothing further than this from the chosen text is ever restored.
+    nearby = range(bisect_right(sums, 0) - _REACH, bisect_left(sums, sums[-1]) + _REACH)
     for box in reversed(outline.boxes):
-        if box.start >= covered_from:
+        if box.start >= covered_from or box.end < nearby.start or box.start > nearby.stop:
             continue
         inside = sums[box.end] - sums[box.start]
         if _is_menu(box, blocks) or _is_furniture(box, inside, sums[-1]):
             furniture[box.start : box.end] = [True] * (box.end - box.start)
             covered_from = box.start
-    for index, block in enumerate(blocks):
-        if len(block.text) < 200 and not furniture[index]:
-            is_pointer = block.link_length * 2 > len(block.text) and _POINTER.match(block.text)
-            is_label = block.box.tag not in HEADINGS and _LABEL.fullmatch(block.text)
-            furniture[index] = bool(is_pointer or is_label)
+    for index in range(max(nearby.start, 0), min(nearby.stop, len(blocks))):
+        if len(blocks[index].text) < 250 and not furniture[index]:
+            furniture[index] = _is_aside(blocks[index], chosen[index])
     return furniture
+
+
+def _is_aside(block: Block, is_chosen: bool) -> bool:
+    """A line that labels an advert, points to another story or asks for an address."""
+    text = block.text
+    if block.box.tag in HEADINGS or block.kind is not Kind.TEXT:
+        return False
+    if block.link_length * 2 > len(text):
+        is_shouted = block.box.tag == "p" and text.isupper() and text.count(" ") > 3
+        if is_shouted or _POINTER.match(text):
+            return True
+    if is_chosen and block.links and _SIGN_UP.search(text):
+        return bool(_MAILING.search(text))
+    return len(text) < 60 and bool(_LABEL.fullmatch(text))
 
 
 def discussion_of(outline: Outline, post: list[bool]) -> list[bool]:
@@ -111,11 +135,15 @@ def _is_furniture(box: Box, inside: int, total: int) -> bool:
     if box.names.isspace() or box.tag in HEADINGS or box.tag == "pre":
         return False
     # A section's id is made from its heading, which may well be about sharing or adverts.
-    names = box.element.attr("class") or "" if box.tag == "section" else box.names
-    return _is_named_furniture(names)
+    classes = box.element.attr("class") or ""
+    names = classes if box.tag == "section" or "section" in classes.split() else box.names
+    return inside <= _most_text_of(names)
 
 
 @lru_cache(maxsize=4096)
-def _is_named_furniture(names: str) -> bool:
+def _most_text_of(names: str) -> int:
+    """How much of the chosen text a box with these names can hold and still be furniture."""
     words = _NOT_ITS_OWN.sub("", _CAMEL.sub("-", names).lower())
-    return bool(_NAMED.search(words))
+    if _NAMED.search(words):
+        return _MOST_TEXT_OF_FURNITURE
+    return _MOST_TEXT_OF_AN_ADVERT if _VAGUELY_NAMED.search(words) else -1

@@ -25,9 +25,10 @@ _SLIDES = re.compile("slide|carousel|swiper|lightbox|slick", re.I)
 def restore_media(outline: Outline, kept: list[bool], furniture: list[bool]) -> None:
     blocks = outline.blocks
     shares = Shares(blocks, kept)
-    first, last = kept.index(True), len(kept) - 1 - kept[::-1].index(True)
+    first, last = shares.first, shares.last
     beside: dict[Box, list[int] | None] = {}
-    for index, block in enumerate(blocks):
+    start = max(0, first - _REACH_BEFORE[0])
+    for index, block in enumerate(blocks[start : last + _REACH_AFTER[0] + 1], start):
         if block.kind is not Kind.MEDIA or furniture[index] or _is_decoration(block):
             continue
         flow = shares.nearest_kept(block.box)
@@ -48,7 +49,8 @@ def restore_media(outline: Outline, kept: list[bool], furniture: list[bool]) -> 
                 unit and unit.tag == "figure" and _starts(blocks[first], flow)
             )
             for at in captions if in_flow else ():
-                kept[at] = kept[at] or not (furniture[at] or _CREDIT.match(blocks[at].text))
+                is_credit = blocks[at].box.tag != "figcaption" and _CREDIT.match(blocks[at].text)
+                kept[at] = kept[at] or not (furniture[at] or is_credit)
 
 
 def _starts(block: Block, flow: Box) -> bool:

@@ -14,6 +14,8 @@ _NOTE_MARK = re.compile(r"[\[(]?(note |n ?)?(\d{1,3}|[a-z]|[ivx]{1,5}|[*†‡§
 _STRUCTURE_TAGS = HEADINGS | {"li", "dt", "dd", "blockquote", "summary"}
 # Too small to be the flow of the text: a list or a nest of lines inside it.
 _SMALL_BOX = 150
+# An article can end in a listing.
+_CODE_REACH = 4
 _WHOLE_OR_NOTHING = frozenset({"ul", "ol", "dl", "blockquote"})
 
 
@@ -28,12 +30,29 @@ def mend(outline: Outline, chosen: list[bool], *, is_thread: bool) -> list[bool]
     ]
     if not any(kept):
         return kept
+    _drop_foreign_notices(outline, kept)
     _complete_lists(outline, kept, furniture)
     _restore_structure(outline, kept, furniture)
     _restore_footnotes(outline, kept)
     restore_media(outline, kept, furniture)
     _drop_empty_sections(blocks, kept)
     return kept
+
+
+def _drop_foreign_notices(outline: Outline, kept: list[bool]) -> None:
+    """English set apart from an article in another script is the site speaking, not the author."""
+    blocks = outline.blocks
+    indexes = [at for at, keep in enumerate(kept) if keep and blocks[at].kind is Kind.TEXT]
+    native = [at for at in indexes if _is_other_script(blocks[at].text)]
+    if len(native) * 3 < len(indexes) * 2 or len(native) < 3:
+        return
+    body = next(box for box in outline.boxes if box.start <= native[0] and native[-1] < box.end)
+    for index in indexes:
+        kept[index] = body.start <= index < body.end
+
+
+def _is_other_script(text: str) -> bool:
+    return not text.isascii() and len(text.encode("latin-1", "ignore")) * 2 < len(text)
 
 
 def _complete_lists(outline: Outline, kept: list[bool], furniture: list[bool]) -> None:
@@ -61,7 +80,8 @@ def _restore_structure(outline: Outline, kept: list[bool], furniture: list[bool]
     """What stands in the flow of the kept text belongs to it, however short or odd it is."""
     blocks = outline.blocks
     shares = Shares(blocks, kept)
-    for index, block in enumerate(blocks):
+    first, last = shares.first, shares.last
+    for index, block in enumerate(blocks[first : last + _CODE_REACH], first):
         if kept[index] or furniture[index] or block.kind is Kind.MEDIA:
             continue
         flow = shares.nearest_kept(block.box)
@@ -72,7 +92,7 @@ def _restore_structure(outline: Outline, kept: list[bool], furniture: list[bool]
         between = shares.surrounds(flow, index)
         mostly_link = block.link_length * 2 > len(block.text)
         if block.kind is not Kind.TEXT:
-            kept[index] = between or (block.kind is Kind.CODE and flow.start < index)
+            kept[index] = between or block.kind is Kind.CODE
         elif block.box.tag in HEADINGS:
             introduces = between and any(kept[index + 1 : index + 3])
             is_plain = _is_plain_child(block.box.parent or flow, flow) or _is_alone(block, blocks)

@@ -8,6 +8,7 @@ from readcrawl.extraction.outline import Block, Box
 class Shares:
     def __init__(self, blocks: list[Block], kept: list[bool]) -> None:
         lengths = [len(block.text) for block in blocks]
+        self.first, self.last = kept.index(True), len(kept) - 1 - kept[::-1].index(True)
         self._all = [0, *accumulate(lengths)]
         self._kept = [0, *accumulate(map(int.__mul__, lengths, kept))]
 

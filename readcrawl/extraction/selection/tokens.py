@@ -33,7 +33,9 @@ def page_tokens(kind: str | None, canonical_url: str | None) -> tuple[str, ...]:
 
 
 def opening_words(text: str) -> list[str]:
-    return _WORD.findall(text[:_OPENING].lower())
+    opening = text[:_OPENING].lower()
+    # Most menu entries are plain words, and splitting is much faster.
+    return opening.split() if opening.replace(" ", "").isalpha() else _WORD.findall(opening)
 
 
 def words(text: str | None) -> set[str]:
