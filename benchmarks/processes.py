@@ -1,10 +1,12 @@
 """Runs a command and watches the time and memory of all its processes."""
 
 import os
+import re
 import resource
 import subprocess
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -22,14 +24,11 @@ class Usage:
 
 
 def measure(command: list[str], folder: Path) -> Usage:
-    environment = os.environ | {
-        "READCRAWL_HOME": str(folder),
-        "READCRAWL_ALLOW_PUBLIC": "0",
-        "no_proxy": "*",
-    }
     cpu_before, started, peak = _children_cpu(), time.monotonic(), 0
     with (folder / "log").open("w") as log:
-        process = subprocess.Popen(command, cwd=folder, env=environment, stdout=log, stderr=log)
+        process = subprocess.Popen(
+            command, cwd=folder, env=_environment(folder), stdout=log, stderr=log
+        )
     while process.returncode is None and time.monotonic() - started < _LONGEST_RUN:
         peak = max(peak, resident_bytes(process.pid))
         with suppress(subprocess.TimeoutExpired):
@@ -38,6 +37,35 @@ def measure(command: list[str], folder: Path) -> Usage:
     if process.wait():
         raise SystemExit(f"{command} failed:\n{(folder / 'log').read_text()[-2000:]}")
     return Usage(time.monotonic() - started, _children_cpu() - cpu_before, peak / 2**20)
+
+
+@contextmanager
+def running_server(command: list[str], folder: Path) -> Iterator[str]:
+    """Yields the origin that the server prints."""
+    log = folder / "server.log"
+    with log.open("w") as file:
+        process = subprocess.Popen(
+            command, cwd=folder, env=_environment(folder), stdout=file, stderr=file
+        )
+    try:
+        while not (origin := re.search(r"http://127\.0\.0\.1:\d+", log.read_text())):
+            if process.poll() is not None:
+                raise SystemExit(f"{command} failed:\n{log.read_text()[-2000:]}")
+            time.sleep(0.1)
+        yield origin[0]
+    finally:
+        process.terminate()
+        process.wait()
+
+
+def _environment(folder: Path) -> dict[str, str]:
+    """Only the benchmark's own loopback hosts can be reached."""
+    guard = {
+        "READCRAWL_ALLOW_PUBLIC": "0",
+        "READCRAWL_ALLOW_HOSTS": "127.1.0.0/16",
+        "no_proxy": "*",
+    }
+    return os.environ | guard | {"READCRAWL_HOME": str(folder)}
 
 
 def resident_bytes(pid: int) -> int:

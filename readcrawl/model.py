@@ -39,6 +39,18 @@ class Failure:
 
     outcome: Outcome
     detail: str
+    # The site or this machine was in trouble, so a later try may do better.
+    outage: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class Wanted:
+    """A request for one article. None leaves a mode to the settings."""
+
+    url: str
+    refresh: str | None = None
+    render: str | None = None
+    obey_robots: bool = False
 
 
 class UsageError(ValueError):

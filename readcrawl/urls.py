@@ -71,6 +71,15 @@ def page_key(url: str) -> str:
     return urlunsplit(parts._replace(path=path, query="&".join(map("".join, kept))))
 
 
+def without_tracking(url: str) -> str:
+    """The address that is safe to show to others. Unlike a page key, it can be fetched."""
+    parts = urlsplit(normalize(url))
+    kept = (
+        pair for pair in parts.query.split("&") if not _TRACKING.fullmatch(pair.partition("=")[0])
+    )
+    return urlunsplit(parts._replace(query="&".join(kept)))
+
+
 def host_of(url: str) -> str:
     return urlsplit(url).hostname or ""
 

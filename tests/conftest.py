@@ -1,7 +1,13 @@
+from contextlib import closing
+
 import pytest
 from hypothesis import settings
+from sqlalchemy import make_url
 
+from readcrawl.store.database import Database, sqlite_url
+from tests.postgres import running_postgres
 from tests.running import Workspace
+from tests.serving import Server
 from tests.site import Site
 
 settings.register_profile(
@@ -31,3 +37,33 @@ def new_site():
 @pytest.fixture
 def site(new_site):
     return new_site()
+
+
+@pytest.fixture(scope="session")
+def new_postgres_database():
+    with running_postgres() as new_database:
+        yield new_database
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def database(request, tmp_path):
+    if request.param == "sqlite":
+        url = sqlite_url(tmp_path / "library.sqlite3")
+    else:
+        url = make_url(request.getfixturevalue("new_postgres_database")())
+    with closing(Database(url)) as opened:
+        yield opened
+
+
+@pytest.fixture
+def serve(workspace):
+    servers = []
+
+    def start(*arguments, **options):
+        servers.append(Server(workspace, *arguments, **options))
+        return servers[-1]
+
+    yield start
+    for server in servers:
+        server.stop()
+        assert "Traceback" not in server.log, server.log

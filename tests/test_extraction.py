@@ -64,9 +64,10 @@ def test_readability_is_asked_only_for_a_short_or_unsure_result():
 
 def test_a_long_junk_page_is_not_an_article():
     page = (
-        "<title>Page not found</title><h1>Page not found</h1><p>Sorry, the page you are looking for"
-        " could not be found. It may have been moved or deleted, or the address may be mistyped.</p>"
-        "<p>Please check the address, go back to the home page, or use the search box to find what"
+        "<title>Page not found</title><h1>Page not found</h1>"
+        "<p>Sorry, the page you are looking for"
+        " could not be found. It may have moved or been deleted, or the address is mistyped.</p>"
+        "<p>Please check the address, go to the home page, or use the search box to find what"
         " you were looking for. If the problem persists, please contact us.</p>"
     )
     assert judge(Job(page, None, None, "auto", 250, False)).value.outcome == Outcome.NOT_ARTICLE

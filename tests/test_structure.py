@@ -1,3 +1,5 @@
+# One case on each line.
+# ruff: noqa: E501
 """What survives into HTML, text and Markdown, and what does not, with either selector."""
 
 import pytest

@@ -7,6 +7,8 @@ import click
 from readcrawl.cli.browser import install_browser
 from readcrawl.cli.cache import cache
 from readcrawl.cli.crawl import crawl, sample
+from readcrawl.cli.library import backup, refresh, restore, user
+from readcrawl.cli.serve import serve
 from readcrawl.cli.single import fetch, read
 from readcrawl.model import UsageError
 from readcrawl.version import VERSION
@@ -22,9 +24,27 @@ class _Commands(click.Group):
             return super().invoke(ctx)
         except UsageError as error:
             raise _Mistake(str(error)) from error
+        except ModuleNotFoundError as error:
+            advice = "this command needs the server's packages: pip install '.[server]'"
+            raise _Mistake(f"{error}; {advice}") from error
 
 
-@click.group(cls=_Commands, commands=[crawl, read, fetch, cache, sample, install_browser])
+@click.group(
+    cls=_Commands,
+    commands=[
+        crawl,
+        read,
+        fetch,
+        cache,
+        sample,
+        install_browser,
+        serve,
+        user,
+        refresh,
+        backup,
+        restore,
+    ],
+)
 @click.version_option(VERSION, prog_name="readcrawl")
 def main() -> None:
     """Turn web addresses into clean, safe, readable articles."""

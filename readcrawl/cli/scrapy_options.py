@@ -23,11 +23,14 @@ def _options(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
     return decorate
 
 
+setting_options = _options(
+    click.option("-s", "--set", "pairs", metavar="NAME=VALUE", multiple=True, help="A setting."),
+    click.option("-v", "--verbose", is_flag=True, help="Log each request."),
+)
 fetch_options = _options(
     click.option("--refresh", metavar="MODE", help="default, force, once, never, or seconds."),
     click.option("--cache-dir", metavar="FOLDER", help="Where the cache lives."),
-    click.option("-s", "--set", "pairs", metavar="NAME=VALUE", multiple=True, help="A setting."),
-    click.option("-v", "--verbose", is_flag=True, help="Log each request."),
+    setting_options,
 )
 extraction_options = _options(
     click.option("--render", metavar="MODE", help="Use the browser: auto, never or always."),

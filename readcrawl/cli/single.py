@@ -3,7 +3,6 @@
 import json
 import os
 import sys
-from html import escape
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
@@ -152,14 +151,8 @@ def _fail(failure: Failure, note: str | None = None) -> NoReturn:
 
 
 def _formatted(article: Article, kind: str) -> str:
-    from readcrawl.extraction.markdown import to_markdown
+    from readcrawl.formats.documents import as_html, as_markdown, as_text
 
-    heading = f"<h1>{escape(article.title)}</h1>" if article.title else ""
     if kind == "json":
         return json.dumps(article.to_dict(), ensure_ascii=False, indent=2)
-    if kind == "html":
-        return heading + article.content
-    title, body = article.title, article.text_content
-    if kind == "markdown":
-        title, body = to_markdown(heading), article.markdown or ""
-    return "\n\n".join(filter(None, (title, body)))
+    return {"html": as_html, "markdown": as_markdown, "text": as_text}[kind](article)

@@ -10,7 +10,7 @@ class Refusal(Exception):
 
     def __init__(self, outcome: Outcome, detail: str, *, outage: bool = False) -> None:
         super().__init__(detail)
-        self.failure = Failure(outcome, detail)
+        self.failure = Failure(outcome, detail, outage)
         self.outage = outage
 
 
@@ -24,12 +24,12 @@ class TransientRefusal(Refusal):
 def failure_from(error: BaseException) -> Failure:
     if isinstance(error, Refusal):
         return error.failure
-    return Failure(Outcome.NETWORK_ERROR, f"{type(error).__name__}: {error}")
+    return Failure(Outcome.NETWORK_ERROR, f"{type(error).__name__}: {error}", outage=True)
 
 
 def http_failure(status: int) -> Failure:
     phrase = next((known.phrase for known in HTTPStatus if known == status), "")
-    return Failure(Outcome.HTTP_ERROR, f"HTTP {status} {phrase}".strip())
+    return Failure(Outcome.HTTP_ERROR, f"HTTP {status} {phrase}".strip(), is_outage(status))
 
 
 def is_outage(status: int) -> bool:

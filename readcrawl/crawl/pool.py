@@ -37,9 +37,13 @@ class _Worker:
                 result: Result = pickle.loads(await self._exchange(pickle.dumps(job)))
                 return result
         except TimeoutError:
-            failure = Failure(Outcome.TIMEOUT, f"extraction took over {self._deadline:g} s")
+            failure = Failure(
+                Outcome.TIMEOUT, f"extraction took over {self._deadline:g} s", outage=True
+            )
         except (asyncio.IncompleteReadError, OSError):
-            failure = Failure(Outcome.NOT_ARTICLE, "the extraction worker died on this page")
+            failure = Failure(
+                Outcome.NOT_ARTICLE, "the extraction worker died on this page", outage=True
+            )
         except asyncio.CancelledError:
             # Its answer would reach the next caller.
             await self.stop()

@@ -34,14 +34,16 @@ def explain(extraction: Extraction) -> str:
         "Byline": article.byline,
         "Published": article.published_time,
         "Chosen by": selector,
-        "Kept": f"{sum(extraction.kept)} of {len(extraction.kept)} blocks, {article.length:,} characters",
+        "Kept": f"{sum(extraction.kept)} of {len(extraction.kept)} blocks,"
+        f" {article.length:,} characters",
     }
     title = escape(article.title or "Untitled page")
     return "\n".join(
         [
             f"{_HEAD}<title>{title}</title><h1>{title}</h1><dl>",
             *(f"<dt>{name}<dd>{escape(value)}" for name, value in facts.items() if value),
-            '</dl><input type="checkbox" id="only"> <label for="only">Show only what was kept</label>',
+            '</dl><input type="checkbox" id="only">',
+            '<label for="only">Show only what was kept</label>',
             "<table><tr><th>Score<th>Decision<th>Text<th>Inside",
             *(_row(extraction, index) for index in range(len(extraction.kept))),
             "</table><p>Scripts, form controls and hidden text were removed before this choice.",

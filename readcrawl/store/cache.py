@@ -30,12 +30,24 @@ CREATE TABLE IF NOT EXISTS entry (
 CREATE TABLE IF NOT EXISTS body (
     key TEXT PRIMARY KEY REFERENCES entry ON DELETE CASCADE, compressed BLOB NOT NULL
 );
+CREATE TABLE IF NOT EXISTS extraction (
+    key TEXT PRIMARY KEY REFERENCES entry ON DELETE CASCADE,
+    digest TEXT NOT NULL, compressed BLOB NOT NULL
+);
 PRAGMA user_version = {FORMAT_VERSION};
 COMMIT;
 """
+# Not REPLACE, which would take the extraction of an unchanged body with it.
+_PUT = """
+INSERT INTO entry VALUES (?,?,?,?,?,?,?,?,?) ON CONFLICT (key) DO UPDATE
+SET url = excluded.url, status = excluded.status, headers = excluded.headers,
+    variant = excluded.variant, address = excluded.address,
+    requested_at = excluded.requested_at, received_at = excluded.received_at
+"""
 _SUMMARIES = """
-SELECT key, url, rendered, status, received_at, length(compressed)
-FROM entry JOIN body USING (key) ORDER BY received_at DESC
+SELECT key, url, rendered, status, received_at,
+    length(body.compressed) + coalesce(length(extraction.compressed), 0)
+FROM entry JOIN body USING (key) LEFT JOIN extraction USING (key) ORDER BY received_at DESC
 """
 
 DAMAGE = (sqlite3.Error, zstd.ZstdError, ValueError)
@@ -136,7 +148,7 @@ class CacheStore:
         head = (key, entry.url, entry.rendered, entry.status, json.dumps(entry.headers))
         origin = (entry.variant, entry.address, entry.requested_at, entry.received_at)
         with self._db:
-            self._db.execute("REPLACE INTO entry VALUES (?,?,?,?,?,?,?,?,?)", head + origin)
+            self._db.execute(_PUT, head + origin)
             self._db.execute("REPLACE INTO body VALUES (?,?)", (key, compressed))
 
     def renew(self, key: str, old: Entry, new: Entry) -> None:
@@ -150,6 +162,17 @@ class CacheStore:
                     *(key, old.received_at),
                 ),
             )
+
+    def extraction(self, key: str, digest: str) -> bytes | None:
+        query = "SELECT compressed FROM extraction WHERE key = ? AND digest = ?"
+        row = self._db.execute(query, (key, digest)).fetchone()
+        return zstd.decompress(row[0]) if row else None
+
+    def put_extraction(self, key: str, digest: str, result: bytes) -> None:
+        """Only beside an entry: nothing is kept of a page that may not be stored."""
+        query = "REPLACE INTO extraction SELECT key, ?, ? FROM entry WHERE key = ?"
+        with self._db:
+            self._db.execute(query, (digest, zstd.compress(result), key))
 
     def delete(self, key: str) -> None:
         with self._db:

@@ -8,9 +8,10 @@ from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
 from readcrawl.crawl.cache.freshness import GOOD_STATUSES
+from readcrawl.crawl.cache.storage import cache_key
 from readcrawl.crawl.failures import failure_from, http_failure
 from readcrawl.crawl.page import Page
-from readcrawl.crawl.pool import ExtractionPool
+from readcrawl.crawl.results import extract_once
 from readcrawl.extraction.job import Result
 from readcrawl.model import Article, Outcome
 
@@ -81,7 +82,8 @@ class RenderMiddleware:
     async def _extract(self, request: Request, response: Response) -> Result:
         response.request = response.request or request
         job = Page.from_response(response).job(self._crawler.settings)
-        return await ExtractionPool.of(self._crawler).extract(job)
+        key = cache_key(request, rendered="playwright" in response.flags)
+        return await extract_once(self._crawler, job, key)
 
 
 def _render_request(request: Request, response: Response, plain: Result | None) -> Request:

@@ -45,6 +45,15 @@ class SqliteCacheStorage:
         with _surviving_damage():
             self._store.renew(key, old, new)
 
+    def extraction(self, key: str, digest: str) -> bytes | None:
+        with _surviving_damage():
+            return self._store.extraction(key, digest)
+        return None
+
+    def put_extraction(self, key: str, digest: str, result: bytes) -> None:
+        with _surviving_damage():
+            self._store.put_extraction(key, digest, result)
+
     def delete(self, key: str) -> None:
         with _surviving_damage():
             self._store.delete(key)

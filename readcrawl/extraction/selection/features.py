@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache
 from itertools import chain, repeat
 from operator import attrgetter
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -172,7 +173,7 @@ class _Measures:
         self.title_match = 2 * self.in_title / (self.words + len(title) + 0.5)
         self.headline = int(np.argmax(self.title_match + 0.5 * self.is_h1 - 0.3 * self.link_share))
 
-    def row_columns(self) -> list[NDArray[np.generic]]:
+    def row_columns(self) -> list[NDArray[Any]]:
         prose_before = np.cumsum(self.prose) - self.prose
         from_headline = self.row - self.headline
         return [
@@ -202,11 +203,11 @@ class _Measures:
             (self.row + 0.5) / len(self.row),
         ]
 
-    def look_columns(self, look: Indexes) -> list[NDArray[np.generic]]:
+    def look_columns(self, look: Indexes) -> list[NDArray[Any]]:
         count, prose = np.bincount(look), np.bincount(look, self.prose)
         return [np.log(count)[look], (prose / (prose.max() + 1))[look]]
 
-    def group_columns(self, shape: Indexes, group_of_row: Indexes) -> list[NDArray[np.generic]]:
+    def group_columns(self, shape: Indexes, group_of_row: Indexes) -> list[NDArray[Any]]:
         parents, starts, ends, depth = shape
         sums = np.zeros((len(self.row) + 1, 4))
         np.cumsum(np.stack([self.length, self.plain, self.prose, self.is_h1], 1), 0, out=sums[1:])
@@ -245,7 +246,7 @@ def _class_table() -> NDArray[np.uint8]:
     return table
 
 
-def _character_classes(texts: list[str], sizes: Indexes) -> tuple[NDArray[np.generic], ...]:
+def _character_classes(texts: list[str], sizes: Indexes) -> tuple[NDArray[Any], ...]:
     """For each text: how many characters of each class, and the class of its first and last."""
     codes = np.frombuffer("".join(texts).encode("utf-32-le", "replace"), dtype=np.uint32)
     classes = _class_table().take(codes, mode="clip")
@@ -259,7 +260,7 @@ def _numbers(values: Iterable[object]) -> Indexes:
     return np.fromiter(values, dtype=np.int64)
 
 
-def _columns(*columns: NDArray[np.generic]) -> Floats:
+def _columns(*columns: NDArray[Any]) -> Floats:
     return np.array(columns, dtype=np.float32).T
 
 

@@ -15,7 +15,8 @@ _REACH_AFTER = (6, 200)
 _MOST_TEXT_BESIDE = 200
 _LARGEST_UNIT = 100
 _CREDIT = re.compile(
-    r"\W*((photo|foto|image|bild|cr[ée]dito?|picture|quelle)\w{0,6}( credits?)? ?(:|by\b)|©).{0,80}$",
+    r"\W*((photo|foto|image|bild|cr[ée]dito?|picture|quelle)\w{0,6}( credits?)?"
+    r" ?(:|by\b)|©).{0,80}$",
     re.I,
 )
 # A reader sees one slide's caption at a time.

@@ -1,0 +1,128 @@
+"""The real server over a library of 100,000 saves of 10,000 pages, and 1,000 users saving one URL."""
+
+import argparse
+import os
+import random
+import statistics
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+
+import httpx
+from sqlalchemy import func, insert, select, text
+
+import readcrawl
+from benchmarks import corpora
+from benchmarks.loopback import Hosts, serving
+from benchmarks.processes import running_server
+from readcrawl.library.accounts import Accounts
+from readcrawl.store import pages, revisions, saves, schema
+from readcrawl.store.database import Database, configured_url
+
+PAGES, USERS, SAVES_EACH, SAMPLES = 10_000, 1000, 90, 300
+QUERIES = ("the", "software", "climate change", "python function", "recipe chicken", "zzzzqq")
+
+
+def fill(database: Database, folder: Path) -> list[str]:
+    """Returns a token for each user. The first has saved every page, which is the slowest case."""
+    articles = [readcrawl.extract(page.html()) for page in corpora.load(folder, "wcxb")[::2]]
+    accounts, chance = Accounts(database), random.Random(1)
+    users = [accounts.add(f"user{number}", None) for number in range(USERS + 1)]
+    with database.writing() as db:
+        page_ids = [pages.add(db, _url(n), None, pages.Urgency.ROUTINE) for n in range(PAGES)]
+        for number, page_id in enumerate(page_ids):
+            revision_id = revisions.add(db, articles[number % len(articles)])
+            pages.change(db, page_id, status="ready", revision_id=revision_id)
+        for user in users:
+            numbers = chance.sample(range(PAGES), PAGES if user is users[0] else SAVES_EACH)
+            rows = [saves.new_row(user.id, page_ids[n], _url(n), 1e9 + n) for n in numbers]
+            db.execute(insert(schema.saves), rows)
+        db.execute(text("ANALYZE"))
+    return [accounts.new_token(user, "benchmark")[1] for user in users]
+
+
+def latencies(client: httpx.Client, tokens: list[str]) -> None:
+    chance = random.Random(2)
+
+    def ask(method: str, token: str, **options: object) -> httpx.Response:
+        headers = {"Authorization": f"Bearer {token}"}
+        return client.request(
+            method, "/api/v1/saves", headers=headers, **options
+        ).raise_for_status()
+
+    work: dict[str, Callable[[str], object]] = {
+        "Listing": lambda token: ask("GET", token, params={"archived": False}),
+        "Searching": lambda token: ask("GET", token, params={"q": chance.choice(QUERIES)}),
+        "Saving a known page": lambda token: ask(
+            "POST", token, json={"url": _url(chance.randrange(PAGES))}
+        ),
+    }
+    print(
+        f"| 95th percentile, ms | A user with {SAVES_EACH} saves | With {PAGES:,} |\n|---|---|---|"
+    )
+    for name, call in work.items():
+        cells = []
+        for whose in (tokens[1:], tokens[:1]):
+            times = []
+            for _ in range(SAMPLES):
+                started = time.perf_counter()
+                call(chance.choice(whose))
+                times.append(1000 * (time.perf_counter() - started))
+            cells.append(f"{statistics.quantiles(times, n=20)[-1]:.0f}")
+        print(f"| {name} | {' | '.join(cells)} |", flush=True)
+
+
+def one_page_for_all(
+    client: httpx.Client, tokens: list[str], hosts: Hosts, database: Database
+) -> None:
+    def count() -> int:
+        with database.reading() as db:
+            return db.scalar(select(func.count()).select_from(schema.revisions))
+
+    def save(token: str) -> None:
+        body = {"url": f"{hosts.urls(1)[0]}?utm_id={token[-6:]}"}
+        client.post(
+            "/api/v1/saves", json=body, headers={"Authorization": f"Bearer {token}"}
+        ).raise_for_status()
+
+    before = count()
+    with ThreadPoolExecutor(32) as callers:
+        list(callers.map(save, tokens))
+    time.sleep(3)
+    print(
+        f"\n{len(tokens):,} users, one URL: {hosts.page_requests.value} download, {count() - before} stored copy"
+    )
+
+
+def _url(number: int) -> str:
+    return f"https://site{number % 500}.example/story/{number}"
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=f"{__doc__} Set READCRAWL_DATABASE_URL for PostgreSQL."
+    )
+    parser.add_argument("corpora", type=Path, help="the folder that holds wcxb/")
+    folder = parser.parse_args().corpora
+    page = corpora.load(folder, "wcxb")[0].body()
+    with serving([page], 1) as hosts, tempfile.TemporaryDirectory() as home:
+        os.environ["READCRAWL_HOME"] = home
+        with closing(Database(configured_url())) as database:
+            if Accounts(database).names():
+                raise SystemExit("give the benchmark an empty database")
+            tokens = fill(database, folder)
+            command = [sys.executable, "-m", "readcrawl", "serve", "--port", "0"]
+            with (
+                running_server(command, Path(home)) as origin,
+                httpx.Client(base_url=origin, trust_env=False, timeout=60) as client,
+            ):
+                latencies(client, tokens)
+                one_page_for_all(client, tokens[1:], hosts, database)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,34 @@
+"""`readcrawl serve`."""
+
+from typing import Any
+
+import click
+
+from readcrawl.cli.scrapy_options import setting_options
+
+
+@click.command()
+@click.option("--host", default="127.0.0.1", show_default=True, help="The address to listen on.")
+@click.option("--port", default=3009, type=click.IntRange(0, 65535), show_default=True)
+@click.option("--public-url", envvar="READCRAWL_PUBLIC_URL", help="Where a proxy serves it.")
+@click.option(
+    "--concurrency",
+    default=64,
+    type=click.IntRange(1),
+    show_default=True,
+    help="Pages that callers may be waiting for at once.",
+)
+@click.option(
+    "--refresh-every",
+    envvar="READCRAWL_REFRESH_EVERY",
+    default=1000,
+    type=click.IntRange(0),
+    show_default=True,
+    help="Refresh all pages after this many new saves; 0 for never.",
+)
+@setting_options
+def serve(**options: Any) -> None:
+    """Serve the extraction API and the library."""
+    from readcrawl.cli.server import Options, run
+
+    run(Options(**options))

@@ -1,0 +1,106 @@
+"""Starts the library, the engine and the web server on one event loop, and stops them in turn."""
+
+import asyncio
+import logging
+import re
+import signal
+import socket
+from contextlib import closing
+from dataclasses import dataclass
+from ipaddress import ip_address
+
+import uvicorn
+
+from readcrawl.cli.scrapy_options import scrapy_settings, tell
+from readcrawl.crawl.embedded import embedded_engine
+from readcrawl.library.accounts import Accounts
+from readcrawl.library.highlights import Highlights
+from readcrawl.library.saves import Saves
+from readcrawl.library.upkeep import Upkeep
+from readcrawl.model import UsageError
+from readcrawl.store.database import Database, configured_url
+from readcrawl.web.admission import Admission
+from readcrawl.web.app import create_app
+from readcrawl.web.services import Exposure, Services
+
+_REQUESTS_FINISH_WITHIN = 5
+
+
+@dataclass(frozen=True, slots=True)
+class Options:
+    host: str
+    port: int
+    public_url: str | None
+    concurrency: int
+    refresh_every: int
+    pairs: tuple[str, ...]
+    verbose: bool
+
+
+def run(options: Options) -> None:
+    level = logging.INFO if options.verbose else logging.WARNING
+    logging.basicConfig(level=level, format="%(asctime)s %(levelname)s %(message)s")
+    logging.root.handlers[0].setLevel(level)
+    public_origin = _origin(options.public_url)
+    with closing(_listen(options.host, options.port)) as listener:
+        exposure = Exposure(ip_address(listener.getsockname()[0]).is_loopback, public_origin)
+        with closing(Database(configured_url())) as database:
+            asyncio.run(_serve(options, listener, exposure, database))
+
+
+async def _serve(
+    options: Options, listener: socket.socket, exposure: Exposure, database: Database
+) -> None:
+    settings = scrapy_settings(options.pairs, options.verbose)
+    # A caller is waiting; the library has slower retries of its own.
+    settings.setdict(
+        {"RETRY_TIMES": 1, "LOGSTATS_INTERVAL": 0, "LOG_INSTALL_ROOT_HANDLER": False}, "project"
+    )
+    async with embedded_engine(settings) as engine:
+        upkeep = Upkeep(database, engine.article, options.refresh_every)
+        services = Services(
+            engine=engine,
+            accounts=Accounts(database),
+            saves=Saves(database, upkeep.wake),
+            highlights=Highlights(database),
+            admission=Admission(options.concurrency),
+            exposure=exposure,
+        )
+        config = uvicorn.Config(
+            create_app(services),
+            log_config=None,
+            access_log=options.verbose,
+            server_header=False,
+            lifespan="off",
+            ws="none",
+            timeout_graceful_shutdown=_REQUESTS_FINISH_WITHIN,
+        )
+        # Uvicorn raises the signal again once it has stopped, which would skip what follows.
+        server = uvicorn.Server(config)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, lambda *_: setattr(server, "should_exit", True))
+        background = asyncio.create_task(upkeep.run())
+        host, port = listener.getsockname()[:2]
+        tell(f"readcrawl is at http://{f'[{host}]' if ':' in host else host}:{port}/")
+        try:
+            await server.serve([listener])
+        finally:
+            background.cancel()
+            await asyncio.wait([background])
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family, backlog=2048)
+    except OSError as error:
+        raise UsageError(f"cannot listen on {host}:{port}: {error.strerror}") from error
+    # Accepted sockets inherit it; without it each reply waits 40 ms for an acknowledgement.
+    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    return listener
+
+
+def _origin(url: str | None) -> str | None:
+    if url and not re.fullmatch(r"https?://[^/?#@\s]+/?", url, re.I):
+        raise UsageError(f"the public URL must be like https://read.example.org, not {url!r}")
+    return re.sub(":(80|443)$", "", url.lower().rstrip("/")) if url else None

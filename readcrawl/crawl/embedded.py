@@ -1,0 +1,136 @@
+"""One long-lived Scrapy engine on the server's event loop: the crawl's own path, page by page."""
+
+import asyncio
+from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
+from contextlib import asynccontextmanager, suppress
+from typing import Any, Self, TypeVar
+
+from scrapy import Spider, signals
+from scrapy.crawler import AsyncCrawlerRunner, Crawler
+from scrapy.exceptions import DontCloseSpider
+from scrapy.http import Response
+from scrapy.settings import Settings
+from scrapy.utils.reactor import install_reactor
+
+from readcrawl.crawl.arguments import apply_arguments
+from readcrawl.crawl.cache.freshness import GOOD_STATUSES, parse_refresh
+from readcrawl.crawl.failures import failure_from, http_failure
+from readcrawl.crawl.guard import Guard
+from readcrawl.crawl.page import Page
+from readcrawl.crawl.pool import ExtractionPool
+from readcrawl.crawl.spider import typed_request
+from readcrawl.extraction.job import Job
+from readcrawl.model import Article, Failure, Outcome, Wanted
+from readcrawl.urls import normalize
+
+T = TypeVar("T")
+
+DEADLINE = 90
+_SHUTDOWN_WAIT = 3
+
+
+class _IdleSpider(Spider):
+    name = "server"
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, *_: Any, **__: Any) -> Self:
+        apply_arguments({}, crawler.settings)
+        Guard.of(crawler)
+        spider = super().from_crawler(crawler)
+        crawler.signals.connect(spider._stay_open, signals.spider_idle)
+        return spider
+
+    def _stay_open(self) -> None:
+        raise DontCloseSpider
+
+
+class EmbeddedEngine:
+    """Every address here came from a caller, so none is trusted."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._in_progress: dict[Hashable, asyncio.Task[Any]] = {}
+
+    async def article(self, wanted: Wanted) -> Article | Failure:
+        meta: dict[str, Any] = {"article": True, "render": wanted.render}
+        meta["refresh"] = wanted.refresh and parse_refresh(wanted.refresh)
+        meta["dont_obey_robotstxt"] = not wanted.obey_robots
+        return await self._shared(wanted, lambda: self._article(wanted.url, meta))
+
+    async def extract(
+        self, html: str | bytes, url: str | None, content_type: str | None
+    ) -> Article | Failure:
+        """Of HTML that the caller supplies, with no minimum length."""
+        extractor = self._crawler.settings["READCRAWL_EXTRACTOR"]
+        job = Job(html, url, content_type or "text/html", extractor, 1, markdown=False)
+        # Shielded: a cancelled extraction costs its worker.
+        return (await asyncio.shield(ExtractionPool.of(self._crawler).extract(job))).value
+
+    async def _shared(self, key: Hashable, work: Callable[[], Awaitable[T]]) -> T | Failure:
+        """A burst for one thing is one task, which no caller's leaving cancels."""
+        if key not in self._in_progress:
+            self._in_progress[key] = asyncio.ensure_future(work())
+            self._in_progress[key].add_done_callback(lambda _: self._in_progress.pop(key))
+        try:
+            async with asyncio.timeout(DEADLINE):
+                result: T = await asyncio.shield(self._in_progress[key])
+                return result
+        except TimeoutError:
+            return Failure(Outcome.TIMEOUT, f"no result within {DEADLINE} s", outage=True)
+
+    async def _article(self, url: str, meta: dict[str, Any]) -> Article | Failure:
+        response = await self._download(url, meta)
+        if isinstance(response, Failure):
+            return response
+        page = Page.from_response(response)
+        assert page.result
+        value = page.result.value
+        return page.stamp(value) if isinstance(value, Article) else _noted(value, response)
+
+    async def _download(self, url: str, meta: dict[str, Any]) -> Response | Failure:
+        try:
+            request = typed_request(normalize(url), {**meta, "trusted_host": None})
+        except ValueError as error:
+            return Failure(Outcome.INVALID_URL, str(error))
+        try:
+            response = await self._crawler.engine.download_async(request)
+        except Exception as error:
+            stopped = Failure(Outcome.INTERRUPTED, "the server is stopping")
+            return failure_from(error) if self._crawler.crawling else stopped
+        if response.status not in GOOD_STATUSES:
+            return _noted(http_failure(response.status), response)
+        return response
+
+
+def _noted(failure: Failure, response: Response) -> Failure:
+    note = response.meta.get("render_note")
+    return (
+        Failure(failure.outcome, f"{failure.detail}; {note}", failure.outage) if note else failure
+    )
+
+
+@asynccontextmanager
+async def embedded_engine(settings: Settings) -> AsyncIterator[EmbeddedEngine]:
+    install_reactor(settings["TWISTED_REACTOR"])
+    from twisted.internet import reactor
+
+    reactor.startRunning(installSignalHandlers=False)
+    runner = AsyncCrawlerRunner(settings)
+    crawler = runner.create_crawler(_IdleSpider)
+    started = asyncio.get_running_loop().create_future()
+
+    def note_start() -> None:
+        started.set_result(None)
+
+    crawler.signals.connect(note_start, signals.engine_started)
+    crawl = runner.crawl(crawler)
+    await asyncio.wait([crawl, started], return_when=asyncio.FIRST_COMPLETED)
+    if crawl.done():
+        crawl.result()
+    try:
+        yield EmbeddedEngine(crawler)
+    finally:
+        # Downloads in progress are not worth waiting for: their pages are still due.
+        # Workers and the browser end by themselves when their pipes close.
+        with suppress(TimeoutError):
+            await asyncio.wait_for(asyncio.shield(runner.stop()), _SHUTDOWN_WAIT)

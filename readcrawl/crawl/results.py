@@ -1,0 +1,67 @@
+"""Extraction results kept with their cache entry, so that an unchanged page is extracted once."""
+
+import hashlib
+import json
+from dataclasses import asdict
+from functools import cache
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+
+from scrapy.crawler import Crawler
+
+from readcrawl.crawl.cache.middleware import CacheMiddleware
+from readcrawl.crawl.pool import ExtractionPool
+from readcrawl.extraction.job import Job, Result
+from readcrawl.model import Article, Failure, Outcome
+
+
+async def extract_once(crawler: Crawler, job: Job, key: str) -> Result:
+    """`key` is that of the cache entry which holds the job's page."""
+    cache = crawler.get_downloader_middleware(CacheMiddleware)
+    digest = _digest(job)
+    if cache and (stored := cache.storage.extraction(key, digest)):
+        crawler.stats.inc_value("extraction/reused")
+        return _decode(stored)
+    crawler.stats.inc_value("extraction/done")
+    result = await ExtractionPool.of(crawler).extract(job)
+    # A worker that died or ran out of time says more about the machine than about the page.
+    if cache and not (isinstance(result.value, Failure) and result.value.outage):
+        cache.storage.put_extraction(key, digest, _encode(result))
+    return result
+
+
+def _digest(job: Job) -> str:
+    """Of everything that the result depends on."""
+    options = (job.url, job.content_type, job.extractor, job.min_length, job.markdown)
+    digest = hashlib.sha256(f"{_extractor_version()} {options!r}".encode())
+    digest.update(job.body if isinstance(job.body, bytes) else job.body.encode(errors="replace"))
+    return digest.hexdigest()
+
+
+def _encode(result: Result) -> bytes:
+    return json.dumps(asdict(result), ensure_ascii=False).encode(errors="replace")
+
+
+def _decode(data: bytes) -> Result:
+    stored = json.loads(data)
+    value = stored.pop("value")
+    if "outcome" in value:
+        return Result(Failure(Outcome(value["outcome"]), value["detail"]), **stored)
+    return Result(Article(**value), **stored)
+
+
+@cache
+def _extractor_version() -> str:
+    """The extractor's own code and model, so that no change to them can go unnoticed."""
+    digest = hashlib.sha256()
+
+    def add(item: Traversable) -> None:
+        if item.name.endswith((".py", ".npz")):
+            digest.update(item.read_bytes())
+        elif item.is_dir():
+            for inner in sorted(item.iterdir(), key=lambda one: one.name):
+                add(inner)
+
+    for name in ("extraction", "model.py", "version.py"):
+        add(files("readcrawl").joinpath(name))
+    return digest.hexdigest()

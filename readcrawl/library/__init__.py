@@ -1,0 +1,1 @@
+"""The reading list: saving, refreshing, highlights and accounts, with no web and no network."""

@@ -1,0 +1,78 @@
+"""Writes down what a fetch of a page came to."""
+
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import Connection
+
+from readcrawl.library.refresh import Known, decide
+from readcrawl.model import Article, Failure
+from readcrawl.store import pages, revisions, saves
+from readcrawl.store.database import Database
+from readcrawl.store.pages import Urgency
+from readcrawl.store.schema import Record
+from readcrawl.urls import host_of, without_tracking
+
+
+def record(database: Database, asked: Record, fetched: Article | Failure, now: float) -> None:
+    with database.writing() as db:
+        page = pages.get(db, asked.id)
+        if page is None:
+            return
+        old = revisions.get(db, page.revision_id) if page.revision_id else None
+        decision = decide(Known(page.url, old, page.failures, page.interval), fetched, now)
+        failure = decision.failure
+        values: dict[str, Any] = {
+            "status": decision.status,
+            "failures": decision.failures,
+            "interval": decision.interval,
+            "checked_at": now,
+            "reason": failure and failure.outcome.value,
+            "detail": failure
+            and failure.detail.replace("\0", "").encode(errors="replace").decode(),
+        }
+        # A refresh that was asked for during the download still has to happen.
+        if page.due_at == asked.due_at or old is None:
+            values["due_at"] = decision.due_at
+            values["urgency"] = page.urgency if decision.status != "ready" else int(Urgency.ROUTINE)
+        if decision.article:
+            url = without_tracking(decision.article.url or page.url)
+            if old is None:
+                page = _follow_redirect(db, page, url)
+                if page.revision_id:
+                    return
+                values |= {"url": url, "host": host_of(url)}
+            article = replace(decision.article, url=url, input_url=None, cache="hit", markdown=None)
+            values["revision_id"] = revisions.add(db, article)
+        pages.change(db, page.id, **values)
+        if decision.article:
+            revisions.remove(db, page.revision_id)
+
+
+def _follow_redirect(db: Connection, page: Record, url: str) -> Record:
+    """The one page that both addresses now mean. Only a redirect merges, never rel=canonical."""
+    other = pages.at(db, url)
+    if other is None:
+        pages.add_address(db, page.id, url)
+    if other is None or other.id == page.id:
+        return page
+    pages.merge(db, page.id, into=other.id)
+    _fold_twin_saves(db, other.id)
+    return other
+
+
+def _fold_twin_saves(db: Connection, page_id: int) -> None:
+    """A user who saved both addresses sees one save, unless the later has something of its own."""
+    first: dict[int, Record] = {}
+    for save in saves.of_page(db, page_id):
+        kept = first.setdefault(save.user_id, save)
+        if kept is save or save.title or save.private_revision_id or save.has_highlights:
+            continue
+        tags = saves.tags_of(db, [kept.id, save.id])
+        saves.set_tags(db, kept.id, tags[kept.id] + tags[save.id])
+        flags = {
+            "favorite": kept.favorite or save.favorite,
+            "archived": kept.archived and save.archived,
+        }
+        saves.change(db, kept.id, **flags)
+        saves.change(db, save.id, same_as=kept.id)

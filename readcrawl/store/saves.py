@@ -1,0 +1,164 @@
+"""A user's saves. Every read of them names the user."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import (
+    ColumnElement,
+    Connection,
+    Select,
+    case,
+    delete,
+    exists,
+    false,
+    func,
+    insert,
+    select,
+    tuple_,
+    update,
+)
+
+from readcrawl.store import pages as page_store
+from readcrawl.store import revisions as revision_store
+from readcrawl.store.schema import Record, highlights, pages, revisions, saves, tags
+from readcrawl.store.terms import index_terms, query_terms
+
+_REVISION = func.coalesce(saves.c.private_revision_id, pages.c.revision_id)
+_STATUS = case((_REVISION.is_not(None), "ready"), else_=pages.c.status)
+_LISTED = saves.c.same_as.is_(None)
+_COLUMNS = (
+    *(column for column in saves.c if column.name != "terms"),
+    _REVISION.label("revision_id"),
+    _STATUS.label("status"),
+    *(pages.c.reason, pages.c.detail, pages.c.host),
+    revisions.c.title.label("found_title"),
+    *(revisions.c.site_name, revisions.c.excerpt, revisions.c.image, revisions.c.reading_minutes),
+)
+_WITH_CONTENT = saves.join(pages).outerjoin(revisions, revisions.c.id == _REVISION)
+
+
+@dataclass(frozen=True, slots=True)
+class Filter:
+    archived: bool | None = None
+    favorite: bool | None = None
+    tag: str | None = None
+    status: str | None = None
+    query: str | None = None
+
+
+def get(db: Connection, user_id: int, save_id: int) -> Record | None:
+    query = select(*_COLUMNS).select_from(_WITH_CONTENT).where(saves.c.user_id == user_id)
+    row = db.execute(query.where(saves.c.id == save_id)).first()
+    return get(db, user_id, row.same_as) if row and row.same_as else row
+
+
+def id_for_page(db: Connection, user_id: int, page_id: int) -> int | None:
+    query = select(saves.c.id).where(
+        saves.c.page_id == page_id, saves.c.user_id == user_id, _LISTED
+    )
+    found: int | None = db.scalar(query.order_by(saves.c.id).limit(1))
+    return found
+
+
+def listing(
+    db: Connection, user_id: int, wanted: Filter, after: tuple[float, int] | None, limit: int
+) -> list[Record]:
+    """Newest first. `after` is the saved_at and id of the last row of the page before."""
+    chosen = select(saves.c.id).join(pages).where(saves.c.user_id == user_id, _LISTED)
+    chosen = chosen.where(*_conditions(db, wanted))
+    if after:
+        chosen = chosen.where(tuple_(saves.c.saved_at, saves.c.id) < tuple_(*after))
+    ids = list(db.scalars(_newest_first(chosen).limit(limit)))
+    rows = select(*_COLUMNS).select_from(_WITH_CONTENT).where(saves.c.id.in_(ids))
+    return list(db.execute(_newest_first(rows)))
+
+
+def _newest_first(query: Select[Any]) -> Select[Any]:
+    return query.order_by(saves.c.saved_at.desc(), saves.c.id.desc())
+
+
+def _conditions(db: Connection, wanted: Filter) -> Iterable[ColumnElement[bool]]:
+    if wanted.archived is not None:
+        yield saves.c.archived == wanted.archived
+    if wanted.favorite is not None:
+        yield saves.c.favorite == wanted.favorite
+    if wanted.status:
+        yield _STATUS.is_not_distinct_from(wanted.status)
+    if wanted.tag:
+        yield exists().where(tags.c.save_id == saves.c.id, tags.c.name == wanted.tag)
+    if wanted.query and wanted.query.strip():
+        terms = query_terms(wanted.query)
+        if not terms:
+            yield false()
+        for term, is_prefix in terms:
+            own = saves.c.terms.like(f"% {term}{'' if is_prefix else ' '}%")
+            yield _REVISION.in_(revision_store.holding(db, term, is_prefix)) | own
+
+
+def new_row(user_id: int, page_id: int, url: str, saved_at: float) -> dict[str, Any]:
+    place = {"user_id": user_id, "page_id": page_id, "url": url, "saved_at": saved_at}
+    return place | {"archived": False, "favorite": False, "progress": 0, "terms": own_terms(url)}
+
+
+def add(db: Connection, user_id: int, page_id: int, url: str, saved_at: float) -> int:
+    values = new_row(user_id, page_id, url, saved_at)
+    return int(db.execute(insert(saves).returning(saves.c.id), values).scalar_one())
+
+
+def change(db: Connection, save_id: int, **values: Any) -> None:
+    if values:
+        db.execute(update(saves).where(saves.c.id == save_id).values(values))
+
+
+def remove(db: Connection, save_id: int) -> None:
+    """With the content that nobody else refers to."""
+    gone = delete(saves).where(saves.c.id == save_id)
+    for row in db.execute(gone.returning(saves.c.page_id, saves.c.private_revision_id)).all():
+        revision_store.remove(db, row.private_revision_id)
+        page_store.remove_if_unsaved(db, row.page_id)
+
+
+def ids_of(db: Connection, user_id: int) -> list[int]:
+    return list(db.scalars(select(saves.c.id).where(saves.c.user_id == user_id)))
+
+
+def of_page(db: Connection, page_id: int) -> list[Record]:
+    has_highlights = exists().where(highlights.c.save_id == saves.c.id).label("has_highlights")
+    query = select(saves, has_highlights).where(saves.c.page_id == page_id, _LISTED)
+    return list(db.execute(query.order_by(saves.c.id)))
+
+
+def tags_of(db: Connection, save_ids: Sequence[int]) -> defaultdict[int, list[str]]:
+    found = defaultdict(list)
+    for save_id, name in sorted(db.execute(select(tags).where(tags.c.save_id.in_(save_ids)))):
+        found[save_id].append(name)
+    return found
+
+
+def set_tags(db: Connection, save_id: int, names: Iterable[str]) -> None:
+    db.execute(delete(tags).where(tags.c.save_id == save_id))
+    if rows := [{"save_id": save_id, "name": name} for name in set(names)]:
+        db.execute(insert(tags), rows)
+    reindex(db, save_id)
+
+
+def tag_counts(db: Connection, user_id: int) -> dict[str, int]:
+    query = select(tags.c.name, func.count()).join(saves).where(saves.c.user_id == user_id, _LISTED)
+    return dict(sorted((name, count) for name, count in db.execute(query.group_by(tags.c.name))))
+
+
+def own_terms(*texts: str | None) -> str:
+    # The scheme and www would match every save.
+    return (
+        f" {index_terms(*texts)} ".replace(" https ", " ")
+        .replace(" http ", " ")
+        .replace(" www ", " ")
+    )
+
+
+def reindex(db: Connection, save_id: int) -> None:
+    own = db.execute(select(saves.c.url, saves.c.title).where(saves.c.id == save_id)).one()
+    notes = db.scalars(select(highlights.c.note).where(highlights.c.save_id == save_id)).all()
+    change(db, save_id, terms=own_terms(*own, *tags_of(db, [save_id])[save_id], *notes))

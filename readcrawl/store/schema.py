@@ -1,0 +1,158 @@
+"""The library's tables as they are today. Times are Unix seconds."""
+
+from typing import Any
+
+from sqlalchemy import (
+    Boolean,
+    Column,
+    Double,
+    ForeignKey,
+    Index,
+    Integer,
+    MetaData,
+    Row,
+    Table,
+    Text,
+)
+
+Record = Row[*tuple[Any, ...]]
+
+metadata = MetaData()
+
+
+def _id() -> Column[int]:
+    return Column("id", Integer, primary_key=True)
+
+
+def _owner(name: str, table: str, **options: bool) -> Column[int]:
+    key = ForeignKey(f"{table}.id", ondelete="CASCADE")
+    return Column(name, Integer, key, nullable=False, **options)  # type: ignore[arg-type]
+
+
+# sqlite_autoincrement: an id that a client has seen is never given to another row.
+users = Table(
+    "users",
+    metadata,
+    _id(),
+    Column("name", Text, nullable=False, unique=True),
+    Column("password_hash", Text),
+    Column("created_at", Double, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+tokens = Table(
+    "tokens",
+    metadata,
+    _id(),
+    _owner("user_id", "users", index=True),
+    Column("digest", Text, nullable=False, unique=True),
+    Column("name", Text, nullable=False),
+    Column("created_at", Double, nullable=False),
+    Column("expires_at", Double),
+    sqlite_autoincrement=True,
+)
+
+# Never changed. A page's current one, or the HTML that one user sent with one save.
+revisions = Table(
+    "revisions",
+    metadata,
+    _id(),
+    Column("title", Text),
+    Column("site_name", Text),
+    Column("excerpt", Text),
+    Column("image", Text),
+    Column("reading_minutes", Integer, nullable=False),
+    Column("article", Text, nullable=False),
+    sqlite_autoincrement=True,
+)
+
+# The words of each revision. In SQLite this is an FTS5 table, whose key must be called rowid.
+search = Table(
+    "search",
+    metadata,
+    Column("rowid", Integer, primary_key=True, autoincrement=False),
+    Column("terms", Text, nullable=False),
+)
+
+pages = Table(
+    "pages",
+    metadata,
+    _id(),
+    Column("url", Text, nullable=False),
+    Column("host", Text, nullable=False),
+    Column("status", Text, nullable=False),
+    Column("revision_id", Integer, ForeignKey("revisions.id"), index=True),
+    # Work to do is a due time on a row, so a restart loses nothing.
+    Column("due_at", Double),
+    Column("urgency", Integer, nullable=False),
+    Column("failures", Integer, nullable=False),
+    Column("interval", Double, nullable=False),
+    Column("checked_at", Double),
+    Column("reason", Text),
+    Column("detail", Text),
+    Index("ix_pages_due", "urgency", "due_at"),
+    sqlite_autoincrement=True,
+)
+
+# Digests of the page keys of every address that leads to a page.
+addresses = Table(
+    "addresses",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    _owner("page_id", "pages", index=True),
+)
+
+saves = Table(
+    "saves",
+    metadata,
+    _id(),
+    _owner("user_id", "users"),
+    Column("page_id", Integer, ForeignKey("pages.id"), nullable=False),
+    Column("url", Text, nullable=False),
+    Column("title", Text),
+    Column("private_revision_id", Integer, ForeignKey("revisions.id"), index=True),
+    # Set when the address turned out to redirect to a page that the user had saved already.
+    Column("same_as", Integer, ForeignKey("saves.id", ondelete="CASCADE"), index=True),
+    Column("archived", Boolean, nullable=False),
+    Column("favorite", Boolean, nullable=False),
+    Column("progress", Double, nullable=False),
+    Column("saved_at", Double, nullable=False),
+    # The words of its own address, title, tags and notes.
+    Column("terms", Text, nullable=False),
+    Index("ix_saves_list", "user_id", "saved_at", "id"),
+    Index("ix_saves_page", "page_id", "user_id"),
+    sqlite_autoincrement=True,
+)
+
+tags = Table(
+    "tags",
+    metadata,
+    _owner("save_id", "saves", primary_key=True),
+    Column("name", Text, primary_key=True),
+)
+
+highlights = Table(
+    "highlights",
+    metadata,
+    _id(),
+    _owner("save_id", "saves", index=True),
+    Column("quote", Text, nullable=False),
+    Column("prefix", Text, nullable=False),
+    Column("suffix", Text, nullable=False),
+    Column("rival", Double),
+    Column("note", Text),
+    Column("created_at", Double, nullable=False),
+    # Where it lies in the text of the revision that it was last anchored in.
+    Column("anchored_in", Integer),
+    Column("placed", Boolean, nullable=False),
+    Column("start_at", Integer),
+    Column("end_at", Integer),
+    sqlite_autoincrement=True,
+)
+
+counters = Table(
+    "counters",
+    metadata,
+    Column("name", Text, primary_key=True),
+    Column("value", Integer, nullable=False),
+)

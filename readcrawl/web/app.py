@@ -1,0 +1,62 @@
+"""Puts the routes together, and gives every error one shape."""
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse, PlainTextResponse, Response
+from fastapi_offline import FastAPIOffline
+from starlette.exceptions import HTTPException
+
+from readcrawl.library.errors import NotFound, TooManyAttempts
+from readcrawl.model import UsageError
+from readcrawl.urls import InvalidUrl
+from readcrawl.version import VERSION
+from readcrawl.web import extraction_routes, save_routes, token_routes
+from readcrawl.web.gate import Gate
+from readcrawl.web.services import Services
+
+
+def create_app(services: Services) -> FastAPI:
+    app = FastAPIOffline(
+        title="readcrawl",
+        version=VERSION,
+        redoc_url=None,
+        # Or the page would send its address to swagger.io for a badge.
+        swagger_ui_parameters={"validatorUrl": None},
+    )
+    app.state.services = services
+    app.add_middleware(Gate, exposure=services.exposure)
+    app.get("/test", response_class=PlainTextResponse, tags=["extraction"])(ping)
+    for routes in (extraction_routes, save_routes, token_routes):
+        app.include_router(routes.router)
+    for kind in (
+        HTTPException,
+        RequestValidationError,
+        UsageError,
+        InvalidUrl,
+        NotFound,
+        TooManyAttempts,
+    ):
+        app.add_exception_handler(kind, _error)
+    return app
+
+
+async def ping() -> str:
+    return "pong"
+
+
+async def _error(request: Request, error: Exception) -> Response:
+    headers = None
+    match error:
+        case HTTPException():
+            status, message, headers = error.status_code, error.detail, error.headers
+        case RequestValidationError():
+            # Without the input, which may be a password or a whole page.
+            problems = (
+                f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors()[:5]
+            )
+            status, message = 422, "; ".join(problems)
+        case TooManyAttempts():
+            status, message, headers = 429, str(error), {"Retry-After": str(error.seconds)}
+        case _:
+            status, message = 404 if isinstance(error, NotFound) else 422, str(error)
+    return JSONResponse({"error": message.encode(errors="replace").decode()}, status, headers)

@@ -1,0 +1,133 @@
+"""A user's saves and their highlights. Routes without `async` run in threads, off the loop."""
+
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query, Response
+from fastapi.concurrency import run_in_threadpool
+from pydantic import Field
+
+from readcrawl.library.anchoring import Anchor
+from readcrawl.library.saves import saveable
+from readcrawl.model import Failure, UsageError
+from readcrawl.store.saves import Filter
+from readcrawl.urls import normalize
+from readcrawl.web.fields import Address, Body, Line, Name, Passage, Position
+from readcrawl.web.services import Caller, Id, Using
+
+router = APIRouter(prefix="/api/v1", tags=["library"])
+
+Json = dict[str, Any]
+Tags = Annotated[list[Name], Field(max_length=1000)]
+
+
+class NewSave(Body):
+    url: Address
+    tags: Tags = Field(default_factory=list)
+    title: Line | None = None
+    html: str | None = Field(None, description="The page as you see it. It stays private to you.")
+
+
+class SaveChanges(Body):
+    tags: Tags | None = None
+    archived: bool | None = None
+    favorite: bool | None = None
+    progress: float | None = Field(None, ge=0, le=1)
+
+
+class HighlightChanges(Body):
+    quote: Passage | None = Field(None, pattern=r"\S")
+    note: Passage | None = None
+    prefix: Line = ""
+    suffix: Line = ""
+    start: Position | None = Field(None, description="Where the quote starts in textContent.")
+    offset: Position | None = Field(None, description="The same, not counting white space.")
+
+    def anchor(self) -> Anchor:
+        return Anchor(self.quote or "", self.prefix, self.suffix, start=self.start)
+
+
+class NewHighlight(HighlightChanges):
+    quote: Passage = Field(pattern=r"\S")
+
+
+@router.post("/saves", status_code=201)
+async def add_save(new: NewSave, user: Caller, using: Using, response: Response) -> Json:
+    """201 for a new save; 200 with the one that exists, if you have saved the page before."""
+    private = None
+    if new.html:
+        with using.admission.place(object()):
+            found = await using.engine.extract(new.html, normalize(saveable(new.url)), None)
+        if isinstance(found, Failure):
+            raise UsageError(f"html: {found.detail}; nothing was saved")
+        private = found
+    save, is_new = await run_in_threadpool(
+        using.saves.add, user.id, new.url, tags=new.tags, title=new.title, private=private
+    )
+    response.status_code = 201 if is_new else 200
+    return save
+
+
+@router.get("/saves")
+def list_saves(
+    user: Caller,
+    using: Using,
+    q: Line | None = None,
+    tag: Name | None = None,
+    archived: bool | None = None,
+    favorite: bool | None = None,
+    status: Literal["pending", "ready", "failed"] | None = None,
+    cursor: str | None = None,
+    limit: Annotated[int, Query(ge=1, le=1000)] = 30,
+) -> Json:
+    """Newest first. Pass `next` as `cursor` for the following page."""
+    return using.saves.listing(user.id, Filter(archived, favorite, tag, status, q), cursor, limit)
+
+
+@router.get("/saves/{save_id}")
+def get_save(save_id: Id, user: Caller, using: Using) -> Json:
+    return using.saves.get(user.id, save_id)
+
+
+@router.patch("/saves/{save_id}")
+def change_save(save_id: Id, changes: SaveChanges, user: Caller, using: Using) -> Json:
+    return using.saves.change(user.id, save_id, changes.model_dump(exclude_none=True))
+
+
+@router.delete("/saves/{save_id}", status_code=204)
+def delete_save(save_id: Id, user: Caller, using: Using) -> None:
+    using.saves.remove(user.id, save_id)
+
+
+@router.post("/saves/{save_id}/refresh", status_code=202)
+def refresh_save(save_id: Id, user: Caller, using: Using) -> Json:
+    """Fetch the page again, or retry one that failed."""
+    return using.saves.refresh(user.id, save_id)
+
+
+@router.get("/tags")
+def list_tags(user: Caller, using: Using) -> Json:
+    return {"items": [{"name": name, "count": n} for name, n in using.saves.tags(user.id).items()]}
+
+
+@router.get("/saves/{save_id}/highlights")
+def list_highlights(save_id: Id, user: Caller, using: Using) -> Json:
+    return {"items": using.highlights.of(user.id, save_id)}
+
+
+@router.post("/saves/{save_id}/highlights", status_code=201)
+def add_highlight(save_id: Id, new: NewHighlight, user: Caller, using: Using) -> Json:
+    return using.highlights.add(user.id, save_id, new.anchor(), new.note, new.offset)
+
+
+@router.patch("/saves/{save_id}/highlights/{highlight_id}")
+def change_highlight(
+    save_id: Id, highlight_id: Id, given: HighlightChanges, user: Caller, using: Using
+) -> Json:
+    changes = given.model_dump(include={"note", "offset"}, exclude_unset=True)
+    changes |= {"anchor": given.anchor()} if given.quote else {}
+    return using.highlights.change(user.id, save_id, highlight_id, changes)
+
+
+@router.delete("/saves/{save_id}/highlights/{highlight_id}", status_code=204)
+def delete_highlight(save_id: Id, highlight_id: Id, user: Caller, using: Using) -> None:
+    using.highlights.remove(user.id, save_id, highlight_id)

@@ -1,0 +1,77 @@
+"""What the routes work with, and who is calling."""
+
+from dataclasses import dataclass
+from typing import Annotated, Protocol
+
+from fastapi import Depends, HTTPException, Path, Request
+from fastapi.concurrency import run_in_threadpool
+from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
+from pydantic import BeforeValidator
+
+from readcrawl.library.accounts import Accounts, User
+from readcrawl.library.highlights import Highlights
+from readcrawl.library.saves import Saves
+from readcrawl.model import Article, Failure, Wanted
+from readcrawl.web.admission import Admission
+
+
+class Engine(Protocol):
+    async def article(self, wanted: Wanted) -> Article | Failure: ...
+
+    async def extract(
+        self, html: str | bytes, url: str | None, content_type: str | None
+    ) -> Article | Failure: ...
+
+
+@dataclass(frozen=True, slots=True)
+class Exposure:
+    """How the server can be reached."""
+
+    on_loopback: bool
+    # The origin that a reverse proxy serves it at.
+    public_origin: str | None = None
+
+    @property
+    def is_private(self) -> bool:
+        return self.on_loopback and not self.public_origin
+
+
+@dataclass(frozen=True, slots=True)
+class Services:
+    engine: Engine
+    accounts: Accounts
+    saves: Saves
+    highlights: Highlights
+    admission: Admission
+    exposure: Exposure
+
+
+async def _services(request: Request) -> Services:
+    services: Services = request.app.state.services
+    return services
+
+
+Using = Annotated[Services, Depends(_services)]
+_Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
+
+
+def _user(using: Using, bearer: _Bearer) -> User:
+    if user := bearer and using.accounts.holder_of(bearer.credentials):
+        return user
+    raise HTTPException(401, "a valid token is needed", {"WWW-Authenticate": "Bearer"})
+
+
+async def may_extract(request: Request, using: Using, bearer: _Bearer) -> None:
+    # A proxy in front makes every caller seem local.
+    is_forwarded = "x-forwarded-for" in request.headers or "forwarded" in request.headers
+    if is_forwarded or not using.exposure.is_private:
+        await run_in_threadpool(_user, using, bearer)
+
+
+def _bounded(text: str) -> int:
+    """An id that the database could not hold names nothing, like any other unknown id."""
+    return int(text) if text.isascii() and text.isdigit() and len(text) < 10 else 0
+
+
+Caller = Annotated[User, Depends(_user)]
+Id = Annotated[int, Path(), BeforeValidator(_bounded)]

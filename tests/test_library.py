@@ -1,0 +1,209 @@
+"""The library and its store, on SQLite and on PostgreSQL."""
+
+import gzip
+import time
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import pytest
+from alembic.autogenerate import compare_metadata
+from alembic.migration import MigrationContext
+from sqlalchemy import func, make_url, select, text
+
+from readcrawl.library.accounts import Accounts
+from readcrawl.library.anchoring import Anchor
+from readcrawl.library.highlights import Highlights
+from readcrawl.library.recording import record
+from readcrawl.library.saves import Saves
+from readcrawl.model import Article, Failure, Outcome, UsageError
+from readcrawl.store import backup, pages, schema
+from readcrawl.store.database import Database, sqlite_url
+from readcrawl.store.saves import Filter
+from tests.running import ROOT
+
+URL = "https://example.org/a"
+
+
+class Library:
+    def __init__(self, database):
+        self.database = database
+        self.accounts, self.saves = Accounts(database), Saves(database)
+        self.highlights = Highlights(database)
+
+    def user(self, name="ida"):
+        return self.accounts.add(name, None).id
+
+    def fetched(self, url, words="Some words.", final=None, **fields):
+        with self.database.reading() as db:
+            page = pages.at(db, url)
+        found = words
+        if isinstance(words, str):
+            found = Article(
+                content=f"<p>{words}</p>", text_content=words, url=final or url, **fields
+            )
+        record(self.database, page, found, time.time())
+
+    def ready(self, user, url, words="Some words.", **options):
+        saved, _ = self.saves.add(user, url, **options)
+        self.fetched(url, words)
+        return saved["id"]
+
+    def ids(self, user, **wanted):
+        return [
+            item["id"] for item in self.saves.listing(user, Filter(**wanted), None, 50)["items"]
+        ]
+
+    def count(self, table):
+        with self.database.reading() as db:
+            return db.scalar(select(func.count()).select_from(table))
+
+
+@pytest.fixture
+def library(database):
+    return Library(database)
+
+
+def test_the_migrations_build_todays_schema(database):
+    def is_compared(_, name, *rest):
+        return "search" not in (name or "")
+
+    with database.reading() as db:
+        context = MigrationContext.configure(db, opts={"include_object": is_compared})
+        assert compare_metadata(context, schema.metadata) == []
+
+
+def test_many_users_saving_at_once_share_one_page(library):
+    users = [library.user(f"user{number}") for number in range(12)]
+    with ThreadPoolExecutor(6) as threads:
+        list(threads.map(lambda user: library.saves.add(user, f"{URL}?utm_id={user}"), users * 2))
+    assert (library.count(schema.pages), library.count(schema.saves)) == (1, 12)
+
+
+def test_a_redirect_merges_pages_and_a_canonical_link_does_not(library):
+    ida, bo = library.user(), library.user("bo")
+    first = library.ready(ida, URL, tags=["one"])
+    twin, _ = library.saves.add(ida, f"{URL}/old", tags=["two"])
+    other, _ = library.saves.add(bo, f"{URL}/old")
+    library.fetched(f"{URL}/old", final=URL)
+    assert library.ids(ida) == [first]
+    assert library.saves.get(ida, twin["id"])["tags"] == ["one", "two"]
+    assert library.saves.get(bo, other["id"])["status"] == "ready"
+    assert library.count(schema.revisions) == 1
+    library.saves.add(bo, "https://forger.example/")
+    library.fetched("https://forger.example/", "Forged.", canonical_url=URL)
+    assert library.saves.get(ida, first)["article"]["textContent"] == "Some words."
+
+
+def test_content_goes_when_nobody_refers_to_it(library):
+    ida, bo = library.user(), library.user("bo")
+    mine = library.ready(ida, URL)
+    library.saves.add(bo, URL, private=Article(content="<p>Mine</p>", text_content="Mine"))
+    library.fetched(URL, "Some other words.")
+    library.highlights.add(ida, mine, Anchor("words"), None)
+    assert library.count(schema.revisions) == 2
+    library.saves.remove(ida, mine)
+    assert library.count(schema.pages) == 1
+    library.accounts.remove(library.accounts.named("bo"))
+    left = {table.name for table in schema.metadata.sorted_tables if library.count(table)}
+    assert left == {"users", "counters"}
+
+
+def test_a_failure_leaves_the_good_revision(library):
+    ida = library.user()
+    saved = library.ready(ida, URL)
+    library.fetched(URL, Failure(Outcome.HTTP_ERROR, "HTTP 404"))
+    found = library.saves.get(ida, saved)
+    assert (found["status"], found["article"]["textContent"]) == ("ready", "Some words.")
+
+
+def test_filters_and_paging(library):
+    ida = library.user()
+    ids = [library.saves.add(ida, f"{URL}/{n}", tags=["odd"] * (n % 2))[0]["id"] for n in range(7)]
+    library.fetched(f"{URL}/2")
+    library.saves.change(ida, ids[0], {"archived": True, "progress": 0.5})
+    library.saves.change(ida, ids[1], {"favorite": True, "tags": [" a  b ", "a b", ""]})
+    assert library.ids(ida, archived=True) == [ids[0]]
+    assert library.ids(ida, favorite=True) == library.ids(ida, tag="a b") == [ids[1]]
+    assert library.ids(ida, status="ready") == [ids[2]]
+    assert library.saves.tags(ida) == {"a b": 1, "odd": 2}
+    seen, cursor = [], None
+    for _ in range(3):
+        page = library.saves.listing(ida, Filter(), cursor, 3)
+        library.saves.add(ida, f"{URL}/new/{len(seen)}")
+        seen, cursor = seen + [item["id"] for item in page["items"]], page["next"]
+    assert (seen, cursor) == (ids[::-1], None)
+
+
+def test_search(library):
+    ida = library.user()
+    texts = [
+        "The Café's otters swim.",
+        "駅前の朝市が五十周年を迎えた。",
+        "서울에서 만나요",
+        "हिन्दी भाषा",
+        "100% NOT sure",
+    ]
+    ids = [library.ready(ida, f"{URL}/{n}", words) for n, words in enumerate(texts)]
+    library.saves.change(ida, ids[4], {"tags": ["Maybe"]})
+    expected = {
+        "cafe OTTER": [0], "朝市": [1], "駅": [1], "市朝": [],
+        "서울": [2], "भाषा": [3], "otters 朝市": [], "maybe sure": [4], "NOT": [4],
+        '"sure*': [4], "%": [], "') OR 1=1 --": [], "https": [],
+    }  # fmt: skip
+    assert {q: [ids.index(one) for one in library.ids(ida, query=q)] for q in expected} == expected
+    (found,) = library.saves.listing(ida, Filter(query="cafe"), None, 5)["items"]
+    assert found["snippet"] == ["The ", "Café", "'s otters swim."]
+
+
+def test_a_highlight_waits_for_its_page_and_returns_with_its_text(library):
+    ida = library.user()
+    saved = library.saves.add(ida, URL)[0]["id"]
+    assert not library.highlights.add(ida, saved, Anchor("the old mill"), None)["placed"]
+    places = []
+    for words in (
+        "We saw the old mill turn.",
+        "We saw a new barn burn up.",
+        "Then we saw the old mill turn.",
+    ):
+        library.fetched(URL, words)
+        places += (one["start"] for one in library.highlights.of(ida, saved))
+    assert places == [7, None, 12]
+
+
+def test_a_backup_restores_into_either_database(library, tmp_path, new_postgres_database):
+    ida = library.user()
+    saved = library.ready(ida, URL, "An otter.", tags=["river"])
+    backup.back_up(library.database, tmp_path / "copy")
+    with closing(Database(make_url(new_postgres_database()))) as target:
+        backup.restore(tmp_path / "copy", target)
+        restored = Library(target)
+        assert restored.saves.get(ida, saved) == library.saves.get(ida, saved)
+        assert restored.ids(ida, query="otter river") == [saved]
+        assert restored.ready(restored.user("bo"), f"{URL}/b") > saved
+
+
+def test_a_library_of_schema_version_1_opens_whole(database, tmp_path):
+    old = tmp_path / "v1.sqlite3"
+    old.write_bytes(gzip.decompress((ROOT / "tests/formats/library-v1.sqlite3.gz").read_bytes()))
+    backup.restore(old, database)
+    with closing(Database(sqlite_url(old))) as in_place:
+        for library in (Library(database), Library(in_place)):
+            ida = library.accounts.log_in("ida", "correct horse", "test").id
+            (saved,) = library.ids(ida, query="otter", tag="river", favorite=True)
+            assert library.saves.get(ida, saved)["article"]["textContent"] == "An otter swam by."
+            (highlight,) = library.highlights.of(ida, saved)
+            assert (highlight["quote"], highlight["note"], highlight["start"]) == (
+                "otter",
+                "Lutra",
+                3,
+            )
+            statuses = [library.saves.get(ida, one)["status"] for one in library.ids(ida)]
+            assert statuses == ["ready", "failed", "pending", "ready"]
+
+
+def test_a_newer_library_is_refused(tmp_path):
+    url = sqlite_url(tmp_path / "library")
+    with closing(Database(url)) as database, database.writing() as db:
+        db.execute(text("UPDATE alembic_version SET version_num = '999'"))
+    with pytest.raises(UsageError, match="newer readcrawl"):
+        Database(url)

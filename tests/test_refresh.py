@@ -1,0 +1,64 @@
+"""Refresh decisions, from values and a time."""
+
+import pytest
+
+from readcrawl.library.refresh import DAY, Known, decide
+from readcrawl.model import Article, Failure, Outcome
+
+URL = "https://example.org/story"
+PARAGRAPHS = [f"Paragraph {word} of the story says a thing or two." for word in "abcdefghij"]
+
+
+def page(paragraphs, url=URL, **fields):
+    text = "\n\n".join(paragraphs)
+    return Article(content=text, text_content=text, url=url, **fields)
+
+
+GOOD = Known(URL, page(PARAGRAPHS), 0, 4 * DAY)
+
+
+def test_a_page_is_asked_for_less_often_while_it_does_not_change():
+    same = decide(GOOD, page(PARAGRAPHS), 0)
+    assert (same.article, same.due_at) == (None, 8 * DAY)
+    assert decide(Known(URL, GOOD.article, 0, 170 * DAY), GOOD.article, 0).due_at == 180 * DAY
+
+
+@pytest.mark.parametrize(
+    "new",
+    [
+        page(PARAGRAPHS[:-1]),
+        page(PARAGRAPHS[3:]),
+        page([*PARAGRAPHS, "Subscribe for more."]),
+        page(PARAGRAPHS[1:], url=f"{URL}-2"),
+    ],
+)
+def test_an_edit_becomes_the_new_revision(new):
+    decision = decide(GOOD, new, 0)
+    assert (decision.article, decision.due_at) == (new, DAY)
+
+
+@pytest.mark.parametrize(
+    "new",
+    [
+        Failure(Outcome.NOT_ARTICLE, "a bot check"),
+        Failure(Outcome.TIMEOUT, "slow", outage=True),
+        page(PARAGRAPHS[:3]),
+        page(PARAGRAPHS[:6]),
+        page([*PARAGRAPHS[:5], "Subscribe to continue reading. " * 6]),
+        page(["Welcome to our shop, where everything is cheap."] * 20, url=f"{URL}/../shop"),
+        page(PARAGRAPHS * 2, url="https://www.example.org/"),
+    ],
+)
+def test_what_never_replaces_a_good_revision(new):
+    decision = decide(GOOD, new, 0)
+    assert (decision.status, decision.article) == ("ready", None)
+    assert decision.failure and decision.due_at >= 3600
+
+
+def test_a_new_page_is_retried_with_back_off_only_after_an_outage():
+    down = Failure(Outcome.TIMEOUT, "slow", outage=True)
+    decisions = [decide(Known(URL, None, failures, 0), down, 0) for failures in range(7)]
+    assert [one.due_at for one in decisions] == [5, 30, 120, 3600, 6 * 3600, DAY, None]
+    assert [one.status for one in decisions] == ["pending"] * 3 + ["failed"] * 4
+    gone = decide(Known(URL, None, 0, 0), Failure(Outcome.HTTP_ERROR, "HTTP 404"), 0)
+    assert (gone.status, gone.due_at) == ("failed", None)

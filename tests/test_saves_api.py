@@ -1,0 +1,195 @@
+"""The library's routes and background work, on the real server."""
+
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+
+import httpx
+import pytest
+
+from tests.running import wait_until
+from tests.serving import save, settled
+from tests.site import SENTENCES, Reply, article, paragraphs, redirect
+
+
+@pytest.fixture(params=["sqlite", "postgresql"])
+def either_database(request, workspace):
+    if request.param == "postgresql":
+        url = request.getfixturevalue("new_postgres_database")()
+        workspace.env["READCRAWL_DATABASE_URL"] = url
+
+
+def test_a_page_is_fetched_once_for_everyone(either_database, serve, site):
+    server = serve()
+    ida, bo = server.user("ida"), server.user("bo")
+    url = site.add("/a", Reply(article(), delay=0.3))
+    first = save(ida, site.add("/short", redirect(f"{url}?mc_eid=ida")), tags=["boats"])
+    assert (first["status"], first["tags"]) == ("pending", ["boats"])
+    assert settled(ida, first)["article"]["title"] == "The cable ferry"
+    site.log.clear()
+    second = save(bo, f"{url}?utm_source=mail")
+    assert (second["status"], second["title"]) == ("ready", "The cable ferry")
+    assert "ida" not in bo.get(f"/api/v1/saves/{second['id']}").text
+    assert (
+        bo.post("/api/v1/saves", json={"url": f"{site.origin}/short"}).json()["id"] == second["id"]
+    )
+    assert not site.log
+
+
+def test_refreshing_reanchors_highlights_and_keeps_a_good_revision(serve, site):
+    server = serve()
+    ida, bo = server.user("ida"), server.user("bo")
+    url = site.add(
+        "/a", article(extra="<p>The night boat leaves at nine, or when the dog is aboard.</p>")
+    )
+    mine, theirs = settled(ida, save(ida, url)), save(bo, url)
+    path = f"/api/v1/saves/{mine['id']}"
+    for quote in ("This is about ferry.", "when the dog is aboard"):
+        assert ida.post(f"{path}/highlights", json={"quote": quote, "note": "n"}).json()["placed"]
+
+    site.add("/a", article().replace("</h1>", f"</h1><p>Updated today. {SENTENCES[1]}</p>"))
+    assert ida.post(f"{path}/refresh").status_code == 202
+    text = settled(bo, theirs, lambda s: s["revision"] != mine["revision"])["article"][
+        "textContent"
+    ]
+    kept, lost = ida.get(f"{path}/highlights").json()["items"]
+    assert text[kept["start"] : kept["end"]] == "This is about ferry."
+    assert (lost["placed"], lost["quote"], lost["note"]) == (False, "when the dog is aboard", "n")
+    assert (
+        ida.patch(f"{path}/highlights/{lost['id']}", json={"note": "gone"}).json()["note"] == "gone"
+    )
+    assert ida.delete(f"{path}/highlights/{lost['id']}").status_code == 204
+    assert len(ida.get(f"{path}/highlights").json()["items"]) == 1
+
+
+def test_a_failed_save_keeps_its_link_and_can_be_retried(serve, site):
+    ida = serve("-s", "READCRAWL_RENDER=never", "-s", "RETRY_TIMES=0").user("ida")
+    replies = iter([Reply(status=503), article()])
+    flaky = save(ida, site.add("/flaky", lambda asked: next(replies)))
+    failed = settled(ida, save(ida, site.add("/a", "<p>Soon.")))
+    assert (failed["status"], failed["reason"], failed["url"]) == (
+        "failed",
+        "too_short",
+        f"{site.origin}/a",
+    )
+    site.add("/a", article())
+    assert (
+        settled(ida, ida.post(f"/api/v1/saves/{failed['id']}/refresh").json())["status"] == "ready"
+    )
+    assert settled(ida, flaky)["status"] == "ready"
+    first, second = site.asked("/flaky")
+    assert second.started - first.started >= 5
+
+
+def test_all_pages_refresh_after_every_n_saves(serve, site):
+    ida = serve("--refresh-every", "3").user("ida")
+    old = settled(ida, save(ida, site.add("/old", article())))
+    site.add("/old", article(extra=paragraphs("news")))
+    settled(ida, save(ida, site.add("/b", article())))
+    assert len(site.asked("/old")) == 1
+    save(ida, site.add("/c", article()))
+    settled(ida, old, lambda save: "about news" in save["article"]["textContent"])
+
+
+def test_no_route_gives_away_anothers_data(serve, site):
+    server = serve()
+    ida, bo = server.user("ida"), server.user("bo")
+    url = site.add("/a", article("public"))
+    private = save(
+        ida, url, html=article("payroll", title="Payroll") + "<script>x()</script>", tags=["secret"]
+    )
+    path = f"/api/v1/saves/{private['id']}"
+    highlight = ida.post(f"{path}/highlights", json={"quote": "payroll", "note": "raise"}).json()
+    assert private["status"] == "ready" and not site.log
+
+    own = settled(bo, save(bo, url))
+    assert "about public" in own["article"]["textContent"]
+    assert "about payroll" in ida.get(path).json()["article"]["textContent"]
+    for word in ("payroll", "secret", "raise"):
+        assert len(ida.get("/api/v1/saves", params={"q": word}).json()["items"]) == 1
+        assert bo.get("/api/v1/saves", params={"q": word}).json()["items"] == []
+    assert bo.get("/api/v1/tags").json()["items"] == []
+
+    ids = {"save_id": private["id"], "highlight_id": highlight["id"], "token_id": 1}
+    routes = server.anyone.get("/openapi.json").json()["paths"]
+    attempts = [(m, route.format(**ids)) for route in routes if "{" in route for m in routes[route]]
+    attempts += [
+        (m, f"/api/v1/saves/{own['id']}/highlights/{highlight['id']}") for m in ("patch", "delete")
+    ]
+    assert len(attempts) >= 11
+    for method, target in attempts:
+        body = {"quote": "a", "note": "b"} if "highlights" in target else {}
+        assert bo.request(method, target, json=body).status_code == 404, target
+        assert server.anyone.request(method, target, json=body).status_code == 401, target
+    assert ida.get(f"{path}/highlights").json()["items"] == [highlight]
+
+
+def test_bad_input_is_named(either_database, serve):
+    ida = serve().user("ida")
+    for body, cause in (
+        ('{"url": "javascript:alert(1)"}', "only http"),
+        ('{"url": "http://ida:pw@127.0.0.1/"}', "password"),
+        ('{"url": "http://127.0.0.1/", "tag": "a"}', "body.tag"),
+        ('{"url": "http://127.0.0.1/", "tags": ["a\\u0000"]}', "NUL"),
+        ('{"url": "http://127.0.0.1/", "tags": ["\\ud800"]}', "body.tags"),
+        ('{"url": ', "JSON"),
+    ):
+        reply = ida.post(
+            "/api/v1/saves", content=body, headers={"Content-Type": "application/json"}
+        )
+        assert (reply.status_code, cause in reply.json()["error"]) == (422, True), reply.text
+    assert ida.get("/api/v1/saves", params={"cursor": "x"}).status_code == 422
+    assert ida.get(f"/api/v1/saves/{10**30}").status_code == 404
+    assert ida.get("/api/v1/saves").json() == {"items": [], "next": None}
+
+
+def test_login_tokens_and_the_limit_on_guesses(workspace, serve):
+    added = workspace.readcrawl("user", "add", "Ida", "--password-stdin", input="correct horse\n")
+    server = serve()
+    ida = server.client(added.stdout.removesuffix("\n"))
+
+    def log_in(password):
+        return server.anyone.post("/api/v1/tokens", json={"user": "ida", "password": password})
+
+    issued = log_in("correct horse").json()
+    stored = b"".join(path.read_bytes() for path in workspace.home.glob("library*"))
+    assert b"$argon2id$" in stored
+    assert issued["token"].encode() not in stored and b"correct horse" not in stored
+    assert server.client(issued["token"]).get("/api/v1/saves").is_success
+    assert ida.delete(f"/api/v1/tokens/{issued['id']}").status_code == 204
+    assert server.client(issued["token"]).get("/api/v1/saves").status_code == 401
+    assert [log_in("wrong").status_code for _ in range(11)] == [401] * 10 + [429]
+    assert int(log_in("correct horse").headers["Retry-After"]) > 0
+    assert "already" in workspace.readcrawl("user", "add", "ida", input="").stderr
+
+
+def test_after_a_kill_every_acknowledged_save_is_there_and_completes(either_database, serve, site):
+    server = serve()
+    token = server.token("ida")
+    ida, acknowledged, killed = server.client(token), [], threading.Event()
+
+    def keep_saving(caller):
+        with suppress(httpx.TransportError):
+            for number in range(200):
+                url = site.add(f"/{caller}/{number}", lambda asked: killed.wait(30) and article())
+                acknowledged.append(save(ida, url))
+
+    with ThreadPoolExecutor(4) as callers:
+        callers.map(keep_saving, range(4))
+        wait_until(lambda: len(acknowledged) > 15)
+        server.process.kill()
+        killed.set()
+    ida = serve().client(token)
+    assert [settled(ida, one)["status"] for one in acknowledged] == ["ready"] * len(acknowledged)
+
+
+def test_a_backup_taken_while_serving_restores(workspace, serve, site):
+    server = serve()
+    token = server.token("ida")
+    before = settled(server.client(token), save(server.client(token), site.add("/a", article())))
+    assert workspace.readcrawl("backup", "copy").returncode == 0
+    assert "exists already" in workspace.readcrawl("backup", "copy").stderr
+    assert "has users" in workspace.readcrawl("restore", "copy").stderr
+    workspace.env["READCRAWL_HOME"] = str(workspace.folder / "elsewhere")
+    assert workspace.readcrawl("restore", "copy").returncode == 0
+    assert settled(serve().client(token), before) == before
