@@ -1,19 +1,17 @@
 """The address column of a CSV or TSV file."""
 
-import csv
 import re
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
+from typing import NamedTuple
 
 from readcrawl.model import UsageError
 from readcrawl.sources.prose import addresses_in_line, is_address, mentions_address
+from readcrawl.sources.rows import DELIMITERS, Row, column_name, read_rows
 
-_DELIMITERS = "\t;,|"
 _SAMPLED_ROWS = 200
-# Exports of reading lists can hold a whole article in a cell.
-_MAX_CELL = 1 << 24
 # A first cell such as `#` or `#12` numbers the rows or starts a title; it is not a comment.
 _COMMENT = re.compile(r"\s*(```|#(?![\d\t;,|]))")
 _FILE_NAME = re.compile(r"[\w.-]+\.(csv|tsv|txt|xlsx?)", re.I)
@@ -29,7 +27,12 @@ _HEADINGS = [
     )
 ]
 
-Row = tuple[int, list[str]]
+
+class Entry(NamedTuple):
+    line: int
+    address: str
+    # The whole row, by column name.
+    cells: dict[str, str]
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,24 +44,27 @@ class _Layout:
     addresses: int
 
 
-def addresses_in_table(lines: list[str]) -> list[tuple[int, str]] | None:
-    """Line numbers and addresses, or None when the lines are not a table."""
-    csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL))
-    layouts = [layout for delimiter in _DELIMITERS if (layout := _layout(lines, delimiter))]
+def entries_in_table(lines: list[str]) -> Iterator[Entry] | None:
+    """None when the lines are not a table."""
+    layouts = [layout for delimiter in DELIMITERS if (layout := _layout(lines, delimiter))]
     if not layouts:
         return None
     layout = max(layouts, key=lambda one: (one.addresses, len(one.header[1]) if one.header else 0))
+    return _entries(lines, layout)
+
+
+def _entries(lines: list[str], layout: _Layout) -> Iterator[Entry]:
     header_line, header = layout.header or (0, [])
+    names = [column_name(cell) for cell in header]
     if len(header) == 1:
         # With one column, a comma is part of the address.
         rows: Iterator[Row] = ((number, [line]) for number, line in enumerate(lines, 1))
     else:
-        rows = _rows(lines, layout.delimiter)
-    found: list[tuple[int, str]] = []
+        rows = read_rows(lines, layout.delimiter, _COMMENT)
     for number, cells in rows:
         is_markdown_rule = all(re.fullmatch(":?-*:?", cell) for cell in cells)
         if number < header_line and mentions_address(line := lines[number - 1]):
-            found.extend((number, address) for address in addresses_in_line(line))
+            yield from (Entry(number, address, {}) for address in addresses_in_line(line))
         if number <= header_line or cells == header or is_markdown_rule:
             continue
         # An unquoted delimiter in a title pushes the address to the right.
@@ -69,12 +75,13 @@ def addresses_in_table(lines: list[str]) -> list[tuple[int, str]] | None:
         if not cell and len(cells) > layout.column and addresses:
             # Another column's address is not this row's page.
             addresses = [f"no address in column {layout.column + 1}"]
-        found.extend((number, address) for address in addresses)
-    return found
+        is_shifted = cell != candidates[0]
+        named = {} if is_shifted else dict(zip(names, cells, strict=False))
+        yield from (Entry(number, address, named) for address in addresses)
 
 
 def _layout(lines: list[str], delimiter: str) -> _Layout | None:
-    rows = list(islice(_rows(lines, delimiter), _SAMPLED_ROWS))
+    rows = list(islice(read_rows(lines, delimiter, _COMMENT), _SAMPLED_ROWS))
     counts = Counter(
         column for _, cells in rows for column, cell in enumerate(cells) if is_address(cell)
     )
@@ -121,22 +128,3 @@ def _holds_address(cells: list[str]) -> bool:
     if len(cells) == 1:
         return is_address(f"{cells[0]}/") and not _FILE_NAME.fullmatch(cells[0])
     return any(map(is_address, cells))
-
-
-def _rows(lines: list[str], delimiter: str) -> Iterator[Row]:
-    """Rows with their first line's number. A broken quotation costs its own line only."""
-    start = 0
-    while start < len(lines):
-        line = lines[start]
-        if not line.strip() or _COMMENT.match(line):
-            start += 1
-            continue
-        rest = (lines[index] + "\n" for index in range(start, len(lines)))
-        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
-        try:
-            cells, taken = next(reader), reader.line_num
-        except csv.Error:
-            cells, taken = [cell.strip('" ') for cell in line.split(delimiter)], 1
-        if any(cells := [cell.strip() for cell in cells]):
-            yield start + 1, cells
-        start += taken

@@ -1,0 +1,82 @@
+"""The files in a ZIP, read within limits and never written to disk."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import BinaryIO
+
+from w3lib.encoding import html_to_unicode
+
+from readcrawl.model import UsageError
+from readcrawl.sources import limits, values
+
+_LITTER = re.compile(r"(^|/)(__MACOSX/|\.[^/]*$|Thumbs\.db$|desktop\.ini$|$)")
+_ENCRYPTED = 0x1
+# zipfile unpacks the other methods with no bound on one step's output.
+_METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
+_DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, OverflowError)
+
+
+class Archive:
+    def __init__(self, file: BinaryIO) -> None:
+        try:
+            self._zip = zipfile.ZipFile(file)
+        except (*_DAMAGE, NotImplementedError) as error:
+            raise UsageError(
+                "it is a damaged or incomplete ZIP file; download it again, or if it is"
+                " a workbook, save it as UTF-8 CSV"
+            ) from error
+        members = self._zip.infolist()
+        self._allowance = limits.MAX_UNPACKED_BYTES
+        if sum(member.file_size for member in members) > self._allowance:
+            raise _too_large()
+        if any(member.flag_bits & _ENCRYPTED for member in members):
+            raise UsageError("it is an encrypted ZIP file; zip its files again without a password")
+        named = ((member.filename.replace("\\", "/"), member) for member in members)
+        self._members = {path: member for path, member in named if not _LITTER.search(path)}
+
+    def __contains__(self, path: str) -> bool:
+        return path in self._members
+
+    def paths(self, pattern: str = r"[^/]+") -> list[str]:
+        """Those whose end matches, in whichever folder, with part 2 before part 10."""
+        wanted = re.compile(rf"(^|/)({pattern})$", re.I)
+        return sorted(filter(wanted.search, self._members), key=lambda path: (len(path), path))
+
+    def data(self, path: str) -> bytes:
+        member = self._members[path]
+        if member.compress_type not in _METHODS:
+            raise UsageError("it is compressed in an unusual way; unpack it and zip it again")
+        if member.file_size > limits.MAX_FILE_BYTES:
+            raise UsageError(f"it is larger than {limits.MAX_FILE_BYTES >> 20} MB")
+        # Many entries can name the same file, so the declared total is not enough.
+        self._allowance -= member.file_size
+        if self._allowance < 0:
+            raise _too_large()
+        try:
+            with self._zip.open(member) as file:
+                return file.read(member.file_size + 1)
+        except (*_DAMAGE, NotImplementedError) as error:
+            raise UsageError("it is damaged; download the ZIP file again") from error
+
+    def text(self, path: str, content_type: str | None = None) -> str:
+        return values.text(html_to_unicode(content_type, self.data(path))[1])
+
+    def json(self, path: str) -> object:
+        with inside(path):
+            return values.parse_json(self.text(path))
+
+
+@contextmanager
+def inside(path: str) -> Iterator[None]:
+    """Says which of the archive's files a message is about."""
+    try:
+        yield
+    except UsageError as error:
+        raise UsageError(f"{path[-200:]}: {error}") from error
+
+
+def _too_large() -> UsageError:
+    return UsageError(f"it unpacks to more than {limits.MAX_UNPACKED_BYTES >> 30} GB")

@@ -1,0 +1,94 @@
+"""Dates as services write them and as spreadsheets write them again, in Unix seconds."""
+
+import re
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from readcrawl.model import UsageError
+from readcrawl.sources import values
+
+_LATEST = datetime(2200, 1, 1, tzinfo=UTC).timestamp()
+_DAY = 86_400
+# A spreadsheet counts days from 1899, and these are 1970 and 2200.
+_SERIAL_DAYS = (25_569, 109_575)
+_GROUPED = re.compile(r"\d{1,3}([,. '’\xa0\u202f]\d{3}){3,}([.,]0+)?")
+_COMPACT = re.compile(r"(19|20)\d{6}")
+_YEAR_LAST = re.compile(r"(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
+_LONGEST = 64
+
+
+def moment(value: object, day_first: bool = False) -> float | None:
+    """A time without a zone is UTC. None for what is no date between 1970 and 2200."""
+    if isinstance(value, str):
+        value = value.strip().removeprefix("'")
+        if not value or len(value) > _LONGEST:
+            return None
+        if grouped := _GROUPED.fullmatch(value):
+            value = re.sub(r"\D", "", value.removesuffix(grouped[2] or ""))
+    seconds = values.number(value)
+    if isinstance(value, str) and (seconds is None or _COMPACT.fullmatch(value)):
+        seconds = _written(value, day_first)
+    elif seconds is not None:
+        seconds = _counted(seconds)
+    return seconds if seconds is not None and 0 < seconds < _LATEST else None
+
+
+def column(cells: Sequence[tuple[int, str]], day_first: bool | None = None) -> list[float | None]:
+    """One date such as 25/02/2024 settles the order for all. `day_first` is the format's own."""
+    orders: set[bool] = set()
+    doubtful = None
+    for line, cell in cells:
+        if parts := _YEAR_LAST.match(cell.removeprefix("'")):
+            first, second = sorted((int(parts[1]), int(parts[3])))
+            if 0 < first <= 12 < second <= 31:
+                orders.add(int(parts[1]) > 12)
+            elif 0 < first < second <= 12 and parts[2] != ".":
+                doubtful = doubtful or (line, cell)
+    if orders:
+        day_first = orders.pop() if len(orders) == 1 else None
+    if doubtful and day_first is None:
+        raise UsageError(
+            f"line {doubtful[0]}: the date {doubtful[1][:_LONGEST]!r} may start with the day or"
+            " the month; write dates as 2024-12-31"
+        )
+    return [moment(cell, bool(day_first)) for _, cell in cells]
+
+
+def _counted(count: float) -> float:
+    if _SERIAL_DAYS[0] < count < _SERIAL_DAYS[1]:
+        return round((count - _SERIAL_DAYS[0]) * _DAY)
+    # Milli-, micro- or nanoseconds.
+    for _ in range(3):
+        if count >= 1e11:
+            count /= 1000
+    return count
+
+
+def _written(text: str, day_first: bool) -> float | None:
+    if parts := _YEAR_LAST.match(text):
+        month, day, year = int(parts[1]), int(parts[3]), int(parts[4])
+        if day <= 12 and (month > 12 or day_first or parts[2] == "."):
+            month, day = day, month
+        if year < 100:
+            year += 2000 if year < 70 else 1900
+        text = f"{year}-{month:02}-{day:02}{text[parts.end() :]}"
+    try:
+        try:
+            time = datetime.fromisoformat(text)
+        except ValueError:
+            time = _spelled_out(text)
+        return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
+    except (ValueError, ArithmeticError):
+        return None
+
+
+def _spelled_out(text: str) -> datetime:
+    from dateutil import parser
+
+    # The default stands in for a missing year, which puts such a date out of range.
+    return parser.parse(text, default=datetime(1904, 1, 1), tzinfos=_offset)
+
+
+def _offset(_name: str | None, seconds: int | None) -> int:
+    # Left to itself, dateutil reads a zone's name by this machine's settings.
+    return seconds or 0

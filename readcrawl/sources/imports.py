@@ -1,0 +1,140 @@
+"""Recognizes a file by its content and hands it to the reader of its format."""
+
+import io
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import BinaryIO
+
+from w3lib.encoding import html_to_unicode
+
+from readcrawl.model import UsageError
+from readcrawl.sources import browser, columns, limits, native, omnivore, pocket, values, wallabag
+from readcrawl.sources.archive import Archive, inside
+from readcrawl.sources.bookmark import Bookmark, Collection
+from readcrawl.sources.lists import entries_in_list
+from readcrawl.sources.table import Entry
+from readcrawl.urls import InvalidUrl, normalize
+
+_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+_NOT_TEXT = {
+    "a PDF": re.compile(rb"%PDF"),
+    "an image": re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|(?s:RIFF....WEBP|....ftyp(avif|hei))"),
+    "an office document": re.compile(rb"\xd0\xcf\x11\xe0|\{\\rtf"),
+    "a compressed file": re.compile(rb"\x1f\x8b|7z\xbc\xaf|Rar!\x1a|\xfd7zXZ|PK\x03\x04"),
+    "a database": re.compile(rb"SQLite format 3"),
+}
+_SAVE_AS_TEXT = "save it as UTF-8 text or CSV"
+_CONTROL = re.compile("[\0-\x08\x0e-\x19\x1c-\x1f]")
+_HEAD_CHARACTERS = 2000
+# Markdown's links start with a bracket too.
+_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*(\{|\[\s*[\[{"\d]|"[^"\n]*"\s*(,|\]\s*\Z)|\]\s*\Z))')
+_MARKUP = re.compile(r"\s*<([!?]|[a-z][a-z0-9]*[\s>])", re.I)
+_DOCUMENT = re.compile(r"<(!doctype|\?xml|html|head|body|svg|rss|feed)[\s>]", re.I)
+
+# A table's rows are kept apart until it is known that more than their addresses is wanted.
+_Table = tuple[columns.Dialect, Iterator[Entry]]
+
+
+def read_collection(file: BinaryIO, name: str) -> Collection:
+    """`file` is seekable. `name` is only for the message of a `UsageError`."""
+    with _reading(name):
+        found = _recognize(file, dated=True)
+        if not isinstance(found, Collection):
+            found = columns.to_collection(found[0], limits.limited(found[1]))
+        if not any(_is_web_address(bookmark.url) for bookmark in found.bookmarks):
+            raise UsageError("it holds no web addresses")
+        return found
+
+
+def read_addresses(file: BinaryIO, name: str) -> list[tuple[int, str]]:
+    """For a crawl, which no doubtful date stops and whose list may have any number of lines."""
+    with _reading(name):
+        # A list may come through a pipe.
+        source = file if file.seekable() else io.BytesIO(file.read(limits.MAX_FILE_BYTES + 1))
+        found = _recognize(source, dated=False)
+        if isinstance(found, Collection):
+            return [(bookmark.line, bookmark.url) for bookmark in found.bookmarks]
+        return [(entry.line, entry.address) for entry in found[1]]
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except UsageError as error:
+        raise UsageError(values.text(f"cannot read {name}: {error}")) from error
+
+
+def _recognize(file: BinaryIO, *, dated: bool) -> Collection | _Table:
+    if file.seek(0, io.SEEK_END) > limits.MAX_FILE_BYTES:
+        raise UsageError(f"it is larger than {limits.MAX_FILE_BYTES >> 20} MB; split it")
+    file.seek(0)
+    is_zip = file.read(4) in _ZIP
+    file.seek(0)
+    if is_zip:
+        return _from_archive(Archive(file), dated)
+    return _from_text(_decoded(file.read()))
+
+
+def _from_archive(archive: Archive, dated: bool) -> Collection | _Table:
+    if "[Content_Types].xml" in archive or "mimetype" in archive:
+        raise UsageError(f"it is a workbook, document or book, not a text file; {_SAVE_AS_TEXT}")
+    if collection := omnivore.read(archive) or pocket.read(archive, dated=dated):
+        return collection
+    paths = archive.paths()
+    if len(paths) != 1:
+        raise UsageError(
+            "it is a ZIP file, but not an export of Pocket or Omnivore;"
+            " unpack it and choose the file that lists the pages"
+        )
+    with inside(paths[0]):
+        return _from_text(_decoded(archive.data(paths[0])))
+
+
+def _decoded(data: bytes) -> str:
+    for kind, signature in _NOT_TEXT.items():
+        if signature.match(data):
+            raise UsageError(f"it is {kind}, not a text file; {_SAVE_AS_TEXT}")
+    text = html_to_unicode(None, data)[1]
+    if len(_CONTROL.findall(text, 0, _HEAD_CHARACTERS)) > 8:
+        raise UsageError(f"it is not a text file; {_SAVE_AS_TEXT}")
+    return values.text(text)
+
+
+def _from_text(text: str) -> Collection | _Table:
+    if _JSON.match(text):
+        return _from_json(values.parse_json(text))
+    if _MARKUP.match(text):
+        if collection := browser.read(text):
+            return collection
+        if "<opml" in text[:_HEAD_CHARACTERS].lower():
+            raise UsageError("it is an OPML file, which lists feeds, not pages")
+        if _DOCUMENT.search(text, 0, _HEAD_CHARACTERS):
+            raise UsageError("it is an HTML or XML page, not an export of bookmarks")
+    return columns.find_export(text) or (columns.PLAIN, entries_in_list(text))
+
+
+def _from_json(document: object) -> Collection:
+    if isinstance(document, dict):
+        if document.get("format") == "readcrawl":
+            return native.read(document)
+        embedded = document.get("_embedded")
+        document = embedded.get("items") if isinstance(embedded, dict) else [document]
+    items = values.objects(document)
+    if any(map(wallabag.is_entry, items)):
+        return wallabag.read(items)
+    if any(map(omnivore.is_item, items)):
+        return omnivore.read_metadata(items)
+    if isinstance(document, list) and all(isinstance(item, str) for item in document):
+        urls = enumerate(map(values.address, limits.limited(document)), 1)
+        return Collection(columns.PLAIN.source, [Bookmark(number, url) for number, url in urls])
+    raise UsageError("it is JSON, but not an export of readcrawl, wallabag or Omnivore")
+
+
+def _is_web_address(text: str) -> bool:
+    try:
+        normalize(text)
+    except InvalidUrl:
+        return False
+    return True

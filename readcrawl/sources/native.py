@@ -1,0 +1,79 @@
+"""readcrawl's own JSON and CSV exports. Their text comes back exactly as it went out."""
+
+import dataclasses
+import re
+from typing import Any
+
+from readcrawl.model import FIELDS, Article, UsageError
+from readcrawl.sources import values
+from readcrawl.sources.bookmark import Bookmark, Collection, Quote
+from readcrawl.sources.dates import moment
+from readcrawl.sources.limits import limited
+
+VERSION = 1
+
+_STORED = frozenset(field.name for field in dataclasses.fields(Article))
+# Keeps a spreadsheet from running the cell as a formula.
+_GUARD = re.compile(r"\A'(?=\s*[=+@＝＋－＠-]|[\t\n])")
+_MAX_OFFSET = 2**31 - 1
+
+
+def read(export: dict[str, Any]) -> Collection:
+    version = export.get("version")
+    if values.number(version) != VERSION:
+        raise UsageError(
+            f"it is version {version!r:.20} of readcrawl's export, and this readcrawl reads"
+            f" version {VERSION}; upgrade readcrawl"
+        )
+    saves = enumerate(limited(values.objects(export.get("saves"))), 1)
+    return Collection("readcrawl", [_from_save(number, save) for number, save in saves])
+
+
+def from_row(bookmark: Bookmark, cells: dict[str, str]) -> Bookmark:
+    save: dict[str, object] = {name: _GUARD.sub("", cell) for name, cell in cells.items()}
+    for name in ("tags", "highlights"):
+        save[name] = values.listed(save.get(name))
+    return dataclasses.replace(_from_save(bookmark.line, save), saved_at=bookmark.saved_at)
+
+
+def _from_save(number: int, save: dict[str, Any]) -> Bookmark:
+    url, title = values.address(save.get("url")), values.text(save.get("title"))
+    quotes = map(_quote, values.objects(save.get("highlights")))
+    return Bookmark(
+        number,
+        url,
+        title=title if values.title(title, url) else None,
+        saved_at=moment(save.get("savedAt")),
+        tags=values.tags(values.listed(save.get("tags"))),
+        archived=values.flag(save.get("archived")),
+        favorite=values.flag(save.get("favorite")),
+        progress=values.fraction(save.get("progress")),
+        note=values.text(save.get("note")) or None,
+        quotes=tuple(quote for quote in quotes if quote.text.strip()),
+        article=_article(save.get("article")),
+    )
+
+
+def _quote(highlight: dict[str, Any]) -> Quote:
+    start = highlight.get("start")
+    return Quote(
+        values.text(highlight.get("quote")),
+        note=values.text(highlight.get("note")) or None,
+        created_at=moment(highlight.get("createdAt")),
+        prefix=values.text(highlight.get("prefix")),
+        suffix=values.text(highlight.get("suffix")),
+        start=start if type(start) is int and 0 <= start <= _MAX_OFFSET else None,
+        rival=values.number(highlight.get("rival")),
+    )
+
+
+def _article(exported: object) -> Article | None:
+    if not isinstance(exported, dict):
+        return None
+    fields: dict[str, Any] = {
+        attribute: values.text(exported[name])
+        for name, attribute in FIELDS.items()
+        if attribute in _STORED and isinstance(exported.get(name), str)
+    }
+    fields["rendered"] = exported.get("rendered") is True
+    return Article(**fields) if {"content", "text_content"} <= fields.keys() else None

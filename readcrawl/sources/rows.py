@@ -1,0 +1,50 @@
+"""The rows of delimited text."""
+
+import csv
+import re
+from collections.abc import Iterator
+
+DELIMITERS = "\t;,|"
+
+# Exports of reading lists can hold a whole article in a cell.
+_MAX_CELL = 1 << 24
+# How many times over a file is searched for the ends of quotations that never close.
+_MAX_PASSES = 20
+
+Row = tuple[int, list[str]]
+
+
+def read_rows(
+    lines: list[str], delimiter: str, comment: re.Pattern[str] | None = None
+) -> Iterator[Row]:
+    """Rows with their first line's number. A broken quotation costs its own line only."""
+    csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL))
+    start, patience = 0, _MAX_PASSES * len(lines)
+    while start < len(lines):
+        line = lines[start]
+        if not line.strip() or (comment and comment.match(line)):
+            start += 1
+            continue
+        end = len(lines) if patience > 0 else start + 1
+        rest = (lines[index] + "\n" for index in range(start, end))
+        reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
+        try:
+            cells, taken = next(reader), reader.line_num
+        except csv.Error:
+            patience -= reader.line_num
+            cells, taken = _cells_of_line(line, delimiter), 1
+        if any(cells := [cell.strip() for cell in cells]):
+            yield start + 1, cells
+        start += taken
+
+
+def column_name(heading: str) -> str:
+    """The same for `Saved date`, `saved_date` and `savedDate`."""
+    return re.sub(r"[\W_]+", "", heading.lower())
+
+
+def _cells_of_line(line: str, delimiter: str) -> list[str]:
+    if line.count('"') % 2 == 0 and len(line) < _MAX_CELL:
+        # The quotations close, but something such as a space follows one.
+        return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
+    return [cell.strip('" ') for cell in line.split(delimiter)]
