@@ -1,5 +1,6 @@
 """The files in a ZIP, read within limits and never written to disk."""
 
+import io
 import re
 import zipfile
 import zlib
@@ -14,6 +15,8 @@ from readcrawl.sources import limits, values
 
 _LITTER = re.compile(r"(^|/)(__MACOSX/|\.[^/]*$|Thumbs\.db$|desktop\.ini$|$)")
 _ENCRYPTED = 0x1
+# With the longest comment that may follow it.
+_END_RECORD_BYTES = 66_000
 # zipfile unpacks the other methods with no bound on one step's output.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, OverflowError)
@@ -21,6 +24,8 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, Overfl
 
 class Archive:
     def __init__(self, file: BinaryIO) -> None:
+        if _directory_size(file) > limits.MAX_ZIP_DIRECTORY_BYTES:
+            raise UsageError("it is a ZIP file with too many files in it; split it")
         try:
             self._zip = zipfile.ZipFile(file)
         except (*_DAMAGE, NotImplementedError) as error:
@@ -76,6 +81,16 @@ def inside(path: str) -> Iterator[None]:
         yield
     except UsageError as error:
         raise UsageError(f"{path[-200:]}: {error}") from error
+
+
+def _directory_size(file: BinaryIO) -> int:
+    """From the record at the end, because zipfile loads the whole directory before it tells."""
+    file.seek(max(0, file.seek(0, io.SEEK_END) - _END_RECORD_BYTES))
+    tail = file.read()
+    for signature, offset, width in ((b"PK\x06\x06", 40, 8), (b"PK\x05\x06", 12, 4)):
+        if (start := tail.rfind(signature)) >= 0:
+            return int.from_bytes(tail[start + offset : start + offset + width], "little")
+    return 0
 
 
 def _too_large() -> UsageError:

@@ -8,13 +8,13 @@ from itertools import islice
 from readcrawl.sources import dates, native, values, wallabag
 from readcrawl.sources.bookmark import Bookmark, Collection, Quote
 from readcrawl.sources.prose import is_address
-from readcrawl.sources.rows import DELIMITERS, column_name, read_rows
+from readcrawl.sources.rows import DELIMITERS, column_name, read_rows, split_lines
 from readcrawl.sources.table import Entry
 
 # How far down a header is looked for.
 _HEAD_LINES = 30
 _HEAD_CHARACTERS = 20_000
-_LINE_END = re.compile("\r\n|[\r\n]")
+_FENCE = re.compile(r"```\w*\s*$")
 _RAINDROP_HIGHLIGHT = re.compile(r"(?:^|\n\n)Highlight:")
 _RAINDROP_NOTE = re.compile(r"\nNote:")
 
@@ -112,13 +112,13 @@ PLAIN = Dialect("a list of addresses", (), tuple(_PLAIN_DATES.split()), _plain)
 
 def find_export(text: str) -> tuple[Dialect, Iterator[Entry]] | None:
     """The service whose header stands near the top, and the saves below it."""
-    head = _LINE_END.split(text[:_HEAD_CHARACTERS])[:_HEAD_LINES]
+    head = split_lines(text[:_HEAD_CHARACTERS])[:_HEAD_LINES]
     for delimiter in DELIMITERS:
         for line, cells in read_rows(head, delimiter):
             names = [column_name(cell) for cell in cells]
             for dialect in _EXPORTS:
                 if {"url", *dialect.columns} <= set(names):
-                    entries = _entries(_LINE_END.split(text), delimiter, line, names)
+                    entries = _entries(split_lines(text), delimiter, line, names)
                     if dialect is _READWISE:
                         entries = filter(_is_not_from_a_feed, entries)
                     return dialect, entries
@@ -140,7 +140,7 @@ def to_collection(dialect: Dialect, entries: list[Entry]) -> Collection:
 
 def _entries(lines: list[str], delimiter: str, header: int, names: list[str]) -> Iterator[Entry]:
     column = names.index("url")
-    for line, cells in read_rows(lines, delimiter):
+    for line, cells in read_rows(lines, delimiter, _FENCE):
         if line <= header:
             continue
         # An unquoted delimiter in a title pushes the address to the right.

@@ -56,7 +56,7 @@ def column(cells: Sequence[tuple[int, str]], day_first: bool | None = None) -> l
 
 def _counted(count: float) -> float:
     if _SERIAL_DAYS[0] < count < _SERIAL_DAYS[1]:
-        return round((count - _SERIAL_DAYS[0]) * _DAY)
+        return round((count - _SERIAL_DAYS[0]) * _DAY, 0)
     # Milli-, micro- or nanoseconds.
     for _ in range(3):
         if count >= 1e11:
@@ -83,10 +83,11 @@ def _written(text: str, day_first: bool) -> float | None:
 
 
 def _spelled_out(text: str) -> datetime:
-    from dateutil import parser
+    from dateutil import parser  # type: ignore[import-untyped, unused-ignore]
 
     # The default stands in for a missing year, which puts such a date out of range.
-    return parser.parse(text, default=datetime(1904, 1, 1), tzinfos=_offset)
+    time: datetime = parser.parse(text, default=datetime(1904, 1, 1), tzinfos=_offset)
+    return time
 
 
 def _offset(_name: str | None, seconds: int | None) -> int:

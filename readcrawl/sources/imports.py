@@ -11,7 +11,7 @@ from w3lib.encoding import html_to_unicode
 from readcrawl.model import UsageError
 from readcrawl.sources import browser, columns, limits, native, omnivore, pocket, values, wallabag
 from readcrawl.sources.archive import Archive, inside
-from readcrawl.sources.bookmark import Bookmark, Collection
+from readcrawl.sources.bookmark import Collection
 from readcrawl.sources.lists import entries_in_list
 from readcrawl.sources.table import Entry
 from readcrawl.urls import InvalidUrl, normalize
@@ -27,9 +27,12 @@ _NOT_TEXT = {
 _SAVE_AS_TEXT = "save it as UTF-8 text or CSV"
 _CONTROL = re.compile("[\0-\x08\x0e-\x19\x1c-\x1f]")
 _HEAD_CHARACTERS = 2000
-# Markdown's links start with a bracket too.
-_JSON = re.compile(r'\s*(\{\s*["}]|\[\s*(\{|\[\s*[\[{"\d]|"[^"\n]*"\s*(,|\]\s*\Z)|\]\s*\Z))')
-_MARKUP = re.compile(r"\s*<([!?]|[a-z][a-z0-9]*[\s>])", re.I)
+# Left around an export that was pasted from a chat or annotated by hand.
+_PREAMBLE = re.compile(r"(\s*(```|//|#)[^\r\n]*[\r\n]){0,20}\s*")
+# JSON with an object in it: Markdown's links start with a bracket too.
+_JSON = re.compile(r"""\{\s*["}]|\[\s*(([\w.-]+|"[^"\n]*"|\[\])\s*,\s*){0,20}(\{|\[\s*[\[{])""")
+_JSON_STRINGS = re.compile(r'\[\s*(?:"[^"\n]*"\s*,\s*)*+"[^"\n]*"\s*\]\s*\Z')
+_MARKUP = re.compile(r"<([!?]|[a-z][a-z0-9]*[\s>])", re.I)
 _DOCUMENT = re.compile(r"<(!doctype|\?xml|html|head|body|svg|rss|feed)[\s>]", re.I)
 
 # A table's rows are kept apart until it is known that more than their addresses is wanted.
@@ -103,9 +106,15 @@ def _decoded(data: bytes) -> str:
 
 
 def _from_text(text: str) -> Collection | _Table:
-    if _JSON.match(text):
-        return _from_json(values.parse_json(text))
-    if _MARKUP.match(text):
+    start = preamble.end() if (preamble := _PREAMBLE.match(text)) else 0
+    if _JSON.match(text, start):
+        # Blank lines in the preamble's place keep a message's line number true.
+        lines = "\n" * text.count("\n", 0, start)
+        return _from_json(values.parse_json(lines + text[start:].rstrip("` \r\n")))
+    if _JSON_STRINGS.match(text, start):
+        urls = map(values.address, values.items(values.parse_json(text[start:])))
+        return columns.PLAIN, (Entry(number, url, {}) for number, url in enumerate(urls, 1))
+    if _MARKUP.match(text, start):
         if collection := browser.read(text):
             return collection
         if "<opml" in text[:_HEAD_CHARACTERS].lower():
@@ -117,7 +126,7 @@ def _from_text(text: str) -> Collection | _Table:
 
 def _from_json(document: object) -> Collection:
     if isinstance(document, dict):
-        if document.get("format") == "readcrawl":
+        if values.text(document.get("format")).strip().lower() == "readcrawl":
             return native.read(document)
         embedded = document.get("_embedded")
         document = embedded.get("items") if isinstance(embedded, dict) else [document]
@@ -126,9 +135,6 @@ def _from_json(document: object) -> Collection:
         return wallabag.read(items)
     if any(map(omnivore.is_item, items)):
         return omnivore.read_metadata(items)
-    if isinstance(document, list) and all(isinstance(item, str) for item in document):
-        urls = enumerate(map(values.address, limits.limited(document)), 1)
-        return Collection(columns.PLAIN.source, [Bookmark(number, url) for number, url in urls])
     raise UsageError("it is JSON, but not an export of readcrawl, wallabag or Omnivore")
 
 

@@ -9,6 +9,10 @@ from readcrawl.model import UsageError
 MAX_FILE_BYTES = 512 << 20
 MAX_UNPACKED_BYTES = 2 << 30
 MAX_BOOKMARKS = 500_000
+# Tiny lines, values and entries take many times their size in memory.
+MAX_LINES = 10_000_000
+MAX_JSON_VALUES = 30_000_000
+MAX_ZIP_DIRECTORY_BYTES = 128 << 20
 
 _Item = TypeVar("_Item")
 

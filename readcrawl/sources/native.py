@@ -55,14 +55,14 @@ def _from_save(number: int, save: dict[str, Any]) -> Bookmark:
 
 
 def _quote(highlight: dict[str, Any]) -> Quote:
-    start = highlight.get("start")
+    start = values.number(highlight.get("start"))
     return Quote(
         values.text(highlight.get("quote")),
         note=values.text(highlight.get("note")) or None,
         created_at=moment(highlight.get("createdAt")),
         prefix=values.text(highlight.get("prefix")),
         suffix=values.text(highlight.get("suffix")),
-        start=start if type(start) is int and 0 <= start <= _MAX_OFFSET else None,
+        start=int(start) if start is not None and 0 <= start <= _MAX_OFFSET else None,
         rival=values.number(highlight.get("rival")),
     )
 

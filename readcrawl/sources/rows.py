@@ -4,6 +4,9 @@ import csv
 import re
 from collections.abc import Iterator
 
+from readcrawl.model import UsageError
+from readcrawl.sources import limits
+
 DELIMITERS = "\t;,|"
 
 # Exports of reading lists can hold a whole article in a cell.
@@ -12,6 +15,13 @@ _MAX_CELL = 1 << 24
 _MAX_PASSES = 20
 
 Row = tuple[int, list[str]]
+
+
+def split_lines(text: str) -> list[str]:
+    text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text.count("\n") > limits.MAX_LINES:
+        raise UsageError(f"it has more than {limits.MAX_LINES:,} lines; split it")
+    return text.split("\n")
 
 
 def read_rows(

@@ -7,11 +7,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from readcrawl.model import UsageError
+from readcrawl.sources import limits
 
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 # Spreadsheets write booleans in their user's language.
 _TRUE = frozenset("true t yes y x ✓ wahr vrai verdadero verdadeiro vero waar ja oui sí".split())
-_QUOTED = re.compile(r"""'((?:[^'\\]|\\.)*)'|"((?:[^"\\]|\\.)*)\"""")
+# A string in a Python list, perhaps after a spreadsheet has curled its quotation marks.
+_QUOTED = re.compile(r"""[\[,]\s*(?:['‘’](.{0,500}?)['‘’]|["“”](.{0,500}?)["“”])(?=\s*[,\]])""")
 
 
 def text(value: object) -> str:
@@ -80,6 +82,8 @@ def listed(value: object, separators: str = ",") -> list[Any]:
 
 
 def parse_json(source: str) -> object:
+    if sum(map(source.count, ",[{")) > limits.MAX_JSON_VALUES:
+        raise UsageError(f"its JSON holds more than {limits.MAX_JSON_VALUES:,} values; split it")
     try:
         return json.loads(source, strict=False, parse_int=_integer)
     except RecursionError:
