@@ -18,7 +18,10 @@ from readcrawl.formats.epub.pictures import Pictures
 from readcrawl.formats.epub.tree import Element, add, add_text
 
 _INLINE = frozenset(
-    "a abbr b bdi cite code del dfn em i ins kbd mark q ruby s samp small span strong sub sup u var".split()
+    (
+        "a abbr b bdi cite code del dfn em i ins kbd mark q ruby s samp small span strong"
+        " sub sup u var"
+    ).split()
 )
 _HEADINGS = frozenset(("h2", "h3", "h4", "h5", "h6"))
 _HOLD_INLINE = _INLINE | _HEADINGS | {"p", "pre", "rt"}
@@ -242,7 +245,9 @@ def _sorted_out(
     for is_wanted, group in groupby(nodes, lambda node: _tag(node) in tags):
         run = list(group)
         if is_wanted:
-            yield from ((one.tag, one, [one]) for one in run if isinstance(one, turbohtml.Element))
+            for node in run:
+                if isinstance(node, turbohtml.Element):
+                    yield node.tag, node, [node]
         elif any(_tag(node) or node.text.strip() for node in run):
             yield None, None, run
 

@@ -58,7 +58,7 @@ def _expression(parent: Element, node: turbohtml.Node, depth: int) -> None:
         add(parent, "mtext", node.text)
         return
     tag, children = node.tag, _children(node)
-    if tag in _TOKENS or tag == "mspace":
+    if tag in _TOKENS or (tag == "mspace" and not children):
         add(parent, tag, node.text if tag in _TOKENS else "", _attributes(node, tag))
     elif tag == "mtable":
         _table_part(parent, tag, node, depth)
@@ -67,7 +67,7 @@ def _expression(parent: Element, node: turbohtml.Node, depth: int) -> None:
         tag = tag if fits else "mrow"
         element = add(parent, tag, attributes=_attributes(node, tag))
         for child in children:
-            if tag == "mmultiscripts" and _tag(child) == "mprescripts":
+            if tag == "mmultiscripts" and _is_divider(child):
                 add(element, "mprescripts")
             else:
                 _expression(element, child, depth + 1)
@@ -89,8 +89,12 @@ def _table_part(parent: Element, tag: str, node: turbohtml.Node, depth: int) -> 
 def _has_paired_scripts(node: turbohtml.Element) -> bool:
     if node.tag != "mmultiscripts":
         return False
-    shape = "".join("|" if _tag(child) == "mprescripts" else "x" for child in _children(node))
+    shape = "".join("|" if _is_divider(child) else "x" for child in _children(node))
     return bool(re.fullmatch(r"x(xx)*(\|(xx)*)?", shape))
+
+
+def _is_divider(node: turbohtml.Node) -> bool:
+    return _tag(node) == "mprescripts" and not node.text.strip()
 
 
 def _tag(node: turbohtml.Node) -> str | None:
