@@ -3,12 +3,16 @@ VENV := .venv
 BIN := $(VENV)/bin
 OUT ?= output/articles.json
 
-.PHONY: crawl test lint pins
+.PHONY: serve crawl test lint pins
 
 # A crawl can do without a browser: its report says which pages needed one.
 crawl: $(VENV)/.installed
 	-@$(BIN)/readcrawl install-browser > /dev/null
 	@$(BIN)/readcrawl $(if $(URLS),crawl "$$URLS" -O "$$OUT",sample)
+
+serve: $(VENV)/.installed-server
+	-@$(BIN)/readcrawl install-browser > /dev/null
+	@$(BIN)/readcrawl serve
 
 test: $(VENV)/.installed-test
 	@$(BIN)/readcrawl install-browser > /dev/null
@@ -34,6 +38,10 @@ $(BIN)/python:
 
 $(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install -q -c constraints.txt -e .
+	@touch $@
+
+$(VENV)/.installed-server: pyproject.toml constraints.txt | $(BIN)/python
+	$(BIN)/python -m pip install -q -c constraints.txt -e '.[server]'
 	@touch $@
 
 $(VENV)/.installed-test: pyproject.toml constraints.txt | $(BIN)/python

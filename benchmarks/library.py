@@ -1,4 +1,4 @@
-"""The real server over a library of 100,000 saves of 10,000 pages, and 1,000 users saving one URL."""
+"""The real server with 100,000 saves of 10,000 pages, and 1,000 users saving one URL."""
 
 import argparse
 import os
@@ -18,7 +18,7 @@ from sqlalchemy import func, insert, select, text
 import readcrawl
 from benchmarks import corpora
 from benchmarks.loopback import Hosts, serving
-from benchmarks.processes import running_server
+from benchmarks.processes import measure, running_server
 from readcrawl.library.accounts import Accounts
 from readcrawl.store import pages, revisions, saves, schema
 from readcrawl.store.database import Database, configured_url
@@ -94,8 +94,21 @@ def one_page_for_all(
         list(callers.map(save, tokens))
     time.sleep(3)
     print(
-        f"\n{len(tokens):,} users, one URL: {hosts.page_requests.value} download, {count() - before} stored copy"
+        f"\n{len(tokens):,} users, one URL: {hosts.page_requests.value} download,"
+        f" {count() - before} stored copy"
     )
+
+
+def importing(database: Database, folder: Path) -> None:
+    rows = (
+        f"Story {n},{_url(PAGES + n)},{1_600_000_000 + n},one|two,unread" for n in range(20_000)
+    )
+    (folder / "pocket.csv").write_text("\n".join(["title,url,time_added,tags,status", *rows]))
+    Accounts(database).add("newcomer", None)
+    usage = measure(
+        [sys.executable, *"-m readcrawl import pocket.csv --user newcomer".split()], folder
+    )
+    print(f"Importing 20,000 rows: {usage.seconds:.1f} s")
 
 
 def _url(number: int) -> str:
@@ -122,6 +135,7 @@ def main() -> None:
             ):
                 latencies(client, tokens)
                 one_page_for_all(client, tokens[1:], hosts, database)
+            importing(database, Path(home))
 
 
 if __name__ == "__main__":

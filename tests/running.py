@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -18,6 +19,10 @@ def wait_until(condition, seconds=60):
         assert time.monotonic() < deadline, "waited in vain"
         time.sleep(0.05)
     return value
+
+
+def pocket_zip(folder):
+    return Path(shutil.make_archive(folder / "pocket", "zip", ROOT / "tests/samples/pocket"))
 
 
 def json_lines(path):

@@ -191,3 +191,11 @@ def test_a_page_laid_out_with_a_table_is_not_a_table():
 def test_a_manuals_chapter_on_comments_is_not_a_discussion():
     chapter = f'<section id="comments"><h2>Comments</h2>{paragraphs("hashes")}</section>'
     assert "about hashes" in readcrawl.extract(article(extra=chapter)).text_content
+
+
+def test_the_lead_image_is_the_declared_one_or_else_the_first_picture(extract):
+    picture = '<figure><img src="a.jpg?w=1&amp;h=2"></figure>'
+    assert extract(picture).image == f"{URL}a.jpg?w=1&h=2"
+    assert (
+        extract(picture, head='<meta property="og:image" content="b.jpg">').image == f"{URL}b.jpg"
+    )

@@ -10,6 +10,7 @@ from readcrawl.cli.crawl import crawl, sample
 from readcrawl.cli.library import backup, refresh, restore, user
 from readcrawl.cli.serve import serve
 from readcrawl.cli.single import fetch, read
+from readcrawl.cli.transfer import export, import_file
 from readcrawl.model import UsageError
 from readcrawl.version import VERSION
 
@@ -43,6 +44,8 @@ class _Commands(click.Group):
         refresh,
         backup,
         restore,
+        import_file,
+        export,
     ],
 )
 @click.version_option(VERSION, prog_name="readcrawl")

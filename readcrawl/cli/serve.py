@@ -28,7 +28,7 @@ from readcrawl.cli.scrapy_options import setting_options
 )
 @setting_options
 def serve(**options: Any) -> None:
-    """Serve the extraction API and the library."""
+    """Serve the reader and the API."""
     from readcrawl.cli.server import Options, run
 
     run(Options(**options))

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 import re
+import secrets
 import signal
 import socket
 from contextlib import closing
@@ -14,7 +15,10 @@ import uvicorn
 from readcrawl.cli.scrapy_options import scrapy_settings, tell
 from readcrawl.crawl.embedded import embedded_engine
 from readcrawl.library.accounts import Accounts
+from readcrawl.library.exporting import Exports
 from readcrawl.library.highlights import Highlights
+from readcrawl.library.images import Images
+from readcrawl.library.operations import Operations
 from readcrawl.library.saves import Saves
 from readcrawl.library.upkeep import Upkeep
 from readcrawl.model import UsageError
@@ -57,12 +61,18 @@ async def _serve(
         {"RETRY_TIMES": 1, "LOGSTATS_INTERVAL": 0, "LOG_INSTALL_ROOT_HANDLER": False}, "project"
     )
     async with embedded_engine(settings) as engine:
-        upkeep = Upkeep(database, engine.article, options.refresh_every)
+        images = Images(database, engine.resource)
+        upkeep = Upkeep(database, engine.article, images, options.refresh_every)
         services = Services(
             engine=engine,
             accounts=Accounts(database),
             saves=Saves(database, upkeep.wake),
             highlights=Highlights(database),
+            operations=Operations(database),
+            images=images,
+            exports=Exports(database, images),
+            database=database,
+            setup_code=secrets.token_urlsafe(12),
             admission=Admission(options.concurrency),
             exposure=exposure,
         )
@@ -81,7 +91,12 @@ async def _serve(
             signal.signal(number, lambda *_: setattr(server, "should_exit", True))
         background = asyncio.create_task(upkeep.run())
         host, port = listener.getsockname()[:2]
-        tell(f"readcrawl is at http://{f'[{host}]' if ':' in host else host}:{port}/")
+        origin = f"http://{f'[{host}]' if ':' in host else host}:{port}"
+        greeting = f"readcrawl is at {origin}/"
+        if not services.accounts.names():
+            link = f"{exposure.public_origin or origin}/setup?code={services.setup_code}"
+            greeting += f"\nCreate the first account at {link}"
+        tell(greeting)
         try:
             await server.serve([listener])
         finally:

@@ -66,6 +66,14 @@ class EmbeddedEngine:
         # Shielded: a cancelled extraction costs its worker.
         return (await asyncio.shield(ExtractionPool.of(self._crawler).extract(job))).value
 
+    async def resource(self, url: str, max_bytes: int) -> bytes | Failure:
+        """Past the HTTP cache, since the caller stores it."""
+        meta = {"dont_cache": True, "dont_obey_robotstxt": True, "download_maxsize": max_bytes}
+        found = await self._shared(
+            url, lambda: self._download(url, meta, accept="image/*,*/*;q=0.5")
+        )
+        return found if isinstance(found, Failure) else found.body
+
     async def _shared(self, key: Hashable, work: Callable[[], Awaitable[T]]) -> T | Failure:
         """A burst for one thing is one task, which no caller's leaving cancels."""
         if key not in self._in_progress:
@@ -87,11 +95,15 @@ class EmbeddedEngine:
         value = page.result.value
         return page.stamp(value) if isinstance(value, Article) else _noted(value, response)
 
-    async def _download(self, url: str, meta: dict[str, Any]) -> Response | Failure:
+    async def _download(
+        self, url: str, meta: dict[str, Any], accept: str | None = None
+    ) -> Response | Failure:
         try:
             request = typed_request(normalize(url), {**meta, "trusted_host": None})
         except ValueError as error:
             return Failure(Outcome.INVALID_URL, str(error))
+        if accept:
+            request.headers["Accept"] = accept
         try:
             response = await self._crawler.engine.download_async(request)
         except Exception as error:

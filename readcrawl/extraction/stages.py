@@ -1,7 +1,9 @@
 """The order of extraction: parse, read metadata, select, write with absolute links, sanitize."""
 
+import re
 import textwrap
 from dataclasses import dataclass
+from html import unescape
 from itertools import compress
 
 from turbohtml import Document, Element
@@ -27,6 +29,7 @@ from readcrawl.extraction.writing import write_article
 from readcrawl.model import Article, PageTooLarge
 
 _EXCERPT_LENGTH = 300
+_PICTURE = re.compile(r'<(?:p|figure)>(?:<a [^>]*>)?<img src="(http[^"]+)"')
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +68,7 @@ def run_stages(
         text_content=text,
         title=metadata.title,
         byline=metadata.byline,
-        excerpt=metadata.description or _opening(text),
+        excerpt=metadata.description or opening(text),
         site_name=metadata.site_name,
         lang=metadata.lang,
         dir=direction_of(list(compress(outline.blocks, kept)), text),
@@ -73,7 +76,7 @@ def run_stages(
         url=url,
         input_url=url,
         canonical_url=metadata.canonical_url,
-        image=metadata.image,
+        image=metadata.image or _first_picture(content),
         markdown=to_markdown(content) if markdown else None,
     )
     return Extraction(article, document, outline, choice, masthead, kept)
@@ -97,7 +100,13 @@ def visible_outline(document: Document) -> Outline:
     return outline_of(document.select_one("body") or Element("body"))
 
 
-def _opening(text: str) -> str | None:
+def _first_picture(content: str) -> str | None:
+    """One that stands by itself near the top, unlike an icon in a sentence."""
+    found = _PICTURE.search(content, 0, 5000)
+    return unescape(found[1]) if found else None
+
+
+def opening(text: str) -> str | None:
     paragraphs = text[: _EXCERPT_LENGTH * 10].split("\n\n")
     first = " ".join(next((one for one in paragraphs if len(one) > 60), paragraphs[0]).split())
     if len(first) <= _EXCERPT_LENGTH:

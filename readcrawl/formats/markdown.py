@@ -26,13 +26,13 @@ def file_name(url: str) -> str:
 
 
 def with_front_matter(article: Mapping[str, Any]) -> str:
-    fields = [
-        f"{name}: {_yaml_value(article[name])}"
-        for name in _FRONT_MATTER
-        if article.get(name) is not None
-    ]
-    body = article.get("markdown") or to_markdown(article["content"])
-    return "\n".join(["---", *fields, "---", "", body, ""])
+    head = front_matter({name: article.get(name) for name in _FRONT_MATTER})
+    return f"{head}\n{article.get('markdown') or to_markdown(article['content'])}\n"
+
+
+def front_matter(fields: Mapping[str, Any]) -> str:
+    lines = [f"{name}: {_yaml_value(value)}" for name, value in fields.items() if value is not None]
+    return "\n".join(["---", *lines, "---", ""])
 
 
 def _yaml_value(value: object) -> str:

@@ -19,27 +19,27 @@ _SUFFIXES = {"content": "html", "markdown": "md"}
 
 def header() -> bytes:
     # Without the mark, Excel reads the file in the system's legacy encoding.
-    return codecs.BOM_UTF8 + _line(FIELDS)
+    return codecs.BOM_UTF8 + line(FIELDS)
 
 
-def is_header(line: bytes) -> bool:
-    return line.removeprefix(codecs.BOM_UTF8).strip() == _line(FIELDS).strip()
+def is_header(first: bytes) -> bool:
+    return first.removeprefix(codecs.BOM_UTF8).strip() == line(FIELDS).strip()
 
 
 def row(article: Mapping[str, Any], overflow: Path | None) -> bytes:
     """A value too long for a cell is cut, marked, and written whole into `overflow`."""
-    return _line(_cell(name, article.get(name), overflow) for name in FIELDS)
+    return line(cell(name, article.get(name), overflow) for name in FIELDS)
 
 
-def _cell(name: str, value: object, overflow: Path | None) -> str:
+def cell(name: str, value: object, overflow: Path | None) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     text = "" if value is None else str(value)
     is_formula = text.lstrip().startswith(_FORMULA_STARTS) or text.startswith(("\t", "\r"))
-    cell = f"'{text}" if is_formula else text
-    units = cell.encode("utf-16-le")
+    safe = f"'{text}" if is_formula else text
+    units = safe.encode("utf-16-le")
     if len(units) <= 2 * MAX_CELL:
-        return cell
+        return safe
     where = _write_whole(name, text, overflow) if overflow else "a JSON export"
     mark = f"… [truncated: all {len(text):,} characters are in {where}]"
     room = 2 * MAX_CELL - len(mark.encode("utf-16-le"))
@@ -54,7 +54,7 @@ def _write_whole(name: str, text: str, folder: Path) -> str:
     return f"{folder.name}/{path.name}"
 
 
-def _line(cells: Iterable[str]) -> bytes:
-    line = io.StringIO()
-    csv.writer(line).writerow(cells)
-    return line.getvalue().encode()
+def line(cells: Iterable[str]) -> bytes:
+    text = io.StringIO()
+    csv.writer(text).writerow(cells)
+    return text.getvalue().encode()

@@ -40,6 +40,12 @@ class Highlights:
                         highlights.reanchor(db, row, moved[row.id])
         return [_shown({**row._asdict(), **moved.get(row.id, {})}, text) for row in rows]
 
+    def fingerprints(self, save_ids: list[int]) -> dict[int, str]:
+        """For saves that are known to be the caller's: text that changes when a highlight does."""
+        with self._database.reading() as db:
+            rows = highlights.of_saves(db, save_ids)
+        return {one: repr([(row.id, row.quote, row.note) for row in rows[one]]) for one in save_ids}
+
     def add(
         self,
         user_id: int,

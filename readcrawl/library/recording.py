@@ -5,20 +5,22 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from readcrawl.formats.pictures import image_addresses
 from readcrawl.library.refresh import Known, decide
 from readcrawl.model import Article, Failure
-from readcrawl.store import pages, revisions, saves
+from readcrawl.store import images, pages, revisions, saves
 from readcrawl.store.database import Database
 from readcrawl.store.pages import Urgency
 from readcrawl.store.schema import Record
 from readcrawl.urls import host_of, without_tracking
 
 
-def record(database: Database, asked: Record, fetched: Article | Failure, now: float) -> None:
+def record(database: Database, asked: Record, fetched: Article | Failure, now: float) -> int | None:
+    """Returns the id of the new revision, if there is one."""
     with database.writing() as db:
         page = pages.get(db, asked.id)
         if page is None:
-            return
+            return None
         old = revisions.get(db, page.revision_id) if page.revision_id else None
         decision = decide(Known(page.url, old, page.failures, page.interval), fetched, now)
         failure = decision.failure
@@ -40,13 +42,16 @@ def record(database: Database, asked: Record, fetched: Article | Failure, now: f
             if old is None:
                 page = _follow_redirect(db, page, url)
                 if page.revision_id:
-                    return
+                    return None
                 values |= {"url": url, "host": host_of(url)}
             article = replace(decision.article, url=url, input_url=None, cache="hit", markdown=None)
             values["revision_id"] = revisions.add(db, article)
+            if old:
+                images.share(db, values["revision_id"], image_addresses(article))
         pages.change(db, page.id, **values)
         if decision.article:
             revisions.remove(db, page.revision_id)
+        return values.get("revision_id")
 
 
 def _follow_redirect(db: Connection, page: Record, url: str) -> Record:
@@ -57,7 +62,9 @@ def _follow_redirect(db: Connection, page: Record, url: str) -> Record:
     if other is None or other.id == page.id:
         return page
     pages.merge(db, page.id, into=other.id)
-    _fold_twin_saves(db, other.id)
+    # An import's dead links often all lead to one page, and each must stay in the list.
+    if page.urgency == Urgency.NOW:
+        _fold_twin_saves(db, other.id)
     return other
 
 
@@ -66,7 +73,13 @@ def _fold_twin_saves(db: Connection, page_id: int) -> None:
     first: dict[int, Record] = {}
     for save in saves.of_page(db, page_id):
         kept = first.setdefault(save.user_id, save)
-        if kept is save or save.title or save.private_revision_id or save.has_highlights:
+        if (
+            kept is save
+            or save.title
+            or save.note
+            or save.private_revision_id
+            or save.has_highlights
+        ):
             continue
         tags = saves.tags_of(db, [kept.id, save.id])
         saves.set_tags(db, kept.id, tags[kept.id] + tags[save.id])

@@ -83,19 +83,49 @@ class Saves:
         return {"items": items, "next": f"{last.saved_at!r}_{last.id}" if last else None}
 
     def change(self, user_id: int, save_id: int, changes: dict[str, Any]) -> dict[str, Any]:
-        """`changes` has any of tags, title, archived, favorite and progress."""
+        """`changes` has any of tags, note, archived, favorite and progress."""
         values = {name: value for name, value in changes.items() if name != "tags"}
+        if "progress" in values:
+            values["progress_at"] = time.time()
         with self._database.writing() as db:
             save_id = owned(db, user_id, save_id).id
             saves.change(db, save_id, **values)
             names = clean_tags(changes.get("tags", saves.tags_of(db, [save_id])[save_id]))
-            if "tags" in changes or "title" in changes:
+            if "tags" in changes or "note" in changes:
                 saves.set_tags(db, save_id, names)
             return _shown(owned(db, user_id, save_id), sorted(names))
 
     def remove(self, user_id: int, save_id: int) -> None:
         with self._database.writing() as db:
             saves.remove(db, owned(db, user_id, save_id).id)
+
+    def read_to(self, user_id: int, save_id: int, progress: float, at: float) -> None:
+        """A position that was queued on one device must not undo later reading on another."""
+        at = min(at, time.time())
+        with self._database.writing() as db:
+            save = owned(db, user_id, save_id)
+            if at >= (save.progress_at or 0):
+                saves.change(db, save.id, progress=progress, progress_at=at)
+
+    def add_tags(self, user_id: int, save_id: int, tags: list[str]) -> None:
+        with self._database.writing():
+            self.change(
+                user_id, save_id, {"tags": self.change(user_id, save_id, {})["tags"] + tags}
+            )
+
+    def discard(self, user_id: int, save_id: int) -> None:
+        """Like `remove`, but it can be undone until the server clears it away."""
+        with self._database.writing() as db:
+            saves.change(db, owned(db, user_id, save_id).id, deleted_at=time.time())
+
+    def undelete(self, user_id: int, save_id: int) -> None:
+        with self._database.writing() as db:
+            if not saves.undelete(db, user_id, save_id):
+                raise NotFound("no such save")
+
+    def status_counts(self, user_id: int) -> dict[str, int]:
+        with self._database.reading() as db:
+            return saves.status_counts(db, user_id)
 
     def refresh(self, user_id: int, save_id: int) -> dict[str, Any]:
         """Has the page fetched again, or a failed one tried again, ahead of other work."""
@@ -173,6 +203,7 @@ def _shown(row: Record, tags: list[str]) -> dict[str, Any]:
         "reason": row.reason if has_problem else None,
         "detail": row.detail if has_problem else None,
         "tags": tags,
+        "note": row.note,
         "archived": row.archived,
         "favorite": row.favorite,
         "progress": row.progress,

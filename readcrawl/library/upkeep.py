@@ -7,9 +7,10 @@ from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 
+from readcrawl.library.images import Images
 from readcrawl.library.recording import record
 from readcrawl.model import Article, Failure, Outcome, Wanted
-from readcrawl.store import pages
+from readcrawl.store import operations, pages, saves
 from readcrawl.store.database import Database
 from readcrawl.store.pages import Urgency
 from readcrawl.store.schema import Record
@@ -23,12 +24,19 @@ _ROOM = {Urgency.NOW: (48, 3), Urgency.IMPORTED: (16, 1), Urgency.ROUTINE: (8, 1
 _LOOK_AHEAD = 100
 # Another process, such as an import, can make pages due.
 _POLL = 1.0
+_SWEEP_EVERY = 60
+UNDO_FOR = 3600
+OPERATIONS_KEPT_FOR = 365 * 24 * 3600
 
 
 class Upkeep:
-    def __init__(self, database: Database, fetch: Fetch, refresh_every: int) -> None:
+    def __init__(
+        self, database: Database, fetch: Fetch, images: Images, refresh_every: int
+    ) -> None:
         self._database = database
         self._fetch = fetch
+        self._images = images
+        self._swept_at = 0.0
         self._refresh_every = refresh_every
         self._in_progress: dict[int, str] = {}
         self._loop = asyncio.get_running_loop()
@@ -57,6 +65,8 @@ class Upkeep:
     def _due(self, in_progress: dict[int, str]) -> list[Record]:
         now, chosen = time.time(), []
         self._refresh_after_many_saves(now)
+        if now - self._swept_at > _SWEEP_EVERY:
+            self._sweep(now)
         by_host = Counter(in_progress.values())
         with self._database.reading() as db:
             for urgency, (in_all, for_host) in _ROOM.items():
@@ -76,6 +86,13 @@ class Upkeep:
             with self._database.writing() as db:
                 pages.make_all_due(db, now)
 
+    def _sweep(self, now: float) -> None:
+        self._swept_at = now
+        with self._database.writing() as db:
+            for save_id in saves.deleted_before(db, now - UNDO_FOR, limit=200):
+                saves.remove(db, save_id)
+            operations.forget_before(db, now - OPERATIONS_KEPT_FOR)
+
     async def _update(self, page: Record) -> None:
         wanted = Wanted(
             page.url,
@@ -84,10 +101,11 @@ class Upkeep:
             # Nobody asked for a routine refresh, so it is a crawl.
             obey_robots=page.urgency == Urgency.ROUTINE,
         )
+        new = None
         try:
             fetched = await self._fetch(wanted)
             if not (isinstance(fetched, Failure) and fetched.outcome is Outcome.INTERRUPTED):
-                await asyncio.to_thread(record, self._database, page, fetched, time.time())
+                new = await asyncio.to_thread(record, self._database, page, fetched, time.time())
         except Exception:
             logger.exception("Cannot update %s", page.url)
             # It is still due; a full disk must not become a stream of downloads.
@@ -95,3 +113,9 @@ class Upkeep:
         finally:
             del self._in_progress[page.id]
             self._woken.set()
+        # An import's images could fill the disk, so they wait until they are wanted.
+        if new and page.urgency == Urgency.NOW:
+            try:
+                await self._images.prefetch(new)
+            except Exception:
+                logger.exception("Cannot store the images of %s", page.url)

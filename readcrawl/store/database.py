@@ -48,6 +48,7 @@ class Database:
         self.name = url.render_as_string(hide_password=True)
         self._is_sqlite = backend == "sqlite"
         self._turn = threading.Lock()
+        self._this_thread = threading.local()
         try:
             if self._is_sqlite:
                 self._open_sqlite(url)
@@ -65,6 +66,9 @@ class Database:
 
     @contextmanager
     def reading(self) -> Iterator[Connection]:
+        if outer := getattr(self._this_thread, "writer", None):
+            yield outer
+            return
         with self._engine.connect() as connection:
             if self._is_sqlite:
                 connection.exec_driver_sql("BEGIN")
@@ -74,10 +78,18 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
+        """Inside another of the same thread, this and `reading` are part of that one."""
+        if outer := getattr(self._this_thread, "writer", None):
+            yield outer
+            return
         with self._turn, self._engine.begin() as connection:
             lock = f"SELECT pg_advisory_xact_lock({_WRITER_LOCK})"
             connection.exec_driver_sql("BEGIN IMMEDIATE" if self._is_sqlite else lock)
-            yield connection
+            self._this_thread.writer = connection
+            try:
+                yield connection
+            finally:
+                self._this_thread.writer = None
 
     def close(self) -> None:
         self._engine.dispose()

@@ -1,5 +1,6 @@
 """Highlights. They are reached only through a save, which has been checked to be the user's."""
 
+from collections import defaultdict
 from typing import Any
 
 from sqlalchemy import Connection, delete, insert, select, update
@@ -11,6 +12,14 @@ from readcrawl.store.schema import Record, highlights
 def of_save(db: Connection, save_id: int) -> list[Record]:
     query = select(highlights).where(highlights.c.save_id == save_id)
     return list(db.execute(query.order_by(highlights.c.id)))
+
+
+def of_saves(db: Connection, save_ids: list[int]) -> defaultdict[int, list[Record]]:
+    found = defaultdict(list)
+    query = select(highlights).where(highlights.c.save_id.in_(save_ids))
+    for row in db.execute(query.order_by(highlights.c.id)):
+        found[row.save_id].append(row)
+    return found
 
 
 def add(db: Connection, save_id: int, **values: Any) -> int:

@@ -17,6 +17,7 @@ from sqlalchemy import (
 from sqlalchemy.dialects.postgresql import TSQUERY
 
 from readcrawl.model import Article
+from readcrawl.store import images
 from readcrawl.store.schema import revisions, search
 from readcrawl.store.terms import index_terms
 
@@ -35,9 +36,15 @@ def add(db: Connection, article: Article) -> int:
     return revision_id
 
 
+def find(db: Connection, revision_id: int | None) -> Article | None:
+    stored = db.scalar(select(revisions.c.article).where(revisions.c.id == revision_id))
+    return Article(**json.loads(stored)) if stored else None
+
+
 def get(db: Connection, revision_id: int) -> Article:
-    stored = db.execute(select(revisions.c.article).where(revisions.c.id == revision_id))
-    return Article(**json.loads(stored.scalar_one()))
+    article = find(db, revision_id)
+    assert article
+    return article
 
 
 def texts(db: Connection, revision_ids: list[int]) -> dict[int, str]:
@@ -47,6 +54,7 @@ def texts(db: Connection, revision_ids: list[int]) -> dict[int, str]:
 
 def remove(db: Connection, revision_id: int | None) -> None:
     if revision_id is not None:
+        images.release(db, revision_id)
         db.execute(delete(search).where(search.c.rowid == revision_id))
         db.execute(delete(revisions).where(revisions.c.id == revision_id))
 

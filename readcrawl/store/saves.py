@@ -27,7 +27,7 @@ from readcrawl.store.terms import index_terms, query_terms
 
 _REVISION = func.coalesce(saves.c.private_revision_id, pages.c.revision_id)
 _STATUS = case((_REVISION.is_not(None), "ready"), else_=pages.c.status)
-_LISTED = saves.c.same_as.is_(None)
+LISTED = saves.c.same_as.is_(None) & saves.c.deleted_at.is_(None)
 _COLUMNS = (
     *(column for column in saves.c if column.name != "terms"),
     _REVISION.label("revision_id"),
@@ -46,18 +46,18 @@ class Filter:
     tag: str | None = None
     status: str | None = None
     query: str | None = None
+    ids: tuple[int, ...] | None = None
+    highlighted: bool = False
 
 
 def get(db: Connection, user_id: int, save_id: int) -> Record | None:
     query = select(*_COLUMNS).select_from(_WITH_CONTENT).where(saves.c.user_id == user_id)
-    row = db.execute(query.where(saves.c.id == save_id)).first()
+    row = db.execute(query.where(saves.c.id == save_id, saves.c.deleted_at.is_(None))).first()
     return get(db, user_id, row.same_as) if row and row.same_as else row
 
 
 def id_for_page(db: Connection, user_id: int, page_id: int) -> int | None:
-    query = select(saves.c.id).where(
-        saves.c.page_id == page_id, saves.c.user_id == user_id, _LISTED
-    )
+    query = select(saves.c.id).where(saves.c.page_id == page_id, saves.c.user_id == user_id, LISTED)
     found: int | None = db.scalar(query.order_by(saves.c.id).limit(1))
     return found
 
@@ -66,7 +66,7 @@ def listing(
     db: Connection, user_id: int, wanted: Filter, after: tuple[float, int] | None, limit: int
 ) -> list[Record]:
     """Newest first. `after` is the saved_at and id of the last row of the page before."""
-    chosen = select(saves.c.id).join(pages).where(saves.c.user_id == user_id, _LISTED)
+    chosen = select(saves.c.id).join(pages).where(saves.c.user_id == user_id, LISTED)
     chosen = chosen.where(*_conditions(db, wanted))
     if after:
         chosen = chosen.where(tuple_(saves.c.saved_at, saves.c.id) < tuple_(*after))
@@ -84,6 +84,10 @@ def _conditions(db: Connection, wanted: Filter) -> Iterable[ColumnElement[bool]]
         yield saves.c.archived == wanted.archived
     if wanted.favorite is not None:
         yield saves.c.favorite == wanted.favorite
+    if wanted.ids is not None:
+        yield saves.c.id.in_(wanted.ids)
+    if wanted.highlighted:
+        yield saves.c.id.in_(select(highlights.c.save_id))
     if wanted.status:
         yield _STATUS.is_not_distinct_from(wanted.status)
     if wanted.tag:
@@ -120,13 +124,29 @@ def remove(db: Connection, save_id: int) -> None:
         page_store.remove_if_unsaved(db, row.page_id)
 
 
+def undelete(db: Connection, user_id: int, save_id: int) -> bool:
+    query = update(saves).where(saves.c.user_id == user_id, saves.c.id == save_id)
+    return db.execute(query.values(deleted_at=None)).rowcount > 0
+
+
+def deleted_before(db: Connection, moment: float, limit: int) -> list[int]:
+    return list(db.scalars(select(saves.c.id).where(saves.c.deleted_at < moment).limit(limit)))
+
+
+def status_counts(db: Connection, user_id: int) -> dict[str, int]:
+    statuses = select(_STATUS.label("status")).select_from(saves.join(pages))
+    each = statuses.where(saves.c.user_id == user_id, LISTED).subquery()
+    query = select(each.c.status, func.count()).group_by(each.c.status)
+    return {row[0]: row[1] for row in db.execute(query)}
+
+
 def ids_of(db: Connection, user_id: int) -> list[int]:
     return list(db.scalars(select(saves.c.id).where(saves.c.user_id == user_id)))
 
 
 def of_page(db: Connection, page_id: int) -> list[Record]:
     has_highlights = exists().where(highlights.c.save_id == saves.c.id).label("has_highlights")
-    query = select(saves, has_highlights).where(saves.c.page_id == page_id, _LISTED)
+    query = select(saves, has_highlights).where(saves.c.page_id == page_id, LISTED)
     return list(db.execute(query.order_by(saves.c.id)))
 
 
@@ -145,7 +165,7 @@ def set_tags(db: Connection, save_id: int, names: Iterable[str]) -> None:
 
 
 def tag_counts(db: Connection, user_id: int) -> dict[str, int]:
-    query = select(tags.c.name, func.count()).join(saves).where(saves.c.user_id == user_id, _LISTED)
+    query = select(tags.c.name, func.count()).join(saves).where(saves.c.user_id == user_id, LISTED)
     return dict(sorted((name, count) for name, count in db.execute(query.group_by(tags.c.name))))
 
 
@@ -159,6 +179,8 @@ def own_terms(*texts: str | None) -> str:
 
 
 def reindex(db: Connection, save_id: int) -> None:
-    own = db.execute(select(saves.c.url, saves.c.title).where(saves.c.id == save_id)).one()
+    own = db.execute(
+        select(saves.c.url, saves.c.title, saves.c.note).where(saves.c.id == save_id)
+    ).one()
     notes = db.scalars(select(highlights.c.note).where(highlights.c.save_id == save_id)).all()
     change(db, save_id, terms=own_terms(*own, *tags_of(db, [save_id])[save_id], *notes))

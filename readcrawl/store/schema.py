@@ -9,6 +9,7 @@ from sqlalchemy import (
     ForeignKey,
     Index,
     Integer,
+    LargeBinary,
     MetaData,
     Row,
     Table,
@@ -119,6 +120,10 @@ saves = Table(
     Column("saved_at", Double, nullable=False),
     # The words of its own address, title, tags and notes.
     Column("terms", Text, nullable=False),
+    Column("note", Text),
+    Column("progress_at", Double),
+    # Deleted in the reader, where it can be undone for a while.
+    Column("deleted_at", Double, index=True),
     Index("ix_saves_list", "user_id", "saved_at", "id"),
     Index("ix_saves_page", "page_id", "user_id"),
     sqlite_autoincrement=True,
@@ -155,4 +160,32 @@ counters = Table(
     metadata,
     Column("name", Text, primary_key=True),
     Column("value", Integer, nullable=False),
+)
+
+# The bytes of each distinct image, once.
+image_files = Table(
+    "image_files",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    Column("media_type", Text, nullable=False),
+    Column("data", LargeBinary, nullable=False),
+)
+
+# Which revision shows which file. `name` is a digest of the image's address.
+images = Table(
+    "images",
+    metadata,
+    _owner("revision_id", "revisions", primary_key=True),
+    Column("name", Text, primary_key=True, index=True),
+    Column("file", Text, ForeignKey("image_files.digest"), nullable=False, index=True),
+)
+
+# The changes that a device has sent, so that sending one again does nothing.
+operations = Table(
+    "operations",
+    metadata,
+    _owner("user_id", "users", primary_key=True),
+    Column("key", Text, primary_key=True),
+    Column("result", Integer),
+    Column("applied_at", Double, nullable=False, index=True),
 )

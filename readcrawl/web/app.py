@@ -10,8 +10,10 @@ from readcrawl.library.errors import NotFound, TooManyAttempts
 from readcrawl.model import UsageError
 from readcrawl.urls import InvalidUrl
 from readcrawl.version import VERSION
-from readcrawl.web import extraction_routes, save_routes, token_routes
+from readcrawl.web import device_routes, extraction_routes, save_routes, token_routes
 from readcrawl.web.gate import Gate
+from readcrawl.web.reader import account_pages, files, reading_pages, transfer_pages
+from readcrawl.web.reader.rendering import page
 from readcrawl.web.services import Services
 
 
@@ -26,8 +28,10 @@ def create_app(services: Services) -> FastAPI:
     app.state.services = services
     app.add_middleware(Gate, exposure=services.exposure)
     app.get("/test", response_class=PlainTextResponse, tags=["extraction"])(ping)
-    for routes in (extraction_routes, save_routes, token_routes):
+    for routes in (extraction_routes, save_routes, token_routes, device_routes):
         app.include_router(routes.router)
+    for pages in (account_pages, reading_pages, transfer_pages, files):
+        app.include_router(pages.router, include_in_schema=False)
     for kind in (
         HTTPException,
         RequestValidationError,
@@ -59,4 +63,7 @@ async def _error(request: Request, error: Exception) -> Response:
             status, message, headers = 429, str(error), {"Retry-After": str(error.seconds)}
         case _:
             status, message = 404 if isinstance(error, NotFound) else 422, str(error)
+    is_for_a_person = "text/html" in request.headers.get("accept", "")
+    if is_for_a_person and not request.url.path.startswith("/api") and status >= 400:
+        return page(request, "problem.html", None, status=status, message=message)
     return JSONResponse({"error": message.encode(errors="replace").decode()}, status, headers)

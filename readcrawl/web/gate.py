@@ -11,6 +11,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from readcrawl.web.services import Exposure
 
 MAX_BODY = 25 * 1024 * 1024
+MAX_UPLOAD = 512 * 1024 * 1024
 
 # Names that no DNS answer can give to another site.
 _LOOPBACK_HOST = re.compile(r"(localhost|[\w-]+\.localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?", re.I)
@@ -34,13 +35,14 @@ class Gate:
         if scope["type"] != "http":
             return await self._app(scope, receive, send)
         headers, received = Headers(scope=scope), 0
-        too_large = HTTPException(413, f"the body is larger than {MAX_BODY >> 20} MB")
+        limit = MAX_UPLOAD if scope["path"] == "/import" else MAX_BODY
+        too_large = HTTPException(413, f"the body is larger than {limit >> 20} MB")
 
         async def receive_within_limit() -> Message:
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
-            if received > MAX_BODY:
+            if received > limit:
                 raise too_large
             return message
 
@@ -54,7 +56,7 @@ class Gate:
             await send(message)
 
         refusal = self._refusal(scope, headers)
-        if int(headers.get("content-length") or 0) > MAX_BODY:
+        if int(headers.get("content-length") or 0) > limit:
             refusal = too_large
         app = JSONResponse({"error": refusal.detail}, refusal.status_code) if refusal else self._app
         return await app(scope, receive_within_limit, send_with_headers)

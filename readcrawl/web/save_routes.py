@@ -29,9 +29,10 @@ class NewSave(Body):
 
 class SaveChanges(Body):
     tags: Tags | None = None
+    note: Passage | None = None
     archived: bool | None = None
     favorite: bool | None = None
-    progress: float | None = Field(None, ge=0, le=1)
+    progress: float | None = Field(default=None, ge=0, le=1)
 
 
 class HighlightChanges(Body):

@@ -9,9 +9,14 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import BeforeValidator
 
 from readcrawl.library.accounts import Accounts, User
+from readcrawl.library.exporting import Exports
 from readcrawl.library.highlights import Highlights
+from readcrawl.library.images import Images
+from readcrawl.library.operations import Operations
 from readcrawl.library.saves import Saves
 from readcrawl.model import Article, Failure, Wanted
+from readcrawl.store.database import Database
+from readcrawl.web import sessions
 from readcrawl.web.admission import Admission
 
 
@@ -42,6 +47,12 @@ class Services:
     accounts: Accounts
     saves: Saves
     highlights: Highlights
+    operations: Operations
+    images: Images
+    exports: Exports
+    database: Database
+    # Printed at the start, and needed to make the first account.
+    setup_code: str
     admission: Admission
     exposure: Exposure
 
@@ -55,8 +66,12 @@ Using = Annotated[Services, Depends(_services)]
 _Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(HTTPBearer(auto_error=False))]
 
 
-def _user(using: Using, bearer: _Bearer) -> User:
+def _user(request: Request, using: Using, bearer: _Bearer) -> User:
     if user := bearer and using.accounts.holder_of(bearer.credentials):
+        return user
+    if not bearer and (user := sessions.user_of(request, using.accounts)):
+        if request.method not in ("GET", "HEAD"):
+            sessions.check_csrf(request, request.headers.get("x-csrf-token"))
         return user
     raise HTTPException(401, "a valid token is needed", {"WWW-Authenticate": "Bearer"})
 
@@ -65,7 +80,7 @@ async def may_extract(request: Request, using: Using, bearer: _Bearer) -> None:
     # A proxy in front makes every caller seem local.
     is_forwarded = "x-forwarded-for" in request.headers or "forwarded" in request.headers
     if is_forwarded or not using.exposure.is_private:
-        await run_in_threadpool(_user, using, bearer)
+        await run_in_threadpool(_user, request, using, bearer)
 
 
 def _bounded(text: str) -> int:

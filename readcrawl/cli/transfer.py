@@ -1,0 +1,111 @@
+"""`readcrawl import` and `readcrawl export`."""
+
+import asyncio
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
+
+import click
+
+from readcrawl.cli.library import opened_library
+from readcrawl.cli.scrapy_options import scrapy_settings, tell
+from readcrawl.model import UsageError
+
+if TYPE_CHECKING:
+    from readcrawl.store.database import Database
+    from readcrawl.store.saves import Filter
+
+_KINDS = {".json": "json", ".csv": "csv", ".zip": "markdown", ".epub": "epub"}
+_user = click.option("--user", "name", metavar="NAME", required=True, help="Whose library.")
+
+
+@click.command("import")
+@click.argument("file", type=click.Path(path_type=Path))
+@_user
+def import_file(file: Path, name: str) -> None:
+    """Import an export of Pocket or another service, bookmarks, or a list of addresses."""
+    from readcrawl.library.accounts import Accounts
+    from readcrawl.library.importing import import_collection
+    from readcrawl.sources.imports import read_collection
+
+    with opened_library() as database:
+        user = Accounts(database).named(name)
+        try:
+            with file.open("rb") as opened:
+                collection = read_collection(opened, str(file))
+        except OSError as error:
+            raise UsageError(f"cannot read {file}: {error.strerror}") from error
+        result = import_collection(database, user.id, collection)
+    for line in result.skipped:
+        tell(f"Skipped {line}")
+    click.echo(result.summary())
+    if result.added:
+        tell("`readcrawl serve` fetches the pages in the background.")
+
+
+@click.command()
+@_user
+@click.option(
+    "-O", "out", metavar="FILE", type=click.Path(path_type=Path), help="Else standard output."
+)
+@click.option(
+    "-f",
+    "--format",
+    "kind",
+    type=click.Choice(list(_KINDS.values())),
+    help="Else by FILE's ending, else json.",
+)
+@click.option("--tag", help="Only saves with this tag.")
+@click.option("--unread", is_flag=True, help="Only saves that are not archived.")
+@click.option("--id", "ids", type=click.IntRange(1, 10**9), multiple=True, help="Only these saves.")
+def export(
+    name: str,
+    out: Path | None,
+    kind: str | None,
+    tag: str | None,
+    unread: bool,
+    ids: tuple[int, ...],
+) -> None:
+    """Export a user's saves, articles and highlights."""
+    from readcrawl.library.accounts import Accounts
+    from readcrawl.store.saves import Filter
+
+    kind = kind or _KINDS.get(out.suffix.lower() if out else ".json")
+    if kind is None:
+        raise UsageError(f"cannot tell the format of {out}: end it in {', '.join(_KINDS)}")
+    wanted = Filter(archived=False if unread else None, tag=tag, ids=ids or None)
+    try:
+        # Whole before anything is replaced or printed.
+        with (
+            opened_library() as database,
+            tempfile.TemporaryDirectory(dir=out and out.parent) as folder,
+        ):
+            partial = Path(folder, "export")
+            with partial.open("w+b") as file:
+                asyncio.run(_write(database, file, kind, Accounts(database).named(name).id, wanted))
+                if out is None:
+                    file.seek(0)
+                    shutil.copyfileobj(file, sys.stdout.buffer)
+            if out:
+                partial.replace(out)
+    except OSError as error:
+        raise UsageError(f"cannot write {out or 'the export'}: {error.strerror}") from error
+
+
+async def _write(
+    database: "Database", file: BinaryIO, kind: str, user_id: int, wanted: "Filter"
+) -> None:
+    from readcrawl.library.exporting import Exports
+
+    if kind != "epub":
+        return await Exports(database).write(file, kind, user_id, wanted)
+    from readcrawl.crawl.embedded import embedded_engine
+    from readcrawl.library.images import Images
+
+    # A book needs the images that nobody has looked at yet.
+    async with embedded_engine(scrapy_settings((), verbose=False)) as engine:
+        return await Exports(database, Images(database, engine.resource)).write(
+            file, kind, user_id, wanted
+        )

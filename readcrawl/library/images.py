@@ -1,0 +1,87 @@
+"""Articles' images, fetched through the guarded engine and stored, so that reading is private."""
+
+import asyncio
+import time
+from collections import OrderedDict
+from collections.abc import Awaitable, Callable
+
+from readcrawl.formats.pictures import MAX_IMAGE_BYTES, image_addresses, media_type
+from readcrawl.library.errors import NotFound
+from readcrawl.library.saves import owned
+from readcrawl.model import Failure
+from readcrawl.store import images, revisions
+from readcrawl.store.database import Database
+
+FetchImage = Callable[[str, int], Awaitable[bytes | Failure]]
+Picture = tuple[str, bytes]
+
+_RETRY_FAILED_AFTER = 600
+_REMEMBERED_FAILURES = 10_000
+_DOWNLOADS = 16
+_PREFETCHES = 4
+
+
+class Images:
+    def __init__(self, database: Database, fetch: FetchImage) -> None:
+        self._database = database
+        self._fetch = fetch
+        self._failed: OrderedDict[str, float] = OrderedDict()
+        self._downloads = asyncio.Semaphore(_DOWNLOADS)
+        self._prefetches = asyncio.Semaphore(_PREFETCHES)
+
+    async def get(self, user_id: int, save_id: int, name: str) -> Picture | None:
+        """Only an image that the user's own save shows. It is fetched if it is not stored yet."""
+        revision_id = await asyncio.to_thread(self._revision_of, user_id, save_id)
+        if stored := await asyncio.to_thread(self._stored, revision_id, name):
+            return stored
+        url = (await asyncio.to_thread(self._addresses, revision_id)).get(name)
+        return await self._store(revision_id, name, url) if url else None
+
+    async def prefetch(self, revision_id: int) -> None:
+        """While the site still has them. One at a time, to leave the host free for a reader."""
+        async with self._prefetches:
+            for name, url in (await asyncio.to_thread(self._addresses, revision_id)).items():
+                await self._store(revision_id, name, url)
+
+    def _revision_of(self, user_id: int, save_id: int) -> int:
+        with self._database.reading() as db:
+            if revision_id := owned(db, user_id, save_id).revision_id:
+                return int(revision_id)
+        raise NotFound("no such image")
+
+    def _addresses(self, revision_id: int) -> dict[str, str]:
+        with self._database.reading() as db:
+            article = revisions.find(db, revision_id)
+        return image_addresses(article) if article else {}
+
+    def _stored(self, revision_id: int, name: str) -> Picture | None:
+        with self._database.reading() as db:
+            row = images.get(db, revision_id, name)
+        return (row.media_type, bytes(row.data)) if row else None
+
+    async def _store(self, revision_id: int, name: str, url: str) -> Picture | None:
+        if shared := await asyncio.to_thread(self._shared, revision_id, name):
+            return shared
+        if self._failed.get(name, 0) > time.monotonic():
+            return None
+        async with self._downloads:
+            data = await self._fetch(url, MAX_IMAGE_BYTES)
+        if isinstance(data, Failure) or not (kind := await asyncio.to_thread(media_type, data)):
+            self._failed[name] = time.monotonic() + _RETRY_FAILED_AFTER
+            if len(self._failed) > _REMEMBERED_FAILURES:
+                self._failed.popitem(last=False)
+            return None
+        await asyncio.to_thread(self._put, revision_id, name, kind, data)
+        return kind, data
+
+    def _shared(self, revision_id: int, name: str) -> Picture | None:
+        with self._database.reading() as db:
+            if not images.is_known(db, name):
+                return None
+        with self._database.writing() as db:
+            images.share(db, revision_id, [name])
+        return self._stored(revision_id, name)
+
+    def _put(self, revision_id: int, name: str, kind: str, data: bytes) -> None:
+        with self._database.writing() as db:
+            images.put(db, revision_id, name, kind, data)

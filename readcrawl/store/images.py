@@ -1,0 +1,55 @@
+"""Stored images."""
+
+import hashlib
+from collections.abc import Collection
+
+from sqlalchemy import Connection, delete, exists, insert, select
+
+from readcrawl.store.schema import Record, image_files, images, revisions
+
+
+def get(db: Connection, revision_id: int, name: str) -> Record | None:
+    query = select(image_files.c.media_type, image_files.c.data).join(images)
+    return db.execute(
+        query.where(images.c.revision_id == revision_id, images.c.name == name)
+    ).first()
+
+
+def is_known(db: Connection, name: str) -> bool:
+    return bool(db.scalar(select(exists().where(images.c.name == name))))
+
+
+def put(db: Connection, revision_id: int, name: str, media_type: str, data: bytes) -> None:
+    """Does nothing if the revision went, or got the image, during the download."""
+    if not _lacking(db, revision_id, [name]):
+        return
+    digest = hashlib.sha256(data).hexdigest()
+    if not db.scalar(select(exists().where(image_files.c.digest == digest))):
+        db.execute(insert(image_files), {"digest": digest, "media_type": media_type, "data": data})
+    db.execute(insert(images), {"revision_id": revision_id, "name": name, "file": digest})
+
+
+def share(db: Connection, revision_id: int, names: Collection[str]) -> None:
+    """Gives the revision those of the images that another has stored."""
+    query = select(images.c.name, images.c.file).where(
+        images.c.name.in_(_lacking(db, revision_id, names))
+    )
+    files = {row.name: row.file for row in db.execute(query)}
+    if rows := [{"revision_id": revision_id, "name": name, "file": files[name]} for name in files]:
+        db.execute(insert(images), rows)
+
+
+def release(db: Connection, revision_id: int) -> None:
+    """Removes the revision's images, and the files that no other shows."""
+    gone = delete(images).where(images.c.revision_id == revision_id).returning(images.c.file)
+    if files := db.scalars(gone).all():
+        is_shown = exists().where(images.c.file == image_files.c.digest)
+        db.execute(delete(image_files).where(image_files.c.digest.in_(files), ~is_shown))
+
+
+def _lacking(db: Connection, revision_id: int, names: Collection[str]) -> set[str]:
+    if not db.scalar(select(exists().where(revisions.c.id == revision_id))):
+        return set()
+    return set(names) - set(
+        db.scalars(select(images.c.name).where(images.c.revision_id == revision_id))
+    )

@@ -1,0 +1,126 @@
+"""What a device needs to work offline: what to keep, and a way to send what it queued."""
+
+import hashlib
+import time
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query, Request
+from pydantic import Field, ValidationError
+
+from readcrawl.library.errors import NotFound
+from readcrawl.model import UsageError
+from readcrawl.store.saves import Filter
+from readcrawl.urls import InvalidUrl
+from readcrawl.web import sessions
+from readcrawl.web.fields import Address, Body, Line, Name, Passage, Position
+from readcrawl.web.reader.files import assets_version
+from readcrawl.web.save_routes import NewHighlight, SaveChanges, Tags
+from readcrawl.web.services import Caller, Services, Using
+
+router = APIRouter(prefix="/api/v1", tags=["devices"])
+
+Kind = Literal[
+    "save",
+    "change",
+    "tag",
+    "progress",
+    "delete",
+    "undelete",
+    "refresh",
+    "highlight",
+    "note",
+    "unhighlight",
+]
+
+
+class Operation(Body):
+    key: Name = Field(min_length=8, description="Made up by the device, once for each change.")
+    kind: Kind
+    save: Position = 0
+    url: Address = ""
+    title: Line | None = None
+    tags: Tags = Field(default_factory=list)
+    changes: SaveChanges = Field(default_factory=SaveChanges)
+    progress: float = Field(0, ge=0, le=1)
+    age: float = Field(0, ge=0, description="Seconds since it was queued.")
+    new: NewHighlight | None = None
+    highlight: Position | Name = Field(
+        0, description="An id, or the key of the operation that made it."
+    )
+    note: Passage | None = None
+
+
+@router.post("/operations")
+def apply_operations(
+    operations: Annotated[list[dict[str, Any]], Field(max_length=200)], user: Caller, using: Using
+) -> dict[str, Any]:
+    """In order, and each once. One that can never succeed gets an `error` and stops no other."""
+    results: list[dict[str, Any]] = []
+    for given in operations:
+        try:
+            results.append({"id": _once(using, user.id, Operation.model_validate(given))})
+        except ValidationError as error:
+            problem = error.errors()[0]
+            results.append({"error": f"{problem['loc'][-1]}: {problem['msg']}"})
+        except (NotFound, UsageError, InvalidUrl) as error:
+            results.append({"error": str(error)})
+    return {"results": results}
+
+
+@router.get("/offline")
+def offline_articles(
+    request: Request, user: Caller, using: Using, count: Annotated[int, Query(ge=0, le=1000)] = 100
+) -> dict[str, Any]:
+    """The newest unread articles, each with a stamp that changes whenever its page would."""
+    wanted = Filter(archived=False, status="ready")
+    saves = using.saves.listing(user.id, wanted, None, max(count, 1))["items"][:count]
+    marks = using.highlights.fingerprints([save["id"] for save in saves])
+    common = f"{assets_version()} {sessions.csrf_token(request)}"
+
+    def stamp(save: dict[str, Any]) -> str:
+        return hashlib.sha256(f"{common} {save!r} {marks[save['id']]}".encode()).hexdigest()[:16]
+
+    return {"items": [{"id": save["id"], "stamp": stamp(save)} for save in saves]}
+
+
+def _once(using: Services, user_id: int, operation: Operation) -> int | None:
+    if operation.kind == "progress":
+        # The latest wins, so it needs no memory. By its age, since a device's clock may be wrong.
+        using.saves.read_to(
+            user_id, operation.save, operation.progress, time.time() - operation.age
+        )
+        return None
+    return using.operations.once(user_id, operation.key, lambda: _apply(using, user_id, operation))
+
+
+def _apply(using: Services, user_id: int, operation: Operation) -> int | None:
+    saves, highlights, save_id = using.saves, using.highlights, operation.save
+    highlight_id = operation.highlight
+    if isinstance(highlight_id, str):
+        highlight_id = using.operations.result(user_id, highlight_id) or 0
+    match operation.kind:
+        case "save":
+            return int(
+                saves.add(user_id, operation.url, tags=operation.tags, title=operation.title)[0][
+                    "id"
+                ]
+            )
+        case "highlight" if new := operation.new:
+            return int(highlights.add(user_id, save_id, new.anchor(), new.note, new.offset)["id"])
+        case "change":
+            saves.change(user_id, save_id, operation.changes.model_dump(exclude_none=True))
+        case "tag":
+            saves.add_tags(user_id, save_id, operation.tags)
+        case "delete":
+            saves.discard(user_id, save_id)
+        case "undelete":
+            saves.undelete(user_id, save_id)
+        case "refresh":
+            saves.refresh(user_id, save_id)
+        case "note":
+            highlights.change(user_id, save_id, highlight_id, {"note": operation.note})
+        case "unhighlight":
+            highlights.remove(user_id, save_id, highlight_id)
+        case _:
+            raise UsageError("a highlight needs `new`")
+    return None

@@ -1,0 +1,125 @@
+"""The first account, logging in and out, and the settings."""
+
+import hmac
+import re
+from typing import Annotated, Any
+
+from fastapi import APIRouter, Request, Response
+from fastapi import Form as Field
+from fastapi.responses import RedirectResponse
+
+from readcrawl.library.accounts import User
+from readcrawl.library.errors import TooManyAttempts
+from readcrawl.model import UsageError
+from readcrawl.web import sessions
+from readcrawl.web.gate import MAX_UPLOAD
+from readcrawl.web.reader.rendering import Form, Reader, page
+from readcrawl.web.services import Id, Services, Using
+
+router = APIRouter()
+
+Text = Annotated[str, Field(max_length=2000)]
+# Anything else, such as //other.example, would send the user to another site.
+_OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
+
+
+@router.get("/setup")
+def setup_form(request: Request, using: Using, code: str = "") -> Response:
+    if using.accounts.names():
+        return RedirectResponse("/login", 303)
+    return page(request, "setup.html", None, code=code, name="", error=None)
+
+
+@router.post("/setup")
+def set_up(
+    request: Request, using: Using, code: Text = "", name: Text = "", password: Text = ""
+) -> Response:
+    try:
+        if not hmac.compare_digest(
+            code.strip().encode(errors="replace"), using.setup_code.encode()
+        ):
+            raise UsageError("that is not the code that the server printed when it started")
+        user = using.accounts.add(name, password, only_if_first=True)
+    except UsageError as error:
+        return page(request, "setup.html", None, status=403, code=code, name=name, error=str(error))
+    return _logged_in(request, using, user, "/")
+
+
+@router.get("/login")
+def login_form(request: Request, using: Using, next: str = "/") -> Response:
+    if not using.accounts.names():
+        return RedirectResponse("/setup", 303)
+    if sessions.user_of(request, using.accounts):
+        return RedirectResponse(_own(next), 303)
+    return page(request, "login.html", None, next=next, name="", error=None)
+
+
+@router.post("/login")
+def log_in(
+    request: Request,
+    using: Using,
+    name: Text = "",
+    password: Text = "",
+    next: Annotated[str, Field()] = "/",
+) -> Response:
+    try:
+        if user := using.accounts.log_in(name, password, _client(request)):
+            return _logged_in(request, using, user, next)
+        status, error = 401, "wrong name or password"
+    except TooManyAttempts as refusal:
+        status, error = 429, str(refusal)
+    return page(request, "login.html", None, status=status, next=next, name=name, error=error)
+
+
+@router.post("/logout")
+def log_out(user: Reader, using: Using, _: Form) -> Response:
+    using.accounts.revoke(user, user.token_id or 0)
+    response = RedirectResponse("/login", 303, {"Clear-Site-Data": '"storage"'})
+    response.delete_cookie(sessions.COOKIE)
+    return response
+
+
+@router.get("/settings")
+def settings(request: Request, user: Reader, using: Using) -> Response:
+    return settings_page(request, user, using)
+
+
+@router.post("/settings/password")
+def change_password(request: Request, user: Reader, using: Using, form: Form) -> Response:
+    try:
+        if not using.accounts.log_in(user.name, str(form.get("current")), _client(request)):
+            raise UsageError("the current password is wrong")
+        using.accounts.set_password(user, str(form.get("password", "")))
+    except UsageError as error:
+        return settings_page(request, user, using, status=422, error=str(error))
+    return _logged_in(request, using, user, "/")
+
+
+@router.post("/settings/tokens")
+def add_token(request: Request, user: Reader, using: Using, _: Form) -> Response:
+    return settings_page(request, user, using, token=using.accounts.new_token(user, "API")[1])
+
+
+@router.post("/settings/tokens/{token_id}/revoke")
+def revoke_token(token_id: Id, user: Reader, using: Using, _: Form) -> Response:
+    using.accounts.revoke(user, token_id)
+    return RedirectResponse("/settings#tokens", 303)
+
+
+def settings_page(request: Request, user: User, using: Services, **news: Any) -> Response:
+    values = {"error": None, "token": None, "imported": None, "max_upload": MAX_UPLOAD, **news}
+    return page(request, "settings.html", user, tokens=using.accounts.tokens(user), **values)
+
+
+def _logged_in(request: Request, using: Services, user: User, target: str) -> Response:
+    response = RedirectResponse(_own(target), 303)
+    sessions.begin(request, response, using.accounts, user)
+    return response
+
+
+def _own(path: str) -> str:
+    return path if _OWN_PATH.fullmatch(path) else "/"
+
+
+def _client(request: Request) -> str:
+    return request.client.host if request.client else ""

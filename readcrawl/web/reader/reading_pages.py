@@ -1,0 +1,79 @@
+"""The list, an article, all highlights, and the page that a shared link lands on."""
+
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Query, Request, Response
+
+from readcrawl.store.saves import Filter
+from readcrawl.web.fields import Line, Name
+from readcrawl.web.reader.content import for_reading
+from readcrawl.web.reader.rendering import Reader, page
+from readcrawl.web.services import Id, Using
+
+router = APIRouter()
+
+PAGE_SIZE = 50
+_HIGHLIGHTED_SAVES_ON_A_PAGE = 20
+
+
+@router.get("/")
+def listing(
+    request: Request,
+    user: Reader,
+    using: Using,
+    view: Literal["unread", "archive", "favorites", "failed"] = "unread",
+    tag: Name = "",
+    q: Line = "",
+    cursor: str | None = None,
+    limit: Annotated[int, Query(ge=1, le=1000)] = PAGE_SIZE,
+) -> Response:
+    # A tag or a search looks through everything.
+    shown = "all" if tag or q.strip() else view
+    wanted = Filter(
+        archived={"unread": False, "archive": True}.get(shown),
+        favorite=shown == "favorites" or None,
+        status="failed" if shown == "failed" else None,
+        tag=tag,
+        query=q.strip(),
+    )
+    found = using.saves.listing(user.id, wanted, cursor, limit)
+    counts = using.saves.status_counts(user.id)
+    values: dict[str, Any] = {"view": shown, "tag": tag, "q": q, "counts": counts}
+    return page(request, "list.html", user, saves=found["items"], next=found["next"], **values)
+
+
+@router.get("/tags")
+def tags(request: Request, user: Reader, using: Using) -> Response:
+    return page(request, "tags.html", user, tags=using.saves.tags(user.id))
+
+
+@router.get("/read/{save_id}")
+def read(request: Request, save_id: Id, user: Reader, using: Using) -> Response:
+    save = using.saves.get(user.id, save_id)
+    article = save["article"]
+    content = for_reading(article["content"], save["id"]) if article else ""
+    marks = using.highlights.of(user.id, save_id)
+    return page(
+        request, "read.html", user, save=save, article=article, content=content, marks=marks
+    )
+
+
+@router.get("/highlights")
+def highlights(request: Request, user: Reader, using: Using, cursor: str | None = None) -> Response:
+    found = using.saves.listing(
+        user.id, Filter(highlighted=True), cursor, _HIGHLIGHTED_SAVES_ON_A_PAGE
+    )
+    groups = [(save, using.highlights.of(user.id, save["id"])) for save in found["items"]]
+    return page(request, "highlights.html", user, groups=groups, next=found["next"])
+
+
+@router.get("/save")
+def save_form(request: Request, user: Reader) -> Response:
+    """It only asks: any site can link here. Its script reads the address, so it works offline."""
+    return page(request, "save.html", user)
+
+
+@router.get("/offline")
+def offline(request: Request) -> Response:
+    message = "this page is not on this device, and the server cannot be reached"
+    return page(request, "problem.html", None, message=message)

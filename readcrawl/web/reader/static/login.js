@@ -1,0 +1,5 @@
+// Nobody is logged in, so no earlier login's articles may stay on the device.
+import { clearCopy } from "./device.js";
+
+localStorage.removeItem("logging-out");
+clearCopy();

@@ -1,0 +1,60 @@
+import "./position.js";
+import { ask, onKeys, one, toast } from "./dom.js";
+import { highlightSelection } from "./highlights.js";
+import { enqueue, events } from "./queue.js";
+import { ACTIONS, change, idOf, isOn, showChanges } from "./saves.js";
+
+const card = one("#controls");
+const WATCH_MILLISECONDS = 1000;
+const WATCHES = 60;
+const IMAGE_RETRY_MILLISECONDS = 3000;
+
+/** Reloads when the page's status or content has changed on the server. */
+async function watch(left = WATCHES) {
+  const reply = await fetch(`/api/v1/saves/${idOf(card)}`).catch(() => null);
+  const save = reply?.ok && (await reply.json());
+  const hasChanged = save && (save.status !== card.dataset.status || String(save.revision ?? "") !== card.dataset.revision);
+  if (hasChanged && !one("dialog[open]")) location.reload();
+  else if (left) setTimeout(watch, WATCH_MILLISECONDS, left - 1);
+}
+
+const actions = {
+  ...ACTIONS,
+  type: () => ask(one("#appearance")),
+  archive() {
+    const archived = !isOn(card, "archive");
+    change(card, { archived });
+    if (archived) location.assign("/");
+  },
+  delete() {
+    enqueue({ kind: "delete", save: idOf(card) });
+    sessionStorage.setItem("deleted", idOf(card));
+    location.assign("/");
+  },
+  refresh() {
+    ACTIONS.refresh(card);
+    toast("Fetching it again. The page will reload if it has changed.");
+  },
+};
+
+addEventListener("click", ({ target }) => actions[target.closest("button[data-action]")?.dataset.action]?.(card));
+events.addEventListener("change", () => showChanges(card));
+events.addEventListener("applied", ({ detail }) => detail.kind === "refresh" && watch());
+onKeys({
+  h: () => highlightSelection({ withNote: false }),
+  n: () => highlightSelection({ withNote: true }),
+  u: () => location.assign("/"),
+  a: actions.archive,
+  f: () => actions.favorite(card),
+  t: () => actions.tags(card),
+  "#": actions.delete,
+});
+
+// The server may still have been fetching it.
+one("#text").addEventListener("error", ({ target }) => {
+  target.dataset.tries = Number(target.dataset.tries ?? 0) + 1;
+  if (target.dataset.tries < 4) setTimeout(() => target.setAttribute("src", target.getAttribute("src")), IMAGE_RETRY_MILLISECONDS);
+}, true);
+
+showChanges(card);
+if (card.dataset.status === "pending") watch();

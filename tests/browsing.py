@@ -1,0 +1,81 @@
+"""Chromium for the reader's tests, behind a loopback proxy that refuses every other host."""
+# ruff: noqa: E501
+
+import asyncio
+import io
+import os
+import re
+import threading
+from contextlib import contextmanager
+
+from PIL import Image
+from playwright.sync_api import expect, sync_playwright
+
+from readcrawl.crawl.browser.executable import find_chromium
+from readcrawl.crawl.browser.proxy import VettingProxy
+from readcrawl.crawl.guard import Guard
+
+PASSWORD = "correct horse"
+PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
+
+
+@contextmanager
+def running_browser():
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, daemon=True).start()
+    guard = Guard(["127.0.0.1"], public=False)
+
+    async def start_proxy():
+        proxy = await VettingProxy(lambda host: guard.rule_for_host(host, None)).start()
+        proxy.announce("http://127.0.0.1")
+        return proxy
+
+    proxy = asyncio.run_coroutine_threadsafe(start_proxy(), loop).result()
+    expect.set_options(timeout=30_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(
+            executable_path=find_chromium(os.environ.get("READCRAWL_CHROMIUM")),
+            proxy=proxy.playwright_option,
+            args=["--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1", "--disable-quic"],
+        )
+    loop.call_soon_threadsafe(proxy.close)
+
+
+def log_in(page, name="ida"):
+    page.goto("/login")
+    page.get_by_label("Name").fill(name)
+    page.get_by_label("Password").fill(PASSWORD)
+    page.get_by_role("button", name="Log in").click()
+    expect(page).to_have_title(re.compile("Unread"))
+    return page
+
+
+def select(page, start, end=None, occurrence=0):
+    """From the start of one phrase of the article to the end of the same or another."""
+    page.evaluate(
+        """([start, end, occurrence]) => {
+            const walker = document.createTreeWalker(document.querySelector("#text"), NodeFilter.SHOW_TEXT);
+            const places = (phrase) => nodes.flatMap((node) =>
+                node.data.split(phrase).slice(0, -1).map((_, index, parts) =>
+                    [node, parts.slice(0, index + 1).join(phrase).length]));
+            const nodes = [];
+            while (walker.nextNode()) nodes.push(walker.currentNode);
+            const [node, offset] = places(end)[start === end ? occurrence : 0];
+            getSelection().setBaseAndExtent(...places(start)[occurrence], node, offset + end.length);
+        }""",
+        [start, end or start, occurrence],
+    )
+
+
+def marked(page):
+    """The text under each highlight, without white space."""
+    return page.evaluate(
+        """() => Object.values(Object.groupBy(document.querySelectorAll("#text mark"), (m) => "k" + m.dataset.highlight))
+            .map((marks) => marks.map((mark) => mark.textContent).join("").replace(/\\s/g, "")).sort()"""
+    )
+
+
+def png(colour="teal"):
+    file = io.BytesIO()
+    Image.new("RGB", (300, 200), colour).save(file, "PNG")
+    return file.getvalue()

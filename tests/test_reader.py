@@ -1,0 +1,331 @@
+"""The reader in real Chromium, against the real server."""
+
+import re
+import zipfile
+
+import pytest
+from axe_playwright_python.sync_playwright import Axe
+from playwright.sync_api import expect
+
+from tests.browsing import PASSWORD, PHONE, log_in, marked, png, running_browser, select
+from tests.running import pocket_zip, wait_until
+from tests.serving import save, settled
+from tests.site import SENTENCES, Reply, article, paragraphs
+
+PICTURE = '<figure><img src="/a.png" alt="The ferry"></figure>'
+PNG = Reply(png(), headers={"Content-Type": "image/png"})
+
+
+@pytest.fixture
+def device():
+    """Opens a page in a browser profile of its own. No page may raise an error."""
+    errors = []
+    with running_browser() as browser:
+
+        def open_page(server, **options):
+            context = browser.new_context(base_url=server.origin, **options)
+            context.on("weberror", lambda error: errors.append(error.error))
+            return context.new_page()
+
+        yield open_page
+    assert not errors
+
+
+def until(page, condition):
+    """Waits without blocking the browser's messages."""
+    return wait_until(lambda: page.wait_for_timeout(20) or condition())
+
+
+def kept_on_device(page):
+    return page.evaluate(
+        "caches.open('library').then((c) => c.keys()).then((all) => all.map((r) => r.url).join())"
+    )
+
+
+def highlights(client, saved):
+    return client.get(f"/api/v1/saves/{saved['id']}/highlights").json()["items"]
+
+
+def titles(page):
+    return page.locator("#saves > li:visible h2")
+
+
+def test_from_the_first_account_to_a_reanchored_highlight(serve, site, device):
+    server = serve()
+    page = device(server)
+    claim = {"name": "eve", "password": PASSWORD, "code": "guess"}
+    assert server.anyone.post("/setup", data=claim).status_code == 403
+    link = re.search(r"first account at (\S+)", server.log)[1]
+    page.goto(link)
+    page.get_by_label("Name").fill("ida")
+    page.get_by_label("Password").fill(PASSWORD)
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Nothing to read yet")).to_be_visible()
+    assert server.anyone.post("/setup", data=claim | {"code": link.partition("=")[2]}).is_error
+
+    night = "<p>The night boat leaves at nine, or when the dog is aboard.</p>"
+    page.get_by_label("Address to save").fill(site.add("/a", Reply(article(extra=night), delay=1)))
+    page.keyboard.press("Enter")
+    expect(page.get_by_text("Fetching…")).to_be_visible()
+    page.get_by_role("link", name="The cable ferry").click()
+
+    page.locator("#text p").first.dblclick(position={"x": 10, "y": 12})
+    page.get_by_role("button", name="Add a note").click()
+    page.get_by_label("Note").fill("A word by mouse")
+    page.get_by_role("button", name="Done").click()
+    select(page, "when the dog is aboard")
+    page.keyboard.press("h")
+    until(page, lambda: not page.evaluate("Object.keys(localStorage).join().includes('queued')"))
+    page.reload()
+    assert marked(page) == ["This", "whenthedogisaboard"]
+
+    site.add("/a", article().replace("</h1>", f"</h1><p>This was updated. {SENTENCES[1]}</p>"))
+    page.get_by_role("button", name="Fetch it again").click()
+    expect(page.locator("#text")).to_contain_text("This was updated")
+    expect(page.locator("#text p").nth(1).locator("mark")).to_have_text("This")
+    assert marked(page) == ["This"]
+    expect(page.locator("#highlights li").last).to_contain_text(re.compile("the dog.*Not found"))
+    page.goto("/highlights")
+    expect(page.locator(".quotes li")).to_contain_text(["A word by mouse", "Not found"])
+
+
+def test_highlights_across_markup_with_overlaps_repeats_and_emoji(serve, site, device):
+    server = serve()
+    ida = server.user("ida", PASSWORD)
+    extra = (
+        "<p>A family 👩‍👩‍👧 came <b>on <i>board</i></b> at 🌅 dawn, with <math><msup><mi>x</mi>"
+        "<mn>2</mn></msup></math> bags.</p><ul><li>Row, row, row, row the boat</li></ul>"
+    )
+    saved = settled(ida, save(ida, site.add("/a", article(extra=extra))))
+    page = log_in(device(server, **PHONE))
+    page.goto(f"/read/{saved['id']}")
+    for arguments in (
+        ("👩‍👩‍👧 came", "board"),
+        ("on ", "🌅 dawn"),
+        ("bags.", "Row"),
+        ("row", None, 1),
+    ):
+        select(page, *arguments)
+        page.get_by_role("button", name="Highlight", exact=True).tap()
+    expected = sorted(["👩‍👩‍👧cameonboard", "bags.Row", "row"])
+    before = marked(page)
+    assert len(before) == 4 and set(expected) < set(before)
+    until(page, lambda: len(highlights(ida, saved)) == 4)
+    page.reload()
+    assert marked(page) == before
+    text, last = saved["article"]["textContent"], highlights(ida, saved)[-1]
+    assert text[: last["end"]].endswith("Row, row, row")
+    assert all(
+        text[h["start"] : h["end"]].split() == h["quote"].split() for h in highlights(ida, saved)
+    )
+    page.locator("#text li mark").last.tap()
+    page.get_by_role("button", name="Remove highlight").tap()
+    until(page, lambda: len(highlights(ida, saved)) == 3)
+
+
+def test_the_list_by_keyboard_in_bulk_and_with_undo(serve, site, device):
+    server = serve()
+    ida = server.user("ida", PASSWORD)
+    for name in ("Otters", "Herons", "Eels"):
+        settled(ida, save(ida, site.add(f"/{name}", article(f"many {name}", title=name))))
+    failed = settled(ida, save(ida, f"{site.origin}/gone"))
+    page = log_in(device(server))
+    expect(page.get_by_text("HTTP 404")).to_be_visible()
+    for key in "j#":
+        page.keyboard.press(key)
+    expect(titles(page)).to_have_text(["Eels", "Herons", "Otters"])
+    until(page, lambda: ida.get(f"/api/v1/saves/{failed['id']}").status_code == 404)
+    page.get_by_role("button", name="Undo").click()
+    until(page, lambda: ida.get(f"/api/v1/saves/{failed['id']}").is_success)
+    page.get_by_role("link", name="Eels").focus()
+    for key in "faxjx":
+        page.keyboard.press(key)
+    page.locator("#bulk").get_by_role("button", name="Tag").click()
+    page.get_by_label("Tags, separated").fill("river, <b>wild</b>")
+    page.keyboard.press("Enter")
+    until(page, lambda: len(ida.get("/api/v1/saves?tag=river").json()["items"]) == 2)
+    page.get_by_role("link", name="<b>wild</b>").first.click()
+    expect(titles(page)).to_have_text(["Herons", "Otters"])
+    page.get_by_role("link", name="Archive").click()
+    expect(titles(page)).to_have_text(["Eels"])
+    expect(page.get_by_role("button", name="Favourite", pressed=True)).to_be_visible()
+    page.get_by_role("searchbox").fill("heron")
+    page.keyboard.press("Enter")
+    expect(page.locator(".excerpt mark")).to_have_text(["Heron"])
+    page.get_by_label("Select Herons").check()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="EPUB").click()
+    assert zipfile.ZipFile(download.value.path()).read("mimetype") == b"application/epub+zip"
+
+
+def test_the_reading_position_follows_to_another_device(serve, site, device):
+    server = serve()
+    ida = server.user("ida", PASSWORD)
+    long = "".join(paragraphs(f"part {number}") for number in range(12))
+    saved = settled(ida, save(ida, site.add("/a", article(extra=long))))
+    desk, phone = log_in(device(server)), log_in(device(server, **PHONE))
+    desk.goto(f"/read/{saved['id']}")
+    desk.get_by_text("about part 6.").evaluate("(p) => p.scrollIntoView()")
+    until(desk, lambda: ida.get(f"/api/v1/saves/{saved['id']}").json()["progress"])
+    phone.goto(f"/read/{saved['id']}")
+    expect(phone.get_by_text("about part 6.")).to_be_in_viewport()
+
+
+def test_the_round_trip_with_the_server_stopped(serve, site, device):
+    server = serve()
+    token = server.token("ida", PASSWORD)
+    site.add("/a.png", PNG)
+    pages = {"Otters": PICTURE + paragraphs() * 6, "Herons": ""}
+    urls = [site.add(f"/{name}", article(name, title=name, extra=pages[name])) for name in pages]
+    otters, herons = (
+        settled(server.client(token), save(server.client(token), url)) for url in urls
+    )
+    page = log_in(device(server))
+    until(page, lambda: "/images/" in kept_on_device(page))
+    assert server.stop() == 0
+
+    page.reload()
+    page.get_by_role("link", name="Otters").click()
+    page.get_by_alt_text("The ferry").scroll_into_view_if_needed()
+    expect(page.get_by_alt_text("The ferry")).to_have_js_property("naturalWidth", 300)
+    select(page, "about Otters")
+    page.keyboard.press("n")
+    page.get_by_label("Note").fill("Written offline")
+    page.get_by_role("button", name="Done").click()
+    page.mouse.wheel(0, 500)
+    until(page, lambda: page.evaluate("Object.values(localStorage).join().includes('progress')"))
+    page.reload()
+    assert marked(page) == ["aboutOtters"]
+    page.goto(f"/read/{herons['id']}")
+    page.get_by_role("button", name="Archive").click()
+    expect(titles(page)).to_have_text(["Otters"])
+    page.get_by_label("Address to save").fill(site.add("/Eels", article(title="Eels")))
+    page.keyboard.press("Enter")
+    expect(page.locator("#connection")).to_contain_text("4 changes wait")
+    queue = page.evaluate("JSON.stringify(localStorage)")
+
+    ida = serve(port=server.port).client(token)
+    expect(titles(page)).to_have_text(["Eels", "Otters"])
+    (highlight,) = highlights(ida, otters)
+    assert (highlight["quote"], highlight["note"]) == ("about Otters", "Written offline")
+    assert ida.get(f"/api/v1/saves/{otters['id']}").json()["progress"] > 0
+    assert ida.get(f"/api/v1/saves/{herons['id']}").json()["archived"]
+
+    # As if the replies had been lost: the whole queue is sent again, after a later change.
+    ida.patch(f"/api/v1/saves/{herons['id']}", json={"archived": False, "progress": 0})
+    page.evaluate("(queue) => Object.assign(localStorage, JSON.parse(queue))", queue)
+    page.reload()
+    until(page, lambda: not page.evaluate("Object.keys(localStorage).join().includes('queued')"))
+    assert len(highlights(ida, otters)) == 1
+    assert len(ida.get("/api/v1/saves?archived=false").json()["items"]) == 3
+    assert not any(asked.by_browser for asked in site.log)
+    assert len(site.asked("/a.png")) == 1
+
+    page.goto("/settings")
+    page.get_by_role("button", name="Log out").click()
+    expect(page).to_have_title(re.compile("Log in"))
+    assert (kept_on_device(page), page.evaluate("localStorage.length")) == ("", 0)
+    assert page.request.get("/api/v1/saves").status == 401
+
+
+def test_a_hostile_article_runs_nothing(serve, site, device):
+    server = serve()
+    ida = server.user("ida", PASSWORD)
+    attack = f"fetch('{site.origin}/ran'); document.title = 'ran'"
+    markup = f'"><img src=x onerror="{attack}"><script>{attack}</script>'
+    svg = '<svg xmlns="http://www.w3.org/2000/svg" width="99" height="99">'
+    svg += f"<script>{attack}</script></svg>"
+    site.add("/a.svg", Reply(svg, headers={"Content-Type": "image/svg+xml"}))
+    extra = (
+        f'{markup}<p id="text">Some <a href="#text">links</a> and'
+        f' <a href="javascript:{attack}">more</a>'
+        ' of them follow here.</p><p><img src="/a.svg" alt="Drawing"></p>'
+        '<video src="/a.mp4" poster="/p.png"></video>'
+    )
+    title = markup.replace("<", "&lt;")
+    saved = settled(
+        ida,
+        save(ida, site.add("/a", article(title=title, extra=extra)), tags=['"><script>x</script>']),
+    )
+    ida.post(
+        f"/api/v1/saves/{saved['id']}/highlights", json={"quote": "about ferry", "note": markup}
+    )
+    page = log_in(device(server))
+    for path in ("/tags", f"/?q={markup}", "/highlights", "/", f"/read/{saved['id']}"):
+        assert "script-src 'self';" in page.goto(path).headers["content-security-policy"]
+        assert page.locator("body script, [onerror]").count() == 0
+    expect(page.locator("h1")).to_contain_text("<script>")
+    assert page.locator("#text").count() == 1
+    drawing = page.get_by_alt_text("Drawing")
+    drawing.scroll_into_view_if_needed()
+    expect(drawing).to_have_js_property("naturalWidth", 99)
+    page.goto(drawing.get_attribute("src"))
+    assert page.title() != "ran"
+    assert not any(asked.by_browser for asked in site.log)
+
+
+def test_the_bookmarklet_sends_the_page_as_the_browser_sees_it(serve, site, device):
+    server = serve()
+    ida = server.user("ida", PASSWORD)
+    url = site.add("/a", lambda asked: article("members") if asked.by_browser else "<p>Log in.")
+    page = log_in(device(server))
+    page.goto("/settings")
+    bookmarklet = page.get_by_role("link", name="Save to readcrawl").get_attribute("href")
+    page.goto(url)
+    with page.expect_popup() as opened:
+        page.evaluate("(code) => { location.href = code }", bookmarklet)
+    expect(opened.value.get_by_label("as my browser shows it")).to_be_checked(checked=True)
+    expect(opened.value.locator("#copy")).to_be_visible()
+    assert ida.get("/api/v1/saves").json()["items"] == []
+    opened.value.get_by_role("button", name="Save").click()
+    (saved,) = until(page, lambda: ida.get("/api/v1/saves").json()["items"])
+    assert "about members" in settled(ida, saved)["article"]["textContent"]
+
+    page.goto(f"/save?text=Look at this {site.origin}/shared")
+    page.get_by_role("button", name="Save").click()
+    expect(page.locator("#outcome")).to_contain_text("Saved.")
+    assert ida.get("/api/v1/saves").json()["items"][0]["url"] == f"{site.origin}/shared"
+
+
+def test_uploading_an_export(serve, device, tmp_path):
+    server = serve()
+    server.user("ida", PASSWORD)
+    page = log_in(device(server))
+    page.goto("/settings")
+    for file, outcome in (
+        ({"name": "a.zip", "mimeType": "image/png", "buffer": png()}, "Nothing was imported"),
+        (pocket_zip(tmp_path), re.compile(r"Pocket: [1-9]\d* added")),
+        (pocket_zip(tmp_path), re.compile("Pocket: 0 added.* 0 highlights added")),
+    ):
+        page.locator("input[type=file]").set_input_files(file)
+        page.get_by_role("button", name="Import").click()
+        expect(page.locator("main")).to_contain_text(outcome)
+
+
+def test_axe_finds_nothing_serious(serve, site, device):
+    server = serve()
+    ida = server.user("ida", PASSWORD)
+    site.add("/a.png", PNG)
+    extra = (
+        f"{PICTURE}<pre>{'wide ' * 50}</pre><table><tr><th>A<th>B<tr><td>{'x' * 99}<td>2</table>"
+    )
+    saved = settled(ida, save(ida, site.add("/a", article(extra=extra)), tags=["river"]))
+    settled(ida, save(ida, f"{site.origin}/gone"))
+    ida.post(f"/api/v1/saves/{saved['id']}/highlights", json={"quote": "about ferry", "note": "n"})
+    page, found = device(server, **PHONE), {}
+
+    def check(path):
+        page.goto(path)
+        violations = Axe().run(page).response["violations"]
+        found[path] = [v["nodes"] for v in violations if v["impact"] in ("serious", "critical")]
+        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["viewport"]["width"]
+
+    check("/login")
+    log_in(page)
+    for path in ("/highlights", "/tags", "/settings", "/save", "/read/0"):
+        check(path)
+    for theme in ("light", "sepia", "dark"):
+        page.evaluate("(theme) => localStorage.setItem('appearance:theme', theme)", theme)
+        check(f"/?{theme}")
+        check(f"/read/{saved['id']}?{theme}")
+    assert {path: violations for path, violations in found.items() if violations} == {}

@@ -1,0 +1,189 @@
+"""Into and out of a library, and the reader's routes without a browser."""
+
+import asyncio
+import csv
+import io
+import json
+import re
+import threading
+import zipfile
+
+from readcrawl.formats.pictures import image_name
+from readcrawl.library.anchoring import Anchor
+from readcrawl.library.exporting import Exports
+from readcrawl.library.images import Images
+from readcrawl.library.importing import import_collection
+from readcrawl.model import Article
+from readcrawl.sources.imports import read_collection
+from readcrawl.store import schema
+from readcrawl.store.saves import Filter
+from tests.browsing import PASSWORD, png
+from tests.running import ROOT, pocket_zip, wait_until
+from tests.serving import save, settled
+from tests.site import Reply, article
+from tests.test_library import URL, Library
+
+SAMPLES = ROOT / "tests/samples"
+
+
+def exported(library, user, kind="json"):
+    file = io.BytesIO()
+    asyncio.run(Exports(library.database).write(file, kind, user, Filter()))
+    return file.getvalue()
+
+
+def imported(library, user, data):
+    return import_collection(library.database, user, read_collection(io.BytesIO(data), "file"))
+
+
+def test_every_sample_imports_once(database):
+    library = Library(database)
+    samples = [path for path in SAMPLES.iterdir() if path.is_file() and path.suffix != ".opml"]
+    assert len(samples) >= 9
+    for number, path in enumerate(samples):
+        user = library.user(f"user{number}")
+        assert imported(library, user, path.read_bytes()).added > 0
+        first = exported(library, user)
+        again = imported(library, user, path.read_bytes())
+        assert (again.added, again.highlights, exported(library, user)) == (0, 0, first)
+
+
+def test_pockets_highlights_are_placed_by_their_quote(database, tmp_path):
+    library = Library(database)
+    ida, data = library.user(), pocket_zip(tmp_path).read_bytes()
+    imported(library, ida, data)
+    marked = next(one for one in json.loads(exported(library, ida))["saves"] if one["highlights"])
+    quotes = [one["quote"] for one in marked["highlights"]]
+    library.fetched(marked["url"], "It begins. " + " And then. ".join(quotes))
+    (saved,) = (
+        one
+        for one in library.saves.listing(ida, Filter(), None, 99)["items"]
+        if one["url"] == marked["url"]
+    )
+    found = library.highlights.of(ida, saved["id"])
+    assert found[0]["start"] == len("It begins. ")
+    assert all(one["placed"] for one in found)
+    assert imported(library, ida, data).highlights == 0
+
+
+def test_json_imports_back_without_loss_and_the_other_formats_keep_text_as_text(database):
+    library = Library(database)
+    ida, bo = library.user(), library.user("bo")
+    saved = library.ready(
+        ida, URL, "One word, and one word more.", tags=["a, b", "=x"], title="=1+1"
+    )
+    library.saves.change(
+        ida, saved, {"favorite": True, "archived": True, "progress": 0.25, "note": "Why"}
+    )
+    library.highlights.add(ida, saved, Anchor("word", start=18), "<b>second</b>")
+    library.highlights.add(ida, saved, Anchor("vanished"), None)
+    library.saves.add(ida, f"{URL}/dead")
+    data = exported(library, ida)
+    (_, row) = csv.DictReader(io.StringIO(exported(library, ida, "csv").decode("utf-8-sig")))
+    assert (row["title"], json.loads(row["tags"])) == ("'=1+1", ["=x", "a, b"])
+    archive = zipfile.ZipFile(io.BytesIO(exported(library, ida, "markdown")))
+    assert "> word\n\n\\<b>second" in archive.read(archive.namelist()[1]).decode()
+
+    library.accounts.remove(library.accounts.named("ida"))
+    imported(library, bo, data)
+    assert json.loads(exported(library, bo)) == json.loads(data)
+    assert [one["start"] for one in library.highlights.of(bo, library.ids(bo)[1])] == [18, None]
+
+
+def test_an_imported_copy_is_sanitized_and_private(database):
+    library = Library(database)
+    ida, bo = library.user(), library.user("bo")
+    forged = Article(
+        content='<p onclick="x()">Forged<script>x()</script></p>', text_content="Forged"
+    )
+    saves = [{"url": URL, "article": forged.to_dict()}, {"url": "javascript:x()"}]
+    result = imported(
+        library, ida, json.dumps({"format": "readcrawl", "version": 1, "saves": saves}).encode()
+    )
+    assert (result.added, len(result.skipped)) == (1, 1)
+    assert library.saves.get(ida, library.ids(ida)[0])["article"]["content"] == "<p>Forged</p>"
+    assert library.saves.add(bo, URL)[0]["status"] == "pending"
+
+
+def test_an_image_is_stored_once_outlives_a_refresh_and_goes_with_its_last_page(database):
+    library, asked = Library(database), []
+    ida = library.user()
+
+    async def fetch(url, _):
+        asked.append(url)
+        return b"<html>" if "broken" in url else png()
+
+    def get(saved, name):
+        return asyncio.run(Images(database, fetch).get(ida, saved, image_name(f"{URL}/{name}")))
+
+    tags = "".join(f'<img src="{URL}/{name}">' for name in ("a.png", "b.png", "broken.png"))
+    first, second = library.ready(ida, URL, tags), library.ready(ida, f"{URL}2", tags)
+    assert (
+        get(first, "a.png") == get(second, "a.png") == get(first, "b.png") == ("image/png", png())
+    )
+    assert get(first, "broken.png") is get(first, "elsewhere.png") is None
+    library.fetched(URL, f"{tags} and more")
+    assert get(first, "b.png")
+    assert (len(asked), library.count(schema.image_files)) == (3, 1)
+    for saved in (first, second):
+        library.saves.remove(ida, saved)
+    assert library.count(schema.image_files) == 0
+
+
+def test_an_import_is_fetched_across_a_restart_and_delays_no_new_save(workspace, serve, site):
+    server, release = serve(), threading.Event()
+    token = server.token("ida")
+    urls = [site.add(f"/{n}", lambda asked: release.wait(30) and article()) for n in range(8)]
+    (workspace.folder / "list.txt").write_text("\n".join([*urls, "nonsense"]))
+    done = workspace.readcrawl("import", "list.txt", "--user", "ida")
+    assert "8 added" in done.stdout and "Skipped 9: nonsense" in done.stderr
+    wait_until(lambda: site.log)
+    site.add("/a.png", Reply(png(), headers={"Content-Type": "image/png"}))
+    new = save(server.client(token), site.add("/new", article(extra='<p><img src="/a.png"></p>')))
+    assert settled(server.client(token), new)["status"] == "ready"
+    assert len([asked for asked in site.log if asked.path[1:].isdigit()]) == 1
+    server.stop()
+    release.set()
+    ida = serve().client(token)
+    wait_until(lambda: len(ida.get("/api/v1/saves?status=ready").json()["items"]) == 9)
+
+    workspace.env["READCRAWL_ALLOW_HOSTS"] = "127.0.0.1"
+    assert len(json.loads(workspace.readcrawl("export", "--user", "ida").stdout)["saves"]) == 9
+    done = workspace.readcrawl("export", "--user", "ida", "--id", new["id"], "-O", "a.epub")
+    assert (done.returncode, done.stderr) == (0, "")
+    assert any(
+        name.endswith(".png") for name in zipfile.ZipFile(workspace.folder / "a.epub").namelist()
+    )
+
+
+def test_cookies_csrf_and_other_users_pages(serve, site):
+    server = serve()
+    bo = server.user("bo")
+    site.add("/a.png", Reply(png()))
+    theirs = settled(bo, save(bo, site.add("/a", article(extra='<p><img src="/a.png"></p>'))))
+    server.token("ida", PASSWORD)
+    ida = server.client()
+    reply = ida.post(
+        "/login", data={"name": "ida", "password": PASSWORD, "next": "//other.example"}
+    )
+    assert reply.headers["Location"] == "/"
+    assert {"httponly", "samesite=lax"} <= set(reply.headers["Set-Cookie"].lower().split("; "))
+    csrf = {"X-CSRF-Token": re.search(r'name="csrf" content="(\w+)', ida.get("/").text)[1]}
+    for path in (
+        "/api/v1/operations",
+        "/logout",
+        "/import",
+        "/settings/tokens",
+        "/settings/password",
+    ):
+        assert ida.post(path, json=[]).status_code == 403
+    image = f"/images/{theirs['id']}/{image_name(f'{site.origin}/a.png')}"
+    assert bo.get(image).headers["Content-Type"] == "image/png"
+    assert [ida.get(path).status_code for path in (image, f"/read/{theirs['id']}")] == [404, 404]
+    assert ida.get(f"/export?id={theirs['id']}").json()["saves"] == []
+    kinds = ("change", "tag", "progress", "delete", "undelete", "refresh", "note", "unhighlight")
+    operations = [
+        {"key": f"operation-{kind}", "kind": kind, "save": theirs["id"]} for kind in kinds
+    ]
+    results = ida.post("/api/v1/operations", json=operations, headers=csrf).json()["results"]
+    assert results == [{"error": "no such save"}] * len(kinds)
