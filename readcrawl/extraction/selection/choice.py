@@ -12,6 +12,7 @@ from readcrawl.model import weighted_length
 
 _LOWEST_BAR, _HIGHEST_BAR = 0.1, 0.7
 _STEEPNESS = 12
+_SURE, _NEARLY_SURE = 0.98, 0.95
 _SHORT = 250
 # The scorer is unsure when it expects its own choice to score less than this.
 _UNSURE = 0.5
@@ -42,7 +43,19 @@ def choose(outline: Outline, metadata: Metadata, extractor: str, scorer: Scorer 
     if ask:
         votes = _WEIGHT_OF_SECOND_OPINION * np.array(_second_opinion(outline))
         chosen, _ = _cut(np.array(scores) * (1 - _WEIGHT_OF_SECOND_OPINION) + votes, lengths)
+    if metadata.kind == "article":
+        _drop_stragglers(outline, scores, chosen)
     return Choice(chosen, scores, ask)
+
+
+def _drop_stragglers(outline: Outline, scores: list[float], chosen: list[bool]) -> None:
+    """An article has one body. What lies outside the sure part of it must be nearly sure too."""
+    core = [at for at, score in enumerate(scores) if score > _SURE and len(outline.blocks[at].text) > 80]
+    if len(core) < 3:
+        return
+    body = next(box for box in outline.boxes if box.start <= core[0] and core[-1] < box.end)
+    for index in range(body.end, len(scores)):
+        chosen[index] &= scores[index] > _NEARLY_SURE
 
 
 def _second_opinion(outline: Outline) -> list[bool]:
