@@ -20,6 +20,8 @@ class Outcome(StrEnum):
 
     OK = "ok"
     DUPLICATE = "duplicate"
+    UNCHANGED = "unchanged"
+    SOURCE = "source"
     INVALID_URL = "invalid_url"
     ROBOTS = "robots"
     BLOCKED = "blocked"
@@ -53,6 +55,33 @@ class Wanted:
     obey_robots: bool = False
 
 
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A page that a feed or sitemap names, and what it says of it. Dates are ISO 8601."""
+
+    url: str
+    published: str | None = None
+    modified: str | None = None
+    author: str | None = None
+    title: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Source:
+    """A feed or a sitemap. The entries of an index are further sitemaps."""
+
+    entries: tuple[Entry, ...]
+    title: str | None = None
+    is_index: bool = False
+
+
+def as_failure(value: Source | Failure) -> Failure:
+    """For a caller that wanted an article."""
+    return (
+        value if isinstance(value, Failure) else Failure(Outcome.UNSUPPORTED_TYPE, "this is a feed")
+    )
+
+
 class UsageError(ValueError):
     """A list, argument or setting that cannot be used. The message names the cause."""
 
@@ -79,6 +108,7 @@ class Article:
     fetched_at: str | None = None
     rendered: bool = False
     cache: str | None = None
+    feed: str | None = None
     markdown: str | None = None
 
     @property
@@ -106,8 +136,9 @@ class Article:
 
     def to_dict(self) -> dict[str, Any]:
         values = {name: getattr(self, attribute) for name, attribute in FIELDS.items()}
-        if self.markdown is None:
-            del values["markdown"]
+        for name in ("feed", "markdown"):
+            if values[name] is None:
+                del values[name]
         return values
 
 
@@ -133,6 +164,7 @@ FIELDS = {
     "fetchedAt": "fetched_at",
     "rendered": "rendered",
     "cache": "cache",
+    "feed": "feed",
     "markdown": "markdown",
 }
 

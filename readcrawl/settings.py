@@ -6,7 +6,7 @@ from readcrawl.home import default_cache_dir
 from readcrawl.version import VERSION
 
 BOT_NAME = "readcrawl"
-SPIDER_MODULES = ["readcrawl.crawl.spider"]
+SPIDER_MODULES = ["readcrawl.crawl.spider", "readcrawl.crawl.cluster.part_spider"]
 COMMANDS_MODULE = "readcrawl.commands"
 SPIDER_CONTRACTS = {"readcrawl.crawl.contracts.SamplePageContract": 1}
 TWISTED_REACTOR = "twisted.internet.asyncioreactor.AsyncioSelectorReactor"
@@ -20,11 +20,18 @@ READCRAWL_MIN_LENGTH = 250
 READCRAWL_EXTRACTOR = "auto"
 READCRAWL_MARKDOWN = False
 READCRAWL_REPORT = None
+READCRAWL_ONLY_NEW = None
+READCRAWL_CHANGED = False
+READCRAWL_SINCE = None
+READCRAWL_PER_SOURCE = 0
+READCRAWL_SAVE_TO = None
+READCRAWL_DUE = False
 
 READCRAWL_WORKERS = 0
 READCRAWL_EXTRACT_TIMEOUT = 20
 READCRAWL_RENDER_TIMEOUT = 30
 READCRAWL_RENDER_PAGES = 4
+READCRAWL_NODE_TIMEOUT = 20
 READCRAWL_CHROMIUM = os.environ.get("READCRAWL_CHROMIUM")
 READCRAWL_BROWSER_SANDBOX = os.environ.get("READCRAWL_BROWSER_SANDBOX") or True
 
@@ -86,11 +93,13 @@ ITEM_PIPELINES = {"readcrawl.crawl.pipeline.ArticlePipeline": 100}
 
 EXTENSIONS = {
     "scrapy.extensions.feedexport.FeedExporter": None,
-    "readcrawl.crawl.feeds.StrictFeedExporter": 0,
+    "readcrawl.crawl.exports.extension.StrictFeedExporter": 0,
 }
 FEED_EXPORT_ENCODING = "utf-8"
-FEED_STORAGES = dict.fromkeys(("", "file"), "readcrawl.crawl.feeds.LocalFeedStorage")
+FEED_STORAGES = dict.fromkeys(("", "file"), "readcrawl.crawl.exports.storage.LocalFeedStorage")
 FEED_EXPORTERS = {
-    "csv": "readcrawl.crawl.feeds.CsvExporter",
-    "markdown": "readcrawl.crawl.feeds.MarkdownFolderExporter",
+    "atom": "readcrawl.crawl.exports.exporters.AtomExporter",
+    "csv": "readcrawl.crawl.exports.exporters.CsvExporter",
+    "json": "readcrawl.crawl.exports.exporters.JsonExporter",
+    "markdown": "readcrawl.crawl.exports.exporters.MarkdownFolderExporter",
 }

@@ -61,11 +61,14 @@ def test_a_page_cannot_choose_its_file_or_add_front_matter():
     assert text.splitlines() == ["---", 'title: "a\\n---\\nb: \\u2028c"', "---", "", "x"]
 
 
-@pytest.mark.parametrize(("name", "cause"), [("out.json", "invalid JSON"), ("out.csv", "columns")])
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [("out.json", "not a JSON array"), ("out.atom", "cannot append"), ("out.csv", "columns")],
+)
 def test_an_append_that_would_spoil_the_file_is_refused(workspace, site, name, cause):
-    (workspace.folder / name).write_text("[]")
+    (workspace.folder / name).write_text("{}")
     done = workspace.scrapy_crawl("-a", f"urls={site.origin}", "-o", name)
-    assert (done.returncode, (workspace.folder / name).read_text()) == (2, "[]")
+    assert (done.returncode, (workspace.folder / name).read_text()) == (2, "{}")
     assert cause in done.stderr
 
 

@@ -442,7 +442,6 @@ WRONG = [
     ("nested too deeply", "[" * 100_000),
     ("version 2 of readcrawl's export", own_export(version=2)),
     ("not an export of bookmarks", f'<!doctype html><a href="{SNAILS}">a</a>'),
-    ("feeds, not pages", sample("feeds.opml")),
     ("no web addresses", "Dear diary,\nnothing today"),
     ("no web addresses", ""),
     ("damaged or incomplete ZIP", ONE_PART[:-30]),

@@ -12,7 +12,7 @@ from tests.site import article
 def test_the_wheel_crawls_outside_the_checkout(workspace, site):
     source, installed = workspace.folder / "source", workspace.folder / "installed"
     shutil.copytree(ROOT / "readcrawl", source / "readcrawl")
-    for name in ("pyproject.toml", "README.md", "LICENSE"):
+    for name in ("pyproject.toml", "setup.py", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, source)
     build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", str(source)]
     subprocess.run(build, check=True, capture_output=True)

@@ -110,7 +110,13 @@ def test_no_route_gives_away_anothers_data(serve, site):
         assert bo.get("/api/v1/saves", params={"q": word}).json()["items"] == []
     assert bo.get("/api/v1/tags").json()["items"] == []
 
-    ids = {"save_id": private["id"], "highlight_id": highlight["id"], "token_id": 1}
+    feed = ida.post("/api/v1/feeds", json={"url": f"{site.origin}/feed"}).json()
+    ids = {
+        "feed_id": feed["id"],
+        "save_id": private["id"],
+        "highlight_id": highlight["id"],
+        "token_id": 1,
+    }
     routes = server.anyone.get("/openapi.json").json()["paths"]
     attempts = [(m, route.format(**ids)) for route in routes if "{" in route for m in routes[route]]
     attempts += [

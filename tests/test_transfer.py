@@ -38,11 +38,12 @@ def imported(library, user, data):
 
 def test_every_sample_imports_once(database):
     library = Library(database)
-    samples = [path for path in SAMPLES.iterdir() if path.is_file() and path.suffix != ".opml"]
+    samples = [path for path in SAMPLES.iterdir() if path.is_file()]
     assert len(samples) >= 9
     for number, path in enumerate(samples):
         user = library.user(f"user{number}")
-        assert imported(library, user, path.read_bytes()).added > 0
+        result = imported(library, user, path.read_bytes())
+        assert result.feeds if path.suffix == ".opml" else result.added
         first = exported(library, user)
         again = imported(library, user, path.read_bytes())
         assert (again.added, again.highlights, exported(library, user)) == (0, 0, first)

@@ -6,8 +6,10 @@ import click
 
 from readcrawl.cli.browser import install_browser
 from readcrawl.cli.cache import cache
+from readcrawl.cli.cluster import dispatch, jobs
 from readcrawl.cli.crawl import crawl, sample
 from readcrawl.cli.library import backup, refresh, restore, user
+from readcrawl.cli.schedule import schedule
 from readcrawl.cli.serve import serve
 from readcrawl.cli.single import fetch, read
 from readcrawl.cli.transfer import export, import_file
@@ -46,6 +48,9 @@ class _Commands(click.Group):
         restore,
         import_file,
         export,
+        schedule,
+        dispatch,
+        jobs,
     ],
 )
 @click.version_option(VERSION, prog_name="readcrawl")

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 _Command = TypeVar("_Command", bound=Callable[..., Any])
 
 
-def _options(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
+def combined(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
     def decorate(command: _Command) -> _Command:
         for option in reversed(options):
             command = option(command)
@@ -23,16 +23,16 @@ def _options(*options: Callable[[Any], Any]) -> Callable[[_Command], _Command]:
     return decorate
 
 
-setting_options = _options(
+setting_options = combined(
     click.option("-s", "--set", "pairs", metavar="NAME=VALUE", multiple=True, help="A setting."),
     click.option("-v", "--verbose", is_flag=True, help="Log each request."),
 )
-fetch_options = _options(
+fetch_options = combined(
     click.option("--refresh", metavar="MODE", help="default, force, once, never, or seconds."),
     click.option("--cache-dir", metavar="FOLDER", help="Where the cache lives."),
     setting_options,
 )
-extraction_options = _options(
+extraction_options = combined(
     click.option("--render", metavar="MODE", help="Use the browser: auto, never or always."),
     click.option("--min-length", metavar="N", help="The fewest characters of an article."),
     click.option("--extractor", metavar="NAME", help="auto or readability."),
@@ -49,12 +49,15 @@ def scrapy_settings(pairs: tuple[str, ...], verbose: bool) -> "Settings":
     settings = Settings()
     settings.setmodule("readcrawl.settings", "project")
     settings.set("LOG_LEVEL", "INFO" if verbose else "WARNING", "cmdline")
-    for pair in pairs:
-        name, equals, value = pair.partition("=")
-        if not equals:
-            raise UsageError(f"--set takes NAME=VALUE, not {pair!r}")
-        settings.set(name, value, "cmdline")
+    settings.setdict(named_values("--set", pairs), "cmdline")
     return settings
+
+
+def named_values(option: str, pairs: tuple[str, ...]) -> dict[str, str]:
+    for pair in pairs:
+        if "=" not in pair:
+            raise UsageError(f"{option} takes NAME=VALUE, not {pair!r}")
+    return dict(pair.split("=", 1) for pair in pairs)
 
 
 def tell(message: str) -> None:

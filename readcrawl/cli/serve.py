@@ -26,6 +26,7 @@ from readcrawl.cli.scrapy_options import setting_options
     show_default=True,
     help="Refresh all pages after this many new saves; 0 for never.",
 )
+@click.option("--only-new-saves", is_flag=True, help="Leave other fetching to `dispatch --due`.")
 @setting_options
 def serve(**options: Any) -> None:
     """Serve the reader and the API."""

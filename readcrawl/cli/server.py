@@ -6,7 +6,7 @@ import re
 import secrets
 import signal
 import socket
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from ipaddress import ip_address
 
@@ -16,6 +16,7 @@ from readcrawl.cli.scrapy_options import scrapy_settings, tell
 from readcrawl.crawl.embedded import embedded_engine
 from readcrawl.library.accounts import Accounts
 from readcrawl.library.exporting import Exports
+from readcrawl.library.feeds import Feeds
 from readcrawl.library.highlights import Highlights
 from readcrawl.library.images import Images
 from readcrawl.library.operations import Operations
@@ -37,6 +38,7 @@ class Options:
     public_url: str | None
     concurrency: int
     refresh_every: int
+    only_new_saves: bool
     pairs: tuple[str, ...]
     verbose: bool
 
@@ -62,13 +64,20 @@ async def _serve(
     )
     async with embedded_engine(settings) as engine:
         images = Images(database, engine.resource)
-        upkeep = Upkeep(database, engine.article, images, options.refresh_every)
+        upkeep = Upkeep(
+            database,
+            engine.article,
+            images,
+            options.refresh_every,
+            only_new_saves=options.only_new_saves,
+        )
         services = Services(
             engine=engine,
             accounts=Accounts(database),
             saves=Saves(database, upkeep.wake),
             highlights=Highlights(database),
             operations=Operations(database),
+            feeds=Feeds(database),
             images=images,
             exports=Exports(database, images),
             database=database,
@@ -89,7 +98,9 @@ async def _serve(
         server = uvicorn.Server(config)
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: setattr(server, "should_exit", True))
-        background = asyncio.create_task(upkeep.run())
+        background = asyncio.gather(
+            upkeep.run(), services.feeds.keep_current(engine.feed), return_exceptions=True
+        )
         host, port = listener.getsockname()[:2]
         origin = f"http://{f'[{host}]' if ':' in host else host}:{port}"
         greeting = f"readcrawl is at {origin}/"
@@ -101,7 +112,8 @@ async def _serve(
             await server.serve([listener])
         finally:
             background.cancel()
-            await asyncio.wait([background])
+            with suppress(asyncio.CancelledError):
+                await background
 
 
 def _listen(host: str, port: int) -> socket.socket:

@@ -15,7 +15,7 @@ from readcrawl.cli.scrapy_options import (
     tell,
 )
 from readcrawl.extraction.job import EXTRACTORS, Job
-from readcrawl.model import Article, Failure, Outcome, PageTooLarge, UsageError
+from readcrawl.model import Article, Failure, Outcome, PageTooLarge, UsageError, as_failure
 from readcrawl.urls import InvalidUrl, mask_password, normalize
 
 if TYPE_CHECKING:
@@ -100,7 +100,7 @@ def _judged(job: Job) -> Article:
     from readcrawl.extraction.verdict import judge
 
     value = judge(job).value
-    return value if isinstance(value, Article) else _fail(value)
+    return value if isinstance(value, Article) else _fail(as_failure(value))
 
 
 def _explained(job: Job) -> str:
@@ -116,8 +116,8 @@ def _explained(job: Job) -> str:
 def _article(page: "Page", response: "Response") -> Article:
     if page.result is None:
         _fail(Failure(Outcome.HTTP_ERROR, f"HTTP {response.status}"))
-    if isinstance(page.result.value, Failure):
-        _fail(page.result.value, response.meta.get("render_note"))
+    if not isinstance(page.result.value, Article):
+        _fail(as_failure(page.result.value), response.meta.get("render_note"))
     return page.stamp(page.result.value)
 
 

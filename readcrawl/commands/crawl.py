@@ -1,12 +1,14 @@
 """`scrapy crawl`, with one line for a mistake and an exit status that tells the truth."""
 
 import argparse
+import logging
 import sys
 
 from scrapy.commands.crawl import Command as ScrapyCrawl
 from scrapy.exceptions import UsageError as ScrapyUsageError
 
-from readcrawl.crawl.running import exit_status, run_to_end
+from readcrawl.crawl.job_status import SUFFIX, JobStatus, job_file
+from readcrawl.crawl.running import exit_status, run_to_end, trouble
 from readcrawl.model import UsageError
 
 
@@ -16,10 +18,16 @@ class Command(ScrapyCrawl):
             raise ScrapyUsageError("name one spider: scrapy crawl article -a urls=FILE")
         assert self.crawler_process
         crawler = self._create_crawler(args[0])
+        path = job_file(crawler.settings, opts.spargs, SUFFIX)
+        status = path and JobStatus(crawler, path)
         try:
             run_to_end(self.crawler_process, crawler, opts.spargs)
         except UsageError as error:
             print(f"Error: {error}", file=sys.stderr)
-            self.exitcode = 2
+            if status:
+                logging.getLogger(__name__).error("%s", error)
+            self.exitcode, problem = 2, str(error)
         else:
-            self.exitcode = exit_status(crawler)
+            self.exitcode, problem = exit_status(crawler), trouble(crawler) or ""
+        if status:
+            status.write("failed" if problem else "finished", problem or None)

@@ -2,8 +2,11 @@
 
 import difflib
 import math
+import re
+import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
@@ -50,9 +53,24 @@ def _delay(name: str, value: object) -> float:
 
 
 def _path(name: str, value: object) -> str:
-    if not str(value).strip():
-        raise UsageError(f"{name} must not be empty")
-    return str(Path(str(value)).expanduser().absolute())
+    return str(Path(_name(name, value)).expanduser().absolute())
+
+
+def _name(name: str, value: object) -> str:
+    if text := str(value).strip():
+        return text
+    raise UsageError(f"{name} must not be empty")
+
+
+def _moment(name: str, value: object) -> float:
+    text = str(value).strip().lower()
+    if age := re.fullmatch(r"([0-9]{1,6}) ?([hdw])", text):
+        return time.time() - int(age[1]) * {"h": 1, "d": 24, "w": 168}[age[2]] * 3600
+    try:
+        moment = datetime.fromisoformat(text.upper())
+    except ValueError:
+        raise UsageError(f"{name} must be like 2026-01-31, 12h, 7d or 4w, not {value!r}") from None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
 _Parser = Callable[[str, object], object]
@@ -67,12 +85,19 @@ ARGUMENTS: dict[str, tuple[str, _Parser]] = {
     "extractor": ("READCRAWL_EXTRACTOR", partial(_choice, EXTRACTORS)),
     "markdown": ("READCRAWL_MARKDOWN", _flag),
     "report": ("READCRAWL_REPORT", _path),
+    "only_new": ("READCRAWL_ONLY_NEW", _name),
+    "changed": ("READCRAWL_CHANGED", _flag),
+    "since": ("READCRAWL_SINCE", _moment),
+    "per_source": ("READCRAWL_PER_SOURCE", partial(_count, 0)),
+    "save_to": ("READCRAWL_SAVE_TO", _name),
+    "due": ("READCRAWL_DUE", _flag),
 }
 _OTHER_SETTINGS: dict[str, _Parser] = {
     "READCRAWL_WORKERS": partial(_count, 0),
     "READCRAWL_RENDER_PAGES": partial(_count, 1),
     "READCRAWL_EXTRACT_TIMEOUT": _seconds,
     "READCRAWL_RENDER_TIMEOUT": _seconds,
+    "READCRAWL_NODE_TIMEOUT": _seconds,
     "READCRAWL_MAX_WAIT": _seconds,
     "READCRAWL_ALLOW_PUBLIC": _flag,
     "READCRAWL_BROWSER_SANDBOX": _flag,

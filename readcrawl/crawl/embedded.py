@@ -15,12 +15,12 @@ from scrapy.utils.reactor import install_reactor
 from readcrawl.crawl.arguments import apply_arguments
 from readcrawl.crawl.cache.freshness import GOOD_STATUSES, parse_refresh
 from readcrawl.crawl.failures import failure_from, http_failure
+from readcrawl.crawl.fetching import typed_request
 from readcrawl.crawl.guard import Guard
 from readcrawl.crawl.page import Page
 from readcrawl.crawl.pool import ExtractionPool
-from readcrawl.crawl.spider import typed_request
 from readcrawl.extraction.job import Job
-from readcrawl.model import Article, Failure, Outcome, Wanted
+from readcrawl.model import Article, Failure, Outcome, Source, Wanted, as_failure
 from readcrawl.urls import normalize
 
 T = TypeVar("T")
@@ -64,7 +64,24 @@ class EmbeddedEngine:
         extractor = self._crawler.settings["READCRAWL_EXTRACTOR"]
         job = Job(html, url, content_type or "text/html", extractor, 1, markdown=False)
         # Shielded: a cancelled extraction costs its worker.
-        return (await asyncio.shield(ExtractionPool.of(self._crawler).extract(job))).value
+        value = (await asyncio.shield(ExtractionPool.of(self._crawler).extract(job))).value
+        return value if isinstance(value, Article) else as_failure(value)
+
+    async def feed(self, url: str) -> Source | Failure:
+        meta = {"article": True, "sources": True, "render": "never", "dont_obey_robotstxt": True}
+        # A stored copy would hide that the feed is down.
+        response = await self._shared(
+            ("feed", url), lambda: self._download(url, meta | {"refresh": "force"})
+        )
+        value = response if isinstance(response, Failure) else response.meta["extraction"].value
+        is_page = isinstance(value, Article) or (
+            isinstance(value, Failure) and value.outcome is Outcome.TOO_SHORT
+        )
+        return (
+            Failure(Outcome.UNSUPPORTED_TYPE, "this is a web page, not a feed")
+            if is_page
+            else value
+        )
 
     async def resource(self, url: str, max_bytes: int) -> bytes | Failure:
         """Past the HTTP cache, since the caller stores it."""
@@ -93,7 +110,9 @@ class EmbeddedEngine:
         page = Page.from_response(response)
         assert page.result
         value = page.result.value
-        return page.stamp(value) if isinstance(value, Article) else _noted(value, response)
+        return (
+            page.stamp(value) if isinstance(value, Article) else _noted(as_failure(value), response)
+        )
 
     async def _download(
         self, url: str, meta: dict[str, Any], accept: str | None = None

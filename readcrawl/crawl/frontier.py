@@ -25,7 +25,8 @@ class Frontier(Generic[T]):
 
     def add(self, host: str, item: T) -> None:
         self._waiting[host].append(item)
-        self._ready[host] = None
+        if self._open[host] < self._per_host:
+            self._ready[host] = None
 
     def done(self, host: str) -> None:
         self._open[host] -= 1
@@ -39,7 +40,8 @@ class Frontier(Generic[T]):
         self._finished_one.set()
 
     async def __aiter__(self) -> AsyncIterator[T]:
-        while self._waiting:
+        # What is in progress may be a feed, which adds more.
+        while self._waiting or self._open_total:
             if self._ready and self._open_total < self._total and not self._is_congested():
                 yield self._take()
             else:

@@ -79,7 +79,10 @@ class Rule:
 class Guard:
     _by_crawler: ClassVar["WeakKeyDictionary[Crawler, Guard]"] = WeakKeyDictionary()
 
-    def __init__(self, allowed: list[str], *, public: bool = True) -> None:
+    def __init__(
+        self, allowed: list[str], *, public: bool = True, trusts_requests: bool = False
+    ) -> None:
+        self._trusts_requests = trusts_requests
         # The page keys of the operator's own list.
         self.listed_pages: set[str] = set()
         self._public = public
@@ -98,12 +101,13 @@ class Guard:
             cls._by_crawler[crawler] = cls(
                 crawler.settings.getlist("READCRAWL_ALLOW_HOSTS"),
                 public=crawler.settings.getbool("READCRAWL_ALLOW_PUBLIC"),
+                trusts_requests=crawler.settings.getbool("READCRAWL_TRUST_REQUESTS"),
             )
         return cls._by_crawler[crawler]
 
     def rule_for(self, request: Request) -> Rule:
         host = host_of(request.url)
-        trusted_host = request.meta.get("trusted_host")
+        trusted_host = request.meta.get("trusted_host", host if self._trusts_requests else None)
         if trusted_host not in (None, host):
             # A redirect to another line of the list goes where the operator pointed.
             with suppress(InvalidUrl):

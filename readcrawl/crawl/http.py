@@ -35,12 +35,15 @@ _MAY_BE_HTML = frozenset(
         "text/xml",
     }
 )
+_MAY_BE_SOURCE = re.compile("^(?!image).*(xml|rss|atom|json|gzip|text/plain)")
 _MAX_HEADER_BYTES = 128 * 1024
 
 
 def unwanted_type(request: Request, status: int, content_type: str) -> str | None:
     """The media type, if it is not one that an article could have."""
     kind = re.split(r"[\s,;]", content_type.strip().lower())[0]
+    if request.meta.get("sources") and _MAY_BE_SOURCE.search(kind):
+        return None
     wants_html = request.meta.get("article") and status in GOOD_STATUSES
     return kind if wants_html and "/" in kind and kind not in _MAY_BE_HTML else None
 

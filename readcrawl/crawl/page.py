@@ -1,7 +1,7 @@
 """The item that a spider yields and the pipeline turns into an article."""
 
 import time
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Self
 
@@ -15,14 +15,15 @@ from readcrawl.model import Article
 @dataclass
 class Page:
     url: str
-    body: bytes
+    body: bytes = field(repr=False)
     content_type: str | None = None
     input_url: str | None = None
     fetched_at: float | None = None
     cache: str = "miss"
     rendered: bool = False
     # Present when the browser fallback has already had the page extracted.
-    result: Result | None = None
+    result: Result | None = field(default=None, repr=False)
+    may_be_source: bool = False
 
     @classmethod
     def from_response(cls, response: Response) -> Self:
@@ -37,6 +38,7 @@ class Page:
             cache=meta.get("cache", "miss"),
             rendered="playwright" in response.flags,
             result=meta.get("extraction"),
+            may_be_source=bool(meta.get("sources")),
         )
 
     def job(self, settings: BaseSettings) -> Job:
@@ -47,6 +49,7 @@ class Page:
             extractor=settings["READCRAWL_EXTRACTOR"],
             min_length=settings.getint("READCRAWL_MIN_LENGTH"),
             markdown=settings.getbool("READCRAWL_MARKDOWN"),
+            sources=self.may_be_source,
         )
 
     def stamp(self, article: Article) -> Article:
@@ -54,7 +57,7 @@ class Page:
         fetched_at = self.fetched_at and datetime.fromtimestamp(self.fetched_at, UTC)
         return replace(
             article,
-            input_url=self.input_url,
+            input_url=self.input_url or self.url,
             fetched_at=fetched_at.isoformat(timespec="seconds") if fetched_at else None,
             rendered=self.rendered,
             cache=self.cache,

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from itertools import count
@@ -12,6 +12,8 @@ from typing import TextIO
 from readcrawl.model import Outcome
 from readcrawl.sources import Input
 from readcrawl.urls import mask_password
+
+_GOOD = (Outcome.OK, Outcome.UNCHANGED, Outcome.SOURCE)
 
 
 def dated_report_path(folder: Path) -> Path:
@@ -37,12 +39,28 @@ class Report:
         self.error: OSError | None = None
         self._reported = bytearray(len(inputs))
         self._file: TextIO | None = None
+        self._on_row: Callable[[Outcome], None] = lambda _: None
 
-    def open(self, path: Path) -> None:
+    def open(self, path: Path, on_row: Callable[[Outcome], None]) -> None:
+        self._on_row = on_row
         self.path = path
         path.parent.mkdir(parents=True, exist_ok=True)
         # Line by line, so that a killed crawl leaves the rows that it had.
         self._file = path.open("w", encoding="utf-8", errors="replace", buffering=1)
+
+    @property
+    def failures(self) -> int:
+        return self.counts.total() - sum(self.counts[one] for one in (*_GOOD, Outcome.DUPLICATE))
+
+    @property
+    def did_some_good(self) -> bool:
+        """A feed with nothing new is a success; one whose entries all failed is not."""
+        return bool(self.counts[Outcome.OK] or self.counts[Outcome.UNCHANGED]) or not self.failures
+
+    def append(self, source: Input) -> int:
+        self.inputs.append(source)
+        self._reported.append(False)
+        return len(self.inputs) - 1
 
     def add(self, index: int, outcome: Outcome, url: str | None, detail: str | None) -> None:
         self._reported[index] = True
@@ -55,6 +73,9 @@ class Report:
             "url": url,
             "detail": detail,
         }
+        if source.feed:
+            row["feed"] = source.feed
+        self._on_row(outcome)
         if self._file:
             with self._noting_error():
                 self._file.write(json.dumps(row, ensure_ascii=False) + "\n")

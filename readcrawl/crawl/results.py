@@ -6,13 +6,15 @@ from dataclasses import asdict
 from functools import cache
 from importlib.resources import files
 from importlib.resources.abc import Traversable
+from typing import Any
 
 from scrapy.crawler import Crawler
 
 from readcrawl.crawl.cache.middleware import CacheMiddleware
 from readcrawl.crawl.pool import ExtractionPool
 from readcrawl.extraction.job import Job, Result
-from readcrawl.model import Article, Failure, Outcome
+from readcrawl.model import Article, Entry, Failure, Outcome, Source
+from readcrawl.sources.feeds import source_kind
 
 
 async def extract_once(crawler: Crawler, job: Job, key: str) -> Result:
@@ -32,10 +34,20 @@ async def extract_once(crawler: Crawler, job: Job, key: str) -> Result:
 
 def _digest(job: Job) -> str:
     """Of everything that the result depends on."""
-    options = (job.url, job.content_type, job.extractor, job.min_length, job.markdown)
+    is_source = job.sources and isinstance(job.body, bytes) and bool(source_kind(job.body))
+    options = (job.url, job.content_type, job.extractor, job.min_length, job.markdown, is_source)
     digest = hashlib.sha256(f"{_extractor_version()} {options!r}".encode())
     digest.update(job.body if isinstance(job.body, bytes) else job.body.encode(errors="replace"))
     return digest.hexdigest()
+
+
+def value_from_json(fields: dict[str, Any]) -> Article | Source | Failure:
+    if "outcome" in fields:
+        return Failure(Outcome(fields["outcome"]), fields["detail"], fields["outage"])
+    if "entries" in fields:
+        entries = tuple(Entry(**one) for one in fields.pop("entries"))
+        return Source(entries, **fields)
+    return Article(**fields)
 
 
 def _encode(result: Result) -> bytes:
@@ -44,10 +56,7 @@ def _encode(result: Result) -> bytes:
 
 def _decode(data: bytes) -> Result:
     stored = json.loads(data)
-    value = stored.pop("value")
-    if "outcome" in value:
-        return Result(Failure(Outcome(value["outcome"]), value["detail"]), **stored)
-    return Result(Article(**value), **stored)
+    return Result(value_from_json(stored.pop("value")), **stored)
 
 
 @cache
@@ -62,6 +71,6 @@ def _extractor_version() -> str:
             for inner in sorted(item.iterdir(), key=lambda one: one.name):
                 add(inner)
 
-    for name in ("extraction", "model.py", "version.py"):
+    for name in ("extraction", "sources", "model.py", "version.py"):
         add(files("readcrawl").joinpath(name))
     return digest.hexdigest()

@@ -7,10 +7,11 @@ from typing import Any
 from scrapy.crawler import Crawler, CrawlerProcessBase
 from scrapy.utils.defer import deferred_to_future
 
-from readcrawl.model import Outcome
+from readcrawl.model import Outcome, UsageError
 
 FAILED = 1
 INTERRUPTED = 130
+_STOPPED = "the crawl was stopped"
 
 
 def run_to_end(process: CrawlerProcessBase, crawler: Crawler, arguments: Mapping[str, Any]) -> None:
@@ -19,18 +20,27 @@ def run_to_end(process: CrawlerProcessBase, crawler: Crawler, arguments: Mapping
     task = crawl if isinstance(crawl, asyncio.Future) else deferred_to_future(crawl)  # type: ignore[arg-type]
     process.start()
     if task.done() and not task.cancelled():
-        task.result()
+        try:
+            task.result()
+        except ModuleNotFoundError as error:
+            raise UsageError(f"{error}; the library needs: pip install '.[server]'") from error
+
+
+def trouble(crawler: Crawler) -> str | None:
+    """Pages that failed are in the report. This says why the report or an export is not whole."""
+    stats = crawler.stats.get_stats()
+    reason = stats.get("finish_reason", "shutdown")
+    if any(name.startswith("feedexport/failed_count") for name in stats):
+        return f"the export failed: {stats.get('feedexport/error', 'see the log')}"
+    if error := stats.get("report/error") or stats.get("error"):
+        return str(error)
+    if reason == "shutdown":
+        return _STOPPED
+    # Scrapy calls a crawl finished even when an error cut its list short.
+    if reason == "finished" and f"outcome/{Outcome.INTERRUPTED}" in stats:
+        return "an error cut the list short; see the log"
+    return None if reason == "finished" or reason.startswith("closespider_") else str(reason)
 
 
 def exit_status(crawler: Crawler) -> int:
-    """Pages that failed are in the report. This says whether the report and export are whole."""
-    stats = crawler.stats.get_stats()
-    reason = stats.get("finish_reason", "shutdown")
-    if any(name.startswith(("feedexport/failed_count", "report/error")) for name in stats):
-        return FAILED
-    if reason == "shutdown":
-        return INTERRUPTED
-    # Scrapy calls a crawl finished even when an error cut its list short.
-    if reason == "finished" and f"outcome/{Outcome.INTERRUPTED}" in stats:
-        return FAILED
-    return 0 if reason == "finished" or reason.startswith("closespider_") else FAILED
+    return {None: 0, _STOPPED: INTERRUPTED}.get(trouble(crawler), FAILED)

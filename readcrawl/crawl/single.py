@@ -10,8 +10,8 @@ from twisted.python.failure import Failure as TwistedFailure
 
 from readcrawl.crawl.arguments import apply_arguments
 from readcrawl.crawl.failures import failure_from, http_failure
+from readcrawl.crawl.fetching import typed_request
 from readcrawl.crawl.guard import Guard
-from readcrawl.crawl.spider import typed_request
 from readcrawl.model import Failure, Outcome
 
 

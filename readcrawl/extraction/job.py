@@ -3,7 +3,7 @@
 import struct
 from dataclasses import dataclass
 
-from readcrawl.model import Article, Failure
+from readcrawl.model import Article, Failure, Source
 
 # Each message on the pipe starts with its length.
 FRAME = struct.Struct("!I")
@@ -18,11 +18,13 @@ class Job:
     extractor: str
     min_length: int
     markdown: bool
+    # Whether a feed or a sitemap is welcome too.
+    sources: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Result:
-    value: Article | Failure
+    value: Article | Source | Failure
     # Weighted length of the text, also when it was too short or junk.
     length: int = 0
     # The page is short, or a shell that scripts fill in.

@@ -3,7 +3,7 @@
 import codecs
 import json
 import zipfile
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from html import escape
 from typing import Any, BinaryIO
 
@@ -29,11 +29,11 @@ _COLUMNS = (
 )
 
 
-def write_json(file: BinaryIO, saves: Saves) -> None:
+def write_json(file: BinaryIO, saves: Saves, feeds: Iterable[str] = ()) -> None:
     file.write(b'{"format": "readcrawl", "version": %d, "saves": [' % FORMAT_VERSION)
     for number, save in enumerate(saves):
         file.write(b"%b\n%b" % (b"," * bool(number), _json(save).encode()))
-    file.write(b"\n]}\n")
+    file.write(b'\n], "feeds": %b}\n' % _json(list(feeds)).encode())
 
 
 def write_csv(file: BinaryIO, saves: Saves) -> None:
@@ -80,4 +80,8 @@ def _json(value: object) -> str:
     return json.dumps(value, ensure_ascii=False)
 
 
-WRITERS = {"json": write_json, "csv": write_csv, "markdown": write_markdown}
+WRITERS: dict[str, Callable[[BinaryIO, Saves], None]] = {
+    "json": write_json,
+    "csv": write_csv,
+    "markdown": write_markdown,
+}

@@ -4,11 +4,13 @@ import asyncio
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
+from functools import partial
 from typing import Any, BinaryIO
 
 from readcrawl.formats import library_files
 from readcrawl.formats.epub import Chapter, write_epub
 from readcrawl.formats.pictures import image_addresses, image_name
+from readcrawl.library.feeds import Feeds
 from readcrawl.library.images import Images
 from readcrawl.library.times import iso
 from readcrawl.model import Article, UsageError
@@ -33,11 +35,15 @@ class Exports:
             await asyncio.to_thread(self._epub, file, user_id, wanted, asyncio.get_running_loop())
         else:
             records = (record for _, record, _ in self._saves(user_id, wanted, kind != "csv"))
-            await asyncio.to_thread(library_files.WRITERS[kind], file, records)
+            write = library_files.WRITERS[kind]
+            if kind == "json" and wanted == Filter():
+                followed = await asyncio.to_thread(Feeds(self._database).of, user_id)
+                write = partial(library_files.write_json, feeds=[feed["url"] for feed in followed])
+            await asyncio.to_thread(write, file, records)
 
     def _saves(self, user_id: int, wanted: Filter, with_articles: bool) -> Iterator[Exported]:
         """Newest first, from one snapshot."""
-        after = None
+        after, wanted = None, replace(wanted, only_own=wanted.ids is None)
         with self._database.reading() as db:
             while rows := saves.listing(db, user_id, wanted, after, _ROWS_AT_ONCE):
                 ids = [row.id for row in rows]

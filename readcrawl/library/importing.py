@@ -7,6 +7,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from readcrawl.extraction.copies import article_from_copy, resanitized
+from readcrawl.library.feeds import Feeds
 from readcrawl.library.highlights import MOST_HIGHLIGHTS
 from readcrawl.library.saves import LONGEST_TAG, MOST_TAGS, saveable
 from readcrawl.model import PageTooLarge
@@ -25,6 +26,7 @@ class Imported:
     added: int = 0
     known: int = 0
     highlights: int = 0
+    feeds: int = 0
     # A line for each row that could not be saved.
     skipped: list[str] = field(default_factory=list)
 
@@ -32,11 +34,12 @@ class Imported:
         return (
             f"{self.source}: {self.added:,} added, {self.known:,} already in the library,"
             f" {len(self.skipped):,} skipped, {self.highlights:,} highlights added"
-        )
+        ) + (f", {self.feeds:,} feeds followed" if self.feeds else "")
 
 
 def import_collection(database: Database, user_id: int, collection: Collection) -> Imported:
     result, now = Imported(collection.source), time.time()
+    result.feeds = Feeds(database).follow(user_id, _usable_feeds(collection.feeds, result))[1]
     distinct = list(_distinct(collection.bookmarks, result, now).items())
     save_ids: list[int] = []
     for start in range(0, len(distinct), _ROWS_AT_ONCE):
@@ -51,6 +54,16 @@ def import_collection(database: Database, user_id: int, collection: Collection) 
         if bookmark.html or bookmark.article:
             _keep_copy(database, user_id, save_id, bookmark)
     return result
+
+
+def _usable_feeds(feeds: tuple[str, ...], result: Imported) -> list[str]:
+    usable = []
+    for number, feed in enumerate(feeds, 1):
+        try:
+            usable.append(saveable(feed))
+        except InvalidUrl as error:
+            result.skipped.append(f"feed {number}: {mask_password(feed)[:100]}: {error}")
+    return usable
 
 
 def _distinct(bookmarks: list[Bookmark], result: Imported, now: float) -> dict[str, Bookmark]:
@@ -95,6 +108,7 @@ def _add(
     rows = [_row(user_id, page_id, one) for page_id, one in new.items()]
     ids = bulk.add_saves(db, rows, [_tags(one) for one in new.values()])
     save_of |= dict(zip(new, ids, strict=True))
+    bulk.make_own(db, list(save_of.values()))
     pages.count_new_saves(db, len(new))
     result.added += len(new)
     result.known += len(some) - len(new)

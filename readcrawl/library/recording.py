@@ -87,5 +87,7 @@ def _fold_twin_saves(db: Connection, page_id: int) -> None:
             "favorite": kept.favorite or save.favorite,
             "archived": kept.archived and save.archived,
         }
-        saves.change(db, kept.id, **flags)
+        saves.change(
+            db, kept.id, **flags, subscription_id=save.subscription_id and kept.subscription_id
+        )
         saves.change(db, save.id, same_as=kept.id)

@@ -44,7 +44,7 @@ class Saves:
             existing = saves.id_for_page(db, user_id, page_id)
             save_id = existing or saves.add(db, user_id, page_id, url, now)
             if existing:
-                saves.change(db, save_id, archived=False)
+                saves.change(db, save_id, archived=False, subscription_id=None)
                 names = clean_tags([*saves.tags_of(db, [save_id])[save_id], *names])
             else:
                 pages.count_new_saves(db, 1)
@@ -213,4 +213,5 @@ def _shown(row: Record, tags: list[str]) -> dict[str, Any]:
         "image": row.image,
         "readingMinutes": row.reading_minutes,
         "revision": row.revision_id,
+        "feed": row.subscription_id,
     }

@@ -10,7 +10,7 @@ from contextlib import suppress
 from readcrawl.library.images import Images
 from readcrawl.library.recording import record
 from readcrawl.model import Article, Failure, Outcome, Wanted
-from readcrawl.store import operations, pages, saves
+from readcrawl.store import operations, pages, saves, subscriptions
 from readcrawl.store.database import Database
 from readcrawl.store.pages import Urgency
 from readcrawl.store.schema import Record
@@ -26,16 +26,24 @@ _LOOK_AHEAD = 100
 _POLL = 1.0
 _SWEEP_EVERY = 60
 UNDO_FOR = 3600
+ENTRIES_KEPT_FOR = 30 * 24 * 3600
 OPERATIONS_KEPT_FOR = 365 * 24 * 3600
 
 
 class Upkeep:
     def __init__(
-        self, database: Database, fetch: Fetch, images: Images, refresh_every: int
+        self,
+        database: Database,
+        fetch: Fetch,
+        images: Images,
+        refresh_every: int,
+        *,
+        only_new_saves: bool = False,
     ) -> None:
         self._database = database
         self._fetch = fetch
         self._images = images
+        self._room = {Urgency.NOW: _ROOM[Urgency.NOW]} if only_new_saves else _ROOM
         self._swept_at = 0.0
         self._refresh_every = refresh_every
         self._in_progress: dict[int, str] = {}
@@ -69,7 +77,7 @@ class Upkeep:
             self._sweep(now)
         by_host = Counter(in_progress.values())
         with self._database.reading() as db:
-            for urgency, (in_all, for_host) in _ROOM.items():
+            for urgency, (in_all, for_host) in self._room.items():
                 busy = [host for host, count in by_host.items() if count >= for_host]
                 is_full = by_host.total() >= in_all
                 for page in () if is_full else pages.due(db, urgency, now, busy, _LOOK_AHEAD):
@@ -89,7 +97,10 @@ class Upkeep:
     def _sweep(self, now: float) -> None:
         self._swept_at = now
         with self._database.writing() as db:
-            for save_id in saves.deleted_before(db, now - UNDO_FOR, limit=200):
+            deleted = saves.deleted_before(db, now - UNDO_FOR, limit=200)
+            for save_id in deleted + subscriptions.entries_before(
+                db, now - ENTRIES_KEPT_FOR, limit=200
+            ):
                 saves.remove(db, save_id)
             operations.forget_before(db, now - OPERATIONS_KEPT_FOR)
 

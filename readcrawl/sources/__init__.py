@@ -14,6 +14,8 @@ class Input:
 
     line: int
     text: str
+    # The line's own address, for an input that its feed or sitemap named.
+    feed: str | None = None
 
 
 def read_inputs(source: str) -> list[Input]:

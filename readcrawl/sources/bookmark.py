@@ -46,3 +46,5 @@ class Collection:
     # For a person, such as "Pocket" or "browser bookmarks".
     source: str
     bookmarks: list[Bookmark]
+    # Addresses of feeds to follow.
+    feeds: tuple[str, ...] = ()

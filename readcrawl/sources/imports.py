@@ -4,12 +4,23 @@ import io
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from typing import BinaryIO
 
 from w3lib.encoding import html_to_unicode
 
 from readcrawl.model import UsageError
-from readcrawl.sources import browser, columns, limits, native, omnivore, pocket, values, wallabag
+from readcrawl.sources import (
+    browser,
+    columns,
+    limits,
+    native,
+    omnivore,
+    opml,
+    pocket,
+    values,
+    wallabag,
+)
 from readcrawl.sources.archive import Archive, inside
 from readcrawl.sources.bookmark import Collection
 from readcrawl.sources.lists import entries_in_list
@@ -45,7 +56,7 @@ def read_collection(file: BinaryIO, name: str) -> Collection:
         found = _recognize(file, dated=True)
         if not isinstance(found, Collection):
             found = columns.to_collection(found[0], limits.limited(found[1]))
-        if not any(_is_web_address(bookmark.url) for bookmark in found.bookmarks):
+        if not any(map(_is_web_address, chain((one.url for one in found.bookmarks), found.feeds))):
             raise UsageError("it holds no web addresses")
         return found
 
@@ -57,7 +68,9 @@ def read_addresses(file: BinaryIO, name: str) -> list[tuple[int, str]]:
         source = file if file.seekable() else io.BytesIO(file.read(limits.MAX_FILE_BYTES + 1))
         found = _recognize(source, dated=False)
         if isinstance(found, Collection):
-            return [(bookmark.line, bookmark.url) for bookmark in found.bookmarks]
+            return [(one.line, one.url) for one in found.bookmarks] or list(
+                enumerate(found.feeds, 1)
+            )
         return [(entry.line, entry.address) for entry in found[1]]
 
 
@@ -118,7 +131,7 @@ def _from_text(text: str) -> Collection | _Table:
         if collection := browser.read(text):
             return collection
         if "<opml" in text[:_HEAD_CHARACTERS].lower():
-            raise UsageError("it is an OPML file, which lists feeds, not pages")
+            return Collection("OPML", [], tuple(opml.feed_addresses(text)))
         if _DOCUMENT.search(text, 0, _HEAD_CHARACTERS):
             raise UsageError("it is an HTML or XML page, not an export of bookmarks")
     return columns.find_export(text) or (columns.PLAIN, entries_in_list(text))

@@ -26,7 +26,8 @@ def read(export: dict[str, Any]) -> Collection:
             f" version {VERSION}; upgrade readcrawl"
         )
     saves = enumerate(limited(values.objects(export.get("saves"))), 1)
-    return Collection("readcrawl", [_from_save(number, save) for number, save in saves])
+    feeds = tuple(map(values.address, values.items(export.get("feeds"))))
+    return Collection("readcrawl", [_from_save(number, save) for number, save in saves], feeds)
 
 
 def from_row(bookmark: Bookmark, cells: dict[str, str]) -> Bookmark:

@@ -48,6 +48,12 @@ def add_saves(db: Connection, rows: list[dict[str, Any]], names: list[Sequence[s
     return ids
 
 
+def make_own(db: Connection, save_ids: list[int]) -> None:
+    """Those that were only entries of a feed."""
+    entries = (save_table.c.id.in_(save_ids), save_table.c.subscription_id.is_not(None))
+    db.execute(update(save_table).where(*entries).values(subscription_id=None))
+
+
 def add_highlights(db: Connection, rows: list[dict[str, Any]]) -> None:
     _append(db, highlights, rows)
 

@@ -1,14 +1,17 @@
 """Opening the library on SQLite or PostgreSQL, and its two kinds of transaction."""
 
 import os
+import tempfile
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
 from alembic import command
 from alembic.config import Config
+from alembic.migration import MigrationContext
 from alembic.util import CommandError
 from filelock import FileLock
 from sqlalchemy import URL, Connection, create_engine, event, make_url
@@ -17,6 +20,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 from readcrawl.home import home
 from readcrawl.model import UsageError
 
+SCHEMA_VERSION = "3"
 # Any number will do, if every process uses the same one.
 _WRITER_LOCK = 3009
 
@@ -113,13 +117,21 @@ class Database:
                 connection.exec_driver_sql("PRAGMA journal_mode = WAL")
 
     def _migrate(self) -> None:
-        config = Config()
-        folder = str(Path(__file__).with_name("migrations"))
-        config.set_main_option("script_location", folder.replace("%", "%%"))
-        with self.writing() as connection:
-            config.attributes["connection"] = connection
+        with self.reading() as connection:
+            if MigrationContext.configure(connection).get_current_revision() == SCHEMA_VERSION:
+                return
+        # Alembic wants a folder, and inside an egg there is none.
+        with tempfile.TemporaryDirectory() as folder, self.writing() as connection:
+            scripts = files("readcrawl.store.migrations")
+            Path(folder, "env.py").write_bytes(scripts.joinpath("env.py").read_bytes())
+            Path(folder, "versions").mkdir()
+            for script in scripts.joinpath("versions").iterdir():
+                if script.name.startswith("v") and script.name.endswith(".py"):
+                    Path(folder, "versions", script.name).write_bytes(script.read_bytes())
+            config = Config(attributes={"connection": connection})
+            config.set_main_option("script_location", folder.replace("%", "%%"))
             try:
-                command.upgrade(config, "head")
+                command.upgrade(config, SCHEMA_VERSION)
             except CommandError as error:
                 raise UsageError(
                     f"the library {self.name} was written by a newer readcrawl"

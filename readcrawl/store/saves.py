@@ -28,6 +28,14 @@ from readcrawl.store.terms import index_terms, query_terms
 _REVISION = func.coalesce(saves.c.private_revision_id, pages.c.revision_id)
 _STATUS = case((_REVISION.is_not(None), "ready"), else_=pages.c.status)
 LISTED = saves.c.same_as.is_(None) & saves.c.deleted_at.is_(None)
+# Saved by the user, or an entry of a feed that they have done something with.
+OWN = (
+    saves.c.subscription_id.is_(None)
+    | saves.c.favorite
+    | saves.c.note.is_not(None)
+    | exists().where(tags.c.save_id == saves.c.id)
+    | exists().where(highlights.c.save_id == saves.c.id)
+)
 _COLUMNS = (
     *(column for column in saves.c if column.name != "terms"),
     _REVISION.label("revision_id"),
@@ -48,6 +56,8 @@ class Filter:
     query: str | None = None
     ids: tuple[int, ...] | None = None
     highlighted: bool = False
+    from_feed: bool | None = None
+    only_own: bool = False
 
 
 def get(db: Connection, user_id: int, save_id: int) -> Record | None:
@@ -86,6 +96,14 @@ def _conditions(db: Connection, wanted: Filter) -> Iterable[ColumnElement[bool]]
         yield saves.c.favorite == wanted.favorite
     if wanted.ids is not None:
         yield saves.c.id.in_(wanted.ids)
+    if wanted.from_feed is not None:
+        yield (
+            saves.c.subscription_id.is_not(None)
+            if wanted.from_feed
+            else saves.c.subscription_id.is_(None)
+        )
+    if wanted.only_own:
+        yield OWN
     if wanted.highlighted:
         yield saves.c.id.in_(select(highlights.c.save_id))
     if wanted.status:

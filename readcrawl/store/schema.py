@@ -124,6 +124,8 @@ saves = Table(
     Column("progress_at", Double),
     # Deleted in the reader, where it can be undone for a while.
     Column("deleted_at", Double, index=True),
+    # Set while it is only an entry of that feed, and so not in the unread list.
+    Column("subscription_id", Integer, index=True),
     Index("ix_saves_list", "user_id", "saved_at", "id"),
     Index("ix_saves_page", "page_id", "user_id"),
     sqlite_autoincrement=True,
@@ -188,4 +190,19 @@ operations = Table(
     Column("key", Text, primary_key=True),
     Column("result", Integer),
     Column("applied_at", Double, nullable=False, index=True),
+)
+
+subscriptions = Table(
+    "subscriptions",
+    metadata,
+    _id(),
+    _owner("user_id", "users", index=True),
+    Column("url", Text, nullable=False),
+    Column("title", Text),
+    Column("due_at", Double, nullable=False, index=True),
+    Column("failures", Integer, nullable=False),
+    Column("detail", Text),
+    # Digests of the entries met so far, so that a deleted one stays away. None before the first.
+    Column("seen", Text),
+    sqlite_autoincrement=True,
 )

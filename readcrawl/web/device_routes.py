@@ -72,7 +72,7 @@ def offline_articles(
     request: Request, user: Caller, using: Using, count: Annotated[int, Query(ge=0, le=1000)] = 100
 ) -> dict[str, Any]:
     """The newest unread articles, each with a stamp that changes whenever its page would."""
-    wanted = Filter(archived=False, status="ready")
+    wanted = Filter(archived=False, status="ready", from_feed=False)
     saves = using.saves.listing(user.id, wanted, None, max(count, 1))["items"][:count]
     marks = using.highlights.fingerprints([save["id"] for save in saves])
     common = f"{assets_version()} {sessions.csrf_token(request)}"

@@ -77,11 +77,14 @@ def list_saves(
     archived: bool | None = None,
     favorite: bool | None = None,
     status: Literal["pending", "ready", "failed"] | None = None,
+    feed: Annotated[bool, Query(description="The entries of your feeds instead.")] = False,
     cursor: str | None = None,
     limit: Annotated[int, Query(ge=1, le=1000)] = 30,
 ) -> Json:
     """Newest first. Pass `next` as `cursor` for the following page."""
-    return using.saves.listing(user.id, Filter(archived, favorite, tag, status, q), cursor, limit)
+    from_feed = feed or (None if q or tag or favorite else False)
+    wanted = Filter(archived, favorite, tag, status, q, from_feed=from_feed)
+    return using.saves.listing(user.id, wanted, cursor, limit)
 
 
 @router.get("/saves/{save_id}")

@@ -10,6 +10,7 @@ from pydantic import BeforeValidator
 
 from readcrawl.library.accounts import Accounts, User
 from readcrawl.library.exporting import Exports
+from readcrawl.library.feeds import Feeds
 from readcrawl.library.highlights import Highlights
 from readcrawl.library.images import Images
 from readcrawl.library.operations import Operations
@@ -48,6 +49,7 @@ class Services:
     saves: Saves
     highlights: Highlights
     operations: Operations
+    feeds: Feeds
     images: Images
     exports: Exports
     database: Database

@@ -44,7 +44,8 @@ class RenderMiddleware:
         mode = self._mode(request)
         if mode == "never" or "playwright" in response.flags:
             return response
-        if mode == "auto" and plain and not plain.wants_browser:
+        is_page = plain and isinstance(plain.value, Article)
+        if plain and not plain.wants_browser and (mode == "auto" or not is_page):
             return response
         return await self._try_browser(request, response, plain)
 

@@ -102,6 +102,7 @@ class CacheMiddleware(HttpCacheMiddleware):
             repr(sorted(request.headers.items())),
             Guard.of(self.crawler).rule_for(request).trusted,
             request.meta.get("article"),
+            request.meta.get("sources"),
         )
         if twins in self._downloads:
             self._log(request, "merged")

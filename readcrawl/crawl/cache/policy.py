@@ -8,6 +8,7 @@ from scrapy.settings import BaseSettings
 from readcrawl.crawl.cache import freshness
 from readcrawl.crawl.cache.storage import plain_headers
 from readcrawl.crawl.http import unwanted_type
+from readcrawl.sources.feeds import source_kind
 from readcrawl.store.cache import Entry
 
 
@@ -15,6 +16,8 @@ class RefreshPolicy:
     def __init__(self, settings: BaseSettings) -> None:
         self._default = freshness.parse_refresh(settings["READCRAWL_REFRESH"])
         self._run_started = time.time()
+        # When the run began that this one repeats, if that was cut short.
+        self.resumes_from: float | None = None
 
     def refresh(self, request: Request) -> freshness.Refresh:
         asked = request.meta.get("refresh")
@@ -30,7 +33,13 @@ class RefreshPolicy:
         return entry.variant == freshness.variant(entry.headers, plain_headers(request.headers))
 
     def is_fresh(self, entry: Entry, request: Request) -> bool:
-        return freshness.is_fresh(entry, self.refresh(request), time.time(), self._run_started)
+        # A feed is where news of new pages comes from, so it is asked in every mode.
+        if request.meta.get("sources") and not entry.rendered and source_kind(entry.body):
+            return False
+        refresh = self.refresh(request)
+        if self.resumes_from and refresh != "force" and entry.received_at >= self.resumes_from:
+            return True
+        return freshness.is_fresh(entry, refresh, time.time(), self._run_started)
 
     def is_an_answer(self, entry: Entry, request: Request) -> bool:
         """False for errors, which are neither stored nor allowed to displace anything."""

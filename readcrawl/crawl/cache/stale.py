@@ -1,6 +1,7 @@
 """Falls back on the stored copy once the retries have shown that the site is down."""
 
 from scrapy import Request
+from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from readcrawl.crawl.failures import Refusal, failure_from, http_failure, is_outage
@@ -14,7 +15,9 @@ class StaleMiddleware:
         return self._stored_copy(request, http_failure(response.status)) or response
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
-        if isinstance(exception, Refusal) and not exception.outage:
+        if isinstance(exception, IgnoreRequest) or (
+            isinstance(exception, Refusal) and not exception.outage
+        ):
             return None
         return self._stored_copy(request, failure_from(exception))
 

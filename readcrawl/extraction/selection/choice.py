@@ -50,7 +50,9 @@ def choose(outline: Outline, metadata: Metadata, extractor: str, scorer: Scorer 
 
 def _drop_stragglers(outline: Outline, scores: list[float], chosen: list[bool]) -> None:
     """An article has one body. What lies outside the sure part of it must be nearly sure too."""
-    core = [at for at, score in enumerate(scores) if score > _SURE and len(outline.blocks[at].text) > 80]
+    core = [
+        at for at, score in enumerate(scores) if score > _SURE and len(outline.blocks[at].text) > 80
+    ]
     if len(core) < 3:
         return
     body = next(box for box in outline.boxes if box.start <= core[0] and core[-1] < box.end)

@@ -21,7 +21,7 @@ def listing(
     request: Request,
     user: Reader,
     using: Using,
-    view: Literal["unread", "archive", "favorites", "failed"] = "unread",
+    view: Literal["unread", "archive", "favorites", "feeds", "failed"] = "unread",
     tag: Name = "",
     q: Line = "",
     cursor: str | None = None,
@@ -30,9 +30,10 @@ def listing(
     # A tag or a search looks through everything.
     shown = "all" if tag or q.strip() else view
     wanted = Filter(
-        archived={"unread": False, "archive": True}.get(shown),
+        archived={"unread": False, "feeds": False, "archive": True}.get(shown),
         favorite=shown == "favorites" or None,
         status="failed" if shown == "failed" else None,
+        from_feed={"unread": False, "feeds": True}.get(shown),
         tag=tag,
         query=q.strip(),
     )

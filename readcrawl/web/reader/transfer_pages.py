@@ -56,7 +56,9 @@ async def download(
     tag: Name = "",
     unread: bool = False,
 ) -> Response:
-    wanted = Filter(archived=False if unread else None, tag=tag, ids=tuple(ids) if ids else None)
+    wanted = Filter(
+        archived=False if unread else None, tag=tag or None, ids=tuple(ids) if ids else None
+    )
     # Whole before the first byte is sent, so that a failure is not a short file.
     with using.admission.place(object()), ExitStack() as on_failure:
         file = on_failure.enter_context(tempfile.TemporaryFile())

@@ -18,7 +18,9 @@ function show() {
   const focused = current();
   for (const card of list.children) {
     const isDeleted = showChanges(card, operations);
-    const belongs = { unread: !isOn(card, "archive"), archive: isOn(card, "archive"), favorites: isOn(card, "favorite") };
+    const isArchived = isOn(card, "archive");
+    const isKept = operations.some(({ kind, url }) => kind === "save" && url === card.dataset.url);
+    const belongs = { unread: !isArchived, feeds: !isArchived && !isKept, archive: isArchived, favorites: isOn(card, "favorite") };
     card.hidden = isDeleted || belongs[view] === false;
   }
   if (focused?.hidden) focus(before.slice(before.indexOf(focused)).find((card) => !card.hidden) ?? cards().at(-1));
@@ -87,7 +89,12 @@ function offerUndelete(ids) {
   toast(counted(ids, "Deleted"), () => ids.forEach((save) => enqueue({ kind: "undelete", save })));
 }
 
-const actions = { ...ACTIONS, archive: (card) => archive([card]), delete: (card) => remove([idOf(card)]) };
+const actions = {
+  ...ACTIONS,
+  archive: (card) => archive([card]),
+  delete: (card) => remove([idOf(card)]),
+  keep: (card) => enqueue({ kind: "save", url: card.dataset.url }),
+};
 const bulkActions = {
   archive: (some) => archive(some, view !== "archive"),
   favorite: (some) => some.forEach((card) => change(card, { favorite: true })),

@@ -1,0 +1,54 @@
+"""The cache, the extraction pipeline and the browser fallback, for any Scrapy project."""
+
+from scrapy.settings import Settings
+
+from readcrawl import settings as ours
+from readcrawl.crawl.arguments import apply_arguments
+from readcrawl.crawl.page import Page
+from readcrawl.home import home
+
+__all__ = ["Addon", "Page"]
+
+_STOCK_CACHE = "scrapy.downloadermiddlewares.httpcache.HttpCacheMiddleware"
+
+
+class Addon:
+    """Leaves the project's own downloader, politeness and exports as they are."""
+
+    def update_settings(self, settings: Settings) -> None:
+        defaults = {
+            name: getattr(ours, name) for name in dir(ours) if name.startswith("READCRAWL_")
+        }
+        # The project's own code names its requests, so they may be private.
+        settings.setdict(defaults | {"READCRAWL_TRUST_REQUESTS": True}, "addon")
+        if settings.getbool("READCRAWL_ADDON_CACHE", True):
+            self._add_cache(settings)
+        if settings.getbool("READCRAWL_ADDON_PIPELINE", True):
+            settings["ITEM_PIPELINES"].setdefault("readcrawl.crawl.pipeline.ArticlePipeline", 100)
+        if settings.getbool("READCRAWL_ADDON_BROWSER", True):
+            self._add_browser(settings)
+        apply_arguments({}, settings)
+
+    def _add_cache(self, settings: Settings) -> None:
+        names = ("HTTPCACHE_ENABLED", "HTTPCACHE_POLICY", "HTTPCACHE_STORAGE")
+        settings.setdict({name: getattr(ours, name) for name in names}, "addon")
+        # Apart from readcrawl's own, because the project may fetch pages while logged in.
+        settings.set("HTTPCACHE_DIR", str(home() / "projects" / settings["BOT_NAME"]), "addon")
+        settings["DOWNLOADER_MIDDLEWARES"][_STOCK_CACHE] = None
+        _add_middlewares(settings, "readcrawl.crawl.cache.")
+
+    def _add_browser(self, settings: Settings) -> None:
+        _add_middlewares(settings, "readcrawl.crawl.browser.")
+        handlers = settings.getwithbase("DOWNLOAD_HANDLERS")
+        displaced = {scheme: handlers[scheme] for scheme in ("http", "https")}
+        settings.set("READCRAWL_DISPLACED_HANDLERS", displaced, "addon")
+        for scheme in displaced:
+            settings["DOWNLOAD_HANDLERS"].set(
+                scheme, "readcrawl.crawl.handler.BrowserOnlyHandler", "cmdline"
+            )
+
+
+def _add_middlewares(settings: Settings, prefix: str) -> None:
+    for path, position in ours.DOWNLOADER_MIDDLEWARES.items():
+        if path.startswith(prefix):
+            settings["DOWNLOADER_MIDDLEWARES"].setdefault(path, position)

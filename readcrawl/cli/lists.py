@@ -1,0 +1,134 @@
+"""What `crawl` and `dispatch` share: options, a progress bar, a summary and an exit status."""
+
+import os
+import sys
+from typing import TYPE_CHECKING, Any, NoReturn
+
+import click
+
+from readcrawl.cli.scrapy_options import (
+    combined,
+    extraction_options,
+    fetch_options,
+    given,
+    named_values,
+    scrapy_settings,
+    tell,
+)
+from readcrawl.model import Outcome, UsageError
+
+if TYPE_CHECKING:
+    from scrapy.settings import Settings
+
+    from readcrawl.crawl.list_spider import ListSpider
+
+_DEFAULT_EXPORT = "output/articles.jsonl"
+
+list_options = combined(
+    click.argument("urls", metavar="FILE", required=False),
+    click.option("-O", "replace", metavar="OUT", multiple=True, help="Export, replacing OUT."),
+    click.option("-o", "append", metavar="OUT", multiple=True, help="Export, appending to OUT."),
+    click.option("--whole", is_flag=True, help="Export nothing unless the crawl finishes."),
+    click.option("--report", metavar="FILE", help="Where the report goes."),
+    click.option("--markdown", is_flag=True, help="Add the markdown field."),
+    click.option("--only-new", metavar="NAME", help="Skip what earlier runs under NAME exported."),
+    click.option("--changed", is_flag=True, help="With --only-new: also what has changed."),
+    click.option("--since", metavar="WHEN", help="Feed entries from this date or age on."),
+    click.option("--per-source", metavar="N", help="The most entries from each feed or sitemap."),
+    click.option("--save-to", metavar="USER", help="Save the articles in this user's library."),
+    click.option("--due", is_flag=True, help="In place of FILE: the library's due pages."),
+    click.option("--reset-cache", is_flag=True, help="Empty the cache first."),
+    click.option("--strict", is_flag=True, help="Exit with 1 if any address failed."),
+    click.option("-a", "more", metavar="NAME=VALUE", multiple=True, help="A spider argument."),
+    extraction_options,
+    fetch_options,
+)
+
+
+def run_list(spider_class: type["ListSpider"], options: dict[str, Any], **extra: Any) -> NoReturn:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+    from scrapy.crawler import AsyncCrawlerProcess
+
+    from readcrawl.crawl.list_spider import ListSpider, input_finished
+    from readcrawl.crawl.running import FAILED, exit_status, run_to_end
+
+    names = ("replace", "append", "whole", "strict", "more", "pairs", "verbose")
+    replace, append, whole, strict, more, pairs, verbose = map(options.pop, names)
+    arguments = given(options) | named_values("-a", more)
+    if not {"urls", "due"} & set(arguments):
+        raise UsageError("give FILE, the list of addresses")
+    if not (replace or append or {"save_to", "due"} & set(arguments)):
+        replace, append = (
+            ((), (_DEFAULT_EXPORT,)) if "only_new" in arguments else ((_DEFAULT_EXPORT,), ())
+        )
+    settings = scrapy_settings(pairs, verbose)
+    feeds = _feeds(settings, replace, append, whole)
+    settings.set("FEEDS", feeds, "cmdline")
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    with Progress(
+        *columns,
+        console=Console(stderr=True),
+        disable=verbose or not sys.stderr.isatty(),
+        transient=True,
+        redirect_stdout=False,
+    ) as bar:
+        process = AsyncCrawlerProcess(settings)
+        crawler = process.create_crawler(spider_class)
+        task = bar.add_task("Crawling", total=None)
+
+        def advance() -> None:
+            assert isinstance(crawler.spider, ListSpider)
+            done, total = crawler.spider.progress()
+            bar.update(task, completed=done, total=total)
+
+        crawler.signals.connect(advance, input_finished)
+        run_to_end(process, crawler, arguments | extra)
+    assert isinstance(crawler.spider, ListSpider)
+    report = crawler.spider.ledger.report
+    tell(_summary(crawler.spider, list(feeds)))
+    fell_short = not report.did_some_good or (strict and report.failures)
+    sys.exit(exit_status(crawler) or (FAILED if fell_short else 0))
+
+
+def _feeds(
+    settings: "Settings", replace: tuple[str, ...], append: tuple[str, ...], whole: bool
+) -> dict[str, dict[str, Any]]:
+    from scrapy.exceptions import UsageError as ScrapyUsageError
+    from scrapy.utils.conf import feed_process_params_from_cli
+
+    feeds = {}
+    for out in (*replace, *append):
+        is_folder = out.endswith(("/", os.sep)) or os.path.isdir(out)
+        uri = f"{out}:markdown" if is_folder else "-:jsonl" if out == "-" else out
+        try:
+            for name, options in feed_process_params_from_cli(settings, [uri]).items():
+                feeds[name] = {
+                    **options,
+                    "overwrite": out in replace and name != "stdout:",
+                    "whole": whole,
+                }
+        except ScrapyUsageError:
+            raise UsageError(
+                f"cannot tell the format of {out}: end it in .json, .jsonl, .csv or .atom,"
+                " or in / for a folder of Markdown files"
+            ) from None
+    return feeds
+
+
+def _summary(spider: "ListSpider", exports: list[str]) -> str:
+    from readcrawl.crawl.running import trouble
+
+    report, stats = spider.ledger.report, spider.crawler.stats.get_stats()
+    total, seconds = report.counts.total(), stats.get("elapsed_time_seconds", 0)
+    lines = [f"{total:,} {'address' if total == 1 else 'addresses'} in {seconds:.1f} s"]
+    lines += (f"{report.counts[one]:>9,} {one}" for one in Outcome if report.counts[one])
+    decisions = ("miss", "hit", "revalidated", "stale")
+    used = [f"{stats[key]:,} {name}" for name in decisions if (key := f"httpcache/{name}") in stats]
+    if used:
+        lines.append(f"Cache:    {', '.join(used)}")
+    if problem := trouble(spider.crawler):
+        lines.append(f"Error: {problem}")
+    if not any(name.startswith(("feedexport/failed", "feedexport/discarded")) for name in stats):
+        lines += (f"Articles: {uri}" for uri in exports)
+    return "\n".join([*lines, f"Report:   {report.path}"])

@@ -1,0 +1,1 @@
+"""One crawl over several scrapyd nodes."""

@@ -1,0 +1,126 @@
+"""`readcrawl dispatch`: the list's account and exports are kept here, and nodes do the fetching."""
+
+import asyncio
+from collections import deque
+from collections.abc import AsyncIterator
+from typing import Any, Self
+
+from scrapy.crawler import Crawler
+from scrapy.exceptions import CloseSpider
+
+from readcrawl.crawl.cluster.jobs import Job, JobFailed
+from readcrawl.crawl.cluster.node import Node, NodeError
+from readcrawl.crawl.cluster.parts import MOST_BYTES, encode_task
+from readcrawl.crawl.ledger import Fetched, Task
+from readcrawl.crawl.list_spider import ListSpider, input_finished
+from readcrawl.model import UsageError
+from readcrawl.urls import host_of
+
+_FAILURES_OF_A_NODE = 2
+# The arguments that say how to fetch. The rest are about the list, and stay here.
+_FOR_NODES = ("refresh", "render", "min_length", "extractor", "markdown")
+
+Results = list[tuple[int, Fetched]]
+
+
+class DispatchSpider(ListSpider):
+    name = "dispatch"
+
+    _nodes: list[Node]
+    _options: list[tuple[str, str]]
+    _running: dict[asyncio.Task[Results], tuple[Node, list[Task], Job]]
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, urls: str = "", **arguments: Any) -> Self:
+        nodes, pairs = arguments.pop("nodes"), arguments.pop("pairs")
+        spider = super().from_crawler(crawler, urls, **arguments)
+        spider._nodes, spider._running = nodes, {}
+        spider._options = [(name, str(arguments[name])) for name in _FOR_NODES if name in arguments]
+        spider._options += (
+            ("setting", pair) for pair in pairs if not pair.startswith(("FEED", "LOG_"))
+        )
+        return spider
+
+    def progress(self) -> tuple[int, int]:
+        gathered, total = super().progress()
+        return gathered + sum(job.done for _, _, job in self._running.values()), total
+
+    async def start(self) -> AsyncIterator[dict[str, Any]]:
+        self.open_report()
+        self._waiting: dict[str, deque[int]] = {}
+        self._hosts: dict[Node, deque[str]] = {node: deque() for node in self._nodes}
+        self._failures = dict.fromkeys(self._nodes, 0)
+        self.ledger.begin(self._queue)
+        while self._start_jobs():
+            ended, _ = await asyncio.wait(
+                self._running, timeout=1, return_when=asyncio.FIRST_COMPLETED
+            )
+            self.crawler.signals.send_catch_log(input_finished)
+            for running in ended:
+                for index, fetched in self._results(running):
+                    if article := self.settle(index, fetched):
+                        yield article.to_dict()
+
+    async def closed(self, reason: str) -> None:  # type: ignore[override]
+        super().closed(reason)
+        for running in self._running:
+            running.cancel()
+        await asyncio.gather(*self._running, return_exceptions=True)
+
+    def _queue(self, host: str, index: int) -> None:
+        if host not in self._waiting:
+            self._assign(host)
+        self._waiting.setdefault(host, deque()).append(index)
+
+    def _assign(self, host: str) -> None:
+        self._hosts[max(self._hosts, key=lambda node: node.affinity(host))].append(host)
+
+    def _start_jobs(self) -> bool:
+        """One job at a time on each node, so that a host is never asked by two. False when done."""
+        busy = {node for node, _, _ in self._running.values()}
+        patience = self.settings.getfloat("READCRAWL_NODE_TIMEOUT")
+        for node, hosts in self._hosts.items():
+            if hosts and node not in busy:
+                tasks = self._next_part(hosts)
+                job = Job(node, tasks, self._options, patience)
+                self._running[asyncio.create_task(job.run())] = (node, tasks, job)
+        return bool(self._running)
+
+    def _next_part(self, hosts: deque[str]) -> list[Task]:
+        """One address from each host in turn, since more hosts make a faster job."""
+        tasks: list[Task] = []
+        size = 0
+        while hosts:
+            task = self.ledger.task(self._waiting[hosts[0]][0])
+            size += len(encode_task(task)) + 1
+            if size > MOST_BYTES and tasks:
+                break
+            tasks.append(task)
+            host = hosts.popleft()
+            self._waiting[host].popleft()
+            if self._waiting[host]:
+                hosts.append(host)
+            else:
+                del self._waiting[host]
+        return tasks
+
+    def _results(self, running: asyncio.Task[Results]) -> Results:
+        node, tasks, _ = self._running.pop(running)
+        try:
+            return running.result()
+        except (JobFailed, NodeError, UsageError) as error:
+            self._failures[node] += 1 if isinstance(error, JobFailed) else _FAILURES_OF_A_NODE
+            self.logger.warning("%s. Its %d addresses are tried again", error, len(tasks))
+            if self._failures[node] >= _FAILURES_OF_A_NODE:
+                self._give_up_on(node, str(error))
+            for task in tasks:
+                self._queue(host_of(task.url), task.index)
+            return []
+
+    def _give_up_on(self, node: Node, why: str) -> None:
+        orphans = self._hosts.pop(node)
+        if not self._hosts:
+            self.crawler.stats.set_value("error", f"no node is left: {why}")
+            raise CloseSpider("no node is left")
+        for host in orphans:
+            self._assign(host)

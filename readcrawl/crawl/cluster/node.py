@@ -1,0 +1,115 @@
+"""One scrapyd daemon, through its own API. The operator named it, so no guard applies."""
+
+import asyncio
+import base64
+import hashlib
+import json
+import os
+from typing import Any
+
+import aiohttp
+from yarl import URL
+
+from readcrawl.crawl.job_status import SUFFIX
+from readcrawl.model import UsageError
+
+PROJECT = "readcrawl"
+
+_TIMEOUT = aiohttp.ClientTimeout(total=None, sock_connect=10, sock_read=60)
+
+
+class NodeError(Exception):
+    """It did not answer, or its answer is of no use."""
+
+
+class Node:
+    def __init__(self, address: str) -> None:
+        try:
+            url = URL(address if "://" in address else f"http://{address}")
+            if url.scheme not in ("http", "https") or not url.host:
+                raise ValueError
+        except ValueError:
+            raise UsageError("a node's address must be like http://host:6800") from None
+        user, _, password = os.environ.get("READCRAWL_NODE_LOGIN", "").partition(":")
+        login = (url.user, url.password or "") if url.user else (user, password)
+        self._headers = {"Authorization": _basic(*login)} if login[0] else {}
+        self._url = url.with_user(None)
+        self.name = str(self._url).rstrip("/")
+
+    def affinity(self, host: str) -> bytes:
+        """The node with the highest gets the host, so losing one node moves no other's hosts."""
+        return hashlib.sha256(f"{self.name} {host}".encode()).digest()
+
+    async def check(self) -> None:
+        if PROJECT not in (await self.call("listprojects.json"))["projects"]:
+            raise UsageError(f"{self.name} has no project {PROJECT}; run scrapyd-deploy first")
+
+    async def call(
+        self, service: str, form: list[tuple[str, str]] | None = None, **query: str
+    ) -> dict[str, Any]:
+        body = await self._fetch(service, form, query)
+        try:
+            reply: dict[str, Any] = json.loads(body or b"")
+        except ValueError:
+            raise NodeError(f"{self.name} does not answer as scrapyd does") from None
+        if reply.get("status") != "ok":
+            raise NodeError(f"{self.name}: {str(reply.get('message')).strip()[-300:]}")
+        return reply
+
+    async def job_status(self, spider: str, job: str) -> dict[str, Any]:
+        """A job that died before it could write one has failed."""
+        found = await self._fetch(f"logs/{PROJECT}/{spider}/{job}.{SUFFIX}")
+        return (
+            json.loads(found)
+            if found
+            else {"state": "failed", "error": "it left no status", "outcomes": {}}
+        )
+
+    async def items(self, spider: str, job: str) -> bytes:
+        found = await self._fetch(f"items/{PROJECT}/{spider}/{job}.jl")
+        if found is None:
+            raise NodeError(f"{self.name} serves no items; set items_dir in its scrapyd.conf")
+        return found
+
+    async def _fetch(
+        self,
+        path: str,
+        form: list[tuple[str, str]] | None = None,
+        query: dict[str, str] | None = None,
+    ) -> bytes | None:
+        method = "POST" if form else "GET"
+        try:
+            async with aiohttp.request(
+                method,
+                self._url / path,
+                params=query,
+                data=form,
+                headers=self._headers,
+                timeout=_TIMEOUT,
+                allow_redirects=False,
+            ) as reply:
+                if reply.status == 401:
+                    raise UsageError(
+                        f"{self.name} refuses the login; set READCRAWL_NODE_LOGIN=user:password"
+                    )
+                if reply.status not in (200, 404):
+                    raise NodeError(f"{self.name} answers HTTP {reply.status}")
+                return await reply.read() if reply.status == 200 else None
+        except (aiohttp.ClientError, TimeoutError) as error:
+            raise NodeError(f"{self.name} does not answer: {error or 'timed out'}") from error
+
+
+def _basic(user: str, password: str) -> str:
+    return "Basic " + base64.b64encode(f"{user}:{password}".encode()).decode()
+
+
+async def reachable(nodes: list[Node]) -> tuple[list[Node], list[str]]:
+    """The nodes that are ready, and what is wrong with the others."""
+    results = await asyncio.gather(*(node.check() for node in nodes), return_exceptions=True)
+    for result in results:
+        if result is not None and not isinstance(result, NodeError):
+            raise result
+    problems = [str(result) for result in results if result]
+    if len(problems) == len(nodes):
+        raise UsageError(f"no node is ready: {'; '.join(problems)}")
+    return [node for node, result in zip(nodes, results, strict=True) if not result], problems

@@ -1,0 +1,58 @@
+"""What a node runs for `readcrawl dispatch`: fetch each task, and say what came of it."""
+
+from collections.abc import AsyncIterator, Iterator
+from typing import Any, Self
+
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from twisted.python.failure import Failure as TwistedFailure
+
+from readcrawl.crawl.arguments import apply_arguments
+from readcrawl.crawl.cluster.parts import decode_tasks, to_item
+from readcrawl.crawl.failures import failure_from
+from readcrawl.crawl.fetching import fetched_from, new_frontier, task_request
+from readcrawl.crawl.guard import Guard
+from readcrawl.crawl.ledger import Fetched, Task
+from readcrawl.model import Failure, Outcome
+from readcrawl.urls import host_of
+
+
+class PartSpider(Spider):
+    name = "part"
+    tasks: list[Task]
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, tasks: str = "?", **arguments: Any) -> Self:
+        apply_arguments(arguments, crawler.settings)
+        Guard.of(crawler)
+        return super().from_crawler(crawler, tasks=decode_tasks(tasks))
+
+    async def start(self) -> AsyncIterator[Request | dict[str, Any]]:
+        self._frontier = new_frontier(self.crawler)
+        for number, task in enumerate(self.tasks):
+            self._frontier.add(host_of(task.url), number)
+        async for number in self._frontier:
+            try:
+                request = task_request(self.tasks[number], self._answered, self._failed)
+            except ValueError as error:
+                yield self._item(
+                    self.tasks[number], Fetched(None, Failure(Outcome.INVALID_URL, str(error)))
+                )
+            else:
+                yield request
+
+    def _answered(self, response: Response) -> Iterator[dict[str, Any]]:
+        yield self._item(response.meta["task"], fetched_from(self.crawler, response))
+
+    def _failed(self, failure: TwistedFailure) -> Iterator[dict[str, Any]]:
+        request: Request = failure.request  # type: ignore[attr-defined]
+        yield self._item(
+            request.meta["task"], Fetched(request.url, failure_from(failure.value or Exception()))
+        )
+
+    def _item(self, task: Task, fetched: Fetched) -> dict[str, Any]:
+        self._frontier.done(host_of(task.url))
+        outcome = fetched.value.outcome if isinstance(fetched.value, Failure) else "fetched"
+        self.crawler.stats.inc_value(f"outcome/{outcome}")
+        return to_item(task.index, fetched)

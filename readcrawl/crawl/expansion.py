@@ -1,0 +1,50 @@
+"""Which entries of one line's feed, sitemap or sitemap index become inputs."""
+
+from collections import deque
+from datetime import UTC, datetime
+
+from readcrawl.model import Entry, Source
+
+MOST_ENTRIES = 1_000_000
+MOST_SITEMAPS = 2000
+
+
+class Expansion:
+    """An index's sitemaps are read one after another, newest first, until the limit is reached."""
+
+    def __init__(self, since: float | None, limit: int) -> None:
+        self._since = since
+        self._room = min(limit or MOST_ENTRIES, MOST_ENTRIES)
+        self._sitemaps: deque[Entry] = deque()
+        self._sitemaps_left = MOST_SITEMAPS
+
+    def take(self, source: Source) -> tuple[list[Entry], str]:
+        """The entries to fetch, and what the report says of the source."""
+        # An entry with no date may well be new.
+        recent = [
+            one
+            for one in source.entries
+            if not self._since or (_time(one) or self._since) >= self._since
+        ]
+        recent.sort(key=lambda one: -(_time(one) or 0))
+        taken = recent[: self._sitemaps_left if source.is_index else self._room]
+        notes = [f"{len(source.entries):,} {'sitemaps' if source.is_index else 'entries'}"]
+        if old := len(source.entries) - len(recent):
+            notes.append(f"{old:,} from before `since`")
+        if surplus := len(recent) - len(taken):
+            notes.append(f"{surplus:,} past the limit")
+        if source.is_index:
+            self._sitemaps += taken
+            self._sitemaps_left -= len(taken)
+            return [], ", ".join(notes)
+        self._room -= len(taken)
+        return taken, ", ".join(notes)
+
+    def next_sitemap(self) -> Entry | None:
+        return self._sitemaps.popleft() if self._sitemaps and self._room else None
+
+
+def _time(entry: Entry) -> float | None:
+    date = entry.published or entry.modified
+    moment = datetime.fromisoformat(date) if date else None
+    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() if moment else None

@@ -1,0 +1,1 @@
+"""Scrapy's feed exports, made to fail loudly and to leave whole files."""

@@ -1,0 +1,76 @@
+"""From a task to a request, and from what comes back to a result."""
+
+import base64
+from collections.abc import Callable
+from typing import Any
+from urllib.parse import unquote_to_bytes, urlsplit
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+
+from readcrawl.crawl.cache.freshness import GOOD_STATUSES
+from readcrawl.crawl.failures import http_failure
+from readcrawl.crawl.frontier import Frontier
+from readcrawl.crawl.guard import Guard
+from readcrawl.crawl.ledger import Fetched, Task
+from readcrawl.crawl.page import Page
+from readcrawl.crawl.pool import ExtractionPool
+from readcrawl.model import Article
+from readcrawl.urls import host_of, without_credentials
+
+
+def typed_request(url: str, meta: dict[str, Any], **options: Any) -> Request:
+    """For a normalized address. Unless `meta` says otherwise, its host may be private."""
+    parts = urlsplit(url)
+    headers = {}
+    if parts.username is not None:
+        # In a header, so that the password reaches no export, log or cache entry.
+        login = unquote_to_bytes(f"{parts.username}:{parts.password or ''}")
+        headers["Authorization"] = b"Basic " + base64.b64encode(login)
+    meta = {"trusted_host": host_of(url), **meta}
+    return Request(
+        without_credentials(url), headers=headers, meta=meta, dont_filter=True, **options
+    )
+
+
+def task_request(task: Task, callback: Callable[..., Any], errback: Callable[..., Any]) -> Request:
+    meta = {
+        "article": True,
+        "task": task,
+        "trusted_host": task.trusted_host,
+        "sources": task.may_be_source,
+    }
+    return typed_request(task.url, meta, callback=callback, errback=errback)
+
+
+def new_frontier(crawler: Crawler) -> Frontier[int]:
+    pool = ExtractionPool.of(crawler)
+    return Frontier(
+        total=crawler.settings.getint("CONCURRENT_REQUESTS") or 10_000,
+        # Enough to keep the workers busy with one host's cached pages.
+        per_host=crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") + pool.size,
+        is_congested=lambda: pool.backlog > 4 * pool.size,
+    )
+
+
+def fetched_from(crawler: Crawler, response: Response) -> Fetched:
+    meta = response.meta
+    notes = [meta.get("render_note")]
+    if meta.get("cache") == "stale":
+        notes.append(f"stored copy used: {meta['stale_because']}")
+    note = "; ".join(filter(None, notes)) or None
+    if response.status not in GOOD_STATUSES:
+        return Fetched(response.url, http_failure(response.status), note)
+    page = Page.from_response(response)
+    assert page.result and response.request
+    value = (
+        page.stamp(page.result.value)
+        if isinstance(page.result.value, Article)
+        else page.result.value
+    )
+    anyones_rule = Guard.of(crawler).rule_for_host(host_of(response.url), None)
+    is_open = anyones_rule.permits(str(response.ip_address or ""))
+    return Fetched(
+        response.url, value, note, "Authorization" in response.request.headers or not is_open
+    )

@@ -1,0 +1,88 @@
+"""Articles as a full-text Atom feed (RFC 4287)."""
+
+import re
+import uuid
+from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
+from typing import Any
+
+from lxml import etree
+
+NAMESPACE = "http://www.w3.org/2005/Atom"
+
+_DEFAULT: Any = {None: NAMESPACE}
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def entry(article: Mapping[str, Any]) -> Any:
+    made = etree.Element(f"{{{NAMESPACE}}}entry", nsmap=_DEFAULT)
+    # Links to footnotes are relative.
+    made.set("{http://www.w3.org/XML/1998/namespace}base", article["url"])
+    if article.get("lang"):
+        made.set("{http://www.w3.org/XML/1998/namespace}lang", article["lang"])
+    _add(made, "id", article["url"])
+    _add(made, "title", article.get("title") or article["url"])
+    _add(made, "link", rel="alternate", href=article["url"])
+    # Not the time of fetching, or readers would see every entry as changed at each run.
+    published = _timestamp(article.get("publishedTime"))
+    _add(made, "updated", published or _timestamp(article.get("fetchedAt")) or _now())
+    for name, text in (("published", published), ("summary", article.get("excerpt"))):
+        if text:
+            _add(made, name, text)
+    if author := article.get("byline") or article.get("siteName"):
+        _add(_add(made, "author"), "name", author)
+    _add(made, "content", article["content"], type="html")
+    return made
+
+
+def entries_in(document: bytes) -> list[Any]:
+    """Raises ValueError for what is not an Atom feed."""
+    try:
+        root = etree.fromstring(document, etree.XMLParser(resolve_entities=False, huge_tree=True))
+    except etree.XMLSyntaxError as error:
+        raise ValueError(str(error)) from error
+    if root.tag != f"{{{NAMESPACE}}}feed":
+        raise ValueError("not an Atom feed")
+    return list(root.iterfind(f"{{{NAMESPACE}}}entry"))
+
+
+def feed(title: str, new: Iterable[Any], earlier: list[Any], most: int | None) -> bytes:
+    """The new entries, newest first, and then as many of the earlier ones as there is room for."""
+    root = etree.Element(f"{{{NAMESPACE}}}feed", nsmap=_DEFAULT)
+    _add(root, "id", uuid.uuid5(uuid.NAMESPACE_URL, f"readcrawl:{title}").urn)
+    _add(root, "title", title)
+    _add(root, "updated", _now())
+    _add(_add(root, "author"), "name", "readcrawl")
+    by_id = {
+        _text(one, "id"): one
+        for one in sorted(new, key=lambda e: _text(e, "updated"), reverse=True)
+    }
+    kept = [one for one in earlier if _text(one, "id") not in by_id]
+    root.extend([*by_id.values(), *kept[: most and max(0, most - len(by_id))]])
+    return bytes(etree.tostring(root, xml_declaration=True, encoding="utf-8"))
+
+
+def _add(parent: Any, name: str, text: str | None = None, **attributes: str) -> Any:
+    child = etree.SubElement(parent, f"{{{NAMESPACE}}}{name}", attributes)
+    child.text = text and _NOT_XML.sub("", text)
+    return child
+
+
+def _text(element: Any, name: str) -> str:
+    return str(element.findtext(f"{{{NAMESPACE}}}{name}") or "")
+
+
+def _timestamp(date: str | None) -> str | None:
+    try:
+        moment = datetime.fromisoformat(date or "")
+        return (
+            moment.replace(tzinfo=moment.tzinfo or UTC)
+            .astimezone(UTC)
+            .isoformat(timespec="seconds")
+        )
+    except (ValueError, OverflowError):
+        return None
+
+
+def _now() -> str:
+    return datetime.now(UTC).isoformat(timespec="seconds")

@@ -1,0 +1,145 @@
+"""Feeds that a user follows. Their entries are saves, kept apart from the unread list."""
+
+import asyncio
+import logging
+import time
+from collections.abc import Awaitable, Callable, Iterable
+from typing import Any
+
+from sqlalchemy import Connection
+
+from readcrawl.library.errors import NotFound
+from readcrawl.library.saves import saveable
+from readcrawl.model import Entry, Failure, Outcome, Source, UsageError
+from readcrawl.store import pages, saves, subscriptions
+from readcrawl.store.database import Database
+from readcrawl.store.schema import Record
+from readcrawl.urls import InvalidUrl, normalize, page_key, without_tracking
+
+logger = logging.getLogger(__name__)
+
+FetchFeed = Callable[[str], Awaitable[Source | Failure]]
+
+MOST_FEEDS = 2000
+INTERVAL = 3600
+LONGEST_INTERVAL = 24 * 3600
+FIRST_ENTRIES = 20
+ENTRIES_AT_ONCE = 200
+_REMEMBERED_ENTRIES = 5000
+_AT_ONCE = 8
+
+
+class Feeds:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def of(self, user_id: int) -> list[dict[str, Any]]:
+        with self._database.reading() as db:
+            rows = subscriptions.of_user(db, user_id)
+        return [
+            {"id": row.id, "url": row.url, "title": row.title, "detail": row.detail} for row in rows
+        ]
+
+    def follow(self, user_id: int, addresses: Iterable[str]) -> tuple[list[int], int]:
+        """The subscriptions' ids, and how many of them are new."""
+        urls = [normalize(saveable(address)) for address in addresses]
+        with self._database.writing() as db:
+            known = {page_key(row.url): row.id for row in subscriptions.of_user(db, user_id)}
+            before = len(known)
+            for url in urls:
+                if page_key(url) not in known:
+                    known[page_key(url)] = subscriptions.add(db, user_id, url, time.time())
+            if len(known) > MOST_FEEDS:
+                raise UsageError(f"a user can follow {MOST_FEEDS:,} feeds")
+        return [known[page_key(url)] for url in urls], len(known) - before
+
+    def unfollow(self, user_id: int, subscription_id: int) -> None:
+        with self._database.writing() as db:
+            subscriptions.remove(db, _owned(db, user_id, subscription_id).id)
+
+    def refresh(self, user_id: int, subscription_id: int) -> None:
+        with self._database.writing() as db:
+            subscriptions.change(db, _owned(db, user_id, subscription_id).id, due_at=time.time())
+
+    async def keep_current(self, fetch: FetchFeed) -> None:
+        busy: set[int] = set()
+
+        async def update(subscription: Record) -> None:
+            try:
+                await asyncio.to_thread(
+                    self.record, subscription.id, await fetch(subscription.url), time.time()
+                )
+            except Exception:
+                logger.exception("Cannot update the feed %s", subscription.url)
+                await asyncio.sleep(60)
+            finally:
+                busy.remove(subscription.id)
+
+        async with asyncio.TaskGroup() as tasks:
+            while True:
+                for subscription in await asyncio.to_thread(self._due, set(busy)):
+                    busy.add(subscription.id)
+                    tasks.create_task(update(subscription))
+                await asyncio.sleep(0.5)
+
+    def _due(self, busy: set[int]) -> list[Record]:
+        try:
+            with self._database.reading() as db:
+                return subscriptions.due(db, time.time(), busy, _AT_ONCE - len(busy))
+        except Exception:
+            logger.exception("Cannot read which feeds are due")
+            return []
+
+    def record(self, subscription_id: int, fetched: Source | Failure, now: float) -> None:
+        if isinstance(fetched, Source) and fetched.is_index:
+            fetched = Failure(Outcome.UNSUPPORTED_TYPE, "this is an index of sitemaps, not a feed")
+        with self._database.writing() as db:
+            row = subscriptions.get(db, subscription_id)
+            if row is None or (
+                isinstance(fetched, Failure) and fetched.outcome is Outcome.INTERRUPTED
+            ):
+                return
+            if isinstance(fetched, Failure):
+                wait = min(INTERVAL / 4 * 2 ** min(row.failures, 10), LONGEST_INTERVAL)
+                detail = fetched.detail.replace("\0", "").encode(errors="replace").decode()
+                subscriptions.change(
+                    db, row.id, due_at=now + wait, failures=row.failures + 1, detail=detail
+                )
+            else:
+                seen = _add_entries(db, row, fetched, now)
+                fine = {"failures": 0, "detail": None, "title": fetched.title}
+                subscriptions.change(db, row.id, due_at=now + INTERVAL, seen=seen, **fine)
+
+
+def _owned(db: Connection, user_id: int, subscription_id: int) -> Record:
+    row = subscriptions.get(db, subscription_id)
+    if row is None or row.user_id != user_id:
+        raise NotFound("no such feed")
+    return row
+
+
+def _add_entries(db: Connection, subscription: Record, feed: Source, now: float) -> str:
+    """Returns the digests to remember."""
+    current: dict[str, tuple[str, Entry]] = {}
+    newest = sorted(feed.entries, key=lambda one: one.published or one.modified or "", reverse=True)
+    for entry in newest[:_REMEMBERED_ENTRIES]:
+        try:
+            url = saveable(entry.url)
+        except InvalidUrl:
+            continue
+        current.setdefault(pages.address_digest(url)[:16], (url, entry))
+    seen = dict.fromkeys((subscription.seen or "").split())
+    new = [current[digest] for digest in current if digest not in seen]
+    for number, (url, entry) in enumerate(
+        new[: FIRST_ENTRIES if subscription.seen is None else ENTRIES_AT_ONCE]
+    ):
+        page = pages.at(db, url)
+        page_id = (
+            page.id if page else pages.add(db, without_tracking(url), now, pages.Urgency.IMPORTED)
+        )
+        if page and page.status == "pending" and page.due_at is None:
+            pages.change(db, page_id, due_at=now, urgency=int(pages.Urgency.IMPORTED))
+        if saves.id_for_page(db, subscription.user_id, page_id) is None:
+            save_id = saves.add(db, subscription.user_id, page_id, url, now - number / 1000)
+            saves.change(db, save_id, subscription_id=subscription.id, title=entry.title)
+    return " ".join(list(dict.fromkeys([*current, *seen]))[:_REMEMBERED_ENTRIES])

@@ -1,0 +1,1 @@
+"""Named jobs, run by cron expression."""

@@ -1,0 +1,82 @@
+"""A tiny project of somebody else's, with one line from ours."""
+
+import pytest
+
+from tests.running import json_lines
+from tests.site import article, shell
+
+SPIDER = """
+import scrapy
+from readcrawl.addon import Page
+
+class News(scrapy.Spider):
+    name = "news"
+
+    async def start(self):
+        yield scrapy.Request(self.index)
+
+    def parse(self, response):
+        yield {"links": len(response.css("a"))}
+        yield from response.follow_all(css="a", callback=self.story, meta={"article": True})
+
+    def story(self, response):
+        yield Page.from_response(response)
+"""
+
+
+@pytest.fixture
+def crawl(workspace, site):
+    site.add("/plain", article())
+    site.add("/scripted", shell("fill()"))
+    index = site.add("/", '<a href="/plain">One</a> <a href="/scripted">Two</a>')
+    (workspace.folder / "news.py").write_text(SPIDER)
+    (workspace.folder / "theirs.py").write_text(
+        'ADDONS = {"readcrawl.addon.Addon": 500}\nSPIDER_MODULES = ["news"]'
+    )
+    workspace.env["SCRAPY_SETTINGS_MODULE"] = "theirs"
+
+    def run(*settings):
+        done = workspace.run(
+            "scrapy",
+            "crawl",
+            "news",
+            "-a",
+            f"index={index}",
+            "-O",
+            "out.jsonl",
+            *(f"-s{one}" for one in settings),
+        )
+        assert "Traceback" not in done.stderr, done.stderr
+        own, *pages = json_lines(workspace.folder / "out.jsonl")
+        assert own == {"links": 2}
+        return sorted(pages, key=lambda page: page["url"])
+
+    return run
+
+
+def test_one_line_gives_the_cache_the_pipeline_and_the_browser(crawl, site):
+    assert [(one["rendered"], one["length"] > 250) for one in crawl()] == [
+        (False, True),
+        (True, True),
+    ]
+    assert site.log[0].headers["User-Agent"].startswith("Scrapy/")
+    site.log.clear()
+    assert [one["cache"] for one in crawl("READCRAWL_REFRESH=never")] == ["hit", "hit"]
+    assert not site.log
+
+
+def test_each_can_be_switched_off(crawl, site, workspace):
+    (plain,) = crawl("READCRAWL_ADDON_BROWSER=0", "READCRAWL_ADDON_CACHE=0")
+    assert plain["title"] == "The cable ferry"
+    assert not workspace.home.exists()
+    assert not any(asked.by_browser for asked in site.log)
+    enabled = workspace.run(
+        "scrapy",
+        "crawl",
+        "news",
+        "-a",
+        f"index={site.origin}/none",
+        "-s",
+        "READCRAWL_ADDON_PIPELINE=0",
+    ).stderr
+    assert "CacheMiddleware" in enabled and "ArticlePipeline" not in enabled
