@@ -3,7 +3,7 @@
 from scrapy.settings import Settings
 
 from readcrawl import settings as ours
-from readcrawl.crawl.arguments import apply_arguments
+from readcrawl.crawl.arguments import parse_own_settings
 from readcrawl.crawl.page import Page
 from readcrawl.home import home
 
@@ -27,11 +27,13 @@ class Addon:
             settings["ITEM_PIPELINES"].setdefault("readcrawl.crawl.pipeline.ArticlePipeline", 100)
         if settings.getbool("READCRAWL_ADDON_BROWSER", True):
             self._add_browser(settings)
-        apply_arguments({}, settings)
+        parse_own_settings(settings)
 
     def _add_cache(self, settings: Settings) -> None:
-        names = ("HTTPCACHE_ENABLED", "HTTPCACHE_POLICY", "HTTPCACHE_STORAGE")
-        settings.setdict({name: getattr(ours, name) for name in names}, "addon")
+        settings.set("HTTPCACHE_ENABLED", True, "addon")
+        # Over the project's own, with which our middleware could not work.
+        for name in ("HTTPCACHE_POLICY", "HTTPCACHE_STORAGE"):
+            settings.set(name, getattr(ours, name), "cmdline")
         # Apart from readcrawl's own, because the project may fetch pages while logged in.
         settings.set("HTTPCACHE_DIR", str(home() / "projects" / settings["BOT_NAME"]), "addon")
         settings["DOWNLOADER_MIDDLEWARES"][_STOCK_CACHE] = None

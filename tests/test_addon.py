@@ -55,7 +55,8 @@ def crawl(workspace, site):
 
 
 def test_one_line_gives_the_cache_the_pipeline_and_the_browser(crawl, site):
-    assert [(one["rendered"], one["length"] > 250) for one in crawl()] == [
+    theirs = "HTTPCACHE_STORAGE=scrapy.extensions.httpcache.FilesystemCacheStorage"
+    assert [(one["rendered"], one["length"] > 250) for one in crawl(theirs)] == [
         (False, True),
         (True, True),
     ]
@@ -66,7 +67,9 @@ def test_one_line_gives_the_cache_the_pipeline_and_the_browser(crawl, site):
 
 
 def test_each_can_be_switched_off(crawl, site, workspace):
-    (plain,) = crawl("READCRAWL_ADDON_BROWSER=0", "READCRAWL_ADDON_CACHE=0")
+    (workspace.folder / "scrapy.cfg").touch()
+    (plain,) = crawl("READCRAWL_ADDON_BROWSER=0", "READCRAWL_ADDON_CACHE=0", "HTTPCACHE_ENABLED=1")
+    assert (workspace.folder / ".scrapy/httpcache/news").is_dir()
     assert plain["title"] == "The cable ferry"
     assert not workspace.home.exists()
     assert not any(asked.by_browser for asked in site.log)

@@ -151,6 +151,9 @@ def test_a_job_runs_from_the_egg_and_a_failed_one_is_told_apart(
     job = node.run(urls=f"{site.origin}/plain")
     assert "extraction failed" in node.api.get(f"/logs/readcrawl/article/{job}.report.jsonl").text
 
+    locked = dispatch(workspace, [node], site.origin.replace("//", "//ida:s3cret@"))
+    assert "1 blocked" in locked.stderr and "s3cret" not in (node.folder / "log").read_text()
+
     workspace.env["READCRAWL_NODE_LOGIN"] = "username:wrong"
     assert "refuses the login" in dispatch(workspace, [node], site.origin).stderr
 

@@ -129,8 +129,28 @@ def test_a_killed_crawl_loses_nothing_and_downloads_nothing_twice(workspace, sit
     assert len(site.asked("/a")) == 2
 
 
+def test_a_passing_notice_or_redirect_hides_nothing_from_later_runs(workspace, site):
+    site.add("/home", article("home"))
+    site.add("/late", redirect("/home"))
+    feeds = [site.add("/one", rss("/late")), site.add("/two", article("maintenance"))]
+    assert paths(workspace.crawl(feeds, only_new="n")) == ["home", "two"]
+    site.add("/late", article("late"))
+    site.add("/two", rss(site.add("/a", article())))
+    assert paths(workspace.crawl(feeds, only_new="n")) == ["a", "late"]
+
+
+def test_a_feed_that_is_down_is_a_failure_of_its_own(workspace, site):
+    feeds = [site.add("/quiet", rss()), site.add("/down", rss())]
+    workspace.crawl(feeds)
+    site.add("/down", Reply(status=503))
+    assert workspace.crawl(feeds).outcomes == ["source", "http_error"]
+    for urls, status in ((" ".join(feeds), 0), (feeds[1], 1)):
+        assert workspace.readcrawl("crawl", urls, "-s", "RETRY_TIMES=0").returncode == status
+
+
 def test_a_failed_export_counts_nothing_as_exported(workspace, site):
-    url = site.add("/a", article())
+    # Larger than the file's buffer, so that the exporter's own write fails.
+    url = site.add("/a", article(extra=paragraphs() * 40))
     assert (
         workspace.scrapy_crawl(
             "-a", f"urls={url}", "-a", "only_new=n", "-O", "/dev/full:atom"
@@ -165,6 +185,11 @@ def test_a_crawl_saves_into_an_account_and_a_private_page_stays_private(
     assert [one["status"] for one in ida.get("/api/v1/saves").json()["items"]] == ["ready"] * 2
     assert save(bo, urls[1])["status"] == "ready"
     assert settled(bo, save(bo, urls[0]))["reason"] == "blocked"
+    shared = new_site("127.0.0.2")
+    entry = shared.add("/entry", article())
+    workspace.crawl([shared.add("/feed", rss(("/entry", DATED))) + "?key=s3cret"], save_to="ida")
+    seen = settled(bo, save(bo, entry))
+    assert "s3cret" not in json.dumps(seen) and seen["article"]["byline"] is None
     assert "no user" in workspace.readcrawl("crawl", urls[0], "--save-to", "eve").stderr
 
 

@@ -141,7 +141,7 @@ def _download(
     if isinstance(response, Failure):
         _fail(response)
     if response.meta.get("cache") == "stale":
-        tell(f"This is the stored copy: {response.meta['stale_because']}")
+        tell(f"This is the stored copy: {response.meta['stale_because'].detail}")
     return response, crawler.settings
 
 

@@ -112,6 +112,14 @@ _OTHER_SETTINGS: dict[str, _Parser] = {
 }
 
 
+def parse_own_settings(settings: BaseSettings) -> None:
+    """For another project, whose Scrapy settings must stay as it wrote them."""
+    for setting, parse in (*ARGUMENTS.values(), *_OTHER_SETTINGS.items()):
+        if setting.startswith("READCRAWL_") and settings[setting] is not None:
+            priority = settings.getpriority(setting) or 0
+            settings.set(setting, parse(setting, settings[setting]), priority)
+
+
 def apply_arguments(arguments: Mapping[str, object], settings: BaseSettings) -> None:
     for name in arguments:
         # scrapyd passes its own, such as _job.

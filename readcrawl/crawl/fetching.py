@@ -16,7 +16,7 @@ from readcrawl.crawl.guard import Guard
 from readcrawl.crawl.ledger import Fetched, Task
 from readcrawl.crawl.page import Page
 from readcrawl.crawl.pool import ExtractionPool
-from readcrawl.model import Article
+from readcrawl.model import Article, Source
 from readcrawl.urls import host_of, without_credentials
 
 
@@ -58,12 +58,15 @@ def fetched_from(crawler: Crawler, response: Response) -> Fetched:
     meta = response.meta
     notes = [meta.get("render_note")]
     if meta.get("cache") == "stale":
-        notes.append(f"stored copy used: {meta['stale_because']}")
+        notes.append(f"stored copy used: {meta['stale_because'].detail}")
     note = "; ".join(filter(None, notes)) or None
     if response.status not in GOOD_STATUSES:
         return Fetched(response.url, http_failure(response.status), note)
     page = Page.from_response(response)
     assert page.result and response.request
+    if isinstance(page.result.value, Source) and meta.get("cache") == "stale":
+        # A stored copy would hide that the feed is down.
+        return Fetched(response.url, meta["stale_because"])
     value = (
         page.stamp(page.result.value)
         if isinstance(page.result.value, Article)

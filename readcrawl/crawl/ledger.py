@@ -98,7 +98,9 @@ class Ledger:
         if isinstance(value, Article):
             value = self._with_origin(index, value)
         if self._keeper:
-            self._keeper.keep(self.task(index).url, replace(fetched, value=value))
+            # A page that everyone shares takes nothing from one user's feed.
+            kept = replace(fetched, value=value) if fetched.is_private else fetched
+            self._keeper.keep(self.task(index).url, kept)
         failure = value if isinstance(value, Failure) else self._objection(index, value)
         if failure:
             self._finish(index, failure.outcome, fetched.url, failure.detail, fetched.note)
@@ -113,8 +115,8 @@ class Ledger:
 
     def not_exported(self, url: str, failure: Failure) -> None:
         index = self._exporters[page_key(url)]
-        for address in (url, self.task(index).url):
-            self._to_remember.pop(_digest(address), None)
+        for key in self._history_keys(index, url):
+            self._to_remember.pop(key, None)
         self._finish(index, failure.outcome, url, failure.detail, self._notes.pop(index))
 
     def close(self, reason: str) -> None:
@@ -142,23 +144,34 @@ class Ledger:
                 index, Outcome.DUPLICATE, url, f"same page as line {self.listed[key]}"
             )
         self.listed[key] = source.line
-        if self._history and not self._wants_changes and self._history.content_hash(_digest(url)):
+        # What was a page last time may have been a feed's maintenance notice.
+        if (
+            self._history
+            and not (self._wants_changes or self.task(index).may_be_source)
+            and self._history.content_hash(_digest(url))
+        ):
             return self._finish(index, Outcome.UNCHANGED, url, "exported by an earlier run")
         return self._queue(host_of(url), index)
 
     def _objection(self, index: int, article: Article) -> Failure | None:
         url = article.url or ""
-        earlier = self._history and self._history.content_hash(_digest(url))
         first = self._exporters.setdefault(page_key(url), index)
         if first != index:
             return Failure(Outcome.DUPLICATE, f"same page as line {self.report.inputs[first].line}")
-        is_known = earlier and (earlier == article.content_hash or not self._wants_changes)
-        if self._history:
-            for address in (url, self.task(index).url):
-                self._to_remember[_digest(address)] = (
-                    earlier if earlier and is_known else article.content_hash
-                )
-        return Failure(Outcome.UNCHANGED, "exported by an earlier run") if is_known else None
+        if not self._history:
+            return None
+        keys = self._history_keys(index, url)
+        hashes = [self._history.content_hash(key) for key in keys]
+        if article.content_hash in hashes or (hashes[0] and not self._wants_changes):
+            return Failure(Outcome.UNCHANGED, "exported by an earlier run")
+        self._to_remember |= dict.fromkeys(keys, article.content_hash)
+        return None
+
+    def _history_keys(self, index: int, url: str) -> list[str]:
+        """An address that redirects may lead elsewhere next time, so it vouches only for a text."""
+        asked = self.task(index).url
+        is_direct = page_key(asked) == page_key(url)
+        return [_digest(url)] if is_direct else [_digest(url), f"via {_digest(asked)}"]
 
     def _with_origin(self, index: int, article: Article) -> Article:
         source, origin = self.report.inputs[index], self._origins.get(index)

@@ -13,7 +13,7 @@ from readcrawl.model import Outcome
 from readcrawl.sources import Input
 from readcrawl.urls import mask_password
 
-_GOOD = (Outcome.OK, Outcome.UNCHANGED, Outcome.SOURCE)
+_GOOD = (Outcome.OK, Outcome.UNCHANGED, Outcome.SOURCE, Outcome.DUPLICATE)
 
 
 def dated_report_path(folder: Path) -> Path:
@@ -37,6 +37,7 @@ class Report:
         self.path: Path | None = None
         # Why the file is not whole. The articles are still worth exporting.
         self.error: OSError | None = None
+        self._failed_entries = 0
         self._reported = bytearray(len(inputs))
         self._file: TextIO | None = None
         self._on_row: Callable[[Outcome], None] = lambda _: None
@@ -50,12 +51,13 @@ class Report:
 
     @property
     def failures(self) -> int:
-        return self.counts.total() - sum(self.counts[one] for one in (*_GOOD, Outcome.DUPLICATE))
+        return self.counts.total() - sum(self.counts[one] for one in _GOOD)
 
     @property
     def did_some_good(self) -> bool:
         """A feed with nothing new is a success; one whose entries all failed is not."""
-        return bool(self.counts[Outcome.OK] or self.counts[Outcome.UNCHANGED]) or not self.failures
+        is_quiet = not (self._failed_entries if self.counts[Outcome.SOURCE] else self.failures)
+        return bool(self.counts[Outcome.OK] or self.counts[Outcome.UNCHANGED]) or is_quiet
 
     def append(self, source: Input) -> int:
         self.inputs.append(source)
@@ -75,6 +77,7 @@ class Report:
         }
         if source.feed:
             row["feed"] = source.feed
+            self._failed_entries += outcome not in _GOOD
         self._on_row(outcome)
         if self._file:
             with self._noting_error():

@@ -44,7 +44,10 @@ def record(database: Database, asked: Record, fetched: Article | Failure, now: f
                 if page.revision_id:
                     return None
                 values |= {"url": url, "host": host_of(url)}
-            article = replace(decision.article, url=url, input_url=None, cache="hit", markdown=None)
+            # How one user came by the page is not for the others.
+            article = replace(
+                decision.article, url=url, input_url=None, feed=None, cache="hit", markdown=None
+            )
             values["revision_id"] = revisions.add(db, article)
             if old:
                 images.share(db, values["revision_id"], image_addresses(article))

@@ -26,5 +26,5 @@ class StaleMiddleware:
         fallback: Request | None = request.meta.get("stale_fallback")
         if fallback is None or "stale_because" in request.meta:
             return None
-        meta = {**fallback.meta, "stale_because": failure.detail}
+        meta = {**fallback.meta, "stale_because": failure}
         return fallback.replace(meta=meta, dont_filter=True)

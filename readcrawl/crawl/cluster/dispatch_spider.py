@@ -13,8 +13,8 @@ from readcrawl.crawl.cluster.node import Node, NodeError
 from readcrawl.crawl.cluster.parts import MOST_BYTES, encode_task
 from readcrawl.crawl.ledger import Fetched, Task
 from readcrawl.crawl.list_spider import ListSpider, input_finished
-from readcrawl.model import UsageError
-from readcrawl.urls import host_of
+from readcrawl.model import Failure, Outcome, UsageError
+from readcrawl.urls import host_of, without_credentials
 
 _FAILURES_OF_A_NODE = 2
 # The arguments that say how to fetch. The rest are about the list, and stay here.
@@ -68,6 +68,11 @@ class DispatchSpider(ListSpider):
         await asyncio.gather(*self._running, return_exceptions=True)
 
     def _queue(self, host: str, index: int) -> None:
+        url = self.ledger.task(index).url
+        if url != without_credentials(url):
+            why = "it holds a password, which scrapyd would log; use readcrawl crawl"
+            self.settle(index, Fetched(None, Failure(Outcome.BLOCKED, why)))
+            return
         if host not in self._waiting:
             self._assign(host)
         self._waiting.setdefault(host, deque()).append(index)
@@ -107,7 +112,7 @@ class DispatchSpider(ListSpider):
     def _results(self, running: asyncio.Task[Results]) -> Results:
         node, tasks, _ = self._running.pop(running)
         try:
-            return running.result()
+            results = running.result()
         except (JobFailed, NodeError, UsageError) as error:
             self._failures[node] += 1 if isinstance(error, JobFailed) else _FAILURES_OF_A_NODE
             self.logger.warning("%s. Its %d addresses are tried again", error, len(tasks))
@@ -116,6 +121,8 @@ class DispatchSpider(ListSpider):
             for task in tasks:
                 self._queue(host_of(task.url), task.index)
             return []
+        self._failures[node] = 0
+        return results
 
     def _give_up_on(self, node: Node, why: str) -> None:
         orphans = self._hosts.pop(node)

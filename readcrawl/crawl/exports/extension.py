@@ -5,7 +5,7 @@ from typing import Any
 from scrapy import Spider
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
-from scrapy.extensions.feedexport import FeedExporter
+from scrapy.extensions.feedexport import FeedExporter, FeedSlot
 from scrapy.utils.defer import deferred_from_coro
 
 from readcrawl.model import UsageError
@@ -31,7 +31,17 @@ class StrictFeedExporter(FeedExporter):
                 if slot.file:
                     slot.file.flush()
         except Exception as error:
-            self.crawler.stats.inc_value("feedexport/failed_count/item")
-            self.crawler.stats.set_value("feedexport/error", str(error))
-            spider.logger.error("Stopping, because the export cannot be written: %s", error)
+            self._note_failure(error, spider)
             deferred_from_coro(self.crawler.engine.close_spider_async(reason="export_failed"))
+
+    async def _close_slot(self, slot: FeedSlot, spider: Spider) -> None:
+        """Scrapy does not count a failure to write a document's end, which is all of Atom's."""
+        try:
+            await super()._close_slot(slot, spider)
+        except Exception as error:
+            self._note_failure(error, spider)
+
+    def _note_failure(self, error: Exception, spider: Spider) -> None:
+        self.crawler.stats.inc_value("feedexport/failed_count/write")
+        self.crawler.stats.set_value("feedexport/error", str(error))
+        spider.logger.error("Stopping, because the export cannot be written: %s", error)
