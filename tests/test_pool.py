@@ -1,4 +1,5 @@
 import asyncio
+import os
 
 import psutil
 import pytest
@@ -16,25 +17,37 @@ def worker():
     return process
 
 
+class Fatal:
+    """Ends the process that unpickles it."""
+
+    def __reduce__(self):
+        return os._exit, (1,)
+
+
 @pytest.mark.parametrize(
-    ("killed", "outcome"), [(False, Outcome.TIMEOUT), (True, Outcome.NOT_ARTICLE)]
+    ("job", "mishap", "outcome"),
+    [
+        (JOB, "stuck", Outcome.TIMEOUT),
+        (JOB, "killed", None),
+        (Fatal(), "killed", Outcome.NOT_ARTICLE),
+    ],
 )
-def test_a_stuck_or_dead_worker_costs_one_page(killed, outcome):
+def test_a_worker_that_fails_costs_at_most_its_own_page(job, mishap, outcome):
     async def run():
         pool = ExtractionPool(1, deadline=3)
         await pool.extract(JOB)
         stuck = worker()
         stuck.suspend()
-        results = asyncio.gather(*(pool.extract(JOB) for _ in range(3)))
+        results = asyncio.gather(*map(pool.extract, (job, JOB, JOB)))
         await asyncio.sleep(0.1)
-        if killed:
+        if mishap == "killed":
             stuck.kill()
         values = [result.value for result in await results]
         await pool.close()
         return values
 
-    lost, *others = asyncio.run(run())
-    assert lost.outcome == outcome
+    first, *others = asyncio.run(run())
+    assert getattr(first, "outcome", None) == outcome
     assert [one.title for one in others] == ["The cable ferry"] * 2
 
 

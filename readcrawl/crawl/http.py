@@ -5,15 +5,17 @@ depends on who named the address.
 """
 
 import asyncio
+import errno
 import os
 import re
 import socket
 import ssl
-from functools import partial
+from functools import cache, partial
 from ipaddress import ip_address
 
 import aiohttp
 import certifi
+from aiohttp.client_proto import ResponseHandler
 from scrapy import Request
 from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
@@ -52,8 +54,7 @@ class HttpClient:
     def __init__(self, settings: BaseSettings) -> None:
         self._max_size = settings.getint("DOWNLOAD_MAXSIZE")
         self._timeout = settings.getfloat("DOWNLOAD_TIMEOUT")
-        verify = settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
-        self._tls: ssl.SSLContext | bool = verify and _verifying_context()
+        self._verifies = settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
         # A pool for each rule, so that nobody inherits a connection they could not have made.
         self._sessions: dict[Rule | None, aiohttp.ClientSession] = {}
 
@@ -99,6 +100,8 @@ class HttpClient:
         ) as reply:
             assert isinstance(reply, _Reply)
             body = await self._read(request, reply)
+            if body and reply.was_cut_short():
+                raise aiohttp.ClientPayloadError
         return _response(request, reply, body, address if proxy else reply.peer)
 
     async def _read(self, request: Request, reply: aiohttp.ClientResponse) -> bytes:
@@ -120,7 +123,7 @@ class HttpClient:
         if rule not in self._sessions:
             connector = aiohttp.TCPConnector(
                 limit=0,
-                ssl=self._tls,
+                ssl=self._verifies and _verifying_context(),
                 ttl_dns_cache=300,
                 keepalive_timeout=2,
                 socket_factory=partial(_checked_socket, rule) if rule else None,
@@ -140,11 +143,19 @@ class _Reply(aiohttp.ClientResponse):
     """Remembers the peer, which aiohttp forgets as soon as a short body has arrived."""
 
     peer: str | None = None
+    _stream: ResponseHandler | None = None
 
     async def start(self, connection: aiohttp.connector.Connection) -> aiohttp.ClientResponse:
         if connection.transport and (name := connection.transport.get_extra_info("peername")):
             self.peer = name[0]
+        self._stream = connection.protocol
         return await super().start(connection)
+
+    def was_cut_short(self) -> bool:
+        """Where only the connection's end marks the body's, aiohttp takes a reset for that end."""
+        is_framed = "Content-Length" in self.headers or "Transfer-Encoding" in self.headers
+        error = None if self._stream is None else self._stream.exception()
+        return not is_framed and getattr(error, "errno", None) == errno.ECONNRESET
 
 
 def _checked_socket(rule: Rule, info: aiohttp.AddrInfoType) -> socket.socket:
@@ -153,6 +164,7 @@ def _checked_socket(rule: Rule, info: aiohttp.AddrInfoType) -> socket.socket:
     return socket.socket(family, kind, protocol)
 
 
+@cache
 def _verifying_context() -> ssl.SSLContext:
     context = ssl.create_default_context()
     # Some builds of Python, such as python.org's for macOS, come with no roots.

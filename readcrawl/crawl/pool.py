@@ -31,25 +31,28 @@ class _Worker:
         self._process: asyncio.subprocess.Process | None = None
 
     async def run(self, job: Job) -> Result:
+        # A worker can be killed from outside. The page is to blame only if it happens twice.
+        for _ in range(2):
+            try:
+                return await self._attempt(job)
+            except TimeoutError:
+                detail = f"extraction took over {self._deadline:g} s"
+                return Result(Failure(Outcome.TIMEOUT, detail, outage=True))
+            except (asyncio.IncompleteReadError, OSError):
+                continue
+        detail = "the extraction worker died on this page"
+        return Result(Failure(Outcome.NOT_ARTICLE, detail, outage=True))
+
+    async def _attempt(self, job: Job) -> Result:
         try:
             await self._ensure_started()
             async with asyncio.timeout(self._deadline):
                 result: Result = pickle.loads(await self._exchange(pickle.dumps(job)))
                 return result
-        except TimeoutError:
-            failure = Failure(
-                Outcome.TIMEOUT, f"extraction took over {self._deadline:g} s", outage=True
-            )
-        except (asyncio.IncompleteReadError, OSError):
-            failure = Failure(
-                Outcome.NOT_ARTICLE, "the extraction worker died on this page", outage=True
-            )
-        except asyncio.CancelledError:
-            # Its answer would reach the next caller.
+        except BaseException:
+            # Even when only cancelled: its answer would reach the next caller.
             await self.stop()
             raise
-        await self.stop()
-        return Result(failure)
 
     async def stop(self) -> None:
         process, self._process = self._process, None
@@ -94,6 +97,7 @@ class ExtractionPool:
         # Pages being extracted or waiting for it.
         self.backlog = 0
         self._workers = [_Worker(deadline) for _ in range(size)]
+        self._warming: list[asyncio.Task[Result]] = []
         # Last in, first out: a light load never starts the other workers.
         self._idle: asyncio.LifoQueue[_Worker] = asyncio.LifoQueue()
         for worker in self._workers:
@@ -119,5 +123,13 @@ class ExtractionPool:
         finally:
             self.backlog -= 1
 
+    def warm_up(self) -> None:
+        """Starts every worker and loads its model, while the first downloads are under way."""
+        job = Job("<p>Ready.</p>", None, "text/html", "auto", 1, markdown=False)
+        self._warming = [asyncio.create_task(self.extract(job)) for _ in self._workers]
+
     async def close(self) -> None:
+        for task in self._warming:
+            task.cancel()
+        await asyncio.gather(*self._warming, return_exceptions=True)
         await asyncio.gather(*(worker.stop() for worker in self._workers))

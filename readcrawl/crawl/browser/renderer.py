@@ -76,7 +76,7 @@ class Renderer:
             refusal = visit.refusal(str(error).partition("\n")[0][:200])
         finally:
             proxy.close()
-            alive = await session.close_context(visit.context_name)
+            alive = await session.close_context(visit.context_name, has_failed=refusal is not None)
             if not alive:
                 await self._discard(session)
         if refusal:

@@ -69,13 +69,16 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         response: Response = await self.download_request(request)
         return response
 
-    async def close_context(self, name: str) -> bool:
-        """False when the browser or its driver no longer answers."""
+    async def close_context(self, name: str, *, has_failed: bool) -> bool:
+        """False when the browser or its driver no longer works."""
         try:
             async with asyncio.timeout(_CLOSE_TIMEOUT):
                 if wrapper := self.context_wrappers.get(name):
                     await wrapper.context.close()
                 await (await self.browser.new_browser_cdp_session()).detach()
+                if has_failed:
+                    # Without one of its helper processes, Chromium answers but opens no page.
+                    await (await self.browser.new_page()).close()
         except Exception:
             return False
         return True
