@@ -66,6 +66,8 @@ URLLENGTH_LIMIT = 0
 HTTPERROR_ALLOW_ALL = True
 RETRY_EXCEPTIONS = ["readcrawl.crawl.failures.TransientRefusal"]
 RETRY_GIVE_UP_LOG_LEVEL = "INFO"
+# Scrapy starts this many tasks for each response, and ours has one item.
+CONCURRENT_ITEMS = 1
 # The frontier has already spread the requests over hosts.
 SCHEDULER_PRIORITY_QUEUE = "scrapy.pqueues.ScrapyPriorityQueue"
 

@@ -7,6 +7,7 @@ from typing import Any
 from scrapy.crawler import Crawler, CrawlerProcessBase
 from scrapy.utils.defer import deferred_to_future
 
+from readcrawl.memory import collect_garbage_rarely
 from readcrawl.model import Outcome, UsageError
 
 FAILED = 1
@@ -18,6 +19,7 @@ def run_to_end(process: CrawlerProcessBase, crawler: Crawler, arguments: Mapping
     """Raises what kept the crawl from starting, which Scrapy would only log."""
     crawl = process.crawl(crawler, **arguments)
     task = crawl if isinstance(crawl, asyncio.Future) else deferred_to_future(crawl)  # type: ignore[arg-type]
+    collect_garbage_rarely()
     process.start()
     if task.done() and not task.cancelled():
         try:

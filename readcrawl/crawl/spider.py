@@ -1,8 +1,9 @@
 """`scrapy crawl article`: a list in; articles and a report out."""
 
 from collections.abc import AsyncIterator, Iterator
+from http import HTTPStatus
 
-from scrapy import Request
+from scrapy import Request, signals
 from scrapy.http import Response
 from twisted.python.failure import Failure as TwistedFailure
 
@@ -12,10 +13,13 @@ from readcrawl.crawl.guard import Guard
 from readcrawl.crawl.ledger import Fetched, Task
 from readcrawl.crawl.list_spider import ListSpider
 from readcrawl.crawl.page import Page
+from readcrawl.crawl.pool import ExtractionPool
 from readcrawl.crawl.resuming import resume_if_unfinished
 from readcrawl.extraction.job import Result
 from readcrawl.model import Article, Failure, Outcome
 from readcrawl.urls import host_of
+
+_WORTH_EVERY_WORKER = 100
 
 
 class ArticleSpider(ListSpider):
@@ -23,6 +27,8 @@ class ArticleSpider(ListSpider):
 
     async def start(self) -> AsyncIterator[Request]:
         self.open_report()
+        if len(self.ledger.report.inputs) >= _WORTH_EVERY_WORKER:
+            self.crawler.signals.connect(self._warm_up, signals.response_downloaded)
         self._resumption = resume_if_unfinished(self.crawler, self.ledger.report.inputs)
         self._frontier = new_frontier(self.crawler)
         self.ledger.begin(self._frontier.add)
@@ -52,6 +58,12 @@ class ArticleSpider(ListSpider):
         elif article := self._finish(response.meta["task"], fetched_from(self.crawler, response)):
             page.input_url, page.result = article.input_url, Result(article)
             yield page
+
+    def _warm_up(self, response: Response) -> None:
+        # A crawl of unchanged pages needs no worker.
+        if response.status != HTTPStatus.NOT_MODIFIED:
+            self.crawler.signals.disconnect(self._warm_up, signals.response_downloaded)
+            ExtractionPool.of(self.crawler).warm_up()
 
     def _failed(self, failure: TwistedFailure) -> None:
         request: Request = failure.request  # type: ignore[attr-defined]

@@ -8,6 +8,7 @@ import sys
 
 from readcrawl.extraction.job import FRAME, Job, Result
 from readcrawl.extraction.verdict import judge
+from readcrawl.memory import collect_garbage_rarely
 from readcrawl.model import Failure, Outcome
 
 
@@ -16,6 +17,7 @@ def serve(deadline: float) -> None:
     # A library that prints must not corrupt the pipe.
     os.dup2(2, 1)
     signal.signal(signal.SIGPIPE, signal.SIG_DFL)
+    collect_garbage_rarely()
     while header := jobs.read(FRAME.size):
         (size,) = FRAME.unpack(header)
         message = jobs.read(size)
