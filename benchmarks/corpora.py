@@ -1,5 +1,6 @@
 """The public labelled corpora, read from clones of their repositories in one folder."""
 
+import argparse
 import gzip
 import json
 from collections.abc import Iterator
@@ -48,6 +49,18 @@ def load(folder: Path, *corpora: str) -> list[LabelledPage]:
             raise SystemExit(f"no pages in {folder / corpus}; see docs/benchmarks.md")
         pages += found
     return pages
+
+
+def folder_argument(description: str) -> Path:
+    parser = argparse.ArgumentParser(description=description)
+    parser.add_argument("corpora", type=Path, help="the folder that holds wcxb/")
+    return parser.parse_args().corpora
+
+
+def sample_bodies(folder: Path, count: int = 500) -> list[bytes]:
+    """Evenly spaced through wcxb."""
+    pages = load(folder, "wcxb")
+    return [pages[number * len(pages) // count].body() for number in range(count)]
 
 
 def _wcxb(root: Path) -> Iterator[LabelledPage]:

@@ -1,36 +1,86 @@
-"""Crawls the WCXB pages from loopback hosts, cold and then from the cache."""
+"""Real pages over 200 loopback hosts: cold, again, and beside other ways to do the job."""
 
-import argparse
 import json
+import shutil
 import sys
 import tempfile
-from collections import Counter
 from pathlib import Path
+from statistics import median
+
+import trafilatura
 
 from benchmarks import corpora
-from benchmarks.loopback import serving
-from benchmarks.processes import measure
+from benchmarks.loopback import Hosts, serving
+from benchmarks.processes import Usage, measure, readcrawl
+from benchmarks.tables import print_table
 
-HOSTS = 200
+HOSTS, ROUNDS = 200, 3
+PLAIN = "Scrapy with its cache and readability-lxml"
+
+
+def crawl(folder: Path, *options: str) -> Usage:
+    usage = measure(readcrawl("crawl urls.txt --render never --report report", *options), folder)
+    outcomes = [json.loads(row)["outcome"] for row in (folder / "report").read_bytes().splitlines()]
+    if failed := set(outcomes) - {"ok", "too_short", "not_article"}:
+        raise SystemExit(f"the crawl had failures: {failed}")
+    return usage
+
+
+def _scrapy(folder: Path, *options: str) -> Usage:
+    spider = str(Path(__file__).with_name("peers") / "plain_spider.py")
+    quiet = "-O out.jsonl -L ERROR -s TELNETCONSOLE_ENABLED=0 -s REMOTE_CONTROL_ENABLED=0".split()
+    return measure([sys.executable, "-m", "scrapy", "runspider", spider, *quiet, *options], folder)
+
+
+def _trafilatura(folder: Path) -> Usage:
+    """At our pace for each host, not its own five seconds, and allowed to ask loopback."""
+    config = Path(trafilatura.__file__).with_name("settings.cfg").read_text()
+    config = config.replace("SLEEP_TIME = 5.0", "SLEEP_TIME = 0.5")
+    (folder / "cfg").write_text(config.replace("SSRF_PROTECTION = on", "SSRF_PROTECTION = off"))
+    program = str(Path(sys.executable).with_name("trafilatura"))
+    options = "-i urls.txt -o out --json --with-metadata --config-file cfg".split()
+    return measure([program, *options], folder)
+
+
+def _round(folder: Path, urls: list[str], hosts: Hosts) -> dict[str, Usage]:
+    folder.mkdir()
+    (folder / "urls.txt").write_text("\n".join(urls))
+    runs = {
+        PLAIN: lambda: _scrapy(folder, "-a", "extract=1", "-s", "HTTPCACHE_ENABLED=1"),
+        "trafilatura's command": lambda: _trafilatura(folder),
+        "Scrapy, fetching alone": lambda: _scrapy(folder),
+        "readcrawl, cold": lambda: crawl(folder),
+        "readcrawl again, 304s": lambda: crawl(folder),
+        "readcrawl again, hits": lambda: crawl(folder, "--refresh", "never"),
+    }
+    usages = {}
+    for name, run in runs.items():
+        before = hosts.page_requests.value
+        usages[name] = run()
+        asked = hosts.page_requests.value - before
+        if (asked > 0) if name.endswith("hits") else (asked < len(urls)):
+            raise SystemExit(f"{name}: {asked} requests for {len(urls)} pages")
+    shutil.rmtree(folder)
+    return usages
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", type=Path, help="the folder that holds wcxb/")
-    pages = [page.body() for page in corpora.load(parser.parse_args().corpora, "wcxb")]
+    pages = corpora.sample_bodies(corpora.folder_argument(__doc__))
     with serving(pages, HOSTS) as hosts, tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        (folder / "urls.txt").write_text("\n".join(hosts.urls(len(pages))))
-        for refresh in ("default", "never"):
-            before = hosts.page_requests.value
-            command = f"-m readcrawl crawl urls.txt --render never --report r --refresh {refresh}"
-            usage = measure([sys.executable, *command.split()], folder)
-            rows = [json.loads(row) for row in (folder / "r").read_bytes().splitlines()]
-            print(
-                f"refresh={refresh}: {len(rows)} rows {dict(Counter(r['outcome'] for r in rows))},"
-                f" {hosts.page_requests.value - before} pages asked for,"
-                f" {len(rows) / usage.seconds:.0f} pages/s, peak {usage.peak_megabytes:.0f} MB"
-            )
+        urls = hosts.urls(len(pages))
+        rounds = [_round(Path(name, "run"), urls, hosts) for _ in range(ROUNDS)]
+    seconds = {run: median(one[run].seconds for one in rounds) for run in rounds[0]}
+    cpu = {run: median(one[run].cpu_seconds for one in rounds) for run in rounds[0]}
+    rows = {
+        run: {
+            "Pages a second": f"{len(pages) / taken:.0f}",
+            "Times the first": f"{seconds[PLAIN] / taken:.1f}",
+            "CPU ms a page": f"{1000 * cpu[run] / len(pages):.0f}",
+            "Peak MB": f"{max(one[run].peak_megabytes for one in rounds):.0f}",
+        }
+        for run, taken in seconds.items()
+    }
+    print_table(f"{len(pages)} pages", rows)
 
 
 if __name__ == "__main__":

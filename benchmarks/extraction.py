@@ -21,6 +21,7 @@ import turbohtml
 import readcrawl
 from benchmarks import corpora, metadata_score, metrics
 from benchmarks.corpora import LabelledPage
+from benchmarks.tables import print_table
 from benchmarks.training.__main__ import fold_models, train
 from benchmarks.training.examples import fold_of
 from readcrawl.extraction.junk import is_script_shell, junk_reason
@@ -69,13 +70,6 @@ def with_readability(page: LabelledPage, html: str) -> Found:
 def with_trafilatura(page: LabelledPage, html: str) -> Found:
     found = trafilatura.bare_extraction(html, page.url, with_metadata=True, include_comments=False)
     return Found(found.text or "", found.title, found.author, found.date) if found else Found()
-
-
-def print_table(title: str, rows: dict[str, dict[str, str]]) -> None:
-    columns = list(next(iter(rows.values())))
-    print(f"\n| {title} | {' | '.join(columns)} |\n{'|---' * (len(columns) + 1)}|")
-    for name, row in rows.items():
-        print(f"| {name} | {' | '.join(row.values())} |", flush=True)
 
 
 def accuracy(pages: list[LabelledPage], results: dict[str, list[Found]]) -> None:

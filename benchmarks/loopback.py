@@ -24,14 +24,14 @@ class Hosts:
 
 
 @contextmanager
-def serving(pages: list[bytes], hosts: int) -> Iterator[Hosts]:
+def serving(pages: list[bytes], hosts: int, max_age: int = 0) -> Iterator[Hosts]:
     """Page N is pages[N % len(pages)], without the refresh tags that lead to real hosts."""
     sockets = [socket.create_server((f"127.1.{n // 250}.{n % 250 + 1}", 0)) for n in range(hosts)]
     context = multiprocessing.get_context("fork")
     counter = context.Value("i", 0)
     stripped = [_REFRESH_TAG.sub(b"", page) for page in pages]
     server = context.Process(
-        target=lambda: asyncio.run(_serve(stripped, sockets, counter)), daemon=True
+        target=lambda: asyncio.run(_serve(stripped, sockets, counter, max_age)), daemon=True
     )
     server.start()
     try:
@@ -43,13 +43,14 @@ def serving(pages: list[bytes], hosts: int) -> Iterator[Hosts]:
 
 
 async def _serve(
-    pages: list[bytes], sockets: list[socket.socket], counter: "Synchronized[int]"
+    pages: list[bytes], sockets: list[socket.socket], counter: "Synchronized[int]", max_age: int
 ) -> None:
     async def answer(request: web.BaseRequest) -> web.Response:
-        if not request.path.startswith("/page/"):
+        if not re.fullmatch(r"/page/\d+", request.path):
             return web.Response(status=404)
         counter.value += 1
         headers = {"ETag": '"1"', "Content-Type": "text/html; charset=utf-8"}
+        headers["Cache-Control"] = f"max-age={max_age}"
         if request.headers.get("If-None-Match") == headers["ETag"]:
             return web.Response(status=304, headers=headers)
         return web.Response(body=pages[int(request.path[6:]) % len(pages)], headers=headers)

@@ -1,9 +1,11 @@
 """Runs a command and watches the time and memory of all its processes."""
 
+import math
 import os
 import re
 import resource
 import subprocess
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -19,24 +21,37 @@ _LONGEST_RUN = 3600
 class Usage:
     seconds: float
     cpu_seconds: float
-    # The resident sizes of all processes, added up: shared libraries count once for each.
-    peak_megabytes: float
+    # Four times a second: resident sizes added up, so shared libraries count once for each.
+    megabytes: list[float]
+    # Until the file "report" had a row.
+    seconds_to_report: float
+
+    @property
+    def peak_megabytes(self) -> float:
+        return max(self.megabytes)
+
+
+def readcrawl(words: str, *more: str) -> list[str]:
+    return [sys.executable, "-m", "readcrawl", *words.split(), *more]
 
 
 def measure(command: list[str], folder: Path) -> Usage:
-    cpu_before, started, peak = _children_cpu(), time.monotonic(), 0
+    cpu_before, started, megabytes = _children_cpu(), time.monotonic(), []
+    report, first_row = folder / "report", math.inf
     with (folder / "log").open("w") as log:
         process = subprocess.Popen(
             command, cwd=folder, env=_environment(folder), stdout=log, stderr=log
         )
     while process.returncode is None and time.monotonic() - started < _LONGEST_RUN:
-        peak = max(peak, resident_bytes(process.pid))
+        megabytes.append(resident_bytes(process.pid) / 2**20)
+        if report.exists() and report.stat().st_size:
+            first_row = min(first_row, time.monotonic() - started)
         with suppress(subprocess.TimeoutExpired):
             process.wait(0.25)
     process.kill()
     if process.wait():
         raise SystemExit(f"{command} failed:\n{(folder / 'log').read_text()[-2000:]}")
-    return Usage(time.monotonic() - started, _children_cpu() - cpu_before, peak / 2**20)
+    return Usage(time.monotonic() - started, _children_cpu() - cpu_before, megabytes, first_row)
 
 
 @contextmanager
@@ -63,9 +78,9 @@ def _environment(folder: Path) -> dict[str, str]:
     guard = {
         "READCRAWL_ALLOW_PUBLIC": "0",
         "READCRAWL_ALLOW_HOSTS": "127.1.0.0/16",
-        "no_proxy": "*",
     }
-    return os.environ | guard | {"READCRAWL_HOME": str(folder)}
+    direct = {k: v for k, v in os.environ.items() if not k.lower().endswith("_proxy")}
+    return direct | guard | {"READCRAWL_HOME": str(folder)}
 
 
 def resident_bytes(pid: int) -> int:

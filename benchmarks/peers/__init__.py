@@ -1,0 +1,1 @@
+"""What readcrawl is compared with."""
