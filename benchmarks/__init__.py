@@ -1,1 +1,1 @@
-"""Measurements and training. Run each from the checkout: python -m benchmarks.NAME."""
+"""Measurements and training. docs/benchmarks.md says how to run them."""

@@ -1,6 +1,5 @@
 """The real server with 100,000 saves of 10,000 pages, and 1,000 users saving one URL."""
 
-import argparse
 import os
 import random
 import statistics
@@ -116,11 +115,7 @@ def _url(number: int) -> str:
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(
-        description=f"{__doc__} Set READCRAWL_DATABASE_URL for PostgreSQL."
-    )
-    parser.add_argument("corpora", type=Path, help="the folder that holds wcxb/")
-    folder = parser.parse_args().corpora
+    folder = corpora.folder_argument(f"{__doc__} Set READCRAWL_DATABASE_URL for PostgreSQL.")
     page = corpora.load(folder, "wcxb")[0].body()
     with serving([page], 1) as hosts, tempfile.TemporaryDirectory() as home:
         os.environ["READCRAWL_HOME"] = home

@@ -3,13 +3,14 @@
 import pytest
 
 from readcrawl.model import UsageError
-from readcrawl.sources import parse_list, read_inputs
+from readcrawl.sources import read_inputs
+from readcrawl.sources.lists import entries_in_list
 
 A, B = "https://example.org/a", "https://example.org/b,c?x=1;y"
 
 
 def texts(text):
-    return [one.text for one in parse_list(text)]
+    return [one.address for one in entries_in_list(text)]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -92,7 +93,7 @@ def test_a_word_in_a_plain_list_does_not_hide_the_lines_above_it():
 
 def test_two_address_columns_are_ambiguous():
     with pytest.raises(UsageError, match="'old' and 'new'"):
-        parse_list(f"old,new\n{A},{A}")
+        texts(f"old,new\n{A},{A}")
 
 
 @pytest.mark.parametrize("data", [b"PK\x03\x04 workbook", A.encode("utf-16-le")])

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from readcrawl.model import UsageError
 from readcrawl.sources.imports import read_addresses
-from readcrawl.sources.lists import entries_in_list
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,7 +30,3 @@ def read_inputs(source: str) -> list[Input]:
     if not inputs:
         raise UsageError(f"the list {source} holds no addresses")
     return inputs
-
-
-def parse_list(text: str) -> list[Input]:
-    return [Input(entry.line, entry.address) for entry in entries_in_list(text)]
