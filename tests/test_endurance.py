@@ -82,6 +82,9 @@ def kill_one(process, word, chance):
         return found
 
     parent = psutil.Process(process.pid)
+    wait_until(candidates)
+    # While it starts, or later.
+    time.sleep(chance.choice((0, 0.5, 1, 3)) * chance.random())
     chance.choice(wait_until(candidates)).kill()
 
 

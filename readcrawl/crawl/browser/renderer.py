@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+from contextlib import suppress
 from functools import partial
 
 from scrapy import Request
@@ -19,8 +20,11 @@ from readcrawl.urls import host_of
 logger = logging.getLogger(__name__)
 
 
-class _BrowserDied(Exception):
-    pass
+class _Mishap(Refusal):
+    """A failure that neither the site, the guard nor the deadline explains."""
+
+    def __init__(self, detail: str) -> None:
+        super().__init__(Outcome.NETWORK_ERROR, detail, outage=True)
 
 
 class Renderer:
@@ -34,16 +38,10 @@ class Renderer:
 
     async def render(self, request: Request) -> Response:
         async with self._tabs:
-            # A second try, because the page that brought the browser down may be another one.
-            for _ in range(2):
-                if not self._crawler.crawling:
-                    raise Refusal(Outcome.INTERRUPTED, "the crawl was stopped")
-                session = await self._running_session()
-                try:
-                    return await self._visit(session, request)
-                except _BrowserDied:
-                    self._crawler.stats.inc_value("render/browser_died")
-        raise Refusal(Outcome.NETWORK_ERROR, "Chromium crashed", outage=True)
+            # A second try, because the browser or a tab can die through no fault of this page.
+            with suppress(_Mishap):
+                return await self._attempt(request)
+            return await self._attempt(request)
 
     async def close(self) -> None:
         if self._session:
@@ -53,7 +51,7 @@ class Renderer:
         async with self._starting:
             if self._session is None and self._no_browser is None:
                 try:
-                    self._session = await Session.start(self._crawler)
+                    self._session = await self._start_session()
                 except NoBrowser as error:
                     self._no_browser = str(error)
                     logger.warning("Pages that need a browser stay as served: %s", error)
@@ -61,7 +59,16 @@ class Renderer:
                 raise Refusal(Outcome.NETWORK_ERROR, str(self._no_browser), outage=True)
             return self._session
 
-    async def _visit(self, session: Session, request: Request) -> Response:
+    async def _start_session(self) -> Session:
+        """Twice, because a Chromium that was killed as it started looks like one that cannot."""
+        with suppress(NoBrowser):
+            return await Session.start(self._crawler)
+        return await Session.start(self._crawler)
+
+    async def _attempt(self, request: Request) -> Response:
+        if not self._crawler.crawling:
+            raise Refusal(Outcome.INTERRUPTED, "the crawl was stopped")
+        session = await self._running_session()
         guard = Guard.of(self._crawler)
         trusted_host = host_of(request.url) if guard.rule_for(request).trusted else None
         proxy = await VettingProxy(partial(guard.rule_for_host, trusted_host=trusted_host)).start()
@@ -73,14 +80,17 @@ class Renderer:
             detail = f"the page was not ready within {self._deadline:g} s"
             refusal = Refusal(Outcome.TIMEOUT, detail, outage=True)
         except Exception as error:
-            refusal = visit.refusal(str(error).partition("\n")[0][:200])
+            refusal = visit.refusal() or _Mishap(str(error).partition("\n")[0][:200])
         finally:
             proxy.close()
             alive = await session.close_context(visit.context_name, has_failed=refusal is not None)
             if not alive:
                 await self._discard(session)
+        if refusal and not alive:
+            self._crawler.stats.inc_value("render/browser_died")
+            raise _Mishap("Chromium crashed")
         if refusal:
-            raise refusal if alive else _BrowserDied
+            raise refusal
         return visit.response()
 
     async def _discard(self, session: Session) -> None:

@@ -65,7 +65,8 @@ class Visit:
         try:
             url = without_credentials(normalize(self._url))
         except InvalidUrl:
-            raise self.refusal("the page went to an address that failed to load") from None
+            detail = "the page went to an address that failed to load"
+            raise self.refusal() or Refusal(Outcome.NETWORK_ERROR, detail, outage=True) from None
         body = self._html.encode(errors="replace")
         if len(body) > (limit := self._settings.getint("DOWNLOAD_MAXSIZE")) > 0:
             raise Refusal(Outcome.TOO_LARGE, f"the rendered page is larger than {limit:,} bytes")
@@ -83,10 +84,9 @@ class Visit:
             ip_address=self._most_private_address(),
         )
 
-    def refusal(self, otherwise: str) -> Refusal:
+    def refusal(self) -> Refusal | None:
         """The proxy's reason where it has one, since the browser only sees a failed connection."""
-        refused = self._forbidden or self._proxy.refusals.get(self._last_host)
-        return refused or Refusal(Outcome.NETWORK_ERROR, otherwise, outage=True)
+        return self._forbidden or self._proxy.refusals.get(self._last_host)
 
     def _context_options(self) -> dict[str, Any]:
         options = {
