@@ -65,6 +65,8 @@ def holding(db: Connection, term: str, is_prefix: bool) -> Select[int]:
     if db.dialect.name == "sqlite":
         condition = literal_column("search").match(f'"{term}"{"*" * is_prefix}')
     else:
+        # For a common word the planner would skip the index, and split every text again.
+        db.exec_driver_sql("SET LOCAL enable_seqscan = off")
         words = func.array_to_tsvector(func.string_to_array(search.c.terms, literal_column("' '")))
         condition = words.bool_op("@@")(cast(f"'{term}'{':*' * is_prefix}", TSQUERY))
     return select(search.c.rowid).where(condition)
