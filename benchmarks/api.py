@@ -11,7 +11,7 @@ import aiohttp
 
 from benchmarks import corpora
 from benchmarks.loopback import serving
-from benchmarks.processes import readcrawl, running_server
+from benchmarks.processes import readcrawl_command, running_server
 from benchmarks.tables import print_table
 
 CLIENTS, HOSTS = 32, 200
@@ -42,7 +42,7 @@ def main() -> None:
         subprocess.run(["npm", "install", "--silent", "--ignore-scripts"], cwd=folder, check=True)
         with running_server(["node", "server.mjs"], folder) as origin:
             runs = {"Koa, which has no cache": asyncio.run(_rate(origin, urls))}
-        ours = readcrawl("serve --port 0 -s READCRAWL_RENDER=never")
+        ours = readcrawl_command("serve --port 0 -s READCRAWL_RENDER=never")
         with running_server(ours, Path(name)) as origin:
             for run in ("readcrawl, uncached", "readcrawl, cached"):
                 runs[run] = asyncio.run(_rate(origin, urls))

@@ -11,7 +11,7 @@ import trafilatura
 
 from benchmarks import corpora
 from benchmarks.loopback import Hosts, serving
-from benchmarks.processes import Usage, measure, readcrawl
+from benchmarks.processes import Usage, measure, readcrawl_command
 from benchmarks.tables import print_table
 
 HOSTS, ROUNDS = 200, 3
@@ -19,7 +19,9 @@ PLAIN = "Scrapy with its cache and readability-lxml"
 
 
 def crawl(folder: Path, *options: str) -> Usage:
-    usage = measure(readcrawl("crawl urls.txt --render never --report report", *options), folder)
+    usage = measure(
+        readcrawl_command("crawl urls.txt --render never --report report", *options), folder
+    )
     outcomes = [json.loads(row)["outcome"] for row in (folder / "report").read_bytes().splitlines()]
     if failed := set(outcomes) - {"ok", "too_short", "not_article"}:
         raise SystemExit(f"the crawl had failures: {failed}")

@@ -3,7 +3,6 @@
 import os
 import random
 import statistics
-import sys
 import tempfile
 import time
 from collections.abc import Callable
@@ -17,7 +16,7 @@ from sqlalchemy import func, insert, select, text
 import readcrawl
 from benchmarks import corpora
 from benchmarks.loopback import Hosts, serving
-from benchmarks.processes import measure, running_server
+from benchmarks.processes import measure, readcrawl_command, running_server
 from readcrawl.library.accounts import Accounts
 from readcrawl.store import pages, revisions, saves, schema
 from readcrawl.store.database import Database, configured_url
@@ -104,9 +103,7 @@ def importing(database: Database, folder: Path) -> None:
     )
     (folder / "pocket.csv").write_text("\n".join(["title,url,time_added,tags,status", *rows]))
     Accounts(database).add("newcomer", None)
-    usage = measure(
-        [sys.executable, *"-m readcrawl import pocket.csv --user newcomer".split()], folder
-    )
+    usage = measure(readcrawl_command("import pocket.csv --user newcomer"), folder)
     print(f"Importing 20,000 rows: {usage.seconds:.1f} s")
 
 
@@ -123,7 +120,8 @@ def main() -> None:
             if Accounts(database).names():
                 raise SystemExit("give the benchmark an empty database")
             tokens = fill(database, folder)
-            command = [sys.executable, "-m", "readcrawl", "serve", "--port", "0"]
+            # By default the thousandth save would start a refresh, and so a second request.
+            command = readcrawl_command("serve --port 0 --refresh-every 0")
             with (
                 running_server(command, Path(home)) as origin,
                 httpx.Client(base_url=origin, trust_env=False, timeout=60) as client,

@@ -31,7 +31,7 @@ class Usage:
         return max(self.megabytes)
 
 
-def readcrawl(words: str, *more: str) -> list[str]:
+def readcrawl_command(words: str, *more: str) -> list[str]:
     return [sys.executable, "-m", "readcrawl", *words.split(), *more]
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks.loopback import serving
-from benchmarks.processes import measure, readcrawl
+from benchmarks.processes import measure, readcrawl_command
 from tests.running import processes_of
 from tests.site import shell
 
@@ -18,7 +18,7 @@ def main() -> None:
     with serving([shell("fill()").encode()], HOSTS) as hosts, tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         (folder / "urls.txt").write_text("\n".join(hosts.urls(PAGES)))
-        usage = measure(readcrawl("crawl urls.txt -O out.jsonl"), folder)
+        usage = measure(readcrawl_command("crawl urls.txt -O out.jsonl"), folder)
         articles = [json.loads(line) for line in (folder / "out.jsonl").read_bytes().splitlines()]
         time.sleep(2)
         left = processes_of(folder)

@@ -5,7 +5,7 @@ from pathlib import Path
 from statistics import median
 
 from benchmarks import corpora
-from benchmarks.processes import measure, readcrawl
+from benchmarks.processes import measure, readcrawl_command
 
 
 def main() -> None:
@@ -13,7 +13,7 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         for page in pages:
             Path(name, "page.html").write_bytes(page)
-            seconds.append(measure(readcrawl("read page.html"), Path(name)).seconds)
+            seconds.append(measure(readcrawl_command("read page.html"), Path(name)).seconds)
     print(f"\nRead in {median(seconds):.2f} s, slowest of {len(pages)} {max(seconds):.2f} s")
 
 
