@@ -3,14 +3,13 @@
 import asyncio
 import socket
 import threading
-from contextlib import suppress
 
 import psutil
 import pytest
 
 from readcrawl.crawl.browser import proxy
 from readcrawl.crawl.guard import Guard
-from tests.running import wait_until
+from tests.running import descendants, wait_until
 from tests.site import Reply, article, paragraphs, redirect, shell
 
 NOTICE = (
@@ -19,14 +18,6 @@ NOTICE = (
     " JavaScript in your browser's settings and reload the page, or switch to a supported"
     " browser.</p>"
 )
-
-
-def descendants(process, name):
-    found = []
-    for child in psutil.Process(process.pid).children(recursive=True):
-        with suppress(psutil.Error):
-            found += [child] if name in " ".join(child.cmdline()) else []
-    return found
 
 
 def is_gone(process):

@@ -14,12 +14,11 @@ import time
 from contextlib import closing, suppress
 
 import httpx
-import psutil
 import pytest
 import trustme
 
 from readcrawl.store.cache import CacheStore
-from tests.running import processes_of, wait_until
+from tests.running import descendants, processes_of, wait_until
 from tests.serving import save, settled
 from tests.site import Reply, article, redirect, shell
 
@@ -75,13 +74,8 @@ def test_bad_sites_cost_only_their_own_pages(workspace, new_site):
 
 def kill_one(process, word, chance):
     def candidates():
-        found = []
-        for one in (parent, *parent.children(recursive=True)):
-            with suppress(psutil.Error):
-                found += [one] if word in " ".join(one.cmdline()) else []
-        return found
+        return [process] if word in " ".join(process.args) else descendants(process, word)
 
-    parent = psutil.Process(process.pid)
     wait_until(candidates)
     # While it starts, or later.
     time.sleep(chance.choice((0, 0.5, 1, 3)) * chance.random())

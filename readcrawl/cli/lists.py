@@ -129,6 +129,6 @@ def _summary(spider: "ListSpider", exports: list[str]) -> str:
         lines.append(f"Cache:    {', '.join(used)}")
     if problem := trouble(spider.crawler):
         lines.append(f"Error: {problem}")
-    if not any(name.startswith(("feedexport/failed", "feedexport/discarded")) for name in stats):
+    if spider.has_written_exports():
         lines += (f"Articles: {uri}" for uri in exports)
     return "\n".join([*lines, f"Report:   {report.path}"])

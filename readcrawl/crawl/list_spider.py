@@ -83,11 +83,12 @@ class ListSpider(Spider):
         counts = ", ".join(f"{count} {name}" for name, count in report.counts.most_common())
         self.logger.info("Outcomes: %s. Report: %s", counts, report.path)
 
+    def has_written_exports(self) -> bool:
+        unwritten = ("feedexport/failed_count", "feedexport/discarded")
+        return not any(name.startswith(unwritten) for name in self.crawler.stats.get_stats())
+
     def _close_books(self) -> None:
-        stats = self.crawler.stats.get_stats()
-        if not any(
-            name.startswith(("feedexport/failed_count", "feedexport/discarded")) for name in stats
-        ):
+        if self.has_written_exports():
             self.ledger.remember()
 
     def _counted(self, outcome: Outcome) -> None:

@@ -2,7 +2,6 @@
 
 import hashlib
 import time
-from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -15,14 +14,11 @@ from readcrawl.sources import Input
 WITHIN = 24 * 3600
 
 
-def resume_if_unfinished(crawler: Crawler, inputs: list[Input]) -> Callable[[str], None] | None:
-    """Leaves a mark in the cache's folder until this list has been crawled to its end.
-
-    The caller keeps the result, because Scrapy's signals hold their receivers weakly.
-    """
+def resume_if_unfinished(crawler: Crawler, inputs: list[Input]) -> None:
+    """Leaves a mark in the cache's folder until this list has been crawled to its end."""
     cache = crawler.get_downloader_middleware(CacheMiddleware)
     if cache is None:
-        return None
+        return
     digest = hashlib.sha256("\n".join(one.text for one in inputs).encode(errors="replace"))
     mark = Path(crawler.settings["HTTPCACHE_DIR"], f"unfinished-{digest.hexdigest()[:16]}")
     with suppress(OSError):
@@ -38,5 +34,4 @@ def resume_if_unfinished(crawler: Crawler, inputs: list[Input]) -> Callable[[str
         if reason == "finished":
             mark.unlink(missing_ok=True)
 
-    crawler.signals.connect(unmark, signals.spider_closed)
-    return unmark
+    crawler.signals.connect(unmark, signals.spider_closed, weak=False)

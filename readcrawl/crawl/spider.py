@@ -29,7 +29,7 @@ class ArticleSpider(ListSpider):
         self.open_report()
         if len(self.ledger.report.inputs) >= _WORTH_EVERY_WORKER:
             self.crawler.signals.connect(self._warm_up, signals.response_downloaded)
-        self._resumption = resume_if_unfinished(self.crawler, self.ledger.report.inputs)
+        resume_if_unfinished(self.crawler, self.ledger.report.inputs)
         self._frontier = new_frontier(self.crawler)
         self.ledger.begin(self._frontier.add)
         if not self.settings.getbool("READCRAWL_DUE"):

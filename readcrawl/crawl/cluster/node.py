@@ -1,13 +1,13 @@
 """One scrapyd daemon, through its own API. The operator named it, so no guard applies."""
 
 import asyncio
-import base64
 import hashlib
 import json
 import os
 from typing import Any
 
 import aiohttp
+from w3lib.http import basic_auth_header
 from yarl import URL
 
 from readcrawl.crawl.job_status import SUFFIX
@@ -32,7 +32,8 @@ class Node:
             raise UsageError("a node's address must be like http://host:6800") from None
         user, _, password = os.environ.get("READCRAWL_NODE_LOGIN", "").partition(":")
         login = (url.user, url.password or "") if url.user else (user, password)
-        self._headers = {"Authorization": _basic(*login)} if login[0] else {}
+        header = basic_auth_header(*login, encoding="utf-8").decode()
+        self._headers = {"Authorization": header} if login[0] else {}
         self._url = url.with_user(None)
         self.name = str(self._url).rstrip("/")
 
@@ -97,10 +98,6 @@ class Node:
                 return await reply.read() if reply.status == 200 else None
         except (aiohttp.ClientError, TimeoutError) as error:
             raise NodeError(f"{self.name} does not answer: {error or 'timed out'}") from error
-
-
-def _basic(user: str, password: str) -> str:
-    return "Basic " + base64.b64encode(f"{user}:{password}".encode()).decode()
 
 
 async def reachable(nodes: list[Node]) -> tuple[list[Node], list[str]]:
