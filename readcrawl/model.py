@@ -5,12 +5,13 @@ import math
 import re
 from dataclasses import dataclass
 from enum import StrEnum
+from functools import cached_property
 from typing import Any
 
-# Han, kana and Hangul, in runs.
-_DENSE_SCRIPT = re.compile("[\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uac00-\ud7af]+")
-# Han and kana, which are written without spaces.
-_UNSPACED_SCRIPT = re.compile("[\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff]+")
+_HAN_AND_KANA, _HANGUL = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff", "\uac00-\ud7af"
+# `re` finds a run several times as fast by [x][x]* as by [x]+.
+_DENSE_SCRIPT = re.compile(f"[{_HAN_AND_KANA}{_HANGUL}][{_HAN_AND_KANA}{_HANGUL}]*")
+_UNSPACED_SCRIPT = re.compile(f"[{_HAN_AND_KANA}][{_HAN_AND_KANA}]*")
 _DENSE_WEIGHT = 3
 _WORDS_PER_MINUTE = 230
 
@@ -90,7 +91,7 @@ class PageTooLarge(ValueError):
     """A page past the limits of extraction. The message names the limit."""
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Article:
     content: str
     text_content: str
@@ -115,7 +116,7 @@ class Article:
     def length(self) -> int:
         return len(self.text_content)
 
-    @property
+    @cached_property
     def word_count(self) -> int:
         """Words between spaces, plus one for every two Chinese or Japanese characters."""
         spaced, runs = _UNSPACED_SCRIPT.subn(" ", self.text_content)

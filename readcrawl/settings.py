@@ -68,6 +68,8 @@ RETRY_EXCEPTIONS = ["readcrawl.crawl.failures.TransientRefusal"]
 RETRY_GIVE_UP_LOG_LEVEL = "INFO"
 # Scrapy starts this many tasks for each response, and ours has one item.
 CONCURRENT_ITEMS = 1
+# Scrapy would parse the callback's source code for each response.
+WARN_ON_GENERATOR_RETURN_VALUE = False
 # The frontier has already spread the requests over hosts.
 SCHEDULER_PRIORITY_QUEUE = "scrapy.pqueues.ScrapyPriorityQueue"
 

@@ -43,7 +43,7 @@ def test_a_worker_that_fails_costs_at_most_its_own_page(job, mishap, outcome):
         if mishap == "killed":
             stuck.kill()
         values = [result.value for result in await results]
-        await pool.close()
+        pool.close()
         return values
 
     first, *others = asyncio.run(run())
@@ -58,7 +58,21 @@ def test_a_worker_that_dies_while_idle_costs_nothing():
         worker().kill()
         await asyncio.sleep(0.5)
         result = await pool.extract(JOB)
-        await pool.close()
+        pool.close()
         return result
 
     assert asyncio.run(run()).value.title == "The cable ferry"
+
+
+def test_closing_ends_a_stuck_worker_and_starts_no_other():
+    async def run():
+        pool = ExtractionPool(1, deadline=600)
+        await pool.extract(JOB)
+        worker().suspend()
+        results = asyncio.gather(pool.extract(JOB), pool.extract(JOB))
+        await asyncio.sleep(0.1)
+        pool.close()
+        return await results
+
+    assert [result.value.outage for result in asyncio.run(run())] == [True, True]
+    assert not [one for one in psutil.Process().children() if "worker" in " ".join(one.cmdline())]

@@ -63,8 +63,7 @@ class EmbeddedEngine:
         """Of HTML that the caller supplies, with no minimum length."""
         extractor = self._crawler.settings["READCRAWL_EXTRACTOR"]
         job = Job(html, url, content_type or "text/html", extractor, 1, markdown=False)
-        # Shielded: a cancelled extraction costs its worker.
-        value = (await asyncio.shield(ExtractionPool.of(self._crawler).extract(job))).value
+        value = (await ExtractionPool.of(self._crawler).extract(job)).value
         return value if isinstance(value, Article) else as_failure(value)
 
     async def feed(self, url: str) -> Source | Failure:
@@ -162,6 +161,7 @@ async def embedded_engine(settings: Settings) -> AsyncIterator[EmbeddedEngine]:
         yield EmbeddedEngine(crawler)
     finally:
         # Downloads in progress are not worth waiting for: their pages are still due.
-        # Workers and the browser end by themselves when their pipes close.
+        # The browser ends by itself when its pipe closes.
         with suppress(TimeoutError):
             await asyncio.wait_for(asyncio.shield(runner.stop()), _SHUTDOWN_WAIT)
+        ExtractionPool.of(crawler).close()

@@ -8,9 +8,10 @@ from urllib.parse import unquote_to_bytes, urlsplit
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
+from twisted.python.failure import Failure as TwistedFailure
 
 from readcrawl.crawl.cache.freshness import GOOD_STATUSES
-from readcrawl.crawl.failures import http_failure
+from readcrawl.crawl.failures import failure_from, http_failure
 from readcrawl.crawl.frontier import Frontier
 from readcrawl.crawl.guard import Guard
 from readcrawl.crawl.ledger import Fetched, Task
@@ -50,8 +51,12 @@ def new_frontier(crawler: Crawler) -> Frontier[int]:
         total=crawler.settings.getint("CONCURRENT_REQUESTS") or 10_000,
         # Enough to keep the workers busy with one host's cached pages.
         per_host=crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") + pool.size,
-        is_congested=lambda: pool.backlog > 4 * pool.size,
     )
+
+
+def fetched_from_error(error: TwistedFailure) -> tuple[Task, Fetched]:
+    request: Request = error.request  # type: ignore[attr-defined]
+    return request.meta["task"], Fetched(request.url, failure_from(error.value or Exception()))
 
 
 def fetched_from(crawler: Crawler, response: Response) -> Fetched:

@@ -6,17 +6,16 @@ host comes first.
 
 import asyncio
 from collections import Counter, OrderedDict, defaultdict, deque
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
 
 
 class Frontier(Generic[T]):
-    def __init__(self, *, total: int, per_host: int, is_congested: Callable[[], bool]) -> None:
+    def __init__(self, *, total: int, per_host: int) -> None:
         self._total = total
         self._per_host = per_host
-        self._is_congested = is_congested
         self._waiting: defaultdict[str, deque[T]] = defaultdict(deque)
         self._ready: OrderedDict[str, None] = OrderedDict()
         self._open: Counter[str] = Counter()
@@ -42,7 +41,7 @@ class Frontier(Generic[T]):
     async def __aiter__(self) -> AsyncIterator[T]:
         # What is in progress may be a feed, which adds more.
         while self._waiting or self._open_total:
-            if self._ready and self._open_total < self._total and not self._is_congested():
+            if self._ready and self._open_total < self._total:
                 yield self._take()
             else:
                 self._finished_one.clear()

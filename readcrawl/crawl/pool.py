@@ -3,15 +3,19 @@
 import asyncio
 import os
 import pickle
+import socket
+import subprocess
 import sys
-from contextlib import suppress
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from queue import LifoQueue
 from typing import ClassVar
 from weakref import WeakKeyDictionary
 
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from readcrawl.extraction.job import FRAME, Job, Result
+from readcrawl.extraction.job import Job, Result
 from readcrawl.model import Failure, Outcome
 
 _START_TIMEOUT = 60
@@ -28,42 +32,48 @@ class _Worker:
 
     def __init__(self, deadline: float) -> None:
         self._deadline = deadline
-        self._process: asyncio.subprocess.Process | None = None
+        self._process: subprocess.Popen[bytes] | None = None
+        self._is_dismissed = False
+        self._starting = threading.Lock()
 
-    async def run(self, job: Job) -> Result:
+    def run(self, job: Job) -> Result:
         # A worker can be killed from outside. The page is to blame only if it happens twice.
         for _ in range(2):
             try:
-                return await self._attempt(job)
-            except TimeoutError:
-                detail = f"extraction took over {self._deadline:g} s"
-                return Result(Failure(Outcome.TIMEOUT, detail, outage=True))
-            except (asyncio.IncompleteReadError, OSError):
-                continue
+                return self._ask(job)
+            except (EOFError, pickle.UnpicklingError, OSError) as error:
+                self.stop()
+                if isinstance(error, TimeoutError):
+                    detail = f"extraction took over {self._deadline:g} s"
+                    return Result(Failure(Outcome.TIMEOUT, detail, outage=True))
         detail = "the extraction worker died on this page"
         return Result(Failure(Outcome.NOT_ARTICLE, detail, outage=True))
 
-    async def _attempt(self, job: Job) -> Result:
-        try:
-            await self._ensure_started()
-            async with asyncio.timeout(self._deadline):
-                result: Result = pickle.loads(await self._exchange(pickle.dumps(job)))
-                return result
-        except BaseException:
-            # Even when only cancelled: its answer would reach the next caller.
-            await self.stop()
-            raise
+    def dismiss(self) -> None:
+        """From any thread: ends the job in progress, and starts no other."""
+        with self._starting:
+            self._is_dismissed = True
+            if process := self._process:
+                process.kill()
 
-    async def stop(self) -> None:
+    def stop(self) -> None:
         process, self._process = self._process, None
         if process:
-            with suppress(ProcessLookupError):
-                process.kill()
-            await process.communicate()
+            process.kill()
+            process.wait()
+            self._results.close()
+            self._socket.close()
 
-    async def _ensure_started(self) -> None:
-        if self._process and self._process.returncode is None:
-            return
+    def _ask(self, job: Job) -> Result:
+        if self._process is None or self._process.poll() is not None:
+            self.stop()
+            self._start()
+        self._socket.sendall(pickle.dumps(job))
+        result: Result = pickle.load(self._results)
+        return result
+
+    def _start(self) -> None:
+        command = [sys.executable, "-P", "-m", "readcrawl.extraction.worker", str(self._deadline)]
         environment = {
             **os.environ,
             # The parent's path may hold an egg that scrapyd activated.
@@ -71,37 +81,35 @@ class _Worker:
             "OMP_NUM_THREADS": "1",
             "OPENBLAS_NUM_THREADS": "1",
         }
-        self._process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-P", "-m", "readcrawl.extraction.worker", str(self._deadline)),
-            stdin=asyncio.subprocess.PIPE,
-            stdout=asyncio.subprocess.PIPE,
-            env=environment,
-            # Ctrl-C is for the crawl, which lets pages in progress finish.
-            start_new_session=True,
-        )
-        # An empty frame is answered once the worker is ready; its start is not the page's time.
-        await asyncio.wait_for(self._exchange(b""), _START_TIMEOUT)
-
-    async def _exchange(self, message: bytes) -> bytes:
-        assert self._process and self._process.stdin and self._process.stdout
-        self._process.stdin.write(FRAME.pack(len(message)) + message)
-        (size,) = FRAME.unpack(await self._process.stdout.readexactly(FRAME.size))
-        return await self._process.stdout.readexactly(size)
+        with self._starting:
+            if self._is_dismissed:
+                raise EOFError
+            self._socket, theirs = socket.socketpair()
+            self._results = self._socket.makefile("rb")
+            with theirs:
+                # A session of its own: Ctrl-C is for the crawl, which lets pages finish.
+                self._process = subprocess.Popen(
+                    command, stdin=theirs.fileno(), env=environment, start_new_session=True
+                )
+        # It says when it is ready, so that its start is not the page's time.
+        self._socket.settimeout(_START_TIMEOUT)
+        pickle.load(self._results)
+        self._socket.settimeout(self._deadline)
 
 
 class ExtractionPool:
+    """Threads feed the workers, which would stand idle whenever the event loop is busy."""
+
     _by_crawler: ClassVar["WeakKeyDictionary[Crawler, ExtractionPool]"] = WeakKeyDictionary()
 
     def __init__(self, size: int, deadline: float) -> None:
         self.size = size
-        # Pages being extracted or waiting for it.
-        self.backlog = 0
+        self._threads = ThreadPoolExecutor(size)
         self._workers = [_Worker(deadline) for _ in range(size)]
-        self._warming: list[asyncio.Task[Result]] = []
         # Last in, first out: a light load never starts the other workers.
-        self._idle: asyncio.LifoQueue[_Worker] = asyncio.LifoQueue()
+        self._idle: LifoQueue[_Worker] = LifoQueue()
         for worker in self._workers:
-            self._idle.put_nowait(worker)
+            self._idle.put(worker)
 
     @classmethod
     def of(cls, crawler: Crawler) -> "ExtractionPool":
@@ -113,23 +121,24 @@ class ExtractionPool:
         return cls._by_crawler[crawler]
 
     async def extract(self, job: Job) -> Result:
-        self.backlog += 1
-        try:
-            worker = await self._idle.get()
-            try:
-                return await worker.run(job)
-            finally:
-                self._idle.put_nowait(worker)
-        finally:
-            self.backlog -= 1
+        return await asyncio.wrap_future(self._threads.submit(self._run, job))
 
     def warm_up(self) -> None:
         """Starts every worker and loads its model, while the first downloads are under way."""
         job = Job("<p>Ready.</p>", None, "text/html", "auto", 1, markdown=False)
-        self._warming = [asyncio.create_task(self.extract(job)) for _ in self._workers]
+        for _ in self._workers:
+            self._threads.submit(self._run, job)
 
-    async def close(self) -> None:
-        for task in self._warming:
-            task.cancel()
-        await asyncio.gather(*self._warming, return_exceptions=True)
-        await asyncio.gather(*(worker.stop() for worker in self._workers))
+    def close(self) -> None:
+        for worker in self._workers:
+            worker.dismiss()
+        self._threads.shutdown()
+        for worker in self._workers:
+            worker.stop()
+
+    def _run(self, job: Job) -> Result:
+        worker = self._idle.get()
+        try:
+            return worker.run(job)
+        finally:
+            self._idle.put(worker)

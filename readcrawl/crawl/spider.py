@@ -7,8 +7,7 @@ from scrapy import Request, signals
 from scrapy.http import Response
 from twisted.python.failure import Failure as TwistedFailure
 
-from readcrawl.crawl.failures import failure_from
-from readcrawl.crawl.fetching import fetched_from, new_frontier, task_request
+from readcrawl.crawl.fetching import fetched_from, fetched_from_error, new_frontier, task_request
 from readcrawl.crawl.guard import Guard
 from readcrawl.crawl.ledger import Fetched, Task
 from readcrawl.crawl.list_spider import ListSpider
@@ -66,10 +65,7 @@ class ArticleSpider(ListSpider):
             ExtractionPool.of(self.crawler).warm_up()
 
     def _failed(self, failure: TwistedFailure) -> None:
-        request: Request = failure.request  # type: ignore[attr-defined]
-        self._finish(
-            request.meta["task"], Fetched(request.url, failure_from(failure.value or Exception()))
-        )
+        self._finish(*fetched_from_error(failure))
 
     def _finish(self, task: Task, fetched: Fetched) -> Article | None:
         # A source adds its entries first, so that the frontier is never empty in between.

@@ -1,12 +1,9 @@
 """What a crawl sends to an extraction worker, and what comes back."""
 
-import struct
 from dataclasses import dataclass
 
 from readcrawl.model import Article, Failure, Source
 
-# Each message on the pipe starts with its length.
-FRAME = struct.Struct("!I")
 EXTRACTORS = ("auto", "readability")
 
 

@@ -1,34 +1,33 @@
-"""A pool worker: jobs on standard input, results on standard output, until the pipe closes."""
+"""A pool worker. Its standard input is a socket: pickled jobs in, results out, until it closes."""
 
 import math
 import os
 import pickle
 import signal
+import socket
 import sys
+from contextlib import suppress
 
-from readcrawl.extraction.job import FRAME, Job, Result
+from readcrawl.extraction.job import Job, Result
 from readcrawl.extraction.verdict import judge
 from readcrawl.memory import collect_garbage_rarely
 from readcrawl.model import Failure, Outcome
 
 
 def serve(deadline: float) -> None:
-    jobs, results = sys.stdin.buffer, os.fdopen(os.dup(1), "wb")
-    # A library that prints must not corrupt the pipe.
+    parent = socket.socket(fileno=0)
+    # A library that prints must not corrupt an export on standard output.
     os.dup2(2, 1)
-    signal.signal(signal.SIGPIPE, signal.SIG_DFL)
     collect_garbage_rarely()
-    while header := jobs.read(FRAME.size):
-        (size,) = FRAME.unpack(header)
-        message = jobs.read(size)
-        if len(message) < size:
-            return
-        # The parent kills an overdue worker; the alarm does if the parent was killed first.
-        signal.alarm(math.ceil(deadline) + 2)
-        answer = message and pickle.dumps(_run(pickle.loads(message)))
-        signal.alarm(0)
-        results.write(FRAME.pack(len(answer)) + answer)
-        results.flush()
+    with suppress(EOFError, pickle.UnpicklingError, ConnectionError):
+        parent.sendall(pickle.dumps("ready"))
+        while True:
+            job = pickle.load(sys.stdin.buffer)
+            # The parent kills an overdue worker; the alarm does if the parent was killed first.
+            signal.alarm(math.ceil(deadline) + 2)
+            result = _run(job)
+            signal.alarm(0)
+            parent.sendall(pickle.dumps(result))
 
 
 def _run(job: Job) -> Result:

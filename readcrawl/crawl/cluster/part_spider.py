@@ -10,8 +10,7 @@ from twisted.python.failure import Failure as TwistedFailure
 
 from readcrawl.crawl.arguments import apply_arguments
 from readcrawl.crawl.cluster.parts import decode_tasks, to_item
-from readcrawl.crawl.failures import failure_from
-from readcrawl.crawl.fetching import fetched_from, new_frontier, task_request
+from readcrawl.crawl.fetching import fetched_from, fetched_from_error, new_frontier, task_request
 from readcrawl.crawl.guard import Guard
 from readcrawl.crawl.ledger import Fetched, Task
 from readcrawl.model import Failure, Outcome
@@ -46,10 +45,7 @@ class PartSpider(Spider):
         yield self._item(response.meta["task"], fetched_from(self.crawler, response))
 
     def _failed(self, failure: TwistedFailure) -> Iterator[dict[str, Any]]:
-        request: Request = failure.request  # type: ignore[attr-defined]
-        yield self._item(
-            request.meta["task"], Fetched(request.url, failure_from(failure.value or Exception()))
-        )
+        yield self._item(*fetched_from_error(failure))
 
     def _item(self, task: Task, fetched: Fetched) -> dict[str, Any]:
         self._frontier.done(host_of(task.url))
