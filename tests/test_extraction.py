@@ -6,9 +6,11 @@ import zipfile
 
 import pytest
 import turbohtml
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import readcrawl
 from readcrawl.extraction.job import Job
+from readcrawl.extraction.selection import scorer
 from readcrawl.extraction.stages import run_stages
 from readcrawl.extraction.verdict import judge
 from readcrawl.model import Outcome
@@ -91,6 +93,19 @@ def test_deep_nesting_and_a_huge_table_lose_nothing(extractor):
 def test_a_page_past_the_limits_is_refused(unit, limit):
     with pytest.raises(readcrawl.PageTooLarge, match=limit):
         readcrawl.extract(unit * 600_000)
+
+
+def test_scoring_takes_one_thread_and_leaves_the_callers_setting(monkeypatch):
+    def threads():
+        return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+    during, forward = [], scorer.logits_by_round
+    monkeypatch.setattr(
+        scorer, "logits_by_round", lambda *given: during.append(threads()) or forward(*given)
+    )
+    with threadpool_limits(2):
+        readcrawl.extract(article())
+        assert (during, threads()) == ([{1}], {2})
 
 
 def test_the_model_is_small_and_loads_from_a_zipped_egg(tmp_path):

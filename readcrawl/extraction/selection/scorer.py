@@ -1,11 +1,13 @@
 """The learned block scorer, run with NumPy from its data file."""
 
+import threading
 from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 from io import BytesIO
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from readcrawl.extraction.metadata import Metadata
 from readcrawl.extraction.outline import Outline
@@ -13,6 +15,11 @@ from readcrawl.extraction.selection.features import features_of
 from readcrawl.extraction.selection.network import Array, Inputs, logits_by_round
 
 MODEL_FILE = "model.npz"
+
+# The products are too small to share out, and idle BLAS threads spin on every other core.
+_BLAS = ThreadpoolController().select(user_api="blas")
+# The limit is the process's, so two threads must not set and restore it across each other.
+_BLAS_TURN = threading.Lock()
 
 
 class _NumPy:
@@ -62,7 +69,8 @@ class Scorer:
         """For each block, the chance that it is part of the article."""
         scores = np.zeros(len(outline.blocks))
         if features := features_of(outline, metadata, self._numbers.get):
-            logits = logits_by_round(self._weights, Inputs.of(features), _NumPy())[-1]
+            with _BLAS_TURN, _BLAS.limit(limits=1):
+                logits = logits_by_round(self._weights, Inputs.of(features), _NumPy())[-1]
             scores[features.block_of_row] = _NumPy().sigmoid(logits[:, 0])
         return [*scores.tolist()]
 
