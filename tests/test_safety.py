@@ -98,3 +98,13 @@ def test_every_kind_of_address_resolves_against_the_base(reference, base):
     content = turbohtml.parse_fragment(readcrawl.extract(page, url=URL).content)
     found = [address for element in content.select("*") for address in addresses_of(element)]
     assert found == [urljoin(urljoin(URL, base), reference)] * 5
+
+
+def test_a_long_text_comes_through_the_sanitizer_unchanged():
+    html = "<pre><code>" + "a &amp; b&nbsp;&lt; ©\n" * 20_000 + "</code></pre>"
+    assert sanitize(html) == html
+
+
+def test_a_huge_attribute_is_dropped_unless_it_is_a_picture():
+    picture = "data:image/png;base64," + "A" * 50_000
+    assert sanitize(f'<img src="{picture}" alt="{"©" * 50_000}">') == f'<img src="{picture}">'

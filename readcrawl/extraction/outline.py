@@ -6,6 +6,8 @@ from enum import IntEnum
 from turbohtml import Element
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
+# Selection caches what it makes of names, and must not hold on to a page through them.
+LONGEST_NAMES = 1000
 
 
 class Kind(IntEnum):

@@ -42,8 +42,16 @@ _LANGUAGE_CLASS = re.compile(f"language-{LANGUAGE}")
 _OTHER_SCHEME = re.compile(r"(?!https?:)[^/?#]*:", re.I)
 _LINK_SCHEME = re.compile("mailto:|tel:", re.I)
 
+# nh3 reads to the end of a text or value for each character that it escapes. So a long text is
+# cut by comments, which it removes, and never inside an entity.
+_LONG_TEXT = re.compile(r">[^<>]{10000,}")
+_STRETCH = re.compile(r".{1,4000}[^&]{0,40}", re.S)
+_LONGEST_VALUE = 20_000
+
 
 def _filter_attribute(tag: str, name: str, value: str) -> str | None:
+    if len(value) > _LONGEST_VALUE and not INLINE_PICTURE.fullmatch(value):
+        return None
     if name in ("href", "src", "poster"):
         if not _OTHER_SCHEME.match(value):
             return value
@@ -74,4 +82,6 @@ _CLEANER = nh3.Cleaner(
 
 def sanitize(html: str) -> str:
     # nh3 takes only what UTF-8 can hold, and a Python string may have half a surrogate pair.
-    return _CLEANER.clean(html.encode(errors="ignore").decode())
+    html = html.encode(errors="ignore").decode()
+    cut = _LONG_TEXT.sub(lambda text: "<!---->".join(_STRETCH.findall(text[0])), html)
+    return _CLEANER.clean(cut)

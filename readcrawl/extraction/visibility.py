@@ -15,7 +15,6 @@ _HIDING_CLASSES = frozenset(
     # Controls that sit inside headings and sentences.
     " mw-editsection headerlink hash-link material-icons material-symbols-outlined".split()
 )
-_MAY_HIDE = "[class]:is({})".format(", ".join(f".{name}" for name in sorted(_HIDING_CLASSES)))
 _SHOWN_WHEN_WIDE = re.compile(
     r"\b(sm|md|lg|xl)[:-](block|flex|inline|grid|table|contents|not-sr-only|visible)"
 )
@@ -54,7 +53,13 @@ def remove_unseen(document: Document) -> None:
     hidden = [
         element for element in body.select("[hidden], [style], [role], dialog") if _hides(element)
     ]
-    hidden += filter(_hidden_by_class, body.select(_MAY_HIDE))
+    # Faster than one selector that lists the classes.
+    hidden += (
+        element
+        for element in body.select("[class]")
+        if not _HIDING_CLASSES.isdisjoint((element.attr("class") or "").split())
+        and _hidden_by_class(element)
+    )
     hidden += body.select(by_stylesheet) if by_stylesheet else ()
     hidden += (
         link for link in body.select(_HEADING_LINKS) if link.text.strip() in _PERMALINK_SIGNS
@@ -81,10 +86,7 @@ def _hides(element: Element) -> bool:
 
 
 def _hidden_by_class(element: Element) -> bool:
-    classes = element.attr("class") or ""
-    if _HIDING_CLASSES.isdisjoint(classes.split()):
-        return False
-    if not _SHOWN_WHEN_WIDE.search(classes):
+    if not _SHOWN_WHEN_WIDE.search(element.attr("class") or ""):
         return True
     if element.tag == "p":
         # It is seen, so its class must not count against it.

@@ -8,7 +8,7 @@ from readcrawl.extraction.elements import code, tables
 from readcrawl.extraction.elements.images import IMAGE_TAGS
 from readcrawl.extraction.elements.maths import formula_text
 from readcrawl.extraction.elements.video import FRAME_TAGS, PLAYER_TAGS, frame_address
-from readcrawl.extraction.outline import HEADINGS, Block, Box, Kind, Outline, Piece
+from readcrawl.extraction.outline import HEADINGS, LONGEST_NAMES, Block, Box, Kind, Outline, Piece
 
 WHOLE_TAGS = frozenset({"br", "hr", "math", *IMAGE_TAGS, *PLAYER_TAGS, *FRAME_TAGS})
 
@@ -135,8 +135,9 @@ class _Walk:
             box.names = (
                 f"{attribute('class', '')} {attribute('id', '')}"
                 f" {attribute('role', '')} {attribute('itemprop', '')}"
-            )
-            box.label = attribute("data-testid") or attribute("data-component") or ""
+            )[:LONGEST_NAMES]
+            label = attribute("data-testid") or attribute("data-component") or ""
+            box.label = label[:LONGEST_NAMES]
             self.outline.boxes.append(box)
         elif identifier := attribute("id"):
             self.outline.anchors.setdefault(box.end, []).append(identifier)
@@ -174,7 +175,7 @@ class _Walk:
         if text or self._has_media:
             kind = Kind.TEXT if text else Kind.MEDIA
             links = self._links or self._in_link
-            names = " ".join(self._names[:6])
+            names = " ".join(self._names[:6])[:LONGEST_NAMES]
             block = Block(self._box, kind, text, self._pieces, self._link_length, links, names)
             self.outline.blocks.append(block)
         self._begin_block()

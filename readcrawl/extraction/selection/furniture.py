@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from functools import lru_cache
 from itertools import accumulate
 
-from readcrawl.extraction.outline import HEADINGS, Block, Box, Kind, Outline
+from readcrawl.extraction.outline import HEADINGS, LONGEST_NAMES, Block, Box, Kind, Outline
 
 _NAMED = re.compile(
     r"(?<![a-z])(newsletter|subscribe|subscription-?(box|form|widget)|signup|sign-up"
@@ -61,7 +61,7 @@ def furniture_of(outline: Outline, chosen: list[bool]) -> list[bool]:
         if box.start >= covered_from or box.end < nearby.start or box.start > nearby.stop:
             continue
         inside = sums[box.end] - sums[box.start]
-        if _is_menu(box, blocks) or _is_furniture(box, inside, sums[-1]):
+        if (box.tag == "nav" and _is_menu(box, blocks)) or _is_furniture(box, inside, sums[-1]):
             furniture[box.start : box.end] = [True] * (box.end - box.start)
             covered_from = box.start
     for index in range(max(nearby.start, 0), min(nearby.stop, len(blocks))):
@@ -124,23 +124,23 @@ def _is_named_discussion(names: str) -> bool:
 
 def _is_menu(box: Box, blocks: list[Block]) -> bool:
     """A <nav> whose end tag is missing holds the whole page, prose and all."""
-    return box.tag == "nav" and not any(
+    return not any(
         len(block.text) - block.link_length > 200 for block in blocks[box.start : box.end]
     )
 
 
 def _is_furniture(box: Box, inside: int, total: int) -> bool:
-    if inside > _MINOR_SHARE * total:
+    if inside > _MINOR_SHARE * total or inside > _most_text_of(box.names):
         return False
-    if box.names.isspace() or box.tag in HEADINGS or box.tag == "pre":
+    if box.tag in HEADINGS or box.tag == "pre":
         return False
     # A section's id is made from its heading, which may well be about sharing or adverts.
     classes = box.element.attr("class") or ""
-    names = classes if box.tag == "section" or "section" in classes.split() else box.names
-    return inside <= _most_text_of(names)
+    is_section = box.tag == "section" or "section" in classes.split()
+    return not is_section or inside <= _most_text_of(classes[:LONGEST_NAMES])
 
 
-@lru_cache(maxsize=4096)
+@lru_cache(maxsize=16384)
 def _most_text_of(names: str) -> int:
     """How much of the chosen text a box with these names can hold and still be furniture."""
     words = _NOT_ITS_OWN.sub("", _CAMEL.sub("-", names).lower())
