@@ -1,5 +1,6 @@
 import csv
 import json
+import resource
 
 import pytest
 
@@ -91,3 +92,14 @@ def test_a_full_disk_fails_the_crawl(workspace, site):
     assert (done.returncode, "Traceback" in done.stderr) == (1, False)
     assert "The report could not be written" in done.stderr
     assert json_lines(workspace.folder / "a.jsonl")
+
+
+@pytest.mark.parametrize("name", ["out.atom", "out.json", "out.csv"])
+def test_an_export_that_does_not_fit_leaves_no_partial_file(workspace, site, name):
+    url = site.add("/a", article(extra=paragraphs() * 20))
+    done = workspace.readcrawl(
+        *("crawl", url, "-O", name, "-s", "HTTPCACHE_ENABLED=0"),
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (5000, 5000)),
+    )
+    assert (done.returncode, "File too large" in done.stderr) == (1, True)
+    assert list(workspace.folder.glob("out.*")) == []

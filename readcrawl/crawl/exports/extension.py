@@ -1,5 +1,6 @@
 """Stops the crawl when an export cannot be written."""
 
+from contextlib import suppress
 from typing import Any
 
 from scrapy import Spider
@@ -8,6 +9,7 @@ from scrapy.exceptions import NotConfigured
 from scrapy.extensions.feedexport import FeedExporter, FeedSlot
 from scrapy.utils.defer import deferred_from_coro
 
+from readcrawl.crawl.exports.storage import LocalFeedStorage
 from readcrawl.model import UsageError
 
 
@@ -40,6 +42,10 @@ class StrictFeedExporter(FeedExporter):
             await super()._close_slot(slot, spider)
         except Exception as error:
             self._note_failure(error, spider)
+            if isinstance(slot.storage, LocalFeedStorage) and slot.file:
+                # With the failure noted, this removes the partial file.
+                with suppress(OSError):
+                    slot.storage.store(self._get_file(slot))
 
     def _note_failure(self, error: Exception, spider: Spider) -> None:
         self.crawler.stats.inc_value("feedexport/failed_count/write")

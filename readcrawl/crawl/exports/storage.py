@@ -4,6 +4,7 @@ import fcntl
 import io
 import os
 import shutil
+from contextlib import ExitStack
 from pathlib import Path
 from typing import IO, Any
 from urllib.parse import urlsplit
@@ -68,7 +69,9 @@ class LocalFeedStorage:
         return file
 
     def store(self, file: IO[bytes]) -> None:
-        with file:
+        with file, ExitStack() as unless_kept:
+            if self._partial:
+                unless_kept.callback(self._partial.unlink)
             file.flush()
             if self._path.is_file() or self._partial:
                 os.fsync(file.fileno())
@@ -79,9 +82,9 @@ class LocalFeedStorage:
             is_unfit = self._options.get("whole") and self._stats.get_value("list/incomplete")
             if is_unfit or self._stats.get_value("feedexport/error"):
                 self._stats.inc_value("feedexport/discarded")
-                self._partial.unlink()
             else:
                 self._partial.replace(self._path.resolve())
+                unless_kept.pop_all()
 
     def _open_partial(self) -> Destination:
         partial = Path(f"{self._path.resolve()}.part")
