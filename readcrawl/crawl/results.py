@@ -4,6 +4,7 @@ import hashlib
 import json
 from dataclasses import asdict
 from functools import cache
+from importlib.metadata import version
 from importlib.resources import files
 from importlib.resources.abc import Traversable
 from typing import Any
@@ -15,6 +16,8 @@ from readcrawl.crawl.pool import ExtractionPool
 from readcrawl.extraction.job import Job, Result
 from readcrawl.model import Article, Entry, Failure, Outcome, Source
 from readcrawl.sources.feeds import source_kind
+
+_LIBRARIES = ("nh3", "turbohtml", "readability-lxml", "feedparser", "w3lib")
 
 
 async def extract_once(crawler: Crawler, job: Job, key: str) -> Result:
@@ -61,8 +64,8 @@ def _decode(data: bytes) -> Result:
 
 @cache
 def _extractor_version() -> str:
-    """The extractor's own code and model, so that no change to them can go unnoticed."""
-    digest = hashlib.sha256()
+    """The extractor's code, model and libraries, so that no change to them can go unnoticed."""
+    digest = hashlib.sha256(" ".join(map(version, _LIBRARIES)).encode())
 
     def add(item: Traversable) -> None:
         if item.name.endswith((".py", ".npz")):
@@ -71,6 +74,6 @@ def _extractor_version() -> str:
             for inner in sorted(item.iterdir(), key=lambda one: one.name):
                 add(inner)
 
-    for name in ("extraction", "sources", "model.py", "version.py"):
+    for name in ("extraction", "sources", "model.py", "urls.py", "version.py"):
         add(files("readcrawl").joinpath(name))
     return digest.hexdigest()
