@@ -9,13 +9,19 @@ import tempfile
 import time
 import traceback
 from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+from pathlib import Path
 
+from benchmarks import corpora
 from benchmarks.tables import print_table
 from tests.fuzzing import TARGETS, trial
 
 # Of four kills each.
 ROUNDS = 13
-FUZZ_SECONDS, TRIAL_SECONDS, MEMORY = 120, 10, 2 << 30
+# Times are of the CPU.
+FUZZ_SECONDS, TRIAL_SECONDS, MEMORY = 180, 10, 2 << 30
+# One piece repeated to this many bytes shows work that grows with the square of the input.
+STRETCH, STRETCHED_EVERY = 300_000, 10
 
 _PYTEST = (sys.executable, "-m", "pytest", "-q", "tests/test_endurance.py")
 
@@ -35,22 +41,24 @@ def full_disk() -> bool:
 def _fuzz(name: str, seconds: float) -> tuple[int, dict[str, int]]:
     """The number of trials, and a seed for each place that failed."""
     resource.setrlimit(resource.RLIMIT_AS, (MEMORY, MEMORY))
-    signal.signal(signal.SIGALRM, signal.default_int_handler)
-    deadline, seed, finds = time.monotonic() + seconds, 0, {}
-    while time.monotonic() < deadline:
-        signal.alarm(TRIAL_SECONDS)
+    signal.signal(signal.SIGPROF, signal.default_int_handler)
+    started, seed, finds = time.process_time(), 0, {}
+    while time.process_time() < started + seconds:
+        signal.setitimer(signal.ITIMER_PROF, TRIAL_SECONDS)
         try:
-            trial(name, seed)
+            trial(name, seed, 0 if seed % STRETCHED_EVERY else STRETCH)
         except (Exception, KeyboardInterrupt) as error:
             place = traceback.extract_tb(error.__traceback__)[-1]
             finds.setdefault(f"{type(error).__name__} in {place.name}, line {place.lineno}", seed)
         seed += 1
-    signal.alarm(0)
+    signal.setitimer(signal.ITIMER_PROF, 0)
     return seed, finds
 
 
-def fuzzing(seconds: float = FUZZ_SECONDS) -> bool:
-    with ProcessPoolExecutor() as pool:
+def fuzzing(folder: Path, seconds: float = FUZZ_SECONDS) -> bool:
+    real = [page.body() for page in corpora.load(folder, "wcxb", "mozilla")]
+    TARGETS["real pages"] = TARGETS["pages"][0], [body for body in real if len(body) < 100_000]
+    with ProcessPoolExecutor(mp_context=get_context("fork")) as pool:
         running = {name: pool.submit(_fuzz, name, seconds) for name in TARGETS}
     results = {name: one.result() for name, one in running.items()}
     rows = {name: {"Trials": f"{n:,}", "Finds": str(finds)} for name, (n, finds) in results.items()}
@@ -59,4 +67,5 @@ def fuzzing(seconds: float = FUZZ_SECONDS) -> bool:
 
 
 if __name__ == "__main__":
-    sys.exit(not all([kills(), full_disk(), fuzzing()]))
+    folder = corpora.folder_argument(__doc__)
+    sys.exit(not all([kills(), full_disk(), fuzzing(folder)]))

@@ -29,6 +29,8 @@ def main() -> None:
         f" {PAGES / usage.seconds:.1f} a second. MB in each fifth of the run: {', '.join(parts)}."
         f" Processes left: {len(left)}"
     )
+    if left or len(articles) < PAGES:
+        raise SystemExit("a page was lost or a process was left")
 
 
 if __name__ == "__main__":

@@ -1,16 +1,18 @@
 """Damages real samples at random and feeds them to the parsers that we wrote."""
 
 import gzip
+import json
 import random
 import re
 from contextlib import suppress
 from io import BytesIO
 from pathlib import Path
 
-import readcrawl
 from readcrawl.crawl.cache import freshness
 from readcrawl.extraction.elements.images import parse_srcset
-from readcrawl.model import UsageError
+from readcrawl.extraction.job import Job
+from readcrawl.extraction.verdict import judge
+from readcrawl.model import Article, UsageError
 from readcrawl.sources.feeds import read_source
 from readcrawl.sources.imports import read_addresses, read_collection
 from readcrawl.store.cache import Entry
@@ -29,7 +31,7 @@ ODDITIES = [
 _TOKEN = re.compile(rb'"[^"\n]{0,80}"|<[^<>]{0,200}>|\w+|\W')
 
 
-def damaged(chance, seeds):
+def damaged(chance, seeds, stretch):
     tokens, donor = (_TOKEN.findall(chance.choice(seeds)) for _ in range(2))
     for _ in range(chance.choice((1, 1, 2, 4, 16))):
         at, taken = chance.randrange(len(tokens) + 1), chance.randrange(len(donor))
@@ -37,6 +39,11 @@ def damaged(chance, seeds):
         tokens[at : at + chance.choice((0, 1, 1, 5))] = chance.choice(
             ([oddity], [b'"%b"' % oddity], donor[taken : taken + 9], tokens[at : at + 3] * 200)
         )
+    if stretch:
+        at = chance.randrange(len(tokens) + 1)
+        unit = b"".join(tokens[at : at + chance.choice((1, 2, 3, 9))]) or b" "
+        unit = chance.choice((unit, unit, chance.choice(ODDITIES) or unit))
+        tokens.insert(at, unit * (stretch // len(unit)))
     return b"".join(tokens)
 
 
@@ -74,10 +81,10 @@ def _srcset(data):
 
 
 def _page(data):
-    with suppress(readcrawl.PageTooLarge):
-        article = readcrawl.extract(data, URL, markdown=True)
+    article = judge(Job(data, URL, "text/html", "auto", 0, markdown=True)).value
+    if isinstance(article, Article):
         assert_inert(article.content)
-        repr(article.to_dict()).encode()
+        json.dumps(article.to_dict(), ensure_ascii=False).encode()
 
 
 def _files(pattern):
@@ -113,7 +120,7 @@ TARGETS = {
 }
 
 
-def trial(name, seed):
-    """Raises what the parser should not have."""
+def trial(name, seed, stretch=0):
+    """Raises what the parser should not have. `stretch` repeats one piece to that many bytes."""
     read, seeds = TARGETS[name]
-    read(damaged(random.Random(seed), seeds))
+    read(damaged(random.Random(seed), seeds, stretch))
