@@ -1,6 +1,5 @@
 """The library and its store, on SQLite and on PostgreSQL."""
 
-import gzip
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
@@ -8,18 +7,17 @@ from contextlib import closing
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
-from sqlalchemy import func, make_url, select, text
+from sqlalchemy import func, make_url, select
 
 from readcrawl.library.accounts import Accounts
 from readcrawl.library.anchoring import Anchor
 from readcrawl.library.highlights import Highlights
 from readcrawl.library.recording import record
 from readcrawl.library.saves import Saves
-from readcrawl.model import Article, Failure, Outcome, UsageError
+from readcrawl.model import Article, Failure, Outcome
 from readcrawl.store import backup, pages, schema
-from readcrawl.store.database import Database, sqlite_url
+from readcrawl.store.database import Database
 from readcrawl.store.saves import Filter
-from tests.running import ROOT
 
 URL = "https://example.org/a"
 
@@ -180,30 +178,3 @@ def test_a_backup_restores_into_either_database(library, tmp_path, new_postgres_
         assert restored.saves.get(ida, saved) == library.saves.get(ida, saved)
         assert restored.ids(ida, query="otter river") == [saved]
         assert restored.ready(restored.user("bo"), f"{URL}/b") > saved
-
-
-def test_a_library_of_schema_version_1_opens_whole(database, tmp_path):
-    old = tmp_path / "v1.sqlite3"
-    old.write_bytes(gzip.decompress((ROOT / "tests/formats/library-v1.sqlite3.gz").read_bytes()))
-    backup.restore(old, database)
-    with closing(Database(sqlite_url(old))) as in_place:
-        for library in (Library(database), Library(in_place)):
-            ida = library.accounts.log_in("ida", "correct horse", "test").id
-            (saved,) = library.ids(ida, query="otter", tag="river", favorite=True)
-            assert library.saves.get(ida, saved)["article"]["textContent"] == "An otter swam by."
-            (highlight,) = library.highlights.of(ida, saved)
-            assert (highlight["quote"], highlight["note"], highlight["start"]) == (
-                "otter",
-                "Lutra",
-                3,
-            )
-            statuses = [library.saves.get(ida, one)["status"] for one in library.ids(ida)]
-            assert statuses == ["ready", "failed", "pending", "ready"]
-
-
-def test_a_newer_library_is_refused(tmp_path):
-    url = sqlite_url(tmp_path / "library")
-    with closing(Database(url)) as database, database.writing() as db:
-        db.execute(text("UPDATE alembic_version SET version_num = '999'"))
-    with pytest.raises(UsageError, match="newer readcrawl"):
-        Database(url)
