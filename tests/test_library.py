@@ -12,9 +12,11 @@ from sqlalchemy import func, make_url, select
 from readcrawl.library.accounts import Accounts
 from readcrawl.library.anchoring import Anchor
 from readcrawl.library.highlights import Highlights
+from readcrawl.library.importing import import_collection
 from readcrawl.library.recording import record
 from readcrawl.library.saves import Saves
 from readcrawl.model import Article, Failure, Outcome
+from readcrawl.sources.bookmark import Bookmark, Collection
 from readcrawl.store import backup, pages, schema
 from readcrawl.store.database import Database
 from readcrawl.store.saves import Filter
@@ -90,6 +92,29 @@ def test_a_redirect_merges_pages_and_a_canonical_link_does_not(library):
     library.saves.add(bo, "https://forger.example/")
     library.fetched("https://forger.example/", "Forged.", canonical_url=URL)
     assert library.saves.get(ida, first)["article"]["textContent"] == "Some words."
+
+
+def test_folding_two_saves_loses_nothing(library):
+    ida = library.user()
+    first = library.ready(ida, URL, tags=[f"a{n}" for n in range(60)])
+    read = library.saves.add(ida, f"{URL}/read", tags=["a0"])[0]["id"]
+    library.saves.change(ida, read, {"progress": 0.5})
+    tagged = library.saves.add(ida, f"{URL}/tagged", tags=[f"b{n}" for n in range(60)])[0]["id"]
+    for name in ("read", "tagged"):
+        library.fetched(f"{URL}/{name}", final=URL)
+    assert library.ids(ida) == [tagged, first]
+    changed = library.saves.change(ida, first, {"archived": True})
+    assert (changed["progress"], len(changed["tags"])) == (0.5, 60)
+
+
+def test_one_users_save_does_not_fold_anothers_imported_links(library):
+    ida, bo = library.user(), library.user("bo")
+    links = [Bookmark(number, f"{URL}/dead/{number}") for number in (1, 2)]
+    import_collection(library.database, ida, Collection("list", links))
+    library.saves.add(bo, f"{URL}/dead/3")
+    for number in (1, 2, 3):
+        library.fetched(f"{URL}/dead/{number}", final=URL)
+    assert len(library.ids(ida)) == 2
 
 
 def test_content_goes_when_nobody_refers_to_it(library):

@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 
 from readcrawl.formats.pictures import image_addresses
 from readcrawl.library.refresh import Known, decide
+from readcrawl.library.saves import MOST_TAGS
 from readcrawl.model import Article, Failure
 from readcrawl.store import images, pages, revisions, saves
 from readcrawl.store.database import Database
@@ -64,33 +65,36 @@ def _follow_redirect(db: Connection, page: Record, url: str) -> Record:
         pages.add_address(db, page.id, url)
     if other is None or other.id == page.id:
         return page
-    pages.merge(db, page.id, into=other.id)
     # An import's dead links often all lead to one page, and each must stay in the list.
     if page.urgency == Urgency.NOW:
-        _fold_twin_saves(db, other.id)
+        _fold_twin_saves(db, page.id, other.id)
+    pages.merge(db, page.id, into=other.id)
     return other
 
 
-def _fold_twin_saves(db: Connection, page_id: int) -> None:
+def _fold_twin_saves(db: Connection, page_id: int, other_id: int) -> None:
     """A user who saved both addresses sees one save, unless the later has something of its own."""
-    first: dict[int, Record] = {}
+    firsts = {save.user_id: save for save in reversed(saves.of_page(db, other_id))}
     for save in saves.of_page(db, page_id):
-        kept = first.setdefault(save.user_id, save)
-        if (
-            kept is save
-            or save.title
-            or save.note
-            or save.private_revision_id
-            or save.has_highlights
-        ):
-            continue
-        tags = saves.tags_of(db, [kept.id, save.id])
-        saves.set_tags(db, kept.id, tags[kept.id] + tags[save.id])
-        flags = {
-            "favorite": kept.favorite or save.favorite,
-            "archived": kept.archived and save.archived,
-        }
-        saves.change(
-            db, kept.id, **flags, subscription_id=save.subscription_id and kept.subscription_id
-        )
-        saves.change(db, save.id, same_as=kept.id)
+        if twin := firsts.pop(save.user_id, None):
+            _fold(db, *sorted((save, twin), key=lambda one: one.id))
+
+
+def _fold(db: Connection, kept: Record, later: Record) -> None:
+    tags = saves.tags_of(db, [kept.id, later.id])
+    names = {*tags[kept.id], *tags[later.id]}
+    has_its_own = later.title or later.note or later.private_revision_id or later.has_highlights
+    if has_its_own or len(names) > MOST_TAGS:
+        return
+    last_read = max(kept, later, key=lambda one: (one.progress_at or 0, one.progress))
+    saves.set_tags(db, kept.id, names)
+    saves.change(
+        db,
+        kept.id,
+        favorite=kept.favorite or later.favorite,
+        archived=kept.archived and later.archived,
+        progress=last_read.progress,
+        progress_at=last_read.progress_at,
+        subscription_id=later.subscription_id and kept.subscription_id,
+    )
+    saves.change(db, later.id, same_as=kept.id)

@@ -45,7 +45,6 @@ class Saves:
             save_id = existing or saves.add(db, user_id, page_id, url, now)
             if existing:
                 saves.change(db, save_id, archived=False, subscription_id=None)
-                names = clean_tags([*saves.tags_of(db, [save_id])[save_id], *names])
             else:
                 pages.count_new_saves(db, 1)
             if title:
@@ -55,8 +54,8 @@ class Saves:
                 saves.change(db, save_id, private_revision_id=revisions.add(db, private))
                 revisions.remove(db, previous)
             if names or title:
-                saves.set_tags(db, save_id, names)
-            added = _shown(owned(db, user_id, save_id), sorted(names))
+                _add_tags(db, save_id, names)
+            added = _current(db, user_id, save_id)
         if has_work:
             self._on_new_work()
         return added, not existing
@@ -90,10 +89,11 @@ class Saves:
         with self._database.writing() as db:
             save_id = owned(db, user_id, save_id).id
             saves.change(db, save_id, **values)
-            names = clean_tags(changes.get("tags", saves.tags_of(db, [save_id])[save_id]))
-            if "tags" in changes or "note" in changes:
-                saves.set_tags(db, save_id, names)
-            return _shown(owned(db, user_id, save_id), sorted(names))
+            if "tags" in changes:
+                saves.set_tags(db, save_id, clean_tags(changes["tags"]))
+            elif "note" in changes:
+                saves.reindex(db, save_id)
+            return _current(db, user_id, save_id)
 
     def remove(self, user_id: int, save_id: int) -> None:
         with self._database.writing() as db:
@@ -108,10 +108,8 @@ class Saves:
                 saves.change(db, save.id, progress=progress, progress_at=at)
 
     def add_tags(self, user_id: int, save_id: int, tags: list[str]) -> None:
-        with self._database.writing():
-            self.change(
-                user_id, save_id, {"tags": self.change(user_id, save_id, {})["tags"] + tags}
-            )
+        with self._database.writing() as db:
+            _add_tags(db, owned(db, user_id, save_id).id, tags)
 
     def discard(self, user_id: int, save_id: int) -> None:
         """Like `remove`, but it can be undone until the server clears it away."""
@@ -131,8 +129,9 @@ class Saves:
         """Has the page fetched again, or a failed one tried again, ahead of other work."""
         with self._database.writing() as db:
             _hurry(db, pages.get(db, owned(db, user_id, save_id).page_id), time.time())
+            shown = _current(db, user_id, save_id)
         self._on_new_work()
-        return self.change(user_id, save_id, {})
+        return shown
 
     def tags(self, user_id: int) -> dict[str, int]:
         with self._database.reading() as db:
@@ -159,6 +158,10 @@ def clean_tags(tags: Iterable[str]) -> list[str]:
     if len(names) > MOST_TAGS or any(len(name) > LONGEST_TAG for name in names):
         raise UsageError(f"a save can have {MOST_TAGS} tags of {LONGEST_TAG} characters")
     return names
+
+
+def _add_tags(db: Connection, save_id: int, tags: list[str]) -> None:
+    saves.set_tags(db, save_id, clean_tags([*saves.tags_of(db, [save_id])[save_id], *tags]))
 
 
 def _page_for(db: Connection, url: str, now: float, *, fetch: bool) -> tuple[int, bool]:
@@ -190,6 +193,11 @@ def _after(cursor: str | None) -> tuple[float, int] | None:
     if not found:
         raise UsageError("the cursor must be the `next` of an earlier reply")
     return float(found[1]), int(found[2])
+
+
+def _current(db: Connection, user_id: int, save_id: int) -> dict[str, Any]:
+    row = owned(db, user_id, save_id)
+    return _shown(row, saves.tags_of(db, [row.id])[row.id])
 
 
 def _shown(row: Record, tags: list[str]) -> dict[str, Any]:
