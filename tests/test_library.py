@@ -15,6 +15,7 @@ from readcrawl.library.highlights import Highlights
 from readcrawl.library.importing import import_collection
 from readcrawl.library.recording import record
 from readcrawl.library.saves import Saves
+from readcrawl.library.snippets import snippet
 from readcrawl.model import Article, Failure, Outcome
 from readcrawl.sources.bookmark import Bookmark, Collection
 from readcrawl.store import backup, pages, schema
@@ -172,10 +173,34 @@ def test_search(library):
         "cafe OTTER": [0], "朝市": [1], "駅": [1], "市朝": [],
         "서울": [2], "भाषा": [3], "otters 朝市": [], "maybe sure": [4], "NOT": [4],
         '"sure*': [4], "%": [], "') OR 1=1 --": [], "https": [],
+        f"{URL}/3": [3], "www.example.org/a/2": [2],
     }  # fmt: skip
     assert {q: [ids.index(one) for one in library.ids(ida, query=q)] for q in expected} == expected
     (found,) = library.saves.listing(ida, Filter(query="cafe"), None, 5)["items"]
     assert found["snippet"] == ["The ", "Café", "'s otters swim."]
+
+
+def test_the_word_http_is_found_in_a_tag(library):
+    ida = library.user()
+    saved = library.ready(ida, "http://www.example.org/", tags=["HTTP"])
+    library.ready(ida, "http://www.example.org/other")
+    assert (library.ids(ida, query="http"), library.ids(ida, query="www")) == ([saved], [])
+
+
+@pytest.mark.parametrize(
+    ("text", "query", "expected"),
+    [
+        ("A category of cat.", "cat", ["A category of ", "cat", "."]),
+        ("Große Straße, hier", "strasse", ["Große ", "Straße", ", hier"]),
+        ("The ﬁrst… ﬂood", "flood", ["The ﬁrst… ", "ﬂood", ""]),
+        ("新型iPhoneが出た", "iphone", ["新型", "iPhone", "が出た"]),
+        ("Decafe or café", "cafe", ["Decafe or ", "café", ""]),
+        ("An otter; two otters swim", "otters swim", ["An otter; two ", "otters swim", ""]),
+        ("Nothing here", "otter", None),
+    ],
+)
+def test_a_snippet_shows_what_the_search_matched(text, query, expected):
+    assert snippet(text, query) == expected
 
 
 def test_a_highlight_waits_for_its_page_and_returns_with_its_text(library):

@@ -23,7 +23,7 @@ from sqlalchemy import (
 from readcrawl.store import pages as page_store
 from readcrawl.store import revisions as revision_store
 from readcrawl.store.schema import Record, highlights, pages, revisions, saves, tags
-from readcrawl.store.terms import index_terms, query_terms
+from readcrawl.store.terms import index_terms, query_terms, without_scheme
 
 _REVISION = func.coalesce(saves.c.private_revision_id, pages.c.revision_id)
 _STATUS = case((_REVISION.is_not(None), "ready"), else_=pages.c.status)
@@ -188,12 +188,7 @@ def tag_counts(db: Connection, user_id: int) -> dict[str, int]:
 
 
 def own_terms(*texts: str | None) -> str:
-    # The scheme and www would match every save.
-    return (
-        f" {index_terms(*texts)} ".replace(" https ", " ")
-        .replace(" http ", " ")
-        .replace(" www ", " ")
-    )
+    return f" {index_terms(*(without_scheme(text) for text in texts if text))} "
 
 
 def reindex(db: Connection, save_id: int) -> None:

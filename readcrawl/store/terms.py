@@ -6,7 +6,9 @@ import unicodedata
 # Chinese, Japanese, Korean, Thai, Lao, Khmer and Burmese: spaces do not mark off their words.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3041-\u30ff\u3400-\u9fff\uac00-\ud7af"
 # With the vowel signs of the Indic scripts, which \w leaves out.
-_TERM = re.compile(rf"([{_UNSPACED}]+)|((?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff])+)")
+_WORD = re.compile(rf"(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0970-\u0dff])+")
+_TERM = re.compile(f"([{_UNSPACED}]+)|({_WORD.pattern})")
+_ADDRESS_START = re.compile(r"\bhttps?://|\bwww\.", re.I)
 _ACCENTS = re.compile("[\u0300-\u036f\u0591-\u05c7\u064b-\u065f]")
 _LONGEST_TERM = 40
 _MOST_BYTES = 400_000
@@ -21,6 +23,15 @@ def fold(text: str) -> str:
     return unicodedata.normalize("NFC", bare)
 
 
+def without_scheme(text: str) -> str:
+    """The scheme and www of an address would match every save."""
+    return _ADDRESS_START.sub(" ", text)
+
+
+def is_inside_word(text: str, at: int) -> bool:
+    return 0 < at < len(text) and bool(_WORD.fullmatch(text, at - 1, at + 1))
+
+
 def index_terms(*texts: str | None) -> str:
     """Each distinct term once, between spaces. Unspaced scripts give characters and their pairs."""
     terms: dict[str, None] = {}
@@ -33,7 +44,7 @@ def index_terms(*texts: str | None) -> str:
 def query_terms(query: str) -> list[tuple[str, bool]]:
     """Each term, and whether it may be the start of a longer word. Terms hold no syntax."""
     terms: list[tuple[str, bool]] = []
-    for run, word in _TERM.findall(fold(query)):
+    for run, word in _TERM.findall(fold(without_scheme(query))):
         if run:
             terms += ((pair, False) for pair in _pairs(run) or [run])
         else:
