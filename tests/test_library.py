@@ -11,14 +11,15 @@ from sqlalchemy import func, make_url, select
 
 from readcrawl.library.accounts import Accounts
 from readcrawl.library.anchoring import Anchor
+from readcrawl.library.feeds import Feeds
 from readcrawl.library.highlights import Highlights
 from readcrawl.library.importing import import_collection
 from readcrawl.library.recording import record
 from readcrawl.library.saves import Saves
 from readcrawl.library.snippets import snippet
-from readcrawl.model import Article, Failure, Outcome
+from readcrawl.model import Article, Entry, Failure, Outcome, Source
 from readcrawl.sources.bookmark import Bookmark, Collection
-from readcrawl.store import backup, pages, schema
+from readcrawl.store import backup, pages, schema, subscriptions
 from readcrawl.store.database import Database
 from readcrawl.store.saves import Filter
 
@@ -216,6 +217,30 @@ def test_a_highlight_waits_for_its_page_and_returns_with_its_text(library):
         library.fetched(URL, words)
         places += (one["start"] for one in library.highlights.of(ida, saved))
     assert places == [7, None, 12]
+
+
+def followed(library, user, *entries):
+    feeds = Feeds(library.database)
+    (feed,), _ = feeds.follow(user, [f"{URL}/feed"])
+    feeds.record(feed, Source(entries), time.time())
+    return feed
+
+
+def test_a_feeds_entry_is_found_by_its_title_and_a_bad_link_stops_no_other(library):
+    ida = library.user()
+    followed(library, ida, Entry(URL + "é" * 30_000), Entry(URL, title="Zebra crossing"))
+    assert len(library.ids(ida, query="zebra")) == 1
+
+
+def test_an_archived_entry_outlives_the_sweep_and_its_feed(library):
+    ida = library.user()
+    feed = followed(library, ida, Entry(URL), Entry(f"{URL}/b"))
+    archived, untouched = library.ids(ida)
+    library.saves.change(ida, archived, {"archived": True})
+    with library.database.reading() as db:
+        assert subscriptions.entries_before(db, time.time() + 1, 10) == [untouched]
+    Feeds(library.database).unfollow(ida, feed)
+    assert library.ids(ida) == [archived]
 
 
 def test_a_backup_restores_into_either_database(library, tmp_path, new_postgres_database):

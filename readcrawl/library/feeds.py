@@ -13,7 +13,7 @@ from readcrawl.library.saves import saveable
 from readcrawl.model import Entry, Failure, Outcome, Source, UsageError
 from readcrawl.store import pages, saves, subscriptions
 from readcrawl.store.database import Database
-from readcrawl.store.schema import Record
+from readcrawl.store.schema import Record, storable
 from readcrawl.urls import InvalidUrl, normalize, page_key, without_tracking
 
 logger = logging.getLogger(__name__)
@@ -101,7 +101,7 @@ class Feeds:
                 return
             if isinstance(fetched, Failure):
                 wait = min(INTERVAL / 4 * 2 ** min(row.failures, 10), LONGEST_INTERVAL)
-                detail = fetched.detail.replace("\0", "").encode(errors="replace").decode()
+                detail = storable(fetched.detail)
                 subscriptions.change(
                     db, row.id, due_at=now + wait, failures=row.failures + 1, detail=detail
                 )

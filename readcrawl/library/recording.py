@@ -12,7 +12,7 @@ from readcrawl.model import Article, Failure
 from readcrawl.store import images, pages, revisions, saves
 from readcrawl.store.database import Database
 from readcrawl.store.pages import Urgency
-from readcrawl.store.schema import Record
+from readcrawl.store.schema import Record, storable
 from readcrawl.urls import host_of, without_tracking
 
 
@@ -31,8 +31,7 @@ def record(database: Database, asked: Record, fetched: Article | Failure, now: f
             "interval": decision.interval,
             "checked_at": now,
             "reason": failure and failure.outcome.value,
-            "detail": failure
-            and failure.detail.replace("\0", "").encode(errors="replace").decode(),
+            "detail": failure and storable(failure.detail),
         }
         # A refresh that was asked for during the download still has to happen.
         if page.due_at == asked.due_at or old is None:

@@ -17,7 +17,13 @@ from readcrawl.store.database import Database
 from readcrawl.store.pages import Urgency
 from readcrawl.store.saves import Filter
 from readcrawl.store.schema import Record
-from readcrawl.urls import InvalidUrl, normalize, without_credentials, without_tracking
+from readcrawl.urls import (
+    MAX_URL_LENGTH,
+    InvalidUrl,
+    normalize,
+    without_credentials,
+    without_tracking,
+)
 
 MOST_TAGS = 100
 LONGEST_TAG = 100
@@ -53,7 +59,7 @@ class Saves:
                 previous = owned(db, user_id, save_id).private_revision_id
                 saves.change(db, save_id, private_revision_id=revisions.add(db, private))
                 revisions.remove(db, previous)
-            if names or title:
+            if names:
                 _add_tags(db, save_id, names)
             added = _current(db, user_id, save_id)
         if has_work:
@@ -91,8 +97,6 @@ class Saves:
             saves.change(db, save_id, **values)
             if "tags" in changes:
                 saves.set_tags(db, save_id, clean_tags(changes["tags"]))
-            elif "note" in changes:
-                saves.reindex(db, save_id)
             return _current(db, user_id, save_id)
 
     def remove(self, user_id: int, save_id: int) -> None:
@@ -145,12 +149,14 @@ def owned(db: Connection, user_id: int, save_id: int) -> Record:
 
 
 def saveable(typed: str) -> str:
-    url = normalize(typed)
+    # Twice, because escaping can take an address past the limit on its length.
+    url = normalize(normalize(typed))
     if url != without_credentials(url):
         raise InvalidUrl("an address with a password cannot be saved, because pages are shared")
     # The fragment is the reader's place in the page, and stays in their own link.
     fragment = typed.strip().partition("#")[2]
-    return f"{url}#{fragment}" if fragment.isprintable() and fragment and "#" not in url else url
+    is_usable = fragment.isprintable() and len(url) + len(fragment) < MAX_URL_LENGTH
+    return f"{url}#{fragment}" if fragment and is_usable and "#" not in url else url
 
 
 def clean_tags(tags: Iterable[str]) -> list[str]:

@@ -18,14 +18,13 @@ from sqlalchemy.dialects.postgresql import TSQUERY
 
 from readcrawl.model import Article
 from readcrawl.store import images
-from readcrawl.store.schema import revisions, search
+from readcrawl.store.schema import revisions, search, storable
 from readcrawl.store.terms import index_terms
 
 
 def add(db: Connection, article: Article) -> int:
     shown = ("title", "site_name", "excerpt", "image")
-    # PostgreSQL's text cannot hold NUL. In JSON it is escaped.
-    values = {name: (value := getattr(article, name)) and value.replace("\0", "") for name in shown}
+    values = {name: (value := getattr(article, name)) and storable(value) for name in shown}
     values |= {
         "reading_minutes": article.reading_minutes,
         "article": json.dumps(asdict(article), ensure_ascii=False),

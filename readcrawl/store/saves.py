@@ -31,6 +31,7 @@ LISTED = saves.c.same_as.is_(None) & saves.c.deleted_at.is_(None)
 # Saved by the user, or an entry of a feed that they have done something with.
 OWN = (
     saves.c.subscription_id.is_(None)
+    | saves.c.archived
     | saves.c.favorite
     | saves.c.note.is_not(None)
     | exists().where(tags.c.save_id == saves.c.id)
@@ -132,6 +133,8 @@ def add(db: Connection, user_id: int, page_id: int, url: str, saved_at: float) -
 def change(db: Connection, save_id: int, **values: Any) -> None:
     if values:
         db.execute(update(saves).where(saves.c.id == save_id).values(values))
+    if "title" in values or "note" in values:
+        reindex(db, save_id)
 
 
 def remove(db: Connection, save_id: int) -> None:

@@ -21,6 +21,11 @@ Record = Row[*tuple[Any, ...]]
 metadata = MetaData()
 
 
+def storable(text: str) -> str:
+    """PostgreSQL's text cannot hold NUL, and neither database a lone surrogate."""
+    return text.replace("\0", "").encode(errors="replace").decode()
+
+
 def _id() -> Column[int]:
     return Column("id", Integer, primary_key=True)
 
