@@ -79,7 +79,12 @@ def test_supplied_html_is_extracted_without_fetching(serve, site):
     ):
         assert f'<a href="{url}map" rel=' in reply.json()["content"]
         assert "about café" in reply.json()["textContent"]
-    assert "html" in server.anyone.post(path, json={"url": url}).json()["error"]
+    assert server.anyone.post(path, json={"url": url}).json() == {"error": "html: Field required"}
+    refused = server.anyone.post(path, json={"html": page, "url": "ftp://127.0.0.1/"})
+    assert (refused.status_code, refused.json()["reason"]) == (400, "invalid_url")
+    shouted = {"Content-Type": "Application/JSON"}
+    found = server.anyone.post(path, json={"html": page, "url": url}, headers=shouted).json()
+    assert found["url"] == url
     assert server.anyone.post(path, content=iter([bytes(1 << 20)] * 26)).status_code == 413
     assert not site.log
 

@@ -1,14 +1,17 @@
 """The library's routes and background work, on the real server."""
 
+import json
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 
 import httpx
+import psycopg
 import pytest
 
+from tests.feeds import rss
 from tests.running import wait_until
-from tests.serving import save, settled
+from tests.serving import Server, save, settled
 from tests.site import SENTENCES, Reply, article, paragraphs, redirect
 
 
@@ -147,6 +150,68 @@ def test_bad_input_is_named(either_database, serve):
     assert ida.get("/api/v1/saves", params={"cursor": "x"}).status_code == 422
     assert ida.get(f"/api/v1/saves/{10**30}").status_code == 404
     assert ida.get("/api/v1/saves").json() == {"items": [], "next": None}
+
+
+def test_a_bad_operation_or_position_stops_nothing(either_database, serve, site):
+    ida = serve().user("ida")
+    saved = save(ida, site.origin, html=article())["id"]
+    far = {"quote": "not there", "offset": 2**31 - 1}
+    operations = [
+        {"key": "first key", "kind": "tag", "\ud800": 1},
+        {"key": "second key", "kind": "change", "changes": {"progress": 2}},
+        {"key": "third key", "kind": "highlight", "save": saved, "new": far},
+    ]
+    reply = ida.post(
+        "/api/v1/operations",
+        content=json.dumps(operations),
+        headers={"Content-Type": "application/json"},
+    )
+    first, second, third = reply.json()["results"]
+    assert "valid string" in first["error"]
+    assert second["error"].startswith("changes.progress: ")
+    assert third == {"id": 1}
+
+
+def test_a_change_that_is_accepted_happens(serve, site):
+    ida = serve().user("ida")
+    saved = settled(ida, save(ida, site.origin, html=article()))
+    path = f"/api/v1/saves/{saved['id']}"
+    ida.patch(path, json={"note": "zebra", "favorite": True})
+    assert ida.patch(path, json={"archived": True}).json()["note"] == "zebra"
+    cleared = ida.patch(path, json={"note": None, "favorite": None}).json()
+    assert (cleared["note"], cleared["favorite"]) == (None, True)
+    assert ida.get("/api/v1/saves?q=zebra").json()["items"] == []
+
+    twice = ida.post(f"{path}/highlights", json={"quote": "The ferry crosses", "note": "n"}).json()
+    start = saved["article"]["textContent"].rindex("The ferry crosses")
+    placed = ida.patch(f"{path}/highlights/{twice['id']}", json={"start": start}).json()
+    assert (twice["placed"], placed["start"], placed["note"]) == (False, start, "n")
+
+    ida.post("/api/v1/feeds", json={"url": site.add("/feed", rss(site.add("/a", article())))})
+    wait_until(lambda: len(ida.get("/api/v1/saves?q=ferry").json()["items"]) == 2)
+    (own,) = ida.get("/api/v1/saves?q=ferry&feed=false").json()["items"]
+    assert own["id"] == saved["id"]
+
+
+def test_while_the_database_is_away_the_answer_is_503(workspace, new_postgres_database):
+    url = workspace.env["READCRAWL_DATABASE_URL"] = new_postgres_database()
+    origin, _, name = url.rpartition("/")
+    server = Server(workspace)
+    try:
+        ida = server.user("ida")
+        with psycopg.connect(f"{origin}/postgres", autocommit=True) as admin:
+            admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS false")
+            admin.execute(
+                "SELECT pg_terminate_backend(pid, 5000) FROM pg_stat_activity WHERE datname = %s",
+                [name],
+            )
+            refused = ida.get("/api/v1/saves")
+            admin.execute(f"ALTER DATABASE {name} ALLOW_CONNECTIONS true")
+        assert (refused.status_code, refused.headers["Retry-After"]) == (503, "5")
+        assert refused.json() == {"error": "the library's database is not available"}
+        assert ida.get("/api/v1/saves").is_success
+    finally:
+        server.stop()
 
 
 def test_login_tokens_and_the_limit_on_guesses(workspace, serve):

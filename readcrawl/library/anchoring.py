@@ -54,7 +54,8 @@ class Text:
     def position(self, offset: int) -> int:
         """Where the character stands that has `offset` others before it, white space aside."""
         run = min(bisect_left(self._solid_starts, offset + 1), len(self._starts)) - 1
-        return self._starts[run] + offset - self._solid_starts[run] if self._starts else 0
+        at = self._starts[run] + offset - self._solid_starts[run] if self._starts else 0
+        return min(at, len(self._text))
 
     def offset(self, position: int) -> int:
         run = bisect_left(self._starts, position + 1) - 1
@@ -102,8 +103,10 @@ class Text:
         if not _DISTINCTIVE // 2 <= len(quote) <= _LONGEST_NEAR_QUOTE:
             return None
         prefix, suffix = _solid(anchor.prefix)[-CONTEXT:], _solid(anchor.suffix)[:CONTEXT]
+        if not (prefix or suffix) or len(quote) > len(self._solid):
+            return None
         whole = fuzz.partial_ratio_alignment(prefix + quote + suffix, self._solid, score_cutoff=70)
-        if whole is None or not (prefix or suffix) or len(quote) > len(self._solid):
+        if whole is None:
             return None
         low = max(0, whole.dest_start + len(prefix) - CONTEXT // 2)
         around = self._solid[low : whole.dest_end - len(suffix) + CONTEXT // 2]

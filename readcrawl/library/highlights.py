@@ -22,10 +22,10 @@ class Highlights:
     def __init__(self, database: Database) -> None:
         self._database = database
 
-    def of(self, user_id: int, save_id: int) -> list[dict[str, Any]]:
+    def of(self, user_id: int, save_id: int, only: int | None = None) -> list[dict[str, Any]]:
         with self._database.reading() as db:
             save = owned(db, user_id, save_id)
-            rows = highlights.of_save(db, save.id)
+            rows = [row for row in highlights.of_save(db, save.id) if only in (None, row.id)]
             text = _text(db, save) if rows else Text("")
         # Outside any transaction: a long text with many highlights takes a while.
         moved = {
@@ -63,18 +63,22 @@ class Highlights:
         return self.get(user_id, save_id, added)
 
     def get(self, user_id: int, save_id: int, highlight_id: int) -> dict[str, Any]:
-        for highlight in self.of(user_id, save_id):
-            if highlight["id"] == highlight_id:
-                return highlight
+        if found := self.of(user_id, save_id, only=highlight_id):
+            return found[0]
         raise NotFound("no such highlight")
 
     def change(
         self, user_id: int, save_id: int, highlight_id: int, changes: dict[str, Any]
     ) -> dict[str, Any]:
-        """`changes` has a `note`, an `anchor` with its `offset`, or both."""
+        """`changes` has a `note`, an `anchor` with its `offset`, or both.
+
+        An anchor without a quote is a new place for the quote that the highlight has.
+        """
         values = {"note": changes["note"]} if "note" in changes else {}
-        if "anchor" in changes:
-            values |= self._place(user_id, save_id, changes["anchor"], changes.get("offset"))
+        if anchor := changes.get("anchor"):
+            quote = anchor.quote or self.get(user_id, save_id, highlight_id)["quote"]
+            anchor = replace(anchor, quote=quote)
+            values |= self._place(user_id, save_id, anchor, changes.get("offset"))
         if values:
             with self._database.writing() as db:
                 highlights.change(db, owned(db, user_id, save_id).id, highlight_id, **values)

@@ -1,9 +1,12 @@
 """Puts the routes together, and gives every error one shape."""
 
+import logging
+
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, PlainTextResponse, Response
 from fastapi_offline import FastAPIOffline
+from sqlalchemy.exc import OperationalError
 from starlette.exceptions import HTTPException
 
 from readcrawl.library.errors import NotFound, TooManyAttempts
@@ -11,10 +14,13 @@ from readcrawl.model import UsageError
 from readcrawl.urls import InvalidUrl
 from readcrawl.version import VERSION
 from readcrawl.web import device_routes, extraction_routes, feed_routes, save_routes, token_routes
+from readcrawl.web.fields import described
 from readcrawl.web.gate import Gate
 from readcrawl.web.reader import account_pages, feed_pages, files, reading_pages, transfer_pages
 from readcrawl.web.reader.rendering import page
 from readcrawl.web.services import Services
+
+logger = logging.getLogger(__name__)
 
 
 def create_app(services: Services) -> FastAPI:
@@ -39,6 +45,7 @@ def create_app(services: Services) -> FastAPI:
         InvalidUrl,
         NotFound,
         TooManyAttempts,
+        OperationalError,
     ):
         app.add_exception_handler(kind, _error)
     return app
@@ -54,11 +61,11 @@ async def _error(request: Request, error: Exception) -> Response:
         case HTTPException():
             status, message, headers = error.status_code, error.detail, error.headers
         case RequestValidationError():
-            # Without the input, which may be a password or a whole page.
-            problems = (
-                f"{'.'.join(map(str, one['loc']))}: {one['msg']}" for one in error.errors()[:5]
-            )
-            status, message = 422, "; ".join(problems)
+            status, message = 422, described(error.errors())
+        case OperationalError():
+            logger.error("Cannot use the library: %s", error.orig)
+            status, message = 503, "the library's database is not available"
+            headers = {"Retry-After": "5"}
         case TooManyAttempts():
             status, message, headers = 429, str(error), {"Retry-After": str(error.seconds)}
         case _:

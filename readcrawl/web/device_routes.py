@@ -12,7 +12,7 @@ from readcrawl.model import UsageError
 from readcrawl.store.saves import Filter
 from readcrawl.urls import InvalidUrl
 from readcrawl.web import sessions
-from readcrawl.web.fields import Address, Body, Line, Name, Passage, Position
+from readcrawl.web.fields import Address, Body, Line, Name, Passage, Position, described
 from readcrawl.web.reader.files import assets_version
 from readcrawl.web.save_routes import NewHighlight, SaveChanges, Tags
 from readcrawl.web.services import Caller, Services, Using
@@ -60,8 +60,7 @@ def apply_operations(
         try:
             results.append({"id": _once(using, user.id, Operation.model_validate(given))})
         except ValidationError as error:
-            problem = error.errors()[0]
-            results.append({"error": f"{problem['loc'][-1]}: {problem['msg']}"})
+            results.append({"error": described(error.errors())})
         except (NotFound, UsageError, InvalidUrl) as error:
             results.append({"error": str(error)})
     return {"results": results}
@@ -100,15 +99,12 @@ def _apply(using: Services, user_id: int, operation: Operation) -> int | None:
         highlight_id = using.operations.result(user_id, highlight_id) or 0
     match operation.kind:
         case "save":
-            return int(
-                saves.add(user_id, operation.url, tags=operation.tags, title=operation.title)[0][
-                    "id"
-                ]
-            )
+            save, _ = saves.add(user_id, operation.url, tags=operation.tags, title=operation.title)
+            return int(save["id"])
         case "highlight" if new := operation.new:
             return int(highlights.add(user_id, save_id, new.anchor(), new.note, new.offset)["id"])
         case "change":
-            saves.change(user_id, save_id, operation.changes.model_dump(exclude_none=True))
+            saves.change(user_id, save_id, operation.changes.given())
         case "tag":
             saves.add_tags(user_id, save_id, operation.tags)
         case "delete":

@@ -83,15 +83,19 @@ async def extract_article(
     """The article in HTML that you supply, as JSON or as the body. Nothing is fetched."""
     with using.admission.place(object()):
         html: str | bytes = await request.body()
-        content_type = request.headers.get("content-type", "")
+        content_type = request.headers.get("content-type", "").lower()
         if content_type.startswith("application/json"):
             try:
                 page = SuppliedPage.model_validate_json(html)
             except ValidationError as error:
                 raise RequestValidationError(error.errors()) from error
             html, url = page.html, page.url or url
+        try:
+            url = normalize(url) if url else None
+        except InvalidUrl as error:
+            return await _reply(Failure(Outcome.INVALID_URL, str(error)), kind, markdown)
         charset = content_type.partition(";")[2]
-        found = await using.engine.extract(html, url and normalize(url), f"text/html;{charset}")
+        found = await using.engine.extract(html, url, f"text/html;{charset}")
     return await _reply(found, kind, markdown)
 
 

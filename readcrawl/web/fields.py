@@ -1,6 +1,7 @@
 """The types of text that callers send, each with its limit."""
 
-from typing import Annotated
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
@@ -26,3 +27,9 @@ class Body(BaseModel):
     """A misspelt field is an error, not a change that silently did not happen."""
 
     model_config = ConfigDict(extra="forbid", alias_generator=to_camel, allow_inf_nan=False)
+
+
+def described(problems: Sequence[Mapping[str, Any]]) -> str:
+    """Without the input, which may be a password or a whole page."""
+    named = ((".".join(map(str, one["loc"])), one["msg"]) for one in problems[:5])
+    return "; ".join(f"{field}: {message}" if field else message for field, message in named)

@@ -34,6 +34,11 @@ class SaveChanges(Body):
     favorite: bool | None = None
     progress: float | None = Field(default=None, ge=0, le=1)
 
+    def given(self) -> Json:
+        """Null removes a note, and leaves any other field as it is."""
+        values = self.model_dump(exclude_unset=True)
+        return {name: one for name, one in values.items() if one is not None or name == "note"}
+
 
 class HighlightChanges(Body):
     quote: Passage | None = Field(None, pattern=r"\S")
@@ -77,13 +82,14 @@ def list_saves(
     archived: bool | None = None,
     favorite: bool | None = None,
     status: Literal["pending", "ready", "failed"] | None = None,
-    feed: Annotated[bool, Query(description="The entries of your feeds instead.")] = False,
+    feed: Annotated[bool | None, Query(description="Whether it is a feed's entry.")] = None,
     cursor: str | None = None,
     limit: Annotated[int, Query(ge=1, le=1000)] = 30,
 ) -> Json:
     """Newest first. Pass `next` as `cursor` for the following page."""
-    from_feed = feed or (None if q or tag or favorite else False)
-    wanted = Filter(archived, favorite, tag, status, q, from_feed=from_feed)
+    if feed is None and not (q or tag or favorite):
+        feed = False
+    wanted = Filter(archived, favorite, tag, status, q, from_feed=feed)
     return using.saves.listing(user.id, wanted, cursor, limit)
 
 
@@ -94,7 +100,7 @@ def get_save(save_id: Id, user: Caller, using: Using) -> Json:
 
 @router.patch("/saves/{save_id}")
 def change_save(save_id: Id, changes: SaveChanges, user: Caller, using: Using) -> Json:
-    return using.saves.change(user.id, save_id, changes.model_dump(exclude_none=True))
+    return using.saves.change(user.id, save_id, changes.given())
 
 
 @router.delete("/saves/{save_id}", status_code=204)
@@ -128,7 +134,8 @@ def change_highlight(
     save_id: Id, highlight_id: Id, given: HighlightChanges, user: Caller, using: Using
 ) -> Json:
     changes = given.model_dump(include={"note", "offset"}, exclude_unset=True)
-    changes |= {"anchor": given.anchor()} if given.quote else {}
+    if given.model_dump(exclude={"note"}, exclude_defaults=True):
+        changes["anchor"] = given.anchor()
     return using.highlights.change(user.id, save_id, highlight_id, changes)
 
 
