@@ -1,27 +1,32 @@
 """The library and its store, on SQLite and on PostgreSQL."""
 
+import asyncio
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
 from sqlalchemy import func, make_url, select
 
+from readcrawl.formats.pictures import image_name
 from readcrawl.library.accounts import Accounts
 from readcrawl.library.anchoring import Anchor
 from readcrawl.library.feeds import Feeds
 from readcrawl.library.highlights import Highlights
+from readcrawl.library.images import Images
 from readcrawl.library.importing import import_collection
 from readcrawl.library.recording import record
 from readcrawl.library.saves import Saves
 from readcrawl.library.snippets import snippet
-from readcrawl.model import Article, Entry, Failure, Outcome, Source
+from readcrawl.model import Article, Entry, Failure, Outcome, Source, UsageError
 from readcrawl.sources.bookmark import Bookmark, Collection
 from readcrawl.store import backup, pages, schema, subscriptions
-from readcrawl.store.database import Database
+from readcrawl.store.database import Database, sqlite_url
 from readcrawl.store.saves import Filter
+from tests.browsing import png
 
 URL = "https://example.org/a"
 
@@ -253,3 +258,32 @@ def test_a_backup_restores_into_either_database(library, tmp_path, new_postgres_
         assert restored.saves.get(ida, saved) == library.saves.get(ida, saved)
         assert restored.ids(ida, query="otter river") == [saved]
         assert restored.ready(restored.user("bo"), f"{URL}/b") > saved
+
+
+def test_a_damaged_backup_or_a_library_in_use_is_not_restored(library, tmp_path):
+    with closing(Database(sqlite_url(tmp_path / "live"))) as live:
+        Library(live).ready(Library(live).user(), URL, "An otter. " * 5000)
+        with pytest.raises(UsageError, match="in use"):
+            backup.restore(tmp_path / "live", library.database)
+        backup.back_up(live, tmp_path / "copy")
+    (tmp_path / "copy").write_bytes((tmp_path / "copy").read_bytes()[:-20_000] + b"\xff" * 20_000)
+    with pytest.raises(UsageError, match="cannot restore"):
+        backup.restore(tmp_path / "copy", library.database)
+    assert library.accounts.names() == []
+
+
+def test_a_name_that_is_not_text_is_no_user(library):
+    with pytest.raises(UsageError, match="no user"):
+        library.accounts.named("\udcff")
+
+
+def test_sending_a_pages_html_again_keeps_its_stored_images(library):
+    async def fetch(*_):
+        return png()
+
+    ida, image = library.user(), f"{URL}/a.png"
+    first = Article(content=f'<img src="{image}">', text_content="One")
+    saved, _ = library.saves.add(ida, URL, private=first)
+    asyncio.run(Images(library.database, fetch).get(ida, saved["id"], image_name(image)))
+    library.saves.add(ida, URL, private=replace(first, text_content="Two"))
+    assert (library.count(schema.revisions), library.count(schema.images)) == (1, 1)

@@ -37,6 +37,12 @@ def test_an_edit_becomes_the_new_revision(new):
     assert (decision.article, decision.due_at) == (new, DAY)
 
 
+@pytest.mark.parametrize("field", ["title", "byline", "published_time"])
+def test_a_corrected_heading_becomes_the_new_revision(field):
+    new = page(PARAGRAPHS, **{field: "2026"})
+    assert decide(GOOD, new, 0).article == new
+
+
 @pytest.mark.parametrize(
     "new",
     [

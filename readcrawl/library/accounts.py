@@ -19,6 +19,7 @@ from readcrawl.library.times import iso
 from readcrawl.model import UsageError
 from readcrawl.store import accounts, saves
 from readcrawl.store.database import Database
+from readcrawl.store.schema import Record
 
 SHORTEST_PASSWORD = 8
 LONGEST_PASSWORD = 1024
@@ -83,8 +84,7 @@ class Accounts:
             return User(accounts.add_user(db, name, password_hash, time.time()), name)
 
     def named(self, name: str) -> User:
-        with self._database.reading() as db:
-            row = accounts.user_named(db, _folded(name))
+        row = self._row(_folded(name))
         if row is None:
             raise UsageError(f"there is no user {name}; see `readcrawl user list`")
         return User(row.id, row.name)
@@ -108,8 +108,7 @@ class Accounts:
         name, now = _folded(name), time.monotonic()
         keys = (f"name {name}", f"client {client}")
         self._attempts.take(keys, now)
-        with self._database.reading() as db:
-            row = accounts.user_named(db, name) if _NAME.fullmatch(name) else None
+        row = self._row(name)
         try:
             with _HASHING:
                 # An unknown name takes as long as a wrong password.
@@ -139,6 +138,10 @@ class Accounts:
         with self._database.writing() as db:
             if not accounts.revoke_token(db, user.id, token_id):
                 raise NotFound("no such token")
+
+    def _row(self, name: str) -> Record | None:
+        with self._database.reading() as db:
+            return accounts.user_named(db, name) if _NAME.fullmatch(name) else None
 
 
 def _folded(name: str) -> str:

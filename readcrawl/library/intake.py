@@ -3,6 +3,7 @@
 import time
 
 from readcrawl.library.recording import record
+from readcrawl.library.saves import keep_private
 from readcrawl.model import Article, Failure, Outcome
 from readcrawl.store import pages, revisions, saves
 from readcrawl.store.database import Database
@@ -35,8 +36,7 @@ def save_crawled(
             not (old := revisions.find(db, save.private_revision_id))
             or old.content != article.content
         ):
-            saves.change(db, save_id, private_revision_id=revisions.add(db, article))
-            revisions.remove(db, save.private_revision_id)
+            keep_private(db, save, article)
 
 
 def due_addresses(database: Database) -> list[str]:

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from operator import attrgetter
 from urllib.parse import urlsplit
 
 from readcrawl.model import Article, Failure, Outcome
@@ -13,6 +14,7 @@ LONGEST_INTERVAL = 180 * DAY
 # The waits before each further try of a new page. It counts as failed after the first three.
 RETRY_WAITS = (5, 30, 120, 3600, 6 * 3600, DAY)
 _TRIES_WHILE_PENDING = 3
+_SHOWN = attrgetter("title", "byline", "published_time", "content")
 
 _WALL = re.compile(
     r"subscribe|subscription|subscriber|sign in|log ?in|members? only|continue reading|unlock"
@@ -48,7 +50,7 @@ def decide(known: Known, fetched: Article | Failure, now: float) -> Decision:
     old = known.article
     same_text = old is not None and old.text_content == fetched.text_content
     interval = _longer(known.interval) if same_text else FIRST_INTERVAL
-    same = old is not None and (old.title, old.content) == (fetched.title, fetched.content)
+    same = old is not None and _SHOWN(old) == _SHOWN(fetched)
     return Decision("ready", now + interval, 0, interval, None if same else fetched)
 
 

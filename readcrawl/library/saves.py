@@ -8,11 +8,12 @@ from typing import Any
 
 from sqlalchemy import Connection
 
+from readcrawl.formats.pictures import image_addresses
 from readcrawl.library.errors import NotFound
 from readcrawl.library.snippets import snippet
 from readcrawl.library.times import iso
 from readcrawl.model import Article, UsageError
-from readcrawl.store import pages, revisions, saves
+from readcrawl.store import images, pages, revisions, saves
 from readcrawl.store.database import Database
 from readcrawl.store.pages import Urgency
 from readcrawl.store.saves import Filter
@@ -56,9 +57,7 @@ class Saves:
             if title:
                 saves.change(db, save_id, title=title)
             if private:
-                previous = owned(db, user_id, save_id).private_revision_id
-                saves.change(db, save_id, private_revision_id=revisions.add(db, private))
-                revisions.remove(db, previous)
+                keep_private(db, owned(db, user_id, save_id), private)
             if names:
                 _add_tags(db, save_id, names)
             added = _current(db, user_id, save_id)
@@ -146,6 +145,14 @@ def owned(db: Connection, user_id: int, save_id: int) -> Record:
     if row := saves.get(db, user_id, save_id):
         return row
     raise NotFound("no such save")
+
+
+def keep_private(db: Connection, save: Record, article: Article) -> None:
+    """As the save's own revision, in place of any that it had."""
+    revision_id = revisions.add(db, article)
+    images.share(db, revision_id, image_addresses(article))
+    saves.change(db, save.id, private_revision_id=revision_id)
+    revisions.remove(db, save.private_revision_id)
 
 
 def saveable(typed: str) -> str:

@@ -31,6 +31,10 @@ def back_up(library: Database, path: Path) -> None:
 
 
 def restore(path: Path, library: Database) -> None:
+    log = Path(f"{path}-wal")
+    if log.is_file() and log.stat().st_size:
+        # Its latest changes are in the log, so the file alone would silently lack them.
+        raise UsageError(f"{path} is a library in use; take a copy with `readcrawl backup`")
     # From a copy, because opening an older backup migrates it.
     with tempfile.TemporaryDirectory() as folder:
         try:
@@ -41,7 +45,10 @@ def restore(path: Path, library: Database) -> None:
             if b"alembic_version" not in file.read(1 << 20):
                 raise UsageError(f"{path} is not a readcrawl backup")
         with closing(Database(sqlite_url(copy))) as backup:
-            _copy(backup, library)
+            try:
+                _copy(backup, library)
+            except DBAPIError as error:
+                raise UsageError(f"cannot restore {path}: {error.orig}") from error
 
 
 def _copy(source: Database, target: Database) -> None:
