@@ -33,8 +33,12 @@ def snippet(text: str, query: str) -> list[str] | None:
 
 
 def _find(text: str, terms: Terms) -> Span | None:
-    for term, is_prefix in terms:
-        for found in re.finditer(re.escape(term), text):
+    for term, is_prefix in dict.fromkeys(terms):
+        pattern = re.escape(term)
+        if term.isascii() and term.isalnum():
+            # For speed alone: a short word is part of thousands of longer ones.
+            pattern += f"(?<![a-z]{term})" + ("" if is_prefix else "(?![a-z])")
+        for found in re.finditer(pattern, text):
             start, end = found.span()
             if not is_inside_word(text, start) and (is_prefix or not is_inside_word(text, end)):
                 return start, end
