@@ -163,6 +163,11 @@ def test_an_exposed_server_needs_a_token(serve, site):
     assert server.user("ida").get("/api", params={"url": url}, headers=headers).is_success
 
 
+def test_a_public_url_keeps_a_port_that_is_not_its_schemes_own(serve):
+    server = serve("--public-url", "https://read.example:80")
+    assert server.anyone.get("/test", headers={"Host": "read.example:80"}).text == "pong"
+
+
 def test_the_docs_need_no_other_host(serve):
     server = serve()
     addresses = re.findall(r'(?:src|href)="([^"]+)"', server.anyone.get("/docs").text)

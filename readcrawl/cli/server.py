@@ -130,4 +130,7 @@ def _listen(host: str, port: int) -> socket.socket:
 def _origin(url: str | None) -> str | None:
     if url and not re.fullmatch(r"https?://[^/?#@\s]+/?", url, re.I):
         raise UsageError(f"the public URL must be like https://read.example.org, not {url!r}")
-    return re.sub(":(80|443)$", "", url.lower().rstrip("/")) if url else None
+    if not url:
+        return None
+    origin = url.lower().rstrip("/")
+    return origin.removesuffix(":443" if origin.startswith("https:") else ":80")
