@@ -6,14 +6,20 @@ import json
 from contextlib import closing
 
 import pytest
+from scrapy import Request
+from scrapy.settings import Settings
 from sqlalchemy import make_url, text
 
+from readcrawl.crawl.cache.storage import cache_key
+from readcrawl.crawl.ledger import Fetched, Ledger
 from readcrawl.formats.pictures import image_name
 from readcrawl.library.feeds import Feeds
 from readcrawl.library.images import Images
 from readcrawl.library.operations import Operations
-from readcrawl.model import Entry, Source, UsageError
+from readcrawl.model import Article, Entry, Outcome, Source, UsageError
+from readcrawl.sources import Input
 from readcrawl.store import backup, schema
+from readcrawl.store.cache import CacheStore
 from readcrawl.store.database import Database, sqlite_url
 from tests.running import ROOT
 from tests.test_library import Library
@@ -25,13 +31,17 @@ SITE = "https://example.org"
 TOKEN = "rc_L9eQS3qNAoOjVF6KJCSBaZYVBP_R6hoczzMHoJtEMgI"
 
 
+def unpacked(name, path):
+    path.write_bytes(gzip.decompress((FORMATS / f"{name}.sqlite3.gz").read_bytes()))
+    return path
+
+
 @pytest.fixture(params=["in place", "restored to sqlite", "restored to postgresql"])
 def old_library(request, tmp_path):
     opened = []
 
     def open_version(version):
-        path = tmp_path / "old.sqlite3"
-        path.write_bytes(gzip.decompress((FORMATS / f"library-v{version}.sqlite3.gz").read_bytes()))
+        path = unpacked(f"library-v{version}", tmp_path / "old.sqlite3")
         if request.param == "restored to postgresql":
             url = make_url(request.getfixturevalue("new_postgres_database")())
         else:
@@ -119,3 +129,21 @@ def test_a_newer_library_is_refused(tmp_path):
         db.execute(text("UPDATE alembic_version SET version_num = '999'"))
     with pytest.raises(UsageError, match="newer readcrawl"):
         Database(url)
+
+
+def test_a_cache_of_format_1_still_answers(tmp_path):
+    unpacked("cache-v1", tmp_path / "responses.sqlite3")
+    keys = [cache_key(Request(f"{SITE}/story"), rendered=one) for one in (False, True)]
+    with closing(CacheStore(tmp_path)) as cache:
+        plain, rendered = map(cache.get, keys)
+    assert (plain.body, rendered.body) == (b"<p>Served", b"<p>Rendered")
+    assert (plain.headers["etag"], plain.received_at) == (['"1"'], 1e9 + 1)
+
+
+def test_a_history_of_format_1_still_knows_what_was_exported(tmp_path, monkeypatch):
+    monkeypatch.setenv("READCRAWL_HOME", str(tmp_path))
+    unpacked("history-v1", tmp_path / "exported.sqlite3")
+    url = f"{SITE}/story"
+    ledger = Ledger([Input(1, url)], Settings({"READCRAWL_ONLY_NEW": "news"}), None, typed=True)
+    ledger.settle(0, Fetched(url, Article(content="", text_content="", url=url)))
+    assert ledger.report.counts == {Outcome.UNCHANGED: 1}
