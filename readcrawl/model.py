@@ -111,6 +111,8 @@ class Article:
     cache: str | None = None
     feed: str | None = None
     markdown: str | None = None
+    # Cookies or scripts led to `url`, so others may be shown something else there.
+    is_personal: bool = False
 
     @property
     def length(self) -> int:

@@ -135,3 +135,14 @@ def _send(handler, reply):
     handler.end_headers()
     if not unchanged:
         handler.wfile.write(body)
+
+
+def add_sign_in(site, by_script=False):
+    """A link that sets a cookie, and the page it leads to, which shows more with that cookie."""
+    mine = site.add(
+        "/mine",
+        lambda asked: article("Ida's letters" if asked.headers["Cookie"] else "the public notice"),
+    )
+    by_header = redirect("/mine", **{"Set-Cookie": "user=ida"})
+    script = shell("document.cookie = 'user=ida'; location = '/mine'")
+    return site.add("/sign-in", script if by_script else by_header) + "?code=1", mine

@@ -1,7 +1,7 @@
 import threading
 from itertools import pairwise
 
-from tests.site import Reply, article, redirect
+from tests.site import Reply, add_sign_in, article, redirect
 
 
 def gaps(log):
@@ -83,3 +83,16 @@ def test_cookies_last_for_one_inputs_redirects_and_no_longer(workspace, site):
     site.add("/other", article())
     assert workspace.crawl([site.add("/gate", gate), late]).outcomes == ["ok", "ok"]
     assert site.asked("/other")[0].headers["Cookie"] is None
+
+
+def test_what_a_sign_in_link_opened_is_cached_for_that_link_alone(workspace, site):
+    link, mine = add_sign_in(site)
+
+    def texts(url):
+        return workspace.crawl([url], refresh="never").articles[0]["textContent"]
+
+    assert "Ida's letters" in texts(link)
+    assert "the public notice" in texts(mine)
+    asked = len(site.log)
+    assert "Ida's letters" in texts(link)
+    assert len(site.log) == asked

@@ -12,7 +12,7 @@ import pytest
 from tests.feeds import rss
 from tests.running import wait_until
 from tests.serving import Server, save, settled
-from tests.site import SENTENCES, Reply, article, paragraphs, redirect
+from tests.site import SENTENCES, Reply, add_sign_in, article, paragraphs, redirect
 
 
 @pytest.fixture(params=["sqlite", "postgresql"])
@@ -264,3 +264,21 @@ def test_a_backup_taken_while_serving_restores(workspace, serve, site):
     workspace.env["READCRAWL_HOME"] = str(workspace.folder / "elsewhere")
     assert workspace.readcrawl("restore", "copy").returncode == 0
     assert settled(serve().client(token), before) == before
+
+
+@pytest.mark.parametrize("by_script", [False, True])
+def test_what_a_sign_in_link_opened_reaches_no_other_user(serve, site, by_script):
+    server = serve("-s", "READCRAWL_RENDER=auto")
+    link, mine = add_sign_in(site, by_script)
+    ida, bo = server.user("ida"), server.user("bo")
+    assert "Ida's letters" in settled(ida, save(ida, link))["article"]["textContent"]
+    assert "public notice" in settled(bo, save(bo, mine))["article"]["textContent"]
+    cached = bo.get("/api/v1/article", params={"url": mine, "refresh": "never"})
+    assert "public notice" in cached.json()["textContent"]
+
+
+def test_a_cookie_that_changes_nothing_leaves_the_page_shared(serve, site):
+    server, page = serve(), site.add("/page", article())
+    ida, bo = server.user("ida"), server.user("bo")
+    settled(ida, save(ida, site.add("/go", redirect("/page", **{"Set-Cookie": "seen=1"}))))
+    assert save(bo, page)["status"] == "ready"

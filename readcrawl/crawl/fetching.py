@@ -72,13 +72,10 @@ def fetched_from(crawler: Crawler, response: Response) -> Fetched:
     if isinstance(page.result.value, Source) and meta.get("cache") == "stale":
         # A stored copy would hide that the feed is down.
         return Fetched(response.url, meta["stale_because"])
-    value = (
-        page.stamp(page.result.value)
-        if isinstance(page.result.value, Article)
-        else page.result.value
-    )
+    value = page.result.value
+    if isinstance(value, Article):
+        value = page.stamp(value)
     anyones_rule = Guard.of(crawler).rule_for_host(host_of(response.url), None)
     is_open = anyones_rule.permits(str(response.ip_address or ""))
-    return Fetched(
-        response.url, value, note, "Authorization" in response.request.headers or not is_open
-    )
+    is_private = "Authorization" in response.request.headers or page.is_personal or not is_open
+    return Fetched(response.url, value, note, is_private)

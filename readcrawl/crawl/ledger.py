@@ -40,7 +40,7 @@ class Fetched:
     url: str | None
     value: Article | Source | Failure
     note: str | None = None
-    # It took a private address or a password to get it.
+    # It took a private address, a password or a cookie to get it.
     is_private: bool = False
 
 

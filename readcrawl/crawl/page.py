@@ -24,11 +24,16 @@ class Page:
     # Present when the browser fallback has already had the page extracted.
     result: Result | None = field(default=None, repr=False)
     may_be_source: bool = False
+    is_personal: bool = False
 
     @classmethod
     def from_response(cls, response: Response) -> Self:
         meta = response.meta
         content_type = response.headers.get("Content-Type")
+        rendered = "playwright" in response.flags
+        moved_on = (
+            rendered and response.request is not None and response.url != response.request.url
+        )
         return cls(
             url=response.url,
             body=response.body,
@@ -36,9 +41,10 @@ class Page:
             input_url=meta.get("input_url"),
             fetched_at=meta.get("fetched_at") or time.time(),
             cache=meta.get("cache", "miss"),
-            rendered="playwright" in response.flags,
+            rendered=rendered,
             result=meta.get("extraction"),
             may_be_source=bool(meta.get("sources")),
+            is_personal="opened_by" in meta or moved_on,
         )
 
     def job(self, settings: BaseSettings) -> Job:
@@ -61,4 +67,5 @@ class Page:
             fetched_at=fetched_at.isoformat(timespec="seconds") if fetched_at else None,
             rendered=self.rendered,
             cache=self.cache,
+            is_personal=self.is_personal,
         )

@@ -38,7 +38,8 @@ def record(database: Database, asked: Record, fetched: Article | Failure, now: f
             values["due_at"] = decision.due_at
             values["urgency"] = page.urgency if decision.status != "ready" else int(Urgency.ROUTINE)
         if decision.article:
-            url = without_tracking(decision.article.url or page.url)
+            shared_at = None if decision.article.is_personal else decision.article.url
+            url = without_tracking(shared_at or page.url)
             if old is None:
                 page = _follow_redirect(db, page, url)
                 if page.revision_id:

@@ -6,6 +6,7 @@ import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from dataclasses import replace
 
 from readcrawl.library.images import Images
 from readcrawl.library.recording import record
@@ -115,6 +116,8 @@ class Upkeep:
         new = None
         try:
             fetched = await self._fetch(wanted)
+            if isinstance(fetched, Article) and fetched.is_personal and not page.revision_id:
+                fetched = await self._shareable(fetched, wanted)
             if not (isinstance(fetched, Failure) and fetched.outcome is Outcome.INTERRUPTED):
                 new = await asyncio.to_thread(record, self._database, page, fetched, time.time())
         except Exception:
@@ -130,3 +133,9 @@ class Upkeep:
                 await self._images.prefetch(new)
             except Exception:
                 logger.exception("Cannot store the images of %s", page.url)
+
+    async def _shareable(self, article: Article, wanted: Wanted) -> Article:
+        """Most cookies change nothing, and then the page is the same for all who go there."""
+        direct = await self._fetch(replace(wanted, url=article.url or wanted.url))
+        is_same = isinstance(direct, Article) and direct.text_content == article.text_content
+        return direct if isinstance(direct, Article) and is_same else article

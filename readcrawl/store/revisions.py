@@ -25,9 +25,10 @@ from readcrawl.store.terms import index_terms
 def add(db: Connection, article: Article) -> int:
     shown = ("title", "site_name", "excerpt", "image")
     values = {name: (value := getattr(article, name)) and storable(value) for name in shown}
+    fields = {name: value for name, value in asdict(article).items() if name != "is_personal"}
     values |= {
         "reading_minutes": article.reading_minutes,
-        "article": json.dumps(asdict(article), ensure_ascii=False),
+        "article": json.dumps(fields, ensure_ascii=False),
     }
     revision_id = int(db.execute(insert(revisions).returning(revisions.c.id), values).scalar_one())
     terms = index_terms(article.title, article.byline, article.site_name, article.text_content)

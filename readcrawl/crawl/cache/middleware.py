@@ -21,6 +21,7 @@ from readcrawl.crawl.cache.storage import (
     to_entry,
     to_response,
 )
+from readcrawl.crawl.cookies import link_to
 from readcrawl.crawl.failures import is_outage
 from readcrawl.crawl.guard import Guard
 from readcrawl.store.cache import Entry
@@ -59,9 +60,11 @@ class CacheMiddleware(HttpCacheMiddleware):
             return None
         if "request_id" not in request.meta:
             request.meta["request_id"] = next(self._request_ids)
+        self._recall_cookies(request)
         stored = self._stored(request, rendered=bool(request.meta.get("playwright")))
         # A site that answers only browsers has left a rendered copy and no plain one.
-        usable = stored or (request.meta.get("accept_rendered") and self._stored(request, True))
+        accepts_rendered = request.meta.get("accept_rendered") and "opened_by" not in request.meta
+        usable = stored or (accepts_rendered and self._stored(request, rendered=True))
         # A redirect back to an earlier address expects another answer, thanks to a cookie.
         if usable and request.url not in request.meta.get("redirect_urls", ()):
             if "stale_because" in request.meta:
@@ -88,6 +91,13 @@ class CacheMiddleware(HttpCacheMiddleware):
         if download := self._finish(request):
             self._log(request, "failed")
             download.result.set_result(exception)
+
+    def _recall_cookies(self, request: Request) -> None:
+        """A stored redirect has lost its cookies, but must still lead to the page they opened."""
+        if "opened_by" not in request.meta and (link := link_to(request)):
+            request.meta["opened_by"] = link
+            if self.storage.get(cache_key(request, rendered=False)) is None:
+                del request.meta["opened_by"]
 
     def _stored(self, request: Request, rendered: bool) -> Entry | None:
         entry = self.storage.get(cache_key(request, rendered=rendered))

@@ -70,6 +70,9 @@ def _surviving_damage() -> Iterator[None]:
 def cache_key(request: Request, *, rendered: bool) -> str:
     url = request.url if rendered else request.url.partition("#")[0]
     who = request.headers.get("Authorization") or b""
+    # A sign-in link's cookie makes the answer that link's own. The browser is given no cookies.
+    if not rendered and (link := request.meta.get("opened_by")):
+        who += b" via " + link.encode()
     # robots.txt often redirects to a page, and the errors stored for it must not reach that page.
     kind = 2 if request.meta.get("is_robots_txt") else rendered
     return hashlib.sha256(b"%d %b %b" % (kind, url.encode(), who)).hexdigest()
