@@ -1,11 +1,10 @@
-"""Every name that a user can type or read is in the manual."""
+"""Every name that a user can type or read is in the manual, and the manual names no others."""
 
 import re
 
 import click
 import pytest
 
-from readcrawl import settings
 from readcrawl.cli import main
 from readcrawl.crawl.arguments import ARGUMENTS
 from readcrawl.model import FIELDS, Outcome
@@ -13,6 +12,9 @@ from tests.running import ROOT
 
 PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
 MANUAL = "\n".join(page.read_text() for page in PAGES)
+SOURCE = "\n".join(path.read_text() for path in (ROOT / "readcrawl").rglob("*.py"))
+# The add-on passes these to its own parts.
+INTERNAL_SETTINGS = {"READCRAWL_TRUST_REQUESTS", "READCRAWL_DISPLACED_HANDLERS"}
 
 
 def command_words(command, prefix):
@@ -28,16 +30,34 @@ def command_words(command, prefix):
     "names",
     [
         [f"`{name}`" for name in (*ARGUMENTS, *FIELDS, *Outcome)],
-        [name for name in dir(settings) if name.startswith("READCRAWL_")],
         list(command_words(main, "readcrawl")),
     ],
-    ids=["arguments, fields and outcomes", "settings", "commands"],
+    ids=["arguments, fields and outcomes", "commands and options"],
 )
 def test_names_are_documented(names):
-    assert [name for name in names if name not in MANUAL] == []
+    assert [name for name in names if not re.search(rf"{re.escape(name)}(?![\w-])", MANUAL)] == []
 
 
-def test_links_between_pages_lead_somewhere():
+def test_the_manual_and_the_source_name_the_same_settings_and_variables():
+    documented, used = (set(re.findall(r"READCRAWL_[A-Z_]+", text)) for text in (MANUAL, SOURCE))
+    assert documented == used - INTERNAL_SETTINGS
+
+
+def test_every_route_of_the_api_is_documented(serve):
+    def shape(text):
+        return re.sub(r"\{\w+\}", "{}", text)
+
+    paths = serve().anyone.get("/openapi.json").json()["paths"]
+    documented = set(re.findall(r" (/[\w/{}]+)", shape((ROOT / "docs/api.md").read_text())))
+    assert len(paths) > 10
+    assert set(map(shape, paths)) - documented == set()
+
+
+def test_links_between_pages_lead_to_a_heading_that_exists():
     for page in PAGES:
-        for target in re.findall(r"\]\((?!http|#)([^)#]+)", page.read_text()):
-            assert (page.parent / target).exists(), f"{page.name}: {target}"
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", page.read_text()):
+            target = page.parent / name if name else page
+            assert target.exists(), f"{page.name}: {name}"
+            headings = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else [""]
+            slugs = [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings]
+            assert anchor in slugs, f"{page.name}: {name}#{anchor}"
