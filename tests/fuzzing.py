@@ -113,7 +113,8 @@ _HEADERS = [
 TARGETS = {
     "lists": (_list, _LISTS * 5 + _files("samples/*.*")),
     "imports": (_import, _files("samples/**/*")),
-    "feeds": (_source, _SOURCES),
+    "RSS and Atom": (_source, _SOURCES[:2]),
+    "JSON feeds and sitemaps": (_source, _SOURCES[2:]),
     "cache headers": (_headers, _HEADERS),
     "srcset": (_srcset, [b"a.png 1x, /w_1,h_2/b.png 640w (x, y), data:image/png;base64,AA 2.5x,"]),
     "pages": (_page, _files("cases/*/page.html")),

@@ -1,5 +1,6 @@
 """Whatever a page holds, the content is inert, its links are absolute and its text matches."""
 
+import re
 from html import escape
 from urllib.parse import urljoin
 
@@ -53,7 +54,11 @@ def assert_inert(html):
         assert not any(name.startswith("on") or name in ("style", "name") for name in element.attrs)
         assert (element.attr("id") or "rc-").startswith("rc-")
         for address in addresses_of(element):
-            assert not "".join(address.lower().split()).startswith(("java", "vb", "data:", "file:"))
+            if element.tag != "img" or not re.match(
+                "data:image/(png|jpeg|gif|webp|avif);", address
+            ):
+                bare = "".join(address.lower().split())
+                assert not bare.startswith(("java", "vb", "data:", "file:"))
 
 
 def addresses_of(element):

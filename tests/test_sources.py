@@ -219,3 +219,11 @@ def test_an_account_follows_a_feed_apart_from_its_unread_list(serve, site):
     assert (sorted(listed("feed=true")), list(listed())) == (["b", "d"], ["c"])
     ida.delete(f"/api/v1/feeds/{feed['id']}")
     assert (listed("feed=true"), sorted(listed())) == ({}, ["b", "c"])
+
+
+def test_a_feed_that_stalls_its_parser_costs_only_its_own_line(workspace, site):
+    author = f"<author>{'a' * 1_000_000}@b</author>"
+    feed = site.add("/feed", f'<rss version="2.0"><channel>{author}</channel></rss>')
+    urls = [feed, site.add("/a", article())]
+    crawled = workspace.crawl(urls, settings={"READCRAWL_EXTRACT_TIMEOUT": 3})
+    assert crawled.outcomes == ["timeout", "ok"]
