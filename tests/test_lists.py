@@ -77,6 +77,97 @@ def test_an_address_is_taken_whole(address):
     assert texts(f"{address}\n{address}") == [address, address]
 
 
+C, D = "https://example.org/c", "https://example.net/d?v=1"
+
+
+@pytest.mark.parametrize("delimiter", ",;|")
+@pytest.mark.parametrize(
+    "rests",
+    [
+        (",news", ",sport", ",news"),
+        (",5", ",12", ",0"),
+        (",1700000000,x", ",2024-01-02,y", ",1/2/2024,z"),
+        (",news,old", ",sport", ""),
+        (",One title", ",two,three", ","),
+        (",One title", ",E=mc2 at last", ",Third title"),
+        (",news", ",tech/ai", ",sport"),
+        (",", ",", ",news"),
+    ],
+)
+def test_a_table_without_a_header(rests, delimiter):
+    rows = (f"{url}{rest}\n" for url, rest in zip((A, C, D), rests, strict=True))
+    assert texts("".join(rows).replace(",", delimiter)) == [A, C, D]
+
+
+def test_a_table_without_a_header_in_its_other_forms():
+    assert texts("a.org/1,news\nb.org/2,sport") == ["a.org/1", "b.org/2"]
+    assert texts("a.org,news\nhttps://b.org,sport") == ["a.org", "https://b.org"]
+    assert texts(f"{A},{C},news\n{D},{A},sport") == [A, C, D, A]
+    assert texts(f"{A},news;old\n{C},sport;new") == [A, C]
+    assert texts(f"{A},1\tOne\n{C},2\tTwo") == [f"{A},1", f"{C},2"]
+    assert texts(f"{A}, or else, {C}\n{D}, too") == [A, C, D]
+
+
+WITH_COMMAS = [
+    "https://example.org/7,114883,1.html",
+    "https://example.org/wiki/Paris,_Texas",
+    "https://example.org/maps/@52.1,13.4,15z",
+    "https://example.org/find?ids=1,2,3",
+    B,
+]
+
+
+@pytest.mark.parametrize("address", WITH_COMMAS)
+def test_an_unquoted_address_keeps_its_commas_in_a_table(address):
+    assert texts(f"url,tag\n{address},news\n{A},sport") == [address, A]
+    assert texts(f"title,url\nOne,{address}") == [address]
+    assert texts(f"{A},news\n{address},old\n{address}\n{C},x\n{D},y") == [A, address, address, C, D]
+    assert texts(f"{address} is good\n{A} too") == [address, A]
+
+
+@pytest.mark.parametrize(
+    "addresses",
+    [
+        [f"{A},word"],
+        [A, f"{C},word"],
+        [f"{A},one", f"{A},two", *[C] * 5],
+        [f"{A},123456", f"{C},nId,765432"],
+        [f"{A},b/c", f"{C},d/e"],
+        [f"{A};jsessionid=1", f"{C};jsessionid=2"],
+        [f"{A}?tags=a,b", f"{C}?tags=c,d"],
+        WITH_COMMAS,
+    ],
+)
+def test_addresses_with_delimiters_are_no_table(addresses):
+    assert texts("\n".join(addresses)) == addresses
+
+
+@pytest.mark.parametrize(
+    "form",
+    [
+        "<{}|label>",
+        "Ida: see <{}|a label, with | in it> today",
+        "<{}|example.org/cut…>",
+        "[label|{}]",
+        "[label|{}|smart-link]",
+        "[[{}|a label]]",
+        "[url={}]label[/url]",
+        "[url]{}[/url]",
+        "\\href{{{}}}{{label}}",
+        "[Ida]({})'s page",
+    ],
+)
+def test_a_links_label_is_not_part_of_its_address(form):
+    assert texts(f"{form.format(A)}\n{form.format(D)}") == [A, D]
+
+
+def test_brackets_and_escapes_in_a_sentence():
+    assert texts(f"see {A}[1] and {C}[a label]") == [A, C]
+    assert texts(f"<{D}&amp;w=2|label>") == [f"{D}&w=2"]
+    for address in (f"{A}?b[]=1&c[d]", "http://[::1]:8/a", f"{A}_(b)", f"{A}[1].html"):
+        assert texts(f"see ({address}) now") == [address]
+
+
 def test_addresses_without_a_scheme_can_share_a_line():
     assert texts(f"a.org/1 b.org/2\nc.org/3 {A}") == ["a.org/1", "b.org/2", "c.org/3", A]
 

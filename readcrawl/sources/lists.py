@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from readcrawl.sources.prose import addresses_in_line
+from readcrawl.sources.prose import addresses_in_line, without_labels
 from readcrawl.sources.rows import split_lines
 from readcrawl.sources.table import Entry, entries_in_table
 
@@ -12,7 +12,7 @@ _INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u2060\u202a-\u202e\x1a]")
 
 
 def entries_in_list(text: str) -> Iterator[Entry]:
-    lines = split_lines(_INVISIBLE.sub("", text).replace("\u2028", "\n"))
+    lines = split_lines(without_labels(_INVISIBLE.sub("", text).replace("\u2028", "\n")))
     return entries_in_table(lines) or (
         Entry(number, address, {})
         for number, line in enumerate(lines, 1)

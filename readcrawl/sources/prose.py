@@ -1,6 +1,8 @@
 """Addresses in a line of plain text or Markdown."""
 
 import re
+from collections import Counter
+from collections.abc import Iterator
 
 _START = r"(?:https?://|www\.)"
 _ADDRESS = re.compile(rf"(?<![a-z0-9/.@-]){_START}[^\s<>\"“”«»`，。、；（）「」]+", re.I)
@@ -15,7 +17,17 @@ _LINKED_IMAGE = re.compile(r"(?<=\[)!\[[^\[\]]*\]\([^()\[\]]*\)")
 _BULLET = re.compile(r"(?:[-*+•>]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
 # After a `?` a second address is a parameter of the first.
 _RUN_TOGETHER = re.compile(r"([^?]*?)[,;|，；、](?=https?://)", re.I)
+# No host name holds one of these, so it ends a cell.
+_HOST_IN_A_ROW = re.compile(r"((https?://)?([\w-]+\.)+[a-z]{2,}(:\d+)?)[,;|]\S", re.I)
+# Slack's <address|label>, a wiki's [[address|label]] and Jira's [label|address].
+_LABELLED = re.compile(
+    r"<(https?://[^\s<>|]+)\|[^<>\r\n]*>"
+    r"|\[(?:[^\[\]|\r\n]*\|)?(https?://[^\s\[\]|]+)(?:\|[^\[\]\r\n]*)?\](?![(\[])",
+    re.I,
+)
 _OPENERS = {")": "(", "]": "[", "}": "{"}
+# BBCode's end tag, and a label or a footnote's mark after a path.
+_MARKUP_AFTER = re.compile(r"\[/url\].*|^([^?\[]*[^/@?\[])\[[^/.?]*$", re.I)
 
 
 def is_blank_or_comment(line: str) -> bool:
@@ -31,6 +43,13 @@ def is_address(text: str) -> bool:
     return bool(re.fullmatch(rf"{_START}\S+", text, re.I) or _SCHEMELESS.fullmatch(text))
 
 
+def without_labels(text: str) -> str:
+    """A label may look like an address, and the bar before it like a table's."""
+    return _LABELLED.sub(
+        lambda link: f"<{link[1] or link[2]}>" if "|" in link[0] else link[0], text
+    )
+
+
 def addresses_in_line(line: str) -> list[str]:
     """A line with no address is returned whole, so that it is reported."""
     if is_blank_or_comment(line):
@@ -38,6 +57,8 @@ def addresses_in_line(line: str) -> list[str]:
     text = line.strip().rstrip(",;\t ")
     if bullet := _BULLET.match(text):
         text = text[bullet.end() :]
+    if (row := _HOST_IN_A_ROW.match(text)) and not _ADDRESS.search(text, row.end(1)):
+        return [row[1]]
     words = text.split()
     if not words:
         return [line.strip()]
@@ -49,14 +70,34 @@ def addresses_in_line(line: str) -> list[str]:
         return _split_run(text)
     text = _SEAM.sub(" ", _LINK_TEXT.sub(" (", _LINKED_IMAGE.sub("", text))).strip()
     # An address inside one of another scheme, as in view-source:, is not an input.
-    if not re.fullmatch(r"(view-source|javascript|data|blob|jar):.*", text, re.I):
-        found = [part for run in _ADDRESS.findall(text) for part in _split_run(_trimmed(run))]
-        if found:
-            return found
+    is_wrapped = re.fullmatch(r"(view-source|javascript|data|blob|jar):.*", text, re.I)
+    if not is_wrapped and (found := list(_addresses_in_sentence(text.replace("&amp;", "&")))):
+        return found
     words = text.split()
     first = words[0].strip("\"'<>()“”")
     is_bare_address = len(words) == 1 or words[1].startswith("#") or re.search(r"\.\w+/", first)
     return [first if first and is_bare_address else line.strip()]
+
+
+def _addresses_in_sentence(text: str) -> Iterator[str]:
+    for run in _ADDRESS.findall(text):
+        for piece in _between_brackets(run):
+            if address := _ADDRESS.search(piece):
+                yield from _split_run(_trimmed(_MARKUP_AFTER.sub(r"\1", address[0])))
+
+
+def _between_brackets(run: str) -> Iterator[str]:
+    """An address ends at a bracket that it did not open."""
+    start, unclosed = 0, Counter[str]()
+    for bracket in re.finditer(r"[()\[\]{}]", run):
+        if (opener := _OPENERS.get(bracket[0])) is None:
+            unclosed[bracket[0]] += 1
+        elif unclosed[opener]:
+            unclosed[opener] -= 1
+        else:
+            yield run[start : bracket.start()]
+            start, unclosed = bracket.end(), Counter()
+    yield run[start:]
 
 
 def _split_run(text: str) -> list[str]:

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from readcrawl.model import UsageError
 from readcrawl.sources.prose import addresses_in_line, is_address, mentions_address
 from readcrawl.sources.rows import DELIMITERS, Row, column_name, read_rows
+from readcrawl.sources.unquoted import are_rows, rejoined
 
 _SAMPLED_ROWS = 200
 # A first cell such as `#` or `#12` numbers the rows or starts a title; it is not a comment.
@@ -42,6 +43,8 @@ class _Layout:
     header: Row | None
     # How many of the sampled rows hold an address in the column.
     addresses: int
+    # With no header and no regular grid, an address in any cell is an input.
+    is_loose: bool = False
 
 
 def entries_in_table(lines: list[str]) -> Iterator[Entry] | None:
@@ -49,8 +52,15 @@ def entries_in_table(lines: list[str]) -> Iterator[Entry] | None:
     layouts = [layout for delimiter in DELIMITERS if (layout := _layout(lines, delimiter))]
     if not layouts:
         return None
-    layout = max(layouts, key=lambda one: (one.addresses, len(one.header[1]) if one.header else 0))
-    return _entries(lines, layout)
+    return _entries(lines, max(layouts, key=lambda layout: _fit(layout, lines)))
+
+
+def _fit(layout: _Layout, lines: list[str]) -> tuple[int, ...]:
+    """Last, the delimiter that ends the addresses soonest: the others are inside cells."""
+    rows = islice(read_rows(lines, layout.delimiter, _COMMENT), _SAMPLED_ROWS)
+    length = sum(len(cells[layout.column]) for _, cells in rows if len(cells) > layout.column)
+    headings = len(layout.header[1]) if layout.header else 0
+    return layout.addresses, headings, layout.delimiter == "\t", -length
 
 
 def _entries(lines: list[str], layout: _Layout) -> Iterator[Entry]:
@@ -67,17 +77,27 @@ def _entries(lines: list[str], layout: _Layout) -> Iterator[Entry]:
             yield from (Entry(number, address, {}) for address in addresses_in_line(line))
         if number <= header_line or cells == header or is_markdown_rule:
             continue
-        # An unquoted delimiter in a title pushes the address to the right.
-        last = layout.column + (max(0, len(cells) - len(header)) if header else 0)
-        candidates = cells[layout.column : last + 1] or [""]
-        cell = next(filter(is_address, candidates), candidates[0])
-        addresses = addresses_in_line(cell) or addresses_in_line(lines[number - 1])
-        if not cell and len(cells) > layout.column and addresses:
-            # Another column's address is not this row's page.
-            addresses = [f"no address in column {layout.column + 1}"]
-        is_shifted = cell != candidates[0]
-        named = {} if is_shifted else dict(zip(names, cells, strict=False))
-        yield from (Entry(number, address, named) for address in addresses)
+        yield from _entries_in_row(number, cells, lines[number - 1], names, layout)
+
+
+def _entries_in_row(
+    number: int, cells: list[str], line: str, names: list[str], layout: _Layout
+) -> Iterator[Entry]:
+    cells = rejoined(cells, layout.column, len(cells) - len(names), layout.delimiter, line)
+    # An unquoted delimiter in a title pushes the address to the right.
+    last = layout.column + (max(0, len(cells) - len(names)) if names else 0)
+    candidates = cells[layout.column : last + 1] or [""]
+    cell = next(filter(is_address, candidates), candidates[0])
+    addresses = addresses_in_line(cell) or addresses_in_line(line)
+    if layout.is_loose:
+        chosen = (one for one in cells if is_address(one) or mentions_address(one))
+        addresses = [found for one in chosen for found in addresses_in_line(one)] or addresses
+    elif not cell and len(cells) > layout.column and addresses:
+        # Another column's address is not this row's page.
+        addresses = [f"no address in column {layout.column + 1}"]
+    is_shifted = cell != candidates[0]
+    named = {} if is_shifted else dict(zip(names, cells, strict=False))
+    return (Entry(number, address, named) for address in addresses)
 
 
 def _layout(lines: list[str], delimiter: str) -> _Layout | None:
@@ -92,7 +112,7 @@ def _layout(lines: list[str], delimiter: str) -> _Layout | None:
                 name = " ".join(re.findall(r"[^\W_]+", cell.lower()))
                 if heading.fullmatch(name) and (counts[column] or _is_plain_heading(name, counts)):
                     return _Layout(delimiter, column, row, counts[column])
-    return _unnamed_layout(rows, first, counts, delimiter)
+    return _unnamed_layout(lines, rows, first, counts, delimiter)
 
 
 def _is_plain_heading(name: str, counts: Counter[int]) -> bool:
@@ -101,13 +121,24 @@ def _is_plain_heading(name: str, counts: Counter[int]) -> bool:
 
 
 def _unnamed_layout(
-    rows: list[Row], first: int, counts: Counter[int], delimiter: str
+    lines: list[str], rows: list[Row], first: int, counts: Counter[int], delimiter: str
 ) -> _Layout | None:
     body = [cells for _, cells in rows[first:]]
     columns = sorted(column for column, count in counts.items() if count * 2 > len(body))
-    if not columns or sum(len(cells) > 1 for cells in body) < 0.8 * len(body):
+    if not columns:
         return None
     header = rows[first - 1] if first and len(rows[first - 1][1]) == len(body[0]) > 1 else None
+    if header and _holds_address(header[1][columns[0] : columns[0] + 1]):
+        header = None
+    # Addresses may hold commas, and sentences do.
+    is_doubtful = header is None and delimiter != "\t"
+    is_grid = len({len(cells) for cells in body}) == 1
+    if is_doubtful and columns[0] == 0:
+        if not are_rows([(cells, lines[number - 1]) for number, cells in rows[first:]], delimiter):
+            return None
+        return _Layout(delimiter, 0, None, counts[0], is_loose=len(columns) > 1 or not is_grid)
+    if (is_doubtful and not is_grid) or sum(len(cells) > 1 for cells in body) < 0.8 * len(body):
+        return None
     if len(columns) > 1:
         if header is None:
             return None
@@ -115,11 +146,6 @@ def _unnamed_layout(
         raise UsageError(
             f"line {header[0]}: the columns {names} all hold addresses; name the one to fetch 'url'"
         )
-    if header is None and delimiter != "\t":
-        # Addresses may hold commas, and sentences do: only a regular grid is a table.
-        spaced = any(" " in cell for cells in body for cell in cells)
-        if len({len(cells) for cells in body}) > 1 or (columns[0] == 0 and not spaced):
-            return None
     return _Layout(delimiter, columns[0], header, counts[columns[0]])
 
 
