@@ -91,6 +91,36 @@ def test_json_imports_back_without_loss_and_the_other_formats_keep_text_as_text(
     assert [one["start"] for one in library.highlights.of(bo, library.ids(bo)[1])] == [18, None]
 
 
+def test_an_older_export_changes_nothing_that_is_there(database):
+    library = Library(database)
+    ida = library.user()
+    saved = library.ready(ida, URL, "One word, and one more.")
+    noted = library.highlights.add(ida, saved, Anchor("word"), None)
+    library.highlights.add(ida, saved, Anchor("addition", prefix="An "), None)
+    older = exported(library, ida)
+    library.highlights.change(ida, saved, noted["id"], {"note": "Later"})
+    library.fetched(URL, "One word, and one more. An addition ends it.")
+    assert all(one["placed"] for one in library.highlights.of(ida, saved))
+    current = exported(library, ida)
+    assert imported(library, ida, older).highlights == 0
+    assert exported(library, ida) == current
+
+
+def test_a_save_without_an_article_gains_the_files_copy(database):
+    library = Library(database)
+    ida = library.user()
+    saved = library.saves.add(ida, URL)[0]
+    imported(library, ida, json.dumps([{"url": URL, "is_read": 0, "content": "<p>Kept"}]).encode())
+    assert library.saves.get(ida, saved["id"])["article"]["textContent"] == "Kept"
+
+
+def test_importing_through_a_pipe(workspace):
+    workspace.readcrawl("user", "add", "ida", input="")
+    assert (
+        "1 added" in workspace.readcrawl("import", "/dev/stdin", "--user", "ida", input=URL).stdout
+    )
+
+
 def test_an_imported_copy_is_sanitized_and_private(database):
     library = Library(database)
     ida, bo = library.user(), library.user("bo")

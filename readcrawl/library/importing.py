@@ -14,6 +14,7 @@ from readcrawl.model import PageTooLarge
 from readcrawl.sources.bookmark import Bookmark, Collection, Quote
 from readcrawl.store import bulk, highlights, pages, revisions, saves
 from readcrawl.store.database import Database
+from readcrawl.store.schema import Record
 from readcrawl.urls import InvalidUrl, mask_password, without_tracking
 
 # Small enough that a new save never waits long for its turn to write.
@@ -41,18 +42,16 @@ def import_collection(database: Database, user_id: int, collection: Collection) 
     result, now = Imported(collection.source), time.time()
     result.feeds = Feeds(database).follow(user_id, _usable_feeds(collection.feeds, result))[1]
     distinct = list(_distinct(collection.bookmarks, result, now).items())
-    save_ids: list[int] = []
+    found: list[tuple[int, bool]] = []
     for start in range(0, len(distinct), _ROWS_AT_ONCE):
         with database.writing() as db:
-            save_ids += _add(
-                db, user_id, dict(distinct[start : start + _ROWS_AT_ONCE]), result, now
-            )
+            found += _add(db, user_id, dict(distinct[start : start + _ROWS_AT_ONCE]), result, now)
         # Or this process would take the lock again before a waiting writer woke.
         time.sleep(0.01)
     # Last, because this is the slow part, and the list is usable without it.
-    for save_id, (_, bookmark) in zip(save_ids, distinct, strict=True):
+    for (save_id, is_new), (_, bookmark) in zip(found, distinct, strict=True):
         if bookmark.html or bookmark.article:
-            _keep_copy(database, user_id, save_id, bookmark)
+            _keep_copy(database, user_id, save_id, bookmark, is_new)
     return result
 
 
@@ -100,7 +99,8 @@ def _joined(first: Bookmark, second: Bookmark) -> Bookmark:
 
 def _add(
     db: Connection, user_id: int, some: dict[str, Bookmark], result: Imported, now: float
-) -> list[int]:
+) -> list[tuple[int, bool]]:
+    """The id of each bookmark's save, and whether it is new."""
     wanted = {digest: (without_tracking(one.url), _due(one, now)) for digest, one in some.items()}
     page_of = bulk.page_ids(db, wanted)
     save_of = bulk.saved(db, user_id, list(page_of.values()))
@@ -115,7 +115,7 @@ def _add(
     for digest, bookmark in some.items():
         if bookmark.quotes:
             result.highlights += _add_quotes(db, save_of[page_of[digest]], bookmark.quotes, now)
-    return [save_of[page_of[digest]] for digest in some]
+    return [(save_of[page_of[digest]], page_of[digest] in new) for digest in some]
 
 
 def _due(bookmark: Bookmark, now: float) -> float:
@@ -140,14 +140,15 @@ def _row(user_id: int, page_id: int, bookmark: Bookmark) -> dict[str, Any]:
 
 def _add_quotes(db: Connection, save_id: int, quotes: tuple[Quote, ...], now: float) -> int:
     """They are placed by their words when they are first read."""
-    seen = {(row.quote, row.prefix, row.note) for row in highlights.of_save(db, save_id)}
-    texts = {quote for quote, _, _ in seen}
-    rows = []
+    existing = highlights.of_save(db, save_id)
+    seen = set()
+    rows: list[dict[str, Any]] = []
     for quote in quotes:
+        if len(existing) + len(rows) >= MOST_HIGHLIGHTS:
+            break
         identity = (quote.text, quote.prefix, quote.note)
-        # Placing a bare quote gives it a context, and the user may have changed its note.
-        is_known = identity in seen or (quote.text in texts and not quote.prefix)
-        if quote.text.strip() and not is_known and len(seen) < MOST_HIGHLIGHTS:
+        is_known = identity in seen or any(_is_same(quote, row) for row in existing)
+        if quote.text.strip() and not is_known:
             seen.add(identity)
             anchor = {"quote": quote.text, "prefix": quote.prefix, "suffix": quote.suffix}
             place = {"rival": quote.rival, "start_at": quote.start, "placed": False}
@@ -159,11 +160,21 @@ def _add_quotes(db: Connection, save_id: int, quotes: tuple[Quote, ...], now: fl
     return len(rows)
 
 
-def _keep_copy(database: Database, user_id: int, save_id: int, bookmark: Bookmark) -> None:
+def _is_same(quote: Quote, row: Record) -> bool:
+    """Not by the note, which may have been edited since. Placing a quote rewrites its context."""
+    if quote.text != row.quote:
+        return False
+    was_unplaced = quote.rival is None and quote.created_at == int(row.created_at)
+    return was_unplaced or quote.prefix in ("", row.prefix)
+
+
+def _keep_copy(
+    database: Database, user_id: int, save_id: int, bookmark: Bookmark, is_new: bool
+) -> None:
     """The page may be gone or walled by now. The copy is the user's word, so it stays private."""
     with database.reading() as db:
         save = saves.get(db, user_id, save_id)
-        if save is None or save.private_revision_id:
+        if save is None or save.private_revision_id or (save.revision_id and not is_new):
             return
         shared = revisions.get(db, save.revision_id) if save.revision_id else None
     try:

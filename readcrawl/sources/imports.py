@@ -51,7 +51,7 @@ _Table = tuple[columns.Dialect, Iterator[Entry]]
 
 
 def read_collection(file: BinaryIO, name: str) -> Collection:
-    """`file` is seekable. `name` is only for the message of a `UsageError`."""
+    """`name` is only for the message of a `UsageError`."""
     with _reading(name):
         found = _recognize(file, dated=True)
         if not isinstance(found, Collection):
@@ -64,9 +64,7 @@ def read_collection(file: BinaryIO, name: str) -> Collection:
 def read_addresses(file: BinaryIO, name: str) -> list[tuple[int, str]]:
     """For a crawl, which no doubtful date stops and whose list may have any number of lines."""
     with _reading(name):
-        # A list may come through a pipe.
-        source = file if file.seekable() else io.BytesIO(file.read(limits.MAX_FILE_BYTES + 1))
-        found = _recognize(source, dated=False)
+        found = _recognize(file, dated=False)
         if isinstance(found, Collection):
             return [(one.line, one.url) for one in found.bookmarks] or list(
                 enumerate(found.feeds, 1)
@@ -83,6 +81,8 @@ def _reading(name: str) -> Iterator[None]:
 
 
 def _recognize(file: BinaryIO, *, dated: bool) -> Collection | _Table:
+    if not file.seekable():
+        file = io.BytesIO(file.read(limits.MAX_FILE_BYTES + 1))
     if file.seek(0, io.SEEK_END) > limits.MAX_FILE_BYTES:
         raise UsageError(f"it is larger than {limits.MAX_FILE_BYTES >> 20} MB; split it")
     file.seek(0)
