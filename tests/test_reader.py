@@ -2,6 +2,7 @@
 
 import re
 import zipfile
+from urllib.parse import urlencode
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
@@ -31,6 +32,15 @@ def device():
     assert not errors
 
 
+@pytest.fixture
+def reading(serve, site, device):
+    """The server, ida's client, her one save, and her list in a browser."""
+    server = serve()
+    ida = server.user("ida", PASSWORD)
+    saved = settled(ida, save(ida, site.add("/a", article(title="Otters")), tags=["salt, sand"]))
+    return server, ida, saved, log_in(device(server))
+
+
 def until(page, condition):
     """Waits without blocking the browser's messages."""
     return wait_until(lambda: page.wait_for_timeout(20) or condition())
@@ -40,6 +50,10 @@ def kept_on_device(page):
     return page.evaluate(
         "caches.open('library').then((c) => c.keys()).then((all) => all.map((r) => r.url).join())"
     )
+
+
+def is_sent(page):
+    return not page.evaluate("Object.keys(localStorage).join().includes('queued')")
 
 
 def highlights(client, saved):
@@ -75,7 +89,7 @@ def test_from_the_first_account_to_a_reanchored_highlight(serve, site, device):
     page.get_by_role("button", name="Done").click()
     select(page, "when the dog is aboard")
     page.keyboard.press("h")
-    until(page, lambda: not page.evaluate("Object.keys(localStorage).join().includes('queued')"))
+    until(page, lambda: is_sent(page))
     page.reload()
     assert marked(page) == ["This", "whenthedogisaboard"]
 
@@ -215,7 +229,7 @@ def test_the_round_trip_with_the_server_stopped(serve, site, device):
     ida.patch(f"/api/v1/saves/{herons['id']}", json={"archived": False, "progress": 0})
     page.evaluate("(queue) => Object.assign(localStorage, JSON.parse(queue))", queue)
     page.reload()
-    until(page, lambda: not page.evaluate("Object.keys(localStorage).join().includes('queued')"))
+    until(page, lambda: is_sent(page))
     assert len(highlights(ida, otters)) == 1
     assert len(ida.get("/api/v1/saves?archived=false").json()["items"]) == 3
     assert not any(asked.by_browser for asked in site.log)
@@ -226,6 +240,144 @@ def test_the_round_trip_with_the_server_stopped(serve, site, device):
     expect(page).to_have_title(re.compile("Log in"))
     assert (kept_on_device(page), page.evaluate("localStorage.length")) == ("", 0)
     assert page.request.get("/api/v1/saves").status == 401
+
+
+def hold_changes(page):
+    page.route("**/operations", lambda route: route.abort())
+
+
+def test_a_change_that_another_tab_sends_shows_in_both(reading, site):
+    _, _, _, page = reading
+    hold_changes(page)
+    page.get_by_label("Address to save").fill(site.add("/Eels", article(title="Eels")))
+    page.keyboard.press("Enter")
+    expect(page.locator("#connection")).to_contain_text("1 change waits")
+    other = page.context.new_page()
+    other.goto("/")
+    expect(titles(page)).to_have_text(["Eels", "Otters"])
+    expect(page.locator("#waiting li")).to_have_count(0)
+    other.locator("#saves > li").last.get_by_role("button", name="Archive").click()
+    expect(titles(page)).to_have_text(["Eels"])
+
+
+def test_a_refused_change_is_taken_back(reading):
+    _, _, _, page = reading
+    page.get_by_role("button", name="Edit tags").click()
+    page.get_by_label("Tags, separated").fill("x" * 101)
+    page.keyboard.press("Enter")
+    expect(page.locator("body")).to_contain_text("100 characters")
+    expect(page.locator(".tags a")).to_have_text(["salt, sand"])
+
+
+def test_a_refused_note_is_shown_until_it_is_dismissed(reading):
+    _, ida, saved, page = reading
+    page.goto(f"/read/{saved['id']}")
+    hold_changes(page)
+    select(page, "about ferry")
+    page.keyboard.press("n")
+    page.get_by_label("Note").fill("<b>Hard-won</b> words")
+    page.get_by_role("button", name="Done").click()
+    expect(page.locator("#connection")).to_contain_text("2 changes wait")
+    ida.delete(f"/api/v1/saves/{saved['id']}")
+    page.unroute_all()
+    expect(page.locator("#connection")).to_be_hidden()
+    page.goto("/")
+    expect(page.locator("#refused")).to_contain_text("<b>Hard-won</b> words")
+    page.get_by_role("button", name="Dismiss").click()
+    page.reload()
+    expect(page.locator("#refused")).to_be_hidden()
+
+
+def test_deleting_what_is_gone_already(reading):
+    _, ida, saved, page = reading
+    ida.delete(f"/api/v1/saves/{saved['id']}")
+    with page.expect_response("**/operations"):
+        page.get_by_role("button", name="Delete").click()
+    until(page, lambda: is_sent(page))
+    assert (titles(page).count(), page.get_by_text("Not done").count()) == (0, 0)
+
+
+def test_changes_outlast_their_login_and_are_no_other_users(reading, site):
+    server, ida, _, page = reading
+    bo = server.user("bo", PASSWORD)
+    until(page, lambda: "/read/" in kept_on_device(page))
+    page.context.clear_cookies()
+    page.get_by_label("Address to save").fill(site.add("/Eels", article(title="Eels")))
+    page.keyboard.press("Enter")
+    expect(page.locator("#connection")).to_contain_text("log in again")
+
+    other = log_in(page.context.new_page(), "bo")
+    assert "/read/" not in kept_on_device(other)
+    other.goto("/settings")
+    asked = []
+    other.on("dialog", lambda dialog: (asked.append(dialog.message), dialog.dismiss()))
+    other.get_by_role("button", name="Log out").click()
+    assert "will be lost" in until(other, lambda: asked)[0]
+    with page.expect_response("**/operations") as retried:
+        pass
+    assert retried.value.status == 403
+    other.close()
+
+    page.context.clear_cookies()
+    page.request.post("/login", form={"name": "ida", "password": PASSWORD})
+    expect(titles(page)).to_have_text(["Eels", "Otters"])
+    assert [len(one.get("/api/v1/saves").json()["items"]) for one in (ida, bo)] == [2, 0]
+
+
+def test_logging_out_without_the_server_ends_every_tab(reading, serve):
+    server, _, saved, page = reading
+    until(page, lambda: "/read/" in kept_on_device(page))
+    other = page.context.new_page()
+    other.goto(f"/read/{saved['id']}")
+    page.goto("/settings")
+    server.stop()
+    page.get_by_role("button", name="Log out").click()
+    expect(other.locator("h1")).to_have_text("Not available")
+    expect(page.locator("h1")).to_have_text("Not available")
+    assert kept_on_device(page) == ""
+    serve(port=server.port)
+    other.goto("/")
+    expect(other).to_have_title(re.compile("Log in"))
+    assert page.request.get("/api/v1/saves").status == 401
+
+
+def test_saving_an_archived_page_again_brings_it_back(reading, site):
+    _, ida, saved, page = reading
+    settled(ida, save(ida, site.add("/Eels", article("eels", title="Eels"))))
+    page.reload()
+    page.locator("#saves > li").last.get_by_role("button", name="Archive").click()
+    expect(titles(page)).to_have_text(["Eels"])
+    page.get_by_label("Address to save").fill(saved["url"])
+    page.keyboard.press("Enter")
+    expect(titles(page)).to_have_text(["Eels", "Otters"])
+
+
+def test_adding_a_tag_does_not_split_one_with_a_comma(reading):
+    _, ida, _, page = reading
+    page.get_by_role("button", name="Edit tags").click()
+    page.get_by_label("Tags, separated").fill("new, salt, sand, salt")
+    page.keyboard.press("Enter")
+    found = until(page, lambda: ida.get("/api/v1/saves?tag=new").json()["items"])
+    assert found[0]["tags"] == ["new", "salt", "salt, sand"]
+
+
+def test_archiving_from_the_article_can_be_undone(reading):
+    _, _, saved, page = reading
+    page.goto(f"/read/{saved['id']}")
+    page.keyboard.press("a")
+    expect(page.locator("#toast")).to_contain_text("Archived")
+    expect(titles(page)).to_have_count(0)
+    page.keyboard.press("z")
+    expect(page.locator("#toast")).to_be_empty()
+    expect(titles(page)).to_have_text(["Otters"])
+
+
+def test_a_shared_sentence_gives_its_address(reading):
+    _, _, _, page = reading
+    url = "https://example.org/Mill_(water)"
+    for text in (f"See {url}.", f"Mills ({url}), by Ida", f"<{url}|Mills>", f"“{url}”", url):
+        page.goto(f"/save?{urlencode({'text': text})}")
+        expect(page.get_by_label("Address")).to_have_value(url)
 
 
 def test_a_hostile_article_runs_nothing(serve, site, device):

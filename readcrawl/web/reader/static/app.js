@@ -2,7 +2,7 @@
 
 import { clearCopy, updateCopy } from "./device.js";
 import { element, one, toast } from "./dom.js";
-import { connection, csrf, events, pending, send } from "./queue.js";
+import { connection, csrf, dismiss, events, pending, refusals, send } from "./queue.js";
 
 const UPDATE_AFTER_MILLISECONDS = 400;
 let updateTimer;
@@ -29,12 +29,29 @@ function showConnection() {
   const count = pending().filter((operation) => operation.kind !== "progress").length;
   const waiting = count === 1 ? "1 change waits" : `${count} changes wait`;
   notice.hidden = !connection.trouble || !count;
-  if (notice.hidden) return;
+  // Written only when it changes, or a screen reader would repeat it at each retry.
+  const state = `${connection.trouble} ${count}`;
+  if (notice.hidden || notice.dataset.state === state) return;
+  notice.dataset.state = state;
   if (connection.trouble === "login") {
     notice.replaceChildren(`${waiting} for you to `, element("a", { href: "/login" }, "log in again"), ".");
-  } else if (!notice.textContent.includes(waiting)) {
+  } else {
     notice.textContent = `Offline. ${waiting} on this device for the server.`;
   }
+}
+
+function showRefusals() {
+  const notice = one("#refused");
+  const refused = refusals();
+  const keys = refused.map(({ key }) => key);
+  notice.hidden = !keys.length;
+  if (notice.dataset.keys === keys.join()) return;
+  notice.dataset.keys = keys.join();
+  const lines = refused.map((operation) => {
+    const words = operation.url ?? operation.note ?? operation.new?.quote ?? (operation.changes ?? operation).tags?.join(", ");
+    return element("p", { className: "note" }, `Not done: ${operation.error}. `, words && element("q", { dir: "auto" }, words));
+  });
+  notice.replaceChildren(...lines, element("button", { className: "plain", onclick: () => dismiss(keys) }, "Dismiss"));
 }
 
 if (localStorage.getItem("logging-out")) {
@@ -42,9 +59,10 @@ if (localStorage.getItem("logging-out")) {
 } else {
   events.addEventListener("change", showConnection);
   events.addEventListener("applied", updateCopySoon);
-  events.addEventListener("refused", ({ detail }) => {
-    if (detail.kind !== "progress") toast(`Not done: ${detail.error}${detail.url ? ` (${detail.url})` : ""}`);
-  });
+  events.addEventListener("change", showRefusals);
+  events.addEventListener("refused", ({ detail }) => scrollY && toast(`Not done: ${detail.error}`));
+  // A tab left open would go on showing the library, and put it back on the device.
+  addEventListener("storage", ({ key, newValue }) => key === "logging-out" && newValue && location.replace("/login"));
   addEventListener("online", updateCopySoon);
   document.addEventListener("visibilitychange", () => document.hidden || updateCopySoon());
   send().then(updateCopy);

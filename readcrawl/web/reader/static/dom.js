@@ -48,4 +48,9 @@ export function onKeys(actions) {
 export const splitTags = (text) => text.split(/[,，、]/).map((tag) => tag.trim()).filter(Boolean);
 
 /** Apps share an address inside a sentence as often as alone. */
-export const addressIn = (text) => text.match(/https?:\/\/\S+/i)?.[0] ?? text.trim();
+export function addressIn(text) {
+  if (/^https?:\S+$/i.test(text.trim())) return text.trim();
+  // A bracket is the address's own only if it opens and closes in it.
+  const found = text.match(/https?:\/\/(\([^\s()]*\)|\[[^\s[\]]*\]|[^\s()[\]<>|"“”«»，。、；（）「」])+/i);
+  return found?.[0].replace(/[.,;:!?'’…]+$/, "") ?? text.trim();
+}

@@ -1,6 +1,6 @@
 import { updateCopySoon } from "./app.js";
 import { addressIn, all, element, onKeys, one, toast } from "./dom.js";
-import { connection, enqueue, events, forgetApplied, pending, sinceRendering } from "./queue.js";
+import { connection, enqueue, events, forgetApplied, isSameUser, pending, sinceRendering } from "./queue.js";
 import { ACTIONS, askForTags, change, idOf, isOn, showChanges } from "./saves.js";
 
 const list = one("#saves");
@@ -9,6 +9,8 @@ const cards = () => all("#saves > li:not([hidden])");
 const selected = () => cards().filter((card) => one("input", card).checked);
 const current = () => document.activeElement.closest("#saves > li:not([hidden])");
 const counted = (some, verb) => (some.length === 1 ? verb : `${verb} ${some.length} saves`);
+// Each card's markup as the server sent it.
+const markup = new WeakMap([...list.children].map((card) => [card, card.outerHTML]));
 let reloadTimer;
 let reloads = 0;
 
@@ -40,6 +42,7 @@ async function reload() {
   const reply = await fetch(location.href).catch(() => null);
   if (reply?.ok && !reply.redirected) {
     const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
+    if (!isSameUser(fresh)) return location.reload();
     replaceCards(all("#saves > li", fresh));
     one("#counts").replaceWith(one("#counts", fresh));
     one(".more").replaceWith(one(".more", fresh));
@@ -54,7 +57,8 @@ function replaceCards(fresh) {
   const focusedId = current() && idOf(current());
   const next = fresh.map((card) => {
     const twin = old.get(idOf(card));
-    if (twin?.dataset.status === card.dataset.status) return twin;
+    markup.set(card, card.outerHTML);
+    if (markup.get(twin) === markup.get(card)) return twin;
     one("input", card).checked = twin ? one("input", twin).checked : false;
     if (card.dataset.status === "ready") updateCopySoon();
     return card;
@@ -82,10 +86,6 @@ function archive(some, archived = !isOn(some[0], "archive")) {
 
 function remove(ids) {
   ids.forEach((save) => enqueue({ kind: "delete", save }));
-  offerUndelete(ids);
-}
-
-function offerUndelete(ids) {
   toast(counted(ids, "Deleted"), () => ids.forEach((save) => enqueue({ kind: "undelete", save })));
 }
 
@@ -133,7 +133,8 @@ one("#add").addEventListener("submit", (event) => {
 
 events.addEventListener("change", show);
 events.addEventListener("applied", ({ detail }) => {
-  const mayAddCard = ["save", "refresh", "undelete"].includes(detail.kind) || !cards().length;
+  const isUnlisted = detail.kind === "change" && !one(`[data-save="${detail.save}"]`, list);
+  const mayAddCard = ["save", "refresh", "undelete"].includes(detail.kind) || isUnlisted || !cards().length;
   if (mayAddCard) {
     reloads = 0;
     clearTimeout(reloadTimer);
@@ -156,9 +157,9 @@ onKeys({
   "/": () => one("#search input").focus(),
 });
 
-// The reading page deletes, and leaves the undo to this one.
-const justDeleted = Number(sessionStorage.getItem("deleted"));
-sessionStorage.removeItem("deleted");
-if (justDeleted) offerUndelete([justDeleted]);
+// The reading page archives and deletes, and leaves the undo to this one.
+const justDone = JSON.parse(sessionStorage.getItem("undo"));
+sessionStorage.removeItem("undo");
+if (justDone) toast(justDone.message, () => enqueue(justDone.undo));
 show();
 watchPending();

@@ -3,9 +3,14 @@
 
 import { one } from "./dom.js";
 
-const PREFIX = `queued:${one("meta[name=user]").content}:`;
+const userOf = (page) => one("meta[name=user]", page)?.content;
+const PREFIX = `queued:${userOf(document)}:`;
+const REFUSED = `refused:${userOf(document)}:`;
+// These fail only when their save or highlight is gone, and then nothing is lost.
+const NEVER_REFUSED = ["progress", "delete", "unhighlight"];
 const AT_ONCE = 50;
 const RETRY_MILLISECONDS = 3000;
+const PATIENCE_MILLISECONDS = 30000;
 
 export const csrf = () => one("meta[name=csrf]").content;
 /** "change" when the queue or the connection does; "applied" and "refused" for an operation. */
@@ -13,25 +18,38 @@ export const events = new EventTarget();
 export const connection = { trouble: null };
 
 // What this page has seen queued. It was rendered before them, so they stay laid over it.
-const seen = new Map(pending().map((operation) => [operation.key, operation]));
+const seen = new Map(stored(PREFIX).map((operation) => [operation.key, operation]));
+// Any tab may send what another has queued, so each tells the others.
+const tabs = new BroadcastChannel(PREFIX);
 let sending = null;
 let retryTimer;
 
-export function pending() {
+function stored(prefix) {
   return Object.keys(localStorage)
-    .filter((name) => name.startsWith(PREFIX))
+    .filter((name) => name.startsWith(prefix))
     .map((name) => JSON.parse(localStorage.getItem(name)))
     .filter(Boolean)
     .sort((a, b) => a.order - b.order);
 }
 
+export const pending = () => stored(PREFIX);
+/** Also those of someone whose login here has ended. */
+export const pendingForAnyone = () => stored("queued:");
+export const refusals = () => stored(REFUSED);
 export const sinceRendering = () => [...seen.values()];
+export const isSameUser = (page) => userOf(page) === userOf(document);
+
+export function dismiss(keys) {
+  for (const key of keys) localStorage.removeItem(REFUSED + key);
+  tell("change");
+}
 
 export function forgetApplied(keys) {
   for (const key of keys) seen.delete(key);
 }
 
-export function enqueue(fields) {
+/** A page that is `leaving` lets the next one send it, which may be rendered before it is applied. */
+export function enqueue(fields, { leaving = false } = {}) {
   const before = pending();
   const random = crypto.getRandomValues(new Uint32Array(4));
   const operation = {
@@ -46,8 +64,10 @@ export function enqueue(fields) {
   }
   localStorage.setItem(PREFIX + operation.key, JSON.stringify(operation));
   seen.set(operation.key, operation);
+  tabs.postMessage({ operation });
   tell("change");
-  send();
+  if (leaving) sendLater();
+  else send();
   return operation.key;
 }
 
@@ -57,17 +77,24 @@ export function send() {
   return sending;
 }
 
+function sendLater() {
+  clearTimeout(retryTimer);
+  retryTimer = setTimeout(send, RETRY_MILLISECONDS);
+}
+
 async function sendAll() {
   clearTimeout(retryTimer);
   try {
     for (let some; (some = pending().slice(0, AT_ONCE)).length; ) {
       const { results } = await post(some);
-      connection.trouble = null;
-      some.forEach((operation, index) => settle(operation, results[index]));
+      some.forEach((operation, index) => {
+        tabs.postMessage({ operation, result: results[index] });
+        settle(operation, results[index]);
+      });
     }
   } catch (error) {
-    connection.trouble = error.status === 401 ? "login" : "offline";
-    retryTimer = setTimeout(send, RETRY_MILLISECONDS);
+    connection.trouble = [401, 403].includes(error.status) ? "login" : "offline";
+    sendLater();
   }
   tell("change");
 }
@@ -81,21 +108,47 @@ async function post(operations) {
     method: "POST",
     headers: { "Content-Type": "application/json", "X-CSRF-Token": csrf() },
     body: JSON.stringify(body),
-    signal: AbortSignal.timeout(30000),
+    signal: AbortSignal.timeout(PATIENCE_MILLISECONDS),
   });
-  // A 403 is a page from an earlier login.
-  if (!reply.ok) throw Object.assign(new Error(), { status: reply.status === 403 ? 401 : reply.status });
+  if (reply.status === 403 && (await renewCsrf())) return post(operations);
+  if (!reply.ok) throw Object.assign(new Error(), { status: reply.status });
   return reply.json();
 }
 
+/** For a page from an earlier login, if the same user has logged in again. */
+async function renewCsrf() {
+  const reply = await fetch("/save", { signal: AbortSignal.timeout(PATIENCE_MILLISECONDS) });
+  const page = new DOMParser().parseFromString(await reply.text(), "text/html");
+  const token = isSameUser(page) ? one("meta[name=csrf]", page).content : csrf();
+  const isNew = token !== csrf();
+  one("meta[name=csrf]").content = token;
+  return isNew;
+}
+
 function settle(operation, result) {
+  const detail = { ...operation, ...result };
+  const isRefused = result.error && !NEVER_REFUSED.includes(operation.kind);
+  const wasWaiting = localStorage.getItem(PREFIX + operation.key);
   localStorage.removeItem(PREFIX + operation.key);
-  if (result.error) seen.delete(operation.key);
-  tell(result.error ? "refused" : "applied", { ...operation, ...result });
+  connection.trouble = null;
+  if (isRefused) seen.delete(operation.key);
+  // It may hold the only copy of a note or an address.
+  if (isRefused && wasWaiting) localStorage.setItem(REFUSED + operation.key, JSON.stringify(detail));
+  tell(isRefused ? "refused" : "applied", detail);
 }
 
 function tell(name, detail) {
   events.dispatchEvent(new CustomEvent(name, { detail }));
 }
 
+tabs.onmessage = ({ data: { operation, result } }) => {
+  if (result) {
+    settle(operation, result);
+  } else {
+    seen.set(operation.key, operation);
+    // In case that tab is closed first.
+    sendLater();
+  }
+  tell("change");
+};
 addEventListener("online", send);

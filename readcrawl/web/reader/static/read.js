@@ -18,18 +18,23 @@ async function watch(left = WATCHES) {
   else if (left) setTimeout(watch, WATCH_MILLISECONDS, left - 1);
 }
 
+/** The list offers the undo. */
+function leave(message, undo) {
+  sessionStorage.setItem("undo", JSON.stringify({ message, undo: { ...undo, save: idOf(card) } }));
+  location.assign("/");
+}
+
 const actions = {
   ...ACTIONS,
   type: () => ask(one("#appearance")),
   archive() {
     const archived = !isOn(card, "archive");
-    change(card, { archived });
-    if (archived) location.assign("/");
+    change(card, { archived }, { leaving: archived });
+    if (archived) leave("Archived", { kind: "change", changes: { archived: false } });
   },
   delete() {
-    enqueue({ kind: "delete", save: idOf(card) });
-    sessionStorage.setItem("deleted", idOf(card));
-    location.assign("/");
+    enqueue({ kind: "delete", save: idOf(card) }, { leaving: true });
+    leave("Deleted", { kind: "undelete" });
   },
   refresh() {
     ACTIONS.refresh(card);

@@ -1,7 +1,7 @@
 // Where the bookmarklet and a phone's share sheet land.
 
 import { addressIn, element, one, splitTags } from "./dom.js";
-import { csrf, enqueue, events, pending, send } from "./queue.js";
+import { csrf, dismiss, enqueue, events, pending, send } from "./queue.js";
 
 const form = one("#save");
 const fields = form.elements;
@@ -36,6 +36,7 @@ async function saveAddress(save) {
   const key = enqueue({ kind: "save", ...save });
   events.addEventListener("refused", ({ detail }) => (refusal ??= detail.key === key ? detail.error : null));
   await send();
+  dismiss([key]);
   if (refusal) throw new Error(refusal);
   return pending().some((operation) => operation.key === key) ? "It will be saved when the server is back." : "Saved.";
 }
