@@ -102,6 +102,7 @@ def test_a_table_without_a_header(rests, delimiter):
 def test_a_table_without_a_header_in_its_other_forms():
     assert texts("a.org/1,news\nb.org/2,sport") == ["a.org/1", "b.org/2"]
     assert texts("a.org,news\nhttps://b.org,sport") == ["a.org", "https://b.org"]
+    assert texts("a.org,b.org,news") == ["a.org", "b.org"]
     assert texts(f"{A},{C},news\n{D},{A},sport") == [A, C, D, A]
     assert texts(f"{A},news;old\n{C},sport;new") == [A, C]
     assert texts(f"{A},1\tOne\n{C},2\tTwo") == [f"{A},1", f"{C},2"]

@@ -17,8 +17,9 @@ _LINKED_IMAGE = re.compile(r"(?<=\[)!\[[^\[\]]*\]\([^()\[\]]*\)")
 _BULLET = re.compile(r"(?:[-*+•>]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
 # After a `?` a second address is a parameter of the first.
 _RUN_TOGETHER = re.compile(r"([^?]*?)[,;|，；、](?=https?://)", re.I)
+_HOST = r"(https?://)?([\w-]+\.)+[a-z]{2,}(:\d+)?"
 # No host name holds one of these, so it ends a cell.
-_HOST_IN_A_ROW = re.compile(r"((https?://)?([\w-]+\.)+[a-z]{2,}(:\d+)?)[,;|]\S", re.I)
+_HOST_IN_A_ROW = re.compile(rf"({_HOST})[,;|]\S", re.I)
 # Slack's <address|label>, a wiki's [[address|label]] and Jira's [label|address].
 _LABELLED = re.compile(
     r"<(https?://[^\s<>|]+)\|[^<>\r\n]*>"
@@ -58,7 +59,8 @@ def addresses_in_line(line: str) -> list[str]:
     if bullet := _BULLET.match(text):
         text = text[bullet.end() :]
     if (row := _HOST_IN_A_ROW.match(text)) and not _ADDRESS.search(text, row.end(1)):
-        return [row[1]]
+        cells = map(str.strip, re.split("[,;|]", text))
+        return [cell for cell in cells if re.fullmatch(rf"{_HOST}(/\S*)?", cell, re.I)]
     words = text.split()
     if not words:
         return [line.strip()]
