@@ -460,6 +460,7 @@ def test_axe_finds_nothing_serious(serve, site, device):
     site.add("/a.png", PNG)
     extra = (
         f"{PICTURE}<pre>{'wide ' * 50}</pre><table><tr><th>A<th>B<tr><td>{'x' * 99}<td>2</table>"
+        f"<p>So <math>{'<mi>x</mi><mo>+</mo>' * 30}<mn>1</mn></math> follows.</p>"
     )
     saved = settled(ida, save(ida, site.add("/a", article(extra=extra)), tags=["river"]))
     settled(ida, save(ida, f"{site.origin}/gone"))

@@ -6,6 +6,9 @@ from turbohtml import Element
 
 from readcrawl.formats.pictures import image_name
 
+# In characters. A formula never wraps, so a longer one may not fit on a phone.
+_LONGEST_NARROW_FORMULA = 12
+
 
 def for_reading(content: str, save_id: int) -> Markup:
     """`content` has been sanitized. Its text stays as it is, because highlights count it."""
@@ -33,6 +36,9 @@ def for_reading(content: str, save_id: int) -> Markup:
         wide.wrap(
             Element("div" if wide.tag == "table" else "span", {"class": "wide", "tabindex": "0"})
         )
+    for formula in root.select("math:not([display=block], table *)"):
+        if len(formula.text) > _LONGEST_NARROW_FORMULA:
+            formula.wrap(Element("span", {"class": "long", "tabindex": "0"}))
     for listing in root.select("pre"):
         listing.attrs.update(tabindex="0", dir="ltr")
     return Markup(root.inner_html)
