@@ -6,6 +6,7 @@ import threading
 
 import feedparser
 
+from readcrawl.sources.feeds import read_source
 from tests.feeds import rss, sitemap
 from tests.running import wait_until
 from tests.serving import save, settled
@@ -227,3 +228,8 @@ def test_a_feed_that_stalls_its_parser_costs_only_its_own_line(workspace, site):
     urls = [feed, site.add("/a", article())]
     crawled = workspace.crawl(urls, settings={"READCRAWL_EXTRACT_TIMEOUT": 3})
     assert crawled.outcomes == ["timeout", "ok"]
+
+
+def test_a_feed_with_crossed_tags_is_called_broken():
+    feed = b'<rss version="2.0"><channel><item><link>/a</item>b</link></channel></rss>'
+    assert "a broken feed" in read_source(feed, "https://example.org/", None).detail

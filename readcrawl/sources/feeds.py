@@ -75,7 +75,11 @@ def _feed(body: bytes, url: str, content_type: str | None) -> Source:
         content_type = f"application/xml; charset={charset}"
     # As a stream: given bytes, it would first try them as the name of a file.
     headers = {"content-location": url, "content-type": content_type or "application/xml"}
-    parsed = feedparser.parse(BytesIO(body), response_headers=headers, sanitize_html=False)
+    try:
+        parsed = feedparser.parse(BytesIO(body), response_headers=headers, sanitize_html=False)
+    except (LookupError, AttributeError, TypeError) as error:
+        # Its lenient parser trips over some misplaced tags.
+        raise ValueError("its tags are out of order") from error
     if parsed.bozo and not parsed.entries and isinstance(parsed.bozo_exception, SAXException):
         raise ValueError(str(parsed.bozo_exception))
     entries = [
