@@ -12,8 +12,15 @@ _REST = re.compile(
 )
 # What precedes one: a map's @52.1, or a parameter such as ids=1.
 _OPEN_LIST = re.compile(r"([@=]-?\d+\.\d+|[?&]\w+s=[\w-]+)$")
-# A path or an article's number, but one row's cell may look like this too.
-_PERHAPS_REST = re.compile(r"[a-z]/|/[a-z]|[,;|]\d{5,7}$", re.I)
+# One row's cell may look like these too.
+_PERHAPS_REST = re.compile(
+    r"""[a-z]/|/[a-z]                                  # a path
+    | [,;|](?!1\d{9}$)\d{5,}$                          # a number that is no Unix time
+    | [,;|](?=\w*\d)(?=\w*[a-z])\w{6,}$                # an id
+    | [,;|](?!\d{4}-\d\d-\d\d)\w+-\w+-[\w-]+$          # a slug
+    """,
+    re.I | re.X,
+)
 
 
 def rejoined(cells: list[str], column: int, surplus: int, delimiter: str, line: str) -> list[str]:
