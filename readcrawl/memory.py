@@ -4,6 +4,9 @@ import gc
 
 
 def collect_garbage_rarely() -> None:
-    """Call after the imports. By default the collector walks them, and each page, many times."""
+    """By default the collector walks every module and each page many times.
+
+    What exists at the time of a call is never walked again.
+    """
     gc.freeze()
     gc.set_threshold(50_000, 5, 5)

@@ -78,11 +78,12 @@ HTTPCACHE_DIR = str(default_cache_dir())
 HTTPCACHE_POLICY = "readcrawl.crawl.cache.policy.RefreshPolicy"
 HTTPCACHE_STORAGE = "readcrawl.crawl.cache.storage.SqliteCacheStorage"
 
-# The download handler decompresses, and the middlewares below replace the other two.
+# The download handler decompresses, and our middlewares replace the others that are off.
 COMPRESSION_ENABLED = False
 COOKIES_ENABLED = False
 METAREFRESH_ENABLED = False
 DOWNLOADER_MIDDLEWARES = {
+    "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
     "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
     "scrapy.downloadermiddlewares.httpcache.HttpCacheMiddleware": None,

@@ -82,7 +82,8 @@ def run_list(spider_class: type["ListSpider"], options: dict[str, Any], **extra:
             done, total = crawler.spider.progress()
             bar.update(task, completed=done, total=total)
 
-        crawler.signals.connect(advance, input_finished)
+        if not bar.disable:
+            crawler.signals.connect(advance, input_finished)
         run_to_end(process, crawler, arguments | extra)
     assert isinstance(crawler.spider, ListSpider)
     report = crawler.spider.ledger.report

@@ -62,7 +62,7 @@ def _refresh_target(response: Response) -> str | None:
     if response.status != 200 or not isinstance(response, HtmlResponse):
         return None
     head = response.body[:_REFRESH_TAG_WITHIN]
-    if not _MENTIONS_REFRESH.search(head):
+    if b"refresh" not in head.lower() or not _MENTIONS_REFRESH.search(head):
         return None
     try:
         # With scripting, as in a browser, a tag inside <noscript> does not count.
