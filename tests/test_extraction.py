@@ -1,5 +1,6 @@
 """Selection, its model file, its limits and its explanation."""
 
+import gc
 import subprocess
 import sys
 import zipfile
@@ -10,6 +11,8 @@ from threadpoolctl import threadpool_info, threadpool_limits
 
 import readcrawl
 from readcrawl.extraction.job import Job
+from readcrawl.extraction.metadata.surroundings import Surroundings
+from readcrawl.extraction.outline import Box
 from readcrawl.extraction.selection import scorer
 from readcrawl.extraction.stages import run_stages
 from readcrawl.extraction.verdict import judge
@@ -106,6 +109,21 @@ def test_scoring_takes_one_thread_and_leaves_the_callers_setting(monkeypatch):
     with threadpool_limits(2):
         readcrawl.extract(article())
         assert (during, threads()) == ([{1}], {2})
+
+
+def test_a_page_is_freed_without_the_garbage_collector():
+    def leftovers():
+        return sum(type(one) in (Surroundings, Box) for one in gc.get_objects())
+
+    head = '<meta name="citation_author" content="Ida"><meta name="pubdate" content="2026-01-02">'
+    gc.collect()
+    gc.disable()
+    try:
+        before = leftovers()
+        readcrawl.extract(f"{head}<h1>Ferry</h1>" + "<p>A short line.</p>" * 50)
+        assert leftovers() == before
+    finally:
+        gc.enable()
 
 
 def test_the_model_is_small_and_loads_from_a_zipped_egg(tmp_path):

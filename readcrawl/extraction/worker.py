@@ -1,5 +1,6 @@
 """A pool worker. Its standard input is a socket: pickled jobs in, results out, until it closes."""
 
+import gc
 import math
 import os
 import pickle
@@ -28,6 +29,8 @@ def serve(deadline: float) -> None:
             result = _run(job)
             signal.alarm(0)
             parent.sendall(pickle.dumps(result))
+            # The collector counts objects, and a parsed page is one object of many megabytes.
+            gc.collect(1)
 
 
 def _run(job: Job) -> Result:

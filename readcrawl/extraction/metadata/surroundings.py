@@ -38,7 +38,7 @@ class Surroundings:
         self._distances: dict[Node, int] = {node: i for i, node in enumerate(ancestors)}
         # A wrapper called "sidebar-layout" or "comments-open" holds the article too.
         self._aside: dict[Node, bool] = dict.fromkeys(ancestors, False)
-        self._unread = self._lines_after()
+        self._unread = _lines_after(document, headline)
 
     @cached_property
     def below(self) -> list[Line]:
@@ -78,20 +78,6 @@ class Surroundings:
         """Whether the element is in a comment, a teaser for another page or other furniture."""
         return self._in_furniture(element) or self._in_teaser(element)
 
-    def _lines_after(self) -> Iterator[Line]:
-        if self.headline:
-            nodes = self.headline.following
-        elif start := self.document.select_one("article, main") or self.document.select_one("body"):
-            nodes = start.descendants
-        else:
-            return
-        prose = 0
-        for line in islice(read_lines(islice(nodes, _MAX_NODES_AFTER)), _MAX_LINES_AFTER):
-            yield line
-            prose += line.is_prose
-            if prose == _MAX_PROSE_LINES:
-                return
-
     def _distance(self, element: Element) -> int:
         distances = self._distances
         return next((distances[node] for node in element.ancestors if node in distances), 0)
@@ -124,6 +110,22 @@ class Surroundings:
                 leads_away = link is not None and "#" not in (link.attr("href") or "")
                 return leads_away and len(short_text(heading, 300).split()) > 3
         return False
+
+
+def _lines_after(document: Document, headline: Element | None) -> Iterator[Line]:
+    """Not a method: left unfinished, it would keep its owner and the whole page in a cycle."""
+    if headline:
+        nodes = headline.following
+    elif start := document.select_one("article, main") or document.select_one("body"):
+        nodes = start.descendants
+    else:
+        return
+    prose = 0
+    for line in islice(read_lines(islice(nodes, _MAX_NODES_AFTER)), _MAX_LINES_AFTER):
+        yield line
+        prose += line.is_prose
+        if prose == _MAX_PROSE_LINES:
+            return
 
 
 def class_and_id(element: Element) -> str:
