@@ -68,3 +68,9 @@ def test_fetch_gives_any_body_through_the_cache(workspace, site):
 def test_extracting_loads_no_crawler(workspace):
     code = "import readcrawl, sys; readcrawl.extract('<p>a'); print('scrapy' in sys.modules)"
     assert subprocess.check_output([sys.executable, "-c", code], env=workspace.env) == b"False\n"
+
+
+def test_the_summary_names_the_file_that_a_placeholder_stood_for(workspace, site):
+    done = workspace.readcrawl("crawl", site.add("/a", article()), "-O", "out-%(time)s.jsonl")
+    (written,) = workspace.folder.glob("out-*")
+    assert f"Articles: {written.name}\n" in done.stderr

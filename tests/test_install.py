@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import sys
+import tomllib
 import zipfile
 
 from tests.running import ROOT
@@ -24,3 +25,9 @@ def test_the_wheel_crawls_outside_the_checkout(workspace, site):
     where = [sys.executable, "-c", "import readcrawl; print(readcrawl.__file__)"]
     found = subprocess.check_output(where, cwd=workspace.folder, env=workspace.env, text=True)
     assert found.startswith(str(installed))
+
+
+def test_the_scrapyd_extra_brings_what_builds_the_egg():
+    project = tomllib.loads((ROOT / "pyproject.toml").read_text())
+    extra = project["project"]["optional-dependencies"]["scrapyd"]
+    assert set(project["build-system"]["requires"]) <= set(extra)

@@ -18,6 +18,7 @@ from readcrawl.cli.scrapy_options import (
 from readcrawl.model import Outcome, UsageError
 
 if TYPE_CHECKING:
+    from scrapy.extensions.feedexport import FeedSlot
     from scrapy.settings import Settings
 
     from readcrawl.crawl.list_spider import ListSpider
@@ -49,6 +50,7 @@ def run_list(spider_class: type["ListSpider"], options: dict[str, Any], **extra:
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
     from scrapy.crawler import AsyncCrawlerProcess
+    from scrapy.signals import feed_slot_closed
 
     from readcrawl.crawl.list_spider import ListSpider, input_finished
     from readcrawl.crawl.running import FAILED, exit_status, run_to_end
@@ -63,8 +65,9 @@ def run_list(spider_class: type["ListSpider"], options: dict[str, Any], **extra:
             ((), (_DEFAULT_EXPORT,)) if "only_new" in arguments else ((_DEFAULT_EXPORT,), ())
         )
     settings = scrapy_settings(pairs, verbose)
-    feeds = _feeds(settings, replace, append, whole)
-    settings.set("FEEDS", feeds, "cmdline")
+    settings.set("FEEDS", _feeds(settings, replace, append, whole), "cmdline")
+    # As they were written, with their placeholders filled in.
+    exports: list[str] = []
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(
         *columns,
@@ -82,12 +85,16 @@ def run_list(spider_class: type["ListSpider"], options: dict[str, Any], **extra:
             done, total = crawler.spider.progress()
             bar.update(task, completed=done, total=total)
 
+        def note_export(slot: "FeedSlot") -> None:
+            exports.append(slot.uri)
+
         if not bar.disable:
             crawler.signals.connect(advance, input_finished)
+        crawler.signals.connect(note_export, feed_slot_closed)
         run_to_end(process, crawler, arguments | extra)
     assert isinstance(crawler.spider, ListSpider)
     report = crawler.spider.ledger.report
-    tell(_summary(crawler.spider, list(feeds)))
+    tell(_summary(crawler.spider, exports))
     fell_short = not report.did_some_good or (strict and report.failures)
     sys.exit(exit_status(crawler) or (FAILED if fell_short else 0))
 
