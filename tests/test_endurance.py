@@ -14,6 +14,7 @@ import time
 from contextlib import closing, suppress
 
 import httpx
+import psutil
 import pytest
 import trustme
 
@@ -70,6 +71,23 @@ def test_bad_sites_cost_only_their_own_pages(workspace, new_site):
     crawled = workspace.crawl(expected, render="auto", settings=limits)
     assert {row["input"]: row["outcome"] for row in crawled.rows} == expected
     assert "café" in crawled.article(f"{bad.origin}/charset")["textContent"]
+
+
+@pytest.mark.parametrize(
+    ("size", "outcome"),
+    [(25_000_000, "too_large"), (8_000_000, "too_short")],
+    ids=["a download that fails", "a browser that fails"],
+)
+def test_failed_pages_do_not_pile_up_in_memory(workspace, site, size, outcome):
+    body = b"<script>".ljust(size)
+    page, peak = Reply(gzip.compress(body, 1), headers={"Content-Encoding": "gzip"}), 0
+    urls = [site.add(f"/{n}", page) for n in range(70)]
+    running = workspace.start(urls, render="auto", settings={"READCRAWL_CHROMIUM": "/missing"})
+    while running.process.poll() is None:
+        peak = max(peak, psutil.Process(running.process.pid).memory_info().rss)
+        time.sleep(0.05)
+    assert running.finish().outcomes == [outcome] * len(urls)
+    assert peak < 400_000_000
 
 
 def kill_one(process, word, chance):

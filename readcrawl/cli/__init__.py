@@ -13,7 +13,6 @@ from readcrawl.cli.schedule import schedule
 from readcrawl.cli.serve import serve
 from readcrawl.cli.single import fetch, read
 from readcrawl.cli.transfer import export, import_file
-from readcrawl.memory import collect_garbage_rarely
 from readcrawl.model import UsageError
 from readcrawl.version import VERSION
 
@@ -57,5 +56,3 @@ class _Commands(click.Group):
 @click.version_option(VERSION, prog_name="readcrawl")
 def main() -> None:
     """Turn web addresses into clean, safe, readable articles."""
-    # Before the command imports Scrapy.
-    collect_garbage_rarely()

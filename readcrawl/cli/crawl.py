@@ -8,6 +8,7 @@ from typing import Any
 import click
 
 from readcrawl.cli.lists import list_options, run_list
+from readcrawl.memory import collect_garbage_rarely
 
 
 @click.command()
@@ -17,6 +18,8 @@ def crawl(**options: Any) -> None:
 
     OUT ends in .json, .jsonl, .csv or .atom, or in / for a folder of Markdown files.
     """
+    # Also before the import, which makes most of the objects.
+    collect_garbage_rarely()
     from readcrawl.crawl.spider import ArticleSpider
 
     run_list(ArticleSpider, options)

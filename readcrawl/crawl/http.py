@@ -25,6 +25,7 @@ from yarl import URL
 from readcrawl.crawl.cache.freshness import GOOD_STATUSES
 from readcrawl.crawl.failures import Refusal, TransientRefusal
 from readcrawl.crawl.guard import Rule
+from readcrawl.memory import releasing_frames
 from readcrawl.model import Outcome
 
 # Servers label HTML with these when they do not know better; the body then decides.
@@ -61,8 +62,9 @@ class HttpClient:
     async def fetch(self, request: Request, rule: Rule) -> Response:
         seconds = request.meta.get("download_timeout", self._timeout)
         try:
-            async with asyncio.timeout(seconds):
-                return await self._fetch(request, rule)
+            with releasing_frames():
+                async with asyncio.timeout(seconds):
+                    return await self._fetch(request, rule)
         except TimeoutError:
             detail = f"no complete answer within {seconds:g} s"
             raise TransientRefusal(Outcome.TIMEOUT, detail) from None

@@ -13,6 +13,7 @@ from readcrawl.crawl.failures import failure_from, http_failure
 from readcrawl.crawl.page import Page
 from readcrawl.crawl.results import extract_once
 from readcrawl.extraction.job import Result
+from readcrawl.memory import releasing_frames
 from readcrawl.model import Article, Outcome
 
 RENDER_MODES = ("auto", "never", "always")
@@ -57,10 +58,13 @@ class RenderMiddleware:
     ) -> Response:
         stats = self._crawler.stats
         try:
-            rendered = await self._crawler.engine.download_async(
-                _render_request(request, response, plain)
-            )
+            with releasing_frames():
+                rendered = await self._crawler.engine.download_async(
+                    _render_request(request, response, plain)
+                )
         except Exception as error:
+            # Its traceback leads to this frame, and so to the page.
+            error.__traceback__ = None
             if failure_from(error).outcome is Outcome.INTERRUPTED:
                 raise
             stats.inc_value("render/failed")
