@@ -25,7 +25,6 @@ from yarl import URL
 from readcrawl.crawl.cache.freshness import GOOD_STATUSES
 from readcrawl.crawl.failures import Refusal, TransientRefusal
 from readcrawl.crawl.guard import Rule
-from readcrawl.memory import releasing_frames
 from readcrawl.model import Outcome
 
 # Servers label HTML with these when they do not know better; the body then decides.
@@ -62,9 +61,11 @@ class HttpClient:
     async def fetch(self, request: Request, rule: Rule) -> Response:
         seconds = request.meta.get("download_timeout", self._timeout)
         try:
-            with releasing_frames():
-                async with asyncio.timeout(seconds):
-                    return await self._fetch(request, rule)
+            async with asyncio.timeout(seconds):
+                return await self._fetch(request, rule)
+        except Refusal as refusal:
+            # Its traceback holds the reply, and what is left in the reply's buffer.
+            raise refusal.with_traceback(None) from None
         except TimeoutError:
             detail = f"no complete answer within {seconds:g} s"
             raise TransientRefusal(Outcome.TIMEOUT, detail) from None
@@ -102,11 +103,9 @@ class HttpClient:
         ) as reply:
             assert isinstance(reply, _Reply)
             body = await self._read(request, reply)
-            if body and reply.was_cut_short():
-                raise aiohttp.ClientPayloadError
         return _response(request, reply, body, address if proxy else reply.peer)
 
-    async def _read(self, request: Request, reply: aiohttp.ClientResponse) -> bytes:
+    async def _read(self, request: Request, reply: "_Reply") -> bytes:
         if kind := unwanted_type(request, reply.status, reply.headers.get("Content-Type", "")):
             raise Refusal(Outcome.UNSUPPORTED_TYPE, f"{kind} is not HTML")
         limit = request.meta.get("download_maxsize", self._max_size) or float("inf")
@@ -114,12 +113,18 @@ class HttpClient:
         if (reply.content_length or 0) > limit:
             raise too_large
         body = bytearray()
-        # The chunks arrive decompressed, so the limit also stops a compression bomb.
-        async for chunk in reply.content.iter_any():
-            body += chunk
-            if len(body) > limit:
-                raise too_large
-        return bytes(body)
+        try:
+            # The chunks arrive decompressed, so the limit also stops a compression bomb.
+            async for chunk in reply.content.iter_any():
+                body += chunk
+                if len(body) > limit:
+                    raise too_large
+            if body and reply.was_cut_short():
+                raise aiohttp.ClientPayloadError
+            return bytes(body)
+        finally:
+            # Scrapy leaves an error in a reference cycle, and its traceback holds this frame.
+            body.clear()
 
     def _session(self, rule: Rule | None) -> aiohttp.ClientSession:
         if rule not in self._sessions:

@@ -13,7 +13,6 @@ from readcrawl.crawl.failures import failure_from, http_failure
 from readcrawl.crawl.page import Page
 from readcrawl.crawl.results import extract_once
 from readcrawl.extraction.job import Result
-from readcrawl.memory import releasing_frames
 from readcrawl.model import Article, Outcome
 
 RENDER_MODES = ("auto", "never", "always")
@@ -56,15 +55,12 @@ class RenderMiddleware:
     async def _try_browser(
         self, request: Request, response: Response, plain: Result | None
     ) -> Response:
-        stats = self._crawler.stats
+        stats, asked = self._crawler.stats, _render_request(request, response, plain)
         try:
-            with releasing_frames():
-                rendered = await self._crawler.engine.download_async(
-                    _render_request(request, response, plain)
-                )
+            rendered = await self._crawler.engine.download_async(asked)
         except Exception as error:
-            # Its traceback leads to this frame, and so to the page.
-            error.__traceback__ = None
+            # Scrapy leaves these two in a reference cycle, and both lead to the page's body.
+            error.__traceback__ = asked.meta["served_html"] = None
             if failure_from(error).outcome is Outcome.INTERRUPTED:
                 raise
             stats.inc_value("render/failed")
