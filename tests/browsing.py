@@ -1,4 +1,4 @@
-"""Chromium for the reader's tests, behind a loopback proxy that refuses every other host."""
+"""Driving the reader in Chromium, behind a loopback proxy that refuses every other host."""
 # ruff: noqa: E501
 
 import asyncio
@@ -14,6 +14,8 @@ from playwright.sync_api import expect, sync_playwright
 from readcrawl.crawl.browser.executable import find_chromium
 from readcrawl.crawl.browser.proxy import VettingProxy
 from readcrawl.crawl.guard import Guard
+from tests.running import wait_until
+from tests.site import Reply
 
 PASSWORD = "correct horse"
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
@@ -79,3 +81,24 @@ def png(colour="teal"):
     file = io.BytesIO()
     Image.new("RGB", (300, 200), colour).save(file, "PNG")
     return file.getvalue()
+
+
+PICTURE = '<figure><img src="/a.png" alt="The ferry"></figure>'
+PNG = Reply(png(), headers={"Content-Type": "image/png"})
+
+
+def until(page, condition):
+    """Waits without blocking the browser's messages."""
+    return wait_until(lambda: page.wait_for_timeout(20) or condition())
+
+
+def is_sent(page):
+    return not page.evaluate("Object.keys(localStorage).join().includes('queued')")
+
+
+def highlights(client, saved):
+    return client.get(f"/api/v1/saves/{saved['id']}/highlights").json()["items"]
+
+
+def titles(page):
+    return page.locator("#saves > li:visible h2")

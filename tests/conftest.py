@@ -5,10 +5,11 @@ from hypothesis import settings
 from sqlalchemy import make_url
 
 from readcrawl.store.database import Database, sqlite_url
+from tests.browsing import PASSWORD, log_in, running_browser
 from tests.postgres import running_postgres
 from tests.running import Workspace
-from tests.serving import Server
-from tests.site import Site
+from tests.serving import Server, save, settled
+from tests.site import Site, article
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=300, database=None
@@ -67,3 +68,27 @@ def serve(workspace):
     for server in servers:
         server.stop()
         assert "Traceback" not in server.log, server.log
+
+
+@pytest.fixture
+def device():
+    """Opens a page in a browser profile of its own. No page may raise an error."""
+    errors = []
+    with running_browser() as browser:
+
+        def open_page(server, **options):
+            context = browser.new_context(base_url=server.origin, **options)
+            context.on("weberror", lambda error: errors.append(error.error))
+            return context.new_page()
+
+        yield open_page
+    assert not errors
+
+
+@pytest.fixture
+def reading(serve, site, device):
+    """The server, ida's client, her one save, and her list in a browser."""
+    server = serve()
+    ida = server.user("ida", PASSWORD)
+    saved = settled(ida, save(ida, site.add("/a", article(title="Otters")), tags=["salt, sand"]))
+    return server, ida, saved, log_in(device(server))
