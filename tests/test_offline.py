@@ -84,7 +84,15 @@ def test_the_round_trip_with_the_server_stopped(serve, site, device):
 
 
 def hold_changes(page):
-    page.route("**/operations", lambda route: route.abort())
+    """Until `holding` is cleared. Playwright's routes can miss a page with a service worker."""
+    page.evaluate(
+        """() => {
+            const real = fetch;
+            window.holding = true;
+            window.fetch = (url, options) => holding && url.endsWith("/operations")
+                ? Promise.reject(new TypeError("held")) : real(url, options);
+        }"""
+    )
 
 
 def test_a_change_that_another_tab_sends_shows_in_both(reading, site):
@@ -120,7 +128,7 @@ def test_a_refused_note_is_shown_until_it_is_dismissed(reading):
     page.get_by_role("button", name="Done").click()
     expect(page.locator("#connection")).to_contain_text("2 changes wait")
     ida.delete(f"/api/v1/saves/{saved['id']}")
-    page.unroute_all()
+    page.evaluate("holding = false")
     expect(page.locator("#connection")).to_be_hidden()
     page.goto("/")
     expect(page.locator("#refused")).to_contain_text("<b>Hard-won</b> words")
