@@ -58,7 +58,7 @@ def remove_unseen(document: Document) -> None:
         element
         for element in body.select("[class]")
         if not _HIDING_CLASSES.isdisjoint((element.attr("class") or "").split())
-        and _hidden_by_class(element)
+        and _is_hidden_when_wide(element)
     )
     hidden += body.select(by_stylesheet) if by_stylesheet else ()
     hidden += (
@@ -85,7 +85,7 @@ def _hides(element: Element) -> bool:
     return element.tag == "dialog" or element.attr("role") in _DIALOG_ROLES
 
 
-def _hidden_by_class(element: Element) -> bool:
+def _is_hidden_when_wide(element: Element) -> bool:
     if not _SHOWN_WHEN_WIDE.search(element.attr("class") or ""):
         return True
     if element.tag == "p":

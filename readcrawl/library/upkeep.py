@@ -137,5 +137,6 @@ class Upkeep:
     async def _shareable(self, article: Article, wanted: Wanted) -> Article:
         """Most cookies change nothing, and then the page is the same for all who go there."""
         direct = await self._fetch(replace(wanted, url=article.url or wanted.url))
-        is_same = isinstance(direct, Article) and direct.text_content == article.text_content
-        return direct if isinstance(direct, Article) and is_same else article
+        if isinstance(direct, Article) and direct.text_content == article.text_content:
+            return direct
+        return article

@@ -61,7 +61,7 @@ def furniture_of(outline: Outline, chosen: list[bool]) -> list[bool]:
         if box.start >= covered_from or box.end < nearby.start or box.start > nearby.stop:
             continue
         inside = sums[box.end] - sums[box.start]
-        if (box.tag == "nav" and _is_menu(box, blocks)) or _is_furniture(box, inside, sums[-1]):
+        if _is_menu(box, blocks) or _is_furniture(box, inside, sums[-1]):
             furniture[box.start : box.end] = [True] * (box.end - box.start)
             covered_from = box.start
     for index in range(max(nearby.start, 0), min(nearby.stop, len(blocks))):
@@ -124,7 +124,7 @@ def _is_named_discussion(names: str) -> bool:
 
 def _is_menu(box: Box, blocks: list[Block]) -> bool:
     """A <nav> whose end tag is missing holds the whole page, prose and all."""
-    return not any(
+    return box.tag == "nav" and not any(
         len(block.text) - block.link_length > 200 for block in blocks[box.start : box.end]
     )
 
