@@ -14,7 +14,7 @@ from hypothesis import strategies as st
 
 from readcrawl.model import Article, UsageError
 from readcrawl.sources import limits, read_inputs
-from readcrawl.sources.bookmark import Quote
+from readcrawl.sources.bookmark import Quote, Version
 from readcrawl.sources.imports import read_collection
 from tests.sample_contents import EXPECTED, GARDEN, NOVEMBER, SEPTEMBER, SNAILS, TIDES, saved
 
@@ -47,7 +47,11 @@ def collection(data):
 
 
 def read(data):
-    return [replace(bookmark, line=0) for bookmark in collection(data).bookmarks]
+    """With the versions loaded, so that they can be compared."""
+    return [
+        replace(bookmark, line=0, versions=bookmark.versions and tuple(bookmark.versions()))
+        for bookmark in collection(data).bookmarks
+    ]
 
 
 @pytest.mark.parametrize("name", EXPECTED)
@@ -230,8 +234,54 @@ def test_own_json_comes_back_whole():
             progress=0.5,
             note=" x\r\n",
             quotes=(quote,),
-            article=article,
+            versions=(Version(article, "copy", None, True),),
         )
+    ]
+
+
+OLD, NEW = (Article(content=f"<p>{text}</p>", text_content=text) for text in ("Old", "New"))
+
+
+def test_own_versions_keep_their_indexes():
+    versions = [
+        {"kind": "saved", "keptAt": "2020-09-13T12:26:40Z", "article": OLD.to_dict()},
+        7,
+        {"kind": "copy", "article": {"title": "No text"}},
+        {"kind": "unheard of", "article": None},
+    ]
+    highlights = [{"quote": "Old", "madeIn": 0}, {"quote": "New", "madeIn": None}]
+    save = {"url": SNAILS, "article": NEW.to_dict(), "highlights": highlights}
+    whole, unkept, empty = read(
+        own_export(
+            {**save, "versions": versions},
+            {**save, "versions": versions[:1]},
+            {"url": SNAILS, "article": None, "versions": []},
+        )
+    )
+    first = Version(OLD, "saved", SEPTEMBER, False)
+    assert whole.versions == (
+        first,
+        Version(None, "kept", None, False),
+        Version(None, "copy", None, False),
+        Version(NEW, "kept", None, True),
+    )
+    assert [quote.made_in for quote in whole.quotes] == [0, None]
+    assert unkept.versions == (first, Version(NEW, "shown", None, True))
+    assert empty.versions is None
+
+
+def test_own_titles():
+    save = {"url": SNAILS, "title": "Shown", "earlierTitles": ["First"]}
+    found = read(own_export(save, {**save, "savedTitle": "Mine"}, {**save, "savedTitle": None}))
+    assert [one.title for one in found] == ["Shown", "Mine", None]
+    assert {one.earlier_titles for one in found} == {("First",)}
+    table = (
+        "url,title,savedAt,progress,highlights,savedTitle,earlierTitles\n"
+        f'{SNAILS},Shown,,,,\'=Mine,"[""First, of all""]"\n{TIDES},Shown,,,,,[]\n'
+    )
+    assert read(table) == [
+        saved(SNAILS, "=Mine", earlier_titles=("First, of all", "Shown")),
+        saved(TIDES, "Shown"),
     ]
 
 
@@ -259,6 +309,7 @@ KEYS = st.sampled_from(
     (
         "title savedAt created_at tags labels label progress readingProgress note highlights quote"
         " annotations text start rival prefix createdAt article content textContent state archived"
+        " versions kind keptAt madeIn savedTitle earlierTitles"
     ).split()
 )
 SCALARS = st.sampled_from(

@@ -50,7 +50,7 @@ def import_collection(database: Database, user_id: int, collection: Collection) 
         time.sleep(0.01)
     # Last, because this is the slow part, and the list is usable without it.
     for (save_id, is_new), (_, bookmark) in zip(found, distinct, strict=True):
-        if bookmark.html or bookmark.article:
+        if bookmark.html or bookmark.versions:
             _keep_copy(database, user_id, save_id, bookmark, is_new)
     return result
 
@@ -93,7 +93,7 @@ def _joined(first: Bookmark, second: Bookmark) -> Bookmark:
         note="\n\n".join(dict.fromkeys(filter(None, (first.note, second.note)))) or None,
         quotes=first.quotes + second.quotes,
         html=first.html or second.html,
-        article=first.article or second.article,
+        versions=first.versions or second.versions,
     )
 
 
@@ -177,9 +177,10 @@ def _keep_copy(
         if save is None or save.private_revision_id or (save.revision_id and not is_new):
             return
         shared = revisions.get(db, save.revision_id) if save.revision_id else None
+    versions = bookmark.versions() if bookmark.versions else []
     try:
-        if bookmark.article:
-            article = resanitized(bookmark.article)
+        if shown := next((one.article for one in versions if one.is_shown), None):
+            article = resanitized(shown)
         else:
             article = article_from_copy(bookmark.html or "", bookmark.url, bookmark.title)
     except PageTooLarge:

@@ -1,5 +1,6 @@
 """What another service's export says about one saved page."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from readcrawl.model import Article
@@ -16,6 +17,20 @@ class Quote:
     suffix: str = ""
     start: int | None = None
     rival: float | None = None
+    # The index, among the bookmark's versions, of the text that it was made in.
+    made_in: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Version:
+    """One text of a save in readcrawl's own export. Untrusted."""
+
+    # None where the file's is unusable; the entry stays so that the indexes hold.
+    article: Article | None
+    # "saved", "copy" or "kept"; or "shown" for a text that was on show without being kept.
+    kind: str
+    kept_at: float | None
+    is_shown: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,8 +52,10 @@ class Bookmark:
     quotes: tuple[Quote, ...] = ()
     # The copy that the other service kept. Untrusted.
     html: str | None = None
-    # The copy in readcrawl's own export. Just as untrusted.
-    article: Article | None = None
+    # Only readcrawl's own export has these. The texts are loaded on demand, as there may be
+    # more of them than fit in memory.
+    versions: Callable[[], list[Version]] | None = None
+    earlier_titles: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

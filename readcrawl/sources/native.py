@@ -6,7 +6,7 @@ from typing import Any
 
 from readcrawl.model import FIELDS, Article, UsageError
 from readcrawl.sources import values
-from readcrawl.sources.bookmark import Bookmark, Collection, Quote
+from readcrawl.sources.bookmark import Bookmark, Collection, Quote, Version
 from readcrawl.sources.dates import moment
 from readcrawl.sources.limits import limited
 
@@ -15,7 +15,8 @@ VERSION = 1
 _STORED = frozenset(field.name for field in dataclasses.fields(Article))
 # Keeps a spreadsheet from running the cell as a formula.
 _GUARD = re.compile(r"\A'(?=\s*[=+@＝＋－＠-]|[\t\n])")
-_MAX_OFFSET = 2**31 - 1
+_MAX_INDEX = 2**31 - 1
+_KINDS = ("saved", "copy", "kept")
 
 
 def read(export: dict[str, Any]) -> Collection:
@@ -34,11 +35,19 @@ def from_row(bookmark: Bookmark, cells: dict[str, str]) -> Bookmark:
     save: dict[str, object] = {name: _GUARD.sub("", cell) for name, cell in cells.items()}
     for name in ("tags", "highlights"):
         save[name] = values.listed(save.get(name))
+    # A CSV holds no article that would bring the shown title back, so it is kept as well.
+    shown = values.text(save.get("title"))
+    save["savedTitle"] = save.get("savedtitle") or shown
+    earlier = values.listed(save.get("earliertitles"))
+    save["earlierTitles"] = earlier if shown == save["savedTitle"] else [*earlier, shown]
     return dataclasses.replace(_from_save(bookmark.line, save), saved_at=bookmark.saved_at)
 
 
 def _from_save(number: int, save: dict[str, Any]) -> Bookmark:
-    url, title = values.address(save.get("url")), values.text(save.get("title"))
+    url = values.address(save.get("url"))
+    title = values.text(save.get("savedTitle", save.get("title")))
+    earlier = map(values.text, values.items(save.get("earlierTitles")))
+    versions = _versions(save)
     quotes = map(_quote, values.objects(save.get("highlights")))
     return Bookmark(
         number,
@@ -51,20 +60,47 @@ def _from_save(number: int, save: dict[str, Any]) -> Bookmark:
         progress=values.fraction(save.get("progress")),
         note=values.text(save.get("note")) or None,
         quotes=tuple(quote for quote in quotes if quote.text.strip()),
-        article=_article(save.get("article")),
+        versions=versions.copy if any(one.article for one in versions) else None,
+        earlier_titles=tuple(dict.fromkeys(one for one in earlier if values.title(one, url))),
     )
 
 
 def _quote(highlight: dict[str, Any]) -> Quote:
-    start = values.number(highlight.get("start"))
     return Quote(
         values.text(highlight.get("quote")),
         note=values.text(highlight.get("note")) or None,
         created_at=moment(highlight.get("createdAt")),
         prefix=values.text(highlight.get("prefix")),
         suffix=values.text(highlight.get("suffix")),
-        start=int(start) if start is not None and 0 <= start <= _MAX_OFFSET else None,
+        start=_index(highlight.get("start")),
         rival=values.number(highlight.get("rival")),
+        made_in=_index(highlight.get("madeIn")),
+    )
+
+
+def _index(value: object) -> int | None:
+    number = values.number(value)
+    return int(number) if number is not None and 0 <= number <= _MAX_INDEX else None
+
+
+def _versions(save: dict[str, Any]) -> list[Version]:
+    shown = _article(save.get("article"))
+    versions = [_version(entry, shown) for entry in values.items(save.get("versions"))]
+    if shown and not any(one.is_shown for one in versions):
+        versions.append(Version(shown, "shown" if "versions" in save else "copy", None, True))
+    return versions
+
+
+def _version(entry: object, shown: Article | None) -> Version:
+    """An entry without an article stands for the shown one, which is written only once."""
+    if not isinstance(entry, dict):
+        return Version(None, "kept", None, False)
+    is_shown = shown is not None and entry.get("article") is None
+    return Version(
+        shown if is_shown else _article(entry.get("article")),
+        entry["kind"] if entry.get("kind") in _KINDS else "kept",
+        moment(entry.get("keptAt")),
+        is_shown,
     )
 
 
