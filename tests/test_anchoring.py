@@ -14,8 +14,8 @@ def pinned(text, quote, start):
     return Text(text).place(Anchor(quote, start=start)).anchor
 
 
-def marked(text, anchor):
-    place = Text(text).place(anchor)
+def marked(text, anchor, origin=None):
+    place = Text(text).place(anchor, origin and Text(origin))
     return place and f"{text[: place.start]}[{text[place.start : place.end]}]{text[place.end :]}"
 
 
@@ -48,7 +48,7 @@ def test_a_repeated_quote_needs_context_or_a_position():
 )
 def test_the_second_of_two_sentences_never_moves_to_the_first(changed, expected):
     anchor = pinned(TEXT, "Nobody minds the cold very much.", TEXT.rindex("Nobody"))
-    found = marked(changed, anchor)
+    found = marked(changed, anchor, TEXT)
     assert found is None if expected is None else expected in found
 
 
@@ -70,7 +70,9 @@ def test_random_edits_never_misplace_a_highlight():
         start = len(" ".join([*sentences[:at], *sentences[at].split()[:2]])) + 1
         anchor = pinned(" ".join(sentences), quote, start)
         kept = [index for index in range(20) if chance.random() < 0.8]
-        place = Text(" ".join(sentences[index] for index in kept)).place(anchor)
+        place = Text(" ".join(sentences[index] for index in kept)).place(
+            anchor, Text(" ".join(sentences))
+        )
         if place:
             placed += 1
             assert at in kept

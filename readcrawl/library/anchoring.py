@@ -1,28 +1,23 @@
-"""Finding a highlight's words in a text. An unplaced highlight is better than a misplaced one.
+"""Finding a highlight's words in a text. An unplaced highlight is better than a misplaced one."""
 
-White space is ignored throughout, because browsers, exports and extractors all differ in it.
-"""
-
-import re
 from bisect import bisect_left
-from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import accumulate, islice
 
-from rapidfuzz import fuzz
+from readcrawl.library.comparison import Comparison
+from readcrawl.library.sentences import (
+    SOLID_RUN,
+    Sentence,
+    Span,
+    is_distinctive,
+    occurrences,
+    solid,
+    split_sentences,
+)
 
-CONTEXT = 48
-_WIDEST_CONTEXT = 384
-_MOST_OCCURRENCES = 2000
-# A quote this long that stands once in the text needs no context to vouch for it.
-_DISTINCTIVE = 24
-_GOOD_CONTEXT = 72
-_MARGIN = 4
-_NEAR_QUOTE = 86
-_LONGEST_NEAR_QUOTE = 2000
-# One character for one, so that positions hold.
-_PLAIN = str.maketrans("‘’‚“”„–—", "'''\"\"\"--")
-_SOLID = re.compile("[^\\s\u200b\xad]+")
+_CONTEXT_WIDTHS = (48, 96, 192, 384)
+_NO_RIVAL, _DISTINCT_RIVAL, _IDENTICAL_RIVAL = 0, 1, 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,8 +25,8 @@ class Anchor:
     quote: str
     prefix: str = ""
     suffix: str = ""
-    # How well the context of the quote's other occurrences fitted, when it was first placed:
-    # 0 if there were none, and None before then. A new place must fit better than they did.
+    # Whether the quote stood elsewhere too, when it was first placed: 0 if not, 100 if it did with
+    # the same context, and anything between if with another. None before it is placed.
     rival: float | None = None
     start: int | None = None
 
@@ -40,16 +35,20 @@ class Anchor:
 class Place:
     start: int
     end: int
+    # Its `start` is a position in the origin if one was used, and otherwise in this text.
     anchor: Anchor
+    # The words here are an edited form of the quote.
+    is_changed: bool = False
 
 
 class Text:
     def __init__(self, text: str) -> None:
         self._text = text
-        runs = list(_SOLID.finditer(text))
-        self._solid = "".join(run[0] for run in runs).translate(_PLAIN)
+        runs = list(SOLID_RUN.finditer(text))
+        self._solid = solid(text)
         self._starts = [run.start() for run in runs]
         self._solid_starts = [0, *accumulate(len(run[0]) for run in runs)]
+        self._comparisons: dict[Text, Comparison] = {}
 
     def position(self, offset: int) -> int:
         """Where the character stands that has `offset` others before it, white space aside."""
@@ -65,98 +64,76 @@ class Text:
             self._solid_starts[run] + position - self._starts[run], self._solid_starts[run + 1]
         )
 
-    def place(self, anchor: Anchor) -> Place | None:
-        quote = _solid(anchor.quote)
-        found = list(islice(self._occurrences(quote), _MOST_OCCURRENCES)) if quote else []
-        span = self._exact(anchor, quote, found) or self._near(anchor, quote)
-        if span is None:
+    def place(self, anchor: Anchor, origin: "Text | None" = None) -> Place | None:
+        """`origin` is the text in which the anchor was made, and to which its `start` refers.
+
+        Only with it can an edit of the quote be told from a similar passage. Without it, the
+        quote must be here word for word.
+        """
+        quote = solid(anchor.quote)
+        if not quote:
             return None
-        start, end = self.position(span[0]), self.position(span[1] - 1) + 1
+        if origin is not None and (was := origin._own_offset(anchor, quote)) is not None:
+            span = self._follow(origin, was, was + len(quote))
+            if span is None:
+                return None
+            return Place(*self._positions(*span), anchor, self._solid[span[0] : span[1]] != quote)
+        if (at := self._find(anchor, quote)) is None:
+            return None
+        start, end = self._positions(at, at + len(quote))
         if anchor.rival is None:
-            anchor = self._pinned(anchor.quote, span, [at for at in found if at != span[0]])
-        return Place(start, end, anchor)
+            anchor = self._pinned(anchor.quote, at, at + len(quote))
+        return Place(start, end, replace(anchor, start=start))
 
-    def _occurrences(self, quote: str) -> Iterator[int]:
-        at = self._solid.find(quote)
-        while at >= 0:
-            yield at
-            at = self._solid.find(quote, at + 1)
+    @cached_property
+    def _sentences(self) -> list[Sentence]:
+        return split_sentences(self._text)
 
-    def _exact(self, anchor: Anchor, quote: str, found: list[int]) -> tuple[int, int] | None:
-        if not found:
+    def _positions(self, start: int, end: int) -> Span:
+        return self.position(start), self.position(end - 1) + 1
+
+    def _own_offset(self, anchor: Anchor, quote: str) -> int | None:
+        if anchor.start is not None and self._solid.startswith(quote, self.offset(anchor.start)):
+            return self.offset(anchor.start)
+        return self._find(anchor, quote)
+
+    def _follow(self, origin: "Text", start: int, end: int) -> Span | None:
+        if origin._solid == self._solid:
+            return start, end
+        if origin not in self._comparisons:
+            self._comparisons[origin] = Comparison(origin._sentences, self._sentences)
+        return self._comparisons[origin].follow(start, end)
+
+    def _find(self, anchor: Anchor, quote: str) -> int | None:
+        prefix, suffix = solid(anchor.prefix), solid(anchor.suffix)
+        if anchor.start is not None:
+            at = self.offset(anchor.start)
+            if self._solid.endswith(prefix, 0, at) and self._solid.startswith(quote + suffix, at):
+                return at
+        if anchor.rival == _IDENTICAL_RIVAL:
             return None
-        fits = {at: self._fit(anchor, at, at + len(quote)) for at in found}
-        best = max(fits.values())
-        leaders = [at for at in found if fits[at] > best - _MARGIN]
-        hinted = None if anchor.start is None else self.offset(anchor.start)
-        if hinted in leaders and (best == 100 or not (anchor.prefix or anchor.suffix)):
-            return hinted, hinted + len(quote)
-        has_context = bool(anchor.prefix or anchor.suffix)
-        is_unmistakable = len(found) == 1 and not anchor.rival
-        is_unmistakable &= len(quote) >= _DISTINCTIVE or not has_context
-        if is_unmistakable or (len(leaders) == 1 and self._vouches(anchor, best)):
-            return leaders[0], leaders[0] + len(quote)
+        contexts = [(prefix, suffix)]
+        # Only a quote that is known to have had no twin can do without some of its context.
+        if anchor.rival == _NO_RIVAL:
+            contexts += [sides for sides in ((prefix, ""), ("", suffix)) if any(sides)]
+            contexts += [("", "")] if is_distinctive(quote) else []
+        for before, after in contexts:
+            if found := self._first_two(before + quote + after):
+                return found[0] + len(before) if len(found) == 1 else None
         return None
 
-    def _near(self, anchor: Anchor, quote: str) -> tuple[int, int] | None:
-        """The quote with a small edit, where its context still is."""
-        if not _DISTINCTIVE // 2 <= len(quote) <= _LONGEST_NEAR_QUOTE:
-            return None
-        prefix, suffix = _solid(anchor.prefix)[-CONTEXT:], _solid(anchor.suffix)[:CONTEXT]
-        if not (prefix or suffix) or len(quote) > len(self._solid):
-            return None
-        whole = fuzz.partial_ratio_alignment(prefix + quote + suffix, self._solid, score_cutoff=70)
-        if whole is None:
-            return None
-        low = max(0, whole.dest_start + len(prefix) - CONTEXT // 2)
-        around = self._solid[low : whole.dest_end - len(suffix) + CONTEXT // 2]
-        inner = fuzz.partial_ratio_alignment(quote, around, score_cutoff=_NEAR_QUOTE - 6)
-        if inner is None:
-            return None
-        start, end = self._whole_words(low + inner.dest_start, low + inner.dest_end, quote)
-        is_near = fuzz.ratio(quote, self._solid[start:end]) >= _NEAR_QUOTE
-        return (
-            (start, end)
-            if is_near and self._vouches(anchor, self._fit(anchor, start, end))
-            else None
-        )
+    def _first_two(self, words: str) -> list[int]:
+        return list(islice(occurrences(self._solid, words), 2))
 
-    def _whole_words(self, start: int, end: int, quote: str) -> tuple[int, int]:
-        """An edit changes the quote's length, so the ends move to the word breaks that fit best."""
-
-        def breaks(near: int) -> list[int]:
-            at = bisect_left(self._solid_starts, near)
-            return [*self._solid_starts[max(0, at - 3) : at + 3], near]
-
-        spans = [(low, high) for low in breaks(start) for high in breaks(end) if low < high]
-        return max(spans, key=lambda span: fuzz.ratio(quote, self._solid[span[0] : span[1]]))
-
-    def _vouches(self, anchor: Anchor, fit: float) -> bool:
-        return fit >= max(_GOOD_CONTEXT, (anchor.rival or 0) + _MARGIN)
-
-    def _fit(self, anchor: Anchor, start: int, end: int) -> float:
-        prefix, suffix = _solid(anchor.prefix), _solid(anchor.suffix)
-        before = self._solid[max(0, start - len(prefix)) : start]
-        after = self._solid[end : end + len(suffix)]
-        sides = [fuzz.ratio(was, now) for was, now in ((prefix, before), (suffix, after)) if was]
-        if not sides:
-            return 0
-        # One side is enough for a quote that had no twin: a paragraph beside it may have changed.
-        return max(sides) * 0.9 + min(sides) * 0.1 if anchor.rival == 0 else sum(sides) / len(sides)
-
-    def _pinned(self, quote: str, span: tuple[int, int], others: list[int]) -> Anchor:
+    def _pinned(self, quote: str, start: int, end: int) -> Anchor:
         """With the text's own context, widened until it tells this occurrence from the others."""
-        width = CONTEXT
-        while True:
-            low, high = self.position(max(0, span[0] - width)), self.position(span[1] + width)
-            start, end = self.position(span[0]), self.position(span[1] - 1) + 1
-            anchor = Anchor(quote, self._text[low:start], self._text[end:high], None, start)
-            size = span[1] - span[0]
-            rival = max((max(1, self._fit(anchor, at, at + size)) for at in others), default=0)
-            if rival < 85 or width >= _WIDEST_CONTEXT:
-                return replace(anchor, rival=rival)
-            width *= 2
-
-
-def _solid(text: str) -> str:
-    return "".join(_SOLID.findall(text)).translate(_PLAIN)
+        rival = _DISTINCT_RIVAL if self._first_two(self._solid[start:end])[1:] else _NO_RIVAL
+        for width in _CONTEXT_WIDTHS:
+            low, high = max(0, start - width), end + width
+            if rival == _NO_RIVAL or not self._first_two(self._solid[low:high])[1:]:
+                break
+        else:
+            rival = _IDENTICAL_RIVAL
+        first, last = self._positions(start, end)
+        prefix = self._text[self.position(low) : first]
+        return Anchor(quote, prefix, self._text[last : self.position(high)], rival, first)

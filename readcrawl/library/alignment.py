@@ -1,0 +1,209 @@
+"""Which sentence of an old text became which sentence of a new one.
+
+A sentence has one partner at most, and the surest pairs are made first. So a sentence that is
+still on the page keeps its own words, and a similar one that was deleted cannot take them.
+Where two sentences have an equal claim, neither gets a partner.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby, takewhile
+
+import numpy as np
+from rapidfuzz import process
+from rapidfuzz.distance import Indel, LCSseq
+
+from readcrawl.library.sentences import Sentence
+
+# Shares of words in common: for an edited form of a sentence, and for a rival to be considered.
+_EDITED = 0.6
+_SIMILAR = 0.4
+# A short line, such as "Approved", can be edited without keeping any word.
+_FEW_WORDS = 3
+# Less text than this can turn up elsewhere by chance. In bytes, so that Chinese counts for more.
+_MOVABLE_BYTES = 16
+# Each round narrows the gaps for the next.
+_ROUNDS = 3
+# Limits on the work. Past them, edited sentences get no partner.
+_MOST_COMPARISONS = 10_000_000
+_MOST_WORDS = 100_000
+_MOST_TOKENS_IN_SENTENCE = 2000
+
+Pair = tuple[int, int]
+
+
+class Alignment:
+    """Sentences are known by their index. A gap is a run of sentences without partners."""
+
+    def __init__(self, old: list[Sentence], new: list[Sentence]) -> None:
+        self.old, self.new = old, new
+        # The edges of the texts are partners, so that every gap lies between two pairs.
+        self.new_of = {-1: -1, len(old): len(new)}
+        self.old_of = {-1: -1, len(new): len(old)}
+        self._pair_unique()
+        for _ in range(_ROUNDS):
+            self._pair_repeated(self._gaps_within_lines())
+            self._pair_repeated(self._gaps())
+            if not self._pair_edited():
+                break
+        self._new_gaps: dict[int, list[range]] = defaultdict(list)
+        for old_gap, new_gap in self._gaps():
+            for was in old_gap:
+                self._new_gaps[was].append(new_gap)
+
+    def is_intact(self, was: int) -> bool:
+        return was in self.new_of and self.old[was].solid == self.new[self.new_of[was]].solid
+
+    def surroundings(self, was: int) -> list[range]:
+        """The new sentences that may hold an old one's words, if it was split, joined or recast."""
+        if (now := self.new_of.get(was)) is None:
+            return self._new_gaps[was]
+        if self.is_intact(was):
+            return [range(now, now + 1)]
+        return [range(now - (now - 1 not in self.old_of), now + 1 + (now + 1 not in self.old_of))]
+
+    def _pair(self, was: int, now: int) -> None:
+        self.new_of[was], self.old_of[now] = now, was
+
+    def _pair_unique(self) -> None:
+        """Sentences that stand once in each text, wherever they have moved."""
+        new_places = _places(self.new, range(len(self.new)))
+        pairs = [
+            (places[0], new_places[text][0])
+            for text, places in _places(self.old, range(len(self.old))).items()
+            if len(places) == len(new_places.get(text, ())) == 1
+        ]
+        for pair in pairs:
+            self._pair(*pair)
+        for was, now in [pair for pair in pairs if self._may_be_coincidence(*pair)]:
+            del self.new_of[was], self.old_of[now]
+
+    def _may_be_coincidence(self, was: int, now: int) -> bool:
+        """It seems to have moved alone, but another sentence may have been edited to read so."""
+        if any(self.new_of.get(was + step) == now + step for step in (-1, 1)):
+            return False
+        if len(self.old[was].solid.encode(errors="replace")) < _MOVABLE_BYTES:
+            return True
+        displaced = [
+            self.old_of[now - step] + step for step in (-1, 1) if now - step in self.old_of
+        ]
+        return any(
+            other not in self.new_of
+            and Indel.normalized_similarity(self.old[other].words, self.new[now].words) >= _EDITED
+            for other in displaced
+        )
+
+    def _sides(self) -> Iterator[tuple[int, range, range]]:
+        """Each paired sentence with the old and the new gap on one side of it, nearest first."""
+        for is_paired, run in groupby(range(len(self.old)), self.new_of.__contains__):
+            if is_paired:
+                continue
+            indexes = list(run)
+            gap = range(indexes[0], indexes[-1] + 1)
+            for neighbour, old_gap in ((gap.start - 1, gap), (gap.stop, gap[::-1])):
+                first = stop = self.new_of[neighbour] + old_gap.step
+                while stop not in self.old_of:
+                    stop += old_gap.step
+                if stop != first:
+                    yield neighbour, old_gap, range(first, stop, old_gap.step)
+
+    def _gaps(self) -> list[tuple[range, range]]:
+        """Old and new gaps that have a neighbour in common, in reading order."""
+        gaps = ((old[:: old.step], new[:: new.step]) for _, old, new in self._sides())
+        return list(dict.fromkeys(gaps))
+
+    def _gaps_within_lines(self) -> Iterator[tuple[list[int], list[int]]]:
+        """A neighbour in the same paragraph is better evidence than one in the next."""
+        for neighbour, old_gap, new_gap in self._sides():
+            if 0 <= neighbour < len(self.old):
+                yield (
+                    _on_line(self.old, old_gap, self.old[neighbour].line),
+                    _on_line(self.new, new_gap, self.new[self.new_of[neighbour]].line),
+                )
+
+    def _pair_repeated(self, gaps: Iterable[tuple[Sequence[int], Sequence[int]]]) -> None:
+        """Copies of a sentence pair up in order, where a gap has as many of them as before."""
+        claims: set[Pair] = set()
+        old_claims: dict[int, set[Pair | None]] = defaultdict(set)
+        new_claims: dict[int, set[Pair | None]] = defaultdict(set)
+        for old_gap, new_gap in gaps:
+            new_places = _places(self.new, new_gap)
+            for text, olds in _places(self.old, old_gap).items():
+                news = new_places.get(text, [])
+                if len(olds) == len(news):
+                    claims.update(zip(olds, news, strict=True))
+                elif news:
+                    for was in olds:
+                        old_claims[was].add(None)
+                    for now in news:
+                        new_claims[now].add(None)
+        for was, now in claims:
+            old_claims[was].add((was, now))
+            new_claims[now].add((was, now))
+        for was, now in claims:
+            if len(old_claims[was]) == len(new_claims[now]) == 1:
+                self._pair(was, now)
+
+    def _pair_edited(self) -> bool:
+        """Sentences edited in place, unless a lost sentence from anywhere fits as well."""
+        olds, news = _comparable(self.old, self.new_of), _comparable(self.new, self.old_of)
+        old_words, new_words = (
+            [self.old[at].words for at in olds],
+            [self.new[at].words for at in news],
+        )
+        old_sizes = np.array([len(words) for words in old_words], np.float32)
+        new_sizes = np.array([len(words) for words in new_words], np.float32)
+        if not 0 < len(olds) * len(news) <= _MOST_COMPARISONS:
+            return False
+        if old_sizes.sum() * new_sizes.sum() > _MOST_WORDS**2:
+            return False
+        shared = process.cdist(old_words, new_words, scorer=LCSseq.similarity, dtype=np.int16)
+        likeness = 2 * shared / np.add.outer(old_sizes, new_sizes)
+        is_candidate = np.zeros(shared.shape, bool)
+        for old_gap, new_gap in self._gaps():
+            rows = slice(*np.searchsorted(olds, (old_gap.start, old_gap.stop)))
+            columns = slice(*np.searchsorted(news, (new_gap.start, new_gap.stop)))
+            is_candidate[rows, columns] = likeness[rows, columns] >= _EDITED
+            if self._is_sole_replacement(old_gap, new_gap):
+                longer = np.maximum.outer(old_sizes[rows], new_sizes[columns])
+                is_candidate[rows, columns] |= longer - shared[rows, columns] <= _FEW_WORDS
+        before = len(self.new_of)
+        best = np.where(is_candidate, likeness, -1).argmax(axis=1)
+        # From here on `shared` scores the claims that are still open, and -1 is no claim.
+        shared[(likeness < _SIMILAR) & ~is_candidate] = -1
+        for row in sorted(range(len(olds)), key=lambda row: -likeness[row, best[row]]):
+            column = best[row]
+            score = shared[row, column]
+            if not is_candidate[row, column] or score < 0:
+                continue
+            if (
+                (shared[:, column] >= score).sum()
+                == (shared[row, is_candidate[row]] >= score).sum()
+                == 1
+            ):
+                self._pair(olds[row], news[column])
+                shared[row, :] = shared[:, column] = -1
+        return len(self.new_of) > before
+
+    def _is_sole_replacement(self, old_gap: range, new_gap: range) -> bool:
+        was, now = old_gap.start, new_gap.start
+        return all(self.new_of.get(was + step) == now + step for step in (-1, 1))
+
+
+def _places(sentences: list[Sentence], indexes: Iterable[int]) -> dict[str, list[int]]:
+    places = defaultdict(list)
+    for at in indexes:
+        places[sentences[at].solid].append(at)
+    return places
+
+
+def _on_line(sentences: list[Sentence], gap: range, line: int) -> list[int]:
+    return sorted(takewhile(lambda at: sentences[at].line == line, gap))
+
+
+def _comparable(sentences: list[Sentence], paired: dict[int, int]) -> list[int]:
+    return [
+        at
+        for at, sentence in enumerate(sentences)
+        if at not in paired and sentence.words and len(sentence.tokens) <= _MOST_TOKENS_IN_SENTENCE
+    ]
