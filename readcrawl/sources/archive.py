@@ -6,12 +6,13 @@ import zipfile
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import BinaryIO
+from typing import IO
 
 from w3lib.encoding import html_to_unicode
 
 from readcrawl.model import UsageError
 from readcrawl.sources import limits, values
+from readcrawl.sources.json_reader import parse_json
 
 _LITTER = re.compile(r"(^|/)(__MACOSX/|\.[^/]*$|Thumbs\.db$|desktop\.ini$|$)")
 _ENCRYPTED = 0x1
@@ -23,7 +24,7 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, Overfl
 
 
 class Archive:
-    def __init__(self, file: BinaryIO) -> None:
+    def __init__(self, file: IO[bytes]) -> None:
         if _directory_size(file) > limits.MAX_ZIP_DIRECTORY_BYTES:
             raise UsageError("it is a ZIP file with too many files in it; split it")
         try:
@@ -35,7 +36,8 @@ class Archive:
             ) from error
         members = self._zip.infolist()
         self._allowance = limits.MAX_UNPACKED_BYTES
-        if sum(member.file_size for member in members) > self._allowance:
+        most = max(self._allowance, limits.MAX_UNPACKED_RATIO * file.seek(0, io.SEEK_END))
+        if sum(member.file_size for member in members) > most:
             raise _too_large()
         if any(member.flag_bits & _ENCRYPTED for member in members):
             raise UsageError("it is an encrypted ZIP file; zip its files again without a password")
@@ -50,28 +52,36 @@ class Archive:
         wanted = re.compile(rf"(^|/)({pattern})$", re.I)
         return sorted(filter(wanted.search, self._members), key=lambda path: (len(path), path))
 
-    def data(self, path: str) -> bytes:
+    @contextmanager
+    def opened(self, path: str) -> Iterator[IO[bytes]]:
         member = self._members[path]
         if member.compress_type not in _METHODS:
             raise UsageError("it is compressed in an unusual way; unpack it and zip it again")
+        try:
+            with self._zip.open(member) as file:
+                yield file
+        except UsageError:
+            raise
+        except (*_DAMAGE, NotImplementedError) as error:
+            raise UsageError("it is damaged; download the ZIP file again") from error
+
+    def data(self, path: str) -> bytes:
+        member = self._members[path]
         if member.file_size > limits.MAX_FILE_BYTES:
             raise UsageError(f"it is larger than {limits.MAX_FILE_BYTES >> 20} MB")
         # Many entries can name the same file, so the declared total is not enough.
         self._allowance -= member.file_size
         if self._allowance < 0:
             raise _too_large()
-        try:
-            with self._zip.open(member) as file:
-                return file.read(member.file_size + 1)
-        except (*_DAMAGE, NotImplementedError) as error:
-            raise UsageError("it is damaged; download the ZIP file again") from error
+        with self.opened(path) as file:
+            return file.read(member.file_size + 1)
 
     def text(self, path: str, content_type: str | None = None) -> str:
         return values.text(html_to_unicode(content_type, self.data(path))[1])
 
     def json(self, path: str) -> object:
         with inside(path):
-            return values.parse_json(self.text(path))
+            return parse_json(self.text(path))
 
 
 @contextmanager
@@ -83,7 +93,7 @@ def inside(path: str) -> Iterator[None]:
         raise UsageError(f"{path[-200:]}: {error}") from error
 
 
-def _directory_size(file: BinaryIO) -> int:
+def _directory_size(file: IO[bytes]) -> int:
     """From the record at the end, because zipfile loads the whole directory before it tells."""
     file.seek(max(0, file.seek(0, io.SEEK_END) - _END_RECORD_BYTES))
     tail = file.read()

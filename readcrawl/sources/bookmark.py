@@ -56,6 +56,8 @@ class Bookmark:
     # more of them than fit in memory.
     versions: Callable[[], list[Version]] | None = None
     earlier_titles: tuple[str, ...] = ()
+    # For the user: what the file is known to lack of this save.
+    warning: str | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -95,13 +95,14 @@ def _plain(bookmark: Bookmark, cells: Cells) -> Bookmark:
 
 POCKET = Dialect("Pocket", ("timeadded", "status"), ("timeadded",), _pocket)
 _READWISE = Dialect("Readwise Reader", ("documenttags", "location"), ("saveddate",), _readwise)
+NATIVE = Dialect("readcrawl", ("savedat", "progress", "highlights"), ("savedat",), native.from_row)
 _EXPORTS = (
     POCKET,
     _READWISE,
     Dialect("Instapaper", ("selection", "folder"), ("timestamp",), _instapaper),
     Dialect("Raindrop", ("excerpt", "created", "cover"), ("created",), _raindrop),
     Dialect("wallabag", ("mimetype", "creationdate"), ("creationdate",), wallabag.from_row, True),
-    Dialect("readcrawl", ("savedat", "progress", "highlights"), ("savedat",), native.from_row),
+    NATIVE,
 )
 _PLAIN_DATES = (
     "savedat saved datesaved saveddate savedon added dateadded addedat addedon timeadded"

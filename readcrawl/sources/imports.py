@@ -2,10 +2,12 @@
 
 import io
 import re
-from collections.abc import Iterator
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from itertools import chain
-from typing import BinaryIO
+from typing import IO, BinaryIO
 
 from w3lib.encoding import html_to_unicode
 
@@ -15,6 +17,7 @@ from readcrawl.sources import (
     columns,
     limits,
     native,
+    native_stream,
     omnivore,
     opml,
     pocket,
@@ -23,6 +26,7 @@ from readcrawl.sources import (
 )
 from readcrawl.sources.archive import Archive, inside
 from readcrawl.sources.bookmark import Collection
+from readcrawl.sources.json_reader import parse_json
 from readcrawl.sources.lists import entries_in_list
 from readcrawl.sources.table import Entry
 from readcrawl.urls import InvalidUrl, normalize
@@ -38,6 +42,7 @@ _NOT_TEXT = {
 _SAVE_AS_TEXT = "save it as UTF-8 text or CSV"
 _CONTROL = re.compile("[\0-\x08\x0e-\x19\x1c-\x1f]")
 _HEAD_CHARACTERS = 2000
+_PIECE_BYTES = 1 << 20
 # Left around an export that was pasted from a chat or annotated by hand.
 _PREAMBLE = re.compile(r"(\s*(```|//|#)[^\r\n]*[\r\n]){0,20}\s*")
 # JSON with an object in it: Markdown's links start with a bracket too.
@@ -47,7 +52,7 @@ _MARKUP = re.compile(r"<([!?]|[a-z][a-z0-9]*[\s>])", re.I)
 _DOCUMENT = re.compile(r"<(!doctype|\?xml|html|head|body|svg|rss|feed)[\s>]", re.I)
 
 # A table's rows are kept apart until it is known that more than their addresses is wanted.
-_Table = tuple[columns.Dialect, Iterator[Entry]]
+_Table = tuple[columns.Dialect, Iterable[Entry]]
 
 
 def read_collection(file: BinaryIO, name: str) -> Collection:
@@ -55,7 +60,10 @@ def read_collection(file: BinaryIO, name: str) -> Collection:
     with _reading(name):
         found = _recognize(file, dated=True)
         if not isinstance(found, Collection):
-            found = columns.to_collection(found[0], limits.limited(found[1]))
+            dialect, rows = found
+            # Rows that were read already have been counted.
+            entries = rows if isinstance(rows, list) else limits.limited(rows)
+            found = columns.to_collection(dialect, entries)
         if not any(map(_is_web_address, chain((one.url for one in found.bookmarks), found.feeds))):
             raise UsageError("it holds no web addresses")
         return found
@@ -80,25 +88,65 @@ def _reading(name: str) -> Iterator[None]:
         raise UsageError(values.text(f"cannot read {name}: {error}")) from error
 
 
-def _recognize(file: BinaryIO, *, dated: bool) -> Collection | _Table:
+def _recognize(file: IO[bytes], *, dated: bool) -> Collection | _Table:
     if not file.seekable():
-        file = io.BytesIO(file.read(limits.MAX_FILE_BYTES + 1))
-    if file.seek(0, io.SEEK_END) > limits.MAX_FILE_BYTES:
-        raise UsageError(f"it is larger than {limits.MAX_FILE_BYTES >> 20} MB; split it")
+        with _copied(file) as copy:
+            return _recognize(copy, dated=dated)
+    size = file.seek(0, io.SEEK_END)
+    if _head(file).startswith(_ZIP):
+        return _from_archive(Archive(file), size, dated)
+    if own := _own_export(file, size):
+        return own
+    if size > limits.MAX_FILE_BYTES:
+        raise UsageError(
+            f"it is larger than {limits.MAX_FILE_BYTES >> 20} MB, and not an export as readcrawl"
+            " writes it; split it"
+        )
     file.seek(0)
-    is_zip = file.read(4) in _ZIP
-    file.seek(0)
-    if is_zip:
-        return _from_archive(Archive(file), dated)
     return _from_text(_decoded(file.read()))
 
 
-def _from_archive(archive: Archive, dated: bool) -> Collection | _Table:
+@contextmanager
+def _copied(pipe: IO[bytes]) -> Iterator[IO[bytes]]:
+    """Past the limit, a pipe is read on only if it may hold readcrawl's own export."""
+    head = pipe.read(native_stream.HEAD_BYTES)
+    may_be_own = native_stream.may_be_json(head) or native_stream.is_csv(head)
+    with tempfile.SpooledTemporaryFile(_PIECE_BYTES) as copy:
+        copy.write(head)
+        if may_be_own or head.startswith(_ZIP):
+            shutil.copyfileobj(pipe, copy)
+        else:
+            copy.write(pipe.read(limits.MAX_FILE_BYTES))
+        yield copy
+
+
+def _head(file: IO[bytes]) -> bytes:
+    file.seek(0)
+    head = file.read(native_stream.HEAD_BYTES)
+    file.seek(0)
+    return head
+
+
+def _own_export(file: IO[bytes], size: int) -> Collection | _Table | None:
+    """`size` is of the file that the user gave, which may be a ZIP around this one."""
+    head, most_saves = _head(file), limits.most_own_saves(size)
+    if native_stream.is_csv(head):
+        return columns.NATIVE, limits.limited(native_stream.csv_entries(file), most_saves)
+    if native_stream.may_be_json(head):
+        return native_stream.read_json(file, head, most_saves)
+    return None
+
+
+def _from_archive(archive: Archive, size: int, dated: bool) -> Collection | _Table:
     if "[Content_Types].xml" in archive or "mimetype" in archive:
         raise UsageError(f"it is a workbook, document or book, not a text file; {_SAVE_AS_TEXT}")
+    paths = archive.paths()
+    if len(paths) == 1:
+        with inside(paths[0]), archive.opened(paths[0]) as file:
+            if own := _own_export(file, size):
+                return own
     if collection := omnivore.read(archive) or pocket.read(archive, dated=dated):
         return collection
-    paths = archive.paths()
     if len(paths) != 1:
         raise UsageError(
             "it is a ZIP file, but not an export of Pocket or Omnivore;"
@@ -123,9 +171,9 @@ def _from_text(text: str) -> Collection | _Table:
     if _JSON.match(text, start):
         # Blank lines in the preamble's place keep a message's line number true.
         lines = "\n" * text.count("\n", 0, start)
-        return _from_json(values.parse_json(lines + text[start:].rstrip("` \r\n")))
+        return _from_json(parse_json(lines + text[start:]))
     if _JSON_STRINGS.match(text, start):
-        urls = map(values.address, values.items(values.parse_json(text[start:])))
+        urls = map(values.address, values.items(parse_json(text[start:])))
         return columns.PLAIN, (Entry(number, url, {}) for number, url in enumerate(urls, 1))
     if _MARKUP.match(text, start):
         if collection := browser.read(text):
@@ -139,8 +187,9 @@ def _from_text(text: str) -> Collection | _Table:
 
 def _from_json(document: object) -> Collection:
     if isinstance(document, dict):
-        if values.text(document.get("format")).strip().lower() == "readcrawl":
-            return native.read(document)
+        if native.is_export(document):
+            saves = native.bookmarks(values.items(document.get("saves")))
+            return native.collection(document, limits.limited(saves))
         embedded = document.get("_embedded")
         document = embedded.get("items") if isinstance(embedded, dict) else [document]
     items = values.objects(document)

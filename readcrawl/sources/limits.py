@@ -8,18 +8,28 @@ from readcrawl.model import UsageError
 
 MAX_FILE_BYTES = 512 << 20
 MAX_UNPACKED_BYTES = 2 << 30
+# A larger ZIP may unpack to this many times its size, which text does not reach.
+MAX_UNPACKED_RATIO = 100
 MAX_BOOKMARKS = 500_000
 # Tiny lines, values and entries take many times their size in memory.
 MAX_LINES = 10_000_000
 MAX_JSON_VALUES = 30_000_000
 MAX_ZIP_DIRECTORY_BYTES = 128 << 20
+# No save in readcrawl's own exports is shorter.
+_SHORTEST_SAVE_BYTES = 50
 
 _Item = TypeVar("_Item")
 
 
-def limited(items: Iterable[_Item]) -> list[_Item]:
+def most_own_saves(file_bytes: int) -> int:
+    """More than readcrawl can have written, yet a small file cannot fill the memory."""
+    return MAX_BOOKMARKS + file_bytes // _SHORTEST_SAVE_BYTES
+
+
+def limited(items: Iterable[_Item], most: int | None = None) -> list[_Item]:
     """Stops at the first one too many, so that the rest is never read."""
-    taken = list(islice(items, MAX_BOOKMARKS + 1))
-    if len(taken) > MAX_BOOKMARKS:
-        raise UsageError(f"it holds more than {MAX_BOOKMARKS:,} bookmarks; split it")
+    most = most or MAX_BOOKMARKS
+    taken = list(islice(items, most + 1))
+    if len(taken) > most:
+        raise UsageError(f"it holds more than {most:,} bookmarks; split it")
     return taken

@@ -2,52 +2,85 @@
 
 import dataclasses
 import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from typing import Any
 
 from readcrawl.model import FIELDS, Article, UsageError
 from readcrawl.sources import values
 from readcrawl.sources.bookmark import Bookmark, Collection, Quote, Version
 from readcrawl.sources.dates import moment
-from readcrawl.sources.limits import limited
+from readcrawl.sources.json_reader import JsonReader
+from readcrawl.sources.spool import Spool
 
 VERSION = 1
 
 _STORED = frozenset(field.name for field in dataclasses.fields(Article))
 # Keeps a spreadsheet from running the cell as a formula.
-_GUARD = re.compile(r"\A'(?=\s*[=+@＝＋－＠-]|[\t\n])")
+_GUARD = re.compile(r"\A'(?=\s*[=+@＝＋－＠-]|[\t\r\n])")
+# Ends a cell that was cut to the length that a spreadsheet takes.
+_CUT = re.compile(r"… \[truncated: all [\d,]+ characters are in a JSON export\]\Z")
 _MAX_INDEX = 2**31 - 1
 _KINDS = ("saved", "copy", "kept")
 
 
-def read(export: dict[str, Any]) -> Collection:
+def is_export(document: dict[str, Any]) -> bool:
+    return values.text(document.get("format")).strip().lower() == "readcrawl"
+
+
+def bookmarks(saves: Iterable[object]) -> Iterator[Bookmark]:
+    spool = Spool()
+    for number, save in enumerate(saves, 1):
+        if isinstance(save, dict):
+            versions = _versions(save)
+            has_text = any(one.article for one in versions)
+            yield _from_save(number, save, spool.keep(versions) if has_text else None)
+
+
+def collection(export: dict[str, Any], saves: list[Bookmark]) -> Collection:
     version = export.get("version")
     if values.number(version) != VERSION:
         raise UsageError(
             f"it is version {version!r:.20} of readcrawl's export, and this readcrawl reads"
             f" version {VERSION}; upgrade readcrawl"
         )
-    saves = enumerate(limited(values.objects(export.get("saves"))), 1)
     feeds = tuple(map(values.address, values.items(export.get("feeds"))))
-    return Collection("readcrawl", [_from_save(number, save) for number, save in saves], feeds)
+    return Collection("readcrawl", saves, feeds)
 
 
 def from_row(bookmark: Bookmark, cells: dict[str, str]) -> Bookmark:
     save: dict[str, object] = {name: _GUARD.sub("", cell) for name, cell in cells.items()}
-    for name in ("tags", "highlights"):
-        save[name] = values.listed(save.get(name))
+    for name in ("tags", "highlights", "earliertitles"):
+        save[name] = _listed(values.text(save.get(name)))
+    cut = " and ".join(name for name, cell in cells.items() if _CUT.search(cell))
     # A CSV holds no article that would bring the shown title back, so it is kept as well.
     shown = values.text(save.get("title"))
     save["savedTitle"] = save.get("savedtitle") or shown
-    earlier = values.listed(save.get("earliertitles"))
+    earlier = values.items(save["earliertitles"])
     save["earlierTitles"] = earlier if shown == save["savedTitle"] else [*earlier, shown]
-    return dataclasses.replace(_from_save(bookmark.line, save), saved_at=bookmark.saved_at)
+    return dataclasses.replace(
+        _from_save(bookmark.line, save),
+        saved_at=bookmark.saved_at,
+        warning=f"the CSV has only the start of its {cut}; a JSON export has all" if cut else None,
+    )
 
 
-def _from_save(number: int, save: dict[str, Any]) -> Bookmark:
+def _listed(cell: str) -> list[Any]:
+    """Of a list that was cut, the items before the cut."""
+    if not (cut := _CUT.search(cell)):
+        return values.listed(cell)
+    whole: list[Any] = []
+    with suppress(UsageError):
+        whole.extend(JsonReader([cell[: cut.start()]]).items())
+    return whole
+
+
+def _from_save(
+    number: int, save: dict[str, Any], versions: Callable[[], list[Version]] | None = None
+) -> Bookmark:
     url = values.address(save.get("url"))
     title = values.text(save.get("savedTitle", save.get("title")))
     earlier = map(values.text, values.items(save.get("earlierTitles")))
-    versions = _versions(save)
     quotes = map(_quote, values.objects(save.get("highlights")))
     return Bookmark(
         number,
@@ -60,7 +93,7 @@ def _from_save(number: int, save: dict[str, Any]) -> Bookmark:
         progress=values.fraction(save.get("progress")),
         note=values.text(save.get("note")) or None,
         quotes=tuple(quote for quote in quotes if quote.text.strip()),
-        versions=versions.copy if any(one.article for one in versions) else None,
+        versions=versions,
         earlier_titles=tuple(dict.fromkeys(one for one in earlier if values.title(one, url))),
     )
 

@@ -9,8 +9,6 @@ from readcrawl.sources import limits
 
 DELIMITERS = "\t;,|"
 
-# Exports of reading lists can hold a whole article in a cell.
-_MAX_CELL = 1 << 24
 # How many times over a file is searched for the ends of quotations that never close.
 _MAX_PASSES = 20
 
@@ -24,11 +22,16 @@ def split_lines(text: str) -> list[str]:
     return text.split("\n")
 
 
+def allow_long_cells() -> None:
+    """A cell can hold a whole article, or all of a page's highlights."""
+    csv.field_size_limit(max(csv.field_size_limit(), limits.MAX_FILE_BYTES))
+
+
 def read_rows(
     lines: list[str], delimiter: str, comment: re.Pattern[str] | None = None
 ) -> Iterator[Row]:
     """Rows with their first line's number. A broken quotation costs its own line only."""
-    csv.field_size_limit(max(csv.field_size_limit(), _MAX_CELL))
+    allow_long_cells()
     start, patience = 0, _MAX_PASSES * len(lines)
     while start < len(lines):
         line = lines[start]
@@ -54,7 +57,7 @@ def column_name(heading: str) -> str:
 
 
 def _cells_of_line(line: str, delimiter: str) -> list[str]:
-    if line.count('"') % 2 == 0 and len(line) < _MAX_CELL:
+    if line.count('"') % 2 == 0:
         # The quotations close, but something such as a space follows one.
         return next(csv.reader([line], delimiter=delimiter, skipinitialspace=True))
     return [cell.strip('" ') for cell in line.split(delimiter)]

@@ -6,9 +6,6 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from readcrawl.model import UsageError
-from readcrawl.sources import limits
-
 _UNSTORABLE = re.compile("[\0\ud800-\udfff]")
 # Spreadsheets write booleans in their user's language.
 _TRUE = frozenset("true t yes y x ✓ wahr vrai verdadero verdadeiro vero waar ja oui sí".split())
@@ -79,20 +76,3 @@ def listed(value: object, separators: str = ",") -> list[Any]:
             if quoted := _QUOTED.findall(cell):
                 return [re.sub(r"\\(['\"\\])", r"\1", one or other) for one, other in quoted]
     return re.split(f"[{separators}]", cell)
-
-
-def parse_json(source: str) -> object:
-    if sum(map(source.count, ",[{")) > limits.MAX_JSON_VALUES:
-        raise UsageError(f"its JSON holds more than {limits.MAX_JSON_VALUES:,} values; split it")
-    try:
-        return json.loads(source, strict=False, parse_int=_integer)
-    except RecursionError:
-        raise UsageError("its JSON is nested too deeply") from None
-    except json.JSONDecodeError as error:
-        where = f"line {error.lineno}, column {error.colno}"
-        raise UsageError(f"its JSON is broken or cut short at {where}") from error
-
-
-def _integer(digits: str) -> int | None:
-    # int() refuses thousands of digits, which would cost the whole file.
-    return int(digits) if len(digits) < 100 else None

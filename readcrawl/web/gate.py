@@ -11,7 +11,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from readcrawl.web.services import Exposure
 
 MAX_BODY = 25 * 1024 * 1024
-MAX_UPLOAD = 512 * 1024 * 1024
+# Some 500,000 articles. An upload goes to a temporary file, and is read only from a logged-in user.
+MAX_UPLOAD = 16 * 1024 * 1024 * 1024
 
 # Names that no DNS answer can give to another site.
 _LOOPBACK_HOST = re.compile(r"(localhost|[\w-]+\.localhost|127(\.\d{1,3}){3}|\[::1\])(:\d+)?", re.I)
