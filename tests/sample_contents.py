@@ -62,6 +62,21 @@ EXPECTED = {
         saved(SNAILS, "Snails"),
         saved(TIDES, "Tides", archived=True),
     ),
+    "instapaper.html": (
+        "Instapaper",
+        saved("https://example.com/soup", "Soupe à l’oignon", tags=("Recipes",)),
+        saved(SNAILS, "Snails & slugs", note="Read first."),
+        saved(BREAD, "Bread", favorite=True),
+        saved(TIDES, archived=True),
+    ),
+    "linkding.html": (
+        "linkding",
+        saved(
+            SNAILS, "Snails", NOVEMBER, ("garden", "café"), note="How they travel.\n\nRead first."
+        ),
+        saved(TIDES, "Tides", SEPTEMBER, archived=True, note="Twice a day."),
+        saved(BREAD, "Bread", 1.5e9, ("food",), archived=True),
+    ),
     "bookmarks.html": (
         "browser bookmarks",
         saved(SNAILS, "Snails & slugs", NOVEMBER, (*GARDEN, "Nature"), note="A note on this link."),

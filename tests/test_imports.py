@@ -168,6 +168,53 @@ def test_omnivore_highlights_lose_their_markdown():
     assert (tides.note, tides.quotes) == ("On the page.", (Quote("Two tides a_day\n\nor so."),))
 
 
+@pytest.mark.parametrize(
+    ("markdown", "page_note", "notes"),
+    [
+        ("> One \n\nPage\n\n", "Page", [None]),
+        ("> One \n\n#label\n\nMine\n\nPage\n\n", "Page", ["Mine"]),
+        ("> One \n\nPage\n\n\n\n> Two \n\nMine", "Page", [None, "Mine"]),
+        ("Page\n\nMore\n\n\n\n> One \n\nMine\n\nMore\n", "Page\n\nMore", ["Mine\n\nMore"]),
+    ],
+)
+@pytest.mark.parametrize("newline", ["\n", "\r\n"])
+def test_an_omnivore_page_note_is_not_a_highlights(markdown, page_note, notes, newline):
+    files = files_of("omnivore")
+    files["highlights/tides-18f00000002.md"] = markdown.replace("\n", newline)
+    tides = read(zipped(files))[1]
+    assert (tides.note, [quote.note for quote in tides.quotes]) == (page_note, notes)
+
+
+def test_pinboard_is_not_taken_for_linkding():
+    links = "".join(
+        f'<DT><A HREF="{SNAILS}" ADD_DATE="1" PRIVATE="0" TOREAD="{flag}" TAGS="">S</A>'
+        for flag in "01"
+    )
+    found = read(f"{NETSCAPE}<TITLE>Pinboard Bookmarks</TITLE><DL>{links}</DL>")
+    assert [one.archived for one in found] == [True, False]
+
+
+CAFE, META = "https://example.org/café", "<meta charset=koi8-r>"
+QUOTING_A_CHARSET = {
+    "wallabag.json": f'[{{"is_archived": 0, "content": "{META}", "url": "{CAFE}"}}]',
+    "part_0.csv": f"{POCKET}{META},{CAFE},,,unread",
+    "list.md": f"- [What {META} does]({CAFE})",
+    "metadata_0_to_20.json": f'[{{"slug": "{META}", "savedAt": null, "url": "{CAFE}"}}]',
+}
+
+
+@pytest.mark.parametrize("name", QUOTING_A_CHARSET)
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_quoted_charset_is_not_the_files(name, encoding):
+    data = QUOTING_A_CHARSET[name].encode(encoding)
+    assert [one.url for one in read(data) + read(zipped({name: data}))] == [CAFE, CAFE]
+
+
+def test_an_html_export_declares_its_own_charset():
+    html = f'{NETSCAPE}{META}<DL><DT><A HREF="{SNAILS}">Я</A>'
+    assert read(html.encode("koi8-r")) == [saved(SNAILS, "Я")]
+
+
 def test_wallabag_in_its_other_forms():
     first = {"0": "1", "url": SNAILS, "title": "S", "is_read": "1", "is_fav": "0", "tags": "a,b"}
     assert read([None, first]) == [saved(SNAILS, "S", tags=("a", "b"), archived=True)]

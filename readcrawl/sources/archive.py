@@ -8,10 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO
 
-from w3lib.encoding import html_to_unicode
-
 from readcrawl.model import UsageError
 from readcrawl.sources import limits, values
+from readcrawl.sources.decoding import to_text
 from readcrawl.sources.json_reader import parse_json
 
 _LITTER = re.compile(r"(^|/)(__MACOSX/|\.[^/]*$|Thumbs\.db$|desktop\.ini$|$)")
@@ -76,8 +75,8 @@ class Archive:
         with self.opened(path) as file:
             return file.read(member.file_size + 1)
 
-    def text(self, path: str, content_type: str | None = None) -> str:
-        return values.text(html_to_unicode(content_type, self.data(path))[1])
+    def text(self, path: str) -> str:
+        return values.text(to_text(self.data(path)))
 
     def json(self, path: str) -> object:
         with inside(path):

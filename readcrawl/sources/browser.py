@@ -1,16 +1,21 @@
-"""Exports in HTML: the Netscape format of browsers, and Pocket's ril_export.html."""
+"""Exports in HTML: the Netscape format of browsers, Pocket's ril_export.html and Instapaper's."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import chain, pairwise
 
-from readcrawl.sources import values
+from readcrawl.sources import instapaper, values
 from readcrawl.sources.bookmark import Bookmark, Collection
 from readcrawl.sources.dates import moment
 from readcrawl.sources.limits import limited
 
 _NETSCAPE = re.compile(r"<!DOCTYPE\s+NETSCAPE-Bookmark|<DT>\s*<(A|H3)\s[^<>]*ADD_DATE=", re.I)
 _POCKET = re.compile(r"<title>\s*Pocket Export|<a\s[^<>]*time_added=", re.I)
+_INSTAPAPER = re.compile(r"<title>\s*Instapaper: Export", re.I)
+# linkding does not name itself. Its links have the same three attributes as Pinboard's.
+_LINKDING = re.compile(r"<A(?=[^<>]*\sPRIVATE=)(?=[^<>]*\sTOREAD=)(?=[^<>]*\sTAGS=)", re.I)
+_PINBOARD = re.compile(r"<title>\s*Pinboard", re.I)
 _HEAD_CHARACTERS = 20_000
 
 _STRUCTURE = frozenset(("a", "h1", "h3", "dl", "dt", "dd"))
@@ -25,7 +30,8 @@ _ROOT_NAMES = frozenset(
         ",favoritos,otros marcadores"
     ).split(",")
 )
-_ARCHIVED_TAG = "linkding:bookmarks.archived"
+_ARCHIVED_TAGS = frozenset(("linkding:bookmarks.archived", "linkding:archived"))
+_NOTE_MARKER = re.compile(r"\[/?linkding-notes\]")
 # Without a bound, folders nested without end would give each link thousands of tags.
 _MAX_FOLDERS = 20
 
@@ -47,9 +53,14 @@ class _Mark:
 def read(html: str) -> Collection | None:
     """None for any other HTML."""
     if _NETSCAPE.search(html, 0, _HEAD_CHARACTERS):
-        return Collection("browser bookmarks", limited(_netscape(html)))
+        head = html[:_HEAD_CHARACTERS]
+        is_linkding = bool(_LINKDING.search(head)) and not _PINBOARD.search(head)
+        source = "linkding" if is_linkding else "browser bookmarks"
+        return Collection(source, limited(_netscape(html, is_linkding)))
     if _POCKET.search(html, 0, _HEAD_CHARACTERS):
         return Collection("Pocket", limited(_pocket(html)))
+    if _INSTAPAPER.search(html, 0, _HEAD_CHARACTERS):
+        return Collection(instapaper.SOURCE, limited(_instapaper(html)))
     return None
 
 
@@ -62,14 +73,24 @@ def _pocket(html: str) -> Iterator[Bookmark]:
             yield replace(_link(mark, ()), archived=archived)
 
 
-def _netscape(html: str) -> Iterator[Bookmark]:
+def _instapaper(html: str) -> Iterator[Bookmark]:
+    folder = ""
+    for mark, following in pairwise(chain(_marks(html), [_Mark("", 0, {})])):
+        if mark.tag == "h1":
+            folder = mark.text
+        elif mark.tag == "a" and "href" in mark.attributes:
+            after = following.text.strip().removeprefix(":") if following.tag == "/a" else ""
+            yield instapaper.in_folder(replace(_link(mark, ()), note=values.prose(after)), folder)
+
+
+def _netscape(html: str, is_linkding: bool) -> Iterator[Bookmark]:
     paths: list[tuple[str, ...]] = [()]
     heading: tuple[str, ...] = ()
     # Held back until it is clear whether a note follows.
     link: Bookmark | None = None
     for mark in _marks(html):
         if link and mark.tag not in ("/a", "/dt"):
-            yield replace(link, note=values.prose(mark.text)) if mark.tag == "dd" else link
+            yield replace(link, note=_note(mark.text)) if mark.tag == "dd" else link
             link = None
         if mark.tag == "h3":
             heading = () if _is_root(mark, paths[-1]) else (mark.text,)
@@ -80,8 +101,16 @@ def _netscape(html: str) -> Iterator[Bookmark]:
             paths.pop()
         elif mark.tag == "a" and "href" in mark.attributes:
             link = None if _PSEUDO_LINK.match(mark.attributes["href"]) else _link(mark, paths[-1])
+            # In linkding this is the state of an ordinary bookmark, and a tag marks the archive.
+            if link and mark.attributes.get("toread") == "0" and not is_linkding:
+                link = replace(link, archived=True)
     if link:
         yield link
+
+
+def _note(description: str) -> str | None:
+    """linkding puts the user's notes after the page's description, between markers."""
+    return "\n\n".join(filter(None, map(values.prose, _NOTE_MARKER.split(description)))) or None
 
 
 def _is_root(heading: _Mark, parents: tuple[str, ...]) -> bool:
@@ -101,8 +130,8 @@ def _link(mark: _Mark, folders: tuple[str, ...]) -> Bookmark:
         url,
         title=values.title(mark.text, url),
         saved_at=moment(attributes.get("add_date") or attributes.get("time_added")),
-        tags=tuple(tag for tag in tags if tag != _ARCHIVED_TAG),
-        archived=attributes.get("toread") == "0" or _ARCHIVED_TAG in tags,
+        tags=tuple(tag for tag in tags if tag not in _ARCHIVED_TAGS),
+        archived=not _ARCHIVED_TAGS.isdisjoint(tags),
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from readcrawl.sources import dates, native, values, wallabag
+from readcrawl.sources import dates, instapaper, native, values, wallabag
 from readcrawl.sources.bookmark import Bookmark, Collection, Quote
 from readcrawl.sources.prose import is_address
 from readcrawl.sources.rows import DELIMITERS, column_name, read_rows, split_lines
@@ -41,15 +41,9 @@ def _pocket(bookmark: Bookmark, cells: Cells) -> Bookmark:
 
 
 def _instapaper(bookmark: Bookmark, cells: Cells) -> Bookmark:
-    folder, selection = cells.get("folder", ""), cells.get("selection")
-    own_folder = "" if folder.lower() in ("unread", "archive", "starred") else folder
-    return replace(
-        bookmark,
-        tags=values.tags([*values.listed(cells.get("tags")), own_folder]),
-        archived=folder.lower() == "archive",
-        favorite=folder.lower() == "starred",
-        quotes=(Quote(selection),) if selection else (),
-    )
+    tags, selection = values.tags(values.listed(cells.get("tags"))), cells.get("selection")
+    bookmark = replace(bookmark, tags=tags, quotes=(Quote(selection),) if selection else ())
+    return instapaper.in_folder(bookmark, cells.get("folder", ""))
 
 
 def _raindrop(bookmark: Bookmark, cells: Cells) -> Bookmark:
@@ -99,7 +93,7 @@ NATIVE = Dialect("readcrawl", ("savedat", "progress", "highlights"), ("savedat",
 _EXPORTS = (
     POCKET,
     _READWISE,
-    Dialect("Instapaper", ("selection", "folder"), ("timestamp",), _instapaper),
+    Dialect(instapaper.SOURCE, ("selection", "folder"), ("timestamp",), _instapaper),
     Dialect("Raindrop", ("excerpt", "created", "cover"), ("created",), _raindrop),
     Dialect("wallabag", ("mimetype", "creationdate"), ("creationdate",), wallabag.from_row, True),
     NATIVE,

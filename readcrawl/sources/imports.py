@@ -9,8 +9,6 @@ from contextlib import contextmanager
 from itertools import chain
 from typing import IO, BinaryIO
 
-from w3lib.encoding import html_to_unicode
-
 from readcrawl.model import UsageError
 from readcrawl.sources import (
     browser,
@@ -26,6 +24,7 @@ from readcrawl.sources import (
 )
 from readcrawl.sources.archive import Archive, inside
 from readcrawl.sources.bookmark import Collection
+from readcrawl.sources.decoding import to_text
 from readcrawl.sources.json_reader import parse_json
 from readcrawl.sources.lists import entries_in_list
 from readcrawl.sources.table import Entry
@@ -160,7 +159,7 @@ def _decoded(data: bytes) -> str:
     for kind, signature in _NOT_TEXT.items():
         if signature.match(data):
             raise UsageError(f"it is {kind}, not a text file; {_SAVE_AS_TEXT}")
-    text = html_to_unicode(None, data)[1]
+    text = to_text(data)
     if len(_CONTROL.findall(text, 0, _HEAD_CHARACTERS)) > 8:
         raise UsageError(f"it is not a text file; {_SAVE_AS_TEXT}")
     return values.text(text)

@@ -2,7 +2,10 @@
 
 import re
 from dataclasses import replace
+from itertools import zip_longest
 from typing import Any
+
+from w3lib.encoding import html_to_unicode
 
 from readcrawl.sources import values
 from readcrawl.sources.archive import Archive, inside
@@ -11,8 +14,6 @@ from readcrawl.sources.dates import moment
 from readcrawl.sources.limits import limited
 
 _SOURCE = "Omnivore"
-# A stored page may still declare the encoding that its site used.
-_UTF8 = "text/html; charset=utf-8"
 _LABELS = re.compile(r"#[^\s#][^\n]*")
 _LINK = re.compile(r"(!?)\[([^\[\]]*)\]\((?:[^()\s]|\([^()\s]*\))*\)")
 _EMPHASIS = re.compile(r"(?<![\w\\])(\*\*|[*_`])(?=\S)([^*_`\n]+)(?<=[^\s\\])\1(?!\w)")
@@ -40,15 +41,17 @@ def read(archive: Archive) -> Collection | None:
     bookmarks = []
     for number, (folder, item) in enumerate(items, 1):
         bookmark, slug = _bookmark(number, item), values.text(item.get("slug"))
-        html = _optional(archive, f"{folder}content/{slug}.html")
+        html = values.prose(_optional(archive, f"{folder}content/{slug}.html"))
         highlights = _optional(archive, f"{folder}highlights/{slug}.md")
-        bookmarks.append(_with_highlights(replace(bookmark, html=html), highlights or ""))
+        bookmarks.append(_with_highlights(replace(bookmark, html=html), highlights))
     return Collection(_SOURCE, bookmarks)
 
 
-def _optional(archive: Archive, path: str) -> str | None:
+def _optional(archive: Archive, path: str) -> str:
+    """Always UTF-8, though a stored page may still declare the encoding that its site used."""
     with inside(path):
-        return values.prose(archive.text(path, _UTF8)) if path in archive else None
+        data = archive.data(path) if path in archive else b""
+    return values.text(html_to_unicode("text/html; charset=utf-8", data)[1]).replace("\r\n", "\n")
 
 
 def _bookmark(number: int, item: dict[str, Any]) -> Bookmark:
@@ -65,17 +68,27 @@ def _bookmark(number: int, item: dict[str, Any]) -> Bookmark:
 
 
 def _with_highlights(bookmark: Bookmark, markdown: str) -> Bookmark:
-    """A quotation, then its labels, then its note. What precedes them all is about the page."""
+    """A quotation, then its labels, then its note. What precedes them all is about the page.
+
+    Omnivore also ends a note on the page with an extra blank line. Nothing marks where that note
+    starts, so after a highlight only its last paragraph is known to be about the page.
+    """
     page_notes: list[str] = []
     quotes: list[tuple[str, list[str]]] = []
     labels: list[str] = []
     notes = page_notes
-    for block in filter(None, map(str.strip, markdown.split("\n\n"))):
+    blocks = [block.strip() for block in markdown.split("\n\n")]
+    for block, following in zip_longest(blocks, blocks[1:]):
+        if not block:
+            continue
         if block.startswith(">"):
             notes = []
             quotes.append((_plain(re.sub(r"(?m)^> ?", "", block)), notes))
         elif quotes and not notes and _LABELS.fullmatch(block):
             labels += block[1:].split(" #")
+        elif following == "":
+            notes = page_notes
+            notes.append(block)
         else:
             notes.append(block)
     return replace(

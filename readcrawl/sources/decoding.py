@@ -1,0 +1,13 @@
+"""From a file's bytes to its text."""
+
+from frostwork.encoding import autodetect_encoding
+from w3lib.encoding import html_to_unicode
+
+_DOCUMENT_STARTS = (b"<!doctype", b"<?xml", b"<html")
+
+
+def to_text(data: bytes) -> str:
+    """Only an HTML or XML document declares its encoding. Elsewhere a `<meta>` is quoted text."""
+    is_document = data[:100].lstrip().lower().startswith(_DOCUMENT_STARTS)
+    content_type = None if is_document else f"text/plain; charset={autodetect_encoding(data)}"
+    return html_to_unicode(content_type, data)[1]
