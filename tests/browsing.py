@@ -15,7 +15,8 @@ from readcrawl.crawl.browser.executable import find_chromium
 from readcrawl.crawl.browser.proxy import VettingProxy
 from readcrawl.crawl.guard import Guard
 from tests.running import wait_until
-from tests.site import Reply
+from tests.serving import save, settled
+from tests.site import Reply, article
 
 PASSWORD = "correct horse"
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
@@ -92,12 +93,32 @@ def until(page, condition):
     return wait_until(lambda: page.wait_for_timeout(20) or condition())
 
 
+def pause(page):
+    """Long enough that the next tap in the same place is not the second of a double tap."""
+    page.wait_for_timeout(450)
+
+
 def is_sent(page):
     return not page.evaluate("Object.keys(localStorage).join().includes('queued')")
 
 
 def highlights(client, saved):
     return client.get(f"/api/v1/saves/{saved['id']}/highlights").json()["items"]
+
+
+def add_saves(client, site, *names):
+    """In the order in which the list will show them."""
+    urls = [site.add(f"/{name}", article(f"many {name}", title=name)) for name in names]
+    added = [save(client, url) for url in reversed(urls)]
+    return [settled(client, one) for one in reversed(added)]
+
+
+def listed(client, **filters):
+    return client.get("/api/v1/saves", params=filters).json()["items"]
+
+
+def card(page, title):
+    return page.locator("main li").filter(has=page.get_by_role("heading", name=title))
 
 
 def titles(page):

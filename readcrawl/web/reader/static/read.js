@@ -8,6 +8,8 @@ const card = one("#controls");
 const WATCH_MILLISECONDS = 1000;
 const WATCHES = 60;
 const IMAGE_RETRY_MILLISECONDS = 3000;
+// The list can be slow to come, and meanwhile a second press must not take the first one back.
+let isLeaving = false;
 
 /** Reloads when the page's status or content has changed on the server. */
 async function watch(left = WATCHES) {
@@ -21,6 +23,7 @@ async function watch(left = WATCHES) {
 /** The list offers the undo. */
 function leave(message, undo) {
   sessionStorage.setItem("undo", JSON.stringify({ message, undo: { ...undo, save: idOf(card) } }));
+  isLeaving = true;
   location.assign("/");
 }
 
@@ -28,11 +31,13 @@ const actions = {
   ...ACTIONS,
   type: () => ask(one("#appearance")),
   archive() {
+    if (isLeaving) return;
     const archived = !isOn(card, "archive");
     change(card, { archived }, { leaving: archived });
     if (archived) leave("Archived", { kind: "change", changes: { archived: false } });
   },
   delete() {
+    if (isLeaving) return;
     enqueue({ kind: "delete", save: idOf(card) }, { leaving: true });
     leave("Deleted", { kind: "undelete" });
   },
@@ -43,6 +48,7 @@ const actions = {
 };
 
 addEventListener("click", ({ target }) => actions[target.closest("button[data-action]")?.dataset.action]?.(card));
+addEventListener("pageshow", () => (isLeaving = false));
 events.addEventListener("change", () => showChanges(card));
 events.addEventListener("applied", ({ detail }) => detail.kind === "refresh" && watch());
 onKeys({

@@ -1,0 +1,107 @@
+"""Double taps and held keys change one save, in real Chromium."""
+
+import time
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browsing import (
+    PASSWORD,
+    PHONE,
+    add_saves,
+    card,
+    is_sent,
+    listed,
+    log_in,
+    pause,
+    titles,
+    until,
+)
+
+FISH = ["Bass", "Carp", "Dace", "Eels", "Pike", "Rudd"]
+
+
+def middle(button):
+    button.scroll_into_view_if_needed()
+    box = button.bounding_box()
+    return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
+
+def double_tap(button, by_touch=False, between=lambda: None):
+    """Each tap carries its own time, so a busy machine cannot stretch the gap."""
+    page, (x, y) = button.page, middle(button)
+    session = page.context.new_cdp_session(page)
+    pause(page)
+    start = time.time()
+    for count, at in ((1, start), (2, start + 0.2)):
+        if by_touch:
+            for kind, points in (("touchStart", [{"x": x + 3 * count, "y": y}]), ("touchEnd", [])):
+                touch = {"type": kind, "touchPoints": points, "timestamp": at}
+                session.send("Input.dispatchTouchEvent", touch)
+        else:
+            for kind in ("mousePressed", "mouseReleased"):
+                press = {"type": kind, "x": x, "y": y, "button": "left", "clickCount": count}
+                session.send("Input.dispatchMouseEvent", press | {"timestamp": at})
+        if count == 1:
+            between()
+        page.wait_for_timeout(200)
+
+
+@pytest.mark.parametrize("by_touch", [False, True], ids=["mouse", "touch"])
+def test_a_double_tap_acts_once(serve, site, device, by_touch):
+    server = serve()
+    ida = server.user("ida", PASSWORD)
+    add_saves(ida, site, *FISH)
+    page = log_in(device(server, **(PHONE if by_touch else {})))
+    double_tap(card(page, "Bass").get_by_role("button", name="Delete"), by_touch)
+    expect(titles(page)).to_have_text(FISH[1:])
+    double_tap(card(page, "Carp").get_by_role("button", name="Archive"), by_touch)
+    expect(titles(page)).to_have_text(FISH[2:])
+
+    page.get_by_label("Select Dace").check()
+    page.evaluate("addEventListener('click', () => (window.clicks = (window.clicks ?? 0) + 1))")
+    double_tap(page.locator("#bulk").get_by_role("button", name="Delete"), by_touch)
+    assert page.evaluate("clicks") == 1
+    expect(titles(page)).to_have_text(FISH[3:])
+
+    page.get_by_role("link", name="Eels").click()
+    expect(page.locator("#text")).to_be_visible()
+    delete = page.get_by_role("button", name="Delete")
+    x, y = middle(delete)
+    cover_the_place = """([x, y]) => {
+        const link = document.querySelector("a[href='/settings']");
+        Object.assign(link.style, { position: "fixed", left: `${x - 20}px`, top: `${y - 20}px` });
+    }"""
+
+    def reach_the_list():
+        expect(titles(page)).to_have_text(FISH[4:])
+        page.evaluate(cover_the_place, [x, y])
+
+    double_tap(delete, by_touch, reach_the_list)
+    until(page, lambda: is_sent(page))
+    assert page.url == f"{server.origin}/"
+    assert [one["title"] for one in listed(ida, archived=False)] == FISH[4:]
+
+
+def test_a_held_key_acts_once_and_quick_triage_works(reading, site):
+    _, ida, _, page = reading
+    add_saves(ida, site, *FISH)
+    page.reload()
+
+    def hold(key):
+        for _ in range(3):
+            page.keyboard.down(key)
+        page.keyboard.up(key)
+
+    page.keyboard.press("j")
+    hold("a")
+    card(page, "Carp").get_by_role("button", name="Delete").focus()
+    hold("Enter")
+    expect(titles(page)).to_have_text([*FISH[2:], "Otters"])
+    for key in "a#":
+        page.keyboard.press(key)
+    place = middle(card(page, "Pike").get_by_role("button", name="Archive"))
+    for _ in range(2):
+        page.mouse.click(*place)
+        pause(page)
+    expect(titles(page)).to_have_text(["Otters"])
