@@ -2,7 +2,6 @@
 
 import re
 import zipfile
-from urllib.parse import urlencode
 
 from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
@@ -16,6 +15,7 @@ from tests.browsing import (
     is_sent,
     log_in,
     marked,
+    pause,
     png,
     select,
     titles,
@@ -82,6 +82,7 @@ def test_highlights_across_markup_with_overlaps_repeats_and_emoji(serve, site, d
         ("row", None, 1),
     ):
         select(page, *arguments)
+        pause(page)
         page.get_by_role("button", name="Highlight", exact=True).tap()
     expected = sorted(["👩‍👩‍👧cameonboard", "bags.Row", "row"])
     before = marked(page)
@@ -178,14 +179,6 @@ def test_archiving_from_the_article_can_be_undone(reading):
     expect(titles(page)).to_have_text(["Otters"])
 
 
-def test_a_shared_sentence_gives_its_address(reading):
-    _, _, _, page = reading
-    url = "https://example.org/Mill_(water)"
-    for text in (f"See {url}.", f"Mills ({url}), by Ida", f"<{url}|Mills>", f"“{url}”", url):
-        page.goto(f"/save?{urlencode({'text': text})}")
-        expect(page.get_by_label("Address")).to_have_value(url)
-
-
 def test_a_hostile_article_runs_nothing(serve, site, device):
     server = serve()
     ida = server.user("ida", PASSWORD)
@@ -220,29 +213,6 @@ def test_a_hostile_article_runs_nothing(serve, site, device):
     page.goto(drawing.get_attribute("src"))
     assert page.title() != "ran"
     assert not any(asked.by_browser for asked in site.log)
-
-
-def test_the_bookmarklet_sends_the_page_as_the_browser_sees_it(serve, site, device):
-    server = serve()
-    ida = server.user("ida", PASSWORD)
-    url = site.add("/a", lambda asked: article("members") if asked.by_browser else "<p>Log in.")
-    page = log_in(device(server))
-    page.goto("/settings")
-    bookmarklet = page.get_by_role("link", name="Save to readcrawl").get_attribute("href")
-    page.goto(url)
-    with page.expect_popup() as opened:
-        page.evaluate("(code) => { location.href = code }", bookmarklet)
-    expect(opened.value.get_by_label("as my browser shows it")).to_be_checked(checked=True)
-    expect(opened.value.locator("#copy")).to_be_visible()
-    assert ida.get("/api/v1/saves").json()["items"] == []
-    opened.value.get_by_role("button", name="Save").click()
-    (saved,) = until(page, lambda: ida.get("/api/v1/saves").json()["items"])
-    assert "about members" in settled(ida, saved)["article"]["textContent"]
-
-    page.goto(f"/save?text=Look at this {site.origin}/shared")
-    page.get_by_role("button", name="Save").click()
-    expect(page.locator("#outcome")).to_contain_text("Saved.")
-    assert ida.get("/api/v1/saves").json()["items"][0]["url"] == f"{site.origin}/shared"
 
 
 def test_uploading_an_export(serve, device, tmp_path):

@@ -40,17 +40,10 @@ export function onKeys(actions) {
     const action = actions[event.key] ?? common[event.key];
     if (action && !isTyping && !event.ctrlKey && !event.metaKey && !event.altKey) {
       event.preventDefault();
-      action();
+      // A key that is held down may move through the list, but changes only one save.
+      if (!event.repeat || "jk".includes(event.key)) action();
     }
   });
 }
 
 export const splitTags = (text) => text.split(/[,，、]/).map((tag) => tag.trim()).filter(Boolean);
-
-/** Apps share an address inside a sentence as often as alone. */
-export function addressIn(text) {
-  if (/^https?:\S+$/i.test(text.trim())) return text.trim();
-  // A bracket is the address's own only if it opens and closes in it.
-  const found = text.match(/https?:\/\/(\([^\s()]*\)|\[[^\s[\]]*\]|[^\s()[\]<>|"“”«»，。、；（）「」])+/i);
-  return found?.[0].replace(/[.,;:!?'’…]+$/, "") ?? text.trim();
-}

@@ -1,7 +1,9 @@
+import { addressesIn, leftOut } from "./addresses.js";
 import { updateCopySoon } from "./app.js";
-import { addressIn, all, element, onKeys, one, toast } from "./dom.js";
+import { all, element, onKeys, one, toast } from "./dom.js";
 import { connection, enqueue, events, forgetApplied, isSameUser, pending, sinceRendering } from "./queue.js";
 import { ACTIONS, askForTags, change, idOf, isOn, showChanges } from "./saves.js";
+import { saveAddresses } from "./saving.js";
 
 const list = one("#saves");
 const view = list.dataset.view;
@@ -126,9 +128,12 @@ one("#bulk").addEventListener("click", ({ target }) => {
 
 one("#add").addEventListener("submit", (event) => {
   event.preventDefault();
-  enqueue({ kind: "save", url: addressIn(one("#add input").value) });
-  event.target.reset();
-  if (view !== "unread") toast("Saved to your unread list");
+  const input = one("#add input");
+  const paste = addressesIn(input.value);
+  // They stay, so that saving them too is one more press.
+  input.value = paste.doubtful.join(" ");
+  const speaksForItself = view === "unread" && paste.addresses.length === 1 && !paste.hasProse;
+  saveAddresses(paste.addresses.map((url) => ({ url })), ({ message }) => speaksForItself || toast(`${message} ${leftOut(paste)}`));
 });
 
 events.addEventListener("change", show);

@@ -99,20 +99,27 @@ async function sendAll() {
   tell("change");
 }
 
-async function post(operations) {
+function post(operations) {
   const body = operations.map(({ order, queuedAt, shown, ...fields }) => ({
     ...fields,
     age: Math.max(0, Date.now() - queuedAt) / 1000,
   }));
-  const reply = await fetch("/api/v1/operations", {
-    method: "POST",
+  return callApi("POST", "/api/v1/operations", body);
+}
+
+/** At once, for what cannot wait in the queue. An error's message is fit to show. */
+export async function callApi(method, path, body) {
+  const reply = await fetch(path, {
+    method,
     headers: { "Content-Type": "application/json", "X-CSRF-Token": csrf() },
     body: JSON.stringify(body),
-    signal: AbortSignal.timeout(PATIENCE_MILLISECONDS),
-  });
-  if (reply.status === 403 && (await renewCsrf())) return post(operations);
-  if (!reply.ok) throw Object.assign(new Error(), { status: reply.status });
-  return reply.json();
+    // A whole page can take long to send.
+    signal: body?.html ? null : AbortSignal.timeout(PATIENCE_MILLISECONDS),
+  }).catch(() => null);
+  if (reply?.status === 403 && (await renewCsrf())) return callApi(method, path, body);
+  if (reply?.ok) return reply.status === 204 ? null : reply.json();
+  const reason = (await reply?.json().catch(() => null))?.error ?? "the server cannot be reached";
+  throw Object.assign(new Error(reason), { status: reply?.status });
 }
 
 /** For a page from an earlier login, if the same user has logged in again. */

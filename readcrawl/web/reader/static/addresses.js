@@ -1,0 +1,42 @@
+// Finding the addresses in what was pasted or shared: one, a list, or sentences.
+
+const HOST = String.raw`(?:[\p{L}\d-]+\.)+\p{L}{2,}`;
+// A bracket is the address's own only if it opens and closes in it.
+const REST = String.raw`(?:\([^\s()]*\)|\[[^\s[\]]*\]|[^\s()[\]<>|"“”«»，。、；（）「」])`;
+// Without a scheme it takes "www." or a path to tell an address from a name such as Node.js.
+const START = String.raw`https?://|(?<![^\s(<["“])(?:www\.|${HOST}(?::\d+)?(?=/))`;
+const IN_A_SENTENCE = new RegExp(`(?:${START})${REST}+`, "giu");
+const WHOLE_WORD = new RegExp(String.raw`^(?:https?://|${HOST}(?::\d+)?(?:[/?#]|$))(?!.*https?://)`, "iu");
+const MAY_BE_ONE = new RegExp(`://|${HOST}`, "u");
+// A comma is the address's own unless another address starts after it.
+const JOINT = new RegExp(String.raw`[,;，、；]+(?=\s|$|['‘]?https?://|www\.|${HOST}/)`, "giu");
+const BETWEEN_HOSTS = new RegExp(String.raw`(?<=(?:^|[\s,;])(?:https?://)?${HOST})[,;]`, "giu");
+const PUNCTUATION = /[.,;:!?'’…]+$/;
+
+const wordsOf = (text) => text.split(/\s+/).filter(Boolean);
+
+/** `doubtful` are the words left out that may be addresses; `hasProse` is whether any were left out. */
+export function addressesIn(text) {
+  const spaced = text.replace(JOINT, " ").replace(BETWEEN_HOSTS, " ");
+  const words = wordsOf(spaced);
+  if (words.length && words.every((word) => WHOLE_WORD.test(word))) {
+    // In a plain list a full stop is the address's own, as in /wiki/Apple_Inc.
+    const addresses = spaced === text ? words : words.map((word) => word.replace(PUNCTUATION, ""));
+    return { addresses: [...new Set(addresses)], doubtful: [], hasProse: false };
+  }
+  const found = (spaced.match(IN_A_SENTENCE) ?? []).map((address) => address.replace(PUNCTUATION, ""));
+  // The server knows more forms, such as localhost:8000, and says why if it is none.
+  if (!found.length) return { addresses: [text.trim()], doubtful: [], hasProse: false };
+  const others = wordsOf(spaced.replace(IN_A_SENTENCE, " "));
+  return {
+    addresses: [...new Set(found)],
+    doubtful: others.filter((word) => MAY_BE_ONE.test(word)).map((word) => word.replace(PUNCTUATION, "")),
+    hasProse: others.some((word) => /[\p{L}\d]/u.test(word)),
+  };
+}
+
+/** A sentence about the part of a paste that is not saved, if there is any. */
+export function leftOut({ doubtful, hasProse }) {
+  if (doubtful.length) return `Left out: ${doubtful.join(" ")}`;
+  return hasProse ? "The other words were left out." : "";
+}
