@@ -10,14 +10,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby, takewhile
 
 import numpy as np
+from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import Indel, LCSseq
 
 from readcrawl.library.sentences import Sentence
 
-# Shares of words in common: for an edited form of a sentence, and for a rival to be considered.
+# The share of its words that an edited sentence keeps. Fewer will do if its place is certain.
 _EDITED = 0.6
+_EDITED_ONE_FOR_ONE = 0.5
+# The share that makes another sentence a rival.
 _SIMILAR = 0.4
+_NO_CLAIM = -1
 # A short line, such as "Approved", can be edited without keeping any word.
 _FEW_WORDS = 3
 # Less text than this can turn up elsewhere by chance. In bytes, so that Chinese counts for more.
@@ -133,6 +137,7 @@ class Alignment:
                 if len(olds) == len(news):
                     claims.update(zip(olds, news, strict=True))
                 elif news:
+                    # A copy came or went here, so a claim from another gap is in doubt too.
                     for was in olds:
                         old_claims[was].add(None)
                     for now in news:
@@ -147,10 +152,8 @@ class Alignment:
     def _pair_edited(self) -> bool:
         """Sentences edited in place, unless a lost sentence from anywhere fits as well."""
         olds, news = _comparable(self.old, self.new_of), _comparable(self.new, self.old_of)
-        old_words, new_words = (
-            [self.old[at].words for at in olds],
-            [self.new[at].words for at in news],
-        )
+        old_words = [self.old[was].words for was in olds]
+        new_words = [self.new[now].words for now in news]
         old_sizes = np.array([len(words) for words in old_words], np.float32)
         new_sizes = np.array([len(words) for words in new_words], np.float32)
         if not 0 < len(olds) * len(news) <= _MOST_COMPARISONS:
@@ -163,31 +166,43 @@ class Alignment:
         for old_gap, new_gap in self._gaps():
             rows = slice(*np.searchsorted(olds, (old_gap.start, old_gap.stop)))
             columns = slice(*np.searchsorted(news, (new_gap.start, new_gap.stop)))
-            is_candidate[rows, columns] = likeness[rows, columns] >= _EDITED
-            if self._is_sole_replacement(old_gap, new_gap):
+            is_replaced = self._is_replaced_one_for_one(old_gap, new_gap)
+            least = _EDITED_ONE_FOR_ONE if is_replaced else _EDITED
+            is_candidate[rows, columns] = likeness[rows, columns] >= least
+            if is_replaced and len(old_gap) == 1:
                 longer = np.maximum.outer(old_sizes[rows], new_sizes[columns])
                 is_candidate[rows, columns] |= longer - shared[rows, columns] <= _FEW_WORDS
-        before = len(self.new_of)
-        best = np.where(is_candidate, likeness, -1).argmax(axis=1)
-        # From here on `shared` scores the claims that are still open, and -1 is no claim.
-        shared[(likeness < _SIMILAR) & ~is_candidate] = -1
-        for row in sorted(range(len(olds)), key=lambda row: -likeness[row, best[row]]):
-            column = best[row]
-            score = shared[row, column]
-            if not is_candidate[row, column] or score < 0:
-                continue
-            if (
-                (shared[:, column] >= score).sum()
-                == (shared[row, is_candidate[row]] >= score).sum()
-                == 1
-            ):
-                self._pair(olds[row], news[column])
-                shared[row, :] = shared[:, column] = -1
-        return len(self.new_of) > before
+        winners = list(_clear_winners(shared, likeness, is_candidate))
+        for row, column in winners:
+            self._pair(olds[row], news[column])
+        return bool(winners)
 
-    def _is_sole_replacement(self, old_gap: range, new_gap: range) -> bool:
-        was, now = old_gap.start, new_gap.start
-        return all(self.new_of.get(was + step) == now + step for step in (-1, 1))
+    def _is_replaced_one_for_one(self, old_gap: range, new_gap: range) -> bool:
+        return (
+            len(old_gap) == len(new_gap)
+            and self.new_of[old_gap.start - 1] == new_gap.start - 1
+            and self.new_of[old_gap.stop] == new_gap.stop
+        )
+
+
+def _clear_winners(
+    shared: NDArray[np.int16], likeness: NDArray[np.floating], is_candidate: NDArray[np.bool]
+) -> Iterator[Pair]:
+    """Candidates, most alike first, that share more words than any rival that is still free.
+
+    Rows are old sentences and columns are new ones.
+    """
+    claims = np.where(is_candidate | (likeness >= _SIMILAR), shared, _NO_CLAIM)
+    best = np.where(is_candidate, likeness, -1).argmax(axis=1)
+    for row, column in sorted(enumerate(best), key=lambda cell: -likeness[cell]):
+        claim = claims[row, column]
+        if not is_candidate[row, column] or claim == _NO_CLAIM:
+            continue
+        claimants = (claims[:, column] >= claim).sum()
+        homes = (claims[row, is_candidate[row]] >= claim).sum()
+        if claimants == homes == 1:
+            claims[row, :] = claims[:, column] = _NO_CLAIM
+            yield row, column
 
 
 def _places(sentences: list[Sentence], indexes: Iterable[int]) -> dict[str, list[int]]:

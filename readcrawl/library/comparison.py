@@ -33,6 +33,7 @@ class Comparison:
 
     def _through_partners(self, start: int, end: int) -> Span | None:
         """What became of the passage's sentences, if most of it is still in one piece."""
+        # For each piece: how much of the passage it holds, and its start and end.
         pieces: list[tuple[int, int, int]] = []
         previous = -1
         for was in self._covering(start, end):
@@ -63,8 +64,6 @@ class Comparison:
         old, new = self._old[was], self._new[now]
         if old.solid == new.solid:
             return start + new.start - old.start, end + new.start - old.start
-        if (start, end) == (old.start, old.end):
-            return new.start, new.end
         if was not in self._diffs:
             self._diffs[was] = WordDiff(old, new)
         return self._diffs[was].follow(start, end)

@@ -18,7 +18,7 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\u
 _TOKEN = re.compile(rf"\d+(?:[.,]\d+)+|[^\W{_UNSPACED}]+|\S")
 # The full stops of "U.S." and "Dr." do not end a sentence.
 _SENTENCE_END = re.compile(
-    r"""(?:(?<!\b[A-Z])(?<!\b[A-Z][a-z])\.|[!?؟।])["')\]»]*(?=\s)|[。！？]+["'」』）]*|$"""
+    r"""(?:(?<!\b[A-Z])(?<!\b[A-Z][a-z])\.|[!?؟।])["')\]»«]*(?=\s)|[。！？]+["'」』）]*|$"""
 )
 # In bytes, so that a Chinese character counts for more than a letter.
 _DISTINCTIVE_BYTES = 24

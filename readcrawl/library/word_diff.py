@@ -7,6 +7,9 @@ from rapidfuzz.distance import Indel
 
 from readcrawl.library.sentences import Sentence, Span, is_word
 
+# This many tokens can be wholly replaced, between intact neighbours, and still count as an edit.
+_SHORT_PHRASE = 8
+
 
 class WordDiff:
     def __init__(self, old: Sentence, new: Sentence) -> None:
@@ -42,8 +45,12 @@ class WordDiff:
     def _follow_tokens(self, kept: dict[int, int], first: int, stop: int) -> range | None:
         inside = [kept[was] for was in range(first, stop) if was in kept]
         before, after = kept.get(first - 1), kept.get(stop)
-        is_enclosed = before is not None and after is not None
-        if not is_enclosed and 2 * len(inside) < stop - first:
+        is_phrase_replaced = (
+            before is not None
+            and after is not None
+            and max(stop - first, after - before - 1) - len(inside) <= _SHORT_PHRASE
+        )
+        if not is_phrase_replaced and 2 * len(inside) < stop - first:
             return None
         # A replaced word at either end is included only if the word beyond it is still there.
         low = inside[0] if first in kept or before is None else before + 1
