@@ -139,6 +139,12 @@ def test_a_csv_that_is_cut_imports_nothing(end):
         collection(data[: data.rindex(end) + len(end)])
 
 
+@pytest.mark.parametrize("newline", [b"\n", b"\r"])
+def test_a_csv_with_other_line_ends(newline):
+    data = exported("csv", [record(1, note="One"), record(2, note=None)])
+    assert read(data.replace(b"\r\n", newline)) == read(data)
+
+
 def test_a_csv_cell_of_any_length():
     data = exported("csv", [record(1, note="NOTE")])
     assert read(data.replace(b"NOTE", b"n" * 17_000_000))[0].note == "n" * 17_000_000

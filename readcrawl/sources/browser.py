@@ -12,7 +12,7 @@ from readcrawl.sources.limits import limited
 
 _NETSCAPE = re.compile(r"<!DOCTYPE\s+NETSCAPE-Bookmark|<DT>\s*<(A|H3)\s[^<>]*ADD_DATE=", re.I)
 _POCKET = re.compile(r"<title>\s*Pocket Export|<a\s[^<>]*time_added=", re.I)
-_INSTAPAPER = re.compile(r"<title>\s*Instapaper: Export", re.I)
+_INSTAPAPER = re.compile(r"<title>\s*Instapaper:\s+Export", re.I)
 # linkding does not name itself. Its links have the same three attributes as Pinboard's.
 _LINKDING = re.compile(r"<A(?=[^<>]*\sPRIVATE=)(?=[^<>]*\sTOREAD=)(?=[^<>]*\sTAGS=)", re.I)
 _PINBOARD = re.compile(r"<title>\s*Pinboard", re.I)

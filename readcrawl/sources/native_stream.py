@@ -19,7 +19,9 @@ HEAD_BYTES = 256
 
 _PIECE_BYTES = 1 << 18
 _JSON_OBJECT = re.compile(r'\s*\{\s*"')
-_CSV_HEADER = codecs.BOM_UTF8 + b"url,title,savedAt,tags,archived,favorite,progress,note,highlights"
+_CSV_HEADER = re.compile(
+    rb"\xef\xbb\xbfurl,title,savedAt,tags,archived,favorite,progress,note,highlights[\w,]*\r?\n"
+)
 
 
 def may_be_json(head: bytes) -> bool:
@@ -29,7 +31,7 @@ def may_be_json(head: bytes) -> bool:
 
 def is_csv(head: bytes) -> bool:
     """As readcrawl writes it. One that was saved in another form is read like any table."""
-    return head.startswith(_CSV_HEADER)
+    return bool(_CSV_HEADER.match(head))
 
 
 def read_json(file: IO[bytes], head: bytes, most_saves: int) -> Collection | None:
