@@ -26,6 +26,7 @@ from readcrawl.model import UsageError
 from readcrawl.store.database import Database, configured_url
 from readcrawl.web.admission import Admission
 from readcrawl.web.app import create_app
+from readcrawl.web.deadlines import HeaderDeadlineProtocol
 from readcrawl.web.services import Exposure, Services
 
 _REQUESTS_FINISH_WITHIN = 5
@@ -91,6 +92,7 @@ async def _serve(
             access_log=options.verbose,
             server_header=False,
             lifespan="off",
+            http=HeaderDeadlineProtocol,
             ws="none",
             timeout_graceful_shutdown=_REQUESTS_FINISH_WITHIN,
         )

@@ -81,8 +81,9 @@ async def extract_article(
     markdown: bool = False,
 ) -> Response:
     """The article in HTML that you supply, as JSON or as the body. Nothing is fetched."""
+    # Before taking a place, which a client that stops halfway would otherwise hold.
+    html: str | bytes = await request.body()
     with using.admission.place(object()):
-        html: str | bytes = await request.body()
         content_type = request.headers.get("content-type", "").lower()
         if content_type.startswith("application/json"):
             try:

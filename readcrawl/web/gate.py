@@ -1,13 +1,16 @@
-"""What every request passes first: its Host, where it came from, and its size."""
+"""What every request passes first: its Host, where it came from, and its body's size and pace."""
 
+import errno
 import re
 from urllib.parse import urlsplit
 
 from fastapi import HTTPException
 from starlette.datastructures import Headers, MutableHeaders
+from starlette.requests import ClientDisconnect
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from readcrawl.web.request_body import RequestBody, too_large
 from readcrawl.web.services import Exposure
 
 MAX_BODY = 25 * 1024 * 1024
@@ -34,21 +37,15 @@ class Gate:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
-            return await self._app(scope, receive, send)
-        headers, received = Headers(scope=scope), 0
-        limit = MAX_UPLOAD if scope["path"] == "/import" else MAX_BODY
-        too_large = HTTPException(413, f"the body is larger than {limit >> 20} MB")
-
-        async def receive_within_limit() -> Message:
-            nonlocal received
-            message = await receive()
-            received += len(message.get("body", b""))
-            if received > limit:
-                raise too_large
-            return message
+            await self._app(scope, receive, send)
+            return
+        headers, is_upload = Headers(scope=scope), scope["path"] == "/import"
+        limit = MAX_UPLOAD if is_upload else MAX_BODY
+        body = RequestBody(receive, limit)
 
         async def send_with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
+                body.is_answered = True
                 replied = MutableHeaders(scope=message)
                 if scope["path"] == "/docs":
                     replied["Content-Security-Policy"] = _DOCS_POLICY
@@ -58,9 +55,18 @@ class Gate:
 
         refusal = self._refusal(scope, headers)
         if int(headers.get("content-length") or 0) > limit:
-            refusal = too_large
+            refusal = too_large(limit)
         app = JSONResponse({"error": refusal.detail}, refusal.status_code) if refusal else self._app
-        return await app(scope, receive_within_limit, send_with_headers)
+        try:
+            await app(scope, body.next_part if is_upload else body.whole, send_with_headers)
+        except ClientDisconnect:
+            # A client that has hung up needs no answer, and is no error of ours.
+            pass
+        except OSError as error:
+            if error.errno != errno.ENOSPC or body.is_answered:
+                raise
+            full = JSONResponse({"error": "the server's temporary folder is full"}, 507)
+            await full(scope, receive, send_with_headers)
 
     def _refusal(self, scope: Scope, headers: Headers) -> HTTPException | None:
         host, public = headers.get("host", "").lower(), self._exposure.public_origin
