@@ -8,6 +8,7 @@ import time
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import httpx
@@ -31,14 +32,24 @@ def fill(database: Database, folder: Path) -> list[str]:
     accounts, chance = Accounts(database), random.Random(1)
     users = [accounts.add(f"user{number}", None) for number in range(USERS + 1)]
     with database.writing() as db:
-        page_ids = [pages.add(db, _url(n), None, pages.Urgency.ROUTINE) for n in range(PAGES)]
+        page_ids = [pages.obtain(db, _url(number)).id for number in range(PAGES)]
+        shown = []
         for number, page_id in enumerate(page_ids):
-            revision_id = revisions.add(db, articles[number % len(articles)])
-            pages.change(db, page_id, status="ready", revision_id=revision_id)
+            article = replace(articles[number % len(articles)], url=_url(number))
+            shown.append({"revision_id": revisions.add(db, article, is_private=False)})
+            pages.change(db, page_id, status="ready", checked_at=time.time(), **shown[-1])
         for user in users:
             numbers = chance.sample(range(PAGES), PAGES if user is users[0] else SAVES_EACH)
-            rows = [saves.new_row(user.id, page_ids[n], _url(n), 1e9 + n) for n in numbers]
+            rows = [
+                saves.new_row(user.id, page_ids[n], _url(n), 1e9 + n)
+                | shown[n]
+                | {"awaits_version": False}
+                for n in numbers
+            ]
             db.execute(insert(schema.saves), rows)
+        db.execute(
+            text("INSERT INTO versions SELECT id, revision_id, 'saved', saved_at FROM saves")
+        )
         db.execute(text("ANALYZE"))
     return [accounts.new_token(user, "benchmark")[1] for user in users]
 

@@ -6,6 +6,7 @@ from sqlalchemy import make_url
 
 from readcrawl.store.database import Database, sqlite_url
 from tests.browsing import PASSWORD, log_in, running_browser
+from tests.library import Library
 from tests.postgres import running_postgres
 from tests.running import Workspace
 from tests.serving import Server, save, settled
@@ -54,6 +55,11 @@ def database(request, tmp_path):
         url = make_url(request.getfixturevalue("new_postgres_database")())
     with closing(Database(url)) as opened:
         yield opened
+
+
+@pytest.fixture
+def library(database):
+    return Library(database)
 
 
 @pytest.fixture

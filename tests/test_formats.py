@@ -5,6 +5,7 @@ import gzip
 import json
 from contextlib import closing
 
+import psycopg
 import pytest
 from scrapy import Request
 from scrapy.settings import Settings
@@ -16,14 +17,13 @@ from readcrawl.formats.pictures import image_name
 from readcrawl.library.feeds import Feeds
 from readcrawl.library.images import Images
 from readcrawl.library.operations import Operations
-from readcrawl.model import Article, Entry, Outcome, Source, UsageError
+from readcrawl.model import Article, Entry, Failure, Outcome, Source, UsageError
 from readcrawl.sources import Input
 from readcrawl.store import backup, schema
 from readcrawl.store.cache import CacheStore
 from readcrawl.store.database import Database, sqlite_url
+from tests.library import Library, exported, imported, schema_differences
 from tests.running import ROOT
-from tests.test_library import Library
-from tests.test_transfer import exported, imported
 
 FORMATS = ROOT / "tests/formats"
 EXPORT = (FORMATS / "export-v1.json").read_bytes()
@@ -40,8 +40,8 @@ def unpacked(name, path):
 def old_library(request, tmp_path):
     opened = []
 
-    def open_version(version):
-        path = unpacked(f"library-v{version}", tmp_path / "old.sqlite3")
+    def open_file(name):
+        path = unpacked(name, tmp_path / "old.sqlite3")
         if request.param == "restored to postgresql":
             url = make_url(request.getfixturevalue("new_postgres_database")())
         else:
@@ -51,7 +51,7 @@ def old_library(request, tmp_path):
             backup.restore(path, opened[-1])
         return Library(opened[-1])
 
-    yield open_version
+    yield open_file
     for database in opened:
         database.close()
 
@@ -67,27 +67,18 @@ def within(now, then):
 
 def assert_holds_the_export(library, user):
     then = {name: json.loads(EXPORT)[name] for name in ("saves", "feeds")}
-    assert within(json.loads(exported(library, user)), then) == then
+    now = json.loads(exported(library, user))
+    now["saves"] = [save for save in now["saves"] if save["url"] != f"{SITE}/short"]
+    assert within(now, then) == then
     (otter,) = library.ids(user, query="otter 朝市 wild twice lutra")
     assert [one["start"] for one in library.highlights.of(user, otter)] == [3, None]
     return otter
 
 
-def test_a_library_of_schema_version_1_opens_whole(old_library):
-    library = old_library(1)
-    ida = library.accounts.log_in("ida", "correct horse", "test").id
-    (saved,) = library.ids(ida, query="otter", tag="river", favorite=True)
-    assert library.saves.get(ida, saved)["article"]["textContent"] == "An otter swam by."
-    (highlight,) = library.highlights.of(ida, saved)
-    assert (highlight["quote"], highlight["note"], highlight["start"]) == ("otter", "Lutra", 3)
-    statuses = [library.saves.get(ida, one)["status"] for one in library.ids(ida)]
-    assert statuses == ["ready", "failed", "pending", "ready"]
-
-
 def test_a_library_of_schema_version_3_opens_whole(old_library):
-    library = old_library(3)
+    library = old_library("library-v3")
     rows = {
-        "users": 2, "tokens": 1, "revisions": 2, "search": 2, "pages": 5, "addresses": 6,
+        "users": 2, "tokens": 1, "revisions": 2, "search": 2, "pages": 6,
         "saves": 7, "tags": 3, "highlights": 2, "counters": 1, "image_files": 1, "images": 1,
         "operations": 1, "subscriptions": 1,
     }  # fmt: skip
@@ -97,7 +88,8 @@ def test_a_library_of_schema_version_3_opens_whole(old_library):
     otter = assert_holds_the_export(library, ida)
 
     folded, discarded = 2, 5
-    assert library.saves.get(ida, folded)["id"] == otter
+    assert library.saves.get(ida, folded)["url"] == f"{SITE}/short"
+    assert library.text(ida, folded) == library.text(ida, otter)
     library.saves.undelete(ida, discarded)
     assert library.saves.get(ida, discarded)["url"] == f"{SITE}/deleted"
     assert library.saves.add(bo, f"{SITE}/short")[0]["title"] == "Otters"
@@ -111,9 +103,62 @@ def test_a_library_of_schema_version_3_opens_whole(old_library):
     feeds = Feeds(library.database)
     (feed,), (entry,) = feeds.of(ida), library.ids(ida, from_feed=True)
     assert (feed["title"], library.saves.get(ida, entry)["title"]) == ("River news", "An entry")
-    library.saves.remove(ida, entry)
+    library.saves.delete(ida, entry)
     feeds.record(feed["id"], Source((Entry(f"{SITE}/entry"),)), 0)
     assert library.ids(ida, from_feed=True) == []
+
+
+def assert_is_unfolded(library):
+    ida, bo = (library.accounts.named(name).id for name in ("ida", "bo"))
+    a, b, twice, halls = 1, 2, 7, 9
+    assert sorted(library.ids(ida)) == [a, b, 3, 4, 5, twice]
+    assert library.saves.get(ida, b)["url"] == f"{SITE}/b"
+    assert library.saves.get(ida, b)["tags"] == ["second"]
+
+    joined = library.saves.get(ida, twice)
+    assert (joined["savedTitle"], joined["earlierTitles"]) == ("New title", ["Old title"])
+    assert (joined["tags"], joined["note"]) == (["new", "old"], "New note\n\nOld note")
+    assert (joined["favorite"], joined["progress"]) == (True, 0.5)
+    assert library.texts(ida, twice) == ["The first copy.", "The second copy."]
+    assert [one["note"] for one in library.highlights.of(ida, twice)] == ["On the first"]
+    assert library.ids(ida, query="old new") == [twice]
+    assert library.count(schema.images) == 2
+
+    north, desk = library.highlights.of(bo, halls)
+    assert (north["note"], north["placed"], desk["placed"]) == ("North", False, True)
+
+    # The next fetch of each link finds that it no longer leads to its article.
+    for number in range(3):
+        library.fetched(f"{SITE}/dead/{number}", Failure(Outcome.TIMEOUT, "slow"))
+    dead = [library.saves.get(ida, number) for number in (3, 4, 5)]
+    assert {one["reason"] for one in dead} == {"gone"}
+    assert [one["title"].split()[0] for one in dead] == ["Tide", "Counting", "Bread"]
+    assert library.texts(ida, 3) == ["We have closed."]
+
+    library.accounts.remove(library.accounts.named("ida"))
+    assert library.saves.get(bo, 8)["title"] == "Become a member"
+    assert (library.count(schema.revisions), library.count(schema.tags)) == (2, 0)
+
+
+def test_folded_and_doubled_saves_of_schema_3_come_back(old_library):
+    assert_is_unfolded(old_library("library-v3-folded"))
+
+
+def test_schema_3_is_migrated_in_postgresql(new_postgres_database):
+    url = new_postgres_database()
+    with psycopg.connect(url) as db:
+        db.execute(gzip.decompress((FORMATS / "library-v3-folded.sql.gz").read_bytes()))
+    with closing(Database(make_url(url))) as database:
+        assert_is_unfolded(Library(database))
+        assert schema_differences(database) == []
+
+
+def test_a_migrated_file_has_todays_schema_and_gives_no_id_twice(tmp_path):
+    with closing(Database(sqlite_url(unpacked("library-v3-folded", tmp_path / "old")))) as database:
+        assert schema_differences(database) == []
+        with database.reading() as db:
+            assert db.exec_driver_sql("PRAGMA foreign_key_check").all() == []
+        assert Library(database).saves.add(1, f"{SITE}/new")[0]["id"] == 11
 
 
 def test_an_export_of_format_1_imports_whole(database):

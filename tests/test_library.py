@@ -7,76 +7,24 @@ from contextlib import closing
 from dataclasses import replace
 
 import pytest
-from alembic.autogenerate import compare_metadata
-from alembic.migration import MigrationContext
-from sqlalchemy import func, make_url, select
+from sqlalchemy import make_url
 
 from readcrawl.formats.pictures import image_name
-from readcrawl.library.accounts import Accounts
 from readcrawl.library.anchoring import Anchor
 from readcrawl.library.feeds import Feeds
-from readcrawl.library.highlights import Highlights
 from readcrawl.library.images import Images
-from readcrawl.library.importing import import_collection
-from readcrawl.library.recording import record
-from readcrawl.library.saves import Saves
 from readcrawl.library.snippets import snippet
-from readcrawl.model import Article, Entry, Failure, Outcome, Source, UsageError
-from readcrawl.sources.bookmark import Bookmark, Collection
-from readcrawl.store import backup, pages, schema, subscriptions
+from readcrawl.model import Article, Entry, Failure, Outcome, UsageError
+from readcrawl.store import backup, schema, subscriptions
 from readcrawl.store.database import Database, sqlite_url
 from readcrawl.store.saves import Filter
 from tests.browsing import png
-
-URL = "https://example.org/a"
-
-
-class Library:
-    def __init__(self, database):
-        self.database = database
-        self.accounts, self.saves = Accounts(database), Saves(database)
-        self.highlights = Highlights(database)
-
-    def user(self, name="ida"):
-        return self.accounts.add(name, None).id
-
-    def fetched(self, url, words="Some words.", final=None, **fields):
-        with self.database.reading() as db:
-            page = pages.at(db, url)
-        found = words
-        if isinstance(words, str):
-            found = Article(
-                content=f"<p>{words}</p>", text_content=words, url=final or url, **fields
-            )
-        record(self.database, page, found, time.time())
-
-    def ready(self, user, url, words="Some words.", **options):
-        saved, _ = self.saves.add(user, url, **options)
-        self.fetched(url, words)
-        return saved["id"]
-
-    def ids(self, user, **wanted):
-        return [
-            item["id"] for item in self.saves.listing(user, Filter(**wanted), None, 50)["items"]
-        ]
-
-    def count(self, table):
-        with self.database.reading() as db:
-            return db.scalar(select(func.count()).select_from(table))
-
-
-@pytest.fixture
-def library(database):
-    return Library(database)
+from tests.library import URL, Library, schema_differences
+from tests.site import SENTENCES
 
 
 def test_the_migrations_build_todays_schema(database):
-    def is_compared(_, name, *rest):
-        return "search" not in (name or "")
-
-    with database.reading() as db:
-        context = MigrationContext.configure(db, opts={"include_object": is_compared})
-        assert compare_metadata(context, schema.metadata) == []
+    assert schema_differences(database) == []
 
 
 def test_many_users_saving_at_once_share_one_page(library):
@@ -86,52 +34,14 @@ def test_many_users_saving_at_once_share_one_page(library):
     assert (library.count(schema.pages), library.count(schema.saves)) == (1, 12)
 
 
-def test_a_redirect_merges_pages_and_a_canonical_link_does_not(library):
-    ida, bo = library.user(), library.user("bo")
-    first = library.ready(ida, URL, tags=["one"])
-    twin, _ = library.saves.add(ida, f"{URL}/old", tags=["two"])
-    other, _ = library.saves.add(bo, f"{URL}/old")
-    library.fetched(f"{URL}/old", final=URL)
-    assert library.ids(ida) == [first]
-    assert library.saves.get(ida, twin["id"])["tags"] == ["one", "two"]
-    assert library.saves.get(bo, other["id"])["status"] == "ready"
-    assert library.count(schema.revisions) == 1
-    library.saves.add(bo, "https://forger.example/")
-    library.fetched("https://forger.example/", "Forged.", canonical_url=URL)
-    assert library.saves.get(ida, first)["article"]["textContent"] == "Some words."
-
-
-def test_folding_two_saves_loses_nothing(library):
-    ida = library.user()
-    first = library.ready(ida, URL, tags=[f"a{n}" for n in range(60)])
-    read = library.saves.add(ida, f"{URL}/read", tags=["a0"])[0]["id"]
-    library.saves.change(ida, read, {"progress": 0.5})
-    tagged = library.saves.add(ida, f"{URL}/tagged", tags=[f"b{n}" for n in range(60)])[0]["id"]
-    for name in ("read", "tagged"):
-        library.fetched(f"{URL}/{name}", final=URL)
-    assert library.ids(ida) == [tagged, first]
-    changed = library.saves.change(ida, first, {"archived": True})
-    assert (changed["progress"], len(changed["tags"])) == (0.5, 60)
-
-
-def test_one_users_save_does_not_fold_anothers_imported_links(library):
-    ida, bo = library.user(), library.user("bo")
-    links = [Bookmark(number, f"{URL}/dead/{number}") for number in (1, 2)]
-    import_collection(library.database, ida, Collection("list", links))
-    library.saves.add(bo, f"{URL}/dead/3")
-    for number in (1, 2, 3):
-        library.fetched(f"{URL}/dead/{number}", final=URL)
-    assert len(library.ids(ida)) == 2
-
-
 def test_content_goes_when_nobody_refers_to_it(library):
     ida, bo = library.user(), library.user("bo")
     mine = library.ready(ida, URL)
     library.saves.add(bo, URL, private=Article(content="<p>Mine</p>", text_content="Mine"))
     library.fetched(URL, "Some other words.")
     library.highlights.add(ida, mine, Anchor("words"), None)
-    assert library.count(schema.revisions) == 2
-    library.saves.remove(ida, mine)
+    assert library.count(schema.revisions) == 3
+    library.remove(ida, mine)
     assert library.count(schema.pages) == 1
     library.accounts.remove(library.accounts.named("bo"))
     left = {table.name for table in schema.metadata.sorted_tables if library.count(table)}
@@ -216,30 +126,23 @@ def test_a_highlight_waits_for_its_page_and_returns_with_its_text(library):
     places = []
     for words in (
         "We saw the old mill turn.",
-        "We saw a new barn burn up.",
+        "",
         "Then we saw the old mill turn.",
     ):
-        library.fetched(URL, words)
+        library.fetched(URL, f"{words} {' '.join(SENTENCES)}")
         places += (one["start"] for one in library.highlights.of(ida, saved))
     assert places == [7, None, 12]
 
 
-def followed(library, user, *entries):
-    feeds = Feeds(library.database)
-    (feed,), _ = feeds.follow(user, [f"{URL}/feed"])
-    feeds.record(feed, Source(entries), time.time())
-    return feed
-
-
 def test_a_feeds_entry_is_found_by_its_title_and_a_bad_link_stops_no_other(library):
     ida = library.user()
-    followed(library, ida, Entry(URL + "é" * 30_000), Entry(URL, title="Zebra crossing"))
+    library.followed(ida, Entry(URL + "é" * 30_000), Entry(URL, title="Zebra crossing"))
     assert len(library.ids(ida, query="zebra")) == 1
 
 
 def test_an_archived_entry_outlives_the_sweep_and_its_feed(library):
     ida = library.user()
-    feed = followed(library, ida, Entry(URL), Entry(f"{URL}/b"))
+    feed = library.followed(ida, Entry(URL), Entry(f"{URL}/b"))
     archived, untouched = library.ids(ida)
     library.saves.change(ida, archived, {"archived": True})
     with library.database.reading() as db:
@@ -286,4 +189,4 @@ def test_sending_a_pages_html_again_keeps_its_stored_images(library):
     saved, _ = library.saves.add(ida, URL, private=first)
     asyncio.run(Images(library.database, fetch).get(ida, saved["id"], image_name(image)))
     library.saves.add(ida, URL, private=replace(first, text_content="Two"))
-    assert (library.count(schema.revisions), library.count(schema.images)) == (1, 1)
+    assert (library.count(schema.images), library.count(schema.image_files)) == (2, 1)

@@ -14,33 +14,13 @@ def page(paragraphs, url=URL, **fields):
     return Article(content=text, text_content=text, url=url, **fields)
 
 
-GOOD = Known(URL, page(PARAGRAPHS), 0, 4 * DAY)
+GOOD = Known(page(PARAGRAPHS), 0, 4 * DAY)
 
 
 def test_a_page_is_asked_for_less_often_while_it_does_not_change():
-    same = decide(GOOD, page(PARAGRAPHS), 0)
-    assert (same.article, same.due_at) == (None, 8 * DAY)
-    assert decide(Known(URL, GOOD.article, 0, 170 * DAY), GOOD.article, 0).due_at == 180 * DAY
-
-
-@pytest.mark.parametrize(
-    "new",
-    [
-        page(PARAGRAPHS[:-1]),
-        page(PARAGRAPHS[3:]),
-        page([*PARAGRAPHS, "Subscribe for more."]),
-        page(PARAGRAPHS[1:], url=f"{URL}-2"),
-    ],
-)
-def test_an_edit_becomes_the_new_revision(new):
-    decision = decide(GOOD, new, 0)
-    assert (decision.article, decision.due_at) == (new, DAY)
-
-
-@pytest.mark.parametrize("field", ["title", "byline", "published_time"])
-def test_a_corrected_heading_becomes_the_new_revision(field):
-    new = page(PARAGRAPHS, **{field: "2026"})
-    assert decide(GOOD, new, 0).article == new
+    assert decide(GOOD, page(PARAGRAPHS), 0).due_at == 8 * DAY
+    assert decide(Known(GOOD.article, 0, 170 * DAY), GOOD.article, 0).due_at == 180 * DAY
+    assert decide(GOOD, page(PARAGRAPHS[1:]), 0).due_at == DAY
 
 
 @pytest.mark.parametrize(
@@ -48,14 +28,10 @@ def test_a_corrected_heading_becomes_the_new_revision(field):
     [
         Failure(Outcome.NOT_ARTICLE, "a bot check"),
         Failure(Outcome.TIMEOUT, "slow", outage=True),
-        page(PARAGRAPHS[:3]),
-        page(PARAGRAPHS[:6]),
-        page([*PARAGRAPHS[:5], "Subscribe to continue reading. " * 6]),
-        page(["Welcome to our shop, where everything is cheap."] * 20, url=f"{URL}/../shop"),
-        page(PARAGRAPHS * 2, url="https://www.example.org/"),
+        page(PARAGRAPHS, cache="stale"),
     ],
 )
-def test_what_never_replaces_a_good_revision(new):
+def test_a_page_that_has_an_article_stays_ready_after_a_failure(new):
     decision = decide(GOOD, new, 0)
     assert (decision.status, decision.article) == ("ready", None)
     assert decision.failure and decision.due_at >= 3600
@@ -63,8 +39,8 @@ def test_what_never_replaces_a_good_revision(new):
 
 def test_a_new_page_is_retried_with_back_off_only_after_an_outage():
     down = Failure(Outcome.TIMEOUT, "slow", outage=True)
-    decisions = [decide(Known(URL, None, failures, 0), down, 0) for failures in range(7)]
+    decisions = [decide(Known(None, failures, 0), down, 0) for failures in range(7)]
     assert [one.due_at for one in decisions] == [5, 30, 120, 3600, 6 * 3600, DAY, None]
     assert [one.status for one in decisions] == ["pending"] * 3 + ["failed"] * 4
-    gone = decide(Known(URL, None, 0, 0), Failure(Outcome.HTTP_ERROR, "HTTP 404"), 0)
+    gone = decide(Known(None, 0, 0), Failure(Outcome.HTTP_ERROR, "HTTP 404"), 0)
     assert (gone.status, gone.due_at) == ("failed", None)

@@ -33,9 +33,8 @@ def test_a_page_is_fetched_once_for_everyone(either_database, serve, site):
     second = save(bo, f"{url}?utm_source=mail")
     assert (second["status"], second["title"]) == ("ready", "The cable ferry")
     assert "ida" not in bo.get(f"/api/v1/saves/{second['id']}").text
-    assert (
-        bo.post("/api/v1/saves", json={"url": f"{site.origin}/short"}).json()["id"] == second["id"]
-    )
+    short = settled(bo, save(bo, f"{site.origin}/short"))
+    assert short["sameAs"] == [{"id": second["id"], "url": second["url"]}]
     assert not site.log
 
 
@@ -119,13 +118,17 @@ def test_no_route_gives_away_anothers_data(serve, site):
         "save_id": private["id"],
         "highlight_id": highlight["id"],
         "token_id": 1,
+        "revision": private["revision"],
     }
     routes = server.anyone.get("/openapi.json").json()["paths"]
     attempts = [(m, route.format(**ids)) for route in routes if "{" in route for m in routes[route]]
     attempts += [
         (m, f"/api/v1/saves/{own['id']}/highlights/{highlight['id']}") for m in ("patch", "delete")
     ]
-    assert len(attempts) >= 11
+    attempts.append(("get", f"/api/v1/saves/{own['id']}/versions/{private['revision']}"))
+    assert len(attempts) >= 18
+    chosen = bo.patch(f"/api/v1/saves/{own['id']}", json={"revision": private["revision"]})
+    assert chosen.status_code == 404
     for method, target in attempts:
         body = {"quote": "a", "note": "b"} if "highlights" in target else {}
         assert bo.request(method, target, json=body).status_code == 404, target

@@ -7,33 +7,22 @@ import json
 import re
 import threading
 import zipfile
+from typing import get_args
 
 from readcrawl.formats.pictures import image_name
 from readcrawl.library.anchoring import Anchor
-from readcrawl.library.exporting import Exports
 from readcrawl.library.images import Images
-from readcrawl.library.importing import import_collection
 from readcrawl.model import Article
-from readcrawl.sources.imports import read_collection
 from readcrawl.store import schema
 from readcrawl.store.saves import Filter
+from readcrawl.web.device_routes import Kind
 from tests.browsing import PASSWORD, png
+from tests.library import URL, Library, exported, imported
 from tests.running import ROOT, pocket_zip, wait_until
 from tests.serving import save, settled
 from tests.site import Reply, article
-from tests.test_library import URL, Library
 
 SAMPLES = ROOT / "tests/samples"
-
-
-def exported(library, user, kind="json"):
-    file = io.BytesIO()
-    asyncio.run(Exports(library.database).write(file, kind, user, Filter()))
-    return file.getvalue()
-
-
-def imported(library, user, data):
-    return import_collection(library.database, user, read_collection(io.BytesIO(data), "file"))
 
 
 def test_every_sample_imports_once(database):
@@ -157,7 +146,7 @@ def test_an_image_is_stored_once_outlives_a_refresh_and_goes_with_its_last_page(
     assert get(first, "b.png")
     assert (len(asked), library.count(schema.image_files)) == (3, 1)
     for saved in (first, second):
-        library.saves.remove(ida, saved)
+        library.remove(ida, saved)
     assert library.count(schema.image_files) == 0
 
 
@@ -212,7 +201,7 @@ def test_cookies_csrf_and_other_users_pages(serve, site):
     assert bo.get(image).headers["Content-Type"] == "image/png"
     assert [ida.get(path).status_code for path in (image, f"/read/{theirs['id']}")] == [404, 404]
     assert ida.get(f"/export?id={theirs['id']}").json()["saves"] == []
-    kinds = ("change", "tag", "progress", "delete", "undelete", "refresh", "note", "unhighlight")
+    kinds = [kind for kind in get_args(Kind) if kind not in ("save", "highlight")]
     operations = [
         {"key": f"operation-{kind}", "kind": kind, "save": theirs["id"]} for kind in kinds
     ]

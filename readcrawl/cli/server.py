@@ -21,7 +21,9 @@ from readcrawl.library.highlights import Highlights
 from readcrawl.library.images import Images
 from readcrawl.library.operations import Operations
 from readcrawl.library.saves import Saves
+from readcrawl.library.trash import Trash
 from readcrawl.library.upkeep import Upkeep
+from readcrawl.library.versions import Versions
 from readcrawl.model import UsageError
 from readcrawl.store.database import Database, configured_url
 from readcrawl.web.admission import Admission
@@ -77,6 +79,8 @@ async def _serve(
             accounts=Accounts(database),
             saves=Saves(database, upkeep.wake),
             highlights=Highlights(database),
+            versions=Versions(database),
+            trash=Trash(database),
             operations=Operations(database),
             feeds=Feeds(database),
             images=images,

@@ -100,12 +100,13 @@ async def _write(
     from readcrawl.library.exporting import Exports
 
     if kind != "epub":
-        return await Exports(database).write(file, kind, user_id, wanted)
+        await Exports(database).write(file, kind, user_id, wanted)
+        return
     from readcrawl.crawl.embedded import embedded_engine
     from readcrawl.library.images import Images
 
     # A book needs the images that nobody has looked at yet.
     async with embedded_engine(scrapy_settings((), verbose=False)) as engine:
-        return await Exports(database, Images(database, engine.resource)).write(
-            file, kind, user_id, wanted
-        )
+        exports = Exports(database, Images(database, engine.resource))
+        for line in await exports.write(file, kind, user_id, wanted):
+            tell(f"Not in the book: {line}")

@@ -26,6 +26,8 @@ _COLUMNS = (
     "progress",
     "note",
     "highlights",
+    "savedTitle",
+    "earlierTitles",
 )
 
 
@@ -40,7 +42,8 @@ def write_csv(file: BinaryIO, saves: Saves) -> None:
     file.write(codecs.BOM_UTF8 + spreadsheet.line(_COLUMNS))
     for save in saves:
         quotes = [{"quote": one["quote"], "note": one["note"]} for one in save["highlights"]]
-        values = {**save, "tags": _json(save["tags"]), "highlights": _json(quotes)}
+        values = {**save, "highlights": _json(quotes)}
+        values |= {name: _json(save[name]) for name in ("tags", "earlierTitles")}
         file.write(
             spreadsheet.line(spreadsheet.cell(name, values[name], None) for name in _COLUMNS)
         )
@@ -58,6 +61,8 @@ def _markdown(save: dict[str, Any]) -> str:
     fields = {
         name: save[name] for name in ("title", "url", "savedAt", "tags", "archived", "favorite")
     }
+    if save["savedTitle"] not in (None, save["title"]):
+        fields["savedTitle"] = save["savedTitle"]
     fields |= {name: article.get(name) for name in ("byline", "publishedTime", "siteName")}
     # As HTML first, so that the user's words are escaped like any others.
     html = [_paragraphs(save["note"])]

@@ -5,7 +5,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
+from html import escape
 from typing import Any, BinaryIO
+
+from sqlalchemy import Connection
 
 from readcrawl.formats import library_files
 from readcrawl.formats.epub import Chapter, write_epub
@@ -13,8 +16,9 @@ from readcrawl.formats.pictures import image_addresses, image_name
 from readcrawl.library.feeds import Feeds
 from readcrawl.library.images import Images
 from readcrawl.library.times import iso
+from readcrawl.library.views import titles
 from readcrawl.model import Article, UsageError
-from readcrawl.store import highlights, revisions, saves
+from readcrawl.store import highlights, revisions, saves, versions
 from readcrawl.store.database import Database
 from readcrawl.store.saves import Filter
 from readcrawl.store.schema import Record
@@ -22,7 +26,7 @@ from readcrawl.store.schema import Record
 MOST_CHAPTERS = 500
 _ROWS_AT_ONCE = 200
 
-Exported = tuple[int, dict[str, Any], Article | None]
+Exported = tuple[Record, dict[str, Any], Article | None]
 
 
 class Exports:
@@ -30,44 +34,56 @@ class Exports:
         self._database = database
         self._images = images
 
-    async def write(self, file: BinaryIO, kind: str, user_id: int, wanted: Filter) -> None:
+    async def write(self, file: BinaryIO, kind: str, user_id: int, wanted: Filter) -> list[str]:
+        """Returns a line for each save that a book had to leave out."""
         if kind == "epub":
-            await asyncio.to_thread(self._epub, file, user_id, wanted, asyncio.get_running_loop())
-        else:
-            records = (record for _, record, _ in self._saves(user_id, wanted, kind != "csv"))
-            write = library_files.WRITERS[kind]
-            if kind == "json" and wanted == Filter():
-                followed = await asyncio.to_thread(Feeds(self._database).of, user_id)
-                write = partial(library_files.write_json, feeds=[feed["url"] for feed in followed])
-            await asyncio.to_thread(write, file, records)
+            loop = asyncio.get_running_loop()
+            return await asyncio.to_thread(self._epub, file, user_id, wanted, loop)
+        records = (record for _, record, _ in self._saves(user_id, wanted, kind))
+        write = library_files.WRITERS[kind]
+        if kind == "json" and wanted == Filter():
+            followed = await asyncio.to_thread(Feeds(self._database).of, user_id)
+            write = partial(library_files.write_json, feeds=[feed["url"] for feed in followed])
+        await asyncio.to_thread(write, file, records)
+        return []
 
-    def _saves(self, user_id: int, wanted: Filter, with_articles: bool) -> Iterator[Exported]:
+    def _saves(self, user_id: int, wanted: Filter, kind: str) -> Iterator[Exported]:
         """Newest first, from one snapshot."""
         after, wanted = None, replace(wanted, only_own=wanted.ids is None)
         with self._database.reading() as db:
             while rows := saves.listing(db, user_id, wanted, after, _ROWS_AT_ONCE):
                 ids = [row.id for row in rows]
                 tags, quotes = saves.tags_of(db, ids), highlights.of_saves(db, ids)
+                kept = versions.of_saves(db, ids if kind == "json" else [])
                 for row in rows:
-                    article = revisions.find(db, row.revision_id) if with_articles else None
-                    article = article and replace(article, input_url=row.url)
-                    yield row.id, _record(row, tags[row.id], quotes[row.id], article), article
+                    article = None if kind == "csv" else _article(db, row, row.revision_id)
+                    record = _record(row, tags[row.id], quotes[row.id], kept[row.id])
+                    record["article"] = article and article.to_dict()
+                    record["versions"] = [_version(db, row, one) for one in kept[row.id]]
+                    yield row, record, article
                 after = rows[-1].saved_at, rows[-1].id
 
     def _epub(
         self, file: BinaryIO, user_id: int, wanted: Filter, loop: asyncio.AbstractEventLoop
-    ) -> None:
+    ) -> list[str]:
         chapters: list[Chapter] = []
         owners: dict[str, int] = {}
-        for save_id, record, article in self._saves(user_id, replace(wanted, status="ready"), True):
-            assert article
+        left_out: list[str] = []
+        not_found = set(wanted.ids or ())
+        for row, record, article in self._saves(user_id, wanted, "epub"):
+            not_found.discard(row.id)
+            if article is None:
+                why = row.gone or row.detail or "it has not been fetched yet"
+                left_out.append(f"{f'{row.title} ({row.url})' if row.title else row.url}: {why}")
+                continue
             if len(chapters) == MOST_CHAPTERS:
                 raise UsageError(f"a book can have {MOST_CHAPTERS} articles; choose fewer")
             quotes = tuple((one["quote"], one["note"]) for one in record["highlights"])
             chapters.append(Chapter(replace(article, title=record["title"]), quotes))
-            owners |= dict.fromkeys(image_addresses(article), save_id)
+            owners |= dict.fromkeys(image_addresses(article), row.id)
         if not chapters:
             raise UsageError("none of these saves has an article to put in a book")
+        left_out += (f"save {number}: there is no such save" for number in sorted(not_found))
 
         def image(url: str) -> bytes | None:
             name = image_name(url)
@@ -78,17 +94,39 @@ class Exports:
             return picture[1] if picture else None
 
         alone = chapters[0].article.title if len(chapters) == 1 else None
+        if left_out:
+            chapters.append(_list_chapter("Not in this book", left_out))
         write_epub(
             file, alone or wanted.tag or f"Reading list, {datetime.now():%Y-%m-%d}", chapters, image
         )
+        return left_out
+
+
+def _list_chapter(title: str, lines: list[str]) -> Chapter:
+    items = "".join(f"<li>{escape(line)}</li>" for line in lines)
+    return Chapter(Article(title=title, content=f"<ul>{items}</ul>", text_content="\n".join(lines)))
+
+
+def _article(db: Connection, row: Record, revision_id: int | None) -> Article | None:
+    article = revisions.find(db, revision_id)
+    return article and replace(article, input_url=row.url)
+
+
+def _version(db: Connection, row: Record, version: Record) -> dict[str, Any]:
+    """The one that is shown is the save's `article`, and is not written twice."""
+    is_shown = version.revision_id == row.revision_id
+    article = None if is_shown else _article(db, row, version.revision_id)
+    kept_at = datetime.fromtimestamp(version.kept_at, UTC).isoformat()
+    return {"kind": version.kind, "keptAt": kept_at, "article": article and article.to_dict()}
 
 
 def _record(
-    row: Record, tags: list[str], quotes: Sequence[Record], article: Article | None
+    row: Record, tags: list[str], quotes: Sequence[Record], kept: Sequence[Record]
 ) -> dict[str, Any]:
+    index_of = {version.revision_id: index for index, version in enumerate(kept)}
     return {
         "url": row.url,
-        "title": row.found_title or row.title,
+        **titles(row),
         "savedAt": datetime.fromtimestamp(row.saved_at, UTC).isoformat(),
         "tags": tags,
         **{name: getattr(row, name) for name in ("archived", "favorite", "progress", "note")},
@@ -98,10 +136,10 @@ def _record(
                     name: getattr(one, name)
                     for name in ("quote", "note", "prefix", "suffix", "rival")
                 },
-                "start": one.start_at,
+                "start": one.made_start,
+                "madeIn": index_of.get(one.made_in),
                 "createdAt": iso(one.created_at),
             }
             for one in quotes
         ],
-        "article": article and article.to_dict(),
     }

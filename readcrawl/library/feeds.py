@@ -1,7 +1,6 @@
 """Feeds that a user follows. Their entries are saves, kept apart from the unread list."""
 
 import asyncio
-import logging
 import time
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Any
@@ -9,14 +8,14 @@ from typing import Any
 from sqlalchemy import Connection
 
 from readcrawl.library.errors import NotFound
-from readcrawl.library.saves import saveable
+from readcrawl.library.fields import saveable
+from readcrawl.library.showing import offer_stored_page
+from readcrawl.library.workers import Load, Workers
 from readcrawl.model import Entry, Failure, Outcome, Source, UsageError
 from readcrawl.store import pages, saves, subscriptions
 from readcrawl.store.database import Database
 from readcrawl.store.schema import Record, storable
-from readcrawl.urls import InvalidUrl, normalize, page_key, without_tracking
-
-logger = logging.getLogger(__name__)
+from readcrawl.urls import InvalidUrl, normalize, page_key
 
 FetchFeed = Callable[[str], Awaitable[Source | Failure]]
 
@@ -55,40 +54,22 @@ class Feeds:
 
     def unfollow(self, user_id: int, subscription_id: int) -> None:
         with self._database.writing() as db:
-            subscriptions.remove(db, _owned(db, user_id, subscription_id).id)
+            subscriptions.remove(db, _owned(db, user_id, subscription_id))
 
     def refresh(self, user_id: int, subscription_id: int) -> None:
         with self._database.writing() as db:
             subscriptions.change(db, _owned(db, user_id, subscription_id).id, due_at=time.time())
 
     async def keep_current(self, fetch: FetchFeed) -> None:
-        busy: set[int] = set()
-
         async def update(subscription: Record) -> None:
-            try:
-                await asyncio.to_thread(
-                    self.record, subscription.id, await fetch(subscription.url), time.time()
-                )
-            except Exception:
-                logger.exception("Cannot update the feed %s", subscription.url)
-                await asyncio.sleep(60)
-            finally:
-                busy.remove(subscription.id)
+            fetched = await fetch(subscription.url)
+            await asyncio.to_thread(self.record, subscription.id, fetched, time.time())
 
-        async with asyncio.TaskGroup() as tasks:
-            while True:
-                for subscription in await asyncio.to_thread(self._due, set(busy)):
-                    busy.add(subscription.id)
-                    tasks.create_task(update(subscription))
-                await asyncio.sleep(0.5)
+        await Workers(self._due, update).run()
 
-    def _due(self, busy: set[int]) -> list[Record]:
-        try:
-            with self._database.reading() as db:
-                return subscriptions.due(db, time.time(), busy, _AT_ONCE - len(busy))
-        except Exception:
-            logger.exception("Cannot read which feeds are due")
-            return []
+    def _due(self, load: Load) -> list[Record]:
+        with self._database.reading() as db:
+            return subscriptions.due(db, time.time(), load.room(_AT_ONCE), load.rows)
 
     def record(self, subscription_id: int, fetched: Source | Failure, now: float) -> None:
         if isinstance(fetched, Source) and fetched.is_index:
@@ -127,19 +108,17 @@ def _add_entries(db: Connection, subscription: Record, feed: Source, now: float)
             url = saveable(entry.url)
         except InvalidUrl:
             continue
-        current.setdefault(pages.address_digest(url)[:16], (url, entry))
+        current.setdefault(subscriptions.entry_key(pages.address_digest(url)), (url, entry))
     seen = dict.fromkeys((subscription.seen or "").split())
     new = [current[digest] for digest in current if digest not in seen]
     for number, (url, entry) in enumerate(
         new[: FIRST_ENTRIES if subscription.seen is None else ENTRIES_AT_ONCE]
     ):
-        page = pages.at(db, url)
-        page_id = (
-            page.id if page else pages.add(db, without_tracking(url), now, pages.Urgency.IMPORTED)
-        )
-        if page and page.status == "pending" and page.due_at is None:
-            pages.change(db, page_id, due_at=now, urgency=int(pages.Urgency.IMPORTED))
-        if saves.id_for_page(db, subscription.user_id, page_id) is None:
-            save_id = saves.add(db, subscription.user_id, page_id, url, now - number / 1000)
+        page = pages.obtain(db, url)
+        if page.status == "pending" and page.due_at is None:
+            pages.change(db, page.id, due_at=now, urgency=int(pages.Urgency.IMPORTED))
+        if saves.for_page(db, subscription.user_id, page.id) is None:
+            save_id = saves.add(db, subscription.user_id, page.id, url, now - number / 1000)
             saves.change(db, save_id, subscription_id=subscription.id, title=entry.title)
+            offer_stored_page(db, page.id, save_id, now)
     return " ".join(list(dict.fromkeys([*current, *seen]))[:_REMEMBERED_ENTRIES])

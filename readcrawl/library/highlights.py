@@ -1,19 +1,23 @@
-"""A save's highlights, anchored anew the first time they are read after the page has changed."""
+"""A save's highlights, anchored anew the first time they are read in another version."""
 
 import time
 from dataclasses import replace
+from functools import cache
 from typing import Any
 
 from sqlalchemy import Connection
 
 from readcrawl.library.anchoring import Anchor, Text
 from readcrawl.library.errors import NotFound
-from readcrawl.library.saves import owned
+from readcrawl.library.fields import joined_notes
 from readcrawl.library.times import iso
+from readcrawl.library.versions import is_version_of
+from readcrawl.library.views import owned
 from readcrawl.model import UsageError
-from readcrawl.store import highlights, revisions
+from readcrawl.store import highlights, revisions, saves, versions
 from readcrawl.store.database import Database
 from readcrawl.store.schema import Record
+from readcrawl.store.versions import Kind
 
 MOST_HIGHLIGHTS = 2000
 
@@ -26,19 +30,25 @@ class Highlights:
         with self._database.reading() as db:
             save = owned(db, user_id, save_id)
             rows = [row for row in highlights.of_save(db, save.id) if only in (None, row.id)]
-            text = _text(db, save) if rows else Text("")
+            stale = [row for row in rows if row.anchored_in != save.revision_id]
+            needed = {save.revision_id, *(row.made_in for row in stale)} if rows else set()
+            texts = revisions.texts(db, list(filter(None, needed)))
         # Outside any transaction: a long text with many highlights takes a while.
+        text_of = cache(lambda revision_id: Text(texts.get(revision_id, "")))
+        text = text_of(save.revision_id)
         moved = {
-            row.id: _placement(text, save.revision_id, _anchor(row))
-            for row in rows
-            if row.anchored_in != save.revision_id
+            row.id: _placement(
+                text, save.revision_id, _anchor(row), text_of(row.made_in) if row.made_in else None
+            )
+            for row in stale
         }
         if moved:
             with self._database.writing() as db:
-                for row in rows:
-                    if row.id in moved:
+                for row in stale:
+                    if _keep_origin(db, user_id, save.id, moved[row.id]):
                         highlights.reanchor(db, row, moved[row.id])
-        return [_shown({**row._asdict(), **moved.get(row.id, {})}, text) for row in rows]
+        words = texts.get(save.revision_id, "")
+        return [_shown({**row._asdict(), **moved.get(row.id, {})}, text, words) for row in rows]
 
     def fingerprints(self, save_ids: list[int]) -> dict[int, str]:
         """For saves that are known to be the caller's: text that changes when a highlight does."""
@@ -53,12 +63,15 @@ class Highlights:
         anchor: Anchor,
         note: str | None,
         offset: int | None = None,
+        revision_id: int | None = None,
     ) -> dict[str, Any]:
-        placement = self._place(user_id, save_id, anchor, offset)
+        """`revision_id` is the version in which the words were selected, if not the one shown."""
+        placement = self._place(user_id, save_id, anchor, offset, revision_id)
         with self._database.writing() as db:
             save = owned(db, user_id, save_id)
-            if len(highlights.of_save(db, save.id)) >= MOST_HIGHLIGHTS:
-                raise UsageError(f"a save can have {MOST_HIGHLIGHTS:,} highlights")
+            _check_room(db, save.id)
+            if not _keep_origin(db, user_id, save.id, placement):
+                placement["made_in"] = None
             added = highlights.add(db, save.id, note=note, created_at=time.time(), **placement)
         return self.get(user_id, save_id, added)
 
@@ -70,58 +83,109 @@ class Highlights:
     def change(
         self, user_id: int, save_id: int, highlight_id: int, changes: dict[str, Any]
     ) -> dict[str, Any]:
-        """`changes` has a `note`, an `anchor` with its `offset`, or both.
+        """`changes` has a `note`, an `anchor` with its `offset` and `revision`, or both.
 
-        An anchor without a quote is a new place for the quote that the highlight has.
+        An anchor without a quote is a new place for the quote that the highlight has. `was` is the
+        note that the user saw: what has been written since is kept beside theirs.
         """
-        values = {"note": changes["note"]} if "note" in changes else {}
+        values: dict[str, Any] = {}
         if anchor := changes.get("anchor"):
             quote = anchor.quote or self.get(user_id, save_id, highlight_id)["quote"]
-            anchor = replace(anchor, quote=quote)
-            values |= self._place(user_id, save_id, anchor, changes.get("offset"))
-        if values:
-            with self._database.writing() as db:
-                highlights.change(db, owned(db, user_id, save_id).id, highlight_id, **values)
+            place = (changes.get("offset"), changes.get("revision"))
+            values = self._place(user_id, save_id, replace(anchor, quote=quote), *place)
+        with self._database.writing() as db:
+            row = _owned(db, user_id, save_id, highlight_id)
+            if not _keep_origin(db, user_id, save_id, values):
+                values["made_in"] = None
+            if "note" in changes:
+                unseen = row.note if changes.get("was", row.note) != row.note else None
+                values["note"] = (
+                    joined_notes(unseen, changes["note"]) if unseen else changes["note"]
+                )
+            if values:
+                highlights.change(db, save_id, highlight_id, **values)
         return self.get(user_id, save_id, highlight_id)
 
-    def remove(self, user_id: int, save_id: int, highlight_id: int) -> None:
+    def delete(self, user_id: int, save_id: int, highlight_id: int) -> None:
+        """Into the trash."""
         with self._database.writing() as db:
-            if not highlights.remove(db, owned(db, user_id, save_id).id, highlight_id):
-                raise NotFound("no such highlight")
+            _owned(db, user_id, save_id, highlight_id)
+            highlights.change(db, save_id, highlight_id, deleted_at=time.time())
+
+    def undelete(self, user_id: int, save_id: int, highlight_id: int) -> dict[str, Any]:
+        with self._database.writing() as db:
+            if _owned(db, user_id, save_id, highlight_id, with_trash=True).deleted_at:
+                _check_room(db, save_id)
+                highlights.change(db, save_id, highlight_id, deleted_at=None)
+        return self.get(user_id, save_id, highlight_id)
 
     def _place(
-        self, user_id: int, save_id: int, anchor: Anchor, offset: int | None
+        self, user_id: int, save_id: int, anchor: Anchor, offset: int | None, wanted: int | None
     ) -> dict[str, Any]:
         with self._database.reading() as db:
             save = owned(db, user_id, save_id)
-            text = _text(db, save)
-        if offset is not None:
+            is_known = wanted is None or is_version_of(db, save, wanted)
+            revision_id = wanted if wanted and is_known else save.revision_id
+            article = revisions.find(db, revision_id)
+        text = Text(article.text_content if article else "")
+        if not is_known:
+            # A position in another text says nothing about this one.
+            anchor = replace(anchor, start=None)
+        elif offset is not None:
             anchor = replace(anchor, start=text.position(offset))
-        return _placement(text, save.revision_id, anchor)
+        return {"made_in": None, **_placement(text, revision_id, anchor, None)}
 
 
-def _text(db: Connection, save: Record) -> Text:
-    return Text(revisions.get(db, save.revision_id).text_content if save.revision_id else "")
+def _owned(
+    db: Connection, user_id: int, save_id: int, highlight_id: int, *, with_trash: bool = False
+) -> Record:
+    row = highlights.get(db, owned(db, user_id, save_id).id, highlight_id)
+    if row is None or (row.deleted_at and not with_trash):
+        raise NotFound("no such highlight")
+    return row
+
+
+def _check_room(db: Connection, save_id: int) -> None:
+    if len(highlights.of_save(db, save_id)) >= MOST_HIGHLIGHTS:
+        raise UsageError(f"a save can have {MOST_HIGHLIGHTS:,} highlights")
+
+
+def _keep_origin(db: Connection, user_id: int, save_id: int, placement: dict[str, Any]) -> bool:
+    """False if the version that it was found in has gone since it was read."""
+    if not (origin := placement.get("made_in")):
+        return True
+    save = saves.get(db, user_id, save_id)
+    if save is None or not is_version_of(db, save, origin):
+        return False
+    versions.keep(db, save_id, origin, Kind.KEPT, time.time())
+    return True
 
 
 def _anchor(row: Record) -> Anchor:
-    return Anchor(row.quote, row.prefix, row.suffix, row.rival, row.start_at)
+    return Anchor(row.quote, row.prefix, row.suffix, row.rival, row.made_start)
 
 
-def _placement(text: Text, revision_id: int | None, anchor: Anchor) -> dict[str, Any]:
+def _placement(
+    text: Text, revision_id: int | None, anchor: Anchor, origin: Text | None
+) -> dict[str, Any]:
     """An unplaced highlight keeps its anchor, and comes back if its text does."""
-    place = text.place(anchor)
-    kept = place.anchor if place else anchor
-    return {
-        **{name: getattr(kept, name) for name in ("quote", "prefix", "suffix", "rival")},
+    place = text.place(anchor, origin)
+    values: dict[str, Any] = {
         "anchored_in": revision_id,
         "placed": place is not None,
-        "start_at": place.start if place else anchor.start,
-        "end_at": place.end if place else None,
+        "start_at": place and place.start,
+        "end_at": place and place.end,
+        "is_changed": bool(place and place.is_changed),
     }
+    if origin is None:
+        if place and not place.is_changed:
+            anchor, values["made_in"] = replace(place.anchor, start=place.start), revision_id
+        values |= {name: getattr(anchor, name) for name in ("quote", "prefix", "suffix", "rival")}
+        values["made_start"] = anchor.start
+    return values
 
 
-def _shown(row: dict[str, Any], text: Text) -> dict[str, Any]:
+def _shown(row: dict[str, Any], text: Text, words: str) -> dict[str, Any]:
     start, end = (row["start_at"], row["end_at"]) if row["placed"] else (None, None)
     return {
         **{name: row[name] for name in ("id", "quote", "note", "placed", "prefix", "suffix")},
@@ -129,5 +193,8 @@ def _shown(row: dict[str, Any], text: Text) -> dict[str, Any]:
         "end": end,
         "offset": None if start is None else text.offset(start),
         "endOffset": None if end is None else text.offset(end),
+        "changed": row["is_changed"],
+        "current": words[start:end] if row["is_changed"] else None,
+        "revision": row["made_in"],
         "createdAt": iso(row["created_at"]),
     }

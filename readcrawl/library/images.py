@@ -7,10 +7,12 @@ from collections.abc import Awaitable, Callable
 
 from readcrawl.formats.pictures import MAX_IMAGE_BYTES, image_addresses, media_type
 from readcrawl.library.errors import NotFound
-from readcrawl.library.saves import owned
+from readcrawl.library.views import owned
+from readcrawl.library.workers import SLOW_AFTER, Load
 from readcrawl.model import Failure
 from readcrawl.store import images, revisions
 from readcrawl.store.database import Database
+from readcrawl.store.schema import Record
 
 FetchImage = Callable[[str, int], Awaitable[bytes | Failure]]
 Picture = tuple[str, bytes]
@@ -19,6 +21,8 @@ _RETRY_FAILED_AFTER = 600
 _REMEMBERED_FAILURES = 10_000
 _DOWNLOADS = 16
 _PREFETCHES = 4
+# Before each further try for an article's missing pictures.
+_PREFETCH_WAITS = (900, 6 * 3600, 24 * 3600)
 
 
 class Images:
@@ -27,7 +31,6 @@ class Images:
         self._fetch = fetch
         self._failed: OrderedDict[str, float] = OrderedDict()
         self._downloads = asyncio.Semaphore(_DOWNLOADS)
-        self._prefetches = asyncio.Semaphore(_PREFETCHES)
 
     async def get(self, user_id: int, save_id: int, name: str) -> Picture | None:
         """Only an image that the user's own save shows. It is fetched if it is not stored yet."""
@@ -37,11 +40,24 @@ class Images:
         url = (await asyncio.to_thread(self._addresses, revision_id)).get(name)
         return await self._store(revision_id, name, url) if url else None
 
-    async def prefetch(self, revision_id: int) -> None:
-        """While the site still has them. One at a time, to leave the host free for a reader."""
-        async with self._prefetches:
-            for name, url in (await asyncio.to_thread(self._addresses, revision_id)).items():
-                await self._store(revision_id, name, url)
+    def due(self, load: Load) -> list[Record]:
+        """The revisions whose pictures are to be stored while the site still has them."""
+        with self._database.reading() as db:
+            return revisions.with_pictures_due(db, time.time(), load.room(_PREFETCHES), load.rows)
+
+    async def prefetch(self, revision: Record) -> None:
+        """One picture at a time, to leave the host free for a reader."""
+        is_whole = True
+        for name, url in (await asyncio.to_thread(self._addresses, revision.id)).items():
+            is_whole &= bool(await self._store(revision.id, name, url))
+        waits = () if is_whole else _PREFETCH_WAITS[revision.picture_tries :]
+        await asyncio.to_thread(
+            self._note_try, revision.id, time.time() + waits[0] if waits else None
+        )
+
+    def _note_try(self, revision_id: int, again_at: float | None) -> None:
+        with self._database.writing() as db:
+            revisions.note_picture_try(db, revision_id, again_at)
 
     def _revision_of(self, user_id: int, save_id: int) -> int:
         with self._database.reading() as db:
@@ -65,7 +81,9 @@ class Images:
         if self._failed.get(name, 0) > time.monotonic():
             return None
         async with self._downloads:
-            data = await self._fetch(url, MAX_IMAGE_BYTES)
+            download = asyncio.ensure_future(self._fetch(url, MAX_IMAGE_BYTES))
+            await asyncio.wait([download], timeout=SLOW_AFTER)
+        data = await download
         if isinstance(data, Failure) or not (kind := await asyncio.to_thread(media_type, data)):
             self._failed[name] = time.monotonic() + _RETRY_FAILED_AFTER
             if len(self._failed) > _REMEMBERED_FAILURES:

@@ -1,21 +1,21 @@
 """Brings another service's bookmarks into a user's library. Importing twice adds nothing."""
 
 import time
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
 from sqlalchemy import Connection
 
-from readcrawl.extraction.copies import article_from_copy, resanitized
 from readcrawl.library.feeds import Feeds
-from readcrawl.library.highlights import MOST_HIGHLIGHTS
-from readcrawl.library.saves import LONGEST_TAG, MOST_TAGS, saveable
-from readcrawl.model import PageTooLarge
-from readcrawl.sources.bookmark import Bookmark, Collection, Quote
-from readcrawl.store import bulk, highlights, pages, revisions, saves
+from readcrawl.library.fields import LONGEST_TAG, MOST_TAGS, joined_notes, saveable, tag_names
+from readcrawl.library.imported_copies import add_quotes, clean_copies, keep_copies
+from readcrawl.library.showing import offer_stored_page
+from readcrawl.sources.bookmark import Bookmark, Collection
+from readcrawl.store import bulk, pages, saves
 from readcrawl.store.database import Database
 from readcrawl.store.schema import Record
-from readcrawl.urls import InvalidUrl, mask_password, without_tracking
+from readcrawl.urls import InvalidUrl, mask_password
 
 # Small enough that a new save never waits long for its turn to write.
 _ROWS_AT_ONCE = 250
@@ -41,7 +41,7 @@ class Imported:
 def import_collection(database: Database, user_id: int, collection: Collection) -> Imported:
     result, now = Imported(collection.source), time.time()
     result.feeds = Feeds(database).follow(user_id, _usable_feeds(collection.feeds, result))[1]
-    distinct = list(_distinct(collection.bookmarks, result, now).items())
+    distinct = list(_by_address(collection.bookmarks, result, now).items())
     found: list[tuple[int, bool]] = []
     for start in range(0, len(distinct), _ROWS_AT_ONCE):
         with database.writing() as db:
@@ -49,10 +49,23 @@ def import_collection(database: Database, user_id: int, collection: Collection) 
         # Or this process would take the lock again before a waiting writer woke.
         time.sleep(0.01)
     # Last, because this is the slow part, and the list is usable without it.
-    for (save_id, is_new), (_, bookmark) in zip(found, distinct, strict=True):
-        if bookmark.html or bookmark.versions:
-            _keep_copy(database, user_id, save_id, bookmark, is_new)
+    for (save_id, is_new), (_, rows) in zip(found, distinct, strict=True):
+        for bookmark in filter(_has_copy, rows):
+            copies, trouble = clean_copies(bookmark)
+            if trouble:
+                result.skipped.append(
+                    f"{bookmark.line}: the text of {bookmark.url[:100]}: {trouble}"
+                )
+            with database.writing() as db:
+                if save := saves.get(db, user_id, save_id):
+                    origins = keep_copies(db, save, copies, is_new, now)
+                    result.highlights += add_quotes(db, save_id, bookmark.quotes, origins, now)
+            is_new = False
     return result
+
+
+def _has_copy(bookmark: Bookmark) -> bool:
+    return bool(bookmark.html or bookmark.versions)
 
 
 def _usable_feeds(feeds: tuple[str, ...], result: Imported) -> list[str]:
@@ -65,57 +78,89 @@ def _usable_feeds(feeds: tuple[str, ...], result: Imported) -> list[str]:
     return usable
 
 
-def _distinct(bookmarks: list[Bookmark], result: Imported, now: float) -> dict[str, Bookmark]:
-    by_digest: dict[str, Bookmark] = {}
+def _by_address(
+    bookmarks: list[Bookmark], result: Imported, now: float
+) -> dict[str, list[Bookmark]]:
+    by_digest: dict[str, list[Bookmark]] = {}
     for number, bookmark in enumerate(bookmarks):
         try:
             url = saveable(bookmark.url)
         except InvalidUrl as error:
             result.skipped.append(f"{bookmark.line}: {mask_password(bookmark.url)[:100]}: {error}")
             continue
+        rows = by_digest.setdefault(pages.address_digest(url), [])
+        result.known += bool(rows)
         # Without dates, the file's order is kept.
-        new = replace(bookmark, url=url, saved_at=bookmark.saved_at or now - number / 1000)
-        digest = pages.address_digest(url)
-        if old := by_digest.get(digest):
-            result.known += 1
-            new = _joined(old, new)
-        by_digest[digest] = new
+        rows.append(replace(bookmark, url=url, saved_at=bookmark.saved_at or now - number / 1000))
     return by_digest
 
 
-def _joined(first: Bookmark, second: Bookmark) -> Bookmark:
+def _joined(rows: list[Bookmark]) -> Bookmark:
+    """The rows that a file has for one address. Those with copies add their quotes later."""
+    titles = tuple(dict.fromkeys(title for row in rows for title in _titles(row)))
     return replace(
-        first,
-        title=first.title or second.title,
-        tags=first.tags + second.tags,
-        archived=first.archived and second.archived,
-        favorite=first.favorite or second.favorite,
-        note="\n\n".join(dict.fromkeys(filter(None, (first.note, second.note)))) or None,
-        quotes=first.quotes + second.quotes,
-        html=first.html or second.html,
-        versions=first.versions or second.versions,
+        rows[0],
+        title=titles[0] if titles else None,
+        earlier_titles=titles[1:],
+        tags=tuple(tag for row in rows for tag in row.tags),
+        archived=all(row.archived for row in rows),
+        favorite=any(row.favorite for row in rows),
+        progress=max(row.progress for row in rows),
+        note=joined_notes(*(row.note for row in rows)),
+        quotes=tuple(quote for row in rows if not _has_copy(row) for quote in row.quotes),
     )
 
 
 def _add(
-    db: Connection, user_id: int, some: dict[str, Bookmark], result: Imported, now: float
+    db: Connection, user_id: int, rows: dict[str, list[Bookmark]], result: Imported, now: float
 ) -> list[tuple[int, bool]]:
-    """The id of each bookmark's save, and whether it is new."""
-    wanted = {digest: (without_tracking(one.url), _due(one, now)) for digest, one in some.items()}
-    page_of = bulk.page_ids(db, wanted)
-    save_of = bulk.saved(db, user_id, list(page_of.values()))
-    new = {page_of[digest]: one for digest, one in some.items() if page_of[digest] not in save_of}
-    rows = [_row(user_id, page_id, one) for page_id, one in new.items()]
-    ids = bulk.add_saves(db, rows, [_tags(one) for one in new.values()])
-    save_of |= dict(zip(new, ids, strict=True))
-    bulk.make_own(db, list(save_of.values()))
+    """The id of each address's save, and whether it is new to the user's own saves."""
+    some = {digest: _joined(rows[digest]) for digest in rows}
+    page_of = bulk.obtain_pages(db, {key: (one.url, _due(one, now)) for key, one in some.items()})
+    known = bulk.saved(db, user_id, [page.id for page in page_of.values()])
+    new = {digest: one for digest, one in some.items() if page_of[digest].id not in known}
+    values = [_row(user_id, page_of[digest].id, one) for digest, one in new.items()]
+    ids = bulk.add_saves(db, values, [_tags(one.tags) for one in new.values()])
+    added = dict(zip(new, ids, strict=True))
     pages.count_new_saves(db, len(new))
-    result.added += len(new)
-    result.known += len(some) - len(new)
+    found = []
     for digest, bookmark in some.items():
+        page = page_of[digest]
+        if old := known.get(page.id):
+            _update(db, old, bookmark)
+            found.append((old.id, bool(old.subscription_id)))
+        else:
+            found.append((added[digest], True))
+            if page.revision_id:
+                offer_stored_page(db, page.id, added[digest], now)
+        is_known = old is not None and not (old.subscription_id or old.deleted_at)
+        result.known += is_known
+        result.added += not is_known
         if bookmark.quotes:
-            result.highlights += _add_quotes(db, save_of[page_of[digest]], bookmark.quotes, now)
-    return [(save_of[page_of[digest]], page_of[digest] in new) for digest in some]
+            result.highlights += add_quotes(db, found[-1][0], bookmark.quotes, (), now)
+    return found
+
+
+def _update(db: Connection, save: Record, bookmark: Bookmark) -> None:
+    """A save that is in the user's list keeps its state, which is newer than the file's."""
+    if not (save.subscription_id or save.deleted_at):
+        saves.set_titles(db, save, [*saves.titles_of(save), *_titles(bookmark)])
+        return
+    saves.set_titles(db, save, [*_titles(bookmark), *saves.titles_of(save)])
+    saves.change(
+        db,
+        save.id,
+        subscription_id=None,
+        deleted_at=None,
+        saved_at=bookmark.saved_at,
+        archived=bookmark.archived or (save.archived and not save.deleted_at),
+        favorite=bookmark.favorite or save.favorite,
+        progress=max(bookmark.progress, save.progress),
+        note=save.note
+        if (bookmark.note or "") in (save.note or "")
+        else joined_notes(save.note, bookmark.note),
+    )
+    saves.set_tags(db, save.id, _tags([*saves.tags_of(db, [save.id])[save.id], *bookmark.tags]))
 
 
 def _due(bookmark: Bookmark, now: float) -> float:
@@ -124,68 +169,18 @@ def _due(bookmark: Bookmark, now: float) -> float:
     return now - (1 if bookmark.archived else 2) + age / 1e10
 
 
-def _tags(bookmark: Bookmark) -> list[str]:
-    names = (" ".join(tag.split())[:LONGEST_TAG].strip() for tag in bookmark.tags)
-    return list(dict.fromkeys(filter(None, names)))[:MOST_TAGS]
+def _titles(bookmark: Bookmark) -> list[str]:
+    return [title for title in (bookmark.title, *bookmark.earlier_titles) if title]
+
+
+def _tags(tags: Iterable[str]) -> list[str]:
+    return tag_names(name[:LONGEST_TAG] for name in tag_names(tags))[:MOST_TAGS]
 
 
 def _row(user_id: int, page_id: int, bookmark: Bookmark) -> dict[str, Any]:
-    own = ("title", "note", "archived", "favorite", "progress")
+    own = ("title", "earlier_titles", "note", "archived", "favorite", "progress")
     return {
         **saves.new_row(user_id, page_id, bookmark.url, bookmark.saved_at or 0),
         **{name: getattr(bookmark, name) for name in own},
-        "terms": saves.own_terms(bookmark.url, bookmark.title, bookmark.note, *bookmark.tags),
+        "terms": saves.own_terms(bookmark.url, bookmark.note, *_titles(bookmark), *bookmark.tags),
     }
-
-
-def _add_quotes(db: Connection, save_id: int, quotes: tuple[Quote, ...], now: float) -> int:
-    """They are placed by their words when they are first read."""
-    existing = highlights.of_save(db, save_id)
-    seen = set()
-    rows: list[dict[str, Any]] = []
-    for quote in quotes:
-        if len(existing) + len(rows) >= MOST_HIGHLIGHTS:
-            break
-        identity = (quote.text, quote.prefix, quote.note)
-        is_known = identity in seen or any(_is_same(quote, row) for row in existing)
-        if quote.text.strip() and not is_known:
-            seen.add(identity)
-            anchor = {"quote": quote.text, "prefix": quote.prefix, "suffix": quote.suffix}
-            place = {"rival": quote.rival, "start_at": quote.start, "placed": False}
-            own = {"save_id": save_id, "note": quote.note, "created_at": quote.created_at or now}
-            rows.append(anchor | place | own)
-    bulk.add_highlights(db, rows)
-    if any(row["note"] for row in rows):
-        saves.reindex(db, save_id)
-    return len(rows)
-
-
-def _is_same(quote: Quote, row: Record) -> bool:
-    """Not by the note, which may have been edited since. Placing a quote rewrites its context."""
-    if quote.text != row.quote:
-        return False
-    was_unplaced = quote.rival is None and quote.created_at == int(row.created_at)
-    return was_unplaced or quote.prefix in ("", row.prefix)
-
-
-def _keep_copy(
-    database: Database, user_id: int, save_id: int, bookmark: Bookmark, is_new: bool
-) -> None:
-    """The page may be gone or walled by now. The copy is the user's word, so it stays private."""
-    with database.reading() as db:
-        save = saves.get(db, user_id, save_id)
-        if save is None or save.private_revision_id or (save.revision_id and not is_new):
-            return
-        shared = revisions.get(db, save.revision_id) if save.revision_id else None
-    versions = bookmark.versions() if bookmark.versions else []
-    try:
-        if shown := next((one.article for one in versions if one.is_shown), None):
-            article = resanitized(shown)
-        else:
-            article = article_from_copy(bookmark.html or "", bookmark.url, bookmark.title)
-    except PageTooLarge:
-        return
-    if article.text_content and not (shared and shared.text_content == article.text_content):
-        with database.writing() as db:
-            if (save := saves.get(db, user_id, save_id)) and not save.private_revision_id:
-                saves.change(db, save_id, private_revision_id=revisions.add(db, article))

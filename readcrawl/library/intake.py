@@ -3,12 +3,13 @@
 import time
 
 from readcrawl.library.recording import record
-from readcrawl.library.saves import keep_private
+from readcrawl.library.saves import enter
+from readcrawl.library.versions import show_copy
 from readcrawl.model import Article, Failure, Outcome
-from readcrawl.store import pages, revisions, saves
+from readcrawl.store import pages, revisions
 from readcrawl.store.database import Database
 from readcrawl.store.pages import Urgency
-from readcrawl.urls import without_credentials, without_tracking
+from readcrawl.urls import without_credentials
 
 MOST_DUE_PAGES = 1_000_000
 
@@ -17,26 +18,16 @@ def save_crawled(
     database: Database, user_id: int, address: str, article: Article, is_private: bool
 ) -> None:
     """A save that exists keeps its state. What others could not have fetched stays private."""
-    url, now = without_credentials(article.url or address), time.time()
+    url, now = without_credentials(address), time.time()
     with database.writing() as db:
-        known = pages.at(db, url)
-        page_id = (
-            known.id if known else pages.add(db, without_tracking(url), None, Urgency.IMPORTED)
-        )
-        save_id = saves.id_for_page(db, user_id, page_id)
-        if save_id is None:
-            save_id = saves.add(db, user_id, page_id, url, now)
-            pages.count_new_saves(db, 1)
-        saves.change(db, save_id, subscription_id=None)
-        save, page = saves.get(db, user_id, save_id), pages.get(db, page_id)
-        assert save and page
+        page = pages.obtain(db, url)
+        save, _ = enter(db, user_id, page, url, now)
         if not is_private:
             record(database, page, article, now)
-        elif (
-            not (old := revisions.find(db, save.private_revision_id))
-            or old.content != article.content
-        ):
-            keep_private(db, save, article)
+            return
+        shown = revisions.find(db, save.revision_id) if save.is_private else None
+        if not shown or shown.text_content != article.text_content:
+            show_copy(db, save, article, now)
 
 
 def due_addresses(database: Database) -> list[str]:
@@ -46,7 +37,7 @@ def due_addresses(database: Database) -> list[str]:
         return [
             page.url
             for one in background
-            for page in pages.due(db, one, time.time(), (), MOST_DUE_PAGES)
+            for page in pages.due(db, one, time.time(), MOST_DUE_PAGES)
         ]
 
 

@@ -6,24 +6,25 @@ from typing import Any
 from sqlalchemy import Connection
 
 from readcrawl.formats.pictures import image_addresses
+from readcrawl.library.destinations import Destination
 from readcrawl.library.refresh import Known, decide
-from readcrawl.library.saves import MOST_TAGS
+from readcrawl.library.showing import Offer
 from readcrawl.model import Article, Failure
 from readcrawl.store import images, pages, revisions, saves
 from readcrawl.store.database import Database
 from readcrawl.store.pages import Urgency
 from readcrawl.store.schema import Record, storable
-from readcrawl.urls import host_of, without_tracking
+from readcrawl.urls import without_tracking
 
 
-def record(database: Database, asked: Record, fetched: Article | Failure, now: float) -> int | None:
-    """Returns the id of the new revision, if there is one."""
+def record(database: Database, asked: Record, fetched: Article | Failure, now: float) -> None:
+    """`asked` is the page as it was when the fetch began."""
     with database.writing() as db:
-        page = pages.get(db, asked.id)
-        if page is None:
-            return None
-        old = revisions.get(db, page.revision_id) if page.revision_id else None
-        decision = decide(Known(page.url, old, page.failures, page.interval), fetched, now)
+        page = pages.at(db, asked.url)
+        if page is None or page.id != asked.id:
+            return
+        old = revisions.find(db, page.revision_id)
+        decision = decide(Known(old, page.failures, page.interval), fetched, now)
         failure = decision.failure
         values: dict[str, Any] = {
             "status": decision.status,
@@ -34,67 +35,68 @@ def record(database: Database, asked: Record, fetched: Article | Failure, now: f
             "detail": failure and storable(failure.detail),
         }
         # A refresh that was asked for during the download still has to happen.
-        if page.due_at == asked.due_at or old is None:
+        is_answer = page.due_at == asked.due_at or old is None
+        if is_answer:
             values["due_at"] = decision.due_at
             values["urgency"] = page.urgency if decision.status != "ready" else int(Urgency.ROUTINE)
         if decision.article:
-            shared_at = None if decision.article.is_personal else decision.article.url
-            url = without_tracking(shared_at or page.url)
-            if old is None:
-                page = _follow_redirect(db, page, url)
-                if page.revision_id:
-                    return None
-                values |= {"url": url, "host": host_of(url)}
-            # How one user came by the page is not for the others.
-            article = replace(
-                decision.article, url=url, input_url=None, feed=None, cache="hit", markdown=None
-            )
-            values["revision_id"] = revisions.add(db, article)
-            if old:
-                images.share(db, values["revision_id"], image_addresses(article))
+            article = _for_everyone(decision.article, page.url)
+            values |= {"revision_id": _stored(db, article), **_whereabouts(article, page)}
+        elif old:
+            values |= _whereabouts(old, page)
         pages.change(db, page.id, **values)
-        if decision.article:
-            revisions.remove(db, page.revision_id)
-        return values.get("revision_id")
+        _tell_saves(db, page, failure, is_answer, now)
+        # An import's pictures could fill the disk, so they wait until they are wanted.
+        if decision.article and page.urgency == Urgency.NOW:
+            revisions.want_pictures(db, values["revision_id"], now)
 
 
-def _follow_redirect(db: Connection, page: Record, url: str) -> Record:
-    """The one page that both addresses now mean. Only a redirect merges, never rel=canonical."""
-    other = pages.at(db, url)
-    if other is None:
-        pages.add_address(db, page.id, url)
-    if other is None or other.id == page.id:
-        return page
-    # An import's dead links often all lead to one page, and each must stay in the list.
-    if page.urgency == Urgency.NOW:
-        _fold_twin_saves(db, page.id, other.id)
-    pages.merge(db, page.id, into=other.id)
-    return other
+def _for_everyone(article: Article, address: str) -> Article:
+    """How one user came by the page is not for the others."""
+    url = without_tracking(address if article.is_personal else article.url or address)
+    return replace(article, url=url, input_url=None, feed=None, cache="hit", markdown=None)
 
 
-def _fold_twin_saves(db: Connection, page_id: int, other_id: int) -> None:
-    """A user who saved both addresses sees one save, unless the later has something of its own."""
-    firsts = {save.user_id: save for save in reversed(saves.of_page(db, other_id))}
-    for save in saves.of_page(db, page_id):
-        if twin := firsts.pop(save.user_id, None):
-            _fold(db, *sorted((save, twin), key=lambda one: one.id))
+def _stored(db: Connection, article: Article) -> int:
+    if known := revisions.public_id(db, article):
+        return known
+    revision_id = revisions.add(db, article, is_private=False)
+    images.share(db, revision_id, image_addresses(article))
+    return revision_id
 
 
-def _fold(db: Connection, kept: Record, later: Record) -> None:
-    tags = saves.tags_of(db, [kept.id, later.id])
-    names = {*tags[kept.id], *tags[later.id]}
-    has_its_own = later.title or later.note or later.private_revision_id or later.has_highlights
-    if has_its_own or len(names) > MOST_TAGS:
-        return
-    last_read = max(kept, later, key=lambda one: (one.progress_at or 0, one.progress))
-    saves.set_tags(db, kept.id, names)
-    saves.change(
-        db,
-        kept.id,
-        favorite=kept.favorite or later.favorite,
-        archived=kept.archived and later.archived,
-        progress=last_read.progress,
-        progress_at=last_read.progress_at,
-        subscription_id=later.subscription_id and kept.subscription_id,
-    )
-    saves.change(db, later.id, same_as=kept.id)
+def _whereabouts(article: Article, page: Record) -> dict[str, str | None]:
+    final = pages.address_digest(article.url or page.url)
+    return {
+        "final_digest": None if final == page.digest else final,
+        "landing": Destination(article).landing(page.url),
+    }
+
+
+def _tell_saves(
+    db: Connection, before: Record, failure: Failure | None, is_answer: bool, now: float
+) -> None:
+    page = pages.get(db, before.id)
+    offer = Offer(db, page, now) if page.revision_id else None
+    rows = saves.of_page(db, page.id)
+    for save in rows:
+        shown = offer.to(save, is_news=page.revision_id != before.revision_id) if offer else {}
+        if is_answer and save.awaits_version and not failure:
+            saves.change(db, save.id, awaits_version=False)
+        is_updated = shown.get("revision_id") not in (None, save.revision_id)
+        if save.refresh == "pending" and (is_answer or is_updated):
+            state, reason, detail = _report(save, shown, offer, failure)
+            saves.change(db, save.id, refresh=state, refresh_reason=reason, refresh_detail=detail)
+    revisions.remove_unused(db, [before.revision_id, *(save.revision_id for save in rows)])
+
+
+def _report(
+    save: Record, shown: dict[str, Any], offer: Offer | None, failure: Failure | None
+) -> tuple[str, str | None, str | None]:
+    if failure:
+        return "failed", failure.outcome.value, storable(failure.detail)
+    if shown["gone"]:
+        return "failed", "gone", shown["gone"]
+    if shown["revision_id"] != save.revision_id:
+        return "updated", None, None
+    return "unchanged" if offer and offer.looks_like(save.revision_id) else "changed", None, None

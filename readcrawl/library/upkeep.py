@@ -1,34 +1,28 @@
 """Fetches the pages that are due, in the background, and records what came of each."""
 
 import asyncio
-import logging
 import time
 from collections import Counter
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from dataclasses import replace
 
+from readcrawl.library.expiry import expire
 from readcrawl.library.images import Images
 from readcrawl.library.recording import record
+from readcrawl.library.workers import Load, Workers
 from readcrawl.model import Article, Failure, Outcome, Wanted
-from readcrawl.store import operations, pages, saves, subscriptions
+from readcrawl.store import pages
 from readcrawl.store.database import Database
 from readcrawl.store.pages import Urgency
 from readcrawl.store.schema import Record
-
-logger = logging.getLogger(__name__)
 
 Fetch = Callable[[Wanted], Awaitable[Article | Failure]]
 
 # Pages in progress at once, in all and for one host. Background work leaves room for a new save.
 _ROOM = {Urgency.NOW: (48, 3), Urgency.IMPORTED: (16, 1), Urgency.ROUTINE: (8, 1)}
+_MOST_SLOW_BEFORE_BACKGROUND_WAITS = 64
 _LOOK_AHEAD = 100
-# Another process, such as an import, can make pages due.
-_POLL = 1.0
-_SWEEP_EVERY = 60
-UNDO_FOR = 3600
-ENTRIES_KEPT_FOR = 30 * 24 * 3600
-OPERATIONS_KEPT_FOR = 365 * 24 * 3600
+_EXPIRE_EVERY = 60
 
 
 class Upkeep:
@@ -43,47 +37,37 @@ class Upkeep:
     ) -> None:
         self._database = database
         self._fetch = fetch
-        self._images = images
-        self._room = {Urgency.NOW: _ROOM[Urgency.NOW]} if only_new_saves else _ROOM
-        self._swept_at = 0.0
+        self._urgencies = [Urgency.NOW] if only_new_saves else list(Urgency)
+        self._expired_at = 0.0
         self._refresh_every = refresh_every
-        self._in_progress: dict[int, str] = {}
-        self._loop = asyncio.get_running_loop()
-        self._woken = asyncio.Event()
+        self._pages = Workers(self._due, self._update)
+        self._pictures = Workers(images.due, images.prefetch)
 
     def wake(self) -> None:
         """From any thread."""
-        self._loop.call_soon_threadsafe(self._woken.set)
+        self._pages.wake()
+        self._pictures.wake()
 
     async def run(self) -> None:
-        async with asyncio.TaskGroup() as tasks:
-            while True:
-                self._woken.clear()
-                try:
-                    due = await asyncio.to_thread(self._due, dict(self._in_progress))
-                except Exception:
-                    logger.exception("Cannot read which pages are due")
-                    due = []
-                for page in due:
-                    self._in_progress[page.id] = page.host
-                    tasks.create_task(self._update(page))
-                if not due:
-                    with suppress(TimeoutError):
-                        await asyncio.wait_for(self._woken.wait(), _POLL)
+        await asyncio.gather(self._pages.run(), self._pictures.run())
 
-    def _due(self, in_progress: dict[int, str]) -> list[Record]:
-        now, chosen = time.time(), []
+    def _due(self, load: Load) -> list[Record]:
+        now = time.time()
         self._refresh_after_many_saves(now)
-        if now - self._swept_at > _SWEEP_EVERY:
-            self._sweep(now)
-        by_host = Counter(in_progress.values())
+        if now - self._expired_at > _EXPIRE_EVERY:
+            self._expired_at = now
+            expire(self._database, now)
+        by_host = Counter(page.host for page in load.rows.values())
+        is_crowded = len(load.rows) >= _MOST_SLOW_BEFORE_BACKGROUND_WAITS
+        chosen: list[Record] = []
         with self._database.reading() as db:
-            for urgency, (in_all, for_host) in self._room.items():
+            for urgency in [Urgency.NOW] if is_crowded else self._urgencies:
+                in_all, for_host = _ROOM[urgency]
+                if len(chosen) >= load.room(in_all):
+                    continue
                 busy = [host for host, count in by_host.items() if count >= for_host]
-                is_full = by_host.total() >= in_all
-                for page in () if is_full else pages.due(db, urgency, now, busy, _LOOK_AHEAD):
-                    has_room = by_host.total() < in_all and by_host[page.host] < for_host
-                    if has_room and page.id not in in_progress:
+                for page in pages.due(db, urgency, now, _LOOK_AHEAD, busy, load.rows):
+                    if len(chosen) < load.room(in_all) and by_host[page.host] < for_host:
                         by_host[page.host] += 1
                         chosen.append(page)
         return chosen
@@ -95,44 +79,20 @@ class Upkeep:
             with self._database.writing() as db:
                 pages.make_all_due(db, now)
 
-    def _sweep(self, now: float) -> None:
-        self._swept_at = now
-        with self._database.writing() as db:
-            deleted = saves.deleted_before(db, now - UNDO_FOR, limit=200)
-            for save_id in deleted + subscriptions.entries_before(
-                db, now - ENTRIES_KEPT_FOR, limit=200
-            ):
-                saves.remove(db, save_id)
-            operations.forget_before(db, now - OPERATIONS_KEPT_FOR)
-
     async def _update(self, page: Record) -> None:
         wanted = Wanted(
             page.url,
             # A page that was tried before must not come from the cache's memory of that try.
-            refresh="force" if page.checked_at else None,
+            refresh="force" if page.checked_at or page.is_asked_again else None,
             # Nobody asked for a routine refresh, so it is a crawl.
             obey_robots=page.urgency == Urgency.ROUTINE,
         )
-        new = None
-        try:
-            fetched = await self._fetch(wanted)
-            if isinstance(fetched, Article) and fetched.is_personal and not page.revision_id:
-                fetched = await self._shareable(fetched, wanted)
-            if not (isinstance(fetched, Failure) and fetched.outcome is Outcome.INTERRUPTED):
-                new = await asyncio.to_thread(record, self._database, page, fetched, time.time())
-        except Exception:
-            logger.exception("Cannot update %s", page.url)
-            # It is still due; a full disk must not become a stream of downloads.
-            await asyncio.sleep(60)
-        finally:
-            del self._in_progress[page.id]
-            self._woken.set()
-        # An import's images could fill the disk, so they wait until they are wanted.
-        if new and page.urgency == Urgency.NOW:
-            try:
-                await self._images.prefetch(new)
-            except Exception:
-                logger.exception("Cannot store the images of %s", page.url)
+        fetched = await self._fetch(wanted)
+        if isinstance(fetched, Article) and fetched.is_personal:
+            fetched = await self._shareable(fetched, wanted)
+        if not (isinstance(fetched, Failure) and fetched.outcome is Outcome.INTERRUPTED):
+            await asyncio.to_thread(record, self._database, page, fetched, time.time())
+            self._pictures.wake()
 
     async def _shareable(self, article: Article, wanted: Wanted) -> Article:
         """Most cookies change nothing, and then the page is the same for all who go there."""

@@ -5,38 +5,32 @@ from typing import Any
 
 from sqlalchemy import Connection, Table, insert, select, update
 
-from readcrawl.store import pages, saves
-from readcrawl.store.schema import addresses, highlights, tags
+from readcrawl.store import pages
+from readcrawl.store.schema import Record, highlights, tags
 from readcrawl.store.schema import pages as page_table
 from readcrawl.store.schema import saves as save_table
 
 
-def page_ids(db: Connection, wanted: dict[str, tuple[str, float]]) -> dict[str, int]:
+def obtain_pages(db: Connection, wanted: dict[str, tuple[str, float]]) -> dict[str, Record]:
     """For address digests, each with its address and due time. Adds the pages that are new."""
-    query = select(addresses).where(addresses.c.digest.in_(wanted))
-    found = {row.digest: row.page_id for row in db.execute(query)}
-    new = [digest for digest in wanted if digest not in found]
-    rows = [pages.new_row(*wanted[digest], pages.Urgency.IMPORTED) for digest in new]
-    added = dict(zip(new, _insert(db, page_table, rows), strict=True))
-    _append(db, addresses, [{"digest": digest, "page_id": added[digest]} for digest in added])
+    among = page_table.c.digest.in_(wanted)
+    known = set(db.scalars(select(page_table.c.digest).where(among)))
+    new = [wanted[digest] for digest in wanted if digest not in known]
+    _append(db, page_table, [pages.new_row(*one, pages.Urgency.IMPORTED) for one in new])
     # Those that were only ever saved with their HTML have never been fetched.
-    unfetched = (
-        page_table.c.id.in_(found.values()),
-        page_table.c.status == "pending",
-        page_table.c.due_at.is_(None),
-    )
+    unfetched = (among, page_table.c.status == "pending", page_table.c.due_at.is_(None))
     db.execute(
         update(page_table).where(*unfetched).values(due_at=0, urgency=int(pages.Urgency.IMPORTED))
     )
-    return found | added
+    return {page.digest: page for page in db.execute(select(page_table).where(among))}
 
 
-def saved(db: Connection, user_id: int, among: Sequence[int]) -> dict[int, int]:
-    """From page ids to the ids of the user's saves."""
-    query = select(save_table.c.page_id, save_table.c.id).where(
-        save_table.c.user_id == user_id, save_table.c.page_id.in_(among), saves.LISTED
+def saved(db: Connection, user_id: int, page_ids: Sequence[int]) -> dict[int, Record]:
+    """The user's saves by their pages' ids, those in the trash too."""
+    query = select(save_table).where(
+        save_table.c.user_id == user_id, save_table.c.page_id.in_(page_ids)
     )
-    return {row.page_id: row.id for row in db.execute(query.order_by(save_table.c.id.desc()))}
+    return {row.page_id: row for row in db.execute(query)}
 
 
 def add_saves(db: Connection, rows: list[dict[str, Any]], names: list[Sequence[str]]) -> list[int]:
@@ -46,12 +40,6 @@ def add_saves(db: Connection, rows: list[dict[str, Any]], names: list[Sequence[s
         db, tags, [{"save_id": save_id, "name": name} for save_id, own in pairs for name in own]
     )
     return ids
-
-
-def make_own(db: Connection, save_ids: list[int]) -> None:
-    """Those that were only entries of a feed."""
-    entries = (save_table.c.id.in_(save_ids), save_table.c.subscription_id.is_not(None))
-    db.execute(update(save_table).where(*entries).values(subscription_id=None))
 
 
 def add_highlights(db: Connection, rows: list[dict[str, Any]]) -> None:

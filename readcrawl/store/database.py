@@ -20,7 +20,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 from readcrawl.home import home
 from readcrawl.model import UsageError
 
-SCHEMA_VERSION = "3"
+SCHEMA_VERSION = "4"
 # Any number will do, if every process uses the same one.
 _WRITER_LOCK = 3009
 
@@ -53,6 +53,7 @@ class Database:
         self._is_sqlite = backend == "sqlite"
         self._turn = threading.Lock()
         self._this_thread = threading.local()
+        self._is_migrated = False
         try:
             if self._is_sqlite:
                 self._open_sqlite(url)
@@ -62,6 +63,9 @@ class Database:
                     url, pool_size=10, pool_pre_ping=True, hide_parameters=True
                 )
             self._migrate()
+            self._is_migrated = True
+            if self._is_sqlite:
+                self._engine.dispose()
         except ImportError:
             raise UsageError("PostgreSQL needs a driver: pip install '.[postgres]'") from None
         except (DBAPIError, OSError) as error:
@@ -106,7 +110,8 @@ class Database:
 
         @event.listens_for(self._engine, "connect")
         def configure(connection: Any, _: Any) -> None:
-            connection.execute("PRAGMA foreign_keys = ON")
+            # A migration rebuilds tables, and dropping one would delete what refers to it.
+            connection.execute(f"PRAGMA foreign_keys = {self._is_migrated:d}")
             # A save that was acknowledged survives a power cut too.
             connection.execute("PRAGMA synchronous = FULL")
 

@@ -1,22 +1,31 @@
-"""Highlights. They are reached only through a save, which has been checked to be the user's."""
+"""Highlights. They are reached through a save that has been checked to be the user's."""
 
 from collections import defaultdict
 from typing import Any
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, func, insert, select, tuple_, update
 
 from readcrawl.store import saves
-from readcrawl.store.schema import Record, highlights
+from readcrawl.store.schema import Record, highlights, revisions
+from readcrawl.store.schema import saves as save_table
+
+_LIVE = highlights.c.deleted_at.is_(None)
 
 
-def of_save(db: Connection, save_id: int) -> list[Record]:
-    query = select(highlights).where(highlights.c.save_id == save_id)
-    return list(db.execute(query.order_by(highlights.c.id)))
+def get(db: Connection, save_id: int, highlight_id: int) -> Record | None:
+    """Also from the trash."""
+    which = (highlights.c.save_id == save_id, highlights.c.id == highlight_id)
+    return db.execute(select(highlights).where(*which)).first()
+
+
+def of_save(db: Connection, save_id: int, *, with_trash: bool = False) -> list[Record]:
+    query = select(highlights).where(highlights.c.save_id == save_id).order_by(highlights.c.id)
+    return list(db.execute(query if with_trash else query.where(_LIVE)))
 
 
 def of_saves(db: Connection, save_ids: list[int]) -> defaultdict[int, list[Record]]:
     found = defaultdict(list)
-    query = select(highlights).where(highlights.c.save_id.in_(save_ids))
+    query = select(highlights).where(highlights.c.save_id.in_(save_ids), _LIVE)
     for row in db.execute(query.order_by(highlights.c.id)):
         found[row.save_id].append(row)
     return found
@@ -33,18 +42,44 @@ def add(db: Connection, save_id: int, **values: Any) -> int:
 def change(db: Connection, save_id: int, highlight_id: int, **values: Any) -> None:
     which = (highlights.c.save_id == save_id, highlights.c.id == highlight_id)
     db.execute(update(highlights).where(*which).values(values))
-    if "note" in values:
+    if "note" in values or "deleted_at" in values:
         saves.reindex(db, save_id)
-
-
-def remove(db: Connection, save_id: int, highlight_id: int) -> bool:
-    which = (highlights.c.save_id == save_id, highlights.c.id == highlight_id)
-    removed = db.execute(delete(highlights).where(*which)).rowcount > 0
-    saves.reindex(db, save_id)
-    return removed
 
 
 def reanchor(db: Connection, row: Record, placement: dict[str, Any]) -> None:
     """Unless the user has changed it since `row` was read."""
-    unchanged = highlights.c.anchored_in.is_not_distinct_from(row.anchored_in)
-    db.execute(update(highlights).where(highlights.c.id == row.id, unchanged).values(placement))
+    names = ("anchored_in", "quote", "made_start")
+    unchanged = (highlights.c[name].is_not_distinct_from(getattr(row, name)) for name in names)
+    db.execute(update(highlights).where(highlights.c.id == row.id, *unchanged).values(placement))
+
+
+def in_trash(
+    db: Connection, user_id: int, after: tuple[float, int] | None, limit: int
+) -> list[Record]:
+    """The last deleted first. Those of a deleted save come and go with it."""
+    title = func.coalesce(revisions.c.title, save_table.c.title, save_table.c.url).label("title")
+    query = (
+        select(highlights, title)
+        .join(save_table, save_table.c.id == highlights.c.save_id)
+        .outerjoin(revisions, revisions.c.id == save_table.c.revision_id)
+        .where(save_table.c.user_id == user_id, saves.LISTED, ~_LIVE)
+    )
+    if after:
+        query = query.where(tuple_(highlights.c.deleted_at, highlights.c.id) < tuple_(*after))
+    query = query.order_by(highlights.c.deleted_at.desc(), highlights.c.id.desc())
+    return list(db.execute(query.limit(limit)))
+
+
+def purge(db: Connection, user_id: int, highlight_id: int | None = None) -> int:
+    """Removes one of the user's from the trash, or all. Returns how many."""
+    theirs = highlights.c.save_id.in_(
+        select(save_table.c.id).where(save_table.c.user_id == user_id)
+    )
+    query = delete(highlights).where(theirs, ~_LIVE)
+    if highlight_id is not None:
+        query = query.where(highlights.c.id == highlight_id)
+    return db.execute(query).rowcount
+
+
+def purge_before(db: Connection, moment: float) -> None:
+    db.execute(delete(highlights).where(highlights.c.deleted_at < moment))

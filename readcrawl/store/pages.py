@@ -1,15 +1,15 @@
-"""Pages, the addresses that lead to them, and which are due."""
+"""Pages, one for each address that somebody has saved, and which are due."""
 
 import hashlib
 from collections.abc import Collection
 from enum import IntEnum
 from typing import Any
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, exists, insert, select, update
 
 from readcrawl.store import revisions
-from readcrawl.store.schema import Record, addresses, counters, pages, saves
-from readcrawl.urls import host_of, page_key
+from readcrawl.store.schema import Record, counters, pages, saves
+from readcrawl.urls import host_of, page_key, without_tracking
 
 _NEW_SAVES = "new saves since the last refresh"
 
@@ -21,54 +21,68 @@ class Urgency(IntEnum):
     ROUTINE = 2
 
 
-def get(db: Connection, page_id: int) -> Record | None:
-    return db.execute(select(pages).where(pages.c.id == page_id)).first()
+def get(db: Connection, page_id: int) -> Record:
+    return db.execute(select(pages).where(pages.c.id == page_id)).one()
 
 
 def at(db: Connection, url: str) -> Record | None:
-    query = select(pages).join(addresses).where(addresses.c.digest == address_digest(url))
-    return db.execute(query).first()
+    return db.execute(select(pages).where(pages.c.digest == address_digest(url))).first()
 
 
-def add(db: Connection, url: str, due_at: float | None, urgency: Urgency) -> int:
-    values = new_row(url, due_at, urgency)
-    page_id = int(db.execute(insert(pages).returning(pages.c.id), values).scalar_one())
-    add_address(db, page_id, url)
-    return page_id
+def obtain(db: Connection, url: str) -> Record:
+    """A new page is not due. It starts with what a redirect to its address found, if one did."""
+    if page := at(db, url):
+        return page
+    values = new_row(url, None, Urgency.ROUTINE)
+    leading_here = select(pages).where(pages.c.final_digest == values["digest"])
+    if other := db.execute(leading_here.order_by(pages.c.checked_at.desc()).limit(1)).first():
+        taken = ("revision_id", "due_at", "interval", "checked_at")
+        values |= {"status": "ready", **{name: getattr(other, name) for name in taken}}
+    return db.execute(insert(pages).returning(*pages.c), values).one()
 
 
 def new_row(url: str, due_at: float | None, urgency: Urgency) -> dict[str, Any]:
-    place = {"url": url, "host": host_of(url), "status": "pending"}
-    return place | {"due_at": due_at, "urgency": int(urgency), "failures": 0, "interval": 0}
-
-
-def add_address(db: Connection, page_id: int, url: str) -> None:
-    db.execute(insert(addresses), {"digest": address_digest(url), "page_id": page_id})
+    # One user's tracking parameters can identify them, and others will see this address.
+    place = {"url": without_tracking(url), "digest": address_digest(url), "host": host_of(url)}
+    work = {"due_at": due_at, "urgency": int(urgency), "failures": 0, "interval": 0}
+    return {**place, **work, "status": "pending"}
 
 
 def change(db: Connection, page_id: int, **values: Any) -> None:
     db.execute(update(pages).where(pages.c.id == page_id).values(values))
 
 
-def merge(db: Connection, page_id: int, into: int) -> None:
-    for table in (addresses, saves):
-        db.execute(update(table).where(table.c.page_id == page_id).values(page_id=into))
-    remove_if_unsaved(db, page_id)
+def hurry(db: Connection, page: Record, now: float) -> None:
+    """Has it fetched ahead of other work, as if no try had failed."""
+    status = "ready" if page.revision_id else "pending"
+    fresh_start = {"failures": 0, "reason": None, "detail": None}
+    change(db, page.id, status=status, due_at=now, urgency=int(Urgency.NOW), **fresh_start)
 
 
 def remove_if_unsaved(db: Connection, page_id: int) -> None:
-    if db.execute(select(saves.c.id).where(saves.c.page_id == page_id).limit(1)).first() is None:
+    if not db.scalar(select(exists().where(saves.c.page_id == page_id))):
         gone = delete(pages).where(pages.c.id == page_id).returning(pages.c.revision_id)
-        revisions.remove(db, db.scalar(gone))
+        revisions.remove_unused(db, db.scalars(gone).all())
 
 
 def due(
-    db: Connection, urgency: Urgency, now: float, busy_hosts: Collection[str], limit: int
+    db: Connection,
+    urgency: Urgency,
+    now: float,
+    limit: int,
+    busy_hosts: Collection[str] = (),
+    busy_ids: Collection[int] = (),
 ) -> list[Record]:
-    query = select(pages).where(
-        pages.c.urgency == int(urgency), pages.c.due_at <= now, pages.c.host.not_in(busy_hosts)
+    is_asked_again = exists().where(saves.c.page_id == pages.c.id, saves.c.refresh == "pending")
+    query = select(pages, is_asked_again.label("is_asked_again")).where(
+        pages.c.urgency == int(urgency),
+        pages.c.due_at <= now,
+        pages.c.host.not_in(busy_hosts),
+        pages.c.id.not_in(busy_ids),
     )
-    return list(db.execute(query.order_by(pages.c.due_at).limit(limit)))
+    # Whoever has just saved a page must not wait behind a heap of somebody's slow ones.
+    order = pages.c.due_at.desc() if urgency is Urgency.NOW else pages.c.due_at.asc()
+    return list(db.execute(query.order_by(order).limit(limit)))
 
 
 def count_new_saves(db: Connection, count: int) -> None:

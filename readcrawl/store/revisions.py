@@ -1,6 +1,8 @@
 """Stored articles and their search index."""
 
+import hashlib
 import json
+from collections.abc import Collection, Iterable
 from dataclasses import asdict
 
 from sqlalchemy import (
@@ -9,26 +11,41 @@ from sqlalchemy import (
     Select,
     cast,
     delete,
+    exists,
     func,
     insert,
     literal_column,
     select,
+    update,
 )
 from sqlalchemy.dialects.postgresql import TSQUERY
 
 from readcrawl.model import Article
 from readcrawl.store import images
-from readcrawl.store.schema import revisions, search, storable
+from readcrawl.store.schema import Record, pages, revisions, saves, search, storable, versions
 from readcrawl.store.terms import index_terms
 
 
-def add(db: Connection, article: Article) -> int:
+def content_digest(article: Article) -> str:
+    shown = (article.url, article.title, article.byline, article.published_time, article.content)
+    return hashlib.sha256(json.dumps([*shown, article.text_content]).encode()).hexdigest()[:40]
+
+
+def public_id(db: Connection, article: Article) -> int | None:
+    same = (revisions.c.digest == content_digest(article), ~revisions.c.is_private)
+    found: int | None = db.scalar(select(func.min(revisions.c.id)).where(*same))
+    return found
+
+
+def add(db: Connection, article: Article, *, is_private: bool) -> int:
     shown = ("title", "site_name", "excerpt", "image")
     values = {name: (value := getattr(article, name)) and storable(value) for name in shown}
     fields = {name: value for name, value in asdict(article).items() if name != "is_personal"}
     values |= {
         "reading_minutes": article.reading_minutes,
         "article": json.dumps(fields, ensure_ascii=False),
+        "digest": content_digest(article),
+        "is_private": is_private,
     }
     revision_id = int(db.execute(insert(revisions).returning(revisions.c.id), values).scalar_one())
     terms = index_terms(article.title, article.byline, article.site_name, article.text_content)
@@ -52,11 +69,36 @@ def texts(db: Connection, revision_ids: list[int]) -> dict[int, str]:
     return {number: json.loads(stored)["text_content"] for number, stored in db.execute(query)}
 
 
-def remove(db: Connection, revision_id: int | None) -> None:
-    if revision_id is not None:
+def remove_unused(db: Connection, revision_ids: Iterable[int | None]) -> None:
+    unused = select(revisions.c.id).where(
+        revisions.c.id.in_(set(filter(None, revision_ids))),
+        *(~exists().where(one.c.revision_id == revisions.c.id) for one in (pages, saves, versions)),
+    )
+    for revision_id in db.scalars(unused).all():
         images.release(db, revision_id)
         db.execute(delete(search).where(search.c.rowid == revision_id))
         db.execute(delete(revisions).where(revisions.c.id == revision_id))
+
+
+def want_pictures(db: Connection, revision_id: int | None, now: float) -> bool:
+    """Whether they were not wanted before."""
+    is_new = (revisions.c.picture_tries == 0) & revisions.c.pictures_due_at.is_(None)
+    query = update(revisions).where(revisions.c.id == revision_id, is_new)
+    return db.execute(query.values(pictures_due_at=now)).rowcount > 0
+
+
+def with_pictures_due(
+    db: Connection, now: float, limit: int, busy_ids: Collection[int]
+) -> list[Record]:
+    query = select(revisions.c.id, revisions.c.picture_tries).where(
+        revisions.c.pictures_due_at <= now, revisions.c.id.not_in(busy_ids)
+    )
+    return list(db.execute(query.order_by(revisions.c.pictures_due_at).limit(limit)))
+
+
+def note_picture_try(db: Connection, revision_id: int, again_at: float | None) -> None:
+    values = {"picture_tries": revisions.c.picture_tries + 1, "pictures_due_at": again_at}
+    db.execute(update(revisions).where(revisions.c.id == revision_id).values(values))
 
 
 def holding(db: Connection, term: str, is_prefix: bool) -> Select[int]:

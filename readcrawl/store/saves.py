@@ -1,4 +1,4 @@
-"""A user's saves. Every read of them names the user."""
+"""A user's saves. Every read on a user's behalf names the user."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -22,12 +22,17 @@ from sqlalchemy import (
 
 from readcrawl.store import pages as page_store
 from readcrawl.store import revisions as revision_store
-from readcrawl.store.schema import Record, highlights, pages, revisions, saves, tags
+from readcrawl.store.schema import Record, highlights, pages, revisions, saves, tags, versions
 from readcrawl.store.terms import index_terms, query_terms, without_scheme
 
-_REVISION = func.coalesce(saves.c.private_revision_id, pages.c.revision_id)
-_STATUS = case((_REVISION.is_not(None), "ready"), else_=pages.c.status)
-LISTED = saves.c.same_as.is_(None) & saves.c.deleted_at.is_(None)
+_STATUS = case(
+    (saves.c.revision_id.is_not(None), "ready"),
+    (saves.c.refresh == "pending", "pending"),
+    (saves.c.gone.is_not(None), "failed"),
+    else_=pages.c.status,
+)
+LISTED = saves.c.deleted_at.is_(None)
+_LIVE_HIGHLIGHT = highlights.c.deleted_at.is_(None)
 # Saved by the user, or an entry of a feed that they have done something with.
 OWN = (
     saves.c.subscription_id.is_(None)
@@ -37,15 +42,26 @@ OWN = (
     | exists().where(tags.c.save_id == saves.c.id)
     | exists().where(highlights.c.save_id == saves.c.id)
 )
+# It shows what its address led to, and the user has given no sign that this is what they meant.
+_UNCONFIRMED = (
+    saves.c.choice.is_(None)
+    & (saves.c.revision_id == pages.c.revision_id)
+    & ~exists().where(
+        versions.c.save_id == saves.c.id, versions.c.revision_id != saves.c.revision_id
+    )
+    & ~exists().where(highlights.c.save_id == saves.c.id, highlights.c.made_in.is_not(None))
+)
 _COLUMNS = (
     *(column for column in saves.c if column.name != "terms"),
-    _REVISION.label("revision_id"),
     _STATUS.label("status"),
     *(pages.c.reason, pages.c.detail, pages.c.host),
+    pages.c.revision_id.label("latest_id"),
     revisions.c.title.label("found_title"),
     *(revisions.c.site_name, revisions.c.excerpt, revisions.c.image, revisions.c.reading_minutes),
+    revisions.c.is_private,
 )
-_WITH_CONTENT = saves.join(pages).outerjoin(revisions, revisions.c.id == _REVISION)
+_WITH_CONTENT = saves.join(pages).outerjoin(revisions, revisions.c.id == saves.c.revision_id)
+_ROWS = select(*_COLUMNS).select_from(_WITH_CONTENT)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,15 +78,19 @@ class Filter:
 
 
 def get(db: Connection, user_id: int, save_id: int) -> Record | None:
-    query = select(*_COLUMNS).select_from(_WITH_CONTENT).where(saves.c.user_id == user_id)
-    row = db.execute(query.where(saves.c.id == save_id, saves.c.deleted_at.is_(None))).first()
-    return get(db, user_id, row.same_as) if row and row.same_as else row
+    """Also from the trash."""
+    return db.execute(_ROWS.where(saves.c.user_id == user_id, saves.c.id == save_id)).first()
 
 
-def id_for_page(db: Connection, user_id: int, page_id: int) -> int | None:
-    query = select(saves.c.id).where(saves.c.page_id == page_id, saves.c.user_id == user_id, LISTED)
-    found: int | None = db.scalar(query.order_by(saves.c.id).limit(1))
-    return found
+def for_page(db: Connection, user_id: int, page_id: int) -> Record | None:
+    """Also from the trash: a user has one save of an address at most."""
+    return db.execute(_ROWS.where(saves.c.user_id == user_id, saves.c.page_id == page_id)).first()
+
+
+def showing_the_same(db: Connection, save: Record, limit: int) -> list[Record]:
+    others = (saves.c.user_id == save.user_id, saves.c.id != save.id, LISTED)
+    query = select(saves.c.id, saves.c.url).where(saves.c.revision_id == save.revision_id, *others)
+    return list(db.execute(query.order_by(saves.c.id).limit(limit))) if save.revision_id else []
 
 
 def listing(
@@ -82,8 +102,18 @@ def listing(
     if after:
         chosen = chosen.where(tuple_(saves.c.saved_at, saves.c.id) < tuple_(*after))
     ids = list(db.scalars(_newest_first(chosen).limit(limit)))
-    rows = select(*_COLUMNS).select_from(_WITH_CONTENT).where(saves.c.id.in_(ids))
-    return list(db.execute(_newest_first(rows)))
+    return list(db.execute(_newest_first(_ROWS.where(saves.c.id.in_(ids)))))
+
+
+def in_trash(
+    db: Connection, user_id: int, after: tuple[float, int] | None, limit: int
+) -> list[Record]:
+    """The last deleted first."""
+    query = _ROWS.where(saves.c.user_id == user_id, ~LISTED)
+    if after:
+        query = query.where(tuple_(saves.c.deleted_at, saves.c.id) < tuple_(*after))
+    query = query.order_by(saves.c.deleted_at.desc(), saves.c.id.desc())
+    return list(db.execute(query.limit(limit)))
 
 
 def _newest_first(query: Select[Any]) -> Select[Any]:
@@ -106,7 +136,7 @@ def _conditions(db: Connection, wanted: Filter) -> Iterable[ColumnElement[bool]]
     if wanted.only_own:
         yield OWN
     if wanted.highlighted:
-        yield saves.c.id.in_(select(highlights.c.save_id))
+        yield saves.c.id.in_(select(highlights.c.save_id).where(_LIVE_HIGHLIGHT))
     if wanted.status:
         yield _STATUS.is_not_distinct_from(wanted.status)
     if wanted.tag:
@@ -117,12 +147,13 @@ def _conditions(db: Connection, wanted: Filter) -> Iterable[ColumnElement[bool]]
             yield false()
         for term, is_prefix in terms:
             own = saves.c.terms.like(f"% {term}{'' if is_prefix else ' '}%")
-            yield _REVISION.in_(revision_store.holding(db, term, is_prefix)) | own
+            yield saves.c.revision_id.in_(revision_store.holding(db, term, is_prefix)) | own
 
 
 def new_row(user_id: int, page_id: int, url: str, saved_at: float) -> dict[str, Any]:
     place = {"user_id": user_id, "page_id": page_id, "url": url, "saved_at": saved_at}
-    return place | {"archived": False, "favorite": False, "progress": 0, "terms": own_terms(url)}
+    state = {"archived": False, "favorite": False, "progress": 0, "awaits_version": True}
+    return {**place, **state, "terms": own_terms(url)}
 
 
 def add(db: Connection, user_id: int, page_id: int, url: str, saved_at: float) -> int:
@@ -137,17 +168,24 @@ def change(db: Connection, save_id: int, **values: Any) -> None:
         reindex(db, save_id)
 
 
+def titles_of(save: Record) -> list[str]:
+    """All that came with it, newest first."""
+    return [save.title, *(save.earlier_titles or ())] if save.title else []
+
+
+def set_titles(db: Connection, save: Record, titles: Iterable[str | None]) -> None:
+    distinct = list(dict.fromkeys(filter(None, titles)))
+    if distinct != titles_of(save):
+        change(db, save.id, title=distinct[0], earlier_titles=distinct[1:])
+
+
 def remove(db: Connection, save_id: int) -> None:
-    """With the content that nobody else refers to."""
+    """For good, with the content that nobody else refers to."""
+    kept = db.scalars(select(versions.c.revision_id).where(versions.c.save_id == save_id)).all()
     gone = delete(saves).where(saves.c.id == save_id)
-    for row in db.execute(gone.returning(saves.c.page_id, saves.c.private_revision_id)).all():
-        revision_store.remove(db, row.private_revision_id)
+    for row in db.execute(gone.returning(saves.c.page_id, saves.c.revision_id)).all():
         page_store.remove_if_unsaved(db, row.page_id)
-
-
-def undelete(db: Connection, user_id: int, save_id: int) -> bool:
-    query = update(saves).where(saves.c.user_id == user_id, saves.c.id == save_id)
-    return db.execute(query.values(deleted_at=None)).rowcount > 0
+        revision_store.remove_unused(db, [row.revision_id, *kept])
 
 
 def deleted_before(db: Connection, moment: float, limit: int) -> list[int]:
@@ -165,10 +203,26 @@ def ids_of(db: Connection, user_id: int) -> list[int]:
     return list(db.scalars(select(saves.c.id).where(saves.c.user_id == user_id)))
 
 
-def of_page(db: Connection, page_id: int) -> list[Record]:
-    has_highlights = exists().where(highlights.c.save_id == saves.c.id).label("has_highlights")
-    query = select(saves, has_highlights).where(saves.c.page_id == page_id, LISTED)
-    return list(db.execute(query.order_by(saves.c.id)))
+def of_page(db: Connection, page_id: int, only: int | None = None) -> list[Record]:
+    """Of every user, and from the trash too, for telling them what a fetch found."""
+    query = _ROWS.add_columns(_UNCONFIRMED.label("is_unconfirmed"))
+    query = query.where(saves.c.page_id == page_id)
+    return list(db.execute(query.where(saves.c.id == only) if only else query))
+
+
+def landing_at(db: Connection, user_id: int, landing: str, limit: int) -> list[Record]:
+    """The user's saves whose addresses lead there. Those that still show it come first."""
+    query = _ROWS.add_columns(_UNCONFIRMED.label("is_unconfirmed"))
+    query = query.where(saves.c.user_id == user_id, pages.c.landing == landing)
+    return list(db.execute(query.order_by(saves.c.revision_id.is_(None)).limit(limit)))
+
+
+def earlier_revision_shown(db: Connection, page: Record) -> int | None:
+    """The newest public one that somebody is shown in place of the page's latest."""
+    query = select(func.max(revisions.c.id)).join(saves, saves.c.revision_id == revisions.c.id)
+    held_back = (saves.c.page_id == page.id, revisions.c.id != page.revision_id)
+    found: int | None = db.scalar(query.where(*held_back, ~revisions.c.is_private))
+    return found
 
 
 def tags_of(db: Connection, save_ids: Sequence[int]) -> defaultdict[int, list[str]]:
@@ -195,8 +249,9 @@ def own_terms(*texts: str | None) -> str:
 
 
 def reindex(db: Connection, save_id: int) -> None:
-    own = db.execute(
-        select(saves.c.url, saves.c.title, saves.c.note).where(saves.c.id == save_id)
-    ).one()
-    notes = db.scalars(select(highlights.c.note).where(highlights.c.save_id == save_id)).all()
-    change(db, save_id, terms=own_terms(*own, *tags_of(db, [save_id])[save_id], *notes))
+    save = db.execute(select(saves).where(saves.c.id == save_id)).one()
+    notes = db.scalars(
+        select(highlights.c.note).where(highlights.c.save_id == save_id, _LIVE_HIGHLIGHT)
+    ).all()
+    texts = (save.url, save.note, *titles_of(save), *tags_of(db, [save_id])[save_id], *notes)
+    change(db, save_id, terms=own_terms(*texts))

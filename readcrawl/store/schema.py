@@ -3,6 +3,7 @@
 from typing import Any
 
 from sqlalchemy import (
+    JSON,
     Boolean,
     Column,
     Double,
@@ -58,7 +59,7 @@ tokens = Table(
     sqlite_autoincrement=True,
 )
 
-# Never changed. A page's current one, or the HTML that one user sent with one save.
+# An article as it once was. It is never changed, and goes when nothing refers to it.
 revisions = Table(
     "revisions",
     metadata,
@@ -69,6 +70,12 @@ revisions = Table(
     Column("image", Text),
     Column("reading_minutes", Integer, nullable=False),
     Column("article", Text, nullable=False),
+    # Equal for revisions that look the same. Public ones are stored once for each digest.
+    Column("digest", Text, nullable=False, index=True),
+    # One user's word for what the page says, and so for that user alone.
+    Column("is_private", Boolean, nullable=False),
+    Column("pictures_due_at", Double, index=True),
+    Column("picture_tries", Integer, nullable=False, default=0),
     sqlite_autoincrement=True,
 )
 
@@ -80,11 +87,18 @@ search = Table(
     Column("terms", Text, nullable=False),
 )
 
+# An address that somebody has saved, and what it led to at the last fetch.
 pages = Table(
     "pages",
     metadata,
     _id(),
     Column("url", Text, nullable=False),
+    # Of the address's page key.
+    Column("digest", Text, nullable=False, unique=True, index=True),
+    # The same of the address that it redirects to, if it does.
+    Column("final_digest", Text, index=True),
+    # Equal for pages that redirect to one place, which their addresses have nothing to do with.
+    Column("landing", Text, index=True),
     Column("host", Text, nullable=False),
     Column("status", Text, nullable=False),
     Column("revision_id", Integer, ForeignKey("revisions.id"), index=True),
@@ -100,14 +114,6 @@ pages = Table(
     sqlite_autoincrement=True,
 )
 
-# Digests of the page keys of every address that leads to a page.
-addresses = Table(
-    "addresses",
-    metadata,
-    Column("digest", Text, primary_key=True),
-    _owner("page_id", "pages", index=True),
-)
-
 saves = Table(
     "saves",
     metadata,
@@ -116,9 +122,22 @@ saves = Table(
     Column("page_id", Integer, ForeignKey("pages.id"), nullable=False),
     Column("url", Text, nullable=False),
     Column("title", Text),
-    Column("private_revision_id", Integer, ForeignKey("revisions.id"), index=True),
-    # Set when the address turned out to redirect to a page that the user had saved already.
-    Column("same_as", Integer, ForeignKey("saves.id", ondelete="CASCADE"), index=True),
+    # Those that came with earlier saves of the address, newest first.
+    Column("earlier_titles", JSON),
+    # The one that is shown.
+    Column("revision_id", Integer, ForeignKey("revisions.id"), index=True),
+    # The page's next fetch shows what the user saved, and so is to be kept.
+    Column("awaits_version", Boolean, nullable=False),
+    # Once the user has chosen a version: "latest", which follows edits, or "older", which stays.
+    Column("choice", Text),
+    # Why the page's latest revision is not the one shown.
+    Column("changed", Text),
+    # Why none is shown, although the address leads to a page.
+    Column("gone", Text),
+    # The report of the last fetch that the user asked for.
+    Column("refresh", Text),
+    Column("refresh_reason", Text),
+    Column("refresh_detail", Text),
     Column("archived", Boolean, nullable=False),
     Column("favorite", Boolean, nullable=False),
     Column("progress", Double, nullable=False),
@@ -127,13 +146,23 @@ saves = Table(
     Column("terms", Text, nullable=False),
     Column("note", Text),
     Column("progress_at", Double),
-    # Deleted in the reader, where it can be undone for a while.
+    Column("touched_at", Double),
+    # Set while it is in the trash.
     Column("deleted_at", Double, index=True),
     # Set while it is only an entry of that feed, and so not in the unread list.
     Column("subscription_id", Integer, index=True),
     Index("ix_saves_list", "user_id", "saved_at", "id"),
-    Index("ix_saves_page", "page_id", "user_id"),
+    Index("ix_saves_page", "page_id", "user_id", unique=True),
     sqlite_autoincrement=True,
+)
+
+versions = Table(
+    "versions",
+    metadata,
+    _owner("save_id", "saves", primary_key=True),
+    Column("revision_id", Integer, ForeignKey("revisions.id"), primary_key=True, index=True),
+    Column("kind", Text, nullable=False),
+    Column("kept_at", Double, nullable=False),
 )
 
 tags = Table(
@@ -154,11 +183,18 @@ highlights = Table(
     Column("rival", Double),
     Column("note", Text),
     Column("created_at", Double, nullable=False),
+    # The version of its save in which its words were first found, and where.
+    Column("made_in", Integer),
+    Column("made_start", Integer),
     # Where it lies in the text of the revision that it was last anchored in.
     Column("anchored_in", Integer),
     Column("placed", Boolean, nullable=False),
     Column("start_at", Integer),
     Column("end_at", Integer),
+    # The words at that place are no longer its quote.
+    Column("is_changed", Boolean, nullable=False, default=False),
+    # Set while it is in the trash.
+    Column("deleted_at", Double, index=True),
     sqlite_autoincrement=True,
 )
 

@@ -3,10 +3,10 @@
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import Connection, delete, insert, select, update
+from sqlalchemy import Connection, delete, func, insert, select, update
 
 from readcrawl.store import saves
-from readcrawl.store.schema import Record, subscriptions
+from readcrawl.store.schema import Record, pages, subscriptions
 from readcrawl.store.schema import saves as save_table
 
 
@@ -29,24 +29,37 @@ def change(db: Connection, subscription_id: int, **values: Any) -> None:
     db.execute(update(subscriptions).where(subscriptions.c.id == subscription_id).values(values))
 
 
-def due(db: Connection, now: float, busy: Collection[int], limit: int) -> list[Record]:
-    query = select(subscriptions.c.id, subscriptions.c.url).order_by(subscriptions.c.due_at)
-    return list(
-        db.execute(
-            query.where(subscriptions.c.due_at <= now, subscriptions.c.id.not_in(busy)).limit(limit)
-        )
+def due(db: Connection, now: float, limit: int, busy_ids: Collection[int]) -> list[Record]:
+    query = select(subscriptions.c.id, subscriptions.c.url).where(
+        subscriptions.c.due_at <= now, subscriptions.c.id.not_in(busy_ids)
     )
+    # A feed that has just been followed comes first, and one that keeps failing last.
+    order = (subscriptions.c.failures, subscriptions.c.seen.is_not(None), subscriptions.c.due_at)
+    return list(db.execute(query.order_by(*order).limit(limit)))
 
 
-def remove(db: Connection, subscription_id: int) -> None:
-    """Entries that the user has made their own become ordinary saves."""
-    its = save_table.c.subscription_id == subscription_id
-    for save_id in db.scalars(select(save_table.c.id).where(its, ~saves.OWN)).all():
+def entry_key(address_digest: str) -> str:
+    """What `seen` holds for an entry."""
+    return address_digest[:16]
+
+
+def remove(db: Connection, subscription: Record) -> None:
+    """Entries stay if the user has made them their own, or follows another feed that has them."""
+    db.execute(delete(subscriptions).where(subscriptions.c.id == subscription.id))
+    its = save_table.c.subscription_id == subscription.id
+    untouched = select(pages.c.digest, save_table.c.id).join(pages).where(its, ~saves.OWN)
+    orphans = {entry_key(row.digest): row.id for row in db.execute(untouched.where(saves.LISTED))}
+    others = select(subscriptions).where(subscriptions.c.user_id == subscription.user_id)
+    for other in db.execute(others).all() if orphans else ():
+        for key in orphans.keys() & (other.seen or "").split():
+            saves.change(db, orphans.pop(key), subscription_id=other.id)
+    for save_id in orphans.values():
         saves.remove(db, save_id)
     db.execute(update(save_table).where(its).values(subscription_id=None))
-    db.execute(delete(subscriptions).where(subscriptions.c.id == subscription_id))
 
 
 def entries_before(db: Connection, moment: float, limit: int) -> list[int]:
-    old = (save_table.c.subscription_id.is_not(None), save_table.c.saved_at < moment, ~saves.OWN)
-    return list(db.scalars(select(save_table.c.id).where(*old).limit(limit)))
+    """Counted from the last change, so that taking a tag off by mistake does not remove one."""
+    last_change = func.coalesce(save_table.c.touched_at, save_table.c.saved_at)
+    old = (save_table.c.subscription_id.is_not(None), last_change < moment, ~saves.OWN)
+    return list(db.scalars(select(save_table.c.id).where(*old, saves.LISTED).limit(limit)))

@@ -41,6 +41,11 @@ def index_terms(*texts: str | None) -> str:
     return " ".join(terms).encode()[:_MOST_BYTES].decode(errors="ignore").strip()
 
 
+def words_of(text: str) -> list[str]:
+    """In order. In an unspaced script, each character counts as a word."""
+    return [one for run, word in _TERM.findall(fold(text)) for one in (run or [word])]
+
+
 def query_terms(query: str) -> list[tuple[str, bool]]:
     """Each term, and whether it may be the start of a longer word. Terms hold no syntax."""
     terms: list[tuple[str, bool]] = []

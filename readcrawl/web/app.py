@@ -13,7 +13,14 @@ from readcrawl.library.errors import NotFound, TooManyAttempts
 from readcrawl.model import UsageError
 from readcrawl.urls import InvalidUrl
 from readcrawl.version import VERSION
-from readcrawl.web import device_routes, extraction_routes, feed_routes, save_routes, token_routes
+from readcrawl.web import (
+    device_routes,
+    extraction_routes,
+    feed_routes,
+    save_routes,
+    token_routes,
+    trash_routes,
+)
 from readcrawl.web.fields import described
 from readcrawl.web.gate import Gate
 from readcrawl.web.reader import account_pages, feed_pages, files, reading_pages, transfer_pages
@@ -34,7 +41,14 @@ def create_app(services: Services) -> FastAPI:
     app.state.services = services
     app.add_middleware(Gate, exposure=services.exposure)
     app.get("/test", response_class=PlainTextResponse, tags=["extraction"])(ping)
-    for routes in (extraction_routes, save_routes, token_routes, device_routes, feed_routes):
+    for routes in (
+        extraction_routes,
+        save_routes,
+        trash_routes,
+        token_routes,
+        device_routes,
+        feed_routes,
+    ):
         app.include_router(routes.router)
     for pages in (account_pages, reading_pages, transfer_pages, feed_pages, files):
         app.include_router(pages.router, include_in_schema=False)

@@ -23,6 +23,7 @@ Kind = Literal[
     "save",
     "change",
     "tag",
+    "untag",
     "progress",
     "delete",
     "undelete",
@@ -30,6 +31,7 @@ Kind = Literal[
     "highlight",
     "note",
     "unhighlight",
+    "rehighlight",
 ]
 
 
@@ -48,6 +50,7 @@ class Operation(Body):
         0, description="An id, or the key of the operation that made it."
     )
     note: Passage | None = None
+    was: str | None = Field(None, description="The note as it was when the user changed it.")
 
 
 @router.post("/operations")
@@ -102,21 +105,29 @@ def _apply(using: Services, user_id: int, operation: Operation) -> int | None:
             save, _ = saves.add(user_id, operation.url, tags=operation.tags, title=operation.title)
             return int(save["id"])
         case "highlight" if new := operation.new:
-            return int(highlights.add(user_id, save_id, new.anchor(), new.note, new.offset)["id"])
+            made = highlights.add(
+                user_id, save_id, new.anchor(), new.note, new.offset, new.revision
+            )
+            return int(made["id"])
         case "change":
             saves.change(user_id, save_id, operation.changes.given())
         case "tag":
             saves.add_tags(user_id, save_id, operation.tags)
+        case "untag":
+            saves.remove_tags(user_id, save_id, operation.tags)
         case "delete":
-            saves.discard(user_id, save_id)
+            saves.delete(user_id, save_id)
         case "undelete":
             saves.undelete(user_id, save_id)
         case "refresh":
             saves.refresh(user_id, save_id)
         case "note":
-            highlights.change(user_id, save_id, highlight_id, {"note": operation.note})
+            seen = operation.model_dump(include={"was"}, exclude_unset=True)
+            highlights.change(user_id, save_id, highlight_id, {"note": operation.note, **seen})
         case "unhighlight":
-            highlights.remove(user_id, save_id, highlight_id)
+            highlights.delete(user_id, save_id, highlight_id)
+        case "rehighlight":
+            highlights.undelete(user_id, save_id, highlight_id)
         case _:
             raise UsageError("a highlight needs `new`")
     return None

@@ -7,7 +7,7 @@ from fastapi.concurrency import run_in_threadpool
 from pydantic import Field
 
 from readcrawl.library.anchoring import Anchor
-from readcrawl.library.saves import saveable
+from readcrawl.library.fields import saveable
 from readcrawl.model import Failure, UsageError
 from readcrawl.store.saves import Filter
 from readcrawl.urls import normalize
@@ -33,6 +33,7 @@ class SaveChanges(Body):
     archived: bool | None = None
     favorite: bool | None = None
     progress: float | None = Field(default=None, ge=0, le=1)
+    revision: Position | None = Field(default=None, description="The version to show.")
 
     def given(self) -> Json:
         """Null removes a note, and leaves any other field as it is."""
@@ -47,6 +48,7 @@ class HighlightChanges(Body):
     suffix: Line = ""
     start: Position | None = Field(None, description="Where the quote starts in textContent.")
     offset: Position | None = Field(None, description="The same, not counting white space.")
+    revision: Position | None = Field(None, description="The version that they count in.")
 
     def anchor(self) -> Anchor:
         return Anchor(self.quote or "", self.prefix, self.suffix, start=self.start)
@@ -58,7 +60,7 @@ class NewHighlight(HighlightChanges):
 
 @router.post("/saves", status_code=201)
 async def add_save(new: NewSave, user: Caller, using: Using, response: Response) -> Json:
-    """201 for a new save; 200 with the one that exists, if you have saved the page before."""
+    """201 for a new save; 200 with the one that exists, if you have saved the address before."""
     private = None
     if new.html:
         with using.admission.place(object()):
@@ -105,12 +107,29 @@ def change_save(save_id: Id, changes: SaveChanges, user: Caller, using: Using) -
 
 @router.delete("/saves/{save_id}", status_code=204)
 def delete_save(save_id: Id, user: Caller, using: Using) -> None:
-    using.saves.remove(user.id, save_id)
+    """Into the trash, for 30 days."""
+    using.saves.delete(user.id, save_id)
+
+
+@router.post("/saves/{save_id}/restore")
+def restore_save(save_id: Id, user: Caller, using: Using) -> Json:
+    return using.saves.undelete(user.id, save_id)
+
+
+@router.get("/saves/{save_id}/versions")
+def list_versions(save_id: Id, user: Caller, using: Using) -> Json:
+    """Oldest first. To show another, give its `revision` in a PATCH of the save."""
+    return {"items": using.versions.of(user.id, save_id)}
+
+
+@router.get("/saves/{save_id}/versions/{revision}")
+def get_version(save_id: Id, revision: Id, user: Caller, using: Using) -> Json:
+    return using.versions.get(user.id, save_id, revision)
 
 
 @router.post("/saves/{save_id}/refresh", status_code=202)
 def refresh_save(save_id: Id, user: Caller, using: Using) -> Json:
-    """Fetch the page again, or retry one that failed."""
+    """Fetch the page again, or retry one that failed. The save's `refresh` says what came of it."""
     return using.saves.refresh(user.id, save_id)
 
 
@@ -126,19 +145,25 @@ def list_highlights(save_id: Id, user: Caller, using: Using) -> Json:
 
 @router.post("/saves/{save_id}/highlights", status_code=201)
 def add_highlight(save_id: Id, new: NewHighlight, user: Caller, using: Using) -> Json:
-    return using.highlights.add(user.id, save_id, new.anchor(), new.note, new.offset)
+    return using.highlights.add(user.id, save_id, new.anchor(), new.note, new.offset, new.revision)
 
 
 @router.patch("/saves/{save_id}/highlights/{highlight_id}")
 def change_highlight(
     save_id: Id, highlight_id: Id, given: HighlightChanges, user: Caller, using: Using
 ) -> Json:
-    changes = given.model_dump(include={"note", "offset"}, exclude_unset=True)
-    if given.model_dump(exclude={"note"}, exclude_defaults=True):
+    changes = given.model_dump(include={"note", "offset", "revision"}, exclude_unset=True)
+    if given.model_dump(exclude={"note", "revision"}, exclude_defaults=True):
         changes["anchor"] = given.anchor()
     return using.highlights.change(user.id, save_id, highlight_id, changes)
 
 
 @router.delete("/saves/{save_id}/highlights/{highlight_id}", status_code=204)
 def delete_highlight(save_id: Id, highlight_id: Id, user: Caller, using: Using) -> None:
-    using.highlights.remove(user.id, save_id, highlight_id)
+    """Into the trash, for 30 days."""
+    using.highlights.delete(user.id, save_id, highlight_id)
+
+
+@router.post("/saves/{save_id}/highlights/{highlight_id}/restore")
+def restore_highlight(save_id: Id, highlight_id: Id, user: Caller, using: Using) -> Json:
+    return using.highlights.undelete(user.id, save_id, highlight_id)

@@ -15,6 +15,8 @@ from readcrawl.library.highlights import Highlights
 from readcrawl.library.images import Images
 from readcrawl.library.operations import Operations
 from readcrawl.library.saves import Saves
+from readcrawl.library.trash import Trash
+from readcrawl.library.versions import Versions
 from readcrawl.model import Article, Failure, Wanted
 from readcrawl.store.database import Database
 from readcrawl.web import sessions
@@ -48,6 +50,8 @@ class Services:
     accounts: Accounts
     saves: Saves
     highlights: Highlights
+    versions: Versions
+    trash: Trash
     operations: Operations
     feeds: Feeds
     images: Images

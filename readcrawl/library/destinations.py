@@ -1,0 +1,150 @@
+"""Whether the page that an address leads to is plainly not what was saved.
+
+Sites send dead links to a front page, a notice or a sign-in form, and domains change hands.
+"""
+
+import hashlib
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from urllib.parse import unquote, urlsplit
+
+from readcrawl.model import Article, weighted_length
+from readcrawl.store.terms import index_terms, query_terms
+from readcrawl.urls import host_of
+
+FRONT_PAGE = "the address now leads to a front page"
+OTHER_PAGE = "the page there has nothing in common with this title"
+LANDING_PAGE = "several unrelated addresses lead to the same page"
+
+_FRONT_PATH = re.compile(
+    r"(/(?P<language>[a-z]{2})([-_][a-z]{2})?)?(/(index|default|home)(\.\w+)?)?/?", re.I
+)
+_PICKS_A_PAGE = re.compile(r"(^|&)(p|id|\w+_id|page|title|article|story|post)=", re.I)
+_SCRIPT = re.compile(r"\.(php|aspx?|jsp|cgi|cfm)$", re.I)
+_ASKS_TO_JOIN = re.compile(
+    r"\b(subscri|member|(sign|log) ?(in|up)\b|regist|abonn|anmeld|suscr|abbona|assin)"
+    r"|подписк|会員|登录",
+    re.I,
+)
+# Words are compared by their start, so that an ending makes no difference.
+_STEM = 5
+_SHORTEST_WORD = 4
+_SEVERAL = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Saved:
+    """All that is known of what the user meant."""
+
+    url: str
+    titles: Sequence[str] = ()
+
+
+class Destination:
+    def __init__(self, article: Article) -> None:
+        self._article = article
+        self._url = urlsplit(article.url or "")
+
+    def landing(self, url: str) -> str | None:
+        """Names this place, if `url` redirects here and says nothing that fits it."""
+        if not self._is_elsewhere(url) or self._is_named_by(url):
+            return None
+        # The query may pick the page, or only say where the visitor came from.
+        place = (self._url.netloc, self._url.path, self._url.query and self._article.title)
+        return hashlib.sha256(repr(place).encode(errors="replace")).hexdigest()[:40]
+
+    def why_gone(self, saved: Saved, neighbours: Sequence[Saved] = ()) -> str | None:
+        """`neighbours` are the user's saves with the same `landing`."""
+        if self._has_title_of(saved):
+            return None
+        has_moved = self._is_elsewhere(saved.url)
+        if (
+            has_moved
+            and self._is_front_page(self._url.geturl())
+            and not self._is_front_page(saved.url)
+        ):
+            return FRONT_PAGE
+        if self._is_named_by(saved.url):
+            return None
+        titles = [words for title in saved.titles if (words := self._telling_words(title))]
+        if titles and all(self._is_foreign(words, has_moved) for words in titles):
+            return OTHER_PAGE
+        return LANDING_PAGE if has_moved and self._is_crowded(saved, neighbours) else None
+
+    def _is_elsewhere(self, url: str) -> bool:
+        """Not so if only the scheme, the host or the folders differ."""
+        if not self._article.url or _name(url) == _name(self._article.url):
+            return False
+        return _name(url) not in re.split(r"[/_.-]", unquote(self._url.path).lower()[1:])
+
+    def _is_front_page(self, url: str) -> bool:
+        parts = urlsplit(url)
+        front = _FRONT_PATH.fullmatch(parts.path)
+        if not front or _PICKS_A_PAGE.search(parts.query) or parts.fragment.startswith(("/", "!")):
+            return False
+        return (front["language"] or "en").lower() in ("en", (self._article.lang or "")[:2].lower())
+
+    def _is_named_by(self, url: str) -> bool:
+        words = self._telling_words(_name(url))
+        own = self._title_words | _stems(index_terms(_name(self._url.geturl())).split())
+        # Where nothing redirected, the page's address is the very one in question.
+        own = own if self._is_elsewhere(url) else self._title_words
+        return bool(words) and _share(words, own) >= 0.5
+
+    def _has_title_of(self, saved: Saved) -> bool:
+        # Not by the text: a front page may well list the title.
+        return any(
+            title == self._article.title
+            or _share(self._telling_words(title), self._title_words) > 0.5
+            for title in saved.titles
+        )
+
+    def _is_foreign(self, words: set[str], has_moved: bool) -> bool:
+        share = _share(words, self._all_words)
+        # Without a redirect it takes more: the title may be the user's own label.
+        return share <= 1 / 3 if has_moved else len(words) >= _SEVERAL and share <= 1 / 5
+
+    def _is_crowded(self, saved: Saved, neighbours: Sequence[Saved]) -> bool:
+        """Short links say nothing, and two of them may well lead to one article."""
+        urls = [saved.url, *(one.url for one in neighbours if not self._has_title_of(one))]
+        worded = {_name(url) for url in urls if len(self._telling_words(_name(url))) >= 2}
+        on_its_site = {_name(url) for url in urls if host_of(url) == host_of(saved.url)}
+        enough = 2 if _ASKS_TO_JOIN.search(self._article.title or "") else _SEVERAL
+        return len(on_its_site) >= enough or (_name(saved.url) in worded and len(worded) >= 2)
+
+    def _telling_words(self, text: str) -> set[str]:
+        terms = () if "://" in text else (term for term, _ in query_terms(text))
+        words = [one for one in terms if one.isalpha() and weighted_length(one) >= _SHORTEST_WORD]
+        return _stems(words) - self._site_words
+
+    @cached_property
+    def _site_words(self) -> set[str]:
+        return _stems(index_terms(self._article.site_name, self._url.hostname).split())
+
+    @cached_property
+    def _title_words(self) -> set[str]:
+        return _stems(index_terms(self._article.title).split())
+
+    @cached_property
+    def _all_words(self) -> set[str]:
+        page = self._article
+        return _stems(index_terms(page.title, page.byline, page.text_content).split())
+
+
+def _name(url: str) -> str:
+    """The part of an address that tells its page from the site's others."""
+    parts = urlsplit(url)
+    last = parts.path.rstrip("/").rpartition("/")[2]
+    if parts.query and (not last or _SCRIPT.search(last) or _PICKS_A_PAGE.search(parts.query)):
+        return unquote(f"{last}?{parts.query}").lower()
+    return re.sub(r"\.\w{3,5}$", "", unquote(last)).lower()
+
+
+def _stems(words: Sequence[str]) -> set[str]:
+    return {word[:_STEM] for word in words}
+
+
+def _share(words: set[str], among: set[str]) -> float:
+    return len(words & among) / len(words) if words else 0

@@ -1,0 +1,101 @@
+"""The versions of a save's page that its user can choose between."""
+
+from dataclasses import replace
+from typing import Any
+
+from sqlalchemy import Connection
+
+from readcrawl.formats.pictures import image_addresses
+from readcrawl.library.errors import NotFound
+from readcrawl.library.times import iso
+from readcrawl.library.views import owned
+from readcrawl.model import Article
+from readcrawl.store import images, pages, revisions, saves, versions
+from readcrawl.store.database import Database
+from readcrawl.store.schema import Record
+from readcrawl.store.versions import Kind
+
+
+class Versions:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def of(self, user_id: int, save_id: int) -> list[dict[str, Any]]:
+        """Oldest first."""
+        with self._database.reading() as db:
+            return _listed(db, owned(db, user_id, save_id))
+
+    def get(self, user_id: int, save_id: int, revision_id: int) -> dict[str, Any]:
+        with self._database.reading() as db:
+            save = owned(db, user_id, save_id)
+            for version in _listed(db, save):
+                if version["revision"] == revision_id:
+                    article = replace(revisions.get(db, revision_id), input_url=save.url)
+                    return {**version, "article": article.to_dict()}
+        raise NotFound("no such version")
+
+
+def is_version_of(db: Connection, save: Record, revision_id: int | None) -> bool:
+    kept = (version.revision_id for version in versions.of_save(db, save.id))
+    return bool(revision_id) and revision_id in (save.revision_id, save.latest_id, *kept)
+
+
+def choose(db: Connection, save: Record, revision_id: int, now: float) -> None:
+    """Both it and the one that was shown are kept, so that the user can always go back."""
+    if not is_version_of(db, save, revision_id):
+        raise NotFound("that version is no longer there")
+    for kept in filter(None, (save.revision_id, revision_id)):
+        versions.keep(db, save.id, kept, Kind.KEPT, now)
+    choice = "latest" if revision_id == save.latest_id else "older"
+    saves.change(db, save.id, revision_id=revision_id, choice=choice, changed=None, gone=None)
+    revisions.want_pictures(db, revision_id, now)
+
+
+def keep_copy(db: Connection, save: Record, article: Article, kind: Kind, now: float) -> int:
+    """As a private version, unless the save has the same already. Returns its revision."""
+    digest = revisions.content_digest(article)
+    for version in versions.of_save(db, save.id):
+        if version.digest == digest:
+            return int(version.revision_id)
+    revision_id = revisions.add(db, article, is_private=True)
+    images.share(db, revision_id, image_addresses(article))
+    versions.keep(db, save.id, revision_id, kind, now)
+    return revision_id
+
+
+def show_copy(db: Connection, save: Record, article: Article, now: float) -> None:
+    if save.revision_id:
+        versions.keep(db, save.id, save.revision_id, Kind.KEPT, now)
+    hold(db, save.id, keep_copy(db, save, article, Kind.COPY, now))
+
+
+def hold(db: Connection, save_id: int, revision_id: int) -> None:
+    """Shows a copy of the user's own, until they choose another version."""
+    settled = {"choice": "older", "awaits_version": False, "changed": None, "gone": None}
+    saves.change(db, save_id, revision_id=revision_id, **settled)
+
+
+def _listed(db: Connection, save: Record) -> list[dict[str, Any]]:
+    kept = versions.of_save(db, save.id)
+    found: dict[int, tuple[str, float | None]] = {
+        version.revision_id: (version.kind, version.kept_at) for version in kept
+    }
+    for revision_id in filter(None, (save.revision_id, save.latest_id)):
+        found.setdefault(revision_id, ("fetched", None))
+    checked_at = pages.get(db, save.page_id).checked_at
+    listed = []
+    for revision_id, (kind, kept_at) in found.items():
+        article = revisions.get(db, revision_id)
+        listed.append(
+            {
+                "revision": revision_id,
+                "kind": kind,
+                "at": iso(kept_at) if kept_at else article.fetched_at or iso(checked_at or 0),
+                "title": article.title,
+                "wordCount": article.word_count,
+                "readingMinutes": article.reading_minutes,
+                "shown": revision_id == save.revision_id,
+                "latest": revision_id == save.latest_id,
+            }
+        )
+    return listed

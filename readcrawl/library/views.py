@@ -1,0 +1,58 @@
+"""Finding a user's save, and the fields that they are shown of it."""
+
+from typing import Any
+
+from sqlalchemy import Connection
+
+from readcrawl.library.errors import NotFound
+from readcrawl.library.times import iso
+from readcrawl.store import saves
+from readcrawl.store.schema import Record
+
+
+def owned(db: Connection, user_id: int, save_id: int, *, with_trash: bool = False) -> Record:
+    row = saves.get(db, user_id, save_id)
+    if row is None or (row.deleted_at and not with_trash):
+        raise NotFound("no such save")
+    return row
+
+
+def current_view(db: Connection, user_id: int, save_id: int) -> dict[str, Any]:
+    return view(owned(db, user_id, save_id), saves.tags_of(db, [save_id])[save_id])
+
+
+def view(row: Record, tags: list[str]) -> dict[str, Any]:
+    reason, detail = ("gone", row.gone) if row.gone else (row.reason, row.detail)
+    has_problem = row.status != "ready" and row.refresh != "pending"
+    report = {"state": row.refresh, "reason": row.refresh_reason, "detail": row.refresh_detail}
+    return {
+        "id": row.id,
+        "url": row.url,
+        **titles(row),
+        "status": row.status,
+        "reason": reason if has_problem else None,
+        "detail": detail if has_problem else None,
+        "tags": tags,
+        "note": row.note,
+        "archived": row.archived,
+        "favorite": row.favorite,
+        "progress": row.progress,
+        "savedAt": iso(row.saved_at),
+        "siteName": row.site_name or row.host,
+        "excerpt": row.excerpt,
+        "image": row.image,
+        "readingMinutes": row.reading_minutes,
+        "revision": row.revision_id,
+        "changed": row.changed,
+        "refresh": report if row.refresh else None,
+        "feed": row.subscription_id,
+    }
+
+
+def titles(row: Record) -> dict[str, Any]:
+    return {
+        # An imported title is often cut short, so the page's own comes first.
+        "title": row.found_title or row.title,
+        "savedTitle": row.title,
+        "earlierTitles": row.earlier_titles or [],
+    }
