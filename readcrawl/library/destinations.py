@@ -68,8 +68,8 @@ class Destination:
             return FRONT_PAGE
         if self._is_named_by(saved.url):
             return None
-        titles = [words for title in saved.titles if (words := self._telling_words(title))]
-        if titles and all(self._is_foreign(words, has_moved) for words in titles):
+        titles = [title for title in saved.titles if self._telling_words(title)]
+        if titles and all(self._is_foreign(title, has_moved) for title in titles):
             return OTHER_PAGE
         return LANDING_PAGE if has_moved and self._is_crowded(saved, neighbours) else None
 
@@ -101,7 +101,11 @@ class Destination:
             for title in saved.titles
         )
 
-    def _is_foreign(self, words: set[str], has_moved: bool) -> bool:
+    def _is_foreign(self, title: str, has_moved: bool) -> bool:
+        # A browser's title for a page is often its heading, and then words about the site.
+        if self._title_words - self._site_words and title.startswith(self._article.title or ""):
+            return False
+        words = self._telling_words(title)
         share = _share(words, self._all_words)
         # Without a redirect it takes more: the title may be the user's own label.
         return share <= 1 / 3 if has_moved else len(words) >= _SEVERAL and share <= 1 / 5
