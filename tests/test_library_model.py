@@ -54,8 +54,10 @@ class World:
     def step(self):
         name, url = self.chance.choice(list(self.users)), self.chance.choice(ADDRESSES)
         actions = [self.save, self.send_copy, self.bring_in, self.follow, self.unfollow]
-        actions += [self.redirect, self.change_site, self.fetch] * 2
-        if url in self.owed[name]:
+        actions += [self.redirect, self.fetch, *[self.change_site] * 5]
+        if url not in self.owed[name]:
+            actions += [self.save] * 5
+        else:
             actions += [self.delete, self.undelete]
             if not self.owed[name][url].is_deleted:
                 actions += [self.refresh, self.mark, self.annotate, self.switch, self.unmark] * 2
@@ -118,9 +120,11 @@ class World:
 
     def change_site(self, name, url):
         old, new = self.stories[url], story(self.chance.random(), 6)
-        edits = [[new[0], *old], old[1:], [*old[:3], "Subscribe."], new, list(map(scrambled, old))]
-        self.stories[url] = self.chance.choice(edits) or new
+        edits = [[new[0], *old], [*old[1:], new[0]]] * 3
+        edits += [[*old[:3], "Subscribe."], new, list(map(scrambled, old))]
+        self.stories[url] = self.chance.choice(edits)
         self.down = self.down | {url} if self.chance.random() < 0.2 else self.down - {url}
+        self.fetch(name, url)
 
     def fetch(self, name, url):
         with self.library.database.reading() as db:

@@ -80,6 +80,14 @@ def test_json_imports_back_without_loss_and_the_other_formats_keep_text_as_text(
     assert [one["start"] for one in library.highlights.of(bo, library.ids(bo)[1])] == [18, None]
 
 
+def test_an_empty_export_imports_and_a_cut_cell_is_reported(library):
+    ida, bo = library.user(), library.user("bo")
+    assert imported(library, bo, exported(library, ida)).added == 0
+    library.saves.change(ida, library.ready(ida, URL), {"note": "long " * 9000})
+    (line,) = imported(library, bo, exported(library, ida, "csv")).skipped
+    assert "only the start of its note" in line
+
+
 def test_an_older_export_changes_nothing_that_is_there(database):
     library = Library(database)
     ida = library.user()

@@ -28,7 +28,7 @@ class Imported:
     known: int = 0
     highlights: int = 0
     feeds: int = 0
-    # A line for each row that could not be saved.
+    # A line for each row, or part of one, that could not be saved.
     skipped: list[str] = field(default_factory=list)
 
     def summary(self) -> str:
@@ -88,6 +88,8 @@ def _by_address(
         except InvalidUrl as error:
             result.skipped.append(f"{bookmark.line}: {mask_password(bookmark.url)[:100]}: {error}")
             continue
+        if bookmark.warning:
+            result.skipped.append(f"{bookmark.line}: part of {url[:100]}: {bookmark.warning}")
         rows = by_digest.setdefault(pages.address_digest(url), [])
         result.known += bool(rows)
         # Without dates, the file's order is kept.

@@ -63,7 +63,9 @@ def read_collection(file: BinaryIO, name: str) -> Collection:
             # Rows that were read already have been counted.
             entries = rows if isinstance(rows, list) else limits.limited(rows)
             found = columns.to_collection(dialect, entries)
-        if not any(map(_is_web_address, chain((one.url for one in found.bookmarks), found.feeds))):
+        addresses = chain((one.url for one in found.bookmarks), found.feeds)
+        is_empty_library = found.source == "readcrawl" and not (found.bookmarks or found.feeds)
+        if not (is_empty_library or any(map(_is_web_address, addresses))):
             raise UsageError("it holds no web addresses")
         return found
 
