@@ -9,12 +9,12 @@ from alembic.migration import MigrationContext
 from sqlalchemy import func, select
 
 from readcrawl.library.accounts import Accounts
-from readcrawl.library.exporting import Exports
 from readcrawl.library.feeds import Feeds
+from readcrawl.library.fetching.recording import record
 from readcrawl.library.highlights import Highlights
-from readcrawl.library.importing import import_collection
-from readcrawl.library.recording import record
 from readcrawl.library.saves import Saves
+from readcrawl.library.transfer.exporting import Exports
+from readcrawl.library.transfer.importing import import_collection
 from readcrawl.library.trash import Trash
 from readcrawl.library.versions import Versions
 from readcrawl.model import Article, Source

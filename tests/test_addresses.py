@@ -4,9 +4,9 @@ import json
 
 import pytest
 
-from readcrawl.library import destinations
-from readcrawl.library.destinations import Destination, Saved
-from readcrawl.library.importing import import_collection
+from readcrawl.library.fetching import destinations
+from readcrawl.library.fetching.destinations import Destination, Saved
+from readcrawl.library.transfer.importing import import_collection
 from readcrawl.model import Entry, Failure, Outcome
 from readcrawl.sources.bookmark import Bookmark, Collection, Quote
 from readcrawl.store import schema

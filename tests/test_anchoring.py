@@ -6,8 +6,8 @@ from itertools import count
 
 import pytest
 
-from readcrawl.library import alignment, comparison
-from readcrawl.library.anchoring import Anchor, Text
+from readcrawl.library.anchoring import alignment, comparison
+from readcrawl.library.anchoring.placement import Anchor, Text
 
 OPENING = "The ferry 🚢 leaves at six, and the keeper counts the passengers twice."
 MIDDLE = "In winter the river freezes at the edges. Nobody minds the cold very much."

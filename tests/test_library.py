@@ -10,7 +10,7 @@ import pytest
 from sqlalchemy import make_url
 
 from readcrawl.formats.pictures import image_name
-from readcrawl.library.anchoring import Anchor
+from readcrawl.library.anchoring.placement import Anchor
 from readcrawl.library.feeds import Feeds
 from readcrawl.library.images import Images
 from readcrawl.library.snippets import snippet

@@ -9,11 +9,11 @@ from itertools import count
 
 import pytest
 
-from readcrawl.library.anchoring import Anchor
+from readcrawl.library.anchoring.placement import Anchor
 from readcrawl.library.expiry import expire
-from readcrawl.library.importing import import_collection
-from readcrawl.library.recording import record
-from readcrawl.library.refresh import DAY
+from readcrawl.library.fetching.recording import record
+from readcrawl.library.fetching.refresh import DAY
+from readcrawl.library.transfer.importing import import_collection
 from readcrawl.model import Entry, Failure, Outcome, Source
 from readcrawl.sources.bookmark import Bookmark, Collection, Quote
 from readcrawl.store import pages, schema

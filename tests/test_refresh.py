@@ -2,7 +2,7 @@
 
 import pytest
 
-from readcrawl.library.refresh import DAY, Known, decide
+from readcrawl.library.fetching.refresh import DAY, Known, decide
 from readcrawl.model import Article, Failure, Outcome
 
 URL = "https://example.org/story"

@@ -10,7 +10,7 @@ import zipfile
 from typing import get_args
 
 from readcrawl.formats.pictures import image_name
-from readcrawl.library.anchoring import Anchor
+from readcrawl.library.anchoring.placement import Anchor
 from readcrawl.library.images import Images
 from readcrawl.model import Article
 from readcrawl.store import schema

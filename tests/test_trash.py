@@ -4,10 +4,10 @@ import time
 
 import pytest
 
-from readcrawl.library.anchoring import Anchor
+from readcrawl.library.anchoring.placement import Anchor
 from readcrawl.library.errors import NotFound
 from readcrawl.library.expiry import expire
-from readcrawl.library.refresh import DAY
+from readcrawl.library.fetching.refresh import DAY
 from readcrawl.model import Entry
 from readcrawl.store import saves, schema
 from tests.library import URL, copy

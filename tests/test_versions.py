@@ -8,9 +8,9 @@ import zipfile
 import pytest
 
 from readcrawl.formats.pictures import image_name
-from readcrawl.library.anchoring import Anchor
-from readcrawl.library.changes import compare
-from readcrawl.library.refresh import DAY
+from readcrawl.library.anchoring.placement import Anchor
+from readcrawl.library.fetching.changes import compare
+from readcrawl.library.fetching.refresh import DAY
 from readcrawl.store import pages, schema
 from tests.browsing import PNG
 from tests.library import URL, copy, exported, imported

@@ -15,14 +15,14 @@ import uvicorn
 from readcrawl.cli.scrapy_options import scrapy_settings, tell
 from readcrawl.crawl.embedded import embedded_engine
 from readcrawl.library.accounts import Accounts
-from readcrawl.library.exporting import Exports
 from readcrawl.library.feeds import Feeds
+from readcrawl.library.fetching.upkeep import Upkeep
 from readcrawl.library.highlights import Highlights
 from readcrawl.library.images import Images
 from readcrawl.library.operations import Operations
 from readcrawl.library.saves import Saves
+from readcrawl.library.transfer.exporting import Exports
 from readcrawl.library.trash import Trash
-from readcrawl.library.upkeep import Upkeep
 from readcrawl.library.versions import Versions
 from readcrawl.model import UsageError
 from readcrawl.store.database import Database, configured_url

@@ -27,7 +27,7 @@ _user = click.option("--user", "name", metavar="NAME", required=True, help="Whos
 def import_file(file: Path, name: str) -> None:
     """Import an export of Pocket or another service, bookmarks, or a list of addresses."""
     from readcrawl.library.accounts import Accounts
-    from readcrawl.library.importing import import_collection
+    from readcrawl.library.transfer.importing import import_collection
     from readcrawl.sources.imports import read_collection
 
     with opened_library() as database:
@@ -97,7 +97,7 @@ def export(
 async def _write(
     database: "Database", file: BinaryIO, kind: str, user_id: int, wanted: "Filter"
 ) -> None:
-    from readcrawl.library.exporting import Exports
+    from readcrawl.library.transfer.exporting import Exports
 
     if kind != "epub":
         await Exports(database).write(file, kind, user_id, wanted)

@@ -1,8 +1,8 @@
 """Writes what a crawl fetched into the library."""
 
 from readcrawl.crawl.ledger import Fetched
-from readcrawl.library import intake
 from readcrawl.library.accounts import Accounts
+from readcrawl.library.fetching import intake
 from readcrawl.model import Article, Failure
 from readcrawl.sources import Input
 from readcrawl.store.database import Database, configured_url

@@ -8,8 +8,8 @@ from typing import Any
 from sqlalchemy import Connection
 
 from readcrawl.library.errors import NotFound
+from readcrawl.library.fetching.showing import offer_stored_page
 from readcrawl.library.fields import saveable
-from readcrawl.library.showing import offer_stored_page
 from readcrawl.library.workers import Load, Workers
 from readcrawl.model import Entry, Failure, Outcome, Source, UsageError
 from readcrawl.store import pages, saves, subscriptions

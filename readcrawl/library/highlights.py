@@ -7,7 +7,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from readcrawl.library.anchoring import Anchor, Text
+from readcrawl.library.anchoring.placement import Anchor, Text
 from readcrawl.library.errors import NotFound
 from readcrawl.library.fields import joined_notes
 from readcrawl.library.times import iso

@@ -8,9 +8,9 @@ from typing import Any
 from sqlalchemy import Connection
 
 from readcrawl.library import cursors
+from readcrawl.library.fetching.refresh import FIRST_INTERVAL
+from readcrawl.library.fetching.showing import offer_stored_page
 from readcrawl.library.fields import clean_tags, saveable, tag_names
-from readcrawl.library.refresh import FIRST_INTERVAL
-from readcrawl.library.showing import offer_stored_page
 from readcrawl.library.snippets import snippet
 from readcrawl.library.versions import choose, show_copy
 from readcrawl.library.views import current_view, owned, view

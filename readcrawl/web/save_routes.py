@@ -6,7 +6,7 @@ from fastapi import APIRouter, Query, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import Field
 
-from readcrawl.library.anchoring import Anchor
+from readcrawl.library.anchoring.placement import Anchor
 from readcrawl.library.fields import saveable
 from readcrawl.model import Failure, UsageError
 from readcrawl.store.saves import Filter

@@ -9,12 +9,12 @@ from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import BeforeValidator
 
 from readcrawl.library.accounts import Accounts, User
-from readcrawl.library.exporting import Exports
 from readcrawl.library.feeds import Feeds
 from readcrawl.library.highlights import Highlights
 from readcrawl.library.images import Images
 from readcrawl.library.operations import Operations
 from readcrawl.library.saves import Saves
+from readcrawl.library.transfer.exporting import Exports
 from readcrawl.library.trash import Trash
 from readcrawl.library.versions import Versions
 from readcrawl.model import Article, Failure, Wanted

@@ -11,7 +11,7 @@ from fastapi.responses import StreamingResponse
 from starlette.datastructures import UploadFile
 
 from readcrawl.formats.library_files import SUFFIXES
-from readcrawl.library.importing import import_collection
+from readcrawl.library.transfer.importing import import_collection
 from readcrawl.model import UsageError
 from readcrawl.sources.imports import read_collection
 from readcrawl.store.saves import Filter

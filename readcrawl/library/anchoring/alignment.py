@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from rapidfuzz import process
 from rapidfuzz.distance import Indel, LCSseq
 
-from readcrawl.library.sentences import Sentence
+from readcrawl.library.anchoring.sentences import Sentence
 
 # The share of its words that an edited sentence keeps. Fewer will do if its place is certain.
 _EDITED = 0.6

@@ -6,9 +6,9 @@ from typing import Any
 from sqlalchemy import Connection
 
 from readcrawl.formats.pictures import image_addresses
-from readcrawl.library.destinations import Destination
-from readcrawl.library.refresh import Known, decide
-from readcrawl.library.showing import Offer
+from readcrawl.library.fetching.destinations import Destination
+from readcrawl.library.fetching.refresh import Known, decide
+from readcrawl.library.fetching.showing import Offer
 from readcrawl.model import Article, Failure
 from readcrawl.store import images, pages, revisions, saves
 from readcrawl.store.database import Database

@@ -5,7 +5,7 @@ from itertools import accumulate
 
 from rapidfuzz.distance import Indel
 
-from readcrawl.library.sentences import Sentence, Span, is_word
+from readcrawl.library.anchoring.sentences import Sentence, Span, is_word
 
 # This many tokens can be wholly replaced, between intact neighbours, and still count as an edit.
 _SHORT_PHRASE = 8

@@ -5,8 +5,8 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from readcrawl.library.changes import Change, compare
-from readcrawl.library.destinations import Destination, Saved
+from readcrawl.library.fetching.changes import Change, compare
+from readcrawl.library.fetching.destinations import Destination, Saved
 from readcrawl.store import pages, revisions, saves, versions
 from readcrawl.store.schema import Record
 from readcrawl.store.versions import Kind

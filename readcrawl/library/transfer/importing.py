@@ -8,9 +8,9 @@ from typing import Any
 from sqlalchemy import Connection
 
 from readcrawl.library.feeds import Feeds
+from readcrawl.library.fetching.showing import offer_stored_page
 from readcrawl.library.fields import LONGEST_TAG, MOST_TAGS, joined_notes, saveable, tag_names
-from readcrawl.library.imported_copies import add_quotes, clean_copies, keep_copies
-from readcrawl.library.showing import offer_stored_page
+from readcrawl.library.transfer.copies import add_quotes, clean_copies, keep_copies
 from readcrawl.sources.bookmark import Bookmark, Collection
 from readcrawl.store import bulk, pages, saves
 from readcrawl.store.database import Database

@@ -2,7 +2,7 @@
 
 import time
 
-from readcrawl.library.recording import record
+from readcrawl.library.fetching.recording import record
 from readcrawl.library.saves import enter
 from readcrawl.library.versions import show_copy
 from readcrawl.model import Article, Failure, Outcome

@@ -7,8 +7,8 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 
 from readcrawl.library.expiry import expire
+from readcrawl.library.fetching.recording import record
 from readcrawl.library.images import Images
-from readcrawl.library.recording import record
 from readcrawl.library.workers import Load, Workers
 from readcrawl.model import Article, Failure, Outcome, Wanted
 from readcrawl.store import pages

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, islice
 
-from readcrawl.library.comparison import Comparison
-from readcrawl.library.sentences import (
+from readcrawl.library.anchoring.comparison import Comparison
+from readcrawl.library.anchoring.sentences import (
     SOLID_RUN,
     Sentence,
     Span,

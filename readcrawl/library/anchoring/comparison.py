@@ -4,9 +4,9 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import islice
 
-from readcrawl.library.alignment import Alignment
-from readcrawl.library.sentences import Sentence, Span, is_distinctive, occurrences
-from readcrawl.library.word_diff import WordDiff
+from readcrawl.library.anchoring.alignment import Alignment
+from readcrawl.library.anchoring.sentences import Sentence, Span, is_distinctive, occurrences
+from readcrawl.library.anchoring.word_diff import WordDiff
 
 _CONTEXT_WIDTHS = (8, 16, 24, 48)
 _MOST_OCCURRENCES = 200

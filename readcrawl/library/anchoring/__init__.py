@@ -1,0 +1,1 @@
+"""Finding the words of a highlight again in another version of its article."""

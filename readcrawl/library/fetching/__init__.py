@@ -1,0 +1,1 @@
+"""Fetching saved pages, and choosing which version each save shows."""

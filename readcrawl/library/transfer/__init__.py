@@ -1,0 +1,1 @@
+"""Imports into a library, and exports out of it."""
