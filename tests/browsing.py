@@ -8,6 +8,7 @@ import re
 import threading
 from contextlib import contextmanager
 
+from axe_playwright_python.sync_playwright import Axe
 from PIL import Image
 from playwright.sync_api import expect, sync_playwright
 
@@ -100,6 +101,36 @@ def pause(page):
 
 def is_sent(page):
     return not page.evaluate("Object.keys(localStorage).join().includes('queued')")
+
+
+def hold_changes(page):
+    """Until `holding` is cleared. Playwright's routes can miss a page with a service worker."""
+    page.evaluate(
+        """() => {
+            const real = fetch;
+            window.holding = true;
+            window.fetch = (url, options) => holding && url.endsWith("/operations")
+                ? Promise.reject(new TypeError("held")) : real(url, options);
+        }"""
+    )
+
+
+def press(place, name):
+    """A button, and never as the second half of a double tap."""
+    pause(getattr(place, "page", place))
+    place.get_by_role("button", name=name).click()
+
+
+def serious_faults(page):
+    """What axe finds, on a page that must also fit its screen."""
+    assert page.evaluate("document.documentElement.scrollWidth") <= page.viewport_size["width"]
+    violations = Axe().run(page).response["violations"]
+    return [one["nodes"] for one in violations if one["impact"] in ("serious", "critical")]
+
+
+def add_highlight(client, saved, quote, **fields):
+    path = f"/api/v1/saves/{saved['id']}/highlights"
+    return client.post(path, json={"quote": quote, **fields}).json()
 
 
 def highlights(client, saved):

@@ -9,6 +9,7 @@ from tests.browsing import (
     PICTURE,
     PNG,
     highlights,
+    hold_changes,
     is_sent,
     log_in,
     marked,
@@ -83,18 +84,6 @@ def test_the_round_trip_with_the_server_stopped(serve, site, device):
     assert page.request.get("/api/v1/saves").status == 401
 
 
-def hold_changes(page):
-    """Until `holding` is cleared. Playwright's routes can miss a page with a service worker."""
-    page.evaluate(
-        """() => {
-            const real = fetch;
-            window.holding = true;
-            window.fetch = (url, options) => holding && url.endsWith("/operations")
-                ? Promise.reject(new TypeError("held")) : real(url, options);
-        }"""
-    )
-
-
 def test_a_change_that_another_tab_sends_shows_in_both(reading, site):
     _, _, _, page = reading
     hold_changes(page)
@@ -110,11 +99,12 @@ def test_a_change_that_another_tab_sends_shows_in_both(reading, site):
 
 
 def test_a_refused_change_is_taken_back(reading):
-    _, _, _, page = reading
+    _, ida, saved, page = reading
+    ida.patch(f"/api/v1/saves/{saved['id']}", json={"tags": [f"tag {n}" for n in range(100)]})
     page.get_by_role("button", name="Edit tags").click()
-    page.get_by_label("Tags, separated").fill("x" * 101)
+    page.get_by_label("Tags, separated").fill("salt, sand, one too many")
     page.keyboard.press("Enter")
-    expect(page.locator("body")).to_contain_text("100 characters")
+    expect(page.locator("#refused")).to_contain_text("100 tags")
     expect(page.locator(".tags a")).to_have_text(["salt, sand"])
 
 

@@ -3,7 +3,6 @@
 import re
 import zipfile
 
-from axe_playwright_python.sync_playwright import Axe
 from playwright.sync_api import expect
 
 from tests.browsing import (
@@ -17,7 +16,9 @@ from tests.browsing import (
     marked,
     pause,
     png,
+    press,
     select,
+    serious_faults,
     titles,
     until,
 )
@@ -112,7 +113,7 @@ def test_the_list_by_keyboard_in_bulk_and_with_undo(serve, site, device):
         page.keyboard.press(key)
     expect(titles(page)).to_have_text(["Eels", "Herons", "Otters"])
     until(page, lambda: ida.get(f"/api/v1/saves/{failed['id']}").status_code == 404)
-    page.get_by_role("button", name="Undo").click()
+    page.locator("#toast").get_by_role("button", name="Undo").click()
     until(page, lambda: ida.get(f"/api/v1/saves/{failed['id']}").is_success)
     page.get_by_role("link", name="Eels").focus()
     for key in "faxjx":
@@ -175,7 +176,7 @@ def test_archiving_from_the_article_can_be_undone(reading):
     expect(page.locator("#toast")).to_contain_text("Archived")
     expect(titles(page)).to_have_count(0)
     page.keyboard.press("z")
-    expect(page.locator("#toast")).to_be_empty()
+    expect(page.locator("#toast")).to_have_text("Undone: Archived “Otters”")
     expect(titles(page)).to_have_text(["Otters"])
 
 
@@ -226,7 +227,7 @@ def test_uploading_an_export(serve, device, tmp_path):
         (pocket_zip(tmp_path), re.compile("Pocket: 0 added.* 0 highlights added")),
     ):
         page.locator("input[type=file]").set_input_files(file)
-        page.get_by_role("button", name="Import").click()
+        press(page, "Import")
         expect(page.locator("main")).to_contain_text(outcome)
 
 
@@ -245,13 +246,11 @@ def test_axe_finds_nothing_serious(serve, site, device):
 
     def check(path):
         page.goto(path)
-        violations = Axe().run(page).response["violations"]
-        found[path] = [v["nodes"] for v in violations if v["impact"] in ("serious", "critical")]
-        assert page.evaluate("document.documentElement.scrollWidth") <= PHONE["viewport"]["width"]
+        found[path] = serious_faults(page)
 
     check("/login")
     log_in(page)
-    for path in ("/highlights", "/tags", "/settings", "/save", "/read/0"):
+    for path in ("/highlights", "/tags", "/settings", "/trash", "/save", "/read/0"):
         check(path)
     for theme in ("light", "sepia", "dark"):
         page.evaluate("(theme) => localStorage.setItem('appearance:theme', theme)", theme)

@@ -18,6 +18,7 @@ PASTES = {
     f"Read “{A}”, then [this]({B}) and {C}!": [A, B, C],
     f'["{A}","{B}"]': [A, B],
     f"{ARCHIVED},{B}": [ARCHIVED, B],
+    **{url: [url] for url in (f"{A}?both={B},{C}", f"{A}?sites=a.org,b.org,c.org/d")},
     f"{A}, {B}, {A}.": [A, B],
     f"{A}。次は{B}": [A, B],
     "example.org,example.net example.com/a": ["example.org", "example.net", "example.com/a"],

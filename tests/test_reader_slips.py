@@ -14,9 +14,11 @@ from tests.browsing import (
     listed,
     log_in,
     pause,
+    press,
     titles,
     until,
 )
+from tests.site import Reply, article
 
 FISH = ["Bass", "Carp", "Dace", "Eels", "Pike", "Rudd"]
 
@@ -63,6 +65,17 @@ def test_a_double_tap_acts_once(serve, site, device, by_touch):
     double_tap(page.locator("#bulk").get_by_role("button", name="Delete"), by_touch)
     assert page.evaluate("clicks") == 1
     expect(titles(page)).to_have_text(FISH[3:])
+    double_tap(page.locator("#toast button"), by_touch)
+    expect(titles(page)).to_have_text(FISH[2:])
+    press(card(page, "Dace"), "Delete")
+    until(page, lambda: is_sent(page))
+
+    page.get_by_role("link", name="Trash").click()
+    double_tap(card(page, "Dace").get_by_role("button", name="Restore"), by_touch)
+    expect(page.locator("#live h3:visible")).to_have_text(["Bass"])
+    page.keyboard.press("z")
+    until(page, lambda: is_sent(page))
+    page.goto("/")
 
     page.get_by_role("link", name="Eels").click()
     expect(page.locator("#text")).to_be_visible()
@@ -105,3 +118,17 @@ def test_a_held_key_acts_once_and_quick_triage_works(reading, site):
         page.mouse.click(*place)
         pause(page)
     expect(titles(page)).to_have_text(["Otters"])
+
+
+def test_a_double_tap_keeps_one_entry_of_a_feed(reading, site):
+    _, ida, _, page = reading
+    links = [site.add(f"/{name}", article(title=name)) for name in FISH[:3]]
+    items = "".join(f"<item><link>{link}</link></item>" for link in links)
+    feed = f'<rss version="2.0"><channel><title>Fish</title>{items}</channel></rss>'
+    url = site.add("/feed", Reply(feed, headers={"Content-Type": "application/rss+xml"}))
+    ida.post("/api/v1/feeds", json={"url": url})
+    until(page, lambda: len(listed(ida, feed=True, status="ready")) == 3)
+    page.goto("/?view=feeds")
+    double_tap(page.get_by_role("button", name="Move to unread").first)
+    until(page, lambda: is_sent(page))
+    assert len(listed(ida, feed=True)) == 2

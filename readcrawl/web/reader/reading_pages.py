@@ -1,4 +1,4 @@
-"""The list, an article, all highlights, and the page that a shared link lands on."""
+"""The list, an article, all highlights, the trash, and the page that a shared link lands on."""
 
 from typing import Annotated, Any, Literal
 
@@ -8,6 +8,7 @@ from readcrawl.store.saves import Filter
 from readcrawl.web.fields import Line, Name
 from readcrawl.web.reader.content import for_reading
 from readcrawl.web.reader.rendering import Reader, page
+from readcrawl.web.reader.titles import other_titles
 from readcrawl.web.services import Id, Using
 
 router = APIRouter()
@@ -52,11 +53,19 @@ def tags(request: Request, user: Reader, using: Using) -> Response:
 def read(request: Request, save_id: Id, user: Reader, using: Using) -> Response:
     save = using.saves.get(user.id, save_id)
     article = save["article"]
-    content = for_reading(article["content"], save["id"]) if article else ""
-    marks = using.highlights.of(user.id, save_id)
-    return page(
-        request, "read.html", user, save=save, article=article, content=content, marks=marks
-    )
+    values: dict[str, Any] = {
+        "content": for_reading(article["content"], save["id"]) if article else "",
+        "marks": using.highlights.of(user.id, save_id),
+        "versions": using.versions.of(user.id, save_id),
+        "other_titles": other_titles(save),
+    }
+    return page(request, "read.html", user, save=save, article=article, **values)
+
+
+@router.get("/read/{save_id}/report")
+def refresh_report(request: Request, save_id: Id, user: Reader, using: Using) -> Response:
+    """How the last "Fetch it again" went, for the script that waits for it."""
+    return page(request, "report.html", user, save=using.saves.get(user.id, save_id))
 
 
 @router.get("/highlights")
@@ -66,6 +75,23 @@ def highlights(request: Request, user: Reader, using: Using, cursor: str | None 
     )
     groups = [(save, using.highlights.of(user.id, save["id"])) for save in found["items"]]
     return page(request, "highlights.html", user, groups=groups, next=found["next"])
+
+
+@router.get("/trash")
+def trash(
+    request: Request,
+    user: Reader,
+    using: Using,
+    saves: str | None = None,
+    highlights: str | None = None,
+) -> Response:
+    """`saves` and `highlights` are the cursors of its two lists."""
+    values: dict[str, Any] = {
+        "saves": using.trash.saves(user.id, saves, PAGE_SIZE),
+        "marks": using.trash.highlights(user.id, highlights, PAGE_SIZE),
+        "is_first_page": not (saves or highlights),
+    }
+    return page(request, "trash.html", user, **values)
 
 
 @router.get("/save")

@@ -8,16 +8,16 @@ const START = String.raw`https?://|(?<![^\s(<["“])(?:www\.|${HOST}(?::\d+)?(?=
 const IN_A_SENTENCE = new RegExp(`(?:${START})${REST}+`, "giu");
 const WHOLE_WORD = new RegExp(String.raw`^(?:https?://|${HOST}(?::\d+)?(?:[/?#]|$))(?!.*https?://)`, "iu");
 const MAY_BE_ONE = new RegExp(`://|${HOST}`, "u");
-// A comma is the address's own unless another address starts after it.
-const JOINT = new RegExp(String.raw`[,;，、；]+(?=\s|$|['‘]?https?://|www\.|${HOST}/)`, "giu");
-const BETWEEN_HOSTS = new RegExp(String.raw`(?<=(?:^|[\s,;])(?:https?://)?${HOST})[,;]`, "giu");
+// A comma is the address's own unless another address starts after it, and not as a value in its query.
+const NEXT_ADDRESS = String.raw`(?<!=https?://\S*)(?:['‘]?https?://|www\.)|(?<!://\S*)${HOST}`;
+const JOINT = new RegExp(String.raw`[,;，、；]+(?=\s|$|${NEXT_ADDRESS})`, "giu");
 const PUNCTUATION = /[.,;:!?'’…]+$/;
 
 const wordsOf = (text) => text.split(/\s+/).filter(Boolean);
 
 /** `doubtful` are the words left out that may be addresses; `hasProse` is whether any were left out. */
 export function addressesIn(text) {
-  const spaced = text.replace(JOINT, " ").replace(BETWEEN_HOSTS, " ");
+  const spaced = text.replace(JOINT, " ");
   const words = wordsOf(spaced);
   if (words.length && words.every((word) => WHOLE_WORD.test(word))) {
     // In a plain list a full stop is the address's own, as in /wiki/Apple_Inc.

@@ -1,8 +1,11 @@
 // What every page of a logged-in reader does: send the queue, and keep the device's copy current.
 
+import "./refresh.js";
+import "./undo.js";
 import { clearCopy, updateCopy } from "./device.js";
-import { element, one, toast } from "./dom.js";
+import { element, one } from "./dom.js";
 import { connection, csrf, dismiss, events, pending, refusals, send } from "./queue.js";
+import { toast } from "./toast.js";
 
 const UPDATE_AFTER_MILLISECONDS = 400;
 let updateTimer;
@@ -10,6 +13,7 @@ let updateTimer;
 /** With no connection the device is cleared at once, and the login ends at the next visit. */
 export async function logOut() {
   clearTimeout(updateTimer);
+  sessionStorage.clear();
   localStorage.clear();
   localStorage.setItem("logging-out", "yes");
   await clearCopy();
@@ -59,10 +63,15 @@ if (localStorage.getItem("logging-out")) {
 } else {
   events.addEventListener("change", showConnection);
   events.addEventListener("applied", updateCopySoon);
+  events.addEventListener("fetched", updateCopySoon);
   events.addEventListener("change", showRefusals);
   events.addEventListener("refused", ({ detail }) => scrollY && toast(`Not done: ${detail.error}`));
   // A tab left open would go on showing the library, and put it back on the device.
-  addEventListener("storage", ({ key, newValue }) => key === "logging-out" && newValue && location.replace("/login"));
+  addEventListener("storage", ({ key, newValue }) => {
+    if (key !== "logging-out" || !newValue) return;
+    sessionStorage.clear();
+    location.replace("/login");
+  });
   addEventListener("online", updateCopySoon);
   document.addEventListener("visibilitychange", () => document.hidden || updateCopySoon());
   send().then(updateCopy);

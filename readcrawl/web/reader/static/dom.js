@@ -1,8 +1,5 @@
 // Small pieces of interface that several pages use. Text is only ever set as text.
 
-const TOAST_MILLISECONDS = 10000;
-let toastTimer;
-
 export const one = (selector, root = document) => root.querySelector(selector);
 export const all = (selector, root = document) => [...root.querySelectorAll(selector)];
 
@@ -12,16 +9,9 @@ export function element(tag, properties, ...children) {
   return made;
 }
 
-export function toast(message, undo) {
-  const box = one("#toast");
-  const onclick = () => {
-    box.replaceChildren();
-    undo();
-  };
-  box.replaceChildren(message, undo ? element("button", { className: "plain", onclick }, "Undo") : "");
-  box.normalize();
-  clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => box.replaceChildren(), TOAST_MILLISECONDS);
+/** Only if it differs, or a screen reader would say it again. */
+export function setText(node, text) {
+  if (node.textContent !== text) node.textContent = text;
 }
 
 /** Resolves with the value of the button that closed it, or "" for Escape. */
@@ -34,10 +24,9 @@ export function ask(dialog) {
 }
 
 export function onKeys(actions) {
-  const common = { "?": () => ask(one("#keys")), z: () => one("#toast button")?.click() };
   addEventListener("keydown", (event) => {
     const isTyping = event.target.closest?.("input:not([type=checkbox]), textarea, dialog");
-    const action = actions[event.key] ?? common[event.key];
+    const action = actions[event.key];
     if (action && !isTyping && !event.ctrlKey && !event.metaKey && !event.altKey) {
       event.preventDefault();
       // A key that is held down may move through the list, but changes only one save.
@@ -45,5 +34,3 @@ export function onKeys(actions) {
     }
   });
 }
-
-export const splitTags = (text) => text.split(/[,，、]/).map((tag) => tag.trim()).filter(Boolean);

@@ -1,40 +1,22 @@
 // Making, showing and changing the highlights of the article that is open.
 
-import { ask, element, one } from "./dom.js";
-import { enqueue, events, sinceRendering } from "./queue.js";
+import { all, ask, element, one } from "./dom.js";
+import { asShown, highlights } from "./marks.js";
+import { enqueue, events } from "./queue.js";
 import { describe, paint } from "./text.js";
+import { perform, remember } from "./undo.js";
+import { choose, shownRevision } from "./versions.js";
 
 const root = one("#text");
 const section = one("#highlights");
 const bar = one("#selection");
 const save = Number(one("#controls").dataset.save);
-const rendered = JSON.parse(section.dataset.highlights);
+const LONGEST_ASIDE = 80;
 // A tap on the bar can clear the selection before its click arrives.
 const SELECTION_LINGERS_MILLISECONDS = 300;
 let selectedRange = null;
 let lingerTimer;
 let shown = "";
-
-/** The server's highlights with this page's changes. A new one is known by its operation's key. */
-function highlights() {
-  const found = new Map(rendered.map((mark) => [mark.id, mark]));
-  const ids = new Map();
-  for (const operation of sinceRendering().filter((queued) => queued.save === save)) {
-    const id = ids.get(operation.highlight) ?? operation.highlight;
-    if (operation.kind === "highlight") {
-      // The server has it already if only its reply was lost.
-      const { offset, quote } = operation.new;
-      const twin = [...found.values()].find((mark) => mark.offset === offset && mark.quote === quote);
-      if (twin) ids.set(operation.key, twin.id);
-      else found.set(operation.key, { id: operation.key, placed: true, ...operation.new, ...operation.shown });
-    } else if (operation.kind === "note" && found.has(id)) {
-      found.set(id, { ...found.get(id), note: operation.note });
-    } else if (operation.kind === "unhighlight") {
-      found.delete(id);
-    }
-  }
-  return [...found.values()].sort((a, b) => (a.offset ?? Infinity) - (b.offset ?? Infinity) || 0);
-}
 
 function show() {
   const marks = highlights();
@@ -45,29 +27,69 @@ function show() {
     made.dataset.highlight = mark.id;
     return made;
   });
+  for (const mark of marks.filter(({ changed }) => changed)) showChange(mark);
   section.hidden = !marks.length;
   one("ul", section).replaceChildren(...marks.map(listItem));
 }
 
+/** The style sheet writes the original after it: as text, it would be counted as the article's. */
+function showChange({ id, quote, current }) {
+  const pieces = all(`[data-highlight="${id}"]`, root);
+  for (const piece of pieces) piece.classList.add("changed");
+  pieces.at(-1)?.setAttribute("data-was", formerWords(quote, current));
+}
+
+/** The part of the quote that is no longer there, with a word on each side. */
+function formerWords(quote, current) {
+  const [before, after] = [quote, current].map((text) => text.trim().split(/\s+/));
+  const same = (from) => Math.max(0, before.findIndex((_, index) => before.at(from(index)) !== after.at(from(index))) - 1);
+  const [start, end] = [same((index) => index), before.length - same((index) => -1 - index)];
+  const words = [...(before.slice(start, end).join(" ") || quote)];
+  return words.length > LONGEST_ASIDE ? `${words.slice(0, LONGEST_ASIDE).join("")}…` : words.join("");
+}
+
+const changeOf = (mark) => (mark.changed ? ["Changed. The page now says: ", element("q", { dir: "auto" }, mark.current)] : []);
+
 function listItem(mark) {
-  const button = element("button", { className: "plain", onclick: () => edit(mark) }, "Edit");
+  const button = (label, onclick) => element("button", { className: "plain", onclick }, label);
+  const isElsewhere = !mark.placed && mark.revision && mark.revision !== shownRevision;
   return element(
     "li",
-    {},
+    { id: `quote-${mark.id}` },
     element("blockquote", { dir: "auto" }, mark.quote),
+    mark.changed && element("p", { className: "now" }, ...changeOf(mark)),
     mark.note && element("p", { className: "note", dir: "auto" }, mark.note),
-    element("p", { className: "facts" }, !mark.placed && "Not found in the current text · ", button),
+    element(
+      "p",
+      { className: "facts options" },
+      !mark.placed && "Not found in the current text",
+      isElsewhere && button("Show the version that has it", () => showInItsVersion(mark)),
+      button("Edit", () => edit(mark)),
+    ),
   );
+}
+
+function showInItsVersion(mark) {
+  history.replaceState(null, "", `#highlight-${mark.id}`);
+  choose(mark.revision);
 }
 
 async function edit(mark) {
   const dialog = one("#note-dialog");
   const field = one("textarea", dialog);
   one("blockquote", dialog).textContent = mark.quote;
+  one(".now", dialog).replaceChildren(...changeOf(mark));
   field.value = mark.note ?? "";
+  const untouched = field.value.trim();
   const choice = await ask(dialog);
-  if (choice === "remove") enqueue({ kind: "unhighlight", save, highlight: mark.id });
-  if (choice === "done") enqueue({ kind: "note", save, highlight: mark.id, note: field.value.trim() || null });
+  const target = { save, highlight: mark.id, shown: asShown(mark) };
+  if (choice === "remove") {
+    perform("Removed a highlight", [["unhighlight", "rehighlight"].map((kind) => ({ kind, ...target }))]);
+  } else if (choice === "done" && field.value.trim() !== untouched) {
+    const noting = (was, note) => ({ kind: "note", ...target, was, note });
+    const [before, after] = [mark.note, field.value.trim() || null];
+    perform("Changed a note", [[noting(before, after), noting(after, before)]], { quiet: true });
+  }
 }
 
 export function highlightSelection({ withNote }) {
@@ -78,7 +100,11 @@ export function highlightSelection({ withNote }) {
   getSelection().removeAllRanges();
   [selectedRange, bar.hidden] = [null, true];
   const same = () => highlights().find((mark) => mark.offset === place.offset && mark.endOffset === endOffset);
-  if (!same()) enqueue({ kind: "highlight", save, new: anchor, shown: { endOffset } });
+  if (!same()) {
+    const seen = asShown(place);
+    const key = enqueue({ kind: "highlight", save, new: { ...anchor, revision: shownRevision }, shown: seen });
+    remember("Made a highlight", [{ kind: "unhighlight", save, highlight: key, shown: seen }], { quiet: true });
+  }
   if (withNote) edit(same());
 }
 
@@ -106,5 +132,5 @@ root.addEventListener("click", ({ target }) => {
 events.addEventListener("change", show);
 show();
 
-const wanted = location.hash.match(/^#highlight-(\d+)$/);
-if (wanted) one(`[data-highlight="${wanted[1]}"]`)?.scrollIntoView({ block: "center" });
+const wanted = location.hash.match(/^#highlight-(\d+)$/)?.[1];
+if (wanted) (one(`[data-highlight="${wanted}"]`) ?? one(`#quote-${wanted}`))?.scrollIntoView({ block: "center" });

@@ -1,16 +1,17 @@
 import { addressesIn, leftOut } from "./addresses.js";
 import { updateCopySoon } from "./app.js";
-import { all, element, onKeys, one, toast } from "./dom.js";
-import { connection, enqueue, events, forgetApplied, isSameUser, pending, sinceRendering } from "./queue.js";
-import { ACTIONS, askForTags, change, idOf, isOn, showChanges } from "./saves.js";
+import { all, ask, element, onKeys, one } from "./dom.js";
+import { freshPage } from "./fresh.js";
+import { callApi, connection, enqueue, events, sinceRendering } from "./queue.js";
+import { ACTIONS, archive, editTags, favorite, idOf, isOn, remove, showChanges } from "./saves.js";
 import { saveAddresses } from "./saving.js";
+import { toast } from "./toast.js";
 
 const list = one("#saves");
 const view = list.dataset.view;
 const cards = () => all("#saves > li:not([hidden])");
 const selected = () => cards().filter((card) => one("input", card).checked);
 const current = () => document.activeElement.closest("#saves > li:not([hidden])");
-const counted = (some, verb) => (some.length === 1 ? verb : `${verb} ${some.length} saves`);
 // Each card's markup as the server sent it.
 const markup = new WeakMap([...list.children].map((card) => [card, card.outerHTML]));
 let reloadTimer;
@@ -39,16 +40,12 @@ function show() {
 /** Takes the server's list, keeping the focus and the selection, and goes on while pages are pending. */
 async function reload() {
   clearTimeout(reloadTimer);
-  const waiting = new Set(pending().map(({ key }) => key));
-  const applied = sinceRendering().map(({ key }) => key).filter((key) => !waiting.has(key));
-  const reply = await fetch(location.href).catch(() => null);
-  if (reply?.ok && !reply.redirected) {
-    const fresh = new DOMParser().parseFromString(await reply.text(), "text/html");
-    if (!isSameUser(fresh)) return location.reload();
-    replaceCards(all("#saves > li", fresh));
-    one("#counts").replaceWith(one("#counts", fresh));
-    one(".more").replaceWith(one(".more", fresh));
-    forgetApplied(applied);
+  const fresh = await freshPage();
+  if (fresh) {
+    replaceCards(all("#saves > li", fresh.page));
+    one("#counts").replaceWith(one("#counts", fresh.page));
+    one(".more").replaceWith(one(".more", fresh.page));
+    fresh.forget();
     show();
   }
   watchPending();
@@ -79,33 +76,33 @@ function focus(card) {
   if (card) one("h2 a", card).focus();
 }
 
-function archive(some, archived = !isOn(some[0], "archive")) {
-  const before = some.map((card) => isOn(card, "archive"));
-  some.forEach((card) => change(card, { archived }));
-  const undo = () => some.forEach((card, index) => change(card, { archived: before[index] }));
-  toast(counted(some, archived ? "Archived" : "Unarchived"), undo);
+function reloadSoon() {
+  reloads = 0;
+  clearTimeout(reloadTimer);
+  reloadTimer = setTimeout(reload, 30);
 }
 
-function remove(ids) {
-  ids.forEach((save) => enqueue({ kind: "delete", save }));
-  toast(counted(ids, "Deleted"), () => ids.forEach((save) => enqueue({ kind: "undelete", save })));
+/** For a save whose address now leads to another page. */
+async function openLatest(save) {
+  const versions = await callApi("GET", `/api/v1/saves/${save}/versions`).catch(() => null);
+  const latest = versions?.items.find((version) => version.latest);
+  if (latest) enqueue({ kind: "change", save, changes: { revision: latest.revision } }, { leaving: true });
+  location.assign(`/read/${save}`);
 }
 
 const actions = {
   ...ACTIONS,
-  archive: (card) => archive([card]),
-  delete: (card) => remove([idOf(card)]),
+  archive: (card) => archive([card], !isOn(card, "archive")),
+  delete: (card) => remove([card]),
   keep: (card) => enqueue({ kind: "save", url: card.dataset.url }),
+  latest: (card) => openLatest(idOf(card)),
 };
 const bulkActions = {
   archive: (some) => archive(some, view !== "archive"),
-  favorite: (some) => some.forEach((card) => change(card, { favorite: true })),
-  delete: (some) => remove(some.map(idOf)),
+  favorite: (some) => favorite(some, true),
+  delete: (some) => remove(some),
   epub: (some) => location.assign(`/export?format=epub${some.map((card) => `&id=${idOf(card)}`).join("")}`),
-  async tag(some) {
-    const tags = await askForTags([]);
-    if (tags) some.forEach((card) => enqueue({ kind: "tag", save: idOf(card), tags }));
-  },
+  tag: (some) => editTags(some, []),
 };
 
 list.addEventListener("click", ({ target }) => {
@@ -138,14 +135,11 @@ one("#add").addEventListener("submit", (event) => {
 
 events.addEventListener("change", show);
 events.addEventListener("applied", ({ detail }) => {
-  const isUnlisted = detail.kind === "change" && !one(`[data-save="${detail.save}"]`, list);
-  const mayAddCard = ["save", "refresh", "undelete"].includes(detail.kind) || isUnlisted || !cards().length;
-  if (mayAddCard) {
-    reloads = 0;
-    clearTimeout(reloadTimer);
-    reloadTimer = setTimeout(reload, 30);
-  }
+  const isUnlisted = ["change", "tag"].includes(detail.kind) && !one(`[data-save="${detail.save}"]`, list);
+  const mayChangeCards = ["save", "undelete"].includes(detail.kind) || detail.changes?.revision || isUnlisted;
+  if (mayChangeCards || !cards().length) reloadSoon();
 });
+events.addEventListener("fetched", reloadSoon);
 
 const step = (by) => focus(cards()[current() ? cards().indexOf(current()) + by : 0]);
 const onCurrent = (action) => () => current() && action(current());
@@ -160,11 +154,8 @@ onKeys({
   "#": onCurrent(actions.delete),
   n: () => one("#add input").focus(),
   "/": () => one("#search input").focus(),
+  "?": () => ask(one("#keys")),
 });
 
-// The reading page archives and deletes, and leaves the undo to this one.
-const justDone = JSON.parse(sessionStorage.getItem("undo"));
-sessionStorage.removeItem("undo");
-if (justDone) toast(justDone.message, () => enqueue(justDone.undo));
 show();
 watchPending();

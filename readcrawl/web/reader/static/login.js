@@ -2,4 +2,5 @@
 import { clearCopy } from "./device.js";
 
 localStorage.removeItem("logging-out");
+sessionStorage.clear();
 clearCopy();

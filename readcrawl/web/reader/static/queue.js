@@ -7,13 +7,13 @@ const userOf = (page) => one("meta[name=user]", page)?.content;
 const PREFIX = `queued:${userOf(document)}:`;
 const REFUSED = `refused:${userOf(document)}:`;
 // These fail only when their save or highlight is gone, and then nothing is lost.
-const NEVER_REFUSED = ["progress", "delete", "unhighlight"];
+const NEVER_REFUSED = ["progress", "delete", "unhighlight", "untag"];
 const AT_ONCE = 50;
 const RETRY_MILLISECONDS = 3000;
 const PATIENCE_MILLISECONDS = 30000;
 
 export const csrf = () => one("meta[name=csrf]").content;
-/** "change" when the queue or the connection does; "applied" and "refused" for an operation. */
+/** "change" when the queue or the connection does; "applied" and "refused" for an operation; "fetched" for a refresh. */
 export const events = new EventTarget();
 export const connection = { trouble: null };
 

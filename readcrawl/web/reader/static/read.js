@@ -1,29 +1,38 @@
 import "./position.js";
-import { ask, onKeys, one, toast } from "./dom.js";
+import { ask, onKeys, one } from "./dom.js";
 import { highlightSelection } from "./highlights.js";
-import { enqueue, events } from "./queue.js";
-import { ACTIONS, change, idOf, isOn, showChanges } from "./saves.js";
+import { callApi, events } from "./queue.js";
+import { ACTIONS, archive, idOf, isOn, remove, showChanges } from "./saves.js";
+import { carryToast } from "./toast.js";
+import { isChoice, shownRevision } from "./versions.js";
 
 const card = one("#controls");
 const WATCH_MILLISECONDS = 1000;
-const WATCHES = 60;
+const SLOWEST_WATCH_MILLISECONDS = 10000;
 const IMAGE_RETRY_MILLISECONDS = 3000;
 // The list can be slow to come, and meanwhile a second press must not take the first one back.
 let isLeaving = false;
 
-/** Reloads when the page's status or content has changed on the server. */
-async function watch(left = WATCHES) {
-  const reply = await fetch(`/api/v1/saves/${idOf(card)}`).catch(() => null);
-  const save = reply?.ok && (await reply.json());
-  const hasChanged = save && (save.status !== card.dataset.status || String(save.revision ?? "") !== card.dataset.revision);
-  if (hasChanged && !one("dialog[open]")) location.reload();
-  else if (left) setTimeout(watch, WATCH_MILLISECONDS, left - 1);
+function reload() {
+  // A dialog may hold a note that is being written.
+  if (one("dialog[open]")) return setTimeout(reload, WATCH_MILLISECONDS);
+  carryToast();
+  if (!isLeaving) location.reload();
+}
+
+/** Reloads if the server has something else to show, and goes on asking while the page is being fetched. */
+async function watch(times = 1) {
+  const save = await callApi("GET", `/api/v1/saves/${idOf(card)}`).catch(() => null);
+  if (save && (save.status !== card.dataset.status || save.revision !== shownRevision)) reload();
+  else if (card.dataset.status === "pending") setTimeout(watch, Math.min(WATCH_MILLISECONDS * times, SLOWEST_WATCH_MILLISECONDS), times + 1);
 }
 
 /** The list offers the undo. */
-function leave(message, undo) {
-  sessionStorage.setItem("undo", JSON.stringify({ message, undo: { ...undo, save: idOf(card) } }));
+function leaveAfter(act) {
+  if (isLeaving) return;
   isLeaving = true;
+  act({ leaving: true });
+  carryToast();
   location.assign("/");
 }
 
@@ -31,26 +40,22 @@ const actions = {
   ...ACTIONS,
   type: () => ask(one("#appearance")),
   archive() {
-    if (isLeaving) return;
-    const archived = !isOn(card, "archive");
-    change(card, { archived }, { leaving: archived });
-    if (archived) leave("Archived", { kind: "change", changes: { archived: false } });
+    if (isOn(card, "archive") && !isLeaving) archive([card], false);
+    else leaveAfter((options) => archive([card], true, options));
   },
-  delete() {
-    if (isLeaving) return;
-    enqueue({ kind: "delete", save: idOf(card) }, { leaving: true });
-    leave("Deleted", { kind: "undelete" });
-  },
-  refresh() {
-    ACTIONS.refresh(card);
-    toast("Fetching it again. The page will reload if it has changed.");
-  },
+  delete: () => leaveAfter((options) => remove([card], options)),
 };
 
 addEventListener("click", ({ target }) => actions[target.closest("button[data-action]")?.dataset.action]?.(card));
 addEventListener("pageshow", () => (isLeaving = false));
 events.addEventListener("change", () => showChanges(card));
-events.addEventListener("applied", ({ detail }) => detail.kind === "refresh" && watch());
+events.addEventListener("applied", ({ detail }) => isChoice(detail) && watch());
+events.addEventListener("fetched", ({ detail: { save, state } }) => {
+  if (save !== idOf(card)) return;
+  // Without an article the page says why there is none, and that may now be another reason.
+  if (["updated", "changed"].includes(state) || !shownRevision || one("#changed")) reload();
+  else watch();
+});
 onKeys({
   h: () => highlightSelection({ withNote: false }),
   n: () => highlightSelection({ withNote: true }),
@@ -59,6 +64,7 @@ onKeys({
   f: () => actions.favorite(card),
   t: () => actions.tags(card),
   "#": actions.delete,
+  "?": () => ask(one("#keys")),
 });
 
 // The server may still have been fetching it.
@@ -68,4 +74,4 @@ one("#text").addEventListener("error", ({ target }) => {
 }, true);
 
 showChanges(card);
-if (card.dataset.status === "pending") watch();
+if (card.dataset.status === "pending" && card.dataset.refresh !== "pending") watch();

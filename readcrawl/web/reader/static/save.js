@@ -1,9 +1,10 @@
 // Where the bookmarklet and a phone's share sheet land.
 
 import { addressesIn, leftOut } from "./addresses.js";
-import { element, one, splitTags } from "./dom.js";
+import { element, one } from "./dom.js";
 import { callApi } from "./queue.js";
 import { saveAddresses } from "./saving.js";
+import { splitTags } from "./tags.js";
 
 const CLOSE_AFTER_MILLISECONDS = 1000;
 const form = one("#save");

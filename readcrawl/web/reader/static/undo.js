@@ -1,0 +1,54 @@
+// The changes made in this tab, each with the operations that take it back.
+
+import { all, onKeys } from "./dom.js";
+import { csrf, enqueue } from "./queue.js";
+import { clearToast, toast } from "./toast.js";
+
+const MOST_STEPS = 50;
+// By login, so that a tab which missed the logout offers nothing to the next one.
+const NAME = `undo:${csrf()}`;
+
+const steps = () => JSON.parse(sessionStorage.getItem(NAME)) ?? [];
+
+function keep(kept) {
+  sessionStorage.setItem(NAME, JSON.stringify(kept.slice(-MOST_STEPS)));
+  showButton();
+}
+
+function showButton() {
+  for (const button of all("header .undo")) button.hidden = !steps().length;
+}
+
+/** `done` says what happened. A `quiet` change shows for itself, and gets no toast. */
+export function remember(done, inverses, { quiet = false } = {}) {
+  if (!inverses.length) return;
+  keep([...steps(), { done, inverses }]);
+  if (quiet) clearToast();
+  else toast(done, "Undo");
+}
+
+/** Queues the first of each pair of operations, as one step that the second ones take back. */
+export function perform(done, pairs, { quiet, leaving } = {}) {
+  for (const [operation] of pairs) enqueue(operation, { leaving });
+  remember(done, pairs.map(([, inverse]) => inverse).reverse(), { quiet });
+}
+
+/** For what has been deleted for good. */
+export function forget(isGone) {
+  const rest = steps().map(({ done, inverses }) => ({ done, inverses: inverses.filter((inverse) => !isGone(inverse)) }));
+  keep(rest.filter(({ inverses }) => inverses.length));
+}
+
+function undo() {
+  const rest = steps();
+  const last = rest.pop();
+  if (!last) return toast("Nothing to undo");
+  for (const inverse of last.inverses) enqueue(inverse);
+  keep(rest);
+  toast(`Undone: ${last.done}`, rest.length ? "Undo more" : null);
+}
+
+addEventListener("click", ({ target }) => target.closest(".undo") && undo());
+addEventListener("pageshow", showButton);
+onKeys({ z: undo });
+showButton();
