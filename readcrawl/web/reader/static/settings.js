@@ -17,7 +17,7 @@ one("#bookmarklet").addEventListener("click", (event) => event.preventDefault())
 const file = one("#import input[type=file]");
 file.addEventListener("change", () => {
   const isTooLarge = file.files[0]?.size > file.dataset.limit - 1000;
-  file.setCustomValidity(isTooLarge ? `This file is larger than ${file.dataset.limit >> 20} MB.` : "");
+  file.setCustomValidity(isTooLarge ? `This file is larger than ${file.dataset.limit / 2 ** 30} GB.` : "");
 });
 one("#import").addEventListener("submit", () => (one("#import button").textContent = "Importing…"));
 
