@@ -144,6 +144,19 @@ def test_folded_and_doubled_saves_of_schema_3_come_back(old_library):
     assert_is_unfolded(old_library("library-v3-folded"))
 
 
+def test_dead_links_of_schema_3_are_gone_although_their_notice_has_changed(old_library):
+    library = old_library("library-v3-folded")
+    ida = library.accounts.named("ida").id
+    notice = library.saves.get(ida, 3)["article"]
+    for number in range(3):
+        words = f"{notice['textContent']} Sorry."
+        library.fetched(f"{SITE}/dead/{number}", words, notice["url"], title=notice["title"])
+    dead = [library.saves.get(ida, number) for number in (3, 4, 5)]
+    assert [(one["title"].split()[0], one["reason"]) for one in dead] == [
+        (word, "gone") for word in ("Tide", "Counting", "Bread")
+    ]
+
+
 def test_schema_3_is_migrated_in_postgresql(new_postgres_database):
     url = new_postgres_database()
     with psycopg.connect(url) as db:

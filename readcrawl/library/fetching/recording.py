@@ -24,6 +24,8 @@ def record(database: Database, asked: Record, fetched: Article | Failure, now: f
         if page is None or page.id != asked.id:
             return
         old = revisions.find(db, page.revision_id)
+        if old:
+            _judge_upgraded(db, page, old, now)
         decision = decide(Known(old, page.failures, page.interval), fetched, now)
         failure = decision.failure
         values: dict[str, Any] = {
@@ -42,8 +44,6 @@ def record(database: Database, asked: Record, fetched: Article | Failure, now: f
         if decision.article:
             article = _for_everyone(decision.article, page.url)
             values |= {"revision_id": _stored(db, article), **_whereabouts(article, page)}
-        elif old:
-            values |= _whereabouts(old, page)
         pages.change(db, page.id, **values)
         _tell_saves(db, page, failure, is_answer, now)
         # An import's pictures could fill the disk, so they wait until they are wanted.
@@ -71,6 +71,15 @@ def _whereabouts(article: Article, page: Record) -> dict[str, str | None]:
         "final_digest": None if final == page.digest else final,
         "landing": Destination(article).landing(page.url),
     }
+
+
+def _judge_upgraded(db: Connection, page: Record, old: Article, now: float) -> None:
+    """Schema 3 showed wherever a link led. That is judged first, as it may have changed since."""
+    if page.final_digest and not page.landing and (place := _whereabouts(old, page))["landing"]:
+        pages.change(db, page.id, **place)
+        offer = Offer(db, pages.get(db, page.id), now)
+        for save in saves.of_page(db, page.id):
+            offer.to(save, is_news=False)
 
 
 def _tell_saves(
