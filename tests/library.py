@@ -11,6 +11,7 @@ from sqlalchemy import func, select
 from readcrawl.library.accounts import Accounts
 from readcrawl.library.feeds import Feeds
 from readcrawl.library.fetching.recording import record
+from readcrawl.library.fetching.refresh import DAY
 from readcrawl.library.highlights import Highlights
 from readcrawl.library.saves import Saves
 from readcrawl.library.transfer.exporting import Exports
@@ -40,6 +41,11 @@ class Library:
             page = pages.at(db, url)
         found = copy(words, final or url, **fields) if isinstance(words, str) else words
         record(self.database, page, found, time.time())
+
+    def age(self, url):
+        """As if it was last fetched two days ago."""
+        with self.database.writing() as db:
+            pages.change(db, pages.at(db, url).id, checked_at=time.time() - 2 * DAY)
 
     def ready(self, user, url, words="Some words.", **options):
         saved, _ = self.saves.add(user, url, **options)

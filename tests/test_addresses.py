@@ -86,6 +86,32 @@ def test_a_page_that_comes_back_is_shown(library):
     )
 
 
+def test_saving_again_under_a_label_takes_no_article_away(library):
+    ida = library.user()
+    saved = library.ready(ida, URL, "Mills turn.")
+    again, _ = library.saves.add(ida, URL, title="Print before Monday meeting")
+    assert (again["status"], library.text(ida, saved)) == ("ready", "Mills turn.")
+
+
+@pytest.mark.parametrize(
+    ("found", "outcome"),
+    [
+        (copy("Mills turn.", title=TITLES[0]), ("ready", None)),
+        (copy(NOTICE), ("failed", "gone")),
+        (Failure(Outcome.HTTP_ERROR, "HTTP 404"), ("failed", "gone")),
+    ],
+)
+def test_an_old_fetch_calls_no_new_save_gone_before_the_site_is_asked(library, found, outcome):
+    ida, bo = library.user(), library.user("bo")
+    library.ready(ida, URL, NOTICE)
+    library.age(URL)
+    saved, _ = library.saves.add(bo, URL, title=TITLES[0])
+    assert (saved["status"], saved["reason"]) == ("pending", None)
+    library.fetched(URL, found)
+    saved = library.saves.get(bo, saved["id"])
+    assert (saved["status"], saved["reason"]) == outcome
+
+
 FRONT, OTHER = destinations.FRONT_PAGE, destinations.OTHER_PAGE
 
 

@@ -117,8 +117,7 @@ def test_who_saves_later_gets_the_page_as_it_is_unless_it_has_lost_its_text(
 def test_saving_a_page_that_was_fetched_long_ago_keeps_it_as_it_is_now(library):
     ida, bo = library.user(), library.user("bo")
     library.ready(ida, URL, SAVED)
-    with library.database.writing() as db:
-        pages.change(db, pages.at(db, URL).id, checked_at=time.time() - 2 * DAY)
+    library.age(URL)
     theirs = library.saves.add(bo, URL)[0]
     with library.database.reading() as db:
         assert len(pages.due(db, pages.Urgency.NOW, time.time(), 9)) == 1

@@ -23,7 +23,8 @@ def current_view(db: Connection, user_id: int, save_id: int) -> dict[str, Any]:
 
 def view(row: Record, tags: list[str]) -> dict[str, Any]:
     reason, detail = ("gone", row.gone) if row.gone else (row.reason, row.detail)
-    has_problem = row.status != "ready" and row.refresh != "pending"
+    is_retrying = row.status == "pending" and not row.gone and row.refresh != "pending"
+    has_problem = row.status == "failed" or is_retrying
     report = {"state": row.refresh, "reason": row.refresh_reason, "detail": row.refresh_detail}
     return {
         "id": row.id,

@@ -25,9 +25,12 @@ from readcrawl.store import revisions as revision_store
 from readcrawl.store.schema import Record, highlights, pages, revisions, saves, tags, versions
 from readcrawl.store.terms import index_terms, query_terms, without_scheme
 
+# While a fetch is at hand, an earlier one is no ground for saying that the page is gone.
+_IN_HAND = (pages.c.urgency == int(page_store.Urgency.NOW)) & pages.c.due_at.is_not(None)
 _STATUS = case(
     (saves.c.revision_id.is_not(None), "ready"),
     (saves.c.refresh == "pending", "pending"),
+    (saves.c.awaits_version & _IN_HAND & (pages.c.status == "ready"), "pending"),
     (saves.c.gone.is_not(None), "failed"),
     else_=pages.c.status,
 )

@@ -33,7 +33,9 @@ class Offer:
         before = {name: getattr(save, name) for name in ("revision_id", "changed", "gone")}
         if save.awaits_version:
             versions.keep(self._db, save.id, self._page.revision_id, Kind.SAVED, self._now)
-        if save.revision_id is None or (save.awaits_version and save.is_unconfirmed):
+        # A later title may be the user's label, so it takes back only what a redirect led to.
+        is_in_doubt = save.awaits_version and save.is_unconfirmed and self._page.landing
+        if save.revision_id is None or is_in_doubt:
             after = self._first(save)
         elif is_news or save.awaits_version or save.refresh == "pending":
             after = before | self._next(save)
