@@ -92,6 +92,15 @@ def test_a_wall_or_a_takeover_is_reported_and_can_be_chosen(library, new, change
     assert (library.text(ida, saved), library.saves.get(ida, saved)["changed"]) == (SAVED, "edited")
 
 
+@pytest.mark.parametrize(("title", "state"), [(None, "unchanged"), ("Corrected", "updated")])
+def test_a_new_token_in_the_address_is_no_update(library, title, state):
+    ida = library.user()
+    saved = library.ready(ida, URL, SAVED)
+    library.saves.refresh(ida, saved)
+    library.fetched(URL, SAVED, final=f"{URL}?visit=2", title=title)
+    assert library.saves.get(ida, saved)["refresh"]["state"] == state
+
+
 def test_the_notice_goes_when_the_wall_does(library):
     ida = library.user()
     saved = library.ready(ida, URL, SAVED)

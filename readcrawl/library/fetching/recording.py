@@ -92,9 +92,10 @@ def _tell_saves(
         shown = offer.to(save, is_news=page.revision_id != before.revision_id) if offer else {}
         if is_answer and save.awaits_version and not failure:
             saves.change(db, save.id, awaits_version=False)
-        is_updated = shown.get("revision_id") not in (None, save.revision_id)
-        if save.refresh == "pending" and (is_answer or is_updated):
-            state, reason, detail = _report(save, shown, offer, failure)
+        if save.refresh != "pending":
+            continue
+        state, reason, detail = _report(save, shown, offer, failure)
+        if is_answer or state == "updated":
             saves.change(db, save.id, refresh=state, refresh_reason=reason, refresh_detail=detail)
     revisions.remove_unused(db, [before.revision_id, *(save.revision_id for save in rows)])
 
@@ -106,6 +107,10 @@ def _report(
         return "failed", failure.outcome.value, storable(failure.detail)
     if shown["gone"]:
         return "failed", "gone", shown["gone"]
-    if shown["revision_id"] != save.revision_id:
-        return "updated", None, None
-    return "unchanged" if offer and offer.looks_like(save.revision_id) else "changed", None, None
+    assert offer
+    has_same_text = save.revision_id and offer.looks_like(save.revision_id)
+    if shown["revision_id"] == save.revision_id:
+        return "unchanged" if has_same_text else "changed", None, None
+    # Some sites put a new token into their links at every visit.
+    is_same = has_same_text and save.found_title == offer.latest.title
+    return "unchanged" if is_same else "updated", None, None
