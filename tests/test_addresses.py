@@ -6,6 +6,7 @@ import pytest
 
 from readcrawl.library.fetching import destinations
 from readcrawl.library.fetching.destinations import Destination, Saved
+from readcrawl.library.fetching.intake import due_addresses
 from readcrawl.library.transfer.importing import import_collection
 from readcrawl.model import Entry, Failure, Outcome
 from readcrawl.sources.bookmark import Bookmark, Collection, Quote
@@ -193,6 +194,24 @@ def test_an_import_gives_a_feeds_entry_its_date_tags_and_state(library):
     library.feeds.unfollow(ida, feed)
     (found,) = (library.saves.get(ida, one) for one in library.ids(ida, archived=True))
     assert (found["savedAt"][:4], found["tags"], found["note"]) == ("2001", ["boats"], "Why")
+
+
+@pytest.mark.parametrize("way", ["import", "feed"])
+def test_another_users_old_failure_does_not_decide_a_new_save(library, way):
+    ida, bo = library.user(), library.user("bo")
+    urls = [f"{URL}/old", f"{URL}/recent"]
+    for url in urls:
+        library.ready(ida, url, Failure(Outcome.HTTP_ERROR, "HTTP 403"))
+    library.age(urls[0])
+    if way == "import":
+        imported(library, bo, "\n".join(urls).encode())
+    else:
+        library.followed(bo, *map(Entry, urls))
+    assert [library.saves.get(bo, one)["status"] for one in library.ids(bo)] == [
+        "pending",
+        "failed",
+    ]
+    assert due_addresses(library.database) == urls[:1]
 
 
 def test_unfollowing_leaves_the_entries_that_another_feed_carries(library):

@@ -115,8 +115,7 @@ def _add_entries(db: Connection, subscription: Record, feed: Source, now: float)
         new[: FIRST_ENTRIES if subscription.seen is None else ENTRIES_AT_ONCE]
     ):
         page = pages.obtain(db, url)
-        if page.status == "pending" and page.due_at is None:
-            pages.change(db, page.id, due_at=now, urgency=int(pages.Urgency.IMPORTED))
+        pages.want_unfetched(db, [page.digest], now)
         if saves.for_page(db, subscription.user_id, page.id) is None:
             save_id = saves.add(db, subscription.user_id, page.id, url, now - number / 1000)
             saves.change(db, save_id, subscription_id=subscription.id, title=entry.title)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from sqlalchemy import Connection, Table, insert, select, update
+from sqlalchemy import Connection, Table, insert, select
 
 from readcrawl.store import pages
 from readcrawl.store.schema import Record, highlights, tags
@@ -17,11 +17,6 @@ def obtain_pages(db: Connection, wanted: dict[str, tuple[str, float]]) -> dict[s
     known = set(db.scalars(select(page_table.c.digest).where(among)))
     new = [wanted[digest] for digest in wanted if digest not in known]
     _append(db, page_table, [pages.new_row(*one, pages.Urgency.IMPORTED) for one in new])
-    # Those that were only ever saved with their HTML have never been fetched.
-    unfetched = (among, page_table.c.status == "pending", page_table.c.due_at.is_(None))
-    db.execute(
-        update(page_table).where(*unfetched).values(due_at=0, urgency=int(pages.Urgency.IMPORTED))
-    )
     return {page.digest: page for page in db.execute(select(page_table).where(among))}
 
 

@@ -12,6 +12,8 @@ from readcrawl.store.schema import Record, counters, pages, saves
 from readcrawl.urls import host_of, page_key, without_tracking
 
 _NEW_SAVES = "new saves since the last refresh"
+_FRESH_START = {"failures": 0, "reason": None, "detail": None}
+_FAILURE_HOLDS_FOR = 24 * 3600
 
 
 class Urgency(IntEnum):
@@ -55,8 +57,15 @@ def change(db: Connection, page_id: int, **values: Any) -> None:
 def hurry(db: Connection, page: Record, now: float) -> None:
     """Has it fetched ahead of other work, as if no try had failed."""
     status = "ready" if page.revision_id else "pending"
-    fresh_start = {"failures": 0, "reason": None, "detail": None}
-    change(db, page.id, status=status, due_at=now, urgency=int(Urgency.NOW), **fresh_start)
+    change(db, page.id, status=status, due_at=now, urgency=int(Urgency.NOW), **_FRESH_START)
+
+
+def want_unfetched(db: Connection, digests: Collection[str], now: float) -> None:
+    """Those only ever saved with their HTML, and those given up on before today, become due."""
+    is_idle = pages.c.revision_id.is_(None) & pages.c.due_at.is_(None)
+    is_untried = pages.c.checked_at.is_(None) | (pages.c.checked_at < now - _FAILURE_HOLDS_FOR)
+    work = {"status": "pending", "due_at": now, "urgency": int(Urgency.IMPORTED), **_FRESH_START}
+    db.execute(update(pages).where(pages.c.digest.in_(digests), is_idle, is_untried).values(work))
 
 
 def remove_if_unsaved(db: Connection, page_id: int) -> None:

@@ -119,6 +119,7 @@ def _add(
     """The id of each address's save, and whether it is new to the user's own saves."""
     some = {digest: _joined(rows[digest]) for digest in rows}
     page_of = bulk.obtain_pages(db, {key: (one.url, _due(one, now)) for key, one in some.items()})
+    pages.want_unfetched(db, list(some), now)
     known = bulk.saved(db, user_id, [page.id for page in page_of.values()])
     new = {digest: one for digest, one in some.items() if page_of[digest].id not in known}
     values = [_row(user_id, page_of[digest].id, one) for digest, one in new.items()]
