@@ -214,10 +214,12 @@ def of_page(db: Connection, page_id: int, only: int | None = None) -> list[Recor
 
 
 def landing_at(db: Connection, user_id: int, landing: str, limit: int) -> list[Record]:
-    """The user's saves whose addresses lead there. Those that still show it come first."""
+    """Some of the user's saves whose addresses lead there."""
+    # Starting from the pages, and in no order, so that a large library is not read each time.
+    theirs = exists().where(saves.c.page_id == pages.c.id, saves.c.user_id == user_id)
+    ids = db.scalars(select(pages.c.id).where(pages.c.landing == landing, theirs).limit(limit))
     query = _ROWS.add_columns(_UNCONFIRMED.label("is_unconfirmed"))
-    query = query.where(saves.c.user_id == user_id, pages.c.landing == landing)
-    return list(db.execute(query.order_by(saves.c.revision_id.is_(None)).limit(limit)))
+    return list(db.execute(query.where(saves.c.user_id == user_id, saves.c.page_id.in_(ids.all()))))
 
 
 def earlier_revision_shown(db: Connection, page: Record) -> int | None:
