@@ -10,7 +10,8 @@ import pytest
 from readcrawl.formats.pictures import image_name
 from readcrawl.library.anchoring.placement import Anchor
 from readcrawl.library.fetching.changes import compare
-from readcrawl.library.fetching.refresh import DAY
+from readcrawl.library.transfer.importing import import_collection
+from readcrawl.sources.bookmark import Bookmark, Collection, Quote
 from readcrawl.store import pages, schema
 from tests.browsing import PNG
 from tests.library import URL, copy, exported, imported
@@ -164,6 +165,24 @@ def test_a_highlight_keeps_its_version_and_says_when_its_words_changed(library):
     library.saves.change(ida, saved, {"revision": marked_in})
     places = [(one["start"], one["changed"]) for one in library.highlights.of(ida, saved)]
     assert places == [(len(text(halls)) + 2, False), (len("The north "), False)]
+
+
+def test_imported_highlights_start_in_the_saved_version_however_late_they_are_read(library):
+    ida = library.user()
+    halls = ["The north hall is closed on Friday.", "The south hall is closed on Friday."]
+    vote = "The council {} the plan for the harbour on Monday."
+    quotes = (Quote("hall is closed on Friday"), Quote(vote.format("approved")), Quote(STORY[2]))
+    import_collection(library.database, ida, Collection("list", [Bookmark(1, URL, quotes=quotes)]))
+    library.fetched(URL, text([*halls, vote.format("approved"), *STORY]))
+    (saved,) = library.ids(ida)
+    first = library.saves.get(ida, saved)["revision"]
+    words = text([halls[1], vote.format("rejected"), *STORY])
+    library.fetched(URL, words)
+    for _ in range(2):
+        twin, edited, same = library.highlights.of(ida, saved)
+        assert not twin["placed"]
+        assert (edited["current"], edited["revision"]) == (vote.format("rejected"), first)
+        assert words[same["start"] : same["end"]] == STORY[2]
 
 
 def test_an_export_brings_back_every_version_with_its_highlights(library):

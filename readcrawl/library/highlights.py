@@ -1,8 +1,10 @@
 """A save's highlights, anchored anew the first time they are read in another version."""
 
 import time
+from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
+from itertools import takewhile
 from typing import Any
 
 from sqlalchemy import Connection
@@ -31,17 +33,15 @@ class Highlights:
             save = owned(db, user_id, save_id)
             rows = [row for row in highlights.of_save(db, save.id) if only in (None, row.id)]
             stale = [row for row in rows if row.anchored_in != save.revision_id]
-            needed = {save.revision_id, *(row.made_in for row in stale)} if rows else set()
+            is_origin_sought = save.revision_id and any(not row.made_in for row in stale)
+            kept = versions.of_save(db, save.id) if is_origin_sought else []
+            kept_ids = [version.revision_id for version in kept]
+            needed = {save.revision_id, *kept_ids, *(row.made_in for row in stale)} if rows else ()
             texts = revisions.texts(db, list(filter(None, needed)))
         # Outside any transaction: a long text with many highlights takes a while.
         text_of = cache(lambda revision_id: Text(texts.get(revision_id, "")))
         text = text_of(save.revision_id)
-        moved = {
-            row.id: _placement(
-                text, save.revision_id, _anchor(row), text_of(row.made_in) if row.made_in else None
-            )
-            for row in stale
-        }
+        moved = {row.id: _moved(row, save.revision_id, kept_ids, text_of) for row in stale}
         if moved:
             with self._database.writing() as db:
                 for row in stale:
@@ -163,6 +163,24 @@ def _keep_origin(db: Connection, user_id: int, save_id: int, placement: dict[str
 
 def _anchor(row: Record) -> Anchor:
     return Anchor(row.quote, row.prefix, row.suffix, row.rival, row.made_start)
+
+
+def _moved(
+    row: Record, shown: int | None, kept: list[int], text_of: Callable[[int | None], Text]
+) -> dict[str, Any]:
+    """One that was imported starts in the oldest version that has it, as if it were made there."""
+    anchor, text = _anchor(row), text_of(shown)
+    if row.made_in:
+        return _placement(text, shown, anchor, text_of(row.made_in))
+    for older in takewhile(lambda one: one != shown, kept):
+        origin = text_of(older)
+        if place := origin.place(anchor):
+            made = _placement(origin, older, anchor, None)
+            return made | _placement(text, shown, replace(place.anchor, start=place.start), origin)
+        if origin.has(anchor.quote) and not (anchor.prefix or anchor.suffix):
+            # It stood there twice, and the one that is left may be the other.
+            return _placement(Text(""), shown, anchor, None)
+    return _placement(text, shown, anchor, None)
 
 
 def _placement(

@@ -64,6 +64,9 @@ class Text:
             self._solid_starts[run] + position - self._starts[run], self._solid_starts[run + 1]
         )
 
+    def has(self, quote: str) -> bool:
+        return solid(quote) in self._solid
+
     def place(self, anchor: Anchor, origin: "Text | None" = None) -> Place | None:
         """`origin` is the text in which the anchor was made, and to which its `start` refers.
 
