@@ -61,6 +61,17 @@ def test_an_old_entry_survives_a_slip(library):
     assert sorted(library.ids(ida)) == sorted([untagged, deleted])
 
 
+def test_an_old_entry_stays_while_it_is_being_read(library):
+    ida = library.user()
+    library.followed(ida, Entry(URL))
+    (entry,) = library.ids(ida)
+    with library.database.writing() as db:
+        saves.change(db, entry, saved_at=time.time() - 29 * DAY)
+    library.saves.read_to(ida, entry, 0.5, time.time())
+    expire(library.database, time.time() + 2 * DAY)
+    assert library.ids(ida) == [entry]
+
+
 def test_the_trash_through_the_api(serve, site):
     server = serve()
     ida, bo = server.user("ida"), server.user("bo")

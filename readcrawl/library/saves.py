@@ -105,7 +105,7 @@ class Saves:
         with self._database.writing() as db:
             save = owned(db, user_id, save_id)
             if at >= (save.progress_at or 0):
-                saves.change(db, save.id, progress=progress, progress_at=at)
+                saves.change(db, save.id, progress=progress, progress_at=at, touched_at=time.time())
 
     def add_tags(self, user_id: int, save_id: int, tags: list[str]) -> None:
         with self._database.writing() as db:
