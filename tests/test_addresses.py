@@ -214,6 +214,22 @@ def test_another_users_old_failure_does_not_decide_a_new_save(library, way):
     assert due_addresses(library.database) == urls[:1]
 
 
+def test_a_second_service_adds_its_tags_and_notes_and_the_first_again_adds_nothing(library):
+    def bring(when, word):
+        row = Bookmark(1, URL, None, when, (word,), note=word, quotes=(Quote("words", word, when),))
+        import_collection(library.database, ida, Collection("list", [row]))
+
+    ida = library.user()
+    bring(1e9, "first")
+    (saved,) = library.ids(ida)
+    library.saves.change(ida, saved, {"tags": [], "note": "mine"})
+    for when, word in ((1.5e9, "second"), (1.5e9, "second"), (1e9, "first")):
+        bring(when, word)
+    found = library.saves.get(ida, saved)
+    assert (found["tags"], found["note"]) == (["second"], "mine\n\nsecond")
+    assert [one["note"] for one in library.highlights.of(ida, saved)] == ["first\n\nsecond"]
+
+
 def test_unfollowing_leaves_the_entries_that_another_feed_carries(library):
     ida, bo = library.user(), library.user("bo")
     first = library.followed(ida, Entry(URL), Entry(f"{URL}/own"))

@@ -90,19 +90,17 @@ class World:
         assert self.library.text(*self.ids(name, url)) == words
 
     def bring_in(self, name, url):
-        is_listed = url in self.owed[name] and not self.owed[name][url].is_deleted
         title, tag, note, quote, words = (self.word(name) for _ in range(5))
         html = self.chance.choice([None, f"<p>{words}</p>"])
-        row = Bookmark(1, url, title, 1e9, (tag,), note=note, quotes=(Quote(quote),), html=html)
+        day = DAY * next(self._numbers)
+        row = Bookmark(1, url, title, day, (tag,), note=note, quotes=(Quote(quote),), html=html)
         import_collection(self.library.database, self.users[name], Collection("list", [row]))
         owed = self.owed[name][url]
         owed.titles.add(title)
         owed.marks.add((quote, None))
         owed.texts |= {words} if html else set()
-        # A save that is in the list keeps its own tags and note.
-        if not is_listed:
-            owed.tags.add(tag)
-            owed.notes.add(note)
+        owed.tags.add(tag)
+        owed.notes.add(note)
         owed.is_deleted = False
 
     def follow(self, name, url):

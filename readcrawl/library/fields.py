@@ -37,4 +37,9 @@ def clean_tags(tags: Iterable[str]) -> list[str]:
 
 
 def joined_notes(*notes: str | None) -> str | None:
-    return "\n\n".join(dict.fromkeys(filter(None, notes))) or None
+    """Each once, also where an earlier one is a join that holds it already."""
+    joined = ""
+    for note in filter(None, notes):
+        if f"\n\n{note}\n\n" not in f"{joined}\n\n":
+            joined += f"\n\n{note}"
+    return joined[2:] or None

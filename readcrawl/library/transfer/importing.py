@@ -10,7 +10,7 @@ from sqlalchemy import Connection
 from readcrawl.library.feeds import Feeds
 from readcrawl.library.fetching.showing import offer_stored_page
 from readcrawl.library.fields import LONGEST_TAG, MOST_TAGS, joined_notes, saveable, tag_names
-from readcrawl.library.transfer.copies import add_quotes, clean_copies, keep_copies
+from readcrawl.library.transfer.imported_texts import add_quotes, clean_copies, keep_copies
 from readcrawl.sources.bookmark import Bookmark, Collection
 from readcrawl.store import bulk, pages, saves
 from readcrawl.store.database import Database
@@ -145,24 +145,27 @@ def _add(
 
 
 def _update(db: Connection, save: Record, bookmark: Bookmark) -> None:
-    """A save that is in the user's list keeps its state, which is newer than the file's."""
-    if not (save.subscription_id or save.deleted_at):
+    """A save that is in the user's list keeps its date and state, and gains the file's words."""
+    if save.subscription_id or save.deleted_at:
+        saves.set_titles(db, save, [*_titles(bookmark), *saves.titles_of(save)])
+        saves.change(
+            db,
+            save.id,
+            subscription_id=None,
+            deleted_at=None,
+            saved_at=bookmark.saved_at,
+            archived=bookmark.archived or (save.archived and not save.deleted_at),
+            favorite=bookmark.favorite or save.favorite,
+            progress=max(bookmark.progress, save.progress),
+        )
+    else:
         saves.set_titles(db, save, [*saves.titles_of(save), *_titles(bookmark)])
-        return
-    saves.set_titles(db, save, [*_titles(bookmark), *saves.titles_of(save)])
-    saves.change(
-        db,
-        save.id,
-        subscription_id=None,
-        deleted_at=None,
-        saved_at=bookmark.saved_at,
-        archived=bookmark.archived or (save.archived and not save.deleted_at),
-        favorite=bookmark.favorite or save.favorite,
-        progress=max(bookmark.progress, save.progress),
-        note=save.note
-        if (bookmark.note or "") in (save.note or "")
-        else joined_notes(save.note, bookmark.note),
-    )
+        # The same date means this very save as it once was: what the user has removed stays away.
+        if abs(save.saved_at - (bookmark.saved_at or 0)) < 1 or not (
+            bookmark.tags or bookmark.note
+        ):
+            return
+    saves.change(db, save.id, note=joined_notes(save.note, bookmark.note))
     saves.set_tags(db, save.id, _tags([*saves.tags_of(db, [save.id])[save.id], *bookmark.tags]))
 
 

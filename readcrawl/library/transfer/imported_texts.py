@@ -6,6 +6,7 @@ from typing import Any
 from sqlalchemy import Connection
 
 from readcrawl.extraction.copies import article_from_copy, resanitized
+from readcrawl.library.fields import joined_notes
 from readcrawl.library.highlights import MOST_HIGHLIGHTS
 from readcrawl.library.versions import hold, keep_copy
 from readcrawl.model import PageTooLarge
@@ -69,8 +70,9 @@ def add_quotes(
         if len(existing) + len(rows) >= MOST_HIGHLIGHTS:
             break
         identity = (quote.text, quote.prefix, quote.note)
-        is_known = identity in seen or any(_is_same(quote, row) for row in existing)
-        if quote.text.strip() and not is_known:
+        if twin := next((row for row in existing if _is_same(quote, row)), None):
+            _add_note(db, twin, quote)
+        elif quote.text.strip() and identity not in seen:
             seen.add(identity)
             anchor = {"quote": quote.text, "prefix": quote.prefix, "suffix": quote.suffix}
             origin = dict(enumerate(origins)).get(-1 if quote.made_in is None else quote.made_in)
@@ -81,6 +83,13 @@ def add_quotes(
     if any(row["note"] for row in rows):
         saves.reindex(db, save_id)
     return len(rows)
+
+
+def _add_note(db: Connection, twin: Record, quote: Quote) -> None:
+    """Not from this very highlight as it once was, whose note the user may have changed since."""
+    if quote.note and int(quote.created_at or 0) != int(twin.created_at):
+        current = highlights.get(db, twin.save_id, twin.id) or twin
+        highlights.change(db, twin.save_id, twin.id, note=joined_notes(current.note, quote.note))
 
 
 def _is_same(quote: Quote, row: Record) -> bool:
