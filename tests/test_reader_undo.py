@@ -171,3 +171,30 @@ def test_the_trash_restores_and_asks_before_it_deletes(reading, site):
         page.evaluate("holding = false")
     expect(page.get_by_text("The trash is empty")).to_be_visible()
     assert [one["title"] for one in listed(ida)] == ["Eels", "Otters"]
+
+
+def test_only_cancel_discards_what_was_typed_in_a_note(reading):
+    _, ida, saved, page = reading
+    add_highlight(ida, saved, "about ferry")
+    page.goto(f"/read/{saved['id']}")
+
+    def hide_and_cancel():
+        page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+        press(page, "Cancel")
+
+    def remove_and_undo():
+        press(page, "Remove highlight")
+        press(page.locator("#toast"), "Undo")
+
+    for typed, leave, kept in (
+        ("One", lambda: page.keyboard.press("Escape"), "One"),
+        ("Two", page.reload, "Two"),
+        ("Three", hide_and_cancel, "Two"),
+        ("Four", remove_and_undo, "Four"),
+    ):
+        press(page.locator("#highlights"), "Edit")
+        page.get_by_label("Note").fill(typed)
+        leave()
+        expect(page.locator("#highlights .note")).to_have_text(kept)
+        until(page, lambda: is_sent(page))
+        assert highlights(ida, saved)[0]["note"] == kept

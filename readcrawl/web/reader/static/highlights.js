@@ -81,15 +81,24 @@ async function edit(mark) {
   one(".now", dialog).replaceChildren(...changeOf(mark));
   field.value = mark.note ?? "";
   const untouched = field.value.trim();
-  const choice = await ask(dialog);
-  const target = { save, highlight: mark.id, shown: asShown(mark) };
-  if (choice === "remove") {
-    perform("Removed a highlight", [["unhighlight", "rehighlight"].map((kind) => ({ kind, ...target }))]);
-  } else if (choice === "done" && field.value.trim() !== untouched) {
-    const noting = (was, note) => ({ kind: "note", ...target, was, note });
-    const [before, after] = [mark.note, field.value.trim() || null];
+  const target = () => ({ save, highlight: mark.id, shown: asShown(mark) });
+  let written = untouched;
+
+  function write(text) {
+    if (written === (written = text)) return;
+    const noting = (was, note) => ({ kind: "note", ...target(), was, note });
+    const [before, after] = [mark.note, text || null];
     perform("Changed a note", [[noting(before, after), noting(after, before)]], { quiet: true });
+    mark = { ...mark, note: after };
   }
+
+  // Only Cancel discards it: Back closes a dialog on a phone, and a hidden page may never return.
+  const keep = () => write(field.value.trim());
+  document.addEventListener("visibilitychange", keep);
+  const choice = await ask(dialog);
+  document.removeEventListener("visibilitychange", keep);
+  write(choice === "cancel" ? untouched : field.value.trim());
+  if (choice === "remove") perform("Removed a highlight", [["unhighlight", "rehighlight"].map((kind) => ({ kind, ...target() }))]);
 }
 
 export function highlightSelection({ withNote }) {
