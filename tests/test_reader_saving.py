@@ -19,6 +19,7 @@ PASTES = {
     f'["{A}","{B}"]': [A, B],
     f"{ARCHIVED},{B}": [ARCHIVED, B],
     **{url: [url] for url in (f"{A}?both={B},{C}", f"{A}?sites=a.org,b.org,c.org/d")},
+    **{url: [url] for url in (f"{A}?f=a|b&from={B}", f"{ARCHIVED}_Inc.")},
     f"{A}, {B}, {A}.": [A, B],
     f"{A}。次は{B}": [A, B],
     "example.org,example.net example.com/a": ["example.org", "example.net", "example.com/a"],
@@ -61,6 +62,12 @@ def test_every_address_of_a_paste_is_saved_and_the_rest_is_named(reading, site):
     assert {one["url"]: one["title"] for one in listed(ida, limit=2)} == dict.fromkeys(shared)
 
 
+def test_an_address_that_is_saved_already_gets_an_answer(reading):
+    *_, saved, page = reading
+    paste(page, "Address to save", saved["url"])
+    expect(page.locator("#toast")).to_have_text("Saved 1 address.")
+
+
 def test_saved_is_not_said_before_it_is_true(reading, site):
     *_, page = reading
     page.goto("/?view=archive")
@@ -84,7 +91,7 @@ def open_bookmarklet(page, url):
 def test_the_bookmarklet_sends_the_page_as_the_browser_sees_it(reading, site):
     _, ida, _, page = reading
     url = site.add("/b", lambda asked: article("members") if asked.by_browser else "<p>Log in.")
-    window = open_bookmarklet(page, url)
+    window = open_bookmarklet(page, f"{url}?ids=1,2,")
     expect(window.locator("#copy")).to_be_visible()
     assert len(listed(ida)) == 1
     window.get_by_role("button", name="Save").click()

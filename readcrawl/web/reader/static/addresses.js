@@ -6,7 +6,8 @@ const REST = String.raw`(?:\([^\s()]*\)|\[[^\s[\]]*\]|[^\s()[\]<>|"“”«»，
 // Without a scheme it takes "www." or a path to tell an address from a name such as Node.js.
 const START = String.raw`https?://|(?<![^\s(<["“])(?:www\.|${HOST}(?::\d+)?(?=/))`;
 const IN_A_SENTENCE = new RegExp(`(?:${START})${REST}+`, "giu");
-const WHOLE_WORD = new RegExp(String.raw`^(?:https?://|${HOST}(?::\d+)?(?:[/?#]|$))(?!.*https?://)`, "iu");
+// A second scheme belongs to the address where it is a value or a part of the path.
+const WHOLE_WORD = new RegExp(String.raw`^(?:https?://|${HOST}(?::\d+)?(?:[/?#]|$))(?!.*[^=/]https?://)`, "iu");
 const MAY_BE_ONE = new RegExp(`://|${HOST}`, "u");
 // A comma is the address's own unless another address starts after it, and not as a value in its query.
 const NEXT_ADDRESS = String.raw`(?<!=https?://\S*)(?:['‘]?https?://|www\.)|(?<!://\S*)${HOST}`;

@@ -129,8 +129,7 @@ one("#add").addEventListener("submit", (event) => {
   const paste = addressesIn(input.value);
   // They stay, so that saving them too is one more press.
   input.value = paste.doubtful.join(" ");
-  const speaksForItself = view === "unread" && paste.addresses.length === 1 && !paste.hasProse;
-  saveAddresses(paste.addresses.map((url) => ({ url })), ({ message }) => speaksForItself || toast(`${message} ${leftOut(paste)}`));
+  saveAddresses(paste.addresses.map((url) => ({ url })), ({ message }) => toast(`${message} ${leftOut(paste)}`));
 });
 
 events.addEventListener("change", show);

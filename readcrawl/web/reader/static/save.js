@@ -11,14 +11,17 @@ const form = one("#save");
 const fields = form.elements;
 const given = new URLSearchParams(location.search);
 const sharedText = [given.get("url"), given.get("text")].filter(Boolean).join(" ") || given.get("title") || "";
-const shared = addressesIn(sharedText);
+// An address that the browser gave is exact, however much it looks like a list or a sentence.
+const exact = { addresses: [given.get("url")], doubtful: [], hasProse: false };
+const read = (text) => (text === given.get("url") && !/\s/.test(text) ? exact : addressesIn(text));
+const shared = read(sharedText);
 // The title and the copy are of this address, and go with no other.
 const ownUrl = given.get("url") || (shared.addresses.length === 1 ? shared.addresses[0] : null);
 const title = given.get("title")?.slice(0, 500).toWellFormed() || null;
 let html = null;
 let attempts = 0;
 
-const typed = () => addressesIn(fields.url.value);
+const typed = () => read(fields.url.value);
 
 /** Why the page as the browser shows it will not be kept, if the user may expect it to be. */
 function whyNoCopy() {
