@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from tests.browsing import (
     PASSWORD,
     PHONE,
+    add_highlight,
     add_saves,
     card,
     is_sent,
@@ -132,3 +133,17 @@ def test_a_double_tap_keeps_one_entry_of_a_feed(reading, site):
     double_tap(page.get_by_role("button", name="Move to unread").first)
     until(page, lambda: is_sent(page))
     assert len(listed(ida, feed=True)) == 2
+
+
+def test_a_double_tap_on_a_highlight_presses_nothing_in_its_dialog(reading):
+    _, ida, saved, page = reading
+    add_highlight(ida, saved, "about ferry")
+    page.goto(f"/read/{saved['id']}")
+    mark = page.locator("#text mark")
+    # Wherever the highlight is, a button of the dialog then opens over it.
+    page.get_by_text("Remove highlight").evaluate(
+        "(button) => Object.assign(button.style, { position: 'fixed', inset: 0 })"
+    )
+    double_tap(mark)
+    expect(page.locator("#note-dialog")).to_be_visible()
+    expect(mark).to_have_count(1)

@@ -1,5 +1,5 @@
-// A button often moves or closes what it is on, so the second half of a double tap would press
-// whatever took its place. Not a module: that may be a link on a page that is still loading.
+// A button, link or highlight often changes what is under it, so the second half of a double tap
+// would press whatever took its place. Not a module: that may be a link on a page that is still loading.
 (() => {
   const WITHIN_MILLISECONDS = 400;
   const WITHIN_PIXELS = 30;
@@ -21,7 +21,7 @@
     const isByKeyboard = !event.detail;
     if (isByKeyboard) return;
     if (isSecondTap(event)) ignore(event);
-    else if (event.target.closest("button")) sessionStorage.setItem("last-tap", JSON.stringify(tapOf(event)));
+    else if (event.target.closest("button, a, [data-highlight]")) sessionStorage.setItem("last-tap", JSON.stringify(tapOf(event)));
   }, true);
   addEventListener("keydown", (event) => {
     sessionStorage.removeItem("last-tap");
