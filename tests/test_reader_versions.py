@@ -114,7 +114,7 @@ def test_keeping_the_version_that_is_shown(reading, site):
     press(page, "Fetch it again")
     press(page, "Keep this one")
     expect(page.locator("#changed")).to_be_hidden()
-    expect(page.locator("#report")).to_contain_text("had changed, and your version was kept")
+    expect(page.locator("#report")).to_contain_text("differed from your version, which was kept")
     kept = settled(ida, saved, lambda found: not found["changed"])
     assert kept["revision"] == saved["revision"]
 
@@ -155,7 +155,7 @@ def test_a_highlight_whose_words_changed_shows_the_original(reading, site):
     aside = mark.evaluate("(mark) => getComputedStyle(mark, '::after').content")
     assert "changed, was “council approved the”" in aside
     assert serious_faults(page) == []
-    both = f"{quote} Changed. The page now says: {quote.replace('approved', 'rejected')}"
+    both = f"{quote} Changed. This version says: {quote.replace('approved', 'rejected')}"
     expect(page.locator("#highlights li")).to_contain_text(both, use_inner_text=True)
     mark.click()
     expect(page.locator("#note-dialog")).to_contain_text(both, use_inner_text=True)
@@ -180,3 +180,11 @@ def test_a_highlight_whose_words_changed_shows_the_original(reading, site):
 def test_a_saved_title_is_shown_only_if_it_really_differs(given, is_shown):
     save = {"url": "https://example.org/a", "title": "The cable ferry, a history"}
     assert other_titles(save | {"savedTitle": given, "earlierTitles": []}) == [given] * is_shown
+
+
+def test_a_refresh_that_waits_for_a_login_says_so(reading):
+    *_, saved, page = reading
+    page.goto(f"/read/{saved['id']}")
+    page.context.clear_cookies()
+    press(page, "Fetch it again")
+    expect(page.locator("#report")).to_contain_text("when you log in again")

@@ -48,7 +48,7 @@ function formerWords(quote, current) {
   return words.length > LONGEST_ASIDE ? `${words.slice(0, LONGEST_ASIDE).join("")}…` : words.join("");
 }
 
-const changeOf = (mark) => (mark.changed ? ["Changed. The page now says: ", element("q", { dir: "auto" }, mark.current)] : []);
+const changeOf = (mark) => (mark.changed ? ["Changed. This version says: ", element("q", { dir: "auto" }, mark.current)] : []);
 
 function listItem(mark) {
   const button = (label, onclick) => element("button", { className: "plain", onclick }, label);

@@ -2,7 +2,7 @@ import { addressesIn, leftOut } from "./addresses.js";
 import { updateCopySoon } from "./app.js";
 import { all, ask, element, onKeys, one } from "./dom.js";
 import { freshPage } from "./fresh.js";
-import { callApi, connection, enqueue, events, sinceRendering } from "./queue.js";
+import { callApi, connection, enqueue, events, sinceRendering, whenSent } from "./queue.js";
 import { ACTIONS, archive, editTags, favorite, idOf, isOn, remove, showChanges } from "./saves.js";
 import { saveAddresses } from "./saving.js";
 import { toast } from "./toast.js";
@@ -29,7 +29,7 @@ function show() {
     card.hidden = isDeleted || belongs[view] === false;
   }
   if (focused?.hidden) focus(before.slice(before.indexOf(focused)).find((card) => !card.hidden) ?? cards().at(-1));
-  const status = connection.trouble ? "Will be saved when the server is back" : "Saving…";
+  const status = connection.trouble ? `Will be saved ${whenSent()}` : "Saving…";
   const waiting = operations.filter(({ kind }) => kind === "save" && view === "unread").reverse();
   const card = ({ url }) => element("li", {}, element("h2", {}, url), element("p", { className: "facts" }, status));
   one("#waiting").replaceChildren(...waiting.map(card));

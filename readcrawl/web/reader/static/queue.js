@@ -16,6 +16,7 @@ export const csrf = () => one("meta[name=csrf]").content;
 /** "change" when the queue or the connection does; "applied" and "refused" for an operation; "fetched" for a refresh. */
 export const events = new EventTarget();
 export const connection = { trouble: null };
+export const whenSent = () => (connection.trouble === "login" ? "when you log in again" : "when the server is back");
 
 // What this page has seen queued. It was rendered before them, so they stay laid over it.
 const seen = new Map(stored(PREFIX).map((operation) => [operation.key, operation]));

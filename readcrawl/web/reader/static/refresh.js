@@ -2,7 +2,7 @@
 
 import { one } from "./dom.js";
 import { fetchPage } from "./fresh.js";
-import { connection, csrf, enqueue, events, pending } from "./queue.js";
+import { connection, csrf, enqueue, events, pending, whenSent } from "./queue.js";
 import { toast } from "./toast.js";
 
 const NAME = `refreshes:${csrf()}`;
@@ -25,7 +25,7 @@ export function refresh(id) {
 /** What to say beside the save, or null if this page knows no more than the server rendered. */
 export function reportOn(id) {
   if (!awaited().includes(id)) return outcomes.get(id) ?? null;
-  return connection.trouble && isQueued(id) ? "It will be fetched again when the server is back." : "Fetching it again…";
+  return connection.trouble && isQueued(id) ? `It will be fetched again ${whenSent()}.` : "Fetching it again…";
 }
 
 export function awaitOutcome(id) {

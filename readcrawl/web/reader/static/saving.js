@@ -1,6 +1,6 @@
 // Saving addresses, and saying truly how far that has got.
 
-import { connection, enqueue, events } from "./queue.js";
+import { connection, enqueue, events, whenSent } from "./queue.js";
 
 const counted = (count) => (count === 1 ? "1 address" : `${count} addresses`);
 
@@ -14,11 +14,10 @@ export function saveAddresses(saves, report) {
 
   function update() {
     const saved = saves.length - waiting.size - refused.length;
-    const until = connection.trouble === "login" ? "you log in again" : "the server is back";
     const sentences = [
       saved && `Saved ${counted(saved)}.`,
       refused.length && `Could not save ${counted(refused.length)}.`,
-      waiting.size && (connection.trouble ? `${counted(waiting.size)} will be saved when ${until}.` : `Saving ${counted(waiting.size)}…`),
+      waiting.size && (connection.trouble ? `${counted(waiting.size)} will be saved ${whenSent()}.` : `Saving ${counted(waiting.size)}…`),
     ];
     const message = sentences.filter(Boolean).join(" ");
     if (said !== (said = message)) report({ message, saved, isAllSaved: saved === saves.length });

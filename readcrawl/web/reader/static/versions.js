@@ -1,7 +1,7 @@
 // Choosing which version of the open article is shown.
 
-import { all, ask, one } from "./dom.js";
-import { connection, enqueue, events, pending, sinceRendering } from "./queue.js";
+import { all, ask, one, setText } from "./dom.js";
+import { connection, enqueue, events, pending, sinceRendering, whenSent } from "./queue.js";
 import { remember } from "./undo.js";
 
 const save = Number(one("#controls").dataset.save);
@@ -17,6 +17,7 @@ export function choose(revision) {
 
 function show() {
   const waiting = pending().findLast(isChoice)?.changes.revision ?? shownRevision;
+  setText(one("#version-waits"), `The version that you chose will be shown ${whenSent()}.`);
   one("#version-waits").hidden = !connection.trouble || waiting === shownRevision;
   if (one("#changed")) one("#changed").hidden = sinceRendering().some(isChoice);
 }
