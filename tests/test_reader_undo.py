@@ -198,3 +198,18 @@ def test_only_cancel_discards_what_was_typed_in_a_note(reading):
         expect(page.locator("#highlights .note")).to_have_text(kept)
         until(page, lambda: is_sent(page))
         assert highlights(ida, saved)[0]["note"] == kept
+
+
+def test_a_deleted_article_points_to_the_trash(reading):
+    *_, saved, page = reading
+    other = page.context.new_page()
+    other.goto(f"/read/{saved['id']}")
+    press(page, "Delete")
+    expect(other.locator("#deleted")).to_be_visible()
+    page.keyboard.press("z")
+    expect(other.locator("#deleted")).to_be_hidden()
+    press(page, "Delete")
+    until(page, lambda: is_sent(page))
+    assert other.reload().status == 404
+    other.locator("main").get_by_role("link", name="trash").click()
+    expect(other.locator("#live h3")).to_have_text("Otters")

@@ -4,6 +4,7 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Query, Request, Response
 
+from readcrawl.library.errors import NotFound
 from readcrawl.store.saves import Filter
 from readcrawl.web.fields import Line, Name
 from readcrawl.web.reader.content import for_reading
@@ -51,7 +52,11 @@ def tags(request: Request, user: Reader, using: Using) -> Response:
 
 @router.get("/read/{save_id}")
 def read(request: Request, save_id: Id, user: Reader, using: Using) -> Response:
-    save = using.saves.get(user.id, save_id)
+    try:
+        save = using.saves.get(user.id, save_id)
+    except NotFound:
+        # Back leads here after deleting an article.
+        return page(request, "missing.html", None, status=404)
     article = save["article"]
     values: dict[str, Any] = {
         "content": for_reading(article["content"], save["id"]) if article else "",

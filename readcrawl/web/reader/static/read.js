@@ -13,6 +13,11 @@ const IMAGE_RETRY_MILLISECONDS = 3000;
 // The list can be slow to come, and meanwhile a second press must not take the first one back.
 let isLeaving = false;
 
+function show() {
+  const isDeleted = showChanges(card);
+  one("#deleted").hidden = !isDeleted || isLeaving;
+}
+
 function reload() {
   // A dialog may hold a note that is being written.
   if (one("dialog[open]")) return setTimeout(reload, WATCH_MILLISECONDS);
@@ -48,7 +53,7 @@ const actions = {
 
 addEventListener("click", ({ target }) => actions[target.closest("button[data-action]")?.dataset.action]?.(card));
 addEventListener("pageshow", () => (isLeaving = false));
-events.addEventListener("change", () => showChanges(card));
+events.addEventListener("change", show);
 events.addEventListener("applied", ({ detail }) => isChoice(detail) && watch());
 events.addEventListener("fetched", ({ detail: { save, state } }) => {
   if (save !== idOf(card)) return;
@@ -73,5 +78,5 @@ one("#text").addEventListener("error", ({ target }) => {
   if (target.dataset.tries < 4) setTimeout(() => target.setAttribute("src", target.getAttribute("src")), IMAGE_RETRY_MILLISECONDS);
 }, true);
 
-showChanges(card);
+show();
 if (card.dataset.status === "pending" && card.dataset.refresh !== "pending") watch();
