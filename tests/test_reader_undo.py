@@ -213,3 +213,20 @@ def test_a_deleted_article_points_to_the_trash(reading):
     assert other.reload().status == 404
     other.locator("main").get_by_role("link", name="trash").click()
     expect(other.locator("#live h3")).to_have_text("Otters")
+
+
+def test_logging_out_asks_while_a_refused_note_is_listed(reading):
+    _, ida, saved, page = reading
+    add_highlight(ida, saved, "about ferry")
+    page.goto(f"/read/{saved['id']}")
+    ida.delete(f"/api/v1/saves/{saved['id']}")
+    page.locator("#text mark").click()
+    page.get_by_label("Note").fill("The only copy")
+    press(page, "Done")
+    expect(page.locator("#refused")).to_contain_text("The only copy")
+    page.goto("/settings")
+    asked = []
+    page.on("dialog", lambda dialog: (asked.append(dialog.message), dialog.dismiss()))
+    press(page, "Log out")
+    until(page, lambda: asked)
+    expect(page.locator("#refused")).to_contain_text("The only copy")

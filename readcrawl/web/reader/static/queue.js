@@ -34,8 +34,8 @@ function stored(prefix) {
 }
 
 export const pending = () => stored(PREFIX);
-/** Also those of someone whose login here has ended. */
-export const pendingForAnyone = () => stored("queued:");
+/** Waiting or refused, and also those of someone whose login here has ended. */
+export const unappliedForAnyone = () => [...stored("queued:"), ...stored("refused:")];
 export const refusals = () => stored(REFUSED);
 export const sinceRendering = () => [...seen.values()];
 export const isSameUser = (page) => userOf(page) === userOf(document);

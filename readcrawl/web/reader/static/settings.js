@@ -1,7 +1,7 @@
 import { logOut } from "./app.js";
 import { canWorkOffline, offlineCount, updateCopy } from "./device.js";
 import { one } from "./dom.js";
-import { pendingForAnyone, send } from "./queue.js";
+import { unappliedForAnyone, send } from "./queue.js";
 
 // Runs on other sites' pages, so it may use nothing from outside itself.
 function bookmarklet(origin) {
@@ -40,6 +40,6 @@ if (canWorkOffline) {
 
 one("#logout").addEventListener("click", async () => {
   await send();
-  const unsent = pendingForAnyone().filter(({ kind }) => kind !== "progress").length;
-  if (!unsent || confirm("Some changes have not reached the server, and will be lost. Log out anyway?")) logOut();
+  const unsent = unappliedForAnyone().filter(({ kind }) => kind !== "progress").length;
+  if (!unsent || confirm("Some changes are only on this device, and will be lost. Log out anyway?")) logOut();
 });
