@@ -24,7 +24,7 @@ from benchmarks.corpora import LabelledPage
 from benchmarks.tables import print_table
 from benchmarks.training.__main__ import fold_models, train
 from benchmarks.training.examples import fold_of
-from readcrawl.extraction.junk import is_script_shell, junk_reason
+from readcrawl.extraction.junk.detection import is_script_shell, junk_reason
 from readcrawl.extraction.selection.scorer import Scorer
 from readcrawl.extraction.stages import Extraction, run_stages
 

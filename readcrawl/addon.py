@@ -3,8 +3,8 @@
 from scrapy.settings import Settings
 
 from readcrawl import settings as ours
-from readcrawl.crawl.arguments import parse_own_settings
-from readcrawl.crawl.page import Page
+from readcrawl.crawl.items import Page
+from readcrawl.crawl.spiders.arguments import parse_own_settings
 from readcrawl.home import home
 
 __all__ = ["Addon", "Page"]
@@ -46,7 +46,7 @@ class Addon:
         settings.set("READCRAWL_DISPLACED_HANDLERS", displaced, "addon")
         for scheme in displaced:
             settings["DOWNLOAD_HANDLERS"].set(
-                scheme, "readcrawl.crawl.handler.BrowserOnlyHandler", "cmdline"
+                scheme, "readcrawl.crawl.download.handler.BrowserOnlyHandler", "cmdline"
             )
 
 

@@ -6,9 +6,9 @@ from readcrawl.home import default_cache_dir
 from readcrawl.version import VERSION
 
 BOT_NAME = "readcrawl"
-SPIDER_MODULES = ["readcrawl.crawl.spider", "readcrawl.crawl.cluster.part_spider"]
+SPIDER_MODULES = ["readcrawl.crawl.spiders.article", "readcrawl.crawl.cluster.part_spider"]
 COMMANDS_MODULE = "readcrawl.commands"
-SPIDER_CONTRACTS = {"readcrawl.crawl.contracts.SamplePageContract": 1}
+SPIDER_CONTRACTS = {"readcrawl.crawl.spiders.contracts.SamplePageContract": 1}
 TWISTED_REACTOR = "twisted.internet.asyncioreactor.AsyncioSelectorReactor"
 LOG_LEVEL = "INFO"
 
@@ -57,7 +57,7 @@ REDIRECT_MAX_TIMES = 10
 TELNETCONSOLE_ENABLED = False
 REMOTE_CONTROL_ENABLED = False
 DOWNLOAD_HANDLERS = {
-    **dict.fromkeys(("http", "https"), "readcrawl.crawl.handler.DownloadHandler"),
+    **dict.fromkeys(("http", "https"), "readcrawl.crawl.download.handler.DownloadHandler"),
     **dict.fromkeys(("file", "ftp", "s3", "data")),
 }
 
@@ -87,11 +87,11 @@ DOWNLOADER_MIDDLEWARES = {
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
     "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
     "scrapy.downloadermiddlewares.httpcache.HttpCacheMiddleware": None,
-    "readcrawl.crawl.robots.RobotsMiddleware": 100,
+    "readcrawl.crawl.download.robots.RobotsMiddleware": 100,
     "readcrawl.crawl.browser.middleware.RenderMiddleware": 520,
     "readcrawl.crawl.cache.stale.StaleMiddleware": 540,
-    "readcrawl.crawl.redirects.RedirectMiddleware": 600,
-    "readcrawl.crawl.cookies.InputCookiesMiddleware": 700,
+    "readcrawl.crawl.download.redirects.RedirectMiddleware": 600,
+    "readcrawl.crawl.download.cookies.InputCookiesMiddleware": 700,
     "readcrawl.crawl.cache.middleware.CacheMiddleware": 900,
 }
 ITEM_PIPELINES = {"readcrawl.crawl.pipeline.ArticlePipeline": 100}

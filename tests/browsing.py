@@ -14,7 +14,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from readcrawl.crawl.browser.executable import find_chromium
 from readcrawl.crawl.browser.proxy import VettingProxy
-from readcrawl.crawl.guard import Guard
+from readcrawl.crawl.download.guard import Guard
 from tests.running import wait_until
 from tests.serving import save, settled
 from tests.site import Reply, article

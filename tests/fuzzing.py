@@ -13,9 +13,9 @@ from readcrawl.extraction.elements.images import parse_srcset
 from readcrawl.extraction.job import Job
 from readcrawl.extraction.verdict import judge
 from readcrawl.model import Article, UsageError
-from readcrawl.sources.feeds import read_source
-from readcrawl.sources.imports import read_addresses, read_collection
-from readcrawl.store.cache import Entry
+from readcrawl.sources.feeds.parsing import read_source
+from readcrawl.sources.imports.recognition import read_addresses, read_collection
+from readcrawl.store.cache import StoredResponse
 from readcrawl.urls import InvalidUrl, normalize, page_key
 from tests.test_safety import assert_inert
 
@@ -68,7 +68,9 @@ def _headers(data):
     for line in data.decode("latin-1").split("\n"):
         name, _, value = line.partition(":")
         headers.setdefault(name, []).append(value.strip())
-    entry = Entry(URL, False, 200, freshness.storable_headers(headers), "", "", 1e9, 1e9, b"")
+    entry = StoredResponse(
+        URL, False, 200, freshness.storable_headers(headers), "", "", 1e9, 1e9, b""
+    )
     freshness.validators(freshness.revalidated(entry, entry, headers))
     # What is stale cannot become fresh by waiting.
     sooner, later = (freshness.is_fresh(entry, "default", now, 0) for now in (1e9, 2e9))

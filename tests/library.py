@@ -19,7 +19,7 @@ from readcrawl.library.transfer.importing import import_collection
 from readcrawl.library.trash import Trash
 from readcrawl.library.versions import Versions
 from readcrawl.model import Article, Source
-from readcrawl.sources.imports import read_collection
+from readcrawl.sources.imports.recognition import read_collection
 from readcrawl.store import pages, schema
 from readcrawl.store.saves import Filter
 

@@ -1,6 +1,6 @@
 """What each file in samples/ holds: its source, then its bookmarks."""
 
-from readcrawl.sources.bookmark import Bookmark, Quote
+from readcrawl.sources.imports.bookmark import Bookmark, Quote
 
 SNAILS, TIDES = "https://example.com/snails", "https://example.org/tides"
 BREAD = "http://example.org/bread"

@@ -9,7 +9,7 @@ from readcrawl.library.fetching.destinations import Destination, Saved
 from readcrawl.library.fetching.intake import due_addresses
 from readcrawl.library.transfer.importing import import_collection
 from readcrawl.model import Entry, Failure, Outcome
-from readcrawl.sources.bookmark import Bookmark, Collection, Quote
+from readcrawl.sources.imports.bookmark import Bookmark, Collection, Quote
 from readcrawl.store import schema
 from readcrawl.urls import InvalidUrl
 from tests.library import URL, copy, exported, imported

@@ -8,7 +8,7 @@ import psutil
 import pytest
 
 from readcrawl.crawl.browser import proxy
-from readcrawl.crawl.guard import Guard
+from readcrawl.crawl.download.guard import Guard
 from tests.running import descendants, wait_until
 from tests.site import Reply, article, paragraphs, redirect, shell
 

@@ -168,12 +168,12 @@ def test_the_cache_commands(workspace, site):
 
 WRITER = """
 import itertools, os, pathlib, sys
-from readcrawl.store.cache import CacheStore, Entry
+from readcrawl.store.cache import CacheStore, StoredResponse
 store = CacheStore(pathlib.Path(sys.argv[1]))
 for number in itertools.count():
     tag = os.urandom(8).hex()
     body = tag.encode() + os.urandom(200_000) + tag.encode()
-    store.put("key", Entry("url", False, 200, {"etag": [tag]}, "", "", 0, 0, body))
+    store.put("key", StoredResponse("url", False, 200, {"etag": [tag]}, "", "", 0, 0, body))
     if not number:
         print(flush=True)
 """

@@ -6,7 +6,7 @@ import click
 import pytest
 
 from readcrawl.cli import main
-from readcrawl.crawl.arguments import ARGUMENTS
+from readcrawl.crawl.spiders.arguments import ARGUMENTS
 from readcrawl.model import FIELDS, Outcome
 from tests.running import ROOT
 

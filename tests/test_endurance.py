@@ -112,7 +112,7 @@ def assert_whole(workspace):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("victim", ["crawl article", "extraction.worker", "chrom"])
+@pytest.mark.parametrize("victim", ["crawl article", "extracting.worker", "chrom"])
 def test_a_kill_during_a_crawl_loses_nothing(workspace, site, victim, seed):
     chance, killed = random.Random(f"{victim} {seed}"), threading.Event()
     urls = [site.add(f"/{n}", Reply(article(f"page {n}."), delay=0.02)) for n in range(80)]

@@ -9,7 +9,7 @@ import pytest
 from lxml import etree
 from PIL import Image
 
-from readcrawl.extraction.sanitizer import sanitize
+from readcrawl.extraction.output.sanitizer import sanitize
 from readcrawl.formats.epub import Chapter, pictures, write_epub
 from readcrawl.model import Article, UsageError
 

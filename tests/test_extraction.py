@@ -10,9 +10,9 @@ import turbohtml
 from threadpoolctl import threadpool_info, threadpool_limits
 
 import readcrawl
+from readcrawl.extraction.blocks.outline import Box
 from readcrawl.extraction.job import Job
 from readcrawl.extraction.metadata.surroundings import Surroundings
-from readcrawl.extraction.outline import Box
 from readcrawl.extraction.selection import scorer
 from readcrawl.extraction.stages import run_stages
 from readcrawl.extraction.verdict import judge

@@ -12,7 +12,7 @@ from scrapy.settings import Settings
 from sqlalchemy import make_url, text
 
 from readcrawl.crawl.cache.storage import cache_key
-from readcrawl.crawl.ledger import Fetched, Ledger
+from readcrawl.crawl.run.ledger import Fetched, Ledger
 from readcrawl.formats.pictures import image_name
 from readcrawl.library.feeds import Feeds
 from readcrawl.library.images import Images
@@ -203,5 +203,5 @@ def test_a_history_of_format_1_still_knows_what_was_exported(tmp_path, monkeypat
     unpacked("history-v1", tmp_path / "exported.sqlite3")
     url = f"{SITE}/story"
     ledger = Ledger([Input(1, url)], Settings({"READCRAWL_ONLY_NEW": "news"}), None, typed=True)
-    ledger.settle(0, Fetched(url, Article(content="", text_content="", url=url)))
+    ledger.record(0, Fetched(url, Article(content="", text_content="", url=url)))
     assert ledger.report.counts == {Outcome.UNCHANGED: 1}

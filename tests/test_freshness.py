@@ -5,7 +5,7 @@ from email.utils import formatdate
 import pytest
 
 from readcrawl.crawl.cache import freshness
-from readcrawl.store.cache import Entry
+from readcrawl.store.cache import StoredResponse
 
 RECEIVED = 1_800_000_000.0
 DAY = 86400
@@ -17,7 +17,7 @@ def date(offset):
 
 def entry(headers, status=200):
     lines = {name: value if isinstance(value, list) else [value] for name, value in headers.items()}
-    return Entry("url", False, status, lines, "", "", RECEIVED, RECEIVED, b"")
+    return StoredResponse("url", False, status, lines, "", "", RECEIVED, RECEIVED, b"")
 
 
 @pytest.mark.parametrize(

@@ -14,8 +14,8 @@ from hypothesis import strategies as st
 
 from readcrawl.model import Article, UsageError
 from readcrawl.sources import limits, read_inputs
-from readcrawl.sources.bookmark import Quote, Version
-from readcrawl.sources.imports import read_collection
+from readcrawl.sources.imports.bookmark import Quote, Version
+from readcrawl.sources.imports.recognition import read_collection
 from tests.sample_contents import EXPECTED, GARDEN, NOVEMBER, SEPTEMBER, SNAILS, TIDES, saved
 
 SAMPLES = Path(__file__).parent / "samples"

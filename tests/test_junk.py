@@ -3,7 +3,7 @@ import time
 import pytest
 import turbohtml
 
-from readcrawl.extraction.junk import is_script_shell, junk_reason
+from readcrawl.extraction.junk.detection import is_script_shell, junk_reason
 
 NOT_FOUND = "a 'not found' page"
 PARKED = "a parked domain"

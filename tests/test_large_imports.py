@@ -14,8 +14,9 @@ from hypothesis import strategies as st
 
 from readcrawl.formats import library_files
 from readcrawl.model import Article, UsageError
-from readcrawl.sources import limits, native_stream
-from readcrawl.sources.imports import read_collection
+from readcrawl.sources import limits
+from readcrawl.sources.imports import native_stream
+from readcrawl.sources.imports.recognition import read_collection
 from readcrawl.sources.json_reader import JsonReader
 from tests.test_imports import collection, read, zipped
 

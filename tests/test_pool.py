@@ -4,7 +4,7 @@ import os
 import psutil
 import pytest
 
-from readcrawl.crawl.pool import ExtractionPool
+from readcrawl.crawl.extracting.pool import ExtractionPool
 from readcrawl.extraction.job import Job
 from readcrawl.model import Outcome
 from tests.site import article

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import readcrawl
 from readcrawl.extraction.elements.images import parse_srcset
-from readcrawl.extraction.sanitizer import sanitize
+from readcrawl.extraction.output.sanitizer import sanitize
 from tests.site import article
 
 URL = "https://example.org/a/b/page.html"

@@ -6,7 +6,7 @@ import threading
 
 import feedparser
 
-from readcrawl.sources.feeds import read_source
+from readcrawl.sources.feeds.parsing import read_source
 from tests.feeds import rss, sitemap
 from tests.running import wait_until
 from tests.serving import save, settled

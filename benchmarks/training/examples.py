@@ -8,8 +8,8 @@ import numpy as np
 
 from benchmarks.corpora import LabelledPage
 from benchmarks.training.labels import Labels, labels_for
+from readcrawl.extraction.blocks.parsing import parse
 from readcrawl.extraction.metadata import read_metadata
-from readcrawl.extraction.parsing import parse
 from readcrawl.extraction.selection.features import features_of
 from readcrawl.extraction.selection.network import Inputs
 from readcrawl.extraction.stages import visible_outline

@@ -20,7 +20,7 @@ def crawl(**options: Any) -> None:
     """
     # Also before the import, which makes most of the objects.
     collect_garbage_rarely()
-    from readcrawl.crawl.spider import ArticleSpider
+    from readcrawl.crawl.spiders.article import ArticleSpider
 
     run_list(ArticleSpider, options)
 

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from scrapy.extensions.feedexport import FeedSlot
     from scrapy.settings import Settings
 
-    from readcrawl.crawl.list_spider import ListSpider
+    from readcrawl.crawl.spiders.base import ListSpider
 
 _DEFAULT_EXPORT = "output/articles.jsonl"
 
@@ -52,8 +52,8 @@ def run_list(spider_class: type["ListSpider"], options: dict[str, Any], **extra:
     from scrapy.crawler import AsyncCrawlerProcess
     from scrapy.signals import feed_slot_closed
 
-    from readcrawl.crawl.list_spider import ListSpider, input_finished
-    from readcrawl.crawl.running import FAILED, exit_status, run_to_end
+    from readcrawl.crawl.run.process import FAILED, exit_status, run_to_end
+    from readcrawl.crawl.spiders.base import ListSpider, input_finished
 
     names = ("replace", "append", "whole", "strict", "more", "pairs", "verbose")
     replace, append, whole, strict, more, pairs, verbose = map(options.pop, names)
@@ -125,7 +125,7 @@ def _feeds(
 
 
 def _summary(spider: "ListSpider", exports: list[str]) -> str:
-    from readcrawl.crawl.running import trouble
+    from readcrawl.crawl.run.process import trouble
 
     report, stats = spider.ledger.report, spider.crawler.stats.get_stats()
     total, seconds = report.counts.total(), stats.get("elapsed_time_seconds", 0)

@@ -13,7 +13,7 @@ import click
 from readcrawl.model import UsageError
 
 if TYPE_CHECKING:
-    from readcrawl.schedule.config import Job
+    from readcrawl.schedule.config import ScheduledJob
 
 
 @click.command()
@@ -38,7 +38,7 @@ def schedule(config: Path, once: bool, due: bool, names: tuple[str, ...], status
     sys.exit(0 if asyncio.run(Runner(config).run(jobs, once=once, only_due=due)) else 1)
 
 
-def _show(config: Path, job: "Job") -> bool:
+def _show(config: Path, job: "ScheduledJob") -> bool:
     from readcrawl.schedule.state import Record
 
     def local(moment: float) -> str:

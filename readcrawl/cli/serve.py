@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from readcrawl.cli.scrapy_options import setting_options
+from readcrawl.cli.scrapy_options import scrapy_settings, setting_options
 
 
 @click.command()
@@ -28,8 +28,8 @@ from readcrawl.cli.scrapy_options import setting_options
 )
 @click.option("--only-new-saves", is_flag=True, help="Leave other fetching to `dispatch --due`.")
 @setting_options
-def serve(**options: Any) -> None:
+def serve(pairs: tuple[str, ...], **options: Any) -> None:
     """Serve the reader and the API."""
-    from readcrawl.cli.server import Options, run
+    from readcrawl.server import Options, run
 
-    run(Options(**options))
+    run(Options(settings=scrapy_settings(pairs, options["verbose"]), **options))

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from scrapy.http import Response
     from scrapy.settings import Settings
 
-    from readcrawl.crawl.page import Page
+    from readcrawl.crawl.items import Page
 
 _FORMATS = ("markdown", "text", "html", "json")
 
@@ -51,7 +51,7 @@ def read(
     else:
         meta = {"article": True, "input_url": mask_password(source)}
         response, settings = _download(source, meta, pairs, verbose, arguments)
-        from readcrawl.crawl.page import Page
+        from readcrawl.crawl.items import Page
 
         page = Page.from_response(response)
         text = (
@@ -81,7 +81,7 @@ def _is_file(source: str) -> bool:
 
 
 def _file_job(source: str, url: str | None, arguments: dict[str, Any]) -> Job:
-    from readcrawl.extraction.parsing import MAX_SIZE
+    from readcrawl.extraction.blocks.parsing import MAX_SIZE
 
     extractor, min_length = arguments.get("extractor", "auto"), arguments.get("min_length", "1")
     if extractor not in EXTRACTORS:
@@ -126,8 +126,8 @@ def _download(
 ) -> tuple["Response", "Settings"]:
     from scrapy.crawler import AsyncCrawlerProcess
 
-    from readcrawl.crawl.running import run_to_end
-    from readcrawl.crawl.single import SingleSpider
+    from readcrawl.crawl.run.process import run_to_end
+    from readcrawl.crawl.spiders.single import SingleSpider
 
     try:
         address = normalize(url)

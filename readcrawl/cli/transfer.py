@@ -28,7 +28,7 @@ def import_file(file: Path, name: str) -> None:
     """Import an export of Pocket or another service, bookmarks, or a list of addresses."""
     from readcrawl.library.accounts import Accounts
     from readcrawl.library.transfer.importing import import_collection
-    from readcrawl.sources.imports import read_collection
+    from readcrawl.sources.imports.recognition import read_collection
 
     with opened_library() as database:
         user = Accounts(database).named(name)

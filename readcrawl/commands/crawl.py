@@ -7,8 +7,8 @@ import sys
 from scrapy.commands.crawl import Command as ScrapyCrawl
 from scrapy.exceptions import UsageError as ScrapyUsageError
 
-from readcrawl.crawl.job_status import SUFFIX, JobStatus, job_file
-from readcrawl.crawl.running import exit_status, run_to_end, trouble
+from readcrawl.crawl.run.process import exit_status, run_to_end, trouble
+from readcrawl.crawl.run.status import SUFFIX, JobStatus, job_file
 from readcrawl.model import UsageError
 
 

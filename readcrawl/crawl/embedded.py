@@ -12,13 +12,13 @@ from scrapy.http import Response
 from scrapy.settings import Settings
 from scrapy.utils.reactor import install_reactor
 
-from readcrawl.crawl.arguments import apply_arguments
 from readcrawl.crawl.cache.freshness import GOOD_STATUSES, parse_refresh
+from readcrawl.crawl.download.guard import Guard
+from readcrawl.crawl.extracting.pool import ExtractionPool
 from readcrawl.crawl.failures import failure_from, http_failure
-from readcrawl.crawl.fetching import typed_request
-from readcrawl.crawl.guard import Guard
-from readcrawl.crawl.page import Page
-from readcrawl.crawl.pool import ExtractionPool
+from readcrawl.crawl.items import Page
+from readcrawl.crawl.spiders.arguments import apply_arguments
+from readcrawl.crawl.spiders.tasks import typed_request
 from readcrawl.extraction.job import Job
 from readcrawl.model import Article, Failure, Outcome, Source, Wanted, as_failure
 from readcrawl.urls import normalize

@@ -5,8 +5,8 @@ from typing import Any, Self
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem
 
-from readcrawl.crawl.page import Page
-from readcrawl.crawl.pool import ExtractionPool
+from readcrawl.crawl.extracting.pool import ExtractionPool
+from readcrawl.crawl.items import Page
 from readcrawl.model import Article, as_failure
 
 

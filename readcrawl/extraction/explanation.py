@@ -2,7 +2,7 @@
 
 from html import escape
 
-from readcrawl.extraction.outline import Block, Box, Kind
+from readcrawl.extraction.blocks.outline import Block, Box, Kind
 from readcrawl.extraction.stages import Extraction
 
 _SHOWN_LENGTH = 400

@@ -8,24 +8,24 @@ from itertools import compress
 
 from turbohtml import Document, Element
 
-from readcrawl.extraction.direction import direction_of
+from readcrawl.extraction.blocks.outline import Outline
+from readcrawl.extraction.blocks.parsing import base_url, parse
+from readcrawl.extraction.blocks.visibility import remove_unseen
+from readcrawl.extraction.blocks.walk import outline_of
 from readcrawl.extraction.elements.images import promote_noscript_images
 from readcrawl.extraction.elements.maths import unify_formulas
 from readcrawl.extraction.job import EXTRACTORS
-from readcrawl.extraction.links import Links
-from readcrawl.extraction.markdown import to_markdown
 from readcrawl.extraction.metadata import Metadata, read_metadata
-from readcrawl.extraction.outline import Outline
-from readcrawl.extraction.parsing import base_url, parse
-from readcrawl.extraction.sanitizer import sanitize
+from readcrawl.extraction.output.direction import direction_of
+from readcrawl.extraction.output.links import Links
+from readcrawl.extraction.output.markdown import to_markdown
+from readcrawl.extraction.output.sanitizer import sanitize
+from readcrawl.extraction.output.writing import write_article
 from readcrawl.extraction.selection.choice import Choice, choose
 from readcrawl.extraction.selection.furniture import is_thread
 from readcrawl.extraction.selection.masthead import masthead_of
-from readcrawl.extraction.selection.mending import mend
+from readcrawl.extraction.selection.rules import mend
 from readcrawl.extraction.selection.scorer import Scorer
-from readcrawl.extraction.visibility import remove_unseen
-from readcrawl.extraction.walk import outline_of
-from readcrawl.extraction.writing import write_article
 from readcrawl.model import Article, PageTooLarge
 
 _EXCERPT_LENGTH = 300
@@ -58,7 +58,7 @@ def run_stages(
     try:
         outline = visible_outline(document)
         choice = choose(outline, metadata, extractor, scorer)
-        kept, masthead = settle(outline, choice.chosen, metadata, url)
+        kept, masthead = apply_rules(outline, choice.chosen, metadata, url)
         markup, text = write_article(outline, kept, Links(url, base))
     except RecursionError:
         raise PageTooLarge("the page is nested too deeply") from None
@@ -82,7 +82,7 @@ def run_stages(
     return Extraction(article, document, outline, choice, masthead, kept)
 
 
-def settle(
+def apply_rules(
     outline: Outline, chosen: list[bool], metadata: Metadata, url: str | None
 ) -> tuple[list[bool], set[int]]:
     """The blocks that are kept, and those that gave way to the title, byline and date."""

@@ -3,10 +3,9 @@
 import re
 
 from readcrawl.extraction.job import Job, Result
-from readcrawl.extraction.junk import is_script_shell, junk_reason
+from readcrawl.extraction.junk.detection import is_script_shell, junk_reason
 from readcrawl.extraction.stages import run_stages
 from readcrawl.model import Failure, Outcome, PageTooLarge, weighted_length
-from readcrawl.sources.feeds import read_source
 
 _BINARY = re.compile(
     rb"%PDF-|\x89PNG|GIF8|\xff\xd8\xff|PK\x03\x04|\x1f\x8b|RIFF|ID3|....ftyp", re.S
@@ -16,10 +15,6 @@ _FEED = re.compile(rb"\s*(<[?!][^>]*>\s*)*<(rss|feed|urlset|sitemapindex|rdf:RDF
 
 
 def judge(job: Job) -> Result:
-    if job.sources and isinstance(job.body, bytes):
-        source = read_source(job.body, job.url or "", job.content_type)
-        if source:
-            return Result(source)
     if isinstance(job.body, bytes) and not _is_html(job.body, job.content_type or ""):
         return Result(Failure(Outcome.UNSUPPORTED_TYPE, "the body is not HTML"))
     try:

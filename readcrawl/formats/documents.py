@@ -2,7 +2,7 @@
 
 from html import escape
 
-from readcrawl.extraction.markdown import to_markdown
+from readcrawl.extraction.output.markdown import to_markdown
 from readcrawl.model import Article
 
 

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from html import escape
 from typing import Any, BinaryIO
 
-from readcrawl.extraction.markdown import to_markdown
+from readcrawl.extraction.output.markdown import to_markdown
 from readcrawl.formats import spreadsheet
 from readcrawl.formats.markdown import file_name, front_matter
 

@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
-from readcrawl.extraction.markdown import to_markdown
+from readcrawl.extraction.output.markdown import to_markdown
 
 _FRONT_MATTER = (
     *("title", "byline", "publishedTime", "siteName", "lang", "dir", "url", "canonicalUrl"),

@@ -31,7 +31,7 @@ _SHORTHANDS = {
 
 
 @dataclass(frozen=True, slots=True)
-class Job:
+class ScheduledJob:
     name: str
     cron: str
     zone: tzinfo
@@ -53,7 +53,7 @@ class Job:
         return re.sub(r"%\((\w+)\)s", lambda found: values.get(found[1], found[0]), template)
 
 
-def read_jobs(path: Path) -> list[Job]:
+def read_jobs(path: Path) -> list[ScheduledJob]:
     try:
         document = tomllib.loads(html_to_unicode(None, path.read_bytes())[1])
     except OSError as error:
@@ -72,13 +72,13 @@ def read_jobs(path: Path) -> list[Job]:
     return jobs
 
 
-def _job(name: str, table: Any) -> Job:
+def _job(name: str, table: Any) -> ScheduledJob:
     if not re.fullmatch(r"\w[\w-]{0,63}", name) or not isinstance(table, dict):
         raise UsageError("a job is a table, with a name of letters, digits, - and _")
     if unknown := [key for key in table if key not in _KEYS]:
         raise UsageError(f"unknown key {unknown[0]!r}; there are {', '.join(_KEYS)}")
     cron = str(table.get("cron", "")).strip()
-    job = Job(
+    job = ScheduledJob(
         name=name,
         cron=_SHORTHANDS.get(cron.lower(), cron),
         zone=_zone(table.get("timezone")),

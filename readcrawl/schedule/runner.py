@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from readcrawl.model import UsageError
-from readcrawl.schedule.config import Job
+from readcrawl.schedule.config import ScheduledJob
 from readcrawl.schedule.state import Record, State
 from readcrawl.sources import read_inputs
 
@@ -30,7 +30,7 @@ class Runner:
         self._stopping = asyncio.Event()
         self._crawls: set[asyncio.subprocess.Process] = set()
 
-    async def run(self, jobs: list[Job], *, once: bool, only_due: bool) -> bool:
+    async def run(self, jobs: list[ScheduledJob], *, once: bool, only_due: bool) -> bool:
         """Whether every job's latest run went well."""
         for number in (signal.SIGINT, signal.SIGTERM):
             asyncio.get_running_loop().add_signal_handler(number, self._stop)
@@ -43,7 +43,7 @@ class Runner:
             with suppress(ProcessLookupError):
                 crawl.terminate()
 
-    async def _forever(self, job: Job) -> bool | None:
+    async def _forever(self, job: ScheduledJob) -> bool | None:
         latest = None
         logger.info("%s: scheduled as %s", job.name, job.cron)
         while not self._stopping.is_set():
@@ -60,7 +60,7 @@ class Runner:
                 await asyncio.wait_for(self._stopping.wait(), max(wait, 0.01))
         return latest
 
-    async def _attempt(self, job: Job, only_due: bool) -> bool | None:
+    async def _attempt(self, job: ScheduledJob, only_due: bool) -> bool | None:
         """None if it did not run."""
         try:
             record = Record(self._config, job.name)
@@ -79,7 +79,9 @@ class Runner:
             await asyncio.sleep(only_due * 5)
             return False
 
-    async def _run(self, job: Job, record: Record, before: State, lock: int) -> bool | None:
+    async def _run(
+        self, job: ScheduledJob, record: Record, before: State, lock: int
+    ) -> bool | None:
         started = time.time()
         # Until it ends nothing more is covered, so a run that is killed is made up for.
         record.write(State(before.covered_until, started, "running"))
@@ -116,7 +118,7 @@ class Runner:
         finally:
             self._crawls.remove(crawl)
 
-    def _command(self, job: Job, record: Record, now: float) -> list[str]:
+    def _command(self, job: ScheduledJob, record: Record, now: float) -> list[str]:
         for old in sorted(record.folder.glob("report-*.jsonl"))[:-_KEPT_REPORTS]:
             old.unlink()
         arguments = {"report": str(record.folder / "report-%(time)s.jsonl"), **job.arguments}
@@ -137,7 +139,7 @@ class Runner:
         command += (f"-s{name}={value}" for name, value in job.settings.items())
         return [*command, "--", self._list(job, record)] if job.sources else command
 
-    def _list(self, job: Job, record: Record) -> str:
+    def _list(self, job: ScheduledJob, record: Record) -> str:
         sources = [
             one if "://" in one else str(self._config.parent / Path(one).expanduser())
             for one in job.sources

@@ -4,7 +4,7 @@ import os
 from dataclasses import dataclass
 
 from readcrawl.model import UsageError
-from readcrawl.sources.imports import read_addresses
+from readcrawl.sources.imports.recognition import read_addresses
 
 
 @dataclass(frozen=True, slots=True)

@@ -54,7 +54,7 @@ DAMAGE = (sqlite3.Error, zstd.ZstdError, ValueError)
 
 
 @dataclass(frozen=True, slots=True)
-class Entry:
+class StoredResponse:
     url: str
     rendered: bool
     status: int
@@ -122,7 +122,7 @@ class CacheStore:
         self._db.execute("PRAGMA synchronous = NORMAL")
         self._db.execute("PRAGMA foreign_keys = ON")
 
-    def get(self, key: str) -> Entry | None:
+    def get(self, key: str) -> StoredResponse | None:
         row = self._db.execute(
             "SELECT url, rendered, status, headers, variant, address, requested_at, received_at,"
             " compressed FROM entry JOIN body USING (key) WHERE key = ?",
@@ -131,7 +131,7 @@ class CacheStore:
         if row is None:
             return None
         url, rendered, status, headers, variant, address, requested_at, received_at, body = row
-        return Entry(
+        return StoredResponse(
             url=url,
             rendered=bool(rendered),
             status=status,
@@ -143,7 +143,7 @@ class CacheStore:
             body=zstd.decompress(body),
         )
 
-    def put(self, key: str, entry: Entry) -> None:
+    def put(self, key: str, entry: StoredResponse) -> None:
         compressed = zstd.compress(entry.body, options={zstd.CompressionParameter.checksum_flag: 1})
         head = (key, entry.url, entry.rendered, entry.status, json.dumps(entry.headers))
         origin = (entry.variant, entry.address, entry.requested_at, entry.received_at)
@@ -151,7 +151,7 @@ class CacheStore:
             self._db.execute(_PUT, head + origin)
             self._db.execute("REPLACE INTO body VALUES (?,?)", (key, compressed))
 
-    def renew(self, key: str, old: Entry, new: Entry) -> None:
+    def renew(self, key: str, old: StoredResponse, new: StoredResponse) -> None:
         """Record a revalidation, unless another process has stored a newer body meanwhile."""
         with self._db:
             self._db.execute(

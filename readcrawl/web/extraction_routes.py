@@ -9,7 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
 from pydantic import ValidationError
 
-from readcrawl.extraction.markdown import to_markdown
+from readcrawl.extraction.output.markdown import to_markdown
 from readcrawl.formats.documents import as_html, as_markdown, as_text
 from readcrawl.model import Article, Failure, Outcome, Wanted
 from readcrawl.urls import InvalidUrl, mask_password, normalize, without_tracking

@@ -9,9 +9,9 @@ from scrapy.http.request import NO_CALLBACK
 
 from readcrawl.crawl.cache.freshness import GOOD_STATUSES
 from readcrawl.crawl.cache.storage import cache_key
+from readcrawl.crawl.extracting.stored_results import extract_once
 from readcrawl.crawl.failures import failure_from, http_failure
-from readcrawl.crawl.page import Page
-from readcrawl.crawl.results import extract_once
+from readcrawl.crawl.items import Page
 from readcrawl.extraction.job import Result
 from readcrawl.model import Article, Outcome
 

@@ -15,8 +15,8 @@ from typing import Self
 from urllib.parse import unquote, urlsplit
 from urllib.request import getproxies, proxy_bypass
 
+from readcrawl.crawl.download.guard import Rule
 from readcrawl.crawl.failures import Refusal
-from readcrawl.crawl.guard import Rule
 from readcrawl.model import Outcome
 
 MAX_BYTES = 100 * 1024 * 1024

@@ -12,8 +12,8 @@ from scrapy.http import Response
 from readcrawl.crawl.browser.proxy import VettingProxy
 from readcrawl.crawl.browser.session import NoBrowser, Session
 from readcrawl.crawl.browser.visit import Visit
+from readcrawl.crawl.download.guard import Guard
 from readcrawl.crawl.failures import Refusal
-from readcrawl.crawl.guard import Guard
 from readcrawl.model import Outcome
 from readcrawl.urls import host_of
 

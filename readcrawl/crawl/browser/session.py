@@ -12,7 +12,7 @@ from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
 
 from readcrawl.crawl.browser.executable import HOW_TO_INSTALL, find_chromium
 from readcrawl.crawl.browser.proxy import VettingProxy
-from readcrawl.crawl.guard import Rule
+from readcrawl.crawl.download.guard import Rule
 from readcrawl.model import UsageError
 
 _CLOSE_TIMEOUT = 10

@@ -16,10 +16,10 @@ from scrapy.http import Headers, HtmlResponse, Response
 from scrapy_playwright.page import PageMethod
 
 from readcrawl.crawl.browser.proxy import VettingProxy
-from readcrawl.crawl.browser.settling import Settling
+from readcrawl.crawl.browser.readiness import Readiness
+from readcrawl.crawl.download.guard import is_public
+from readcrawl.crawl.download.robots import RobotsMiddleware
 from readcrawl.crawl.failures import Refusal
-from readcrawl.crawl.guard import is_public
-from readcrawl.crawl.robots import RobotsMiddleware
 from readcrawl.model import Outcome
 from readcrawl.urls import InvalidUrl, host_of, normalize, without_credentials
 
@@ -35,7 +35,7 @@ class Visit:
         self._crawler = crawler
         self._settings = settings = crawler.settings
         self._forbidden: Refusal | None = None
-        self._settling = Settling(
+        self._readiness = Readiness(
             request.meta.get("served_html", b""),
             request.meta.get("has_article", False),
             patience=settings.getfloat("READCRAWL_RENDER_TIMEOUT") / 2,
@@ -124,7 +124,7 @@ class Visit:
             "Network.requestWillBeSent", lambda e: self._proxy.announce(e["request"]["url"])
         )
         await devtools.send("Network.enable")
-        self._settling.watch(page)
+        self._readiness.watch(page)
         await page.context.add_init_script(_NO_PEER_CONNECTIONS)
         await page.route("**", partial(self._check_navigation, page))
 
@@ -148,7 +148,7 @@ class Visit:
             await robots.process_request(Request(url, meta=meta))
 
     async def _read(self, page: Page) -> None:
-        await self._settling.wait(page)
+        await self._readiness.wait(page)
         self._url, self._html = page.url, await page.content()
         # scrapy-playwright waits for `load` after a page method, and an empty page has loaded.
         await page.goto("about:blank")

@@ -8,7 +8,7 @@ from datetime import UTC
 from email.utils import parsedate_to_datetime
 
 from readcrawl.model import UsageError
-from readcrawl.store.cache import Entry
+from readcrawl.store.cache import StoredResponse
 
 Headers = dict[str, list[str]]
 # A mode's name, or seconds.
@@ -34,7 +34,7 @@ def parse_refresh(value: object) -> Refresh:
     raise UsageError(f"refresh must be {', '.join(MODES)} or a number of seconds, not {value!r}")
 
 
-def is_fresh(entry: Entry, refresh: Refresh, now: float, run_started: float) -> bool:
+def is_fresh(entry: StoredResponse, refresh: Refresh, now: float, run_started: float) -> bool:
     match refresh:
         case "force":
             return False
@@ -57,7 +57,7 @@ def directives(headers: Headers) -> dict[str, str]:
     return found
 
 
-def validators(entry: Entry) -> dict[str, str]:
+def validators(entry: StoredResponse) -> dict[str, str]:
     # A 304 for the shell says nothing about what its scripts would load.
     if entry.rendered or entry.status not in GOOD_STATUSES:
         return {}
@@ -74,7 +74,9 @@ def storable_headers(headers: Headers) -> Headers:
     return {name: lines for name, lines in headers.items() if name not in _NEVER_STORED}
 
 
-def revalidated(entry: Entry, reply: Entry, request_headers: Headers) -> Entry:
+def revalidated(
+    entry: StoredResponse, reply: StoredResponse, request_headers: Headers
+) -> StoredResponse:
     """`entry` brought up to date by a 304 (RFC 9111, 4.3.4)."""
     kept = {name: lines for name, lines in entry.headers.items() if name not in ("age", "date")}
     updates = {name: lines for name, lines in reply.headers.items() if name not in _OF_THE_BODY}
@@ -104,15 +106,15 @@ def _varies_on(headers: Headers) -> list[str]:
     return sorted(set(re.findall(r"[^\s,]+", ",".join(headers.get("vary", [])).lower())))
 
 
-def _first(entry: Entry, name: str) -> str:
+def _first(entry: StoredResponse, name: str) -> str:
     return entry.headers.get(name, [""])[0]
 
 
-def _date(entry: Entry) -> float:
+def _date(entry: StoredResponse) -> float:
     return http_date(_first(entry, "date")) or entry.received_at
 
 
-def _lifetime(entry: Entry) -> float:
+def _lifetime(entry: StoredResponse) -> float:
     """RFC 9111, 4.2.1, for a private cache. What cannot be read has expired."""
     if (max_age := directives(entry.headers).get("max-age")) is not None:
         return delta_seconds(max_age) or 0
@@ -124,7 +126,7 @@ def _lifetime(entry: Entry) -> float:
     return min((_date(entry) - modified) / 10, HEURISTIC_CAP)
 
 
-def _current_age(entry: Entry, now: float) -> float:
+def _current_age(entry: StoredResponse, now: float) -> float:
     """RFC 9111, 4.2.3."""
     apparent = max(0.0, entry.received_at - _date(entry))
     declared = delta_seconds(_first(entry, "age").partition(",")[0]) or 0

@@ -21,10 +21,10 @@ from readcrawl.crawl.cache.storage import (
     to_entry,
     to_response,
 )
-from readcrawl.crawl.cookies import link_to
+from readcrawl.crawl.download.cookies import link_to
+from readcrawl.crawl.download.guard import Guard
 from readcrawl.crawl.failures import is_outage
-from readcrawl.crawl.guard import Guard
-from readcrawl.store.cache import Entry
+from readcrawl.store.cache import StoredResponse
 
 logger = logging.getLogger(__name__)
 
@@ -35,7 +35,7 @@ class _Download:
 
     key: str
     twins: tuple[object, ...]
-    stored: Entry | None
+    stored: StoredResponse | None
     started: float
     result: asyncio.Future[tuple[Response, str, float] | Exception]
 
@@ -99,13 +99,13 @@ class CacheMiddleware(HttpCacheMiddleware):
             if self.storage.get(cache_key(request, rendered=False)) is None:
                 del request.meta["opened_by"]
 
-    def _stored(self, request: Request, rendered: bool) -> Entry | None:
+    def _stored(self, request: Request, rendered: bool) -> StoredResponse | None:
         entry = self.storage.get(cache_key(request, rendered=rendered))
         if entry is None or not self.policy.answers(entry, request):
             return None
         return entry if Guard.of(self.crawler).rule_for(request).permits(entry.address) else None
 
-    async def _ask(self, request: Request, stored: Entry | None) -> Response | None:
+    async def _ask(self, request: Request, stored: StoredResponse | None) -> Response | None:
         key = cache_key(request, rendered=bool(request.meta.get("playwright")))
         twins = (
             key,
@@ -173,7 +173,7 @@ class CacheMiddleware(HttpCacheMiddleware):
                 if is_first:
                     self.storage.delete(key)
 
-    def _store(self, key: str, entry: Entry) -> None:
+    def _store(self, key: str, entry: StoredResponse) -> None:
         if self.policy.may_store(entry):
             self.stats.inc_value("httpcache/store")
             self.storage.put(key, entry)
@@ -181,7 +181,7 @@ class CacheMiddleware(HttpCacheMiddleware):
             self.stats.inc_value("httpcache/uncacheable")
             self.storage.delete(key)
 
-    def _reuse(self, request: Request, entry: Entry, decision: str) -> Response:
+    def _reuse(self, request: Request, entry: StoredResponse, decision: str) -> Response:
         self._record(request, decision, entry.received_at)
         return to_response(entry)
 
@@ -203,7 +203,7 @@ class CacheMiddleware(HttpCacheMiddleware):
         )
 
 
-def _leads_to_same(stored: Entry | None, redirect: Entry) -> bool:
+def _leads_to_same(stored: StoredResponse | None, redirect: StoredResponse) -> bool:
     if stored is None or stored.status not in freshness.REDIRECTS:
         return False
     return stored.headers["location"] == redirect.headers["location"]

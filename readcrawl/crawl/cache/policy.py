@@ -7,9 +7,9 @@ from scrapy.settings import BaseSettings
 
 from readcrawl.crawl.cache import freshness
 from readcrawl.crawl.cache.storage import plain_headers
-from readcrawl.crawl.http import unwanted_type
-from readcrawl.sources.feeds import source_kind
-from readcrawl.store.cache import Entry
+from readcrawl.crawl.download.transport import unwanted_type
+from readcrawl.sources.feeds.parsing import source_kind
+from readcrawl.store.cache import StoredResponse
 
 
 class RefreshPolicy:
@@ -26,13 +26,13 @@ class RefreshPolicy:
     def should_cache_request(self, request: Request) -> bool:
         return request.method == "GET" and not request.meta.get("dont_cache")
 
-    def answers(self, entry: Entry, request: Request) -> bool:
+    def answers(self, entry: StoredResponse, request: Request) -> bool:
         # `fetch` stores what a crawl would have refused to download.
         if unwanted_type(request, entry.status, entry.headers.get("content-type", [""])[0]):
             return False
         return entry.variant == freshness.variant(entry.headers, plain_headers(request.headers))
 
-    def is_fresh(self, entry: Entry, request: Request) -> bool:
+    def is_fresh(self, entry: StoredResponse, request: Request) -> bool:
         # A feed is where news of new pages comes from, so it is asked in every mode.
         if request.meta.get("sources") and not entry.rendered and source_kind(entry.body):
             return False
@@ -41,12 +41,12 @@ class RefreshPolicy:
             return True
         return freshness.is_fresh(entry, refresh, time.time(), self._run_started)
 
-    def is_an_answer(self, entry: Entry, request: Request) -> bool:
+    def is_an_answer(self, entry: StoredResponse, request: Request) -> bool:
         """False for errors, which are neither stored nor allowed to displace anything."""
         if entry.status in freshness.REDIRECTS:
             return "location" in entry.headers
         also = request.meta.get("cache_statuses", ())
         return entry.status in freshness.GOOD_STATUSES or entry.status in also
 
-    def may_store(self, entry: Entry) -> bool:
+    def may_store(self, entry: StoredResponse) -> bool:
         return "no-store" not in freshness.directives(entry.headers)

@@ -14,7 +14,7 @@ from scrapy.responsetypes import responsetypes
 from scrapy.settings import BaseSettings
 
 from readcrawl.crawl.cache import freshness
-from readcrawl.store.cache import DAMAGE, CacheStore, Entry
+from readcrawl.store.cache import DAMAGE, CacheStore, StoredResponse
 
 logger = logging.getLogger(__name__)
 
@@ -32,16 +32,16 @@ class SqliteCacheStorage:
     def close_spider(self, spider: Spider) -> None:
         self._store.close()
 
-    def get(self, key: str) -> Entry | None:
+    def get(self, key: str) -> StoredResponse | None:
         with _surviving_damage():
             return self._store.get(key)
         return None
 
-    def put(self, key: str, entry: Entry) -> None:
+    def put(self, key: str, entry: StoredResponse) -> None:
         with _surviving_damage():
             self._store.put(key, entry)
 
-    def renew(self, key: str, old: Entry, new: Entry) -> None:
+    def renew(self, key: str, old: StoredResponse, new: StoredResponse) -> None:
         with _surviving_damage():
             self._store.renew(key, old, new)
 
@@ -86,9 +86,9 @@ def plain_headers(headers: Headers) -> freshness.Headers:
     }
 
 
-def to_entry(request: Request, response: Response, requested_at: float) -> Entry:
+def to_entry(request: Request, response: Response, requested_at: float) -> StoredResponse:
     headers = freshness.storable_headers(plain_headers(response.headers))
-    return Entry(
+    return StoredResponse(
         url=response.url,
         rendered=bool(request.meta.get("playwright")),
         status=response.status,
@@ -101,7 +101,7 @@ def to_entry(request: Request, response: Response, requested_at: float) -> Entry
     )
 
 
-def to_response(entry: Entry) -> Response:
+def to_response(entry: StoredResponse) -> Response:
     headers = Headers(entry.headers, encoding="latin-1")
     response_class = responsetypes.from_args(headers=headers, url=entry.url, body=entry.body)
     return response_class(

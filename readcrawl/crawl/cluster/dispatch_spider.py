@@ -8,11 +8,11 @@ from typing import Any, Self
 from scrapy.crawler import Crawler
 from scrapy.exceptions import CloseSpider
 
-from readcrawl.crawl.cluster.jobs import Job, JobFailed
+from readcrawl.crawl.cluster.jobs import JobFailed, NodeJob
 from readcrawl.crawl.cluster.node import Node, NodeError
 from readcrawl.crawl.cluster.parts import MOST_BYTES, encode_task
-from readcrawl.crawl.ledger import Fetched, Task
-from readcrawl.crawl.list_spider import ListSpider, input_finished
+from readcrawl.crawl.run.ledger import Fetched, Task
+from readcrawl.crawl.spiders.base import ListSpider, input_finished
 from readcrawl.model import Failure, Outcome, UsageError
 from readcrawl.urls import host_of, without_credentials
 
@@ -28,7 +28,7 @@ class DispatchSpider(ListSpider):
 
     _nodes: list[Node]
     _options: list[tuple[str, str]]
-    _running: dict[asyncio.Task[Results], tuple[Node, list[Task], Job]]
+    _running: dict[asyncio.Task[Results], tuple[Node, list[Task], NodeJob]]
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, urls: str = "", **arguments: Any) -> Self:
@@ -58,7 +58,7 @@ class DispatchSpider(ListSpider):
             self.crawler.signals.send_catch_log(input_finished)
             for running in ended:
                 for index, fetched in self._results(running):
-                    if article := self.settle(index, fetched):
+                    if article := self.record(index, fetched):
                         yield article.to_dict()
 
     async def closed(self, reason: str) -> None:  # type: ignore[override]
@@ -71,7 +71,7 @@ class DispatchSpider(ListSpider):
         url = self.ledger.task(index).url
         if url != without_credentials(url):
             why = "it holds a password, which scrapyd would log; use readcrawl crawl"
-            self.settle(index, Fetched(None, Failure(Outcome.BLOCKED, why)))
+            self.record(index, Fetched(None, Failure(Outcome.BLOCKED, why)))
             return
         if host not in self._waiting:
             self._assign(host)
@@ -87,7 +87,7 @@ class DispatchSpider(ListSpider):
         for node, hosts in self._hosts.items():
             if hosts and node not in busy:
                 tasks = self._next_part(hosts)
-                job = Job(node, tasks, self._options, patience)
+                job = NodeJob(node, tasks, self._options, patience)
                 self._running[asyncio.create_task(job.run())] = (node, tasks, job)
         return bool(self._running)
 

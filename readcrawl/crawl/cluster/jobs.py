@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from readcrawl.crawl.cluster.node import PROJECT, Node, NodeError
 from readcrawl.crawl.cluster.parts import encode_task, from_item
-from readcrawl.crawl.ledger import Fetched, Task
+from readcrawl.crawl.run.ledger import Fetched, Task
 
 T = TypeVar("T")
 
@@ -21,7 +21,7 @@ class JobFailed(Exception):
     """The node is there, but the job did not finish."""
 
 
-class Job:
+class NodeJob:
     def __init__(
         self, node: Node, tasks: list[Task], options: list[tuple[str, str]], patience: float
     ) -> None:

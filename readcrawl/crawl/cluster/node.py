@@ -10,7 +10,7 @@ import aiohttp
 from w3lib.http import basic_auth_header
 from yarl import URL
 
-from readcrawl.crawl.job_status import SUFFIX
+from readcrawl.crawl.run.status import SUFFIX
 from readcrawl.model import UsageError
 
 PROJECT = "readcrawl"

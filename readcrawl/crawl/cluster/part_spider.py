@@ -8,11 +8,16 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from twisted.python.failure import Failure as TwistedFailure
 
-from readcrawl.crawl.arguments import apply_arguments
 from readcrawl.crawl.cluster.parts import decode_tasks, to_item
-from readcrawl.crawl.fetching import fetched_from, fetched_from_error, new_frontier, task_request
-from readcrawl.crawl.guard import Guard
-from readcrawl.crawl.ledger import Fetched, Task
+from readcrawl.crawl.download.guard import Guard
+from readcrawl.crawl.run.ledger import Fetched, Task
+from readcrawl.crawl.spiders.arguments import apply_arguments
+from readcrawl.crawl.spiders.tasks import (
+    fetched_from,
+    fetched_from_error,
+    new_frontier,
+    task_request,
+)
 from readcrawl.model import Failure, Outcome
 from readcrawl.urls import host_of
 

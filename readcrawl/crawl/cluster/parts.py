@@ -4,8 +4,8 @@ import json
 from dataclasses import asdict, astuple
 from typing import Any
 
-from readcrawl.crawl.ledger import Fetched, Task
-from readcrawl.crawl.results import value_from_json
+from readcrawl.crawl.extracting.stored_results import value_from_json
+from readcrawl.crawl.run.ledger import Fetched, Task
 from readcrawl.model import UsageError
 
 # scrapyd passes arguments on a command line, where Linux allows 128 KB for each.

@@ -6,7 +6,7 @@ from turbohtml import Document
 
 from readcrawl.extraction.metadata import identity
 from readcrawl.extraction.metadata.bylines import find_byline
-from readcrawl.extraction.metadata.page import Page
+from readcrawl.extraction.metadata.declarations import Declarations
 from readcrawl.extraction.metadata.plain import shorten
 from readcrawl.extraction.metadata.published import find_published
 from readcrawl.extraction.metadata.site_names import SiteNames
@@ -32,7 +32,7 @@ class Metadata:
 
 def read_metadata(document: Document, url: str | None, base_url: str | None) -> Metadata:
     """Reads `document` without changing it. Relative addresses resolve against `base_url`."""
-    page = Page(document, url)
+    page = Declarations(document, url)
     site_names = identity.site_names(page)
     site = SiteNames(site_names or identity.masthead_names(page), page.host)
     headline = find_headline(page, site)

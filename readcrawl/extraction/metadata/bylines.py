@@ -6,11 +6,11 @@ from itertools import islice
 
 from turbohtml import Element
 
+from readcrawl.extraction.metadata.declarations import Declarations
 from readcrawl.extraction.metadata.lines import Line, read_lines
 from readcrawl.extraction.metadata.linked_data import Thing
 from readcrawl.extraction.metadata.months import MONTHS
 from readcrawl.extraction.metadata.names import CREDIT, is_capitalized, is_role, names_in
-from readcrawl.extraction.metadata.page import Page
 from readcrawl.extraction.metadata.plain import plain, squeeze
 from readcrawl.extraction.metadata.site_names import SiteNames
 from readcrawl.extraction.metadata.surroundings import Surroundings, class_and_id
@@ -43,13 +43,13 @@ _OPEN_LIST = re.compile(r"(?:[,&]|\b(?:and|und|et|y|e))$")
 _CONTINUED_LIST = re.compile(r"[,&]|(?:and|und|et|y|e)(?: |$)")
 
 
-def find_byline(page: Page, around: Surroundings, site: SiteNames) -> str | None:
+def find_byline(page: Declarations, around: Surroundings, site: SiteNames) -> str | None:
     names = next(filter(None, _candidates(page, around, site)), [])
     distinct = {squeeze(name): name for name in names}
     return ", ".join(islice(distinct.values(), _MAX_NAMES)) or None
 
 
-def _candidates(page: Page, around: Surroundings, site: SiteNames) -> Iterator[list[str]]:
+def _candidates(page: Declarations, around: Surroundings, site: SiteNames) -> Iterator[list[str]]:
     """Each source's names, the most trusted first."""
 
     def apart_from_site(names: list[str]) -> list[str]:
@@ -90,7 +90,7 @@ def _given_name_first(name: str) -> str:
     return "" if "://" in name else f"{given} {family}".strip()
 
 
-def _linked_names(page: Page, things: list[Thing]) -> list[str]:
+def _linked_names(page: Declarations, things: list[Thing]) -> list[str]:
     for thing in things[:5]:
         credits = page.linked.names(thing, "author") or page.linked.names(thing, "creator")
         if names := [name for credit in credits for name in names_in(credit)]:
@@ -98,7 +98,7 @@ def _linked_names(page: Page, things: list[Thing]) -> list[str]:
     return []
 
 
-def _meta_names(page: Page, keys: tuple[str, ...]) -> list[str]:
+def _meta_names(page: Declarations, keys: tuple[str, ...]) -> list[str]:
     for key in keys:
         values = page.all_meta(key)
         if key.startswith("dc"):
@@ -178,7 +178,7 @@ def _is_bare_name(name: str) -> bool:
     return is_capitalized(name) and not (is_role(name) and len(name.split()) < 3)
 
 
-def _profile_names(page: Page, around: Surroundings) -> list[str]:
+def _profile_names(page: Declarations, around: Surroundings) -> list[str]:
     for run, index in around.lines():
         line = run[index]
         for piece, holder in enumerate(line.holders):
@@ -193,5 +193,5 @@ def _profile_names(page: Page, around: Surroundings) -> list[str]:
     return []
 
 
-def _is_on_site(address: str, page: Page) -> bool:
+def _is_on_site(address: str, page: Declarations) -> bool:
     return "//" not in address or page.host in address

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator
 
+from readcrawl.extraction.metadata.declarations import Declarations
 from readcrawl.extraction.metadata.linked_data import first_text, text_of
-from readcrawl.extraction.metadata.page import Page
 from readcrawl.extraction.metadata.plain import collapse, short_text, words
 from readcrawl.urls import resolve
 
@@ -24,7 +24,7 @@ _LANGUAGE_TAG = re.compile(
 _WEB_ADDRESS = re.compile(r"https?://[^\s/?#]+(?:[/?#]|$)", re.I)
 
 
-def site_names(page: Page) -> list[str]:
+def site_names(page: Declarations) -> list[str]:
     """Every name the site declares for itself, the most trusted first."""
     linked = page.linked
     names = [page.meta("og:site_name")]
@@ -36,13 +36,13 @@ def site_names(page: Page) -> list[str]:
     return [name for name in dict.fromkeys(usable) if 0 < len(name) <= _MAX_SITE_NAME]
 
 
-def masthead_names(page: Page) -> list[str]:
+def masthead_names(page: Declarations) -> list[str]:
     """The words of links to the front page, which name a site that declares no name."""
     links = page.document.select('a[href="/"]')[:2] + page.document.select("a[rel=home]")[:1]
     return [text for link in links if (text := short_text(link, _MAX_SITE_NAME))]
 
 
-def description(page: Page) -> str:
+def description(page: Declarations) -> str:
     linked = page.linked
     candidates = (
         page.meta("og:description"),
@@ -52,19 +52,19 @@ def description(page: Page) -> str:
     return next((text for text in candidates if words(text[:100])), "")
 
 
-def language(page: Page) -> str | None:
+def language(page: Declarations) -> str | None:
     return next(filter(None, map(_language_tag, _declared_languages(page))), None)
 
 
-def canonical_url(page: Page, base_url: str | None) -> str | None:
+def canonical_url(page: Declarations, base_url: str | None) -> str | None:
     return _first_address((page.link("canonical"), *page.addresses("og:url")), base_url)
 
 
-def lead_image(page: Page, base_url: str | None) -> str | None:
+def lead_image(page: Declarations, base_url: str | None) -> str | None:
     return _first_address(_declared_images(page), base_url)
 
 
-def _declared_languages(page: Page) -> Iterator[str]:
+def _declared_languages(page: Declarations) -> Iterator[str]:
     if root := page.document.root:
         yield root.attr("lang") or ""
         yield root.attr("xml:lang") or ""
@@ -80,7 +80,7 @@ def _language_tag(declared: str) -> str | None:
     return "-".join(filter(None, (tag[1], (tag[2] or "").title(), (tag[3] or "").upper())))
 
 
-def _declared_images(page: Page) -> Iterator[str]:
+def _declared_images(page: Declarations) -> Iterator[str]:
     for name in _IMAGE_META:
         yield from page.addresses(name)
     linked = page.linked

@@ -8,9 +8,9 @@ from datetime import date
 from turbohtml import Element
 
 from readcrawl.extraction.metadata.dates import find_dates, parse_date
+from readcrawl.extraction.metadata.declarations import Declarations
 from readcrawl.extraction.metadata.lines import Line
 from readcrawl.extraction.metadata.linked_data import Thing, first_text, text_of
-from readcrawl.extraction.metadata.page import Page
 from readcrawl.extraction.metadata.plain import short_text
 from readcrawl.extraction.metadata.surroundings import Surroundings, class_and_id
 
@@ -48,7 +48,9 @@ class _Shown:
     words_beside: int = 0
 
 
-def find_published(page: Page, around: Surroundings, lang: str | None, signed: bool) -> str | None:
+def find_published(
+    page: Declarations, around: Surroundings, lang: str | None, signed: bool
+) -> str | None:
     """`signed` is whether the page has a byline."""
     if page.is_catalogue:
         return None
@@ -70,12 +72,12 @@ def find_published(page: Page, around: Surroundings, lang: str | None, signed: b
     )
 
 
-def _path_date(page: Page) -> str | None:
+def _path_date(page: Declarations) -> str | None:
     match = _DATED_PATH.search(page.path)
     return parse_date("-".join(match.groups()), None) if match else None
 
 
-def _declared(page: Page, around: Surroundings, lang: str | None) -> str | None:
+def _declared(page: Declarations, around: Surroundings, lang: str | None) -> str | None:
     values = (page.meta(name) for name in _PUBLICATION_META)
     in_meta = next(filter(None, (parse_date(value, lang) for value in values if value)), None)
     linked = _linked_date(page.linked.works, lang)
@@ -95,7 +97,7 @@ def _shown_earlier(declared: str, around: Surroundings, lang: str | None) -> str
     return None
 
 
-def _page_date(page: Page, lang: str | None, signed: bool) -> str | None:
+def _page_date(page: Declarations, lang: str | None, signed: bool) -> str | None:
     """An unsigned page that is rewritten for years has a creation date but no publication."""
     created = _linked_date(page.linked.pages, lang)
     modified = parse_date(first_text(page.linked.pages, "dateModified"), lang)

@@ -6,8 +6,8 @@ from itertools import islice
 
 from turbohtml import Element
 
+from readcrawl.extraction.metadata.declarations import Declarations
 from readcrawl.extraction.metadata.linked_data import first_text
-from readcrawl.extraction.metadata.page import Page
 from readcrawl.extraction.metadata.plain import collapse, is_hidden, short_text, squeeze, words
 from readcrawl.extraction.metadata.site_names import SEPARATOR, SiteNames
 
@@ -41,7 +41,7 @@ class _Heading:
     standing: float
 
 
-def find_headline(page: Page, site: SiteNames) -> Headline:
+def find_headline(page: Declarations, site: SiteNames) -> Headline:
     declared = _declared_titles(page)
     trimmed = [_without_site(title, site) for title in declared]
     site_name = next((title.site_name for title in trimmed if title.site_name), None)
@@ -59,13 +59,13 @@ def find_headline(page: Page, site: SiteNames) -> Headline:
     return Headline(text, heading.element, site_name)
 
 
-def _is_confirmed(heading: _Heading, page: Page) -> bool:
+def _is_confirmed(heading: _Heading, page: Declarations) -> bool:
     if page.is_home and not page.is_article:
         return heading.agreement == 1
     return heading.agreement >= _GOOD_AGREEMENT
 
 
-def _declared_titles(page: Page) -> list[str]:
+def _declared_titles(page: Declarations) -> list[str]:
     titles = (
         page.meta("citation_title", "parsely-title"),
         first_text(page.linked.works, "headline"),
@@ -93,7 +93,7 @@ def _without_site(title: str, site: SiteNames) -> Headline:
     return Headline(parts[0] if 3 * len(parts[0]) > len(longest) else longest, None, name)
 
 
-def _best_heading(page: Page, titles: list[str], site: SiteNames) -> _Heading | None:
+def _best_heading(page: Declarations, titles: list[str], site: SiteNames) -> _Heading | None:
     # A title's first part counts too, as the rest may be a site name that nothing declares.
     openings = [_DASH.split(title)[0] for title in titles] + _BAR.split(page.title)[:1]
     references = [set(_tokens(title)) for title in dict.fromkeys(titles + openings)]
@@ -156,7 +156,7 @@ def _standing(heading: Element) -> float:
     return 0.3
 
 
-def _lesser_heading(page: Page, titles: list[str], site: SiteNames) -> Element | None:
+def _lesser_heading(page: Declarations, titles: list[str], site: SiteNames) -> Element | None:
     """A subheading that repeats a declared title, or the start or the greater end of one."""
     keys = set()
     for title in dict.fromkeys(titles):

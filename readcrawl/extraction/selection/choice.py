@@ -5,8 +5,8 @@ from itertools import compress
 
 import numpy as np
 
+from readcrawl.extraction.blocks.outline import Outline
 from readcrawl.extraction.metadata import Metadata
-from readcrawl.extraction.outline import Outline
 from readcrawl.extraction.selection.scorer import Scorer, shipped_scorer
 from readcrawl.model import weighted_length
 

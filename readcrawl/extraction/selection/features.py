@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from readcrawl.extraction.blocks.outline import Block, Box, Kind, Outline
 from readcrawl.extraction.metadata import Metadata
-from readcrawl.extraction.outline import Block, Box, Kind, Outline
 from readcrawl.extraction.selection import tokens
 
 Floats = NDArray[np.float32]

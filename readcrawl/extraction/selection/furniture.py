@@ -5,7 +5,7 @@ from bisect import bisect_left, bisect_right
 from functools import lru_cache
 from itertools import accumulate
 
-from readcrawl.extraction.outline import HEADINGS, LONGEST_NAMES, Block, Box, Kind, Outline
+from readcrawl.extraction.blocks.outline import HEADINGS, LONGEST_NAMES, Block, Box, Kind, Outline
 
 _NAMED = re.compile(
     r"(?<![a-z])(newsletter|subscribe|subscription-?(box|form|widget)|signup|sign-up"

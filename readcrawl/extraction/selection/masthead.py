@@ -2,8 +2,8 @@
 
 import re
 
+from readcrawl.extraction.blocks.outline import HEADINGS, Block, Kind
 from readcrawl.extraction.metadata import Metadata
-from readcrawl.extraction.outline import HEADINGS, Block, Kind
 
 _WORD = re.compile(r"\w+")
 _NAMED = re.compile(r"byline|dateline|(?<![a-z])(author|date|meta|published|timestamp)(?![a-z])")

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 
 from turbohtml import Element
 
+from readcrawl.extraction.blocks.outline import Block, Box, Kind, Outline
 from readcrawl.extraction.elements.images import IMAGE_TAGS, is_decoration
-from readcrawl.extraction.outline import Block, Box, Kind, Outline
 from readcrawl.extraction.selection.shares import Shares
 
 # How far from the kept text an opening or closing picture may stand, in blocks and characters.

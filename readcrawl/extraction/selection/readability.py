@@ -9,7 +9,7 @@ from lxml.etree import SubElement
 from readability import Document
 from readability.readability import Unparseable
 
-from readcrawl.extraction.outline import Block, Box, Kind, Outline
+from readcrawl.extraction.blocks.outline import Block, Box, Kind, Outline
 from readcrawl.extraction.selection.furniture import discussion_of
 from readcrawl.model import weighted_length
 

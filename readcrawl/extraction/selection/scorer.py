@@ -9,8 +9,8 @@ from io import BytesIO
 import numpy as np
 from threadpoolctl import ThreadpoolController
 
+from readcrawl.extraction.blocks.outline import Outline
 from readcrawl.extraction.metadata import Metadata
-from readcrawl.extraction.outline import Outline
 from readcrawl.extraction.selection.features import features_of
 from readcrawl.extraction.selection.network import Array, Inputs, logits_by_round
 

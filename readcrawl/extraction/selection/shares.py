@@ -2,7 +2,7 @@
 
 from itertools import accumulate
 
-from readcrawl.extraction.outline import Block, Box
+from readcrawl.extraction.blocks.outline import Block, Box
 
 
 class Shares:

@@ -5,12 +5,12 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from readcrawl.extraction.copies import article_from_copy, resanitized
+from readcrawl.extraction.imported_html import article_from_copy, resanitized
 from readcrawl.library.fields import joined_notes
 from readcrawl.library.highlights import MOST_HIGHLIGHTS
 from readcrawl.library.versions import hold, keep_copy
 from readcrawl.model import PageTooLarge
-from readcrawl.sources.bookmark import Bookmark, Quote, Version
+from readcrawl.sources.imports.bookmark import Bookmark, Quote, Version
 from readcrawl.store import bulk, highlights, revisions, saves, versions
 from readcrawl.store.schema import Record
 from readcrawl.store.versions import Kind

@@ -11,7 +11,7 @@ from readcrawl.library.feeds import Feeds
 from readcrawl.library.fetching.showing import offer_stored_page
 from readcrawl.library.fields import LONGEST_TAG, MOST_TAGS, joined_notes, saveable, tag_names
 from readcrawl.library.transfer.imported_texts import add_quotes, clean_copies, keep_copies
-from readcrawl.sources.bookmark import Bookmark, Collection
+from readcrawl.sources.imports.bookmark import Bookmark, Collection
 from readcrawl.store import bulk, pages, saves
 from readcrawl.store.database import Database
 from readcrawl.store.schema import Record

@@ -13,7 +13,7 @@ from starlette.datastructures import UploadFile
 from readcrawl.formats.library_files import SUFFIXES
 from readcrawl.library.transfer.importing import import_collection
 from readcrawl.model import UsageError
-from readcrawl.sources.imports import read_collection
+from readcrawl.sources.imports.recognition import read_collection
 from readcrawl.store.saves import Filter
 from readcrawl.web.fields import Name, Position
 from readcrawl.web.reader.account_pages import settings_page

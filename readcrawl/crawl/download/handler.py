@@ -1,0 +1,101 @@
+"""The one download handler: wait for the host's turn, then use the network or the browser."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from typing import TYPE_CHECKING, Self
+
+from scrapy import Request
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from scrapy.utils.misc import build_from_crawler, load_object
+
+from readcrawl.crawl.download.guard import Guard
+from readcrawl.crawl.download.pacing import Pacer
+from readcrawl.crawl.download.transport import HttpClient
+from readcrawl.urls import host_of
+
+if TYPE_CHECKING:
+    from readcrawl.crawl.browser.renderer import Renderer
+
+
+class DownloadHandler:
+    lazy = True
+
+    def __init__(self, crawler: Crawler) -> None:
+        settings = crawler.settings
+        self._crawler = crawler
+        self._delay = settings.getfloat("DOWNLOAD_DELAY")
+        self._pacer = Pacer(settings.getfloat("READCRAWL_MAX_WAIT"), lambda: crawler.crawling)
+        self._http = HttpClient(settings)
+        self._browser = _LazyBrowser(crawler)
+        # Names are looked up in these threads; a few dead name servers must not take them all.
+        threads = settings.getint("CONCURRENT_REQUESTS") or None
+        asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(threads))
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def download_request(self, request: Request) -> Response:
+        if unavailable := request.meta.get("robots_unavailable"):
+            raise unavailable
+        host = host_of(request.url)
+        await self._pacer.wait_for_turn(host, max(self._delay, request.meta.get("crawl_delay", 0)))
+        if request.meta.get("playwright"):
+            response = await self._browser.render(request)
+        else:
+            response = await self._http.fetch(request, Guard.of(self._crawler).rule_for(request))
+        self._pacer.heed(host, response)
+        return response
+
+    async def close(self) -> None:
+        await self._http.close()
+        await self._browser.close()
+
+
+class BrowserOnlyHandler:
+    """For other projects: our own renders go to the browser, and all else to their handlers."""
+
+    # Theirs may need to hear the engine start.
+    lazy = False
+
+    def __init__(self, crawler: Crawler) -> None:
+        self._browser = _LazyBrowser(crawler)
+        displaced = crawler.settings.getdict("READCRAWL_DISPLACED_HANDLERS")
+        self._theirs = {
+            name: build_from_crawler(load_object(path), crawler) for name, path in displaced.items()
+        }
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    async def download_request(self, request: Request) -> Response:
+        if "served_html" in request.meta:
+            return await self._browser.render(request)
+        response: Response = await self._theirs[request.url.partition(":")[0]].download_request(
+            request
+        )
+        return response
+
+    async def close(self) -> None:
+        for handler in (self._browser, *self._theirs.values()):
+            await handler.close()
+
+
+class _LazyBrowser:
+    def __init__(self, crawler: Crawler) -> None:
+        self._crawler = crawler
+        self._renderer: Renderer | None = None
+
+    async def render(self, request: Request) -> Response:
+        if self._renderer is None:
+            # Importing Playwright is slow, and most crawls never need it.
+            from readcrawl.crawl.browser.renderer import Renderer
+
+            self._renderer = Renderer(self._crawler)
+        return await self._renderer.render(request)
+
+    async def close(self) -> None:
+        if self._renderer:
+            await self._renderer.close()

@@ -1,0 +1,1 @@
+"""Has each article page extracted once, in a worker process."""

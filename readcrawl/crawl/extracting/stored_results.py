@@ -1,0 +1,79 @@
+"""Extraction results kept with their cache entry, so that an unchanged page is extracted once."""
+
+import hashlib
+import json
+from dataclasses import asdict
+from functools import cache
+from importlib.metadata import version
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from typing import Any
+
+from scrapy.crawler import Crawler
+
+from readcrawl.crawl.cache.middleware import CacheMiddleware
+from readcrawl.crawl.extracting.pool import ExtractionPool
+from readcrawl.extraction.job import Job, Result
+from readcrawl.model import Article, Entry, Failure, Outcome, Source
+from readcrawl.sources.feeds.parsing import source_kind
+
+_LIBRARIES = ("nh3", "turbohtml", "readability-lxml", "feedparser", "w3lib")
+
+
+async def extract_once(crawler: Crawler, job: Job, key: str) -> Result:
+    """`key` is that of the cache entry which holds the job's page."""
+    cache = crawler.get_downloader_middleware(CacheMiddleware)
+    digest = _digest(job)
+    if cache and (stored := cache.storage.extraction(key, digest)):
+        crawler.stats.inc_value("extraction/reused")
+        return _decode(stored)
+    crawler.stats.inc_value("extraction/done")
+    result = await ExtractionPool.of(crawler).extract(job)
+    # A worker that died or ran out of time says more about the machine than about the page.
+    if cache and not (isinstance(result.value, Failure) and result.value.outage):
+        cache.storage.put_extraction(key, digest, _encode(result))
+    return result
+
+
+def _digest(job: Job) -> str:
+    """Of everything that the result depends on."""
+    is_source = job.sources and isinstance(job.body, bytes) and bool(source_kind(job.body))
+    options = (job.url, job.content_type, job.extractor, job.min_length, job.markdown, is_source)
+    digest = hashlib.sha256(f"{_extractor_version()} {options!r}".encode())
+    digest.update(job.body if isinstance(job.body, bytes) else job.body.encode(errors="replace"))
+    return digest.hexdigest()
+
+
+def value_from_json(fields: dict[str, Any]) -> Article | Source | Failure:
+    if "outcome" in fields:
+        return Failure(Outcome(fields["outcome"]), fields["detail"], fields["outage"])
+    if "entries" in fields:
+        entries = tuple(Entry(**one) for one in fields.pop("entries"))
+        return Source(entries, **fields)
+    return Article(**fields)
+
+
+def _encode(result: Result) -> bytes:
+    return json.dumps(asdict(result), ensure_ascii=False).encode(errors="replace")
+
+
+def _decode(data: bytes) -> Result:
+    stored = json.loads(data)
+    return Result(value_from_json(stored.pop("value")), **stored)
+
+
+@cache
+def _extractor_version() -> str:
+    """The extractor's code, model and libraries, so that no change to them can go unnoticed."""
+    digest = hashlib.sha256(" ".join(map(version, _LIBRARIES)).encode())
+
+    def add(item: Traversable) -> None:
+        if item.name.endswith((".py", ".npz")):
+            digest.update(item.read_bytes())
+        elif item.is_dir():
+            for inner in sorted(item.iterdir(), key=lambda one: one.name):
+                add(inner)
+
+    for name in ("extraction", "sources", "model.py", "urls.py", "version.py"):
+        add(files("readcrawl").joinpath(name))
+    return digest.hexdigest()

@@ -1,0 +1,52 @@
+"""A pool worker. Its standard input is a socket: pickled jobs in, results out, until it closes."""
+
+import gc
+import math
+import os
+import pickle
+import signal
+import socket
+import sys
+from contextlib import suppress
+
+from readcrawl.extraction.job import Job, Result
+from readcrawl.extraction.verdict import judge
+from readcrawl.memory import collect_garbage_rarely
+from readcrawl.model import Failure, Outcome
+from readcrawl.sources.feeds.parsing import read_source
+
+
+def serve(deadline: float) -> None:
+    parent = socket.socket(fileno=0)
+    # A library that prints must not corrupt an export on standard output.
+    os.dup2(2, 1)
+    collect_garbage_rarely()
+    with suppress(EOFError, pickle.UnpicklingError, ConnectionError):
+        parent.sendall(pickle.dumps("ready"))
+        while True:
+            job = pickle.load(sys.stdin.buffer)
+            # The parent kills an overdue worker; the alarm does if the parent was killed first.
+            signal.alarm(math.ceil(deadline) + 2)
+            result = _run(job)
+            signal.alarm(0)
+            parent.sendall(pickle.dumps(result))
+            # The collector counts objects, and a parsed page is one object of many megabytes.
+            gc.collect(1)
+
+
+def _run(job: Job) -> Result:
+    try:
+        if (
+            job.sources
+            and isinstance(job.body, bytes)
+            and (source := read_source(job.body, job.url or "", job.content_type))
+        ):
+            return Result(source)
+        return judge(job)
+    except Exception as error:
+        detail = f"extraction failed: {type(error).__name__}: {error}"
+        return Result(Failure(Outcome.NOT_ARTICLE, detail[:300]))
+
+
+if __name__ == "__main__":
+    serve(float(sys.argv[1]))

@@ -1,0 +1,1 @@
+"""The bookkeeping of one crawl: what is left to fetch, and what became of each input."""

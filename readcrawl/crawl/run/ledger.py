@@ -1,0 +1,225 @@
+"""The account of one list: what is still to fetch, and what became of each input.
+
+It does no fetching, so it serves a crawl here and one that is spread over other machines alike.
+"""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from typing import Protocol
+
+from scrapy.settings import BaseSettings
+
+from readcrawl.crawl.run.expansion import Expansion
+from readcrawl.crawl.run.report import Report
+from readcrawl.home import home
+from readcrawl.model import Article, Entry, Failure, Outcome, Source
+from readcrawl.sources import Input
+from readcrawl.store.history import History
+from readcrawl.urls import (
+    InvalidUrl,
+    host_of,
+    mask_password,
+    normalize,
+    page_key,
+    without_credentials,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Task:
+    index: int
+    url: str
+    # The host that the operator typed, which may be private.
+    trusted_host: str | None
+    may_be_source: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Fetched:
+    url: str | None
+    value: Article | Source | Failure
+    note: str | None = None
+    # It took a private address, a password or a cookie to get it.
+    is_private: bool = False
+
+
+class Keeper(Protocol):
+    def keep(self, address: str, fetched: Fetched) -> None: ...
+
+
+@dataclass(frozen=True, slots=True)
+class _Origin:
+    """Of an input that a source named."""
+
+    line_index: int
+    entry: Entry
+    is_sitemap: bool
+
+
+class Ledger:
+    def __init__(
+        self, inputs: list[Input], settings: BaseSettings, keeper: Keeper | None, *, typed: bool
+    ) -> None:
+        self.report = Report(inputs)
+        # The page keys of the inputs so far, each with its line.
+        self.listed: dict[str, int] = {}
+        self._settings, self._keeper, self._typed = settings, keeper, typed
+        name = settings["READCRAWL_ONLY_NEW"]
+        self._history = History(home() / "exported.sqlite3", name) if name else None
+        self._wants_changes = settings.getbool("READCRAWL_CHANGED")
+        self._origins: dict[int, _Origin] = {}
+        self._expansions: dict[int, Expansion] = {}
+        # By final page key: the input that exports it, and its note until the export is written.
+        self._exporters: dict[str, int] = {}
+        self._notes: dict[int, str | None] = {}
+        self._to_remember: dict[str, str] = {}
+        self._unread: list[int] = []
+
+    def begin(self, queue: Callable[[str, int], None]) -> None:
+        """`queue` gets the host and the index of each input that is to be fetched."""
+        self._queue = queue
+        for index in range(len(self.report.inputs)):
+            self._consider(index)
+
+    def task(self, index: int) -> Task:
+        origin = self._origins.get(index)
+        line_url = normalize(self.report.inputs[origin.line_index if origin else index].text)
+        url = without_credentials(normalize(origin.entry.url)) if origin else line_url
+        may_be_source = origin.is_sitemap if origin else self._typed
+        return Task(index, url, host_of(line_url) if self._typed else None, may_be_source)
+
+    def record(self, index: int, fetched: Fetched) -> Article | None:
+        """The article to export, if there is one. Then `exported` or `not_exported` must follow."""
+        value = fetched.value
+        if isinstance(value, Source):
+            self._expand(index, value, fetched)
+            return None
+        if isinstance(value, Article):
+            value = self._with_origin(index, value)
+        if self._keeper:
+            # A page that everyone shares takes nothing from one user's feed.
+            kept = replace(fetched, value=value) if fetched.is_private else fetched
+            self._keeper.keep(self.task(index).url, kept)
+        failure = value if isinstance(value, Failure) else self._objection(index, value)
+        if failure:
+            self._finish(index, failure.outcome, fetched.url, failure.detail, fetched.note)
+            return None
+        assert isinstance(value, Article)
+        self._notes[index] = fetched.note
+        return value
+
+    def exported(self, url: str) -> None:
+        index = self._exporters[page_key(url)]
+        self._finish(index, Outcome.OK, url, self._notes.pop(index))
+
+    def not_exported(self, url: str, failure: Failure) -> None:
+        index = self._exporters[page_key(url)]
+        for key in self._history_keys(index, url):
+            self._to_remember.pop(key, None)
+        self._finish(index, failure.outcome, url, failure.detail, self._notes.pop(index))
+
+    def close(self, reason: str) -> None:
+        for index in self.report.unreported():
+            if index in self._notes:
+                # It was on its way to the export, so nothing since the last export is certain.
+                self._to_remember.clear()
+            self.report.add(index, Outcome.INTERRUPTED, None, f"the crawl ended first ({reason})")
+        self.report.close()
+
+    def remember(self) -> None:
+        """Call once the exports are written: a kill may repeat an article, never lose one."""
+        if self._history:
+            self._history.add(self._to_remember)
+
+    def _consider(self, index: int) -> None:
+        source = self.report.inputs[index]
+        try:
+            url = without_credentials(normalize(source.text))
+            key = page_key(url)
+        except InvalidUrl as error:
+            return self._finish(index, Outcome.INVALID_URL, None, str(error))
+        if key in self.listed:
+            return self._finish(
+                index, Outcome.DUPLICATE, url, f"same page as line {self.listed[key]}"
+            )
+        self.listed[key] = source.line
+        # What was a page last time may have been a feed's maintenance notice.
+        if (
+            self._history
+            and not (self._wants_changes or self.task(index).may_be_source)
+            and self._history.content_hash(_digest(url))
+        ):
+            return self._finish(index, Outcome.UNCHANGED, url, "exported by an earlier run")
+        return self._queue(host_of(url), index)
+
+    def _objection(self, index: int, article: Article) -> Failure | None:
+        url = article.url or ""
+        first = self._exporters.setdefault(page_key(url), index)
+        if first != index:
+            return Failure(Outcome.DUPLICATE, f"same page as line {self.report.inputs[first].line}")
+        if not self._history:
+            return None
+        keys = self._history_keys(index, url)
+        hashes = [self._history.content_hash(key) for key in keys]
+        if article.content_hash in hashes or (hashes[0] and not self._wants_changes):
+            return Failure(Outcome.UNCHANGED, "exported by an earlier run")
+        self._to_remember |= dict.fromkeys(keys, article.content_hash)
+        return None
+
+    def _history_keys(self, index: int, url: str) -> list[str]:
+        """An address that redirects may lead elsewhere next time, so it vouches only for a text."""
+        asked = self.task(index).url
+        is_direct = page_key(asked) == page_key(url)
+        return [_digest(url)] if is_direct else [_digest(url), f"via {_digest(asked)}"]
+
+    def _with_origin(self, index: int, article: Article) -> Article:
+        source, origin = self.report.inputs[index], self._origins.get(index)
+        entry = origin.entry if origin else Entry("")
+        return replace(
+            article,
+            input_url=mask_password(source.text),
+            feed=source.feed,
+            title=article.title or entry.title,
+            byline=article.byline or entry.author,
+            published_time=article.published_time or entry.published,
+        )
+
+    def _expand(self, index: int, source: Source, fetched: Fetched) -> None:
+        line_index = self._origins[index].line_index if index in self._origins else index
+        since, limit = (
+            self._settings["READCRAWL_SINCE"],
+            self._settings.getint("READCRAWL_PER_SOURCE"),
+        )
+        expansion = self._expansions.setdefault(line_index, Expansion(since, limit))
+        entries, summary = expansion.take(source)
+        for entry in entries:
+            self._consider(self._add(_Origin(line_index, entry, is_sitemap=False)))
+        self._finish(index, Outcome.SOURCE, fetched.url, summary, fetched.note)
+
+    def _add(self, origin: _Origin) -> int:
+        line = self.report.inputs[origin.line_index]
+        index = self.report.append(
+            Input(line.line, origin.entry.url, feed=mask_password(line.text))
+        )
+        self._origins[index] = origin
+        return index
+
+    def _finish(self, index: int, outcome: Outcome, url: str | None, *notes: str | None) -> None:
+        self.report.add(index, outcome, url, "; ".join(filter(None, notes)) or None)
+        origin = self._origins.get(index)
+        if index in self._expansions or (origin and origin.is_sitemap):
+            self._next_sitemap(origin.line_index if origin else index)
+
+    def _next_sitemap(self, line_index: int) -> None:
+        # A loop, because a run of repeated or invalid sitemaps gets its rows without any fetch.
+        self._unread.append(line_index)
+        if len(self._unread) == 1:
+            while self._unread:
+                if entry := self._expansions[self._unread[0]].next_sitemap():
+                    self._consider(self._add(_Origin(self._unread[0], entry, is_sitemap=True)))
+                self._unread.pop(0)
+
+
+def _digest(url: str) -> str:
+    return hashlib.sha256(page_key(url).encode()).hexdigest()[:32]

@@ -1,0 +1,1 @@
+"""The spiders, their arguments, and the requests that they make."""

@@ -1,0 +1,79 @@
+"""`scrapy crawl article`: a list in; articles and a report out."""
+
+from collections.abc import AsyncIterator, Iterator
+from http import HTTPStatus
+
+from scrapy import Request, signals
+from scrapy.http import Response
+from twisted.python.failure import Failure as TwistedFailure
+
+from readcrawl.crawl.download.guard import Guard
+from readcrawl.crawl.extracting.pool import ExtractionPool
+from readcrawl.crawl.items import Page
+from readcrawl.crawl.run.ledger import Fetched, Task
+from readcrawl.crawl.run.resume import resume_if_unfinished
+from readcrawl.crawl.spiders.base import ListSpider
+from readcrawl.crawl.spiders.tasks import (
+    fetched_from,
+    fetched_from_error,
+    new_frontier,
+    task_request,
+)
+from readcrawl.extraction.job import Result
+from readcrawl.model import Article, Failure, Outcome
+from readcrawl.urls import host_of
+
+_WORTH_EVERY_WORKER = 100
+
+
+class ArticleSpider(ListSpider):
+    name = "article"
+
+    async def start(self) -> AsyncIterator[Request]:
+        self.open_report()
+        if len(self.ledger.report.inputs) >= _WORTH_EVERY_WORKER:
+            self.crawler.signals.connect(self._warm_up, signals.response_downloaded)
+        resume_if_unfinished(self.crawler, self.ledger.report.inputs)
+        self._frontier = new_frontier(self.crawler)
+        self.ledger.begin(self._frontier.add)
+        if not self.settings.getbool("READCRAWL_DUE"):
+            Guard.of(self.crawler).listed_pages.update(self.ledger.listed)
+        async for index in self._frontier:
+            task = self.ledger.task(index)
+            try:
+                request = task_request(task, self.parse, self._failed)
+            except ValueError as error:
+                # Scrapy has a parser of its own, and would abandon the rest of the list.
+                self._finish(task, Fetched(None, Failure(Outcome.INVALID_URL, str(error))))
+            else:
+                yield request
+
+    def parse(self, response: Response) -> Iterator[Page]:
+        """Hand an article's page to the pipeline.
+
+        @sample_page /tide-mill.html
+        @returns items 1 1
+        @returns requests 0 0
+        @scrapes url body content_type fetched_at cache rendered
+        """
+        page = Page.from_response(response)
+        if "task" not in response.meta:
+            yield page
+        elif article := self._finish(response.meta["task"], fetched_from(self.crawler, response)):
+            page.input_url, page.result = article.input_url, Result(article)
+            yield page
+
+    def _warm_up(self, response: Response) -> None:
+        # A crawl of unchanged pages needs no worker.
+        if response.status != HTTPStatus.NOT_MODIFIED:
+            self.crawler.signals.disconnect(self._warm_up, signals.response_downloaded)
+            ExtractionPool.of(self.crawler).warm_up()
+
+    def _failed(self, failure: TwistedFailure) -> None:
+        self._finish(*fetched_from_error(failure))
+
+    def _finish(self, task: Task, fetched: Fetched) -> Article | None:
+        # A source adds its entries first, so that the frontier is never empty in between.
+        article = self.record(task.index, fetched)
+        self._frontier.done(host_of(task.url))
+        return article

@@ -1,0 +1,43 @@
+"""A spider for one resource, as it was served."""
+
+from collections.abc import AsyncIterator
+from typing import Any, Self
+
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
+from scrapy.http import Response
+from twisted.python.failure import Failure as TwistedFailure
+
+from readcrawl.crawl.download.guard import Guard
+from readcrawl.crawl.failures import failure_from, http_failure
+from readcrawl.crawl.spiders.arguments import apply_arguments
+from readcrawl.crawl.spiders.tasks import typed_request
+from readcrawl.model import Failure, Outcome
+
+
+class SingleSpider(Spider):
+    """One page that a person asks for is not a crawl, so robots.txt does not apply to it."""
+
+    name = "single"
+
+    url: str
+    meta: dict[str, Any]
+    result: Response | Failure = Failure(Outcome.INTERRUPTED, "stopped")
+
+    @classmethod
+    def from_crawler(
+        cls, crawler: Crawler, url: str, meta: dict[str, Any], **arguments: Any
+    ) -> Self:
+        apply_arguments(arguments, crawler.settings)
+        Guard.of(crawler)
+        return super().from_crawler(crawler, url=url, meta=meta)
+
+    async def start(self) -> AsyncIterator[Request]:
+        meta = {**self.meta, "dont_obey_robotstxt": True}
+        yield typed_request(self.url, meta, callback=self._answered, errback=self._failed)
+
+    def _answered(self, response: Response) -> None:
+        self.result = response if 200 <= response.status < 300 else http_failure(response.status)
+
+    def _failed(self, failure: TwistedFailure) -> None:
+        self.result = failure_from(failure.value or Exception())

@@ -1,0 +1,1 @@
+"""From HTML to the blocks of text that a reader would see."""

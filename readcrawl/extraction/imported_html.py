@@ -1,0 +1,46 @@
+"""Content that another service, or an export of ours, has extracted already."""
+
+from dataclasses import replace
+
+from readcrawl.extraction.blocks.parsing import parse
+from readcrawl.extraction.output.direction import direction_of
+from readcrawl.extraction.output.links import Links
+from readcrawl.extraction.output.sanitizer import sanitize
+from readcrawl.extraction.output.writing import write_article
+from readcrawl.extraction.stages import opening, visible_outline
+from readcrawl.model import Article, PageTooLarge
+
+
+def article_from_copy(html: str, url: str, title: str | None) -> Article:
+    """Everything in it is kept: only the selection is skipped."""
+    try:
+        outline = visible_outline(parse(html))
+        kept = [block.text != title or index > 2 for index, block in enumerate(outline.blocks)]
+        markup, text = write_article(outline, kept, Links(url, url))
+    except RecursionError:
+        raise PageTooLarge("the page is nested too deeply") from None
+    direction = direction_of(outline.blocks, text)
+    return Article(
+        content=sanitize(markup),
+        text_content=text,
+        title=title,
+        excerpt=opening(text),
+        dir=direction,
+        url=url,
+    )
+
+
+def resanitized(article: Article) -> Article:
+    def web_only(url: str | None) -> str | None:
+        return url if url and url.startswith(("http://", "https://")) else None
+
+    # Through our parser first, which bounds the size and the nesting.
+    body = parse(f"<body>{article.content}").select_one("body")
+    return replace(
+        article,
+        content=sanitize(body.inner_html if body else ""),
+        url=web_only(article.url),
+        canonical_url=web_only(article.canonical_url),
+        image=web_only(article.image),
+        markdown=None,
+    )

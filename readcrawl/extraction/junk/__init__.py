@@ -1,0 +1,1 @@
+"""Pages that hold a notice where the article should be."""

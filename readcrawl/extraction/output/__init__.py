@@ -1,0 +1,1 @@
+"""From the chosen blocks to safe HTML, text and Markdown."""

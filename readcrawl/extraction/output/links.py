@@ -1,0 +1,78 @@
+"""Makes addresses absolute, and keeps links within the article working."""
+
+import re
+from html import escape
+from urllib.parse import unquote
+
+from readcrawl.urls import resolve
+
+ID_PREFIX = "rc-"
+
+# Browsers drop these wherever they stand in an address.
+_IGNORED = re.compile(r"[\x00-\x1f\x7f]")
+_SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.I)
+_PENDING_LINK = re.compile(r'href="\x01(\d+)"')
+_PENDING_ID = re.compile(r' id="\x01(\d+)"')
+_PENDING_ANCHOR = re.compile(r'<span id="\x01(\d+)"></span>')
+
+
+class Links:
+    """Which ids and same-page links survive is known only at the end, so they are written last."""
+
+    def __init__(self, url: str | None, base: str | None) -> None:
+        self._page = url.partition("#")[0] if url else None
+        self._base = base
+        self._fragments: list[tuple[str, str]] = []
+        self._ids: list[str] = []
+
+    def absolute(self, reference: str, schemes: tuple[str, ...] = ("http", "https")) -> str | None:
+        """None for an unsafe or broken address. With no base, a relative one stays as it is."""
+        reference = _IGNORED.sub("", reference).strip()
+        if reference.startswith(("https://", "http://")):
+            return reference
+        path, mark, rest = reference.partition("?")
+        reference = path.replace("\\", "/") + mark + rest
+        address = resolve(self._base, reference) if self._base else reference
+        scheme = _SCHEME.match(address or "")
+        return address if not scheme or scheme[1].lower() in schemes else None
+
+    def href(self, reference: str) -> str | None:
+        """The attribute's value, escaped."""
+        address = self.absolute(reference, ("http", "https", "mailto", "tel"))
+        page, _, fragment = (address or "").partition("#")
+        if address and fragment and (reference.lstrip().startswith("#") or page == self._page):
+            self._fragments.append((unquote(fragment), address))
+            return f"\x01{len(self._fragments) - 1}"
+        return escape(address) if address else None
+
+    def id_attribute(self, identifier: str | None) -> str:
+        if not identifier:
+            return ""
+        self._ids.append(identifier)
+        return f' id="\x01{len(self._ids) - 1}"'
+
+    def anchor(self, identifier: str | None) -> str:
+        return f"<span{self.id_attribute(identifier)}></span>" if identifier else ""
+
+    def written_into(self, html: str) -> str:
+        """Ids get a prefix, so that they cannot clash with those of a page that shows them."""
+        written = {self._ids[int(number)] for number in _PENDING_ID.findall(html)}
+        live = written & {fragment for fragment, _ in self._fragments}
+        unplaced = set(live)
+
+        def link(found: re.Match[str]) -> str:
+            fragment, address = self._fragments[int(found[1])]
+            return f'href="{escape(f"#{ID_PREFIX}{fragment}" if fragment in live else address)}"'
+
+        def anchor(found: re.Match[str]) -> str:
+            return found[0] if self._ids[int(found[1])] in live else ""
+
+        def identifier(found: re.Match[str]) -> str:
+            name = self._ids[int(found[1])]
+            if name not in unplaced:
+                return ""
+            unplaced.remove(name)
+            return f' id="{ID_PREFIX}{escape(name)}"'
+
+        html = _PENDING_ID.sub(identifier, _PENDING_ANCHOR.sub(anchor, html))
+        return _PENDING_LINK.sub(link, html).replace("<span></span>", "")

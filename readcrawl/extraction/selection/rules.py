@@ -1,0 +1,162 @@
+"""Rules that either selector's choice passes through: furniture out, structure back in."""
+
+import re
+from urllib.parse import unquote
+
+from turbohtml import Element
+
+from readcrawl.extraction.blocks.outline import HEADINGS, Block, Box, Kind, Outline
+from readcrawl.extraction.selection.furniture import discussion_of, furniture_of
+from readcrawl.extraction.selection.media import restore_media
+from readcrawl.extraction.selection.shares import Shares
+
+_NOTE_MARK = re.compile(r"[\[(]?(note |n ?)?(\d{1,3}|[a-z]|[ivx]{1,5}|[*†‡§]{1,3})[\])]?")
+_STRUCTURE_TAGS = HEADINGS | {"li", "dt", "dd", "blockquote", "summary"}
+# Too small to be the flow of the text: a list or a nest of lines inside it.
+_SMALL_BOX = 150
+# An article can end in a listing.
+_CODE_REACH = 4
+_WHOLE_OR_NOTHING = frozenset({"ul", "ol", "dl", "blockquote"})
+
+
+def mend(outline: Outline, chosen: list[bool], *, is_thread: bool) -> list[bool]:
+    blocks = outline.blocks
+    furniture = furniture_of(outline, chosen)
+    if not is_thread:
+        furniture = [a or b for a, b in zip(furniture, discussion_of(outline, chosen), strict=True)]
+    kept = [
+        keep and not unwanted and block.kind is not Kind.MEDIA
+        for block, keep, unwanted in zip(blocks, chosen, furniture, strict=True)
+    ]
+    if not any(kept):
+        return kept
+    _drop_foreign_notices(outline, kept)
+    _complete_lists(outline, kept, furniture)
+    _restore_structure(outline, kept, furniture)
+    _restore_footnotes(outline, kept)
+    restore_media(outline, kept, furniture)
+    _drop_empty_sections(blocks, kept)
+    return kept
+
+
+def _drop_foreign_notices(outline: Outline, kept: list[bool]) -> None:
+    """English set apart from an article in another script is the site speaking, not the author."""
+    blocks = outline.blocks
+    indexes = [at for at, keep in enumerate(kept) if keep and blocks[at].kind is Kind.TEXT]
+    native = [at for at in indexes if _is_other_script(blocks[at].text)]
+    if len(native) * 3 < len(indexes) * 2 or len(native) < 3:
+        return
+    body = next(box for box in outline.boxes if box.start <= native[0] and native[-1] < box.end)
+    for index in indexes:
+        kept[index] = body.start <= index < body.end
+
+
+def _is_other_script(text: str) -> bool:
+    return not text.isascii() and len(text.encode("latin-1", "ignore")) * 2 < len(text)
+
+
+def _complete_lists(outline: Outline, kept: list[bool], furniture: list[bool]) -> None:
+    shares = Shares(outline.blocks, kept)
+    for box in outline.boxes:
+        if box.tag in _WHOLE_OR_NOTHING and shares.kept(box) * 2 > shares.total(box):
+            for index in range(box.start, box.end):
+                block = outline.blocks[index]
+                inner = block.box if block.box.tag != "p" else block.box.parent or block.box
+                if inner.tag == "footer" and box.tag == "blockquote":
+                    inner = box
+                if inner.tag in _STRUCTURE_TAGS and not furniture[index] and block.text:
+                    kept[index] = kept[index] or _is_within_plain_list(inner, box)
+
+
+def _is_within_plain_list(inner: Box, whole: Box) -> bool:
+    """Not in the cards and tool bars that sites also build from lists."""
+    box: Box | None = inner
+    while box and box is not whole and (box.tag in _STRUCTURE_TAGS or box.tag in _WHOLE_OR_NOTHING):
+        box = box.parent
+    return box is whole
+
+
+def _restore_structure(outline: Outline, kept: list[bool], furniture: list[bool]) -> None:
+    """What stands in the flow of the kept text belongs to it, however short or odd it is."""
+    blocks = outline.blocks
+    shares = Shares(blocks, kept)
+    first, last = shares.first, shares.last
+    for index, block in enumerate(blocks[first : last + _CODE_REACH], first):
+        if kept[index] or furniture[index] or block.kind is Kind.MEDIA:
+            continue
+        flow = shares.nearest_kept(block.box)
+        while flow.parent and flow.names.isspace() and shares.total(flow) < _SMALL_BOX:
+            flow = flow.parent
+        if shares.kept(flow) < 0.6 * shares.total(flow):
+            continue
+        between = shares.surrounds(flow, index)
+        mostly_link = block.link_length * 2 > len(block.text)
+        if block.kind is not Kind.TEXT:
+            kept[index] = between or block.kind is Kind.CODE
+        elif block.box.tag in HEADINGS:
+            introduces = between and any(kept[index + 1 : index + 3])
+            is_plain = _is_plain_child(block.box.parent or flow, flow) or _is_alone(block, blocks)
+            kept[index] = introduces and is_plain and (not mostly_link or _links_to_itself(block))
+        elif between and not mostly_link:
+            kept[index] = _is_plain_child(block.box, flow)
+
+
+def _is_alone(heading: Block, blocks: list[Block]) -> bool:
+    """Not the heading of a box of its own, such as a list of teasers."""
+    wrapper = heading.box.parent or heading.box
+    return wrapper.end - wrapper.start <= 2 and blocks[wrapper.start] is heading
+
+
+def _links_to_itself(block: Block) -> bool:
+    links = (piece for piece in block.pieces if isinstance(piece, Element) and piece.tag == "a")
+    return all((link.attr("href") or "#").startswith("#") for link in links)
+
+
+def _is_plain_child(box: Box, flow: Box) -> bool:
+    """Reached from the flow through paragraphs, lists and quotations that bear no names."""
+    inner: Box | None = box
+    while inner and inner is not flow:
+        in_quotation = inner.parent and inner.parent.tag == "blockquote"
+        is_plain = (
+            in_quotation
+            or inner.tag in ("p", "div", "ul", "ol", "dl", "details")
+            or inner.tag in _STRUCTURE_TAGS
+        )
+        if not is_plain or not inner.names.isspace():
+            return False
+        inner = inner.parent
+    return True
+
+
+def _restore_footnotes(outline: Outline, kept: list[bool]) -> None:
+    wanted = {
+        unquote(reference.partition("#")[2])
+        for block, keep in zip(outline.blocks, kept, strict=True)
+        if keep and block.links and len(block.text) > block.link_length
+        for piece in block.pieces
+        if isinstance(piece, Element)
+        and "#" in (reference := piece.attr("href") or "")
+        and _NOTE_MARK.fullmatch(piece.text.strip())
+    } - {""}
+    if not wanted:
+        return
+    first = kept.index(True)
+    notes = [(box.start, box.end) for box in outline.boxes if box.element.attr("id") in wanted]
+    notes += [(at, at + 1) for at, names in outline.anchors.items() if wanted.intersection(names)]
+    notes += [
+        (index, index + 1)
+        for index, block in enumerate(outline.blocks)
+        for piece in block.pieces[:3]
+        if isinstance(piece, Element) and (piece.attr("id") or piece.attr("name")) in wanted
+    ]
+    for start, end in notes:
+        if start > first and end - start <= 12:
+            for index in range(start, min(end, len(kept))):
+                kept[index] = outline.blocks[index].kind is not Kind.MEDIA
+
+
+def _drop_empty_sections(blocks: list[Block], kept: list[bool]) -> None:
+    """A heading at the very end has lost whatever it introduced."""
+    indexes = [index for index, keep in enumerate(kept) if keep]
+    while len(indexes) > 1 and blocks[indexes[-1]].box.tag in HEADINGS:
+        kept[indexes.pop()] = False

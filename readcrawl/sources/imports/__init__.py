@@ -1,0 +1,1 @@
+"""The export files of reading lists, browsers and readcrawl itself."""

@@ -1,0 +1,168 @@
+"""What the columns of each service's CSV mean."""
+
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from readcrawl.sources import values
+from readcrawl.sources.imports import dates, instapaper, native, wallabag
+from readcrawl.sources.imports.bookmark import Bookmark, Collection, Quote
+from readcrawl.sources.lists.prose import is_address
+from readcrawl.sources.lists.rows import DELIMITERS, column_name, read_rows, split_lines
+from readcrawl.sources.lists.table import ListRow
+
+# How far down a header is looked for.
+_HEAD_LINES = 30
+_HEAD_CHARACTERS = 20_000
+_FENCE = re.compile(r"```\w*\s*$")
+_RAINDROP_HIGHLIGHT = re.compile(r"(?:^|\n\n)Highlight:")
+_RAINDROP_NOTE = re.compile(r"\nNote:")
+
+Cells = dict[str, str]
+
+
+@dataclass(frozen=True, slots=True)
+class Dialect:
+    source: str
+    # Together with `url`, these tell the format from all others.
+    columns: tuple[str, ...]
+    date_columns: tuple[str, ...]
+    # Adds what only this format has to a bookmark with an address, a title and a date.
+    complete: Callable[[Bookmark, Cells], Bookmark]
+    day_first: bool | None = None
+
+
+def _pocket(bookmark: Bookmark, cells: Cells) -> Bookmark:
+    return replace(
+        bookmark,
+        tags=values.tags(cells.get("tags", "").split("|")),
+        archived=cells.get("status", "").lower() in ("archive", "archived"),
+    )
+
+
+def _instapaper(bookmark: Bookmark, cells: Cells) -> Bookmark:
+    tags, selection = values.tags(values.listed(cells.get("tags"))), cells.get("selection")
+    bookmark = replace(bookmark, tags=tags, quotes=(Quote(selection),) if selection else ())
+    return instapaper.in_folder(bookmark, cells.get("folder", ""))
+
+
+def _raindrop(bookmark: Bookmark, cells: Cells) -> Bookmark:
+    folders = [name for name in cells.get("folder", "").split(" / ") if name.lower() != "unsorted"]
+    blocks = _RAINDROP_HIGHLIGHT.split(cells.get("highlights", ""))
+    parts = ([*_RAINDROP_NOTE.split(block, maxsplit=1), ""] for block in blocks)
+    return replace(
+        bookmark,
+        tags=values.tags([*cells.get("tags", "").split(","), *folders]),
+        favorite=values.flag(cells.get("favorite")),
+        note=values.prose(cells.get("note")),
+        quotes=tuple(
+            Quote(one[0].strip(), values.prose(one[1])) for one in parts if one[0].strip()
+        ),
+    )
+
+
+def _readwise(bookmark: Bookmark, cells: Cells) -> Bookmark:
+    tags = values.tags(values.listed(cells.get("documenttags")))
+    return replace(
+        bookmark,
+        tags=tuple(tag for tag in tags if tag != "favorite"),
+        archived=cells.get("location", "").lower() == "archive",
+        favorite="favorite" in tags,
+        progress=values.fraction(cells.get("readingprogress")),
+    )
+
+
+def _plain(bookmark: Bookmark, cells: Cells) -> Bookmark:
+    if not cells:
+        return bookmark
+    tags = _first(cells, ("tags", "tag", "labels", "keywords"))
+    return replace(
+        bookmark,
+        title=bookmark.title or values.title(_first(cells, ("name", "headline")), bookmark.url),
+        tags=values.tags(values.listed(tags, ",;|")),
+        archived=values.flag(_first(cells, ("archived", "read")))
+        or cells.get("status", "").lower() in ("archive", "archived", "read"),
+        favorite=values.flag(_first(cells, ("favorite", "favourite", "starred"))),
+        note=values.prose(_first(cells, ("note", "notes", "comment"))),
+    )
+
+
+POCKET = Dialect("Pocket", ("timeadded", "status"), ("timeadded",), _pocket)
+_READWISE = Dialect("Readwise Reader", ("documenttags", "location"), ("saveddate",), _readwise)
+NATIVE = Dialect("readcrawl", ("savedat", "progress", "highlights"), ("savedat",), native.from_row)
+_EXPORTS = (
+    POCKET,
+    _READWISE,
+    Dialect(instapaper.SOURCE, ("selection", "folder"), ("timestamp",), _instapaper),
+    Dialect("Raindrop", ("excerpt", "created", "cover"), ("created",), _raindrop),
+    Dialect("wallabag", ("mimetype", "creationdate"), ("creationdate",), wallabag.from_row, True),
+    NATIVE,
+)
+_PLAIN_DATES = (
+    "savedat saved datesaved saveddate savedon added dateadded addedat addedon timeadded"
+    " created createdat datecreated timestamp date"
+)
+PLAIN = Dialect("a list of addresses", (), tuple(_PLAIN_DATES.split()), _plain)
+
+
+def find_export(text: str) -> tuple[Dialect, Iterator[ListRow]] | None:
+    """The service whose header stands near the top, and the saves below it."""
+    head = split_lines(text[:_HEAD_CHARACTERS])[:_HEAD_LINES]
+    for delimiter in DELIMITERS:
+        for line, cells in read_rows(head, delimiter):
+            names = [column_name(cell) for cell in cells]
+            for dialect in _EXPORTS:
+                if {"url", *dialect.columns} <= set(names):
+                    entries = _entries(split_lines(text), delimiter, line, names)
+                    if dialect is _READWISE:
+                        entries = filter(_is_not_from_a_feed, entries)
+                    return dialect, entries
+    return None
+
+
+def to_collection(dialect: Dialect, entries: list[ListRow]) -> Collection:
+    written = [(entry.line, _first(entry.cells, dialect.date_columns)) for entry in entries]
+    if dialect is _READWISE:
+        _mark_percentages(entries)
+    bookmarks = [
+        dialect.complete(Bookmark(line, url, values.title(cells.get("title"), url), time), cells)
+        for (line, url, cells), time in zip(
+            entries, dates.column(written, dialect.day_first), strict=True
+        )
+    ]
+    return Collection(dialect.source, bookmarks)
+
+
+def _entries(lines: list[str], delimiter: str, header: int, names: list[str]) -> Iterator[ListRow]:
+    column = names.index("url")
+    for line, cells in read_rows(lines, delimiter, _FENCE):
+        if line <= header:
+            continue
+        # An unquoted delimiter in a title pushes the address to the right.
+        candidates = islice(cells, column, column + 1 + max(0, len(cells) - len(names)))
+        shift = next((index for index, cell in enumerate(candidates) if is_address(cell)), 0)
+        if shift and "title" in names[:column]:
+            at = names.index("title")
+            cells[at : at + shift + 1] = [f"{delimiter} ".join(cells[at : at + shift + 1])]
+        named = dict(zip(names, cells, strict=False))
+        url = named.get("url", "")
+        if url.lower() != "url":
+            yield ListRow(line, url, named)
+
+
+def _is_not_from_a_feed(entry: ListRow) -> bool:
+    return entry.cells.get("location", "").lower() != "feed"
+
+
+def _mark_percentages(entries: list[ListRow]) -> None:
+    """Progress runs to 1 or to 100, and only the whole column tells which."""
+    numbers = [values.number(entry.cells.get("readingprogress")) or 0 for entry in entries]
+    if any(1 < number <= 100 for number in numbers):
+        for entry, number in zip(entries, numbers, strict=True):
+            if number:
+                entry.cells["readingprogress"] = f"{number}%"
+
+
+def _first(cells: Cells, names: tuple[str, ...]) -> str:
+    return next((cells[name] for name in names if name in cells), "")

@@ -1,0 +1,153 @@
+"""Exports in HTML: the Netscape format of browsers, Pocket's ril_export.html and Instapaper's."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import chain, pairwise
+
+from readcrawl.sources import values
+from readcrawl.sources.imports import instapaper
+from readcrawl.sources.imports.bookmark import Bookmark, Collection
+from readcrawl.sources.imports.dates import moment
+from readcrawl.sources.limits import limited
+
+_NETSCAPE = re.compile(r"<!DOCTYPE\s+NETSCAPE-Bookmark|<DT>\s*<(A|H3)\s[^<>]*ADD_DATE=", re.I)
+_POCKET = re.compile(r"<title>\s*Pocket Export|<a\s[^<>]*time_added=", re.I)
+_INSTAPAPER = re.compile(r"<title>\s*Instapaper:\s+Export", re.I)
+# linkding does not name itself. Its links have the same three attributes as Pinboard's.
+_LINKDING = re.compile(r"<A(?=[^<>]*\sPRIVATE=)(?=[^<>]*\sTOREAD=)(?=[^<>]*\sTAGS=)", re.I)
+_PINBOARD = re.compile(r"<title>\s*Pinboard", re.I)
+_HEAD_CHARACTERS = 20_000
+
+_STRUCTURE = frozenset(("a", "h1", "h3", "dl", "dt", "dd"))
+_PSEUDO_LINK = re.compile(r"(place|about|chrome|edge|brave|opera|vivaldi):", re.I)
+_ROOT_MARKS = frozenset(("personal_toolbar_folder", "unfiled_bookmarks_folder"))
+# The roots that no attribute marks.
+_ROOT_NAMES = frozenset(
+    (
+        "bookmarks,bookmarks bar,bookmarks menu,bookmarks toolbar,other bookmarks,mobile bookmarks"
+        ",favorites,favourites,favorites bar,other favorites,reading list,unsorted,favoriten"
+        ",lesezeichenmenü,weitere lesezeichen,mobile lesezeichen,favoris,autres favoris"
+        ",favoritos,otros marcadores"
+    ).split(",")
+)
+_ARCHIVED_TAGS = frozenset(("linkding:bookmarks.archived", "linkding:archived"))
+_NOTE_MARKER = re.compile(r"\[/?linkding-notes\]")
+# Without a bound, folders nested without end would give each link thousands of tags.
+_MAX_FOLDERS = 20
+
+
+@dataclass(slots=True)
+class _Mark:
+    """A tag that gives the file its structure, and the text up to the next. `/dl` ends `dl`."""
+
+    tag: str
+    line: int
+    attributes: dict[str, str]
+    texts: list[str] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        return "".join(self.texts)
+
+
+def read(html: str) -> Collection | None:
+    """None for any other HTML."""
+    if _NETSCAPE.search(html, 0, _HEAD_CHARACTERS):
+        head = html[:_HEAD_CHARACTERS]
+        is_linkding = bool(_LINKDING.search(head)) and not _PINBOARD.search(head)
+        source = "linkding" if is_linkding else "browser bookmarks"
+        return Collection(source, limited(_netscape(html, is_linkding)))
+    if _POCKET.search(html, 0, _HEAD_CHARACTERS):
+        return Collection("Pocket", limited(_pocket(html)))
+    if _INSTAPAPER.search(html, 0, _HEAD_CHARACTERS):
+        return Collection(instapaper.SOURCE, limited(_instapaper(html)))
+    return None
+
+
+def _pocket(html: str) -> Iterator[Bookmark]:
+    archived = False
+    for mark in _marks(html):
+        if mark.tag == "h1":
+            archived = "archive" in mark.text.lower()
+        elif mark.tag == "a" and "href" in mark.attributes:
+            yield replace(_link(mark, ()), archived=archived)
+
+
+def _instapaper(html: str) -> Iterator[Bookmark]:
+    folder = ""
+    for mark, following in pairwise(chain(_marks(html), [_Mark("", 0, {})])):
+        if mark.tag == "h1":
+            folder = mark.text
+        elif mark.tag == "a" and "href" in mark.attributes:
+            after = following.text.strip().removeprefix(":") if following.tag == "/a" else ""
+            yield instapaper.in_folder(replace(_link(mark, ()), note=values.prose(after)), folder)
+
+
+def _netscape(html: str, is_linkding: bool) -> Iterator[Bookmark]:
+    paths: list[tuple[str, ...]] = [()]
+    heading: tuple[str, ...] = ()
+    # Held back until it is clear whether a note follows.
+    link: Bookmark | None = None
+    for mark in _marks(html):
+        if link and mark.tag not in ("/a", "/dt"):
+            yield replace(link, note=_note(mark.text)) if mark.tag == "dd" else link
+            link = None
+        if mark.tag == "h3":
+            heading = () if _is_root(mark, paths[-1]) else (mark.text,)
+        elif mark.tag == "dl":
+            paths.append((*paths[-1], *heading)[-_MAX_FOLDERS:])
+            heading = ()
+        elif mark.tag == "/dl" and len(paths) > 1:
+            paths.pop()
+        elif mark.tag == "a" and "href" in mark.attributes:
+            link = None if _PSEUDO_LINK.match(mark.attributes["href"]) else _link(mark, paths[-1])
+            # In linkding this is the state of an ordinary bookmark, and a tag marks the archive.
+            if link and mark.attributes.get("toread") == "0" and not is_linkding:
+                link = replace(link, archived=True)
+    if link:
+        yield link
+
+
+def _note(description: str) -> str | None:
+    """linkding puts the user's notes after the page's description, between markers."""
+    return "\n\n".join(filter(None, map(values.prose, _NOTE_MARKER.split(description)))) or None
+
+
+def _is_root(heading: _Mark, parents: tuple[str, ...]) -> bool:
+    return (
+        not _ROOT_MARKS.isdisjoint(heading.attributes)
+        or heading.attributes.get("id") == "com.apple.ReadingList"
+        or (not parents and heading.text.strip().lower() in _ROOT_NAMES)
+    )
+
+
+def _link(mark: _Mark, folders: tuple[str, ...]) -> Bookmark:
+    attributes = mark.attributes
+    url = values.address(attributes["href"])
+    tags = values.tags([*attributes.get("tags", "").split(","), *folders])
+    return Bookmark(
+        mark.line,
+        url,
+        title=values.title(mark.text, url),
+        saved_at=moment(attributes.get("add_date") or attributes.get("time_added")),
+        tags=tuple(tag for tag in tags if tag not in _ARCHIVED_TAGS),
+        archived=not _ARCHIVED_TAGS.isdisjoint(tags),
+    )
+
+
+def _marks(html: str) -> Iterator[_Mark]:
+    # Tokens, because a tree nests each unclosed DT in the last and is cut off at some depth.
+    from turbohtml import TokenType, tokenize
+
+    mark = _Mark("", 1, {})
+    for token in tokenize(html):
+        if token.type is TokenType.TEXT:
+            mark.texts.append(token.data or "")
+        elif token.tag == "br":
+            mark.texts.append("\n")
+        elif (tag := token.tag or "") in _STRUCTURE:
+            yield mark
+            name = tag if token.type is TokenType.START_TAG else f"/{tag}"
+            mark = _Mark(name, token.line, dict(token.attrs or ()))
+    yield mark

@@ -1,0 +1,149 @@
+"""readcrawl's own JSON and CSV exports. Their text comes back exactly as it went out."""
+
+import dataclasses
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from typing import Any
+
+from readcrawl.model import FIELDS, Article, UsageError
+from readcrawl.sources import values
+from readcrawl.sources.imports.bookmark import Bookmark, Collection, Quote, Version
+from readcrawl.sources.imports.dates import moment
+from readcrawl.sources.imports.spool import Spool
+from readcrawl.sources.json_reader import JsonReader
+
+VERSION = 1
+
+_STORED = frozenset(field.name for field in dataclasses.fields(Article))
+# Keeps a spreadsheet from running the cell as a formula.
+_GUARD = re.compile(r"\A'(?=\s*[=+@＝＋－＠-]|[\t\r\n])")
+# Ends a cell that was cut to the length that a spreadsheet takes.
+_CUT = re.compile(r"… \[truncated: all [\d,]+ characters are in a JSON export\]\Z")
+_MAX_INDEX = 2**31 - 1
+_KINDS = ("saved", "copy", "kept")
+
+
+def is_export(document: dict[str, Any]) -> bool:
+    return values.text(document.get("format")).strip().lower() == "readcrawl"
+
+
+def bookmarks(saves: Iterable[object]) -> Iterator[Bookmark]:
+    spool = Spool()
+    for number, save in enumerate(saves, 1):
+        if isinstance(save, dict):
+            versions = _versions(save)
+            has_text = any(one.article for one in versions)
+            yield _from_save(number, save, spool.keep(versions) if has_text else None)
+
+
+def collection(export: dict[str, Any], saves: list[Bookmark]) -> Collection:
+    version = export.get("version")
+    if values.number(version) != VERSION:
+        raise UsageError(
+            f"it is version {version!r:.20} of readcrawl's export, and this readcrawl reads"
+            f" version {VERSION}; upgrade readcrawl"
+        )
+    feeds = tuple(map(values.address, values.items(export.get("feeds"))))
+    return Collection("readcrawl", saves, feeds)
+
+
+def from_row(bookmark: Bookmark, cells: dict[str, str]) -> Bookmark:
+    save: dict[str, object] = {name: _GUARD.sub("", cell) for name, cell in cells.items()}
+    for name in ("tags", "highlights", "earliertitles"):
+        save[name] = _listed(values.text(save.get(name)))
+    cut = " and ".join(name for name, cell in cells.items() if _CUT.search(cell))
+    # A CSV holds no article that would bring the shown title back, so it is kept as well.
+    shown = values.text(save.get("title"))
+    save["savedTitle"] = save.get("savedtitle") or shown
+    earlier = values.items(save["earliertitles"])
+    save["earlierTitles"] = earlier if shown == save["savedTitle"] else [*earlier, shown]
+    return dataclasses.replace(
+        _from_save(bookmark.line, save),
+        saved_at=bookmark.saved_at,
+        warning=f"the CSV has only the start of its {cut}; a JSON export has all" if cut else None,
+    )
+
+
+def _listed(cell: str) -> list[Any]:
+    """Of a list that was cut, the items before the cut."""
+    if not (cut := _CUT.search(cell)):
+        return values.listed(cell)
+    whole: list[Any] = []
+    with suppress(UsageError):
+        whole.extend(JsonReader([cell[: cut.start()]]).items())
+    return whole
+
+
+def _from_save(
+    number: int, save: dict[str, Any], versions: Callable[[], list[Version]] | None = None
+) -> Bookmark:
+    url = values.address(save.get("url"))
+    title = values.text(save.get("savedTitle", save.get("title")))
+    earlier = map(values.text, values.items(save.get("earlierTitles")))
+    quotes = map(_quote, values.objects(save.get("highlights")))
+    return Bookmark(
+        number,
+        url,
+        title=title if values.title(title, url) else None,
+        saved_at=moment(save.get("savedAt")),
+        tags=values.tags(values.listed(save.get("tags"))),
+        archived=values.flag(save.get("archived")),
+        favorite=values.flag(save.get("favorite")),
+        progress=values.fraction(save.get("progress")),
+        note=values.text(save.get("note")) or None,
+        quotes=tuple(quote for quote in quotes if quote.text.strip()),
+        versions=versions,
+        earlier_titles=tuple(dict.fromkeys(one for one in earlier if values.title(one, url))),
+    )
+
+
+def _quote(highlight: dict[str, Any]) -> Quote:
+    return Quote(
+        values.text(highlight.get("quote")),
+        note=values.text(highlight.get("note")) or None,
+        created_at=moment(highlight.get("createdAt")),
+        prefix=values.text(highlight.get("prefix")),
+        suffix=values.text(highlight.get("suffix")),
+        start=_index(highlight.get("start")),
+        rival=values.number(highlight.get("rival")),
+        made_in=_index(highlight.get("madeIn")),
+    )
+
+
+def _index(value: object) -> int | None:
+    number = values.number(value)
+    return int(number) if number is not None and 0 <= number <= _MAX_INDEX else None
+
+
+def _versions(save: dict[str, Any]) -> list[Version]:
+    shown = _article(save.get("article"))
+    versions = [_version(entry, shown) for entry in values.items(save.get("versions"))]
+    if shown and not any(one.is_shown for one in versions):
+        versions.append(Version(shown, "shown" if "versions" in save else "copy", None, True))
+    return versions
+
+
+def _version(entry: object, shown: Article | None) -> Version:
+    """An entry without an article stands for the shown one, which is written only once."""
+    if not isinstance(entry, dict):
+        return Version(None, "kept", None, False)
+    is_shown = shown is not None and entry.get("article") is None
+    return Version(
+        shown if is_shown else _article(entry.get("article")),
+        entry["kind"] if entry.get("kind") in _KINDS else "kept",
+        moment(entry.get("keptAt")),
+        is_shown,
+    )
+
+
+def _article(exported: object) -> Article | None:
+    if not isinstance(exported, dict):
+        return None
+    fields: dict[str, Any] = {
+        attribute: values.text(exported[name])
+        for name, attribute in FIELDS.items()
+        if attribute in _STORED and isinstance(exported.get(name), str)
+    }
+    fields["rendered"] = exported.get("rendered") is True
+    return Article(**fields) if {"content", "text_content"} <= fields.keys() else None

@@ -1,0 +1,86 @@
+"""Pocket's ZIP: saves in CSV parts, with highlights and collections beside them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from itertools import chain
+from typing import Any
+
+from readcrawl.sources import values
+from readcrawl.sources.imports import columns
+from readcrawl.sources.imports.archive import Archive, inside
+from readcrawl.sources.imports.bookmark import Bookmark, Collection, Quote
+from readcrawl.sources.imports.dates import moment
+from readcrawl.sources.limits import limited
+
+
+@dataclass(slots=True)
+class _Extras:
+    title: str | None
+    tags: list[object] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    quotes: list[Quote] = field(default_factory=list)
+
+
+def read(archive: Archive, *, dated: bool) -> Collection | None:
+    """None when the archive holds no save from Pocket."""
+    saves = limited(_saves(archive, dated))
+    if not saves:
+        return None
+    extras = _extras(archive)
+    known = {save.url for save in saves}
+    unlisted = (Bookmark(0, url, extra.title) for url, extra in extras.items() if url not in known)
+    # Lines start again in each part, so the saves are numbered instead.
+    bookmarks = [
+        _joined(number, save, extras.pop(save.url, None))
+        for number, save in enumerate(limited(chain(saves, unlisted)), 1)
+    ]
+    return Collection(columns.POCKET.source, bookmarks)
+
+
+def _saves(archive: Archive, dated: bool) -> Iterator[Bookmark]:
+    for path in archive.paths(r"[^/]+\.csv"):
+        with inside(path):
+            export = columns.find_export(archive.text(path))
+            if export and export[0] is columns.POCKET:
+                entries = limited(export[1])
+                if dated:
+                    yield from columns.to_collection(columns.POCKET, entries).bookmarks
+                else:
+                    yield from (Bookmark(entry.line, entry.address) for entry in entries)
+
+
+def _extras(archive: Archive) -> dict[str, _Extras]:
+    """By the address exactly as Pocket wrote it."""
+    extras: dict[str, _Extras] = {}
+
+    def of(page: dict[str, Any]) -> _Extras:
+        url = values.address(page.get("url"))
+        return extras.setdefault(url, _Extras(values.title(page.get("title"), url)))
+
+    for path in archive.paths(r"annotations/[^/]+\.json"):
+        for page in values.objects(archive.json(path)):
+            of(page).quotes.extend(
+                Quote(quote, created_at=moment(highlight.get("created_at")))
+                for highlight in values.objects(page.get("highlights"))
+                if (quote := values.prose(highlight.get("quote")))
+            )
+    for path in archive.paths(r"collections/[^/]+\.json"):
+        for collection in values.objects([archive.json(path)]):
+            for page in values.objects(collection.get("items")):
+                extra = of(page)
+                extra.tags.append(collection.get("title") or collection.get("slug"))
+                extra.notes.extend(filter(None, [values.prose(page.get("note"))]))
+    extras.pop("", None)
+    return extras
+
+
+def _joined(number: int, save: Bookmark, extra: _Extras | None) -> Bookmark:
+    if extra is None:
+        return replace(save, line=number)
+    return replace(
+        save,
+        line=number,
+        tags=values.tags([*save.tags, *extra.tags]),
+        note="\n\n".join(dict.fromkeys(extra.notes)) or None,
+        quotes=tuple(extra.quotes),
+    )

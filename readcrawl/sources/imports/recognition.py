@@ -1,0 +1,208 @@
+"""Recognizes a file by its content and hands it to the reader of its format."""
+
+import io
+import re
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from itertools import chain
+from typing import IO, BinaryIO
+
+from readcrawl.model import UsageError
+from readcrawl.sources import limits, values
+from readcrawl.sources.decoding import to_text
+from readcrawl.sources.feeds import opml
+from readcrawl.sources.imports import (
+    columns,
+    html_bookmarks,
+    native,
+    native_stream,
+    omnivore,
+    pocket,
+    wallabag,
+)
+from readcrawl.sources.imports.archive import Archive, inside
+from readcrawl.sources.imports.bookmark import Collection
+from readcrawl.sources.json_reader import parse_json
+from readcrawl.sources.lists.table import ListRow
+from readcrawl.sources.lists.text import entries_in_list
+from readcrawl.urls import InvalidUrl, normalize
+
+_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
+_NOT_TEXT = {
+    "a PDF": re.compile(rb"%PDF"),
+    "an image": re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|(?s:RIFF....WEBP|....ftyp(avif|hei))"),
+    "an office document": re.compile(rb"\xd0\xcf\x11\xe0|\{\\rtf"),
+    "a compressed file": re.compile(rb"\x1f\x8b|7z\xbc\xaf|Rar!\x1a|\xfd7zXZ|PK\x03\x04"),
+    "a database": re.compile(rb"SQLite format 3"),
+}
+_SAVE_AS_TEXT = "save it as UTF-8 text or CSV"
+_CONTROL = re.compile("[\0-\x08\x0e-\x19\x1c-\x1f]")
+_HEAD_CHARACTERS = 2000
+_PIECE_BYTES = 1 << 20
+# Left around an export that was pasted from a chat or annotated by hand.
+_PREAMBLE = re.compile(r"(\s*(```|//|#)[^\r\n]*[\r\n]){0,20}\s*")
+# JSON with an object in it: Markdown's links start with a bracket too.
+_JSON = re.compile(r"""\{\s*["}]|\[\s*(([\w.-]+|"[^"\n]*"|\[\])\s*,\s*){0,20}(\{|\[\s*[\[{])""")
+_JSON_STRINGS = re.compile(r'\[\s*(?:"[^"\n]*"\s*,\s*)*+"[^"\n]*"\s*\]\s*\Z')
+_MARKUP = re.compile(r"<([!?]|[a-z][a-z0-9]*[\s>])", re.I)
+_DOCUMENT = re.compile(r"<(!doctype|\?xml|html|head|body|svg|rss|feed)[\s>]", re.I)
+
+# A table's rows are kept apart until it is known that more than their addresses is wanted.
+_Table = tuple[columns.Dialect, Iterable[ListRow]]
+
+
+def read_collection(file: BinaryIO, name: str) -> Collection:
+    """`name` is only for the message of a `UsageError`."""
+    with _reading(name):
+        found = _recognize(file, dated=True)
+        if not isinstance(found, Collection):
+            dialect, rows = found
+            # Rows that were read already have been counted.
+            entries = rows if isinstance(rows, list) else limits.limited(rows)
+            found = columns.to_collection(dialect, entries)
+        addresses = chain((one.url for one in found.bookmarks), found.feeds)
+        is_empty_library = found.source == "readcrawl" and not (found.bookmarks or found.feeds)
+        if not (is_empty_library or any(map(_is_web_address, addresses))):
+            raise UsageError("it holds no web addresses")
+        return found
+
+
+def read_addresses(file: BinaryIO, name: str) -> list[tuple[int, str]]:
+    """For a crawl, which no doubtful date stops and whose list may have any number of lines."""
+    with _reading(name):
+        found = _recognize(file, dated=False)
+        if isinstance(found, Collection):
+            return [(one.line, one.url) for one in found.bookmarks] or list(
+                enumerate(found.feeds, 1)
+            )
+        return [(entry.line, entry.address) for entry in found[1]]
+
+
+@contextmanager
+def _reading(name: str) -> Iterator[None]:
+    try:
+        yield
+    except UsageError as error:
+        raise UsageError(values.text(f"cannot read {name}: {error}")) from error
+
+
+def _recognize(file: IO[bytes], *, dated: bool) -> Collection | _Table:
+    if not file.seekable():
+        with _copied(file) as copy:
+            return _recognize(copy, dated=dated)
+    size = file.seek(0, io.SEEK_END)
+    if _head(file).startswith(_ZIP):
+        return _from_archive(Archive(file), size, dated)
+    if own := _own_export(file, size):
+        return own
+    if size > limits.MAX_FILE_BYTES:
+        raise UsageError(
+            f"it is larger than {limits.MAX_FILE_BYTES >> 20} MB, and not an export as readcrawl"
+            " writes it; split it"
+        )
+    file.seek(0)
+    return _from_text(_decoded(file.read()))
+
+
+@contextmanager
+def _copied(pipe: IO[bytes]) -> Iterator[IO[bytes]]:
+    """Past the limit, a pipe is read on only if it may hold readcrawl's own export."""
+    head = pipe.read(native_stream.HEAD_BYTES)
+    may_be_own = native_stream.may_be_json(head) or native_stream.is_csv(head)
+    with tempfile.SpooledTemporaryFile(_PIECE_BYTES) as copy:
+        copy.write(head)
+        if may_be_own or head.startswith(_ZIP):
+            shutil.copyfileobj(pipe, copy)
+        else:
+            copy.write(pipe.read(limits.MAX_FILE_BYTES))
+        yield copy
+
+
+def _head(file: IO[bytes]) -> bytes:
+    file.seek(0)
+    head = file.read(native_stream.HEAD_BYTES)
+    file.seek(0)
+    return head
+
+
+def _own_export(file: IO[bytes], size: int) -> Collection | _Table | None:
+    """`size` is of the file that the user gave, which may be a ZIP around this one."""
+    head, most_saves = _head(file), limits.most_own_saves(size)
+    if native_stream.is_csv(head):
+        return columns.NATIVE, limits.limited(native_stream.csv_entries(file), most_saves)
+    if native_stream.may_be_json(head):
+        return native_stream.read_json(file, head, most_saves)
+    return None
+
+
+def _from_archive(archive: Archive, size: int, dated: bool) -> Collection | _Table:
+    if "[Content_Types].xml" in archive or "mimetype" in archive:
+        raise UsageError(f"it is a workbook, document or book, not a text file; {_SAVE_AS_TEXT}")
+    paths = archive.paths()
+    if len(paths) == 1:
+        with inside(paths[0]), archive.opened(paths[0]) as file:
+            if own := _own_export(file, size):
+                return own
+    if collection := omnivore.read(archive) or pocket.read(archive, dated=dated):
+        return collection
+    if len(paths) != 1:
+        raise UsageError(
+            "it is a ZIP file, but not an export of Pocket or Omnivore;"
+            " unpack it and choose the file that lists the pages"
+        )
+    with inside(paths[0]):
+        return _from_text(_decoded(archive.data(paths[0])))
+
+
+def _decoded(data: bytes) -> str:
+    for kind, signature in _NOT_TEXT.items():
+        if signature.match(data):
+            raise UsageError(f"it is {kind}, not a text file; {_SAVE_AS_TEXT}")
+    text = to_text(data)
+    if len(_CONTROL.findall(text, 0, _HEAD_CHARACTERS)) > 8:
+        raise UsageError(f"it is not a text file; {_SAVE_AS_TEXT}")
+    return values.text(text)
+
+
+def _from_text(text: str) -> Collection | _Table:
+    start = preamble.end() if (preamble := _PREAMBLE.match(text)) else 0
+    if _JSON.match(text, start):
+        # Blank lines in the preamble's place keep a message's line number true.
+        lines = "\n" * text.count("\n", 0, start)
+        return _from_json(parse_json(lines + text[start:]))
+    if _JSON_STRINGS.match(text, start):
+        urls = map(values.address, values.items(parse_json(text[start:])))
+        return columns.PLAIN, (ListRow(number, url, {}) for number, url in enumerate(urls, 1))
+    if _MARKUP.match(text, start):
+        if collection := html_bookmarks.read(text):
+            return collection
+        if "<opml" in text[:_HEAD_CHARACTERS].lower():
+            return Collection("OPML", [], tuple(opml.feed_addresses(text)))
+        if _DOCUMENT.search(text, 0, _HEAD_CHARACTERS):
+            raise UsageError("it is an HTML or XML page, not an export of bookmarks")
+    return columns.find_export(text) or (columns.PLAIN, entries_in_list(text))
+
+
+def _from_json(document: object) -> Collection:
+    if isinstance(document, dict):
+        if native.is_export(document):
+            saves = native.bookmarks(values.items(document.get("saves")))
+            return native.collection(document, limits.limited(saves))
+        embedded = document.get("_embedded")
+        document = embedded.get("items") if isinstance(embedded, dict) else [document]
+    items = values.objects(document)
+    if any(map(wallabag.is_entry, items)):
+        return wallabag.read(items)
+    if any(map(omnivore.is_item, items)):
+        return omnivore.read_metadata(items)
+    raise UsageError("it is JSON, but not an export of readcrawl, wallabag or Omnivore")
+
+
+def _is_web_address(text: str) -> bool:
+    try:
+        normalize(text)
+    except InvalidUrl:
+        return False
+    return True

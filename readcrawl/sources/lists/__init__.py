@@ -1,0 +1,1 @@
+"""Lists of addresses that people write: lines of text and tables."""
