@@ -1,6 +1,7 @@
 """Other services' exports, clean and as people save them again."""
 
 import csv
+import gzip
 import io
 import json
 import math
@@ -410,8 +411,11 @@ def patched(data, offset, value):
 
 ONE_PART = zipped({"part_0.csv": f"{POCKET}S,{SNAILS},,,unread"})
 WRONG = [
-    ("a PDF", f"%PDF-1.7\n{SNAILS}"),
-    ("an image", b"\x89PNG\r\n\x1a\n"),
+    ("in PDF format", f"%PDF-1.7\n{SNAILS}"),
+    ("in PNG format", b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR"),
+    ("in RTF format", f"{{\\rtf1 {SNAILS}}}"),
+    ("in GZ format", gzip.compress(SNAILS.encode())),
+    ("not a text file", b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1" + bytes(600)),
     ("not a text file", bytes(range(256))),
     ("JSON, but not an export", {"homepage": SNAILS}),
     ("broken or cut short at line 1", f'[{{"url": "{SNAILS}", "is_read'),
@@ -435,6 +439,13 @@ WRONG = [
 def test_a_wrong_file_is_refused_by_its_cause(cause, data):
     with pytest.raises(UsageError, match=f"^cannot read upload: .*{cause}"):
         read(data)
+
+
+@pytest.mark.parametrize("start", ["BMW", "MZ", "ID3 tags", "GIFs", "SQLite", "BZh", "%!"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252", "utf-16"])
+def test_a_list_that_starts_like_a_binary_file_is_read(start, encoding):
+    found = read(f"{start} à lire\n{SNAILS}\n".encode(encoding))
+    assert found[-1].url == SNAILS
 
 
 def test_an_oversized_file_is_refused_unread(tmp_path):

@@ -5,11 +5,9 @@ import re
 from readcrawl.extraction.job import Job, Result
 from readcrawl.extraction.junk.detection import is_script_shell, junk_reason
 from readcrawl.extraction.stages import run_stages
+from readcrawl.file_types import binary_format
 from readcrawl.model import Failure, Outcome, PageTooLarge, weighted_length
 
-_BINARY = re.compile(
-    rb"%PDF-|\x89PNG|GIF8|\xff\xd8\xff|PK\x03\x04|\x1f\x8b|RIFF|ID3|....ftyp", re.S
-)
 _HTML_TAG = re.compile(rb"<(!doctype html|html|head|body|p|div|h1|article)[\s>]", re.I)
 _FEED = re.compile(rb"\s*(<[?!][^>]*>\s*)*<(rss|feed|urlset|sitemapindex|rdf:RDF|svg)[\s>]")
 
@@ -37,6 +35,6 @@ def judge(job: Job) -> Result:
 
 def _is_html(body: bytes, content_type: str) -> bool:
     head = body[:4096]
-    if _BINARY.match(head) or _FEED.match(head) or re.search("json|plain", content_type.lower()):
+    if binary_format(head) or _FEED.match(head) or re.search("json|plain", content_type.lower()):
         return False
     return "html" in content_type.lower() or not head.strip() or bool(_HTML_TAG.search(head))

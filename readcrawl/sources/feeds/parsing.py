@@ -61,9 +61,9 @@ def read_source(body: bytes, url: str, content_type: str | None) -> Source | Fai
 
 
 def _unpacked(body: bytes, limit: int) -> bytes:
-    if body.startswith(b"\x1f\x8b"):
-        with suppress(zlib.error):
-            return zlib.decompressobj(wbits=31).decompress(body, limit)
+    """A body that is not gzip comes back as it is."""
+    with suppress(zlib.error):
+        return zlib.decompressobj(wbits=31).decompress(body, limit)
     return body
 
 

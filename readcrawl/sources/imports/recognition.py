@@ -9,6 +9,7 @@ from contextlib import contextmanager
 from itertools import chain
 from typing import IO, BinaryIO
 
+from readcrawl.file_types import binary_format, is_zip
 from readcrawl.model import UsageError
 from readcrawl.sources import limits, values
 from readcrawl.sources.decoding import to_text
@@ -29,14 +30,6 @@ from readcrawl.sources.lists.table import ListRow
 from readcrawl.sources.lists.text import entries_in_list
 from readcrawl.urls import InvalidUrl, normalize
 
-_ZIP = (b"PK\x03\x04", b"PK\x05\x06")
-_NOT_TEXT = {
-    "a PDF": re.compile(rb"%PDF"),
-    "an image": re.compile(rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|(?s:RIFF....WEBP|....ftyp(avif|hei))"),
-    "an office document": re.compile(rb"\xd0\xcf\x11\xe0|\{\\rtf"),
-    "a compressed file": re.compile(rb"\x1f\x8b|7z\xbc\xaf|Rar!\x1a|\xfd7zXZ|PK\x03\x04"),
-    "a database": re.compile(rb"SQLite format 3"),
-}
 _SAVE_AS_TEXT = "save it as UTF-8 text or CSV"
 _CONTROL = re.compile("[\0-\x08\x0e-\x19\x1c-\x1f]")
 _HEAD_CHARACTERS = 2000
@@ -93,7 +86,7 @@ def _recognize(file: IO[bytes], *, dated: bool) -> Collection | _Table:
         with _copied(file) as copy:
             return _recognize(copy, dated=dated)
     size = file.seek(0, io.SEEK_END)
-    if _head(file).startswith(_ZIP):
+    if is_zip(_head(file)):
         return _from_archive(Archive(file), size, dated)
     if own := _own_export(file, size):
         return own
@@ -113,7 +106,7 @@ def _copied(pipe: IO[bytes]) -> Iterator[IO[bytes]]:
     may_be_own = native_stream.may_be_json(head) or native_stream.is_csv(head)
     with tempfile.SpooledTemporaryFile(_PIECE_BYTES) as copy:
         copy.write(head)
-        if may_be_own or head.startswith(_ZIP):
+        if may_be_own or is_zip(head):
             shutil.copyfileobj(pipe, copy)
         else:
             copy.write(pipe.read(limits.MAX_FILE_BYTES))
@@ -157,9 +150,8 @@ def _from_archive(archive: Archive, size: int, dated: bool) -> Collection | _Tab
 
 
 def _decoded(data: bytes) -> str:
-    for kind, signature in _NOT_TEXT.items():
-        if signature.match(data):
-            raise UsageError(f"it is {kind}, not a text file; {_SAVE_AS_TEXT}")
+    if name := binary_format(data):
+        raise UsageError(f"it is in {name} format, not a text file; {_SAVE_AS_TEXT}")
     text = to_text(data)
     if len(_CONTROL.findall(text, 0, _HEAD_CHARACTERS)) > 8:
         raise UsageError(f"it is not a text file; {_SAVE_AS_TEXT}")
