@@ -8,6 +8,8 @@ from typing import Any
 
 from lxml import etree
 
+from readcrawl.timestamps import parse_iso
+
 NAMESPACE = "http://www.w3.org/2005/Atom"
 
 _DEFAULT: Any = {None: NAMESPACE}
@@ -74,12 +76,7 @@ def _text(element: Any, name: str) -> str:
 
 def _timestamp(date: str | None) -> str | None:
     try:
-        moment = datetime.fromisoformat(date or "")
-        return (
-            moment.replace(tzinfo=moment.tzinfo or UTC)
-            .astimezone(UTC)
-            .isoformat(timespec="seconds")
-        )
+        return parse_iso(date or "").astimezone(UTC).isoformat(timespec="seconds")
     except (ValueError, OverflowError):
         return None
 

@@ -1,9 +1,9 @@
 """Which entries of one line's feed, sitemap or sitemap index become inputs."""
 
 from collections import deque
-from datetime import UTC, datetime
 
 from readcrawl.model import Entry, Source
+from readcrawl.timestamps import parse_iso
 
 MOST_ENTRIES = 1_000_000
 MOST_SITEMAPS = 2000
@@ -46,5 +46,4 @@ class Expansion:
 
 def _time(entry: Entry) -> float | None:
     date = entry.published or entry.modified
-    moment = datetime.fromisoformat(date) if date else None
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp() if moment else None
+    return parse_iso(date).timestamp() if date else None

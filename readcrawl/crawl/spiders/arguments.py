@@ -6,7 +6,6 @@ import re
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
@@ -16,6 +15,7 @@ from readcrawl.crawl.browser.middleware import RENDER_MODES
 from readcrawl.crawl.cache.freshness import parse_refresh
 from readcrawl.extraction.job import EXTRACTORS
 from readcrawl.model import UsageError
+from readcrawl.timestamps import parse_iso
 
 
 def _choice(choices: tuple[str, ...], name: str, value: object) -> str:
@@ -67,10 +67,9 @@ def _moment(name: str, value: object) -> float:
     if age := re.fullmatch(r"([0-9]{1,6}) ?([hdw])", text):
         return time.time() - int(age[1]) * {"h": 1, "d": 24, "w": 168}[age[2]] * 3600
     try:
-        moment = datetime.fromisoformat(text.upper())
+        return parse_iso(text.upper()).timestamp()
     except ValueError:
         raise UsageError(f"{name} must be like 2026-01-31, 12h, 7d or 4w, not {value!r}") from None
-    return moment.replace(tzinfo=moment.tzinfo or UTC).timestamp()
 
 
 _Parser = Callable[[str, object], object]

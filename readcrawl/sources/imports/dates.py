@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from datetime import UTC, datetime
 
 from readcrawl.model import UsageError
 from readcrawl.sources import values
+from readcrawl.timestamps import parse_iso
 
 _LATEST = datetime(2200, 1, 1, tzinfo=UTC).timestamp()
 _DAY = 86_400
@@ -65,6 +67,7 @@ def _counted(count: float) -> float:
 
 
 def _written(text: str, day_first: bool) -> float | None:
+    # dateutil would read 45/02/24 as 2045, and refuses the Finnish time in 1.2.2024 09.05.
     if parts := _YEAR_LAST.match(text):
         month, day, year = int(parts[1]), int(parts[3]), int(parts[4])
         if day <= 12 and (month > 12 or day_first or parts[2] == "."):
@@ -72,12 +75,10 @@ def _written(text: str, day_first: bool) -> float | None:
         if year < 100:
             year += 2000 if year < 70 else 1900
         text = f"{year}-{month:02}-{day:02}{text[parts.end() :]}"
+    with suppress(ValueError):
+        return parse_iso(text).timestamp()
     try:
-        try:
-            time = datetime.fromisoformat(text)
-        except ValueError:
-            time = _spelled_out(text)
-        return time.replace(tzinfo=time.tzinfo or UTC).timestamp()
+        return _spelled_out(text).timestamp()
     except (ValueError, ArithmeticError):
         return None
 
@@ -87,7 +88,7 @@ def _spelled_out(text: str) -> datetime:
 
     # The default stands in for a missing year, which puts such a date out of range.
     time: datetime = parser.parse(text, default=datetime(1904, 1, 1), tzinfos=_offset)
-    return time
+    return time.replace(tzinfo=time.tzinfo or UTC)
 
 
 def _offset(_name: str | None, seconds: int | None) -> int:
