@@ -10,6 +10,7 @@ from benchmarks.metadata_score import byline_matches, date_matches, is_set_aside
 from readcrawl.extraction.metadata import Metadata, read_metadata
 from readcrawl.extraction.metadata.dates import parse_date
 from readcrawl.extraction.metadata.names import names_in
+from scripts import month_names
 
 URL = "https://valley-notebook.example/travel/ferry"
 PROSE = "<p>" + "The ferry left the north quay with a cargo of fence posts. " * 4 + "</p>"
@@ -181,6 +182,8 @@ def test_a_products_reviews_are_not_its_byline():
         ("4 марта 2021 г.", None, "2021-03-04"),
         ("2021年3月4日", None, "2021-03-04"),
         ("٤ مارس 2021", None, "2021-03-04"),
+        ("4 במרץ 2021", None, "2021-03-04"),
+        ("2021. szept. 4.", None, "2021-09-04"),
         ("13/02/2024", None, "2024-02-13"),
         ("01/02/2024", "en-US", "2024-01-02"),
         ("01/02/2024", "en-GB", "2024-02-01"),
@@ -196,6 +199,10 @@ def test_a_products_reviews_are_not_its_byline():
 )
 def test_parse_date(value, lang, expected):
     assert parse_date(value, lang) == expected
+
+
+def test_the_month_names_are_as_generated():
+    assert month_names.TARGET.read_text(encoding="utf-8") == month_names.module_text()
 
 
 @pytest.mark.parametrize(

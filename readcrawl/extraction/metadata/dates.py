@@ -1,4 +1,9 @@
-"""Dates as people and machines write them, read into ISO 8601."""
+"""Dates as people and machines write them, read into ISO 8601.
+
+The patterns are our own because callers need a date's place in a line, its time and zone, and no
+guess at 01/02/2024. dateutil knows only English months, dateparser is about 100 times as slow, and
+turbohtml gives only the day.
+"""
 
 import re
 from collections.abc import Iterator
