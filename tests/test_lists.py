@@ -4,13 +4,13 @@ import pytest
 
 from readcrawl.model import UsageError
 from readcrawl.sources import read_inputs
-from readcrawl.sources.lists.text import entries_in_list
+from readcrawl.sources.lists.text import rows_in_list
 
 A, B = "https://example.org/a", "https://example.org/b,c?x=1;y"
 
 
 def texts(text):
-    return [one.address for one in entries_in_list(text)]
+    return [one.address for one in rows_in_list(text)]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])

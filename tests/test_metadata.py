@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 
 from benchmarks.metadata_score import byline_matches, date_matches, is_set_aside, title_matches
 from readcrawl.extraction.metadata import Metadata, read_metadata
+from readcrawl.extraction.metadata.author_names import names_in
 from readcrawl.extraction.metadata.dates import parse_date
-from readcrawl.extraction.metadata.names import names_in
 from scripts import month_names
 
 URL = "https://valley-notebook.example/travel/ferry"

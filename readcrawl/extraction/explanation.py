@@ -56,7 +56,7 @@ def _row(extraction: Extraction, index: int) -> str:
     kept, chosen = extraction.kept[index], extraction.choice.chosen[index]
     if kept:
         decision = "kept" if chosen else "kept with its neighbours"
-    elif index in extraction.masthead:
+    elif index in extraction.header:
         decision = "title, byline or date"
     else:
         decision = "dropped as furniture" if chosen else "dropped"

@@ -6,13 +6,13 @@ from readcrawl.extraction.blocks.parsing import parse
 from readcrawl.extraction.output.direction import direction_of
 from readcrawl.extraction.output.links import Links
 from readcrawl.extraction.output.sanitizer import sanitize
-from readcrawl.extraction.output.writing import write_article
-from readcrawl.extraction.stages import opening, visible_outline
+from readcrawl.extraction.output.writer import write_article
+from readcrawl.extraction.stages import excerpt_of, visible_outline
 from readcrawl.model import Article, PageTooLarge
 
 
 def article_from_copy(html: str, url: str, title: str | None) -> Article:
-    """Everything in it is kept: only the selection is skipped."""
+    """The usual stages without selection, as the HTML is already only the article."""
     try:
         outline = visible_outline(parse(html))
         kept = [block.text != title or index > 2 for index, block in enumerate(outline.blocks)]
@@ -24,7 +24,7 @@ def article_from_copy(html: str, url: str, title: str | None) -> Article:
         content=sanitize(markup),
         text_content=text,
         title=title,
-        excerpt=opening(text),
+        excerpt=excerpt_of(text),
         dir=direction,
         url=url,
     )

@@ -20,11 +20,11 @@ from readcrawl.extraction.output.direction import direction_of
 from readcrawl.extraction.output.links import Links
 from readcrawl.extraction.output.markdown import to_markdown
 from readcrawl.extraction.output.sanitizer import sanitize
-from readcrawl.extraction.output.writing import write_article
+from readcrawl.extraction.output.writer import write_article
+from readcrawl.extraction.selection.boilerplate import is_thread
 from readcrawl.extraction.selection.choice import Choice, choose
-from readcrawl.extraction.selection.furniture import is_thread
-from readcrawl.extraction.selection.masthead import masthead_of
-from readcrawl.extraction.selection.rules import mend
+from readcrawl.extraction.selection.header import header_blocks
+from readcrawl.extraction.selection.rules import apply_rules
 from readcrawl.extraction.selection.scorer import Scorer
 from readcrawl.model import Article, PageTooLarge
 
@@ -38,7 +38,7 @@ class Extraction:
     document: Document
     outline: Outline
     choice: Choice
-    masthead: set[int]
+    header: set[int]
     kept: list[bool]
 
 
@@ -58,7 +58,7 @@ def run_stages(
     try:
         outline = visible_outline(document)
         choice = choose(outline, metadata, extractor, scorer)
-        kept, masthead = apply_rules(outline, choice.chosen, metadata, url)
+        kept, header = _kept_blocks(outline, choice.chosen, metadata, url)
         markup, text = write_article(outline, kept, Links(url, base))
     except RecursionError:
         raise PageTooLarge("the page is nested too deeply") from None
@@ -68,7 +68,7 @@ def run_stages(
         text_content=text,
         title=metadata.title,
         byline=metadata.byline,
-        excerpt=metadata.description or opening(text),
+        excerpt=metadata.description or excerpt_of(text),
         site_name=metadata.site_name,
         lang=metadata.lang,
         dir=direction_of(list(compress(outline.blocks, kept)), text),
@@ -79,18 +79,18 @@ def run_stages(
         image=metadata.image or _first_picture(content),
         markdown=to_markdown(content) if markdown else None,
     )
-    return Extraction(article, document, outline, choice, masthead, kept)
+    return Extraction(article, document, outline, choice, header, kept)
 
 
-def apply_rules(
+def _kept_blocks(
     outline: Outline, chosen: list[bool], metadata: Metadata, url: str | None
 ) -> tuple[list[bool], set[int]]:
-    """The blocks that are kept, and those that gave way to the title, byline and date."""
-    # First, or what stands between the title and the text would seem to be inside the article.
-    masthead = set(masthead_of(outline.blocks, chosen, metadata))
-    body = [keep and index not in masthead for index, keep in enumerate(chosen)]
-    kept = mend(outline, body, is_thread=is_thread(outline, metadata.canonical_url or url))
-    return [keep and index not in masthead for index, keep in enumerate(kept)], masthead
+    """Whether each block is kept, and the indexes of those with the title, byline and date."""
+    # The header goes first. Otherwise the rules would restore what lies between it and the text.
+    header = set(header_blocks(outline.blocks, chosen, metadata))
+    body = [keep and index not in header for index, keep in enumerate(chosen)]
+    kept = apply_rules(outline, body, is_thread=is_thread(outline, metadata.canonical_url or url))
+    return [keep and index not in header for index, keep in enumerate(kept)], header
 
 
 def visible_outline(document: Document) -> Outline:
@@ -101,12 +101,12 @@ def visible_outline(document: Document) -> Outline:
 
 
 def _first_picture(content: str) -> str | None:
-    """One that stands by itself near the top, unlike an icon in a sentence."""
+    """The first image that opens a paragraph or figure. One in a sentence is often an icon."""
     found = _PICTURE.search(content, 0, 5000)
     return unescape(found[1]) if found else None
 
 
-def opening(text: str) -> str | None:
+def excerpt_of(text: str) -> str | None:
     paragraphs = text[: _EXCERPT_LENGTH * 10].split("\n\n")
     first = " ".join(next((one for one in paragraphs if len(one) > 60), paragraphs[0]).split())
     if len(first) <= _EXCERPT_LENGTH:

@@ -13,7 +13,7 @@ class Input:
 
     line: int
     text: str
-    # The line's own address, for an input that its feed or sitemap named.
+    # The address of the feed or sitemap that listed this input, if one did.
     feed: str | None = None
 
 

@@ -21,8 +21,8 @@ _SHORTEST_SAVE_BYTES = 50
 _Item = TypeVar("_Item")
 
 
-def most_own_saves(file_bytes: int) -> int:
-    """More than readcrawl can have written, yet a small file cannot fill the memory."""
+def most_native_saves(file_bytes: int) -> int:
+    """The limit for readcrawl's own export. It grows with the file, so a real export fits."""
     return MAX_BOOKMARKS + file_bytes // _SHORTEST_SAVE_BYTES
 
 

@@ -6,7 +6,7 @@ from enum import IntEnum
 from turbohtml import Element
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
-# Selection caches what it makes of names, and must not hold on to a page through them.
+# Class and id strings become keys of caches that outlive the page, so they are cut to this.
 LONGEST_NAMES = 1000
 
 
@@ -18,7 +18,8 @@ class Kind(IntEnum):
     MEDIA = 3
 
 
-# Text; an element that opens, or is whole by itself; or None, which closes the last one opened.
+# Inline content as a flat list: text, an element (a start tag, or all of an <img> or the like),
+# or None for the end tag of the element that was opened last.
 Piece = str | Element | None
 
 
@@ -33,7 +34,7 @@ class Box:
     end: int = 0
     # Its class, id, role and itemprop.
     names: str = ""
-    # What component libraries call it.
+    # Its data-testid or data-component.
     label: str = ""
 
 

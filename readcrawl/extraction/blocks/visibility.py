@@ -24,7 +24,8 @@ _HIDING_STYLE = re.compile(
     r"|(max-)?height\s*:\s*[01](px)?\s*;.{0,200}overflow\s*:\s*hidden)",
     re.I,
 )
-# Pages also start fade-ins and close gaps between inline blocks with these.
+# These hide only an element without children: on a container they are usually a fade-in or a
+# trick of layout.
 _HIDING_IF_LEAF = re.compile(r"(?<![\w-])(font-size|opacity)\s*:\s*0[a-z]*\s*(;|!|$)", re.I)
 _FADES_IN = re.compile("transform|transition|animation|filter")
 _DIALOG_ROLES = frozenset({"dialog", "alertdialog", "tooltip"})
@@ -89,7 +90,7 @@ def _is_hidden_when_wide(element: Element) -> bool:
     if not _SHOWN_WHEN_WIDE.search(element.attr("class") or ""):
         return True
     if element.tag == "p":
-        # It is seen, so its class must not count against it.
+        # It is visible, and the scorer would mark it down for a class such as "hidden".
         del element.attrs["class"]
     return False
 
@@ -109,7 +110,7 @@ def _is_revealed(element: Element, page_length: int) -> bool:
 
 
 def _hidden_by_stylesheet(document: Document) -> str:
-    """Plain class and id rules of a short style sheet. In a long one the cascade decides."""
+    """A selector for what a short style sheet hides. In a long one, other rules may undo it."""
     styles = document.select("style")
     if len(styles) > 3 or document.select_one("style[media], noscript style"):
         return ""

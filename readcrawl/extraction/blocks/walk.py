@@ -18,7 +18,8 @@ from readcrawl.extraction.elements.images import IMAGE_TAGS
 from readcrawl.extraction.elements.maths import formula_text
 from readcrawl.extraction.elements.video import FRAME_TAGS, PLAYER_TAGS, frame_address
 
-WHOLE_TAGS = frozenset({"br", "hr", "math", *IMAGE_TAGS, *PLAYER_TAGS, *FRAME_TAGS})
+# Elements that are written as one piece, without a walk through their children.
+ATOMIC_TAGS = frozenset({"br", "hr", "math", *IMAGE_TAGS, *PLAYER_TAGS, *FRAME_TAGS})
 
 _BOX_TAGS = HEADINGS | frozenset(
     (
@@ -60,7 +61,7 @@ class _Walk:
         self._close(self._box)
 
     def _children(self, parent: Element) -> None:
-        """One frame for each level, since the parser allows 512. This loop is the hot path."""
+        """Calls itself directly, so that 512 levels fit Python's stack. This is the hot path."""
         previous_tag = None
         is_box: bool | None
         for node in parent:
@@ -93,7 +94,7 @@ class _Walk:
                 previous_tag = None
             else:
                 if previous_tag in _SET_APART and tag in _SET_APART and self._texts:
-                    self._part_words(node, both_links=tag == previous_tag == "a")
+                    self._separate_words(node, both_links=tag == previous_tag == "a")
                 is_link = self._enter_inline(node, tag)
                 self._children(node)
                 self._in_link -= is_link
@@ -103,8 +104,8 @@ class _Walk:
 
     def _special(self, element: Element, tag: str) -> bool | None:
         """None when the element has been dealt with; otherwise whether it is a box."""
-        if tag in WHOLE_TAGS:
-            self._whole(element, tag)
+        if tag in ATOMIC_TAGS:
+            self._atomic(element, tag)
         elif tag in ("pre", "xmp", "listing") or (tag == "code" and code.is_listing(element)):
             self._listing(element)
         elif tag == "table":
@@ -188,7 +189,7 @@ class _Walk:
             self.outline.blocks.append(block)
         self._begin_block()
 
-    def _whole(self, element: Element, tag: str) -> None:
+    def _atomic(self, element: Element, tag: str) -> None:
         if tag == "hr" or (tag == "br" and self._after_break and self._box.tag not in HEADINGS):
             self._end_block()
             if tag == "hr":
@@ -222,8 +223,8 @@ class _Walk:
             self.outline.blocks.append(Block(box, Kind.TABLE, text, [], sum(links), len(links)))
         self._leave_box(box)
 
-    def _part_words(self, element: Element, *, both_links: bool) -> None:
-        """Labels and links that touch in the source are set apart by a style sheet."""
+    def _separate_words(self, element: Element, *, both_links: bool) -> None:
+        """Adds a space between labels or links that only a style sheet keeps apart."""
         before = self._texts[-1]
         if len(before) < 2 or before[-1].isspace():
             return

@@ -56,7 +56,7 @@ def listing_text(listing: Element) -> str:
         _collect(listing, parts)
     text = "".join(parts).replace("\xa0", " ").lstrip("\n").rstrip()
     lines = text.split("\n") if text.startswith("1\n") else []
-    # Numbers that only a style sheet sets beside their lines.
+    # Line numbers alternate with the code here; only a style sheet put them side by side.
     if len(lines) > 5 and all(line == str(n) for n, line in enumerate(lines[::2], 1)):
         return "\n".join(lines[1::2])
     return text

@@ -21,7 +21,7 @@ _PLACEHOLDER = re.compile(
 )
 _PICTURE_FILE = re.compile(r"\S+\.(jpe?g|png|webp|avif|gif)(\?\S*)?", re.I)
 INLINE_PICTURE = re.compile(r"data:image/(png|jpeg|gif|webp|avif);base64,[A-Za-z0-9+/=\s]*")
-# Anything smaller that is written into the page is a blurred stand-in.
+# A data: URL shorter than this is a blurred placeholder.
 _SMALLEST_INLINE_PICTURE = 2000
 # HTML's own rule: an address ends at white space, so it may hold commas.
 _CANDIDATE = re.compile(r"[\s,]*([^\s,]\S*)")

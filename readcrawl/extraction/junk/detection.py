@@ -26,7 +26,7 @@ _OPENING_LENGTH = 400
 _SAMPLE_LENGTH = 6000
 _MAX_HEADING_LENGTH = 200
 _MAX_HEADING_ONLY_LENGTH = 700
-# Lengths of text on other subjects: a label, the most a notice has, and a story's paragraph.
+# Lengths of off-topic text: a label, the most that a notice holds, and a paragraph of a story.
 _LABEL_LENGTH = 45
 _ASIDE_LENGTH = 200
 _PARAGRAPH_LENGTH = 280
@@ -72,15 +72,17 @@ _WORD = re.compile(r"\w+")
 def junk_reason(document: Document, title: str | None, text: str) -> str | None:
     """What the page is, such as "a bot check", or None for anything that may be an article."""
     heading = document.select_one("h1")
-    titles = [_fold(it) for it in (title, _own_text(heading)) if it]
-    whole_titles = {*titles, _fold(_own_text(document.select_one("title")))}
-    parts = {_bare(part) for it in whole_titles for part in _TITLE_PARTS.split(it)}
+    titles = [_normalized(it) for it in (title, _own_text(heading)) if it]
+    whole_titles = {*titles, _normalized(_own_text(document.select_one("title")))}
+    parts = {_words_only(part) for it in whole_titles for part in _TITLE_PARTS.split(it)}
     opening = _opening(text)
     for kind in NOTICES:
         if any(map(kind.heading.fullmatch, parts)):
             found = _is_headed_notice(kind, f"{opening}\n{_opening(_text_after(heading))}", text)
         else:
-            found = _may_be(kind, opening, text) and _is_bare_notice(kind, opening, titles, text)
+            found = _may_be(kind, opening, text) and _is_unheaded_notice(
+                kind, opening, titles, text
+            )
         if found and (kind is not CONSENT or _asks_consent(document, titles, text)):
             return kind.reason
     return None
@@ -90,11 +92,13 @@ def is_script_shell(text: str) -> bool:
     """Whether the text is only a request for JavaScript or another browser, or "loading"."""
     if len(text) > MAX_SHELL_LENGTH:
         return False
-    if SCRIPT_SHELL.notice.search(_opening(text)):
-        return not _explains(text) and _unrelated(SCRIPT_SHELL, text) < _ASIDE_LENGTH * 3 // 4
-    sentences = [_bare(it) for it in _SENTENCE_END.split(_fold(text))]
+    if SCRIPT_SHELL.message.search(_opening(text)):
+        return (
+            not _explains(text) and _off_topic_length(SCRIPT_SHELL, text) < _ASIDE_LENGTH * 3 // 4
+        )
+    sentences = [_words_only(it) for it in _SENTENCE_END.split(_normalized(text))]
     waits = any(len(it) < _LABEL_LENGTH and SCRIPT_SHELL.heading.fullmatch(it) for it in sentences)
-    return waits and not _unrelated(SCRIPT_SHELL, text)
+    return waits and not _off_topic_length(SCRIPT_SHELL, text)
 
 
 def _may_be(kind: Notice, opening: str, text: str) -> bool:
@@ -105,23 +109,26 @@ def _may_be(kind: Notice, opening: str, text: str) -> bool:
 
 
 def _is_headed_notice(kind: Notice, opening: str, text: str) -> bool:
-    """With the title as a witness, the rest of the page may be teasers, but not a story."""
+    """For a page titled like a notice. It may also hold teasers, but not a story."""
     # Manuals have pages called "403 Forbidden" and "Sign in".
     if kind in (NOT_FOUND, DENIED, WALL) and _explains(text):
         return False
     if kind is WALL and len(text) > kind.max_length:
         return False
-    # "Page not found" is witness enough, unless an author then speaks.
+    # The title "Page not found" is enough, unless the text is in the first person.
     is_plain_404 = kind is NOT_FOUND and not _PERSONAL.search(opening)
-    if is_plain_404 or kind.notice.search(opening):
+    if is_plain_404 or kind.message.search(opening):
         blocks = text[:_SAMPLE_LENGTH].split("\n\n")
-        story = sum(size for it in blocks if (size := _unrelated(kind, it)) > _ASIDE_LENGTH)
+        story = sum(size for it in blocks if (size := _off_topic_length(kind, it)) > _ASIDE_LENGTH)
         return story < _PARAGRAPH_LENGTH
-    return len(text) < _MAX_HEADING_ONLY_LENGTH and _unrelated(kind, text, 25) < 2 * _LABEL_LENGTH
+    return (
+        len(text) < _MAX_HEADING_ONLY_LENGTH
+        and _off_topic_length(kind, text, 25) < 2 * _LABEL_LENGTH
+    )
 
 
-def _is_bare_notice(kind: Notice, opening: str, titles: list[str], text: str) -> bool:
-    if not kind.notice.search(opening):
+def _is_unheaded_notice(kind: Notice, opening: str, titles: list[str], text: str) -> bool:
+    if not kind.message.search(opening):
         return False
     if kind is not CONSENT and _explains(text):
         return False
@@ -129,43 +136,43 @@ def _is_bare_notice(kind: Notice, opening: str, titles: list[str], text: str) ->
     if kind not in (CONSENT, WALL) and any(map(_ABOUT_HEADING.search, titles)):
         return False
     allowance = min(len(text), _SAMPLE_LENGTH) // 6
-    return _unrelated(kind, text) < max(_ASIDE_LENGTH, allowance)
+    return _off_topic_length(kind, text) < max(_ASIDE_LENGTH, allowance)
 
 
 def _asks_consent(document: Document, titles: list[str], text: str) -> bool:
-    """A policy describes cookies. A wall wants an answer."""
+    """Tells a consent wall, which asks to accept or reject, from a page with a cookie policy."""
     if any(map(_POLICY_HEADING.search, titles)):
         return False
     buttons = [_own_text(button) for button in document.select("button")[:20]]
-    return any(_CONSENT_CHOICE.search(_fold(it)) for it in (text, *buttons))
+    return any(_CONSENT_CHOICE.search(_normalized(it)) for it in (text, *buttons))
 
 
-def _unrelated(kind: Notice, text: str, shortest: int = _LABEL_LENGTH) -> int:
+def _off_topic_length(kind: Notice, text: str, shortest: int = _LABEL_LENGTH) -> int:
     """How much of the text is in sentences on some other subject."""
     return sum(
         length
-        for sentence in _SENTENCE_END.split(_fold(text))
+        for sentence in _SENTENCE_END.split(_normalized(text))
         if (length := weighted_length(sentence)) >= shortest
         and (
             _PERSONAL.search(sentence)
-            or not any(it.search(sentence) for it in (kind.subject, _COURTESY, kind.notice))
+            or not any(it.search(sentence) for it in (kind.subject, _COURTESY, kind.message))
         )
     )
 
 
 def _explains(text: str) -> bool:
-    return len(set(_EXPLAINING.findall(_fold(text)))) > 1
+    return len(set(_EXPLAINING.findall(_normalized(text)))) > 1
 
 
 def _opening(text: str) -> str:
-    return _QUOTATION.sub("…", _fold(text[:_OPENING_LENGTH]))
+    return _QUOTATION.sub("…", _normalized(text[:_OPENING_LENGTH]))
 
 
-def _fold(text: str) -> str:
+def _normalized(text: str) -> str:
     return text[:_SAMPLE_LENGTH].lower().replace("’", "'").replace("\xa0", " ")
 
 
-def _bare(text: str) -> str:
+def _words_only(text: str) -> str:
     return " ".join(_WORD.findall(text[:_MAX_HEADING_LENGTH]))
 
 

@@ -7,7 +7,7 @@ MAX_SHELL_LENGTH = 2000
 
 
 def any_of(pattern: str) -> re.Pattern[str]:
-    """A pattern in which each line break stands for a bar, matched from the start of a word."""
+    """A pattern in which each line break stands for |, matched from the start of a word."""
     alternatives = "|".join(line.strip() for line in pattern.strip().splitlines())
     return re.compile(f"(?<![a-zа-я])(?:{alternatives})")
 
@@ -16,10 +16,10 @@ def any_of(pattern: str) -> re.Pattern[str]:
 class Notice:
     reason: str
     max_length: int
-    """Of its text, when no title gives it away."""
+    """The longest text that can be such a notice, unless its title matches `heading`."""
     heading: re.Pattern[str]
     """A whole title that such a page has."""
-    notice: re.Pattern[str]
+    message: re.Pattern[str]
     """What it tells the reader."""
     subject: re.Pattern[str]
     """Words that put a sentence on the notice's subject."""
@@ -38,7 +38,7 @@ NOT_FOUND = Notice(
         (?:404 )?(?:nie znaleziono strony|sayfa bulunamadı|页面不存在|页面未找到|找不到页面)
         (?:404 )?(?:ページが見つかりません(?:でした)?|페이지를 찾을 수 없습니다|الصفحة غير موجودة)
     """),
-    notice=any_of(r"""
+    message=any_of(r"""
         (?:page|article|content|story|post|url|file) (?:that )?you.{0,45} (?:not|no longer
             \w+n't) (?:be |seem to |currently )?(?:found|exist|available|here)
         (?:page|article|content|story|post) (?:that )?you.{0,45} (?:been|was|has) (?:re)?(?:moved
@@ -76,7 +76,7 @@ _PARKED = Notice(
         (?:this domain(?: name)?|\w+ [a-z]{2,6}) (?:is|may be) for sale|buy this domain
         domain (?:for sale|parked|expired)|parked domain
     """),
-    notice=any_of(r"""
+    message=any_of(r"""
         (?:this|the) (?:premium )?(?:domain|website)(?: name)?(?: \S+\.\w+)? (?:is|may be
             might be) (?:now |currently )?(?:for sale|available for (?:sale|purchase))
         [\w-]{1,63}\.[a-z]{2,8} (?:is|may be) (?:for sale|parked|available for (?:sale|purchase))
@@ -109,7 +109,7 @@ _PLACEHOLDER = Notice(
         50[0234] (?:internal server error|bad gateway|service (?:temporarily )?unavailable
             gateway time ?out)
     """),
-    notice=any_of(r"""
+    message=any_of(r"""
         if you (?:can )?(?:see|read|are seeing) this page.{0,60}server
         this is the default (?:\w+ ){0,2}page
         our new (?:web)?site is (?:coming|on its way|launching)
@@ -142,7 +142,7 @@ _BOT_CHECK = Notice(
         pardon our interruption|captcha|checking your browser|ddos guard|un (?:instant|momento)
         (?:nur )?einen moment|один момент|请稍候|安全验证|人机验证
     """),
-    notice=any_of(r"""
+    message=any_of(r"""
         (?:verify|verifying|confirm|prove|make sure|making sure|know
             check)(?: that)? you(?:'re| are) (?:not )?(?:a |an )?(?:real )?(?:human|robot|bot
         person)
@@ -183,7 +183,7 @@ DENIED = Notice(
         zugriff verweigert|accès (?:refusé|interdit)|acceso denegado|acesso negado|accesso negato
         toegang geweigerd|доступ (?:запрещ[её]н|ограничен)|访问被拒绝|拒绝访问
     """),
-    notice=any_of(r"""
+    message=any_of(r"""
         you (?:do not|don't) have (?:permission|authorization) to (?:access|view)
         you(?:'ve| have) been (?:temporarily )?(?:blocked|rate.limited)
         access to this (?:page|site|website|resource) (?:has been|is|was) (?:denied|blocked
@@ -217,7 +217,7 @@ CONSENT = Notice(
         bevor sie (?:zu \w+ )?(?:fortfahren|weitergehen)
         avant (?:de continuer|d accéder à \w+)|antes de (?:continuar|ir a \w+)|prima di continuare
     """),
-    notice=any_of(r"""
+    message=any_of(r"""
         (?:we|this (?:web)?site|our (?:web)?site)\b.{0,90}(?:uses?|store|access).{0,40}(?:cookies
             information on (?:a|your) device)
         (?:its|our) \d+ partners|(?:consent|agree) to (?:the |our )?use (?:of )?cookies
@@ -255,7 +255,7 @@ WALL = Notice(
         subscribe(?: now| to (?:read|continue))?|(?:members|subscribers) only|anmelden|anmeldung
         connexion|se connecter|iniciar sesión|entrar|accedi|inloggen|вход|войти|登录|ログイン|로그인
     """),
-    notice=any_of(r"""
+    message=any_of(r"""
         (?:subscribe|(?:log|sign) ?(?:in|up)|register|create an? (?:free )?account
             become a \w+)\b.{0,40} to (?:continue|keep reading|read|view|unlock|see|access)
         to (?:continue|keep) reading.{0,50}(?:subscri|log ?in|sign|regist)
@@ -296,7 +296,7 @@ SCRIPT_SHELL = Notice(
         r"|wird geladen|lädt|bitte warten|chargement|en cours|cargando|carregando|caricamento"
         r"|laden|загрузка|(?:正在)?加载中?|読み込み中|로딩 ?중)(?: please wait| \w+)?"
     ),
-    notice=any_of(r"""
+    message=any_of(r"""
         (?:please|need to|must|have to) (?:enable|turn on|activate|allow) (?:javascript|js\b)
         enable javascript (?:to|and|in your)
         javascript (?:is|seems to be|appears to be|has been|must be

@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 from turbohtml import Document
 
-from readcrawl.extraction.metadata import identity
+from readcrawl.extraction.metadata import declared_fields
 from readcrawl.extraction.metadata.bylines import find_byline
 from readcrawl.extraction.metadata.declarations import Declarations
-from readcrawl.extraction.metadata.plain import shorten
 from readcrawl.extraction.metadata.published import find_published
 from readcrawl.extraction.metadata.site_names import SiteNames
 from readcrawl.extraction.metadata.surroundings import Surroundings
+from readcrawl.extraction.metadata.text import shorten
 from readcrawl.extraction.metadata.titles import MAX_TITLE_LENGTH, find_headline
 
 _MAX_DESCRIPTION_LENGTH = 1000
@@ -32,21 +32,24 @@ class Metadata:
 
 def read_metadata(document: Document, url: str | None, base_url: str | None) -> Metadata:
     """Reads `document` without changing it. Relative addresses resolve against `base_url`."""
-    page = Declarations(document, url)
-    site_names = identity.site_names(page)
-    site = SiteNames(site_names or identity.masthead_names(page), page.host)
-    headline = find_headline(page, site)
-    around = Surroundings(document, headline.element)
-    lang = identity.language(page)
-    byline = find_byline(page, around, site)
+    declarations = Declarations(document, url)
+    site_names = declared_fields.site_names(declarations)
+    site = SiteNames(site_names or declared_fields.home_link_names(declarations), declarations.host)
+    headline = find_headline(declarations, site)
+    surroundings = Surroundings(document, headline.element)
+    lang = declared_fields.language(declarations)
+    byline = find_byline(declarations, surroundings, site)
     return Metadata(
         title=shorten(headline.text, MAX_TITLE_LENGTH) or None,
         byline=byline,
-        published_time=find_published(page, around, lang, signed=byline is not None),
+        published_time=find_published(
+            declarations, surroundings, lang, has_byline=byline is not None
+        ),
         site_name=site_names[0] if site_names else headline.site_name,
-        description=shorten(identity.description(page), _MAX_DESCRIPTION_LENGTH) or None,
+        description=shorten(declared_fields.description(declarations), _MAX_DESCRIPTION_LENGTH)
+        or None,
         lang=lang,
-        canonical_url=identity.canonical_url(page, base_url or url),
-        image=identity.lead_image(page, base_url or url),
-        kind=page.meta("og:type")[:30].lower() or None,
+        canonical_url=declared_fields.canonical_url(declarations, base_url or url),
+        image=declared_fields.lead_image(declarations, base_url or url),
+        kind=declarations.meta("og:type")[:30].lower() or None,
     )

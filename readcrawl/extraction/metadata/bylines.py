@@ -6,14 +6,14 @@ from itertools import islice
 
 from turbohtml import Element
 
+from readcrawl.extraction.metadata.author_names import CREDIT, is_capitalized, is_role, names_in
 from readcrawl.extraction.metadata.declarations import Declarations
 from readcrawl.extraction.metadata.lines import Line, read_lines
 from readcrawl.extraction.metadata.linked_data import Thing
 from readcrawl.extraction.metadata.months import MONTHS
-from readcrawl.extraction.metadata.names import CREDIT, is_capitalized, is_role, names_in
-from readcrawl.extraction.metadata.plain import plain, squeeze
 from readcrawl.extraction.metadata.site_names import SiteNames
 from readcrawl.extraction.metadata.surroundings import Surroundings, class_and_id
+from readcrawl.extraction.metadata.text import clean_value, comparison_key
 
 _MAX_NAMES = 20
 _MAX_MARKED_NODES = 80
@@ -43,46 +43,52 @@ _OPEN_LIST = re.compile(r"(?:[,&]|\b(?:and|und|et|y|e))$")
 _CONTINUED_LIST = re.compile(r"[,&]|(?:and|und|et|y|e)(?: |$)")
 
 
-def find_byline(page: Declarations, around: Surroundings, site: SiteNames) -> str | None:
-    names = next(filter(None, _candidates(page, around, site)), [])
-    distinct = {squeeze(name): name for name in names}
+def find_byline(
+    declarations: Declarations, surroundings: Surroundings, site: SiteNames
+) -> str | None:
+    names = next(filter(None, _candidates(declarations, surroundings, site)), [])
+    distinct = {comparison_key(name): name for name in names}
     return ", ".join(islice(distinct.values(), _MAX_NAMES)) or None
 
 
-def _candidates(page: Declarations, around: Surroundings, site: SiteNames) -> Iterator[list[str]]:
+def _candidates(
+    declarations: Declarations, surroundings: Surroundings, site: SiteNames
+) -> Iterator[list[str]]:
     """Each source's names, the most trusted first."""
 
     def apart_from_site(names: list[str]) -> list[str]:
         return [name for name in names if name not in site]
 
-    if page.is_catalogue:
+    if declarations.is_catalogue:
         return
-    yield [_given_name_first(name) for name in page.all_meta("citation_author")]
-    linked = _linked_names(page, page.linked.works)
+    yield [_given_name_first(name) for name in declarations.all_meta("citation_author")]
+    linked = _linked_names(declarations, declarations.linked.works)
     if declared := apart_from_site(linked):
-        shown = _credited_names(around, close_only=True)
-        yield shown if _says_more(shown, declared) else declared
-    yield _credited_names(around)
-    yield apart_from_site(_meta_names(page, _ARTICLE_AUTHOR_META))
-    in_meta = apart_from_site(_meta_names(page, _AUTHOR_META))
-    if page.is_article:
+        shown = _credited_names(surroundings, close_only=True)
+        yield shown if _is_fuller_credit(shown, declared) else declared
+    yield _credited_names(surroundings)
+    yield apart_from_site(_meta_names(declarations, _ARTICLE_AUTHOR_META))
+    in_meta = apart_from_site(_meta_names(declarations, _AUTHOR_META))
+    if declarations.is_article:
         yield in_meta
-    yield _marked_names(around)
-    yield _profile_names(page, around)
-    yield apart_from_site(_linked_names(page, page.linked.pages))
-    # Outside articles, this tag often names the site's owner.
+    yield _marked_names(surroundings)
+    yield _profile_names(declarations, surroundings)
+    yield apart_from_site(_linked_names(declarations, declarations.linked.pages))
+    # Outside articles, the author meta tag often names the site's owner.
     yield [name for name in in_meta if not site.resembles(name)]
     # An article may name the site itself as its author.
     yield linked
 
 
-def _says_more(shown: list[str], declared: list[str]) -> bool:
+def _is_fuller_credit(shown: list[str], declared: list[str]) -> bool:
     """Publishing systems declare one account, which may be a handle or one author of several."""
     if not shown or " " not in shown[0]:
         return False
     if " " not in declared[0]:
         return True
-    return len(shown) > len(declared) and squeeze(declared[0]) in squeeze("".join(shown))
+    return len(shown) > len(declared) and comparison_key(declared[0]) in comparison_key(
+        "".join(shown)
+    )
 
 
 def _given_name_first(name: str) -> str:
@@ -90,17 +96,19 @@ def _given_name_first(name: str) -> str:
     return "" if "://" in name else f"{given} {family}".strip()
 
 
-def _linked_names(page: Declarations, things: list[Thing]) -> list[str]:
+def _linked_names(declarations: Declarations, things: list[Thing]) -> list[str]:
     for thing in things[:5]:
-        credits = page.linked.names(thing, "author") or page.linked.names(thing, "creator")
+        credits = declarations.linked.names(thing, "author") or declarations.linked.names(
+            thing, "creator"
+        )
         if names := [name for credit in credits for name in names_in(credit)]:
             return names
     return []
 
 
-def _meta_names(page: Declarations, keys: tuple[str, ...]) -> list[str]:
+def _meta_names(declarations: Declarations, keys: tuple[str, ...]) -> list[str]:
     for key in keys:
-        values = page.all_meta(key)
+        values = declarations.all_meta(key)
         if key.startswith("dc"):
             values = [_given_name_first(it) if _INVERTED.match(it) else it for it in values]
         if names := [name for value in values for name in names_in(value)]:
@@ -108,8 +116,8 @@ def _meta_names(page: Declarations, keys: tuple[str, ...]) -> list[str]:
     return []
 
 
-def _credited_names(around: Surroundings, close_only: bool = False) -> list[str]:
-    for run, index in around.lines(close_only=close_only):
+def _credited_names(surroundings: Surroundings, close_only: bool = False) -> list[str]:
+    for run, index in surroundings.lines(close_only=close_only):
         line = run[index]
         credit = _CREDIT.search(line.text)
         if credit is None:
@@ -121,16 +129,16 @@ def _credited_names(around: Surroundings, close_only: bool = False) -> list[str]
         else:
             continue
         names = names_in(_list_from(line, piece, offset))
-        # A handle has no capitals to go by, but nothing follows it in its element.
+        # A user name may be in lower case, so it counts if it is its element's last word.
         is_handle = names == [line.pieces[piece][offset:]] and " " not in names[0]
         is_name = names and (is_handle or all(map(is_capitalized, names)))
-        if is_name and not around.is_aside(line.holders[piece]):
+        if is_name and not surroundings.is_aside(line.holders[piece]):
             return names
     return []
 
 
 def _list_from(line: Line, piece: int, offset: int = 0) -> str:
-    """The text from there to the first change of element that no "and" or comma bridges."""
+    """The text from `piece` to the end of its element, and on while "and" or a comma follows."""
     kept = [line.pieces[piece][offset:]]
     for index in range(piece + 1, len(line.pieces)):
         text = line.pieces[index]
@@ -141,8 +149,8 @@ def _list_from(line: Line, piece: int, offset: int = 0) -> str:
     return " ".join(kept)
 
 
-def _marked_names(around: Surroundings) -> list[str]:
-    for element in around.marked(*_MARKUP):
+def _marked_names(surroundings: Surroundings) -> list[str]:
+    for element in surroundings.select(*_MARKUP):
         marks = f"{class_and_id(element)} {element.attr('rel')} {element.attr('itemprop')}"
         if _AUTHOR_CLASS.search(marks) and (names := _element_names(element)):
             return names
@@ -151,7 +159,7 @@ def _marked_names(around: Surroundings) -> list[str]:
 
 def _element_names(element: Element) -> list[str]:
     named = element.select_one("[itemprop~=name], .fn, [rel~=author], [class*=name]")
-    if content := plain((named or element).attr("content")):
+    if content := clean_value((named or element).attr("content")):
         return names_in(content)
     for line in islice(read_lines(islice(element.descendants, _MAX_MARKED_NODES)), 4):
         for piece, holder in enumerate(line.holders[:6]):
@@ -165,7 +173,7 @@ def _element_names(element: Element) -> list[str]:
 
 
 def _opens_phrase(name: str, line: Line, piece: int) -> bool:
-    """Cutting "Get in touch" at its preposition does not leave a name."""
+    """Whether `name` is only the first word of a phrase, as "Get" is of "Get in touch"."""
     text = line.pieces[piece]
     return " " not in name and (text.startswith(f"{name} ") or line.is_prose)
 
@@ -178,20 +186,20 @@ def _is_bare_name(name: str) -> bool:
     return is_capitalized(name) and not (is_role(name) and len(name.split()) < 3)
 
 
-def _profile_names(page: Declarations, around: Surroundings) -> list[str]:
-    for run, index in around.lines():
+def _profile_names(declarations: Declarations, surroundings: Surroundings) -> list[str]:
+    for run, index in surroundings.lines():
         line = run[index]
         for piece, holder in enumerate(line.holders):
             link = holder.closest("a[href]")
             address = (link and link.attr("href")) or ""
-            if _PROFILE_LINK.search(address) and _is_on_site(address, page):
+            if _PROFILE_LINK.search(address) and _is_on_site(address, declarations):
                 names = names_in(_list_from(line, piece))
                 if not names or _opens_phrase(names[0], line, piece):
                     continue
-                if _is_bare_name(names[0]) and not around.is_aside(holder):
+                if _is_bare_name(names[0]) and not surroundings.is_aside(holder):
                     return names
     return []
 
 
-def _is_on_site(address: str, page: Declarations) -> bool:
-    return "//" not in address or page.host in address
+def _is_on_site(address: str, declarations: Declarations) -> bool:
+    return "//" not in address or declarations.host in address

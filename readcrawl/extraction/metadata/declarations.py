@@ -1,11 +1,11 @@
-"""Everything a page declares for machines, gathered once."""
+"""A page's <title>, meta tags, links and JSON-LD, gathered once."""
 
 from urllib.parse import urlsplit
 
 from turbohtml import Document, Namespace
 
 from readcrawl.extraction.metadata.linked_data import LinkedData
-from readcrawl.extraction.metadata.plain import plain
+from readcrawl.extraction.metadata.text import clean_value
 
 _MAX_REPEATS = 50
 _CATALOGUE_TYPES = ("collectionpage", "searchresultspage", "productgroup")
@@ -16,7 +16,7 @@ class Declarations:
         self.document = document
         self._meta = _meta_values(document)
         titles = (it for it in document.select("title") if it.namespace is Namespace.HTML)
-        self.title = next((plain(title.text) for title in titles), "")
+        self.title = next((clean_value(title.text) for title in titles), "")
         self.linked = LinkedData(it.text for it in document.select('script[type*="ld+json" i]'))
         self.host, self.path, self.is_home = _address_parts(url or self.link("canonical"))
         self.is_article = bool(
@@ -28,12 +28,16 @@ class Declarations:
         """The first value under the first of these names that has one."""
         for name in names:
             for value in self._meta.get(name, ()):
-                if text := plain(value):
+                if text := clean_value(value):
                     return text
         return ""
 
     def all_meta(self, name: str) -> list[str]:
-        return [text for value in self._meta.get(name, ())[:_MAX_REPEATS] if (text := plain(value))]
+        return [
+            text
+            for value in self._meta.get(name, ())[:_MAX_REPEATS]
+            if (text := clean_value(value))
+        ]
 
     def addresses(self, name: str) -> list[str]:
         """Meta values as written, since tidying them as text could change an address."""

@@ -5,17 +5,17 @@ from dataclasses import dataclass
 
 from turbohtml import Element, Node, Text
 
-from readcrawl.extraction.metadata.plain import INLINE_TAGS, UNREAD_TAGS, collapse
+from readcrawl.extraction.metadata.text import INLINE_TAGS, NON_TEXT_TAGS, collapse
 
 _PROSE_LENGTH = 160
 _MAX_PIECE_LENGTH = 400
 _MAX_INLINE_DEPTH = 20
-_SKIPPED_TAGS = UNREAD_TAGS | {"nav", "figcaption", "blockquote", "pre", "option", "title"}
+_SKIPPED_TAGS = NON_TEXT_TAGS | {"nav", "figcaption", "blockquote", "pre", "option", "title"}
 
 
 @dataclass(slots=True)
 class Line:
-    """Each piece is one text node's words, and the holder at its index is that node's parent."""
+    """`pieces[i]` is the text of one text node, and `holders[i]` is that node's parent."""
 
     pieces: list[str]
     holders: list[Element]

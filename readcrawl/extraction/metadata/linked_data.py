@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Iterable
 from typing import Any
 
-from readcrawl.extraction.metadata.plain import plain
+from readcrawl.extraction.metadata.text import clean_value
 
 Thing = dict[str, Any]
 
@@ -19,7 +19,7 @@ _DECODER = json.JSONDecoder(strict=False)
 
 
 class LinkedData:
-    """Only things that describe the page itself count: lists, comments and reviews of it do not."""
+    """The things that describe the page itself, without its lists, comments and reviews."""
 
     def __init__(self, scripts: Iterable[str]) -> None:
         things = _top_things([_decode(script) for script in scripts])
@@ -29,6 +29,7 @@ class LinkedData:
             for described in (thing, *values_of(thing.get("author")), thing.get("publisher")):
                 self._remember(described)
         self.types = {name for name, _ in self._typed}
+        # Articles, posts, recipes and the like: schema.org's creative works.
         self.works = self._works()
         self.pages = [thing for name, thing in self._typed if _PAGE_TYPE.search(name)]
 
@@ -76,7 +77,7 @@ def types_of(thing: Thing) -> list[str]:
 
 def text_of(thing: Thing, key: str) -> str:
     for value in values_of(thing.get(key)):
-        if text := plain(value.get("@value") if isinstance(value, dict) else value):
+        if text := clean_value(value.get("@value") if isinstance(value, dict) else value):
             return text
     return ""
 
@@ -87,7 +88,7 @@ def first_text(things: Iterable[Thing], key: str) -> str:
 
 def _name_of(value: object) -> str:
     if not isinstance(value, dict):
-        return plain(value)
+        return clean_value(value)
     parts = (text_of(value, key) for key in ("givenName", "familyName"))
     return text_of(value, "name") or " ".join(filter(None, parts))
 

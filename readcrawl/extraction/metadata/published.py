@@ -11,8 +11,8 @@ from readcrawl.extraction.metadata.dates import find_dates, parse_date
 from readcrawl.extraction.metadata.declarations import Declarations
 from readcrawl.extraction.metadata.lines import Line
 from readcrawl.extraction.metadata.linked_data import Thing, first_text, text_of
-from readcrawl.extraction.metadata.plain import short_text
 from readcrawl.extraction.metadata.surroundings import Surroundings, class_and_id
+from readcrawl.extraction.metadata.text import short_text
 
 _PUBLICATION_META = (
     *("article:published_time", "og:article:published_time", "og:published_time"),
@@ -26,7 +26,7 @@ _MICRODATA = ("[itemprop~=datePublished]", "time[pubdate]")
 _DATE_MARKUP = ("time", "[class*=date i]", "abbr.published", "span.published")
 _MAX_WORDS_BESIDE = 14
 _MAX_LABEL_LENGTH = 30
-_STANDING_PAGE_DAYS = 365
+_EVERGREEN_DAYS = 365
 _UPDATE = re.compile(
     r"updat|modifi|edited|revis|reviewed|current as|aktualis|geändert|\bstand\b|mise? à jour"
     r"|a[ck]tualiz|atualiz|aggiorna|bijgewerkt|uppdater|обновл|оновл|güncel|更新|修改|수정"
@@ -42,54 +42,55 @@ _DATED_PATH = re.compile(r"/((?:19|20)\d\d)[/-](\d\d?)[/-](\d\d?)(?=[/-]|$)")
 
 
 @dataclass(frozen=True, slots=True)
-class _Shown:
+class _ShownDate:
     iso: str
     is_update: bool
     words_beside: int = 0
 
 
 def find_published(
-    page: Declarations, around: Surroundings, lang: str | None, signed: bool
+    declarations: Declarations, surroundings: Surroundings, lang: str | None, has_byline: bool
 ) -> str | None:
-    """`signed` is whether the page has a byline."""
-    if page.is_catalogue:
+    if declarations.is_catalogue:
         return None
-    if declared := _declared(page, around, lang):
-        return _shown_earlier(declared, around, lang) or declared
+    if declared := _declared(declarations, surroundings, lang):
+        return _shown_earlier(declared, surroundings, lang) or declared
     update = None
-    for shown in _near_headline(around, lang):
+    for shown in _near_headline(surroundings, lang):
         if not shown.is_update:
             return shown.iso
         update = update or shown.iso
-    in_markup = _in_markup(around, lang, signed or page.is_article)
+    in_markup = _in_markup(surroundings, lang, has_byline or declarations.is_article)
     return (
-        _path_date(page)
-        or _page_date(page, lang, signed)
-        or parse_date(page.meta(*_VAGUE_META), lang)
+        _path_date(declarations)
+        or _page_date(declarations, lang, has_byline)
+        or parse_date(declarations.meta(*_VAGUE_META), lang)
         or next((shown.iso for shown in in_markup if not shown.is_update), None)
         # With no other date, the one under the headline is when this text was published.
         or update
     )
 
 
-def _path_date(page: Declarations) -> str | None:
-    match = _DATED_PATH.search(page.path)
+def _path_date(declarations: Declarations) -> str | None:
+    match = _DATED_PATH.search(declarations.path)
     return parse_date("-".join(match.groups()), None) if match else None
 
 
-def _declared(page: Declarations, around: Surroundings, lang: str | None) -> str | None:
-    values = (page.meta(name) for name in _PUBLICATION_META)
+def _declared(
+    declarations: Declarations, surroundings: Surroundings, lang: str | None
+) -> str | None:
+    values = (declarations.meta(name) for name in _PUBLICATION_META)
     in_meta = next(filter(None, (parse_date(value, lang) for value in values if value)), None)
-    linked = _linked_date(page.linked.works, lang)
+    linked = _linked_date(declarations.linked.works, lang)
     if linked and in_meta and in_meta.startswith(linked):
         return in_meta
-    in_markup = (_element_date(element, lang) for element in around.marked(*_MICRODATA))
+    in_markup = (_element_date(element, lang) for element in surroundings.select(*_MICRODATA))
     return linked or in_meta or next(filter(None, in_markup), None)
 
 
-def _shown_earlier(declared: str, around: Surroundings, lang: str | None) -> str | None:
+def _shown_earlier(declared: str, surroundings: Surroundings, lang: str | None) -> str | None:
     """Site generators often declare the latest build or import while showing the true date."""
-    for shown in _near_headline(around, lang, close_only=True):
+    for shown in _near_headline(surroundings, lang, close_only=True):
         if not shown.is_update:
             # A day's difference is a matter of time zones.
             earlier = _days_between(shown.iso, declared) > 1 and shown.words_beside <= 6
@@ -97,12 +98,12 @@ def _shown_earlier(declared: str, around: Surroundings, lang: str | None) -> str
     return None
 
 
-def _page_date(page: Declarations, lang: str | None, signed: bool) -> str | None:
-    """An unsigned page that is rewritten for years has a creation date but no publication."""
-    created = _linked_date(page.linked.pages, lang)
-    modified = parse_date(first_text(page.linked.pages, "dateModified"), lang)
-    standing = created and modified and _days_between(created, modified) > _STANDING_PAGE_DAYS
-    return None if standing and not signed else created
+def _page_date(declarations: Declarations, lang: str | None, has_byline: bool) -> str | None:
+    """The JSON-LD date of the page, unless it has no byline and was edited for over a year."""
+    created = _linked_date(declarations.linked.pages, lang)
+    modified = parse_date(first_text(declarations.linked.pages, "dateModified"), lang)
+    is_evergreen = created and modified and _days_between(created, modified) > _EVERGREEN_DAYS
+    return None if is_evergreen and not has_byline else created
 
 
 def _days_between(start: str, end: str) -> int:
@@ -124,9 +125,9 @@ def _attribute_date(element: Element, lang: str | None) -> str | None:
 
 
 def _near_headline(
-    around: Surroundings, lang: str | None, close_only: bool = False
-) -> Iterator[_Shown]:
-    for run, index in around.lines(close_only=close_only):
+    surroundings: Surroundings, lang: str | None, close_only: bool = False
+) -> Iterator[_ShownDate]:
+    for run, index in surroundings.lines(close_only=close_only):
         for label, iso, holder, words_beside in _dates_in(run[index], lang):
             if not label and index and len(run[index - 1].text) < _MAX_LABEL_LENGTH:
                 label = "" if re.search(r"\d", run[index - 1].text) else run[index - 1].text
@@ -136,8 +137,8 @@ def _near_headline(
             is_sentence = words_beside > 2 and run[index].text.endswith(".")
             if is_sentence and not (_PUBLICATION.search(label) or _UPDATE.search(label)):
                 continue
-            if not around.is_aside(holder):
-                yield _Shown(iso, _is_update(label, holder), words_beside)
+            if not surroundings.is_aside(holder):
+                yield _ShownDate(iso, _is_update(label, holder), words_beside)
 
 
 def _dates_in(line: Line, lang: str | None) -> Iterator[tuple[str, str, Element, int]]:
@@ -159,8 +160,10 @@ def _dates_in(line: Line, lang: str | None) -> Iterator[tuple[str, str, Element,
                 yield " ".join(line.pieces[: index + 1])[-_MAX_LABEL_LENGTH * 2 :], exact, holder, 0
 
 
-def _in_markup(around: Surroundings, lang: str | None, is_article: bool) -> Iterator[_Shown]:
-    for element in around.marked(*_DATE_MARKUP if is_article else ["time"]):
+def _in_markup(
+    surroundings: Surroundings, lang: str | None, is_article: bool
+) -> Iterator[_ShownDate]:
+    for element in surroundings.select(*_DATE_MARKUP if is_article else ["time"]):
         text = short_text(element, 100)
         found = _attribute_date(element, lang) or parse_date(text, lang)
         if not found or element.closest("body > footer, body > header, aside"):
@@ -169,7 +172,7 @@ def _in_markup(around: Surroundings, lang: str | None, is_article: bool) -> Iter
         label = (context.partition(text)[0] if text else "")[-_MAX_LABEL_LENGTH:]
         label = (label + re.split(r"\d", text)[0]).lower()
         if not _OTHER_EVENT.search(f"{label} {class_and_id(element)}"):
-            yield _Shown(found, _is_update(label, element))
+            yield _ShownDate(found, _is_update(label, element))
 
 
 def _is_update(label: str, element: Element) -> bool:

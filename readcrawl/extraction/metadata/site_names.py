@@ -2,7 +2,7 @@
 
 import re
 
-from readcrawl.extraction.metadata.plain import squeeze
+from readcrawl.extraction.metadata.text import comparison_key
 
 SEPARATOR = re.compile(
     r"( [-–—·•»«›>/~]{1,2} | ?\|+ ?|｜| ?:: | : |: |(?<=[\u3000-\u9fff\uff01-\uff1f])[-_])"
@@ -14,17 +14,17 @@ _MAX_EXTRA_LETTERS = 16
 
 class SiteNames:
     def __init__(self, declared: list[str], host: str) -> None:
-        labels = [squeeze(label) for label in host.split(".")]
+        labels = [comparison_key(label) for label in host.split(".")]
         parts = [part for name in declared for part in (name, SEPARATOR.split(name)[0])]
-        self._keys = {*map(squeeze, parts), *labels[:-1][-2:], "".join(labels)} - {""}
+        self._keys = {*map(comparison_key, parts), *labels[:-1][-2:], "".join(labels)} - {""}
 
     def __contains__(self, text: str) -> bool:
-        key = squeeze(text)
+        key = comparison_key(text)
         return key in self._keys or key.removeprefix("the") in self._keys
 
     def resembles(self, text: str) -> bool:
         """Also true of a shortened name, a lengthened one, and one that the domain abbreviates."""
-        key, parts = squeeze(text), text.split()
+        key, parts = comparison_key(text), text.split()
         initials = "".join(part[0] for part in parts if part[0].isupper()).lower()
         if text in self or (len(initials) > 2 and initials in self._keys):
             return True

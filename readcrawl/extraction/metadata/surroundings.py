@@ -8,7 +8,7 @@ from itertools import islice
 from turbohtml import Document, Element, Node
 
 from readcrawl.extraction.metadata.lines import Line, read_lines
-from readcrawl.extraction.metadata.plain import short_text
+from readcrawl.extraction.metadata.text import short_text
 
 _MAX_NODES_AFTER = 700
 _MAX_LINES_AFTER = 40
@@ -38,17 +38,17 @@ class Surroundings:
         self._distances: dict[Node, int] = {node: i for i, node in enumerate(ancestors)}
         # A wrapper called "sidebar-layout" or "comments-open" holds the article too.
         self._aside: dict[Node, bool] = dict.fromkeys(ancestors, False)
-        self._unread = _lines_after(document, headline)
+        self._remaining = _lines_after(document, headline)
 
     @cached_property
     def below(self) -> list[Line]:
         """The lines just under the headline."""
-        return list(islice(self._unread, _CLOSE_LINES))
+        return list(islice(self._remaining, _CLOSE_LINES))
 
     @cached_property
     def further(self) -> list[Line]:
-        """Those, and the lines that follow them a little way into the text."""
-        return self.below + list(self._unread)
+        """The lines of `below` and those after them, a little way into the text."""
+        return self.below + list(self._remaining)
 
     @cached_property
     def above(self) -> list[Line]:
@@ -58,13 +58,13 @@ class Surroundings:
         return list(read_lines(reversed(nodes)))[-_MAX_LINES_BEFORE:]
 
     def lines(self, *, close_only: bool = False) -> Iterator[tuple[list[Line], int]]:
-        """Each short line, as its run and its index there, the likeliest places first."""
+        """Each short line, as a list of lines and its index in it. The likeliest come first."""
         yield from _short_lines(self.below, 0)
         yield from _short_lines(self.above, 0)
         if not close_only:
             yield from _short_lines(self.further, _CLOSE_LINES)
 
-    def marked(self, *selectors: str) -> Iterator[Element]:
+    def select(self, *selectors: str) -> Iterator[Element]:
         """The matches that belong to the article, those nearest the headline first."""
         # One query for each selector is faster than a list, as only then are tag names indexed.
         matches = (self.document.select(selector)[:_MAX_MARKED] for selector in selectors)
@@ -75,14 +75,14 @@ class Surroundings:
                 yield element
 
     def is_aside(self, element: Element) -> bool:
-        """Whether the element is in a comment, a teaser for another page or other furniture."""
-        return self._in_furniture(element) or self._in_teaser(element)
+        """Whether the element is in a comment, a teaser for another page or other boilerplate."""
+        return self._in_boilerplate(element) or self._in_teaser(element)
 
     def _distance(self, element: Element) -> int:
         distances = self._distances
         return next((distances[node] for node in element.ancestors if node in distances), 0)
 
-    def _in_furniture(self, element: Element) -> bool:
+    def _in_boilerplate(self, element: Element) -> bool:
         path: list[Node] = []
         node: Node | None = element
         verdict = False
@@ -91,7 +91,7 @@ class Surroundings:
                 verdict = self._aside[node]
                 break
             path.append(node)
-            if verdict := _is_furniture(node):
+            if verdict := _is_boilerplate(node):
                 break
             node = node.parent
         self._aside.update(dict.fromkeys(path, verdict))
@@ -113,7 +113,7 @@ class Surroundings:
 
 
 def _lines_after(document: Document, headline: Element | None) -> Iterator[Line]:
-    """Not a method: left unfinished, it would keep its owner and the whole page in a cycle."""
+    """Not a method: a suspended generator with `self` would keep the page in a reference cycle."""
     if headline:
         nodes = headline.following
     elif start := document.select_one("article, main") or document.select_one("body"):
@@ -132,7 +132,7 @@ def class_and_id(element: Element) -> str:
     return f"{element.attr('class') or ''} {element.attr('id') or ''}"[:300].lower()
 
 
-def _is_furniture(element: Element) -> bool:
+def _is_boilerplate(element: Element) -> bool:
     if element.tag in _ASIDE_TAGS:
         return True
     names = class_and_id(element)

@@ -9,7 +9,7 @@ _SAMPLE = 2000
 
 
 def direction_of(blocks: list[Block], text: str) -> str | None:
-    """The script decides where it is plain; otherwise what the page declares around the text."""
+    """ "rtl" if most letters are of such a script; otherwise the nearest `dir` attribute."""
     sample = text[:_SAMPLE]
     if not sample.isascii() and len(_RIGHT_TO_LEFT.findall(sample)) * 2 > sum(
         map(str.isalpha, sample)

@@ -6,7 +6,7 @@ from html import escape
 from turbohtml import Element
 
 from readcrawl.extraction.blocks.outline import Piece
-from readcrawl.extraction.blocks.walk import WHOLE_TAGS
+from readcrawl.extraction.blocks.walk import ATOMIC_TAGS
 from readcrawl.extraction.elements import images, maths, video
 from readcrawl.extraction.output.links import Links
 
@@ -37,8 +37,8 @@ def write_inline(pieces: list[Piece], links: Links, *, in_heading: bool) -> tupl
         elif piece is None:
             if stack:
                 _close(html, *stack.pop())
-        elif piece.tag in WHOLE_TAGS:
-            markup, words = _whole(piece, links)
+        elif piece.tag in ATOMIC_TAGS:
+            markup, words = _atomic(piece, links)
             html.append(markup)
             text.append(words)
         else:
@@ -101,7 +101,7 @@ def _close(html: list[str], start: int, end: str) -> None:
         html.append(end)
 
 
-def _whole(element: Element, links: Links) -> tuple[str, str]:
+def _atomic(element: Element, links: Links) -> tuple[str, str]:
     tag = element.tag
     if tag in ("br", "hr"):
         return f"<{tag}>", _BREAK

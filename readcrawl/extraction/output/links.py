@@ -17,7 +17,7 @@ _PENDING_ANCHOR = re.compile(r'<span id="\x01(\d+)"></span>')
 
 
 class Links:
-    """Which ids and same-page links survive is known only at the end, so they are written last."""
+    """Ids and same-page links get placeholders, as only the end shows which of them are kept."""
 
     def __init__(self, url: str | None, base: str | None) -> None:
         self._page = url.partition("#")[0] if url else None
@@ -54,7 +54,7 @@ class Links:
     def anchor(self, identifier: str | None) -> str:
         return f"<span{self.id_attribute(identifier)}></span>" if identifier else ""
 
-    def written_into(self, html: str) -> str:
+    def fill_placeholders(self, html: str) -> str:
         """Ids get a prefix, so that they cannot clash with those of a page that shows them."""
         written = {self._ids[int(number)] for number in _PENDING_ID.findall(html)}
         live = written & {fragment for fragment, _ in self._fragments}

@@ -42,8 +42,8 @@ _LANGUAGE_CLASS = re.compile(f"language-{LANGUAGE}")
 _OTHER_SCHEME = re.compile(r"(?!https?:)[^/?#]*:", re.I)
 _LINK_SCHEME = re.compile("mailto:|tel:", re.I)
 
-# nh3 reads to the end of a text or value for each character that it escapes. So a long text is
-# cut by comments, which it removes, and never inside an entity.
+# nh3's time grows with the square of a text's length when it has much to escape. So a long text
+# is split, never inside an entity, by empty comments, which nh3 then removes.
 _LONG_TEXT = re.compile(r">[^<>]{10000,}")
 _STRETCH = re.compile(r".{1,4000}[^&]{0,40}", re.S)
 _LONGEST_VALUE = 20_000

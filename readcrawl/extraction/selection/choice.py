@@ -1,4 +1,4 @@
-"""From the scorer's chances to a choice of blocks, with readability-lxml as second opinion."""
+"""From the blocks' scores to a choice of blocks, with readability-lxml as second opinion."""
 
 from dataclasses import dataclass
 from itertools import compress
@@ -10,7 +10,7 @@ from readcrawl.extraction.metadata import Metadata
 from readcrawl.extraction.selection.scorer import Scorer, shipped_scorer
 from readcrawl.model import weighted_length
 
-_LOWEST_BAR, _HIGHEST_BAR = 0.1, 0.7
+_LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.1, 0.7
 _STEEPNESS = 12
 _SURE, _NEARLY_SURE = 0.98, 0.95
 _SHORT = 250
@@ -35,21 +35,23 @@ def choose(outline: Outline, metadata: Metadata, extractor: str, scorer: Scorer 
     scores = (scorer or shipped_scorer()).score(outline, metadata)
     texts = [block.text for block in outline.blocks]
     lengths = np.fromiter(map(len, texts), dtype=np.float64)
-    chosen, confidence = _cut(np.array(scores), lengths)
+    chosen, confidence = _above_threshold(np.array(scores), lengths)
     is_short = (
         lengths @ chosen < _SHORT and weighted_length("".join(compress(texts, chosen))) < _SHORT
     )
     ask = (is_short or confidence < _UNSURE) and len(texts) <= _MOST_BLOCKS_FOR_A_SECOND_OPINION
     if ask:
         votes = _WEIGHT_OF_SECOND_OPINION * np.array(_second_opinion(outline))
-        chosen, _ = _cut(np.array(scores) * (1 - _WEIGHT_OF_SECOND_OPINION) + votes, lengths)
+        chosen, _ = _above_threshold(
+            np.array(scores) * (1 - _WEIGHT_OF_SECOND_OPINION) + votes, lengths
+        )
     if metadata.kind == "article":
         _drop_stragglers(outline, scores, chosen)
     return Choice(chosen, scores, ask)
 
 
 def _drop_stragglers(outline: Outline, scores: list[float], chosen: list[bool]) -> None:
-    """An article has one body. What lies outside the sure part of it must be nearly sure too."""
+    """After the box that holds the surest paragraphs, only blocks with very high scores stay."""
     core = [
         at for at, score in enumerate(scores) if score > _SURE and len(outline.blocks[at].text) > 80
     ]
@@ -67,13 +69,15 @@ def _second_opinion(outline: Outline) -> list[bool]:
     return select_with_readability(outline)
 
 
-def _cut(chances: np.ndarray, lengths: np.ndarray) -> tuple[list[bool], float]:
-    """The likely blocks, and the F1 that the chances lead one to expect of them.
+def _above_threshold(chances: np.ndarray, lengths: np.ndarray) -> tuple[list[bool], float]:
+    """The blocks to keep, and the expected F1 score of that choice.
 
-    A doubtful block is worth more to a doubtful result, so the bar falls with the expected F1.
+    The threshold falls with the expected F1: when the scorer is unsure, it keeps more.
     """
     expected = chances * lengths
     likely = chances >= chances.max() / 2
     confidence = float(2 * expected @ likely / (lengths @ likely + expected.sum() + 1))
-    bar = _LOWEST_BAR + (_HIGHEST_BAR - _LOWEST_BAR) * confidence**_STEEPNESS
-    return (chances >= min(bar, max(0.7 * chances.max(), 0.04))).tolist(), confidence
+    threshold = (
+        _LOWEST_THRESHOLD + (_HIGHEST_THRESHOLD - _LOWEST_THRESHOLD) * confidence**_STEEPNESS
+    )
+    return (chances >= min(threshold, max(0.7 * chances.max(), 0.04))).tolist(), confidence

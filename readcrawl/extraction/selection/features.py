@@ -50,7 +50,7 @@ class Bags:
 class Features:
     """Rows are the blocks that have text. A group is a box with two or more of them.
 
-    Boxes with the same rows are one group, and a box with one row lends that row its names.
+    Boxes with the same rows are one group. The class names of a box with one row go to that row.
     Group 0 is the page.
     """
 

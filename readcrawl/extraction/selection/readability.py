@@ -10,17 +10,17 @@ from readability import Document
 from readability.readability import Unparseable
 
 from readcrawl.extraction.blocks.outline import Block, Box, Kind, Outline
-from readcrawl.extraction.selection.furniture import discussion_of
+from readcrawl.extraction.selection.boilerplate import find_comments
 from readcrawl.model import weighted_length
 
 # Each block's text starts with its number between two private-use characters.
 _MARK = re.compile("\ue000(\\d+)\ue001")
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ue000\ufffe\uffff]")
 _KNOWN_TAG = re.compile("[a-z][a-z0-9]*")
-# It drops these with everything inside, and whole pages are wrapped in them.
+# readability-lxml drops these with everything inside, and whole pages are wrapped in them.
 _WRAPPERS = frozenset({"form", "noscript", "dialog", "object"})
 _COMMAS = str.maketrans("、，،", ",,,")
-# Its time grows with the square of the depth.
+# readability-lxml's time grows with the square of the depth.
 _MAX_DEPTH = 60
 
 logging.getLogger("readability").setLevel(logging.CRITICAL)
@@ -41,7 +41,7 @@ def select_with_readability(outline: Outline) -> list[bool]:
 
 
 def _join_parts(blocks: list[Block], kept: list[bool]) -> None:
-    """It takes one container, and adverts cut many articles into several that look alike."""
+    """Adds the containers that look like the chosen one, as adverts split many articles."""
     chosen = list(compress(blocks, kept))
     if not chosen:
         return
@@ -63,7 +63,7 @@ def _look(box: Box) -> list[tuple[str, str | None]]:
 def _tree(outline: Outline) -> lxml.html.HtmlElement:
     page = lxml.html.Element("html")
     copies: dict[Box | None, tuple[lxml.html.HtmlElement, int]] = {None: (page, 0)}
-    discussion = discussion_of(outline, [len(block.text) > 80 for block in outline.blocks])
+    discussion = find_comments(outline, [len(block.text) > 80 for block in outline.blocks])
     for index, block in enumerate(outline.blocks):
         if discussion[index]:
             continue
@@ -87,7 +87,7 @@ def _tree(outline: Outline) -> lxml.html.HtmlElement:
 def _copy(box: Box, parent: lxml.html.HtmlElement) -> lxml.html.HtmlElement:
     plain = box.tag in _WRAPPERS or not _KNOWN_TAG.fullmatch(box.tag)
     copy = SubElement(parent, "div" if plain else box.tag)
-    # It drops headings whose class holds a word such as "header".
+    # readability-lxml drops headings whose class holds a word such as "header".
     for name in () if box.tag[1:].isdigit() else ("class", "id"):
         if value := box.element.attr(name):
             copy.set(name, _NOT_XML.sub("", value))
@@ -96,7 +96,7 @@ def _copy(box: Box, parent: lxml.html.HtmlElement) -> lxml.html.HtmlElement:
 
 def _fill(element: lxml.html.HtmlElement, index: int, block: Block) -> None:
     text = _NOT_XML.sub("", block.text).translate(_COMMAS)
-    # It counts characters and commas, and would pass over a short Chinese paragraph.
+    # Padded, because readability-lxml counts characters and would skip a Chinese paragraph.
     text += "x" * (weighted_length(text) - len(text))
     plain = int(len(text) * max(0, 1 - block.link_length / len(block.text)))
     mark = f"\ue000{index}\ue001"

@@ -1,4 +1,7 @@
-"""Rules that either selector's choice passes through: furniture out, structure back in."""
+"""Corrects either selector's choice: drops boilerplate, and restores headings, lists and notes.
+
+A block's "flow" is the nearest box around it that holds kept text.
+"""
 
 import re
 from urllib.parse import unquote
@@ -6,9 +9,9 @@ from urllib.parse import unquote
 from turbohtml import Element
 
 from readcrawl.extraction.blocks.outline import HEADINGS, Block, Box, Kind, Outline
-from readcrawl.extraction.selection.furniture import discussion_of, furniture_of
+from readcrawl.extraction.selection.boilerplate import find_boilerplate, find_comments
+from readcrawl.extraction.selection.kept_lengths import KeptLengths
 from readcrawl.extraction.selection.media import restore_media
-from readcrawl.extraction.selection.shares import Shares
 
 _NOTE_MARK = re.compile(r"[\[(]?(note |n ?)?(\d{1,3}|[a-z]|[ivx]{1,5}|[*†‡§]{1,3})[\])]?")
 _STRUCTURE_TAGS = HEADINGS | {"li", "dt", "dd", "blockquote", "summary"}
@@ -19,28 +22,30 @@ _CODE_REACH = 4
 _WHOLE_OR_NOTHING = frozenset({"ul", "ol", "dl", "blockquote"})
 
 
-def mend(outline: Outline, chosen: list[bool], *, is_thread: bool) -> list[bool]:
+def apply_rules(outline: Outline, chosen: list[bool], *, is_thread: bool) -> list[bool]:
     blocks = outline.blocks
-    furniture = furniture_of(outline, chosen)
+    boilerplate = find_boilerplate(outline, chosen)
     if not is_thread:
-        furniture = [a or b for a, b in zip(furniture, discussion_of(outline, chosen), strict=True)]
+        boilerplate = [
+            a or b for a, b in zip(boilerplate, find_comments(outline, chosen), strict=True)
+        ]
     kept = [
         keep and not unwanted and block.kind is not Kind.MEDIA
-        for block, keep, unwanted in zip(blocks, chosen, furniture, strict=True)
+        for block, keep, unwanted in zip(blocks, chosen, boilerplate, strict=True)
     ]
     if not any(kept):
         return kept
     _drop_foreign_notices(outline, kept)
-    _complete_lists(outline, kept, furniture)
-    _restore_structure(outline, kept, furniture)
+    _complete_lists(outline, kept, boilerplate)
+    _restore_structure(outline, kept, boilerplate)
     _restore_footnotes(outline, kept)
-    restore_media(outline, kept, furniture)
+    restore_media(outline, kept, boilerplate)
     _drop_empty_sections(blocks, kept)
     return kept
 
 
 def _drop_foreign_notices(outline: Outline, kept: list[bool]) -> None:
-    """English set apart from an article in another script is the site speaking, not the author."""
+    """Latin text outside the box of an article in another script is a notice from the site."""
     blocks = outline.blocks
     indexes = [at for at, keep in enumerate(kept) if keep and blocks[at].kind is Kind.TEXT]
     native = [at for at in indexes if _is_other_script(blocks[at].text)]
@@ -55,16 +60,16 @@ def _is_other_script(text: str) -> bool:
     return not text.isascii() and len(text.encode("latin-1", "ignore")) * 2 < len(text)
 
 
-def _complete_lists(outline: Outline, kept: list[bool], furniture: list[bool]) -> None:
-    shares = Shares(outline.blocks, kept)
+def _complete_lists(outline: Outline, kept: list[bool], boilerplate: list[bool]) -> None:
+    lengths = KeptLengths(outline.blocks, kept)
     for box in outline.boxes:
-        if box.tag in _WHOLE_OR_NOTHING and shares.kept(box) * 2 > shares.total(box):
+        if box.tag in _WHOLE_OR_NOTHING and lengths.kept(box) * 2 > lengths.total(box):
             for index in range(box.start, box.end):
                 block = outline.blocks[index]
                 inner = block.box if block.box.tag != "p" else block.box.parent or block.box
                 if inner.tag == "footer" and box.tag == "blockquote":
                     inner = box
-                if inner.tag in _STRUCTURE_TAGS and not furniture[index] and block.text:
+                if inner.tag in _STRUCTURE_TAGS and not boilerplate[index] and block.text:
                     kept[index] = kept[index] or _is_within_plain_list(inner, box)
 
 
@@ -76,20 +81,20 @@ def _is_within_plain_list(inner: Box, whole: Box) -> bool:
     return box is whole
 
 
-def _restore_structure(outline: Outline, kept: list[bool], furniture: list[bool]) -> None:
-    """What stands in the flow of the kept text belongs to it, however short or odd it is."""
+def _restore_structure(outline: Outline, kept: list[bool], boilerplate: list[bool]) -> None:
+    """Restores headings, listings, tables and short lines that stand among the kept text."""
     blocks = outline.blocks
-    shares = Shares(blocks, kept)
-    first, last = shares.first, shares.last
+    lengths = KeptLengths(blocks, kept)
+    first, last = lengths.first, lengths.last
     for index, block in enumerate(blocks[first : last + _CODE_REACH], first):
-        if kept[index] or furniture[index] or block.kind is Kind.MEDIA:
+        if kept[index] or boilerplate[index] or block.kind is Kind.MEDIA:
             continue
-        flow = shares.nearest_kept(block.box)
-        while flow.parent and flow.names.isspace() and shares.total(flow) < _SMALL_BOX:
+        flow = lengths.nearest_kept(block.box)
+        while flow.parent and flow.names.isspace() and lengths.total(flow) < _SMALL_BOX:
             flow = flow.parent
-        if shares.kept(flow) < 0.6 * shares.total(flow):
+        if lengths.kept(flow) < 0.6 * lengths.total(flow):
             continue
-        between = shares.surrounds(flow, index)
+        between = lengths.surrounds(flow, index)
         mostly_link = block.link_length * 2 > len(block.text)
         if block.kind is not Kind.TEXT:
             kept[index] = between or block.kind is Kind.CODE
@@ -113,7 +118,7 @@ def _links_to_itself(block: Block) -> bool:
 
 
 def _is_plain_child(box: Box, flow: Box) -> bool:
-    """Reached from the flow through paragraphs, lists and quotations that bear no names."""
+    """Whether only paragraphs, lists and quotations with no class or id lie between the two."""
     inner: Box | None = box
     while inner and inner is not flow:
         in_quotation = inner.parent and inner.parent.tag == "blockquote"
@@ -156,7 +161,7 @@ def _restore_footnotes(outline: Outline, kept: list[bool]) -> None:
 
 
 def _drop_empty_sections(blocks: list[Block], kept: list[bool]) -> None:
-    """A heading at the very end has lost whatever it introduced."""
+    """Drops headings at the very end, since the text under them was not kept."""
     indexes = [index for index, keep in enumerate(kept) if keep]
     while len(indexes) > 1 and blocks[indexes[-1]].box.tag in HEADINGS:
         kept[indexes.pop()] = False

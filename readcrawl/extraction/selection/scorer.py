@@ -16,10 +16,10 @@ from readcrawl.extraction.selection.network import Array, Inputs, logits_by_roun
 
 MODEL_FILE = "model.npz"
 
-# The products are too small to share out, and idle BLAS threads spin on every other core.
+# The matrices are too small to gain from threads, and idle BLAS threads keep other cores busy.
 _BLAS = ThreadpoolController().select(user_api="blas")
-# The limit is the process's, so two threads must not set and restore it across each other.
-_BLAS_TURN = threading.Lock()
+# The thread limit applies to the whole process, so only one thread at a time may change it.
+_BLAS_LOCK = threading.Lock()
 
 
 class _NumPy:
@@ -69,7 +69,7 @@ class Scorer:
         """For each block, the chance that it is part of the article."""
         scores = np.zeros(len(outline.blocks))
         if features := features_of(outline, metadata, self._numbers.get):
-            with _BLAS_TURN, _BLAS.limit(limits=1):
+            with _BLAS_LOCK, _BLAS.limit(limits=1):
                 logits = logits_by_round(self._weights, Inputs.of(features), _NumPy())[-1]
             scores[features.block_of_row] = _NumPy().sigmoid(logits[:, 0])
         return [*scores.tolist()]

@@ -1,4 +1,4 @@
-"""The words that the scorer knows a box or a block by."""
+"""The scorer's input tokens, from tags, class names, the address and a block's first words."""
 
 import re
 from functools import lru_cache
@@ -23,7 +23,7 @@ def inline_tokens(names: str) -> tuple[str, ...]:
 
 
 def page_tokens(kind: str | None, canonical_url: str | None) -> tuple[str, ...]:
-    """What sort of page it says it is. The host has no part in it."""
+    """The Open Graph type and the shape of the address's path. The host is left out."""
     if not canonical_url:
         return (f"/{kind}:",)
     parts = [part for part in canonical_url.lower().partition("?")[0].split("/")[3:] if part]

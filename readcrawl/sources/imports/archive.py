@@ -13,9 +13,9 @@ from readcrawl.sources import limits, values
 from readcrawl.sources.decoding import to_text
 from readcrawl.sources.json_reader import parse_json
 
-_LITTER = re.compile(r"(^|/)(__MACOSX/|\.[^/]*$|Thumbs\.db$|desktop\.ini$|$)")
+_SYSTEM_FILE = re.compile(r"(^|/)(__MACOSX/|\.[^/]*$|Thumbs\.db$|desktop\.ini$|$)")
 _ENCRYPTED = 0x1
-# With the longest comment that may follow it.
+# The record at the end of a ZIP, with the longest comment that may follow it.
 _END_RECORD_BYTES = 66_000
 # zipfile unpacks the other methods with no bound on one step's output.
 _METHODS = (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED)
@@ -41,13 +41,13 @@ class Archive:
         if any(member.flag_bits & _ENCRYPTED for member in members):
             raise UsageError("it is an encrypted ZIP file; zip its files again without a password")
         named = ((member.filename.replace("\\", "/"), member) for member in members)
-        self._members = {path: member for path, member in named if not _LITTER.search(path)}
+        self._members = {path: member for path, member in named if not _SYSTEM_FILE.search(path)}
 
     def __contains__(self, path: str) -> bool:
         return path in self._members
 
     def paths(self, pattern: str = r"[^/]+") -> list[str]:
-        """Those whose end matches, in whichever folder, with part 2 before part 10."""
+        """The paths that end in `pattern`, in any folder. Part 2 sorts before part 10."""
         wanted = re.compile(rf"(^|/)({pattern})$", re.I)
         return sorted(filter(wanted.search, self._members), key=lambda path: (len(path), path))
 
@@ -79,12 +79,12 @@ class Archive:
         return values.text(to_text(self.data(path)))
 
     def json(self, path: str) -> object:
-        with inside(path):
+        with errors_about(path):
             return parse_json(self.text(path))
 
 
 @contextmanager
-def inside(path: str) -> Iterator[None]:
+def errors_about(path: str) -> Iterator[None]:
     """Says which of the archive's files a message is about."""
     try:
         yield
@@ -93,7 +93,7 @@ def inside(path: str) -> Iterator[None]:
 
 
 def _directory_size(file: IO[bytes]) -> int:
-    """From the record at the end, because zipfile loads the whole directory before it tells."""
+    """Read from the end record, because zipfile would load the whole directory into memory."""
     file.seek(max(0, file.seek(0, io.SEEK_END) - _END_RECORD_BYTES))
     tail = file.read()
     for signature, offset, width in ((b"PK\x06\x06", 40, 8), (b"PK\x05\x06", 12, 4)):

@@ -12,7 +12,7 @@ class Quote:
     note: str | None = None
     # Unix seconds.
     created_at: float | None = None
-    # Only readcrawl's own export has these.
+    # What places a highlight in the text. Only readcrawl's own export has these.
     prefix: str = ""
     suffix: str = ""
     start: int | None = None
@@ -25,7 +25,7 @@ class Quote:
 class Version:
     """One text of a save in readcrawl's own export. Untrusted."""
 
-    # None where the file's is unusable; the entry stays so that the indexes hold.
+    # None if the file's article is unusable. The version stays, as `Quote.made_in` is an index.
     article: Article | None
     # "saved", "copy" or "kept"; or "shown" for a text that was on show without being kept.
     kind: str
@@ -47,7 +47,7 @@ class Bookmark:
     favorite: bool = False
     # From 0 to 1.
     progress: float = 0
-    # About the whole page.
+    # A note on the whole page, as opposed to one on a highlight.
     note: str | None = None
     quotes: tuple[Quote, ...] = ()
     # The copy that the other service kept. Untrusted.
@@ -56,7 +56,7 @@ class Bookmark:
     # more of them than fit in memory.
     versions: Callable[[], list[Version]] | None = None
     earlier_titles: tuple[str, ...] = ()
-    # For the user: what the file is known to lack of this save.
+    # Tells the user that part of this save is missing from the file.
     warning: str | None = None
 
 

@@ -114,27 +114,29 @@ def find_export(text: str) -> tuple[Dialect, Iterator[ListRow]] | None:
             names = [column_name(cell) for cell in cells]
             for dialect in _EXPORTS:
                 if {"url", *dialect.columns} <= set(names):
-                    entries = _entries(split_lines(text), delimiter, line, names)
+                    rows = _list_rows(split_lines(text), delimiter, line, names)
                     if dialect is _READWISE:
-                        entries = filter(_is_not_from_a_feed, entries)
-                    return dialect, entries
+                        rows = filter(_is_not_from_a_feed, rows)
+                    return dialect, rows
     return None
 
 
-def to_collection(dialect: Dialect, entries: list[ListRow]) -> Collection:
-    written = [(entry.line, _first(entry.cells, dialect.date_columns)) for entry in entries]
+def to_collection(dialect: Dialect, rows: list[ListRow]) -> Collection:
+    written = [(row.line, _first(row.cells, dialect.date_columns)) for row in rows]
     if dialect is _READWISE:
-        _mark_percentages(entries)
+        _mark_percentages(rows)
     bookmarks = [
         dialect.complete(Bookmark(line, url, values.title(cells.get("title"), url), time), cells)
         for (line, url, cells), time in zip(
-            entries, dates.column(written, dialect.day_first), strict=True
+            rows, dates.unix_times(written, dialect.day_first), strict=True
         )
     ]
     return Collection(dialect.source, bookmarks)
 
 
-def _entries(lines: list[str], delimiter: str, header: int, names: list[str]) -> Iterator[ListRow]:
+def _list_rows(
+    lines: list[str], delimiter: str, header: int, names: list[str]
+) -> Iterator[ListRow]:
     column = names.index("url")
     for line, cells in read_rows(lines, delimiter, _FENCE):
         if line <= header:
@@ -151,17 +153,17 @@ def _entries(lines: list[str], delimiter: str, header: int, names: list[str]) ->
             yield ListRow(line, url, named)
 
 
-def _is_not_from_a_feed(entry: ListRow) -> bool:
-    return entry.cells.get("location", "").lower() != "feed"
+def _is_not_from_a_feed(row: ListRow) -> bool:
+    return row.cells.get("location", "").lower() != "feed"
 
 
-def _mark_percentages(entries: list[ListRow]) -> None:
+def _mark_percentages(rows: list[ListRow]) -> None:
     """Progress runs to 1 or to 100, and only the whole column tells which."""
-    numbers = [values.number(entry.cells.get("readingprogress")) or 0 for entry in entries]
+    numbers = [values.number(row.cells.get("readingprogress")) or 0 for row in rows]
     if any(1 < number <= 100 for number in numbers):
-        for entry, number in zip(entries, numbers, strict=True):
+        for row, number in zip(rows, numbers, strict=True):
             if number:
-                entry.cells["readingprogress"] = f"{number}%"
+                row.cells["readingprogress"] = f"{number}%"
 
 
 def _first(cells: Cells, names: tuple[str, ...]) -> str:

@@ -19,7 +19,7 @@ _YEAR_LAST = re.compile(r"(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
 _LONGEST = 64
 
 
-def moment(value: object, day_first: bool = False) -> float | None:
+def unix_time(value: object, day_first: bool = False) -> float | None:
     """A time without a zone is UTC. None for what is no date between 1970 and 2200."""
     if isinstance(value, str):
         value = value.strip().removeprefix("'")
@@ -29,14 +29,16 @@ def moment(value: object, day_first: bool = False) -> float | None:
             value = re.sub(r"\D", "", value.removesuffix(grouped[2] or ""))
     seconds = values.number(value)
     if isinstance(value, str) and (seconds is None or _COMPACT.fullmatch(value)):
-        seconds = _written(value, day_first)
+        seconds = _from_text(value, day_first)
     elif seconds is not None:
-        seconds = _counted(seconds)
+        seconds = _from_number(seconds)
     return seconds if seconds is not None and 0 < seconds < _LATEST else None
 
 
-def column(cells: Sequence[tuple[int, str]], day_first: bool | None = None) -> list[float | None]:
-    """One date such as 25/02/2024 settles the order for all. `day_first` is the format's own."""
+def unix_times(
+    cells: Sequence[tuple[int, str]], day_first: bool | None = None
+) -> list[float | None]:
+    """A column's dates. One such as 25/02/2024 sets the order for all, overriding `day_first`."""
     orders: set[bool] = set()
     doubtful = None
     for line, cell in cells:
@@ -53,10 +55,10 @@ def column(cells: Sequence[tuple[int, str]], day_first: bool | None = None) -> l
             f"line {doubtful[0]}: the date {doubtful[1][:_LONGEST]!r} may start with the day or"
             " the month; write dates as 2024-12-31"
         )
-    return [moment(cell, bool(day_first)) for _, cell in cells]
+    return [unix_time(cell, bool(day_first)) for _, cell in cells]
 
 
-def _counted(count: float) -> float:
+def _from_number(count: float) -> float:
     if _SERIAL_DAYS[0] < count < _SERIAL_DAYS[1]:
         return round((count - _SERIAL_DAYS[0]) * _DAY, 0)
     # Milli-, micro- or nanoseconds.
@@ -66,7 +68,7 @@ def _counted(count: float) -> float:
     return count
 
 
-def _written(text: str, day_first: bool) -> float | None:
+def _from_text(text: str, day_first: bool) -> float | None:
     # dateutil would read 45/02/24 as 2045, and refuses the Finnish time in 1.2.2024 09.05.
     if parts := _YEAR_LAST.match(text):
         month, day, year = int(parts[1]), int(parts[3]), int(parts[4])
@@ -78,12 +80,12 @@ def _written(text: str, day_first: bool) -> float | None:
     with suppress(ValueError):
         return parse_iso(text).timestamp()
     try:
-        return _spelled_out(text).timestamp()
+        return _from_free_form(text).timestamp()
     except (ValueError, ArithmeticError):
         return None
 
 
-def _spelled_out(text: str) -> datetime:
+def _from_free_form(text: str) -> datetime:
     from dateutil import parser  # type: ignore[import-untyped, unused-ignore]
 
     # The default stands in for a missing year, which puts such a date out of range.

@@ -8,7 +8,7 @@ from itertools import chain, pairwise
 from readcrawl.sources import values
 from readcrawl.sources.imports import instapaper
 from readcrawl.sources.imports.bookmark import Bookmark, Collection
-from readcrawl.sources.imports.dates import moment
+from readcrawl.sources.imports.dates import unix_time
 from readcrawl.sources.limits import limited
 
 _NETSCAPE = re.compile(r"<!DOCTYPE\s+NETSCAPE-Bookmark|<DT>\s*<(A|H3)\s[^<>]*ADD_DATE=", re.I)
@@ -22,7 +22,7 @@ _HEAD_CHARACTERS = 20_000
 _STRUCTURE = frozenset(("a", "h1", "h3", "dl", "dt", "dd"))
 _PSEUDO_LINK = re.compile(r"(place|about|chrome|edge|brave|opera|vivaldi):", re.I)
 _ROOT_MARKS = frozenset(("personal_toolbar_folder", "unfiled_bookmarks_folder"))
-# The roots that no attribute marks.
+# Browsers' top folders, which are not tags, where no attribute marks them.
 _ROOT_NAMES = frozenset(
     (
         "bookmarks,bookmarks bar,bookmarks menu,bookmarks toolbar,other bookmarks,mobile bookmarks"
@@ -38,7 +38,7 @@ _MAX_FOLDERS = 20
 
 
 @dataclass(slots=True)
-class _Mark:
+class _Section:
     """A tag that gives the file its structure, and the text up to the next. `/dl` ends `dl`."""
 
     tag: str
@@ -67,21 +67,23 @@ def read(html: str) -> Collection | None:
 
 def _pocket(html: str) -> Iterator[Bookmark]:
     archived = False
-    for mark in _marks(html):
-        if mark.tag == "h1":
-            archived = "archive" in mark.text.lower()
-        elif mark.tag == "a" and "href" in mark.attributes:
-            yield replace(_link(mark, ()), archived=archived)
+    for section in _sections(html):
+        if section.tag == "h1":
+            archived = "archive" in section.text.lower()
+        elif section.tag == "a" and "href" in section.attributes:
+            yield replace(_link(section, ()), archived=archived)
 
 
 def _instapaper(html: str) -> Iterator[Bookmark]:
     folder = ""
-    for mark, following in pairwise(chain(_marks(html), [_Mark("", 0, {})])):
-        if mark.tag == "h1":
-            folder = mark.text
-        elif mark.tag == "a" and "href" in mark.attributes:
+    for section, following in pairwise(chain(_sections(html), [_Section("", 0, {})])):
+        if section.tag == "h1":
+            folder = section.text
+        elif section.tag == "a" and "href" in section.attributes:
             after = following.text.strip().removeprefix(":") if following.tag == "/a" else ""
-            yield instapaper.in_folder(replace(_link(mark, ()), note=values.prose(after)), folder)
+            yield instapaper.in_folder(
+                replace(_link(section, ()), note=values.prose(after)), folder
+            )
 
 
 def _netscape(html: str, is_linkding: bool) -> Iterator[Bookmark]:
@@ -89,21 +91,25 @@ def _netscape(html: str, is_linkding: bool) -> Iterator[Bookmark]:
     heading: tuple[str, ...] = ()
     # Held back until it is clear whether a note follows.
     link: Bookmark | None = None
-    for mark in _marks(html):
-        if link and mark.tag not in ("/a", "/dt"):
-            yield replace(link, note=_note(mark.text)) if mark.tag == "dd" else link
+    for section in _sections(html):
+        if link and section.tag not in ("/a", "/dt"):
+            yield replace(link, note=_note(section.text)) if section.tag == "dd" else link
             link = None
-        if mark.tag == "h3":
-            heading = () if _is_root(mark, paths[-1]) else (mark.text,)
-        elif mark.tag == "dl":
+        if section.tag == "h3":
+            heading = () if _is_root(section, paths[-1]) else (section.text,)
+        elif section.tag == "dl":
             paths.append((*paths[-1], *heading)[-_MAX_FOLDERS:])
             heading = ()
-        elif mark.tag == "/dl" and len(paths) > 1:
+        elif section.tag == "/dl" and len(paths) > 1:
             paths.pop()
-        elif mark.tag == "a" and "href" in mark.attributes:
-            link = None if _PSEUDO_LINK.match(mark.attributes["href"]) else _link(mark, paths[-1])
-            # In linkding this is the state of an ordinary bookmark, and a tag marks the archive.
-            if link and mark.attributes.get("toread") == "0" and not is_linkding:
+        elif section.tag == "a" and "href" in section.attributes:
+            link = (
+                None
+                if _PSEUDO_LINK.match(section.attributes["href"])
+                else _link(section, paths[-1])
+            )
+            # TOREAD=0 means read, except in linkding, where it is the default.
+            if link and section.attributes.get("toread") == "0" and not is_linkding:
                 link = replace(link, archived=True)
     if link:
         yield link
@@ -114,7 +120,7 @@ def _note(description: str) -> str | None:
     return "\n\n".join(filter(None, map(values.prose, _NOTE_MARKER.split(description)))) or None
 
 
-def _is_root(heading: _Mark, parents: tuple[str, ...]) -> bool:
+def _is_root(heading: _Section, parents: tuple[str, ...]) -> bool:
     return (
         not _ROOT_MARKS.isdisjoint(heading.attributes)
         or heading.attributes.get("id") == "com.apple.ReadingList"
@@ -122,32 +128,32 @@ def _is_root(heading: _Mark, parents: tuple[str, ...]) -> bool:
     )
 
 
-def _link(mark: _Mark, folders: tuple[str, ...]) -> Bookmark:
-    attributes = mark.attributes
+def _link(section: _Section, folders: tuple[str, ...]) -> Bookmark:
+    attributes = section.attributes
     url = values.address(attributes["href"])
     tags = values.tags([*attributes.get("tags", "").split(","), *folders])
     return Bookmark(
-        mark.line,
+        section.line,
         url,
-        title=values.title(mark.text, url),
-        saved_at=moment(attributes.get("add_date") or attributes.get("time_added")),
+        title=values.title(section.text, url),
+        saved_at=unix_time(attributes.get("add_date") or attributes.get("time_added")),
         tags=tuple(tag for tag in tags if tag not in _ARCHIVED_TAGS),
         archived=not _ARCHIVED_TAGS.isdisjoint(tags),
     )
 
 
-def _marks(html: str) -> Iterator[_Mark]:
+def _sections(html: str) -> Iterator[_Section]:
     # Tokens, because a tree nests each unclosed DT in the last and is cut off at some depth.
     from turbohtml import TokenType, tokenize
 
-    mark = _Mark("", 1, {})
+    section = _Section("", 1, {})
     for token in tokenize(html):
         if token.type is TokenType.TEXT:
-            mark.texts.append(token.data or "")
+            section.texts.append(token.data or "")
         elif token.tag == "br":
-            mark.texts.append("\n")
+            section.texts.append("\n")
         elif (tag := token.tag or "") in _STRUCTURE:
-            yield mark
+            yield section
             name = tag if token.type is TokenType.START_TAG else f"/{tag}"
-            mark = _Mark(name, token.line, dict(token.attrs or ()))
-    yield mark
+            section = _Section(name, token.line, dict(token.attrs or ()))
+    yield section

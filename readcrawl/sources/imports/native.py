@@ -9,14 +9,14 @@ from typing import Any
 from readcrawl.model import FIELDS, Article, UsageError
 from readcrawl.sources import values
 from readcrawl.sources.imports.bookmark import Bookmark, Collection, Quote, Version
-from readcrawl.sources.imports.dates import moment
+from readcrawl.sources.imports.dates import unix_time
 from readcrawl.sources.imports.spool import Spool
 from readcrawl.sources.json_reader import JsonReader
 
 VERSION = 1
 
 _STORED = frozenset(field.name for field in dataclasses.fields(Article))
-# Keeps a spreadsheet from running the cell as a formula.
+# The apostrophe that the export adds, so that a spreadsheet does not run the cell as a formula.
 _GUARD = re.compile(r"\A'(?=\s*[=+@＝＋－＠-]|[\t\r\n])")
 # Ends a cell that was cut to the length that a spreadsheet takes.
 _CUT = re.compile(r"… \[truncated: all [\d,]+ characters are in a JSON export\]\Z")
@@ -53,7 +53,7 @@ def from_row(bookmark: Bookmark, cells: dict[str, str]) -> Bookmark:
     for name in ("tags", "highlights", "earliertitles"):
         save[name] = _listed(values.text(save.get(name)))
     cut = " and ".join(name for name, cell in cells.items() if _CUT.search(cell))
-    # A CSV holds no article that would bring the shown title back, so it is kept as well.
+    # A CSV has no article to take the displayed title from, so that becomes an earlier title.
     shown = values.text(save.get("title"))
     save["savedTitle"] = save.get("savedtitle") or shown
     earlier = values.items(save["earliertitles"])
@@ -66,7 +66,7 @@ def from_row(bookmark: Bookmark, cells: dict[str, str]) -> Bookmark:
 
 
 def _listed(cell: str) -> list[Any]:
-    """Of a list that was cut, the items before the cut."""
+    """A cell's list. If the export truncated the cell, the items that are still whole."""
     if not (cut := _CUT.search(cell)):
         return values.listed(cell)
     whole: list[Any] = []
@@ -86,7 +86,7 @@ def _from_save(
         number,
         url,
         title=title if values.title(title, url) else None,
-        saved_at=moment(save.get("savedAt")),
+        saved_at=unix_time(save.get("savedAt")),
         tags=values.tags(values.listed(save.get("tags"))),
         archived=values.flag(save.get("archived")),
         favorite=values.flag(save.get("favorite")),
@@ -102,7 +102,7 @@ def _quote(highlight: dict[str, Any]) -> Quote:
     return Quote(
         values.text(highlight.get("quote")),
         note=values.text(highlight.get("note")) or None,
-        created_at=moment(highlight.get("createdAt")),
+        created_at=unix_time(highlight.get("createdAt")),
         prefix=values.text(highlight.get("prefix")),
         suffix=values.text(highlight.get("suffix")),
         start=_index(highlight.get("start")),
@@ -132,7 +132,7 @@ def _version(entry: object, shown: Article | None) -> Version:
     return Version(
         shown if is_shown else _article(entry.get("article")),
         entry["kind"] if entry.get("kind") in _KINDS else "kept",
-        moment(entry.get("keptAt")),
+        unix_time(entry.get("keptAt")),
         is_shown,
     )
 

@@ -55,7 +55,7 @@ def read_json(file: IO[bytes], head: bytes, most_saves: int) -> Collection | Non
     return native.collection(export, bookmarks) if native.is_export(export) else None
 
 
-def csv_entries(file: IO[bytes]) -> Iterator[ListRow]:
+def csv_rows(file: IO[bytes]) -> Iterator[ListRow]:
     allow_long_cells()
     lines = codecs.iterdecode(iter(partial(file.readline, limits.MAX_FILE_BYTES), b""), "utf-8-sig")
     reader, line = csv.reader(map(values.text, lines), strict=True), 1

@@ -8,9 +8,9 @@ from typing import Any
 from w3lib.encoding import html_to_unicode
 
 from readcrawl.sources import values
-from readcrawl.sources.imports.archive import Archive, inside
+from readcrawl.sources.imports.archive import Archive, errors_about
 from readcrawl.sources.imports.bookmark import Bookmark, Collection, Quote
-from readcrawl.sources.imports.dates import moment
+from readcrawl.sources.imports.dates import unix_time
 from readcrawl.sources.limits import limited
 
 _SOURCE = "Omnivore"
@@ -49,7 +49,7 @@ def read(archive: Archive) -> Collection | None:
 
 def _optional(archive: Archive, path: str) -> str:
     """Always UTF-8, though a stored page may still declare the encoding that its site used."""
-    with inside(path):
+    with errors_about(path):
         data = archive.data(path) if path in archive else b""
     return values.text(html_to_unicode("text/html; charset=utf-8", data)[1]).replace("\r\n", "\n")
 
@@ -60,7 +60,7 @@ def _bookmark(number: int, item: dict[str, Any]) -> Bookmark:
         number,
         url,
         title=values.title(item.get("title"), url),
-        saved_at=moment(item.get("savedAt")),
+        saved_at=unix_time(item.get("savedAt")),
         tags=values.tags(values.listed(item.get("labels"))),
         archived=values.text(item.get("state")).lower() == "archived",
         progress=values.fraction(item.get("readingProgress"), 100),

@@ -7,9 +7,9 @@ from typing import Any
 
 from readcrawl.sources import values
 from readcrawl.sources.imports import columns
-from readcrawl.sources.imports.archive import Archive, inside
+from readcrawl.sources.imports.archive import Archive, errors_about
 from readcrawl.sources.imports.bookmark import Bookmark, Collection, Quote
-from readcrawl.sources.imports.dates import moment
+from readcrawl.sources.imports.dates import unix_time
 from readcrawl.sources.limits import limited
 
 
@@ -21,9 +21,9 @@ class _Extras:
     quotes: list[Quote] = field(default_factory=list)
 
 
-def read(archive: Archive, *, dated: bool) -> Collection | None:
+def read(archive: Archive, *, with_dates: bool) -> Collection | None:
     """None when the archive holds no save from Pocket."""
-    saves = limited(_saves(archive, dated))
+    saves = limited(_saves(archive, with_dates))
     if not saves:
         return None
     extras = _extras(archive)
@@ -37,16 +37,16 @@ def read(archive: Archive, *, dated: bool) -> Collection | None:
     return Collection(columns.POCKET.source, bookmarks)
 
 
-def _saves(archive: Archive, dated: bool) -> Iterator[Bookmark]:
+def _saves(archive: Archive, with_dates: bool) -> Iterator[Bookmark]:
     for path in archive.paths(r"[^/]+\.csv"):
-        with inside(path):
+        with errors_about(path):
             export = columns.find_export(archive.text(path))
             if export and export[0] is columns.POCKET:
-                entries = limited(export[1])
-                if dated:
-                    yield from columns.to_collection(columns.POCKET, entries).bookmarks
+                rows = limited(export[1])
+                if with_dates:
+                    yield from columns.to_collection(columns.POCKET, rows).bookmarks
                 else:
-                    yield from (Bookmark(entry.line, entry.address) for entry in entries)
+                    yield from (Bookmark(row.line, row.address) for row in rows)
 
 
 def _extras(archive: Archive) -> dict[str, _Extras]:
@@ -60,7 +60,7 @@ def _extras(archive: Archive) -> dict[str, _Extras]:
     for path in archive.paths(r"annotations/[^/]+\.json"):
         for page in values.objects(archive.json(path)):
             of(page).quotes.extend(
-                Quote(quote, created_at=moment(highlight.get("created_at")))
+                Quote(quote, created_at=unix_time(highlight.get("created_at")))
                 for highlight in values.objects(page.get("highlights"))
                 if (quote := values.prose(highlight.get("quote")))
             )

@@ -23,11 +23,11 @@ from readcrawl.sources.imports import (
     pocket,
     wallabag,
 )
-from readcrawl.sources.imports.archive import Archive, inside
+from readcrawl.sources.imports.archive import Archive, errors_about
 from readcrawl.sources.imports.bookmark import Collection
 from readcrawl.sources.json_reader import parse_json
 from readcrawl.sources.lists.table import ListRow
-from readcrawl.sources.lists.text import entries_in_list
+from readcrawl.sources.lists.text import rows_in_list
 from readcrawl.urls import InvalidUrl, normalize
 
 _SAVE_AS_TEXT = "save it as UTF-8 text or CSV"
@@ -42,14 +42,14 @@ _JSON_STRINGS = re.compile(r'\[\s*(?:"[^"\n]*"\s*,\s*)*+"[^"\n]*"\s*\]\s*\Z')
 _MARKUP = re.compile(r"<([!?]|[a-z][a-z0-9]*[\s>])", re.I)
 _DOCUMENT = re.compile(r"<(!doctype|\?xml|html|head|body|svg|rss|feed)[\s>]", re.I)
 
-# A table's rows are kept apart until it is known that more than their addresses is wanted.
+# A table stays as rows, because a crawl needs only their addresses and not whole bookmarks.
 _Table = tuple[columns.Dialect, Iterable[ListRow]]
 
 
 def read_collection(file: BinaryIO, name: str) -> Collection:
     """`name` is only for the message of a `UsageError`."""
     with _reading(name):
-        found = _recognize(file, dated=True)
+        found = _recognize(file, with_dates=True)
         if not isinstance(found, Collection):
             dialect, rows = found
             # Rows that were read already have been counted.
@@ -63,14 +63,14 @@ def read_collection(file: BinaryIO, name: str) -> Collection:
 
 
 def read_addresses(file: BinaryIO, name: str) -> list[tuple[int, str]]:
-    """For a crawl, which no doubtful date stops and whose list may have any number of lines."""
+    """Line numbers and addresses for a crawl. Dates and the limit on bookmarks do not apply."""
     with _reading(name):
-        found = _recognize(file, dated=False)
+        found = _recognize(file, with_dates=False)
         if isinstance(found, Collection):
             return [(one.line, one.url) for one in found.bookmarks] or list(
                 enumerate(found.feeds, 1)
             )
-        return [(entry.line, entry.address) for entry in found[1]]
+        return [(row.line, row.address) for row in found[1]]
 
 
 @contextmanager
@@ -81,14 +81,14 @@ def _reading(name: str) -> Iterator[None]:
         raise UsageError(values.text(f"cannot read {name}: {error}")) from error
 
 
-def _recognize(file: IO[bytes], *, dated: bool) -> Collection | _Table:
+def _recognize(file: IO[bytes], *, with_dates: bool) -> Collection | _Table:
     if not file.seekable():
         with _copied(file) as copy:
-            return _recognize(copy, dated=dated)
+            return _recognize(copy, with_dates=with_dates)
     size = file.seek(0, io.SEEK_END)
     if is_zip(_head(file)):
-        return _from_archive(Archive(file), size, dated)
-    if own := _own_export(file, size):
+        return _from_archive(Archive(file), size, with_dates)
+    if own := _native_export(file, size):
         return own
     if size > limits.MAX_FILE_BYTES:
         raise UsageError(
@@ -101,7 +101,7 @@ def _recognize(file: IO[bytes], *, dated: bool) -> Collection | _Table:
 
 @contextmanager
 def _copied(pipe: IO[bytes]) -> Iterator[IO[bytes]]:
-    """Past the limit, a pipe is read on only if it may hold readcrawl's own export."""
+    """A seekable copy. It stops past the size limit, except for a ZIP or readcrawl's own export."""
     head = pipe.read(native_stream.HEAD_BYTES)
     may_be_own = native_stream.may_be_json(head) or native_stream.is_csv(head)
     with tempfile.SpooledTemporaryFile(_PIECE_BYTES) as copy:
@@ -120,32 +120,32 @@ def _head(file: IO[bytes]) -> bytes:
     return head
 
 
-def _own_export(file: IO[bytes], size: int) -> Collection | _Table | None:
+def _native_export(file: IO[bytes], size: int) -> Collection | _Table | None:
     """`size` is of the file that the user gave, which may be a ZIP around this one."""
-    head, most_saves = _head(file), limits.most_own_saves(size)
+    head, most_saves = _head(file), limits.most_native_saves(size)
     if native_stream.is_csv(head):
-        return columns.NATIVE, limits.limited(native_stream.csv_entries(file), most_saves)
+        return columns.NATIVE, limits.limited(native_stream.csv_rows(file), most_saves)
     if native_stream.may_be_json(head):
         return native_stream.read_json(file, head, most_saves)
     return None
 
 
-def _from_archive(archive: Archive, size: int, dated: bool) -> Collection | _Table:
+def _from_archive(archive: Archive, size: int, with_dates: bool) -> Collection | _Table:
     if "[Content_Types].xml" in archive or "mimetype" in archive:
         raise UsageError(f"it is a workbook, document or book, not a text file; {_SAVE_AS_TEXT}")
     paths = archive.paths()
     if len(paths) == 1:
-        with inside(paths[0]), archive.opened(paths[0]) as file:
-            if own := _own_export(file, size):
+        with errors_about(paths[0]), archive.opened(paths[0]) as file:
+            if own := _native_export(file, size):
                 return own
-    if collection := omnivore.read(archive) or pocket.read(archive, dated=dated):
+    if collection := omnivore.read(archive) or pocket.read(archive, with_dates=with_dates):
         return collection
     if len(paths) != 1:
         raise UsageError(
             "it is a ZIP file, but not an export of Pocket or Omnivore;"
             " unpack it and choose the file that lists the pages"
         )
-    with inside(paths[0]):
+    with errors_about(paths[0]):
         return _from_text(_decoded(archive.data(paths[0])))
 
 
@@ -161,7 +161,7 @@ def _decoded(data: bytes) -> str:
 def _from_text(text: str) -> Collection | _Table:
     start = preamble.end() if (preamble := _PREAMBLE.match(text)) else 0
     if _JSON.match(text, start):
-        # Blank lines in the preamble's place keep a message's line number true.
+        # Blank lines replace the preamble, so that errors give the right line number.
         lines = "\n" * text.count("\n", 0, start)
         return _from_json(parse_json(lines + text[start:]))
     if _JSON_STRINGS.match(text, start):
@@ -174,7 +174,7 @@ def _from_text(text: str) -> Collection | _Table:
             return Collection("OPML", [], tuple(opml.feed_addresses(text)))
         if _DOCUMENT.search(text, 0, _HEAD_CHARACTERS):
             raise UsageError("it is an HTML or XML page, not an export of bookmarks")
-    return columns.find_export(text) or (columns.PLAIN, entries_in_list(text))
+    return columns.find_export(text) or (columns.PLAIN, rows_in_list(text))
 
 
 def _from_json(document: object) -> Collection:

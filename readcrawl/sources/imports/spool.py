@@ -15,7 +15,7 @@ _IN_MEMORY_BYTES = 1 << 20
 
 class Spool:
     def __init__(self) -> None:
-        # It has to outlive the reading, and goes with the last bookmark that refers to it.
+        # Bookmarks load from the file later, so it closes only when the last of them is freed.
         self._file = tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES)  # noqa: SIM115
         weakref.finalize(self, self._file.close)
 

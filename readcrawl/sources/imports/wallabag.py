@@ -6,7 +6,7 @@ from typing import Any
 
 from readcrawl.sources import values
 from readcrawl.sources.imports.bookmark import Bookmark, Collection, Quote
-from readcrawl.sources.imports.dates import moment
+from readcrawl.sources.imports.dates import unix_time
 from readcrawl.sources.limits import limited
 
 _OWN_KEYS = frozenset(("is_archived", "is_starred", "is_read", "is_fav"))
@@ -39,14 +39,14 @@ def _from_entry(number: int, entry: dict[str, Any]) -> Bookmark:
     for annotation in values.objects(entry.get("annotations")):
         note = values.prose(annotation.get("text"))
         if quote := values.prose(annotation.get("quote")):
-            quotes.append(Quote(quote, note, moment(annotation.get("created_at"))))
+            quotes.append(Quote(quote, note, unix_time(annotation.get("created_at"))))
         elif note:
             notes.append(note)
     return Bookmark(
         number,
         url,
         title=None if untitled else title,
-        saved_at=moment(entry.get("created_at")),
+        saved_at=unix_time(entry.get("created_at")),
         tags=values.tags(values.listed(entry.get("tags"))),
         archived=values.flag(entry.get("is_archived", entry.get("is_read"))),
         favorite=values.flag(entry.get("is_starred", entry.get("is_fav"))),

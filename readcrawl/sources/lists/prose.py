@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 _START = r"(?:https?://|www\.)"
 _ADDRESS = re.compile(rf"(?<![a-z0-9/.@-]){_START}[^\s<>\"“”«»`，。、；（）「」]+", re.I)
-# What closes a link's text, or one string of several, and opens the next.
+# Markup between two parts with no space: Markdown's ]( and Org's ][, or ',' in a list.
 _SEAM = re.compile(rf"(?:\]\(|',')(?={_START})|\]\[(?=[^\[\]]+\]\])", re.I)
 _SCHEMELESS = re.compile(r"[\w-]+(\.[\w-]+)+(:\d+)?/\S*")
 _ALONE = re.compile(rf"{_START}[^\s<>\"]+", re.I)
@@ -18,7 +18,7 @@ _BULLET = re.compile(r"(?:[-*+•>]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
 # After a `?` a second address is a parameter of the first.
 _RUN_TOGETHER = re.compile(r"([^?]*?)[,;|，；、](?=https?://)", re.I)
 _HOST = r"(https?://)?([\w-]+\.)+[a-z]{2,}(:\d+)?"
-# No host name holds one of these, so it ends a cell.
+# A host name cannot hold a comma, semicolon or bar, so one that follows it ends a cell.
 _HOST_IN_A_ROW = re.compile(rf"({_HOST})[,;|]\S", re.I)
 # Slack's <address|label>, a wiki's [[address|label]] and Jira's [label|address].
 _LABELLED = re.compile(
@@ -45,7 +45,7 @@ def is_address(text: str) -> bool:
 
 
 def without_labels(text: str) -> str:
-    """A label may look like an address, and the bar before it like a table's."""
+    """Reduces <address|label> to its address, or the bar would be taken for a delimiter."""
     return _LABELLED.sub(
         lambda link: f"<{link[1] or link[2]}>" if "|" in link[0] else link[0], text
     )

@@ -32,19 +32,19 @@ def read_rows(
 ) -> Iterator[Row]:
     """Rows with their first line's number. A broken quotation costs its own line only."""
     allow_long_cells()
-    start, patience = 0, _MAX_PASSES * len(lines)
+    start, lines_left_to_search = 0, _MAX_PASSES * len(lines)
     while start < len(lines):
         line = lines[start]
         if not line.strip() or (comment and comment.match(line)):
             start += 1
             continue
-        end = len(lines) if patience > 0 else start + 1
+        end = len(lines) if lines_left_to_search > 0 else start + 1
         rest = (lines[index] + "\n" for index in range(start, end))
         reader = csv.reader(rest, delimiter=delimiter, skipinitialspace=True, strict=True)
         try:
             cells, taken = next(reader), reader.line_num
         except csv.Error:
-            patience -= reader.line_num
+            lines_left_to_search -= reader.line_num
             cells, taken = _cells_of_line(line, delimiter), 1
         if any(cells := [cell.strip() for cell in cells]):
             yield start + 1, cells

@@ -47,23 +47,23 @@ class _Layout:
     is_loose: bool = False
 
 
-def entries_in_table(lines: list[str]) -> Iterator[ListRow] | None:
+def rows_in_table(lines: list[str]) -> Iterator[ListRow] | None:
     """None when the lines are not a table."""
     layouts = [layout for delimiter in DELIMITERS if (layout := _layout(lines, delimiter))]
     if not layouts:
         return None
-    return _entries(lines, max(layouts, key=lambda layout: _fit(layout, lines)))
+    return _list_rows(lines, max(layouts, key=lambda layout: _fit(layout, lines)))
 
 
 def _fit(layout: _Layout, lines: list[str]) -> tuple[int, ...]:
-    """Last, the delimiter that ends the addresses soonest: the others are inside cells."""
+    """Ranks a layout by addresses, then headings, then tabs, then the shortest address cells."""
     rows = islice(read_rows(lines, layout.delimiter, _COMMENT), _SAMPLED_ROWS)
     length = sum(len(cells[layout.column]) for _, cells in rows if len(cells) > layout.column)
     headings = len(layout.header[1]) if layout.header else 0
     return layout.addresses, headings, layout.delimiter == "\t", -length
 
 
-def _entries(lines: list[str], layout: _Layout) -> Iterator[ListRow]:
+def _list_rows(lines: list[str], layout: _Layout) -> Iterator[ListRow]:
     header_line, header = layout.header or (0, [])
     names = [column_name(cell) for cell in header]
     if len(header) == 1:
@@ -77,10 +77,10 @@ def _entries(lines: list[str], layout: _Layout) -> Iterator[ListRow]:
             yield from (ListRow(number, address, {}) for address in addresses_in_line(line))
         if number <= header_line or cells == header or is_markdown_rule:
             continue
-        yield from _entries_in_row(number, cells, lines[number - 1], names, layout)
+        yield from _addresses_in_row(number, cells, lines[number - 1], names, layout)
 
 
-def _entries_in_row(
+def _addresses_in_row(
     number: int, cells: list[str], line: str, names: list[str], layout: _Layout
 ) -> Iterator[ListRow]:
     cells = rejoined(cells, layout.column, len(cells) - len(names), layout.delimiter, line)
@@ -150,7 +150,7 @@ def _unnamed_layout(
 
 
 def _holds_address(cells: list[str]) -> bool:
-    """Such a row is data, and so is everything below it."""
+    """A row with an address is data, so the header must be above it."""
     if len(cells) == 1:
         return is_address(f"{cells[0]}/") and not _FILE_NAME.fullmatch(cells[0])
     return any(map(is_address, cells))

@@ -12,7 +12,7 @@ _REST = re.compile(
 )
 # What precedes one: a map's @52.1, or a parameter such as ids=1.
 _OPEN_LIST = re.compile(r"([@=]-?\d+\.\d+|[?&]\w+s=[\w-]+)$")
-# One row's cell may look like these too.
+# These could be the rest of an address or a cell of their own.
 _PERHAPS_REST = re.compile(
     r"""[a-z]/|/[a-z]                                  # a path
     | [,;|](?!1\d{9}$)\d{5,}$                          # a number that is no Unix time
@@ -24,7 +24,7 @@ _PERHAPS_REST = re.compile(
 
 
 def rejoined(cells: list[str], column: int, surplus: int, delimiter: str, line: str) -> list[str]:
-    """With the address in `column` whole again. It may take up to `surplus` more cells."""
+    """The cells, with an address that was split joined again from up to `surplus` more cells."""
     if surplus < 1 or delimiter == "\t" or len(cells) <= column or not is_address(cells[column]):
         return cells
     end = column + _pieces(cells[column : column + surplus + 1], delimiter, line)
@@ -33,7 +33,7 @@ def rejoined(cells: list[str], column: int, surplus: int, delimiter: str, line: 
 
 
 def are_rows(lines: Sequence[tuple[list[str], str]], delimiter: str) -> bool:
-    """Whether lines, each with its cells, go on after their address with something else."""
+    """Whether the lines are a table's rows, rather than addresses with the delimiter in them."""
     if len(lines) == 1 and " " not in lines[0][1].strip():
         return False
     split = [(cells, line) for cells, line in lines if len(cells) > 1]

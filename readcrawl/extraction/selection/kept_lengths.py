@@ -1,11 +1,11 @@
-"""How much of any box is kept, in constant time."""
+"""How many characters of any box are kept, in constant time."""
 
 from itertools import accumulate
 
 from readcrawl.extraction.blocks.outline import Block, Box
 
 
-class Shares:
+class KeptLengths:
     def __init__(self, blocks: list[Block], kept: list[bool]) -> None:
         lengths = [len(block.text) for block in blocks]
         self.first, self.last = kept.index(True), len(kept) - 1 - kept[::-1].index(True)

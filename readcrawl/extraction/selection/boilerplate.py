@@ -1,4 +1,4 @@
-"""Boxes that say by their own names that they are not the article."""
+"""Menus, adverts, share bars and comments, known by their class names and their wording."""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -17,7 +17,7 @@ _NAMED = re.compile(
 # Pages also give these names to the boxes that hold paragraphs between adverts.
 _VAGUELY_NAMED = re.compile(r"(?<![a-z])(ads?|advert\w*|promo|recirc\w*|read-?more)(?![a-z])")
 _MOST_TEXT_OF_AN_ADVERT = 250
-_MOST_TEXT_OF_FURNITURE = 1500
+_MOST_TEXT_OF_BOILERPLATE = 1500
 _DISCUSSION = re.compile(
     r"(?<![\w-])(comments|responses|replies|kommentare|commentaires|comentarios"
     r"|comment-?list|comments?-?(area|list|section)|disqus_thread)(?![\w-])"
@@ -50,28 +50,28 @@ _REACH = 30
 _SHORTEST_POST = 300
 
 
-def furniture_of(outline: Outline, chosen: list[bool]) -> list[bool]:
+def find_boilerplate(outline: Outline, chosen: list[bool]) -> list[bool]:
     blocks = outline.blocks
     sums = [0, *accumulate(len(b.text) * keep for b, keep in zip(blocks, chosen, strict=True))]
-    furniture = [False] * len(blocks)
+    boilerplate = [False] * len(blocks)
     covered_from = len(blocks)
-    # Nothing further than this from the chosen text is ever restored.
+    # Nothing further than this from the chosen text is ever restored, so it needs no check.
     nearby = range(bisect_right(sums, 0) - _REACH, bisect_left(sums, sums[-1]) + _REACH)
     for box in reversed(outline.boxes):
         if box.start >= covered_from or box.end < nearby.start or box.start > nearby.stop:
             continue
         inside = sums[box.end] - sums[box.start]
-        if _is_menu(box, blocks) or _is_furniture(box, inside, sums[-1]):
-            furniture[box.start : box.end] = [True] * (box.end - box.start)
+        if _is_menu(box, blocks) or _is_boilerplate(box, inside, sums[-1]):
+            boilerplate[box.start : box.end] = [True] * (box.end - box.start)
             covered_from = box.start
     for index in range(max(nearby.start, 0), min(nearby.stop, len(blocks))):
-        if len(blocks[index].text) < 250 and not furniture[index]:
-            furniture[index] = _is_aside(blocks[index], chosen[index])
-    return furniture
+        if len(blocks[index].text) < 250 and not boilerplate[index]:
+            boilerplate[index] = _is_aside(blocks[index], chosen[index])
+    return boilerplate
 
 
 def _is_aside(block: Block, is_chosen: bool) -> bool:
-    """A line that labels an advert, points to another story or asks for an address."""
+    """A line that labels an advert, points to another story or asks for an e-mail address."""
     text = block.text
     if block.box.tag in HEADINGS or block.kind is not Kind.TEXT:
         return False
@@ -84,8 +84,8 @@ def _is_aside(block: Block, is_chosen: bool) -> bool:
     return len(text) < 60 and bool(_LABEL.fullmatch(text))
 
 
-def discussion_of(outline: Outline, post: list[bool]) -> list[bool]:
-    """Readers' comments under a post, however much longer than the post they are."""
+def find_comments(outline: Outline, post: list[bool]) -> list[bool]:
+    """For each block, whether it is in the readers' comments under a post."""
     blocks = outline.blocks
     lengths = (
         len(b.text) * (keep and b.link_length * 2 < len(b.text))
@@ -111,7 +111,7 @@ def is_thread(outline: Outline, url: str | None) -> bool:
 
 
 def _is_section(box: Box, blocks: list[Block]) -> bool:
-    """A manual's chapter on Comments takes its id from its heading, and goes straight on."""
+    """A manual's chapter called "Comments": its id repeats its heading, and a paragraph follows."""
     heading, text = blocks[box.start], blocks[box.start + 1]
     is_named_after = heading.text.lower().strip("0123456789. ") == box.element.attr("id")
     return is_named_after and text.box.tag == "p" and text.box.parent is box
@@ -129,7 +129,7 @@ def _is_menu(box: Box, blocks: list[Block]) -> bool:
     )
 
 
-def _is_furniture(box: Box, inside: int, total: int) -> bool:
+def _is_boilerplate(box: Box, inside: int, total: int) -> bool:
     if inside > _MINOR_SHARE * total or inside > _most_text_of(box.names):
         return False
     if box.tag in HEADINGS or box.tag == "pre":
@@ -142,8 +142,8 @@ def _is_furniture(box: Box, inside: int, total: int) -> bool:
 
 @lru_cache(maxsize=16384)
 def _most_text_of(names: str) -> int:
-    """How much of the chosen text a box with these names can hold and still be furniture."""
+    """How much of the chosen text a box with these names can hold and still be boilerplate."""
     words = _NOT_ITS_OWN.sub("", _CAMEL.sub("-", names).lower())
     if _NAMED.search(words):
-        return _MOST_TEXT_OF_FURNITURE
+        return _MOST_TEXT_OF_BOILERPLATE
     return _MOST_TEXT_OF_AN_ADVERT if _VAGUELY_NAMED.search(words) else -1

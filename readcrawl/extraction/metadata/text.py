@@ -1,4 +1,4 @@
-"""Plain text from declared values and from elements, always at a bounded cost."""
+"""Clean text from meta tags, JSON-LD and elements, cut short so that a huge page stays fast."""
 
 import html
 import re
@@ -12,14 +12,14 @@ INLINE_TAGS = frozenset(
         *("tt", "u", "var", "wbr"),
     )
 )
-UNREAD_TAGS = frozenset(
+NON_TEXT_TAGS = frozenset(
     ("script", "style", "noscript", "template", "svg", "select", "textarea", "iframe", "rt", "rp")
 )
 
 _MAX_VALUE_LENGTH = 4000
 _MAX_NODES = 120
 _WORD = re.compile(r"\w+")
-# Controls, lone surrogates, soft hyphens and zero-width spaces. Joiners stay: scripts need them.
+# Controls, lone surrogates, soft hyphens and zero-width spaces. Joiners stay for Persian.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\u2060\ufeff\ud800-\udfff]")
 _ENTITY = re.compile(r"&(?:#\d{1,7}|#[xX][0-9a-fA-F]{1,6}|[a-zA-Z]\w{1,30});")
 _CLOSING_TAG = re.compile(r"</\w{1,10}>|<br ?/?>", re.I)
@@ -34,7 +34,7 @@ def collapse(text: str) -> str:
     return " ".join((text if text.isprintable() else _UNPRINTABLE.sub("", text)).split())
 
 
-def plain(value: object) -> str:
+def clean_value(value: object) -> str:
     """A declared value as text. Templates often escape these twice or leave markup in them."""
     if not isinstance(value, str):
         return ""
@@ -59,7 +59,7 @@ def words(text: str) -> list[str]:
     return _WORD.findall(text.lower())
 
 
-def squeeze(text: str) -> str:
+def comparison_key(text: str) -> str:
     """Letters and digits alone, so that spellings of one name compare equal."""
     return "".join(words(text))
 
@@ -92,7 +92,7 @@ def short_text(element: Element, limit: int) -> str:
 
 def _is_ornament(element: Element) -> bool:
     return (
-        element.tag in UNREAD_TAGS
+        element.tag in NON_TEXT_TAGS
         or element.tag == "button"
         or is_hidden(element)
         or _ORNAMENT_CLASS.search(element.attr("class") or "") is not None

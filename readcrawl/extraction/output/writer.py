@@ -10,15 +10,15 @@ from readcrawl.extraction.elements import code, tables
 from readcrawl.extraction.output.inline import clean_text, write_inline
 from readcrawl.extraction.output.links import Links
 
-# A part is written only inside its own kind of whole.
-_WHOLES = {
+# Each of these tags is written only directly inside one of its parents.
+_REQUIRED_PARENTS = {
     "li": ("ul", "ol"),
     "dt": ("dl",),
     "dd": ("dl",),
     "figcaption": ("figure",),
     "summary": ("details",),
 }
-_STRUCTURE = HEADINGS | {"ul", "ol", "dl", "blockquote", "figure", "details", *_WHOLES}
+_STRUCTURE = HEADINGS | {"ul", "ol", "dl", "blockquote", "figure", "details", *_REQUIRED_PARENTS}
 _HOLDS_TEXT = HEADINGS | {
     "li",
     "dt",
@@ -35,7 +35,7 @@ _CELL_ATTRIBUTES = ("colspan", "rowspan", "scope")
 
 def write_article(outline: Outline, kept: list[bool], links: Links) -> tuple[str, str]:
     html, texts = _Writer(outline, kept, links).write()
-    return links.written_into(html), "\n\n".join(texts)
+    return links.fill_placeholders(html), "\n\n".join(texts)
 
 
 class _Writer:
@@ -89,8 +89,8 @@ class _Writer:
     def _is_written(self, box: Box, path: tuple[Box, ...]) -> bool:
         if box.tag not in _STRUCTURE or box.parent is None or (path and path[-1].tag in HEADINGS):
             return False
-        if box.tag in _WHOLES:
-            return bool(path) and path[-1].tag in _WHOLES[box.tag]
+        if box.tag in _REQUIRED_PARENTS:
+            return bool(path) and path[-1].tag in _REQUIRED_PARENTS[box.tag]
         if box.tag in HEADINGS:
             return box.end - box.start < 4
         # A list whose one item holds the whole article is the page's layout.
@@ -133,7 +133,7 @@ class _Writer:
         return self._take_anchors() + markup, text
 
     def _is_only_run(self, block: Block, holder: Box) -> bool:
-        """Two bare runs would merge into one, so only the first of a box goes without a <p>."""
+        """Whether the block needs no <p>. Two blocks without one would run together."""
         if holder.tag == "figure":
             return block.kind is Kind.MEDIA
         is_first = self._outline.blocks[holder.start] is block

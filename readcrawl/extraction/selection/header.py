@@ -1,4 +1,4 @@
-"""The title, byline and date are fields of their own, so they leave the content."""
+"""The article's header: blocks that repeat the title, byline or date, and are left out."""
 
 import re
 
@@ -8,24 +8,24 @@ from readcrawl.extraction.metadata import Metadata
 _WORD = re.compile(r"\w+")
 _NAMED = re.compile(r"byline|dateline|(?<![a-z])(author|date|meta|published|timestamp)(?![a-z])")
 _BYLINE_OR_DATE_LENGTH = 140
-# The masthead ends where this much text has been read.
+# The header ends after this many characters of other text.
 _OPENING_LENGTH = 400
 
 
-def masthead_of(blocks: list[Block], kept: list[bool], metadata: Metadata) -> list[int]:
+def header_blocks(blocks: list[Block], kept: list[bool], metadata: Metadata) -> list[int]:
     found = []
     title = _words(metadata.title)
-    read = 0
+    text_before = 0
     for index, block in enumerate(blocks):
         if not kept[index] or block.kind is not Kind.TEXT:
             continue
         words = _words(block.text) if len(block.text) < 400 else []
-        is_title = bool(words) and (words == title or (block.box.tag == "h1" and not read))
+        is_title = bool(words) and (words == title or (block.box.tag == "h1" and not text_before))
         if (is_title and title) or _is_credit(block, words, metadata):
             found.append(index)
         else:
-            read += len(block.text)
-            if read > _OPENING_LENGTH:
+            text_before += len(block.text)
+            if text_before > _OPENING_LENGTH:
                 break
     return found
 
