@@ -1,11 +1,15 @@
 """The cache, the extraction pipeline and the browser fallback, for any Scrapy project."""
 
+import sys
+
 from scrapy.settings import Settings
 
 from readcrawl import settings as ours
 from readcrawl.crawl.items import Page
 from readcrawl.crawl.spiders.arguments import parse_own_settings
+from readcrawl.crawl.unsupported import check_cache_settings
 from readcrawl.home import home
+from readcrawl.model import UsageError
 
 __all__ = ["Addon", "Page"]
 
@@ -16,6 +20,14 @@ class Addon:
     """Leaves the project's own downloader, politeness and exports as they are."""
 
     def update_settings(self, settings: Settings) -> None:
+        try:
+            self._add_parts(settings)
+        except UsageError as error:
+            # Scrapy would print a traceback, and exit with the status of a crawl that failed.
+            print(f"Error: {error}", file=sys.stderr)
+            raise SystemExit(2) from error
+
+    def _add_parts(self, settings: Settings) -> None:
         defaults = {
             name: getattr(ours, name) for name in dir(ours) if name.startswith("READCRAWL_")
         }
@@ -31,9 +43,9 @@ class Addon:
 
     def _add_cache(self, settings: Settings) -> None:
         settings.set("HTTPCACHE_ENABLED", True, "addon")
-        # Over the project's own, with which our middleware could not work.
         for name in ("HTTPCACHE_POLICY", "HTTPCACHE_STORAGE"):
-            settings.set(name, getattr(ours, name), "cmdline")
+            settings.set(name, getattr(ours, name), "addon")
+        check_cache_settings(settings)
         # Apart from readcrawl's own, because the project may fetch pages while logged in.
         settings.set("HTTPCACHE_DIR", str(home() / "projects" / settings["BOT_NAME"]), "addon")
         settings["DOWNLOADER_MIDDLEWARES"][_STOCK_CACHE] = None
@@ -41,6 +53,7 @@ class Addon:
 
     def _add_browser(self, settings: Settings) -> None:
         _add_middlewares(settings, "readcrawl.crawl.browser.")
+        _add_middlewares(settings, "readcrawl.crawl.extracting.")
         handlers = settings.getwithbase("DOWNLOAD_HANDLERS")
         displaced = {scheme: handlers[scheme] for scheme in ("http", "https")}
         settings.set("READCRAWL_DISPLACED_HANDLERS", displaced, "addon")

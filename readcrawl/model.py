@@ -33,7 +33,9 @@ class Outcome(StrEnum):
     UNSUPPORTED_TYPE = "unsupported_type"
     TOO_SHORT = "too_short"
     NOT_ARTICLE = "not_article"
+    NOT_CACHED = "not_cached"
     INTERRUPTED = "interrupted"
+    INTERNAL_ERROR = "internal_error"
 
 
 @dataclass(frozen=True, slots=True)

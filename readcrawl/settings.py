@@ -2,6 +2,8 @@
 
 import os
 
+from scrapy.settings import default_settings as _scrapys
+
 from readcrawl.home import default_cache_dir
 from readcrawl.version import VERSION
 
@@ -78,21 +80,30 @@ HTTPCACHE_DIR = str(default_cache_dir())
 HTTPCACHE_POLICY = "readcrawl.crawl.cache.policy.RefreshPolicy"
 HTTPCACHE_STORAGE = "readcrawl.crawl.cache.storage.SqliteCacheStorage"
 
-# The download handler decompresses, and our middlewares replace the others that are off.
-COMPRESSION_ENABLED = False
-COOKIES_ENABLED = False
-METAREFRESH_ENABLED = False
+# A longer wait means that the page is there to be read, and reloads or moves on afterwards.
+METAREFRESH_MAXDELAY = 11
+
+# A request passes these from the top, and its response from the bottom. Retries are at 550.
 DOWNLOADER_MIDDLEWARES = {
-    "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
-    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
-    "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
-    "scrapy.downloadermiddlewares.httpcache.HttpCacheMiddleware": None,
     "readcrawl.crawl.download.robots.RobotsMiddleware": 100,
     "readcrawl.crawl.browser.middleware.RenderMiddleware": 520,
+    "readcrawl.crawl.extracting.middleware.ExtractionMiddleware": 530,
     "readcrawl.crawl.cache.stale.StaleMiddleware": 540,
+    "readcrawl.crawl.download.redirects.RefreshTagMiddleware": 580,
     "readcrawl.crawl.download.redirects.RedirectMiddleware": 600,
     "readcrawl.crawl.download.cookies.InputCookiesMiddleware": 700,
+    "readcrawl.crawl.download.proxies.ProxyMiddleware": 750,
     "readcrawl.crawl.cache.middleware.CacheMiddleware": 900,
+    "readcrawl.crawl.download.robots.CrawlDelayMiddleware": 910,
+    "readcrawl.crawl.cache.merging.MergeMiddleware": 990,
+    # These are replaced by the above, or for compression by the download handler.
+    "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
+    "scrapy.downloadermiddlewares.httpcache.HttpCacheMiddleware": None,
+    "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": None,
+    "scrapy.downloadermiddlewares.httpproxy.HttpProxyMiddleware": None,
+    "scrapy.downloadermiddlewares.redirect.MetaRefreshMiddleware": None,
+    "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
+    "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
 }
 ITEM_PIPELINES = {"readcrawl.crawl.pipeline.ArticlePipeline": 100}
 
@@ -108,3 +119,10 @@ FEED_EXPORTERS = {
     "json": "readcrawl.crawl.exports.exporters.JsonExporter",
     "markdown": "readcrawl.crawl.exports.exporters.MarkdownFolderExporter",
 }
+
+# `-s DOWNLOADER_MIDDLEWARES=…` replaces the whole table, and adding a part must not remove ours.
+DOWNLOADER_MIDDLEWARES_BASE = {**_scrapys.DOWNLOADER_MIDDLEWARES_BASE, **DOWNLOADER_MIDDLEWARES}
+DOWNLOAD_HANDLERS_BASE = {**_scrapys.DOWNLOAD_HANDLERS_BASE, **DOWNLOAD_HANDLERS}
+EXTENSIONS_BASE = {**_scrapys.EXTENSIONS_BASE, **EXTENSIONS}
+FEED_EXPORTERS_BASE = {**_scrapys.FEED_EXPORTERS_BASE, **FEED_EXPORTERS}
+FEED_STORAGES_BASE = {**_scrapys.FEED_STORAGES_BASE, **FEED_STORAGES}

@@ -55,7 +55,8 @@ def crawl(workspace, site):
 
 
 def test_one_line_gives_the_cache_the_pipeline_and_the_browser(crawl, site):
-    theirs = "HTTPCACHE_STORAGE=scrapy.extensions.httpcache.FilesystemCacheStorage"
+    # For a browser of the project's own. Ours must not connect to it.
+    theirs = "PLAYWRIGHT_CDP_URL=http://127.0.0.1:1"
     assert [(one["rendered"], one["length"] > 250) for one in crawl(theirs)] == [
         (False, True),
         (True, True),
@@ -64,6 +65,17 @@ def test_one_line_gives_the_cache_the_pipeline_and_the_browser(crawl, site):
     site.log.clear()
     assert [one["cache"] for one in crawl("READCRAWL_REFRESH=never")] == ["hit", "hit"]
     assert not site.log
+
+
+def test_the_cache_follows_scrapys_settings_or_refuses_them(crawl, site, workspace):
+    crawl("READCRAWL_RENDER=never")
+    site.log.clear()
+    command = ("scrapy", "crawl", "news", "-a", f"index={site.origin}/new", "-s")
+    ignored = workspace.run(*command, "HTTPCACHE_IGNORE_MISSING=1")
+    assert "'httpcache/ignore': 1" in ignored.stderr and "ERROR" not in ignored.stderr
+    refused = workspace.run(*command, "HTTPCACHE_POLICY=scrapy.extensions.httpcache.DummyPolicy")
+    assert (refused.returncode, "Error: HTTPCACHE_POLICY" in refused.stderr) == (2, True)
+    assert "Traceback" not in refused.stderr and not site.log
 
 
 def test_each_can_be_switched_off(crawl, site, workspace):

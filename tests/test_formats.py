@@ -11,7 +11,7 @@ from scrapy import Request
 from scrapy.settings import Settings
 from sqlalchemy import make_url, text
 
-from readcrawl.crawl.cache.storage import cache_key
+from readcrawl.crawl.cache.storage import SqliteCacheStorage
 from readcrawl.crawl.run.ledger import Fetched, Ledger
 from readcrawl.formats.pictures import image_name
 from readcrawl.library.feeds import Feeds
@@ -20,7 +20,6 @@ from readcrawl.library.operations import Operations
 from readcrawl.model import Article, Entry, Failure, Outcome, Source, UsageError
 from readcrawl.sources import Input
 from readcrawl.store import backup, schema
-from readcrawl.store.cache import CacheStore
 from readcrawl.store.database import Database, sqlite_url
 from tests.library import Library, exported, imported, schema_differences
 from tests.running import ROOT
@@ -191,9 +190,11 @@ def test_a_newer_library_is_refused(tmp_path):
 
 def test_a_cache_of_format_1_still_answers(tmp_path):
     unpacked("cache-v1", tmp_path / "responses.sqlite3")
-    keys = [cache_key(Request(f"{SITE}/story"), rendered=one) for one in (False, True)]
-    with closing(CacheStore(tmp_path)) as cache:
-        plain, rendered = map(cache.get, keys)
+    storage = SqliteCacheStorage(Settings({"HTTPCACHE_DIR": tmp_path}))
+    plain, rendered = (
+        storage.get(storage.key(Request(f"{SITE}/story"), rendered=one)) for one in (False, True)
+    )
+    storage.close_spider(None)
     assert (plain.body, rendered.body) == (b"<p>Served", b"<p>Rendered")
     assert (plain.headers["etag"], plain.received_at) == (['"1"'], 1e9 + 1)
 

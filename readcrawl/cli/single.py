@@ -3,6 +3,7 @@
 import json
 import os
 import sys
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
@@ -19,10 +20,10 @@ from readcrawl.model import Article, Failure, Outcome, PageTooLarge, UsageError,
 from readcrawl.urls import InvalidUrl, mask_password, normalize
 
 if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
     from scrapy.http import Response
-    from scrapy.settings import Settings
 
-    from readcrawl.crawl.items import Page
+    from readcrawl.crawl.meta import Meta
 
 _FORMATS = ("markdown", "text", "html", "json")
 
@@ -49,15 +50,13 @@ def read(
         job = _file_job(source, url, arguments)
         text = _explained(job) if explain else _formatted(_judged(job), kind)
     else:
-        meta = {"article": True, "input_url": mask_password(source)}
-        response, settings = _download(source, meta, pairs, verbose, arguments)
+        response, crawler = _download(source, {"article": True}, pairs, verbose, arguments)
         from readcrawl.crawl.items import Page
 
-        page = Page.from_response(response)
         text = (
-            _explained(page.job(settings))
+            _explained(Page.from_response(response).job(crawler.settings))
             if explain
-            else _formatted(_article(page, response), kind)
+            else _formatted(_article(source, crawler, response), kind)
         )
     sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))
 
@@ -113,21 +112,24 @@ def _explained(job: Job) -> str:
         _fail(Failure(Outcome.TOO_LARGE, str(error)))
 
 
-def _article(page: "Page", response: "Response") -> Article:
-    if page.result is None:
-        _fail(Failure(Outcome.HTTP_ERROR, f"HTTP {response.status}"))
-    if not isinstance(page.result.value, Article):
-        _fail(as_failure(page.result.value), response.meta.get("render_note"))
-    return page.stamp(page.result.value)
+def _article(source: str, crawler: "Crawler", response: "Response") -> Article:
+    from readcrawl.crawl.spiders.tasks import fetched_from
+
+    value = fetched_from(crawler, response).explained()
+    if not isinstance(value, Article):
+        _fail(as_failure(value))
+    return replace(value, input_url=mask_password(source))
 
 
 def _download(
-    url: str, meta: dict[str, Any], pairs: tuple[str, ...], verbose: bool, arguments: dict[str, Any]
-) -> tuple["Response", "Settings"]:
+    url: str, meta: "Meta", pairs: tuple[str, ...], verbose: bool, arguments: dict[str, Any]
+) -> tuple["Response", "Crawler"]:
     from scrapy.crawler import AsyncCrawlerProcess
 
+    from readcrawl.crawl.meta import meta_of
     from readcrawl.crawl.run.process import run_to_end
     from readcrawl.crawl.spiders.single import SingleSpider
+    from readcrawl.crawl.spiders.tasks import is_stale
 
     try:
         address = normalize(url)
@@ -135,18 +137,18 @@ def _download(
         raise UsageError(f"{mask_password(url)}: {error}") from error
     process = AsyncCrawlerProcess(scrapy_settings(pairs, verbose))
     crawler = process.create_crawler(SingleSpider)
-    run_to_end(process, crawler, {"url": address, "meta": meta, **arguments})
+    run_to_end(process, crawler, {"url": address, "wanted": meta, **arguments})
     assert isinstance(crawler.spider, SingleSpider)
     response = crawler.spider.result
     if isinstance(response, Failure):
         _fail(response)
-    if response.meta.get("cache") == "stale":
-        tell(f"This is the stored copy: {response.meta['stale_because'].detail}")
-    return response, crawler.settings
+    if is_stale(response):
+        tell(f"This is the stored copy: {meta_of(response)['outage'].detail}")
+    return response, crawler
 
 
-def _fail(failure: Failure, note: str | None = None) -> NoReturn:
-    tell(f"{failure.outcome}: {'; '.join(filter(None, (failure.detail, note)))}")
+def _fail(failure: Failure) -> NoReturn:
+    tell(f"{failure.outcome}: {failure.detail}")
     sys.exit(1)
 
 

@@ -17,7 +17,7 @@ class Command(ScrapyCrawl):
         if len(args) != 1:
             raise ScrapyUsageError("name one spider: scrapy crawl article -a urls=FILE")
         assert self.crawler_process
-        crawler = self._create_crawler(args[0])
+        crawler = self.crawler_process.create_crawler(args[0])
         path = job_file(crawler.settings, opts.spargs, SUFFIX)
         status = path and JobStatus(crawler, path)
         try:

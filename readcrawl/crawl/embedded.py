@@ -16,9 +16,9 @@ from readcrawl.crawl.cache.freshness import GOOD_STATUSES, parse_refresh
 from readcrawl.crawl.download.guard import Guard
 from readcrawl.crawl.extracting.pool import ExtractionPool
 from readcrawl.crawl.failures import failure_from, http_failure
-from readcrawl.crawl.items import Page
+from readcrawl.crawl.meta import Meta
 from readcrawl.crawl.spiders.arguments import apply_arguments
-from readcrawl.crawl.spiders.tasks import typed_request
+from readcrawl.crawl.spiders.tasks import fetched_from, typed_request
 from readcrawl.extraction.job import Job
 from readcrawl.model import Article, Failure, Outcome, Source, Wanted, as_failure
 from readcrawl.urls import normalize
@@ -52,10 +52,14 @@ class EmbeddedEngine:
         self._in_progress: dict[Hashable, asyncio.Task[Any]] = {}
 
     async def article(self, wanted: Wanted) -> Article | Failure:
-        meta: dict[str, Any] = {"article": True, "render": wanted.render}
-        meta["refresh"] = wanted.refresh and parse_refresh(wanted.refresh)
-        meta["dont_obey_robotstxt"] = not wanted.obey_robots
-        return await self._shared(wanted, lambda: self._article(wanted.url, meta))
+        meta: Meta = {
+            "article": True,
+            "render": wanted.render,
+            "refresh": wanted.refresh and parse_refresh(wanted.refresh),
+            "dont_obey_robotstxt": not wanted.obey_robots,
+        }
+        value = await self._shared(wanted, lambda: self._extracted(wanted.url, meta))
+        return value if isinstance(value, Article) else as_failure(value)
 
     async def extract(
         self, html: str | bytes, url: str | None, content_type: str | None
@@ -67,28 +71,34 @@ class EmbeddedEngine:
         return value if isinstance(value, Article) else as_failure(value)
 
     async def feed(self, url: str) -> Source | Failure:
-        meta = {"article": True, "sources": True, "render": "never", "dont_obey_robotstxt": True}
-        # A stored copy would hide that the feed is down.
-        response = await self._shared(
-            ("feed", url), lambda: self._download(url, meta | {"refresh": "force"})
-        )
-        value = response if isinstance(response, Failure) else response.meta["extraction"].value
-        is_page = isinstance(value, Article) or (
+        meta: Meta = {
+            "article": True,
+            "sources": True,
+            "render": "never",
+            # A stored copy would hide that the feed is down.
+            "refresh": "force",
+            "dont_obey_robotstxt": True,
+        }
+        value = await self._shared(("feed", url), lambda: self._extracted(url, meta))
+        if isinstance(value, Article) or (
             isinstance(value, Failure) and value.outcome is Outcome.TOO_SHORT
-        )
-        return (
-            Failure(Outcome.UNSUPPORTED_TYPE, "this is a web page, not a feed")
-            if is_page
-            else value
-        )
+        ):
+            return Failure(Outcome.UNSUPPORTED_TYPE, "this is a web page, not a feed")
+        return value
 
     async def resource(self, url: str, max_bytes: int) -> bytes | Failure:
         """Past the HTTP cache, since the caller stores it."""
-        meta = {"dont_cache": True, "dont_obey_robotstxt": True, "download_maxsize": max_bytes}
+        meta: Meta = {
+            "dont_cache": True,
+            "dont_obey_robotstxt": True,
+            "download_maxsize": max_bytes,
+        }
         found = await self._shared(
             url, lambda: self._download(url, meta, accept="image/*,*/*;q=0.5")
         )
-        return found if isinstance(found, Failure) else found.body
+        if isinstance(found, Failure):
+            return found
+        return found.body if found.status in GOOD_STATUSES else http_failure(found.status)
 
     async def _shared(self, key: Hashable, work: Callable[[], Awaitable[T]]) -> T | Failure:
         """A burst for one thing is one task, which no caller's leaving cancels."""
@@ -102,19 +112,14 @@ class EmbeddedEngine:
         except TimeoutError:
             return Failure(Outcome.TIMEOUT, f"no result within {DEADLINE} s", outage=True)
 
-    async def _article(self, url: str, meta: dict[str, Any]) -> Article | Failure:
+    async def _extracted(self, url: str, meta: Meta) -> Article | Source | Failure:
         response = await self._download(url, meta)
         if isinstance(response, Failure):
             return response
-        page = Page.from_response(response)
-        assert page.result
-        value = page.result.value
-        return (
-            page.stamp(value) if isinstance(value, Article) else _noted(as_failure(value), response)
-        )
+        return fetched_from(self._crawler, response).explained()
 
     async def _download(
-        self, url: str, meta: dict[str, Any], accept: str | None = None
+        self, url: str, meta: Meta, accept: str | None = None
     ) -> Response | Failure:
         try:
             request = typed_request(normalize(url), {**meta, "trusted_host": None})
@@ -123,20 +128,10 @@ class EmbeddedEngine:
         if accept:
             request.headers["Accept"] = accept
         try:
-            response = await self._crawler.engine.download_async(request)
+            return await self._crawler.engine.download_async(request)
         except Exception as error:
             stopped = Failure(Outcome.INTERRUPTED, "the server is stopping")
             return failure_from(error) if self._crawler.crawling else stopped
-        if response.status not in GOOD_STATUSES:
-            return _noted(http_failure(response.status), response)
-        return response
-
-
-def _noted(failure: Failure, response: Response) -> Failure:
-    note = response.meta.get("render_note")
-    return (
-        Failure(failure.outcome, f"{failure.detail}; {note}", failure.outage) if note else failure
-    )
 
 
 @asynccontextmanager

@@ -1,8 +1,23 @@
 """From whatever stopped a download to the outcome that the report shows."""
 
+import logging
 from http import HTTPStatus
 
+from scrapy import exceptions
+from scrapy.exceptions import IgnoreRequest
+
 from readcrawl.model import Failure, Outcome
+
+logger = logging.getLogger(__name__)
+
+# What Scrapy's handlers raise, in a project that has the add-on. Ours raise a Refusal.
+_NETWORK_ERRORS = (
+    exceptions.CannotResolveHostError,
+    exceptions.DownloadConnectionRefusedError,
+    exceptions.DownloadFailedError,
+    exceptions.DownloadTimeoutError,
+    exceptions.ResponseDataLossError,
+)
 
 
 class Refusal(Exception):
@@ -21,10 +36,27 @@ class TransientRefusal(Refusal):
         super().__init__(outcome, detail, outage=True)
 
 
-def failure_from(error: BaseException) -> Failure:
+class NotCached(Refusal, IgnoreRequest):
+    def __init__(self) -> None:
+        super().__init__(Outcome.NOT_CACHED, "not in the cache, and HTTPCACHE_IGNORE_MISSING is on")
+
+
+def known_failure(error: BaseException) -> Failure | None:
+    """None for an error that only a bug explains."""
     if isinstance(error, Refusal):
         return error.failure
-    return Failure(Outcome.NETWORK_ERROR, f"{type(error).__name__}: {error}", outage=True)
+    if isinstance(error, IgnoreRequest):
+        return Failure(Outcome.BLOCKED, f"a middleware ignored it: {error}".removesuffix(": "))
+    if isinstance(error, _NETWORK_ERRORS):
+        return Failure(Outcome.NETWORK_ERROR, f"{type(error).__name__}: {error}", outage=True)
+    return None
+
+
+def failure_from(error: BaseException) -> Failure:
+    if failure := known_failure(error):
+        return failure
+    logger.error("A request failed because of a bug", exc_info=error)
+    return Failure(Outcome.INTERNAL_ERROR, f"{type(error).__name__}: {error}", outage=True)
 
 
 def http_failure(status: int) -> Failure:

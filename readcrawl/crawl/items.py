@@ -1,13 +1,15 @@
-"""The item that a spider yields and the pipeline turns into an article."""
+"""A downloaded page. It is made once for each response, and carries its extraction."""
 
 import time
 from dataclasses import dataclass, field, replace
 from datetime import UTC, datetime
 from typing import Self
 
+from scrapy import Request
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
+from readcrawl.crawl.meta import Provenance, meta_of
 from readcrawl.extraction.job import Job, Result
 from readcrawl.model import Article
 
@@ -21,30 +23,33 @@ class Page:
     fetched_at: float | None = None
     cache: str = "miss"
     rendered: bool = False
-    # Present when the browser fallback has already had the page extracted.
+    # None until it has been extracted.
     result: Result | None = field(default=None, repr=False)
     may_be_source: bool = False
+    # Cookies or scripts led to `url`, so others may be shown something else there.
     is_personal: bool = False
 
     @classmethod
-    def from_response(cls, response: Response) -> Self:
-        meta = response.meta
+    def from_response(cls, response: Response) -> "Page":
+        """For a spider's callback: the page that has been extracted already, if there is one."""
+        assert response.request
+        return meta_of(response).get("page") or cls.downloaded(response.request, response)
+
+    @classmethod
+    def downloaded(cls, request: Request, response: Response) -> Self:
+        meta = meta_of(request)
+        provenance = meta.get("provenance") or Provenance("miss", time.time())
         content_type = response.headers.get("Content-Type")
         rendered = "playwright" in response.flags
-        moved_on = (
-            rendered and response.request is not None and response.url != response.request.url
-        )
         return cls(
             url=response.url,
             body=response.body,
             content_type=content_type.decode("latin-1") if content_type else None,
-            input_url=meta.get("input_url"),
-            fetched_at=meta.get("fetched_at") or time.time(),
-            cache=meta.get("cache", "miss"),
+            fetched_at=provenance.fetched_at,
+            cache=provenance.cache,
             rendered=rendered,
-            result=meta.get("extraction"),
             may_be_source=bool(meta.get("sources")),
-            is_personal="opened_by" in meta or moved_on,
+            is_personal="opened_by" in meta or (rendered and response.url != request.url),
         )
 
     def job(self, settings: BaseSettings) -> Job:
@@ -58,14 +63,18 @@ class Page:
             sources=self.may_be_source,
         )
 
-    def stamp(self, article: Article) -> Article:
-        """`article` with what only the fetch knows."""
-        fetched_at = self.fetched_at and datetime.fromtimestamp(self.fetched_at, UTC)
-        return replace(
-            article,
-            input_url=self.input_url or self.url,
-            fetched_at=fetched_at.isoformat(timespec="seconds") if fetched_at else None,
-            rendered=self.rendered,
-            cache=self.cache,
-            is_personal=self.is_personal,
-        )
+    def take(self, result: Result) -> Result:
+        """Keeps the result of its job. An article gains the fields that only the fetch knows."""
+        if isinstance(result.value, Article):
+            fetched_at = self.fetched_at and datetime.fromtimestamp(self.fetched_at, UTC)
+            article = replace(
+                result.value,
+                input_url=self.input_url or self.url,
+                fetched_at=fetched_at.isoformat(timespec="seconds") if fetched_at else None,
+                rendered=self.rendered,
+                cache=self.cache,
+                is_personal=self.is_personal,
+            )
+            result = replace(result, value=article)
+        self.result = result
+        return result

@@ -1,4 +1,4 @@
-"""Turns Page items into articles, and drops those that are none."""
+"""Turns the Page items of other projects' spiders into articles, and drops those that are none."""
 
 from typing import Any, Self
 
@@ -22,9 +22,10 @@ class ArticlePipeline:
         if not isinstance(item, Page):
             return item
         crawler = self._crawler
-        result = item.result or await ExtractionPool.of(crawler).extract(item.job(crawler.settings))
+        pool = ExtractionPool.of(crawler)
+        result = item.result or item.take(await pool.extract(item.job(crawler.settings)))
         if isinstance(result.value, Article):
-            return item.stamp(result.value).to_dict()
+            return result.value.to_dict()
         failure = as_failure(result.value)
         crawler.stats.inc_value(f"outcome/{failure.outcome}")
         raise DropItem(f"{failure.outcome}: {failure.detail}")

@@ -32,10 +32,12 @@ _STATUSES = {
     Outcome.UNSUPPORTED_TYPE: 415,
     Outcome.TOO_SHORT: 422,
     Outcome.NOT_ARTICLE: 422,
+    Outcome.INTERNAL_ERROR: 500,
     Outcome.HTTP_ERROR: 502,
     Outcome.NETWORK_ERROR: 502,
     Outcome.INTERRUPTED: 503,
     Outcome.TIMEOUT: 504,
+    Outcome.NOT_CACHED: 504,
 }
 
 

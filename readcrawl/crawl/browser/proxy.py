@@ -31,7 +31,9 @@ Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
 
 
 class VettingProxy:
-    def __init__(self, rule_for_host: Callable[[str], Rule]) -> None:
+    def __init__(self, rule_for_host: Callable[[str], Rule], *, is_direct: bool = False) -> None:
+        """`is_direct` leaves out the proxy that the environment names."""
+        self._upstreams = {} if is_direct else getproxies()
         self.refusals: dict[str, Refusal] = {}
         self.reached: list[str] = []
         self._rule_for_host = rule_for_host
@@ -90,7 +92,7 @@ class VettingProxy:
             raise
         for address in self._addresses[host]:
             with suppress(OSError):
-                streams = await _open(host, address, port)
+                streams = await _open(host, address, port, self._upstreams)
                 self.reached.append(address)
                 return streams
         self.refusals[host] = Refusal(
@@ -121,9 +123,8 @@ async def _handshake(reader: asyncio.StreamReader, writer: asyncio.StreamWriter)
     return host.strip("[]").lower(), int.from_bytes(await reader.readexactly(2))
 
 
-async def _open(host: str, address: str, port: int) -> Streams:
+async def _open(host: str, address: str, port: int, proxies: dict[str, str]) -> Streams:
     """Directly, or through the proxy that the environment names, as plain downloads go."""
-    proxies = getproxies()
     upstream = proxies.get("https") or proxies.get("http")
     if not upstream or proxy_bypass(host):
         return await asyncio.open_connection(address, port)

@@ -5,6 +5,7 @@ import logging
 from contextlib import suppress
 from functools import partial
 
+from playwright.async_api import Error as PlaywrightError
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
@@ -71,7 +72,10 @@ class Renderer:
         session = await self._running_session()
         guard = Guard.of(self._crawler)
         trusted_host = host_of(request.url) if guard.rule_for(request).trusted else None
-        proxy = await VettingProxy(partial(guard.rule_for_host, trusted_host=trusted_host)).start()
+        proxy = await VettingProxy(
+            partial(guard.rule_for_host, trusted_host=trusted_host),
+            is_direct=not self._crawler.settings.getbool("HTTPPROXY_ENABLED"),
+        ).start()
         visit = Visit(request, proxy, self._crawler)
         refusal = None
         try:
@@ -80,6 +84,9 @@ class Renderer:
             detail = f"the page was not ready within {self._deadline:g} s"
             refusal = Refusal(Outcome.TIMEOUT, detail, outage=True)
         except Exception as error:
+            # Playwright raises its own errors, or a bare Exception once its driver has died.
+            if not (isinstance(error, PlaywrightError | OSError) or type(error) is Exception):
+                raise
             refusal = visit.refusal() or _Mishap(str(error).partition("\n")[0][:200])
         finally:
             proxy.close()

@@ -8,7 +8,10 @@ from typing import Self
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy_playwright.handler import ScrapyPlaywrightDownloadHandler
+from scrapy.settings import Settings
+from scrapy.utils.misc import load_object
+from scrapy_playwright.handler import Config, ScrapyPlaywrightDownloadHandler
+from scrapy_playwright.provider import PlaywrightBrowserProvider
 
 from readcrawl.crawl.browser.executable import HOW_TO_INSTALL, find_chromium
 from readcrawl.crawl.browser.proxy import VettingProxy
@@ -16,6 +19,7 @@ from readcrawl.crawl.download.guard import Rule
 from readcrawl.model import UsageError
 
 _CLOSE_TIMEOUT = 10
+_NOT_TEXT = ("image", "font", "media")
 _ARGUMENTS = [
     # A SOCKS proxy carries TCP only; these keep everything else off the network.
     "--disable-quic",
@@ -34,7 +38,7 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
     @classmethod
     async def start(cls, crawler: Crawler) -> Self:
         session = cls(crawler)
-        # Outside a page's own context nothing is announced, so nothing gets through.
+        # Each page has a proxy of its own. This one gets Chromium's other calls, and refuses all.
         session._dead_end = await VettingProxy(lambda _: Rule(False, (), False)).start()
         try:
             await session._start(crawler)
@@ -47,21 +51,31 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
 
     async def _start(self, crawler: Crawler) -> None:
         settings = crawler.settings
+        # Under the add-on, scrapy-playwright's settings are for the project's own browser.
+        given = Settings() if settings["READCRAWL_DISPLACED_HANDLERS"] else settings
+        options = given.getdict("PLAYWRIGHT_LAUNCH_OPTIONS")
+        self.config = Config.from_settings(Settings())
         self.config.launch_options = {
             "executable_path": find_chromium(settings["READCRAWL_CHROMIUM"]),
-            "proxy": self._dead_end.playwright_option,
-            "args": _ARGUMENTS,
             # Playwright turns the sandbox off unless told; as root it cannot be on.
             "chromium_sandbox": settings.getbool("READCRAWL_BROWSER_SANDBOX") and os.geteuid() != 0,
             "handle_sigint": False,
             "timeout": 60_000,
+            **options,
+            "proxy": self._dead_end.playwright_option,
+            "args": [*options.get("args", ()), *_ARGUMENTS],
         }
-        # The renderer starts a new session instead, and sends the browser's own headers.
+        if "channel" in options and "executable_path" not in options:
+            del self.config.launch_options["executable_path"]
+        self.browser_provider_cls = PlaywrightBrowserProvider
+        # After a crash the renderer starts a new session, so this one need not recover.
         self.config.target_closed_max_retries = 0
         self.config.restart_disconnected_browser = False
         self.config.download_timeout_secs = 1
+        # The browser sends its own headers.
         self.process_request_headers = None
-        self.abort_request = lambda request: request.resource_type in ("image", "font", "media")
+        is_unwanted = load_object(given.get("PLAYWRIGHT_ABORT_REQUEST") or (lambda _: False))
+        self.abort_request = lambda asked: asked.resource_type in _NOT_TEXT or is_unwanted(asked)
         await self._launch()
         await self._maybe_launch_browser()
 

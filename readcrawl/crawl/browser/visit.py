@@ -20,6 +20,7 @@ from readcrawl.crawl.browser.readiness import Readiness
 from readcrawl.crawl.download.guard import is_public
 from readcrawl.crawl.download.robots import RobotsMiddleware
 from readcrawl.crawl.failures import Refusal
+from readcrawl.crawl.meta import Shell, for_scrapy, meta_of, only
 from readcrawl.model import Outcome
 from readcrawl.urls import InvalidUrl, host_of, normalize, without_credentials
 
@@ -35,9 +36,10 @@ class Visit:
         self._crawler = crawler
         self._settings = settings = crawler.settings
         self._forbidden: Refusal | None = None
+        shell = meta_of(request).get("shell") or Shell(b"", has_article=False)
         self._readiness = Readiness(
-            request.meta.get("served_html", b""),
-            request.meta.get("has_article", False),
+            shell.html,
+            shell.has_article,
             patience=settings.getfloat("READCRAWL_RENDER_TIMEOUT") / 2,
         )
         # Scripts may navigate on: the last document is the one that is read.
@@ -143,9 +145,8 @@ class Visit:
     async def _check_robots(self, url: str) -> None:
         robots = self._crawler.get_downloader_middleware(RobotsMiddleware)
         if robots and url != self._request.url:
-            names = ("trusted_host", "dont_obey_robotstxt")
-            meta = {name: self._request.meta.get(name) for name in names}
-            await robots.process_request(Request(url, meta=meta))
+            meta = only(meta_of(self._request), "trusted_host", "dont_obey_robotstxt")
+            await robots.process_request(Request(url, meta=for_scrapy(meta)))
 
     async def _read(self, page: Page) -> None:
         await self._readiness.wait(page)

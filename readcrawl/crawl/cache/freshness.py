@@ -3,6 +3,7 @@
 import hashlib
 import math
 import re
+from collections.abc import Set
 from dataclasses import replace
 from datetime import UTC
 from email.utils import parsedate_to_datetime
@@ -34,7 +35,14 @@ def parse_refresh(value: object) -> Refresh:
     raise UsageError(f"refresh must be {', '.join(MODES)} or a number of seconds, not {value!r}")
 
 
-def is_fresh(entry: StoredResponse, refresh: Refresh, now: float, run_started: float) -> bool:
+def is_fresh(
+    entry: StoredResponse,
+    refresh: Refresh,
+    now: float,
+    run_started: float,
+    ignored: Set[str] = frozenset(),
+) -> bool:
+    """`ignored` are the Cache-Control directives that do not count."""
     match refresh:
         case "force":
             return False
@@ -44,16 +52,18 @@ def is_fresh(entry: StoredResponse, refresh: Refresh, now: float, run_started: f
             return entry.received_at >= run_started
         case float():
             return 0 <= now - entry.received_at < refresh
-    if "no-cache" in directives(entry.headers) or "*" in _varies_on(entry.headers):
+    controls = directives(entry.headers, ignored)
+    if "no-cache" in controls or "*" in _varies_on(entry.headers):
         return False
-    return _current_age(entry, now) < _lifetime(entry)
+    return _current_age(entry, now) < _lifetime(entry, controls.get("max-age"))
 
 
-def directives(headers: Headers) -> dict[str, str]:
+def directives(headers: Headers, ignored: Set[str]) -> dict[str, str]:
     """Cache-Control, from all of its lines. Of a repeated directive the first counts."""
     found: dict[str, str] = {}
     for name, quoted, plain in _DIRECTIVE.findall(",".join(headers.get("cache-control", []))):
-        found.setdefault(name.lower(), quoted or plain)
+        if name.lower() not in ignored:
+            found.setdefault(name.lower(), quoted or plain)
     return found
 
 
@@ -114,9 +124,9 @@ def _date(entry: StoredResponse) -> float:
     return http_date(_first(entry, "date")) or entry.received_at
 
 
-def _lifetime(entry: StoredResponse) -> float:
+def _lifetime(entry: StoredResponse, max_age: str | None) -> float:
     """RFC 9111, 4.2.1, for a private cache. What cannot be read has expired."""
-    if (max_age := directives(entry.headers).get("max-age")) is not None:
+    if max_age is not None:
         return delta_seconds(max_age) or 0
     if "expires" in entry.headers:
         return (http_date(_first(entry, "expires")) or -math.inf) - _date(entry)

@@ -1,10 +1,8 @@
-"""Sequences the cache: look up, share a download, revalidate, store, and record which it was."""
+"""Sequences the cache: look up, revalidate, store, and record which it was."""
 
-import asyncio
 import itertools
 import logging
 import time
-from dataclasses import dataclass
 from typing import Self
 
 from scrapy import Request
@@ -13,197 +11,126 @@ from scrapy.downloadermiddlewares.httpcache import HttpCacheMiddleware
 from scrapy.http import Response
 
 from readcrawl.crawl.cache import freshness
+from readcrawl.crawl.cache.entries import to_entry
 from readcrawl.crawl.cache.policy import RefreshPolicy
-from readcrawl.crawl.cache.storage import (
-    SqliteCacheStorage,
-    cache_key,
-    plain_headers,
-    to_entry,
-    to_response,
-)
-from readcrawl.crawl.download.cookies import link_to
+from readcrawl.crawl.cache.redirects import conclude_redirects, hold_redirect
+from readcrawl.crawl.cache.storage import SqliteCacheStorage
 from readcrawl.crawl.download.guard import Guard
-from readcrawl.crawl.failures import is_outage
+from readcrawl.crawl.failures import NotCached
+from readcrawl.crawl.meta import Provenance, meta_of
 from readcrawl.store.cache import StoredResponse
 
 logger = logging.getLogger(__name__)
 
 
-@dataclass(frozen=True, slots=True)
-class _Download:
-    """One request on its way to the site, and the result that identical requests wait for."""
-
-    key: str
-    twins: tuple[object, ...]
-    stored: StoredResponse | None
-    started: float
-    result: asyncio.Future[tuple[Response, str, float] | Exception]
-
-
 class CacheMiddleware(HttpCacheMiddleware):
-    """Sets meta["cache"] to miss, hit, revalidated or stale, and meta["fetched_at"]."""
+    """Scrapy's own would hide that a copy is stale, and let any redirect replace a good page."""
 
     policy: RefreshPolicy
     storage: SqliteCacheStorage
-    _downloads: dict[tuple[object, ...], _Download]
     _request_ids: "itertools.count[int]"
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
         middleware = super().from_crawler(crawler)
-        middleware._downloads = {}
         middleware._request_ids = itertools.count(1)
         return middleware
 
-    async def process_request(self, request: Request) -> Response | None:  # type: ignore[override]
+    def process_request(self, request: Request) -> Response | None:  # type: ignore[override]
+        meta = meta_of(request)
+        meta.pop("provenance", None)
         if not self.policy.should_cache_request(request):
             return None
-        if "request_id" not in request.meta:
-            request.meta["request_id"] = next(self._request_ids)
-        self._recall_cookies(request)
-        stored = self._stored(request, rendered=bool(request.meta.get("playwright")))
-        # A site that answers only browsers has left a rendered copy and no plain one.
-        accepts_rendered = request.meta.get("accept_rendered") and "opened_by" not in request.meta
-        usable = stored or (accepts_rendered and self._stored(request, rendered=True))
+        if "request_id" not in meta:
+            meta["request_id"] = next(self._request_ids)
+        cached = self._retrieve(request)
+        if cached is None and self.ignore_missing:
+            del meta["stored"]
+            self._log(request, "ignore")
+            raise NotCached
         # A redirect back to an earlier address expects another answer, thanks to a cookie.
-        if usable and request.url not in request.meta.get("redirect_urls", ()):
-            if "stale_because" in request.meta:
-                return self._reuse(request, usable, "stale")
-            if self.policy.is_fresh(usable, request):
-                return self._reuse(request, usable, "hit")
-            if self.policy.refresh(request) != "force":
-                request.meta["stale_fallback"] = request.replace(headers=request.headers.copy())
-        return await self._ask(request, stored)
+        if cached is None or request.url in meta.get("redirect_urls", ()):
+            return None
+        if "outage" in meta:
+            return self._reuse(request, cached, "stale")
+        unconditional = request.headers.copy()
+        if self.policy.is_cached_response_fresh(cached, request):
+            return self._reuse(request, cached, "hit")
+        if self.policy.refresh(request) != "force":
+            meta["stale_fallback"] = request.replace(headers=unconditional)
+            del meta_of(meta["stale_fallback"])["stored"]
+        return None
 
     def process_response(self, request: Request, response: Response) -> Response:  # type: ignore[override]
-        if download := self._finish(request):
-            try:
-                response, decision = self._absorb(request, response, download)
-            except Exception as error:
-                download.result.set_result(error)
-                raise
-            self._record(request, decision, time.time())
-            download.result.set_result((response, decision, request.meta["fetched_at"]))
-        self._settle_redirects(request, response.status)
+        meta, is_merged = meta_of(request), "merged" in response.flags
+        if "stored" in meta:
+            response, decision = self._absorb(request, response, _end_exchange(request))
+            meta["provenance"] = Provenance(decision, time.time())
+            self._log(request, "merged" if is_merged else decision)
+        conclude_redirects(self.storage, self.policy, request, response)
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:  # type: ignore[override]
-        if download := self._finish(request):
+        if "stored" in meta_of(request):
+            _end_exchange(request)
             self._log(request, "failed")
-            download.result.set_result(exception)
 
-    def _recall_cookies(self, request: Request) -> None:
-        """A stored redirect has lost its cookies, but must still lead to the page they opened."""
-        if "opened_by" not in request.meta and (link := link_to(request)):
-            request.meta["opened_by"] = link
-            if self.storage.get(cache_key(request, rendered=False)) is None:
-                del request.meta["opened_by"]
-
-    def _stored(self, request: Request, rendered: bool) -> StoredResponse | None:
-        entry = self.storage.get(cache_key(request, rendered=rendered))
-        if entry is None or not self.policy.answers(entry, request):
+    def _retrieve(self, request: Request) -> Response | None:
+        cached = self.storage.retrieve_response(self.crawler.spider, request)
+        rule = Guard.of(self.crawler).rule_for(request)
+        if cached is None or not rule.permits(str(cached.ip_address or "")):
+            meta_of(request)["stored"] = None
             return None
-        return entry if Guard.of(self.crawler).rule_for(request).permits(entry.address) else None
-
-    async def _ask(self, request: Request, stored: StoredResponse | None) -> Response | None:
-        key = cache_key(request, rendered=bool(request.meta.get("playwright")))
-        twins = (
-            key,
-            repr(sorted(request.headers.items())),
-            Guard.of(self.crawler).rule_for(request).trusted,
-            request.meta.get("article"),
-            request.meta.get("sources"),
-        )
-        if twins in self._downloads:
-            self._log(request, "merged")
-            result = await asyncio.shield(self._downloads[twins].result)
-            if isinstance(result, Exception):
-                raise result
-            response, request.meta["cache"], request.meta["fetched_at"] = result
-            return response.replace(request=request)
-        future = asyncio.get_running_loop().create_future()
-        download = _Download(key, twins, stored, time.time(), future)
-        self._downloads[twins] = request.meta["_cache_download"] = download
-        if stored:
-            for name, value in freshness.validators(stored).items():
-                request.headers[name] = value.encode("latin-1")
-        return None
-
-    def _finish(self, request: Request) -> _Download | None:
-        download: _Download | None = request.meta.pop("_cache_download", None)
-        if download:
-            del self._downloads[download.twins]
-            # They are this entry's: a redirect must not carry them to another address.
-            for name in freshness.validators(download.stored) if download.stored else ():
-                del request.headers[name]
-        return download
+        cached.flags.insert(0, "cached")
+        return cached
 
     def _absorb(
-        self, request: Request, response: Response, download: _Download
+        self, request: Request, response: Response, stored: StoredResponse | None
     ) -> tuple[Response, str]:
-        entry, stored = to_entry(request, response, download.started), download.stored
-        if entry.status == 304 and stored:
-            entry = freshness.revalidated(stored, entry, plain_headers(request.headers))
-            if self.policy.may_store(entry):
-                self.storage.renew(download.key, stored, entry)
-            else:
-                self.storage.delete(download.key)
-            return to_response(entry), "revalidated"
-        if not self.policy.is_an_answer(entry, request):
+        if stored and response.status == 304:
+            renewed = self.storage.renew(request, stored, response)
+            if not self.policy.should_cache_response(renewed, request):
+                self.storage.delete(self.storage.key(request))
+            return renewed, "revalidated"
+        if not self.policy.should_cache_response(response, request):
             self.stats.inc_value("httpcache/uncacheable")
-        elif entry.status in freshness.REDIRECTS and not _leads_to_same(stored, entry):
-            # It may lead to a maintenance page, so the good copy stays until the end is known.
-            held = request.meta.get("_held_redirects", ())
-            request.meta["_held_redirects"] = (*held, (download.key, entry, stored is None))
-            if stored is None:
-                self._store(download.key, entry)
+            if self.policy.is_an_answer(response, request):
+                self.storage.delete(self.storage.key(request))
+        elif response.status in freshness.REDIRECTS:
+            self.stats.inc_value("httpcache/store")
+            hold_redirect(self.storage, request, to_entry(request, response), stored)
         else:
-            self._store(download.key, entry)
+            self.stats.inc_value("httpcache/store")
+            self.storage.store_response(self.crawler.spider, request, response)
         return response, "miss"
 
-    def _settle_redirects(self, request: Request, status: int) -> None:
-        """New redirects are kept if they end in a page, and forgotten if they end in an outage."""
-        is_page = status in (*freshness.GOOD_STATUSES, *request.meta.get("cache_statuses", ()))
-        if is_page and request.meta.get("cache") != "stale":
-            for key, entry, _ in request.meta.pop("_held_redirects", ()):
-                if entry.url != request.url:
-                    self._store(key, entry)
-        elif is_outage(status):
-            for key, _, is_first in request.meta.get("_held_redirects", ()):
-                if is_first:
-                    self.storage.delete(key)
-
-    def _store(self, key: str, entry: StoredResponse) -> None:
-        if self.policy.may_store(entry):
-            self.stats.inc_value("httpcache/store")
-            self.storage.put(key, entry)
-        else:
-            self.stats.inc_value("httpcache/uncacheable")
-            self.storage.delete(key)
-
-    def _reuse(self, request: Request, entry: StoredResponse, decision: str) -> Response:
-        self._record(request, decision, entry.received_at)
-        return to_response(entry)
-
-    def _record(self, request: Request, decision: str, fetched_at: float) -> None:
-        request.meta["cache"], request.meta["fetched_at"] = decision, fetched_at
+    def _reuse(self, request: Request, cached: Response, decision: str) -> Response:
+        meta = meta_of(request)
+        del meta["stored"]
+        meta["provenance"] = Provenance(decision, meta["cache_timestamp"])
         self._log(request, decision)
+        return cached
 
     def _log(self, request: Request, decision: str) -> None:
+        meta = meta_of(request)
         # robots.txt is counted apart, so that the plain counters are about pages.
-        group = "robotstxt/cache" if request.meta.get("is_robots_txt") else "httpcache"
+        group = "robotstxt/cache" if meta.get("is_robots_txt") else "httpcache"
         self.stats.inc_value(f"{group}/{decision}")
         logger.info(
             "[request %s] cache %s (refresh=%s) %s%s",
-            request.meta["request_id"],
+            meta["request_id"],
             decision,
             self.policy.refresh(request),
-            "rendered " if request.meta.get("playwright") else "",
+            "rendered " if meta.get("playwright") else "",
             request.url,
         )
 
 
-def _leads_to_same(stored: StoredResponse | None, redirect: StoredResponse) -> bool:
-    if stored is None or stored.status not in freshness.REDIRECTS:
-        return False
-    return stored.headers["location"] == redirect.headers["location"]
+def _end_exchange(request: Request) -> StoredResponse | None:
+    """The entry that the reply is about. A rendered copy only stood by for a plain request."""
+    meta = meta_of(request)
+    stored = meta.pop("stored")
+    # They are this entry's: a redirect must not carry them to another address.
+    for name in freshness.validators(stored) if stored else ():
+        request.headers.pop(name, None)
+    return stored if stored and stored.rendered == bool(meta.get("playwright")) else None

@@ -1,52 +1,83 @@
-"""HTTPCACHE_POLICY: the refresh modes, applied to Scrapy's requests."""
+"""HTTPCACHE_POLICY: the refresh modes, behind the interface of Scrapy's cache policies."""
 
 import time
+from dataclasses import replace
 
 from scrapy import Request
+from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
 from readcrawl.crawl.cache import freshness
-from readcrawl.crawl.cache.storage import plain_headers
-from readcrawl.crawl.download.transport import unwanted_type
+from readcrawl.crawl.cache.entries import to_entry
+from readcrawl.crawl.failures import is_outage
+from readcrawl.crawl.meta import meta_of
 from readcrawl.sources.feeds.parsing import source_kind
 from readcrawl.store.cache import StoredResponse
 
 
 class RefreshPolicy:
     def __init__(self, settings: BaseSettings) -> None:
-        self._default = freshness.parse_refresh(settings["READCRAWL_REFRESH"])
+        self._default = freshness.parse_refresh(settings.get("READCRAWL_REFRESH", "default"))
+        self._ignored_schemes = settings.getlist("HTTPCACHE_IGNORE_SCHEMES")
+        self._ignored_statuses = {*map(int, settings.getlist("HTTPCACHE_IGNORE_HTTP_CODES"))}
+        self._ignored_directives = {
+            name.lower() for name in settings.getlist("HTTPCACHE_IGNORE_RESPONSE_CACHE_CONTROLS")
+        }
         self._run_started = time.time()
-        # When the run began that this one repeats, if that was cut short.
+        # If this run repeats one that was cut short: when that one began.
         self.resumes_from: float | None = None
 
+    def should_cache_request(self, request: Request) -> bool:
+        is_ignored = request.url.partition(":")[0] in self._ignored_schemes
+        return request.method == "GET" and not (is_ignored or meta_of(request).get("dont_cache"))
+
+    def should_cache_response(self, response: Response, request: Request) -> bool:
+        lines = [line.decode("latin-1") for line in response.headers.getlist("Cache-Control")]
+        directives = freshness.directives({"cache-control": lines}, self._ignored_directives)
+        return self.is_an_answer(response, request) and "no-store" not in directives
+
+    def is_cached_response_fresh(self, cachedresponse: Response, request: Request) -> bool:
+        """If it is not, the request is made conditional, as Scrapy's policies do it."""
+        meta = meta_of(request)
+        # Scrapy's storages tell only the time.
+        entry = meta.get("stored") or replace(
+            to_entry(request, cachedresponse),
+            requested_at=meta["cache_timestamp"],
+            received_at=meta["cache_timestamp"],
+        )
+        if self._is_fresh(entry, request):
+            return True
+        for name, value in freshness.validators(entry).items():
+            request.headers[name] = value.encode("latin-1")
+        return False
+
+    def is_cached_response_valid(
+        self, cachedresponse: Response, response: Response, request: Request
+    ) -> bool:
+        return response.status == 304
+
     def refresh(self, request: Request) -> freshness.Refresh:
-        asked = request.meta.get("refresh")
+        asked = meta_of(request).get("refresh")
         return self._default if asked is None else freshness.parse_refresh(asked)
 
-    def should_cache_request(self, request: Request) -> bool:
-        return request.method == "GET" and not request.meta.get("dont_cache")
-
-    def answers(self, entry: StoredResponse, request: Request) -> bool:
-        # `fetch` stores what a crawl would have refused to download.
-        if unwanted_type(request, entry.status, entry.headers.get("content-type", [""])[0]):
+    def is_an_answer(self, response: Response, request: Request) -> bool:
+        """False for errors, which are neither stored nor allowed to displace anything."""
+        status = response.status
+        if status in self._ignored_statuses:
             return False
-        return entry.variant == freshness.variant(entry.headers, plain_headers(request.headers))
+        if status in freshness.REDIRECTS:
+            return "Location" in response.headers
+        # That a site has no robots.txt is worth remembering.
+        is_absent = meta_of(request).get("is_robots_txt") and status >= 400
+        return status in freshness.GOOD_STATUSES or bool(is_absent and not is_outage(status))
 
-    def is_fresh(self, entry: StoredResponse, request: Request) -> bool:
+    def _is_fresh(self, entry: StoredResponse, request: Request) -> bool:
         # A feed is where news of new pages comes from, so it is asked in every mode.
-        if request.meta.get("sources") and not entry.rendered and source_kind(entry.body):
+        if meta_of(request).get("sources") and not entry.rendered and source_kind(entry.body):
             return False
         refresh = self.refresh(request)
         if self.resumes_from and refresh != "force" and entry.received_at >= self.resumes_from:
             return True
-        return freshness.is_fresh(entry, refresh, time.time(), self._run_started)
-
-    def is_an_answer(self, entry: StoredResponse, request: Request) -> bool:
-        """False for errors, which are neither stored nor allowed to displace anything."""
-        if entry.status in freshness.REDIRECTS:
-            return "location" in entry.headers
-        also = request.meta.get("cache_statuses", ())
-        return entry.status in freshness.GOOD_STATUSES or entry.status in also
-
-    def may_store(self, entry: StoredResponse) -> bool:
-        return "no-store" not in freshness.directives(entry.headers)
+        return freshness.is_fresh(
+            entry, refresh, time.time(), self._run_started, self._ignored_directives
+        )

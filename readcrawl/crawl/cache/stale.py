@@ -1,10 +1,10 @@
 """Falls back on the stored copy once the retries have shown that the site is down."""
 
 from scrapy import Request
-from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
-from readcrawl.crawl.failures import Refusal, failure_from, http_failure, is_outage
+from readcrawl.crawl.failures import http_failure, is_outage, known_failure
+from readcrawl.crawl.meta import meta_of
 from readcrawl.model import Failure
 
 
@@ -12,19 +12,18 @@ class StaleMiddleware:
     def process_response(self, request: Request, response: Response) -> Request | Response:
         if not is_outage(response.status):
             return response
-        return self._stored_copy(request, http_failure(response.status)) or response
+        return _for_stored_copy(request, http_failure(response.status)) or response
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
-        if isinstance(exception, IgnoreRequest) or (
-            isinstance(exception, Refusal) and not exception.outage
-        ):
-            return None
-        return self._stored_copy(request, failure_from(exception))
+        failure = known_failure(exception)
+        return _for_stored_copy(request, failure) if failure and failure.outage else None
 
-    def _stored_copy(self, request: Request, failure: Failure) -> Request | None:
-        """The last request along the redirects for which the cache holds something."""
-        fallback: Request | None = request.meta.get("stale_fallback")
-        if fallback is None or "stale_because" in request.meta:
-            return None
-        meta = {**fallback.meta, "stale_because": failure}
-        return fallback.replace(meta=meta, dont_filter=True)
+
+def _for_stored_copy(request: Request, outage: Failure) -> Request | None:
+    """The last request along the redirects for which the cache holds something, to make again."""
+    meta = meta_of(request)
+    if "stale_fallback" not in meta or "outage" in meta:
+        return None
+    again = meta["stale_fallback"].replace(dont_filter=True)
+    meta_of(again)["outage"] = outage
+    return again

@@ -1,19 +1,21 @@
-"""HTTPCACHE_STORAGE: Scrapy's requests and responses to and from the cache file."""
+"""HTTPCACHE_STORAGE: the cache file, behind the interface of Scrapy's cache storages."""
 
 import hashlib
 import logging
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from ipaddress import ip_address
 from pathlib import Path
 
 from scrapy import Request, Spider
-from scrapy.http import Headers, Response
-from scrapy.responsetypes import responsetypes
+from scrapy.http import Response
 from scrapy.settings import BaseSettings
+from scrapy.utils.request import RequestFingerprinter, RequestFingerprinterProtocol
 
 from readcrawl.crawl.cache import freshness
+from readcrawl.crawl.cache.entries import plain_headers, to_entry, to_response
+from readcrawl.crawl.download.media_types import unwanted_type
+from readcrawl.crawl.meta import meta_of
 from readcrawl.store.cache import DAMAGE, CacheStore, StoredResponse
 
 logger = logging.getLogger(__name__)
@@ -25,12 +27,54 @@ class SqliteCacheStorage:
     def __init__(self, settings: BaseSettings) -> None:
         folder = Path(settings["HTTPCACHE_DIR"]).expanduser().absolute()
         self._store = CacheStore(folder, reset=settings.getbool("READCRAWL_RESET_CACHE"))
+        self._expiration = settings.getint("HTTPCACHE_EXPIRATION_SECS")
+        self._fingerprinter: RequestFingerprinterProtocol | None = None
 
     def open_spider(self, spider: Spider) -> None:
         logger.info("Cache: %s", self._store.path)
+        # Scrapy's own sorts the query, which can make two pages one.
+        if type(spider.crawler.request_fingerprinter) is not RequestFingerprinter:
+            self._fingerprinter = spider.crawler.request_fingerprinter
 
     def close_spider(self, spider: Spider) -> None:
         self._store.close()
+
+    def retrieve_response(self, spider: Spider | None, request: Request) -> Response | None:
+        meta = meta_of(request)
+        entry = self._usable(self.key(request), request)
+        # A site that answers only browsers has left a rendered copy and no plain one.
+        if not entry and meta.get("render") in ("auto", "always") and "opened_by" not in meta:
+            entry = self._usable(self.key(request, rendered=True), request)
+        if entry is None:
+            return None
+        meta["stored"], meta["cache_timestamp"] = entry, entry.received_at
+        return to_response(entry)
+
+    def store_response(self, spider: Spider | None, request: Request, response: Response) -> None:
+        self.put(self.key(request), to_entry(request, response))
+
+    def renew(self, request: Request, old: StoredResponse, not_modified: Response) -> Response:
+        """Records a 304 without writing the body again, and returns the page."""
+        reply = to_entry(request, not_modified)
+        new = freshness.revalidated(old, reply, plain_headers(request.headers))
+        with _surviving_damage():
+            self._store.renew(self.key(request), old, new)
+        return to_response(new, "cached")
+
+    def key(self, request: Request, *, rendered: bool = False) -> str:
+        """Of the request's own entry, or with `rendered` of the browser's copy of its page."""
+        meta = meta_of(request)
+        rendered = rendered or bool(meta.get("playwright"))
+        page = request.url if rendered else request.url.partition("#")[0]
+        if self._fingerprinter:
+            page = self._fingerprinter.fingerprint(request).hex()
+        who = request.headers.get("Authorization") or b""
+        # A sign-in link's cookie makes the answer that link's own. The browser gets no cookies.
+        if not rendered and (link := meta.get("opened_by")):
+            who += b" via " + link.encode()
+        # robots.txt often redirects to a page, and the errors stored for it must not reach that.
+        kind = 2 if meta.get("is_robots_txt") else rendered
+        return hashlib.sha256(b"%d %b %b" % (kind, page.encode(), who)).hexdigest()
 
     def get(self, key: str) -> StoredResponse | None:
         with _surviving_damage():
@@ -41,9 +85,9 @@ class SqliteCacheStorage:
         with _surviving_damage():
             self._store.put(key, entry)
 
-    def renew(self, key: str, old: StoredResponse, new: StoredResponse) -> None:
+    def delete(self, key: str) -> None:
         with _surviving_damage():
-            self._store.renew(key, old, new)
+            self._store.delete(key)
 
     def extraction(self, key: str, digest: str) -> bytes | None:
         with _surviving_damage():
@@ -54,9 +98,15 @@ class SqliteCacheStorage:
         with _surviving_damage():
             self._store.put_extraction(key, digest, result)
 
-    def delete(self, key: str) -> None:
-        with _surviving_damage():
-            self._store.delete(key)
+    def _usable(self, key: str, request: Request) -> StoredResponse | None:
+        entry = self.get(key)
+        if entry is None or 0 < self._expiration < time.time() - entry.received_at:
+            return None
+        # `fetch` stores what a crawl would have refused to download.
+        if unwanted_type(request, entry.status, entry.headers.get("content-type", [""])[0]):
+            return None
+        variant = freshness.variant(entry.headers, plain_headers(request.headers))
+        return entry if entry.variant == variant else None
 
 
 @contextmanager
@@ -65,50 +115,3 @@ def _surviving_damage() -> Iterator[None]:
         yield
     except DAMAGE as error:
         logger.warning("Going on without the cache for one request: %s", error)
-
-
-def cache_key(request: Request, *, rendered: bool) -> str:
-    url = request.url if rendered else request.url.partition("#")[0]
-    who = request.headers.get("Authorization") or b""
-    # A sign-in link's cookie makes the answer that link's own. The browser is given no cookies.
-    if not rendered and (link := request.meta.get("opened_by")):
-        who += b" via " + link.encode()
-    # robots.txt often redirects to a page, and the errors stored for it must not reach that page.
-    kind = 2 if request.meta.get("is_robots_txt") else rendered
-    return hashlib.sha256(b"%d %b %b" % (kind, url.encode(), who)).hexdigest()
-
-
-def plain_headers(headers: Headers) -> freshness.Headers:
-    return {
-        name.decode("latin-1").lower(): [line.decode("latin-1") for line in lines]
-        for name, lines in headers.items()
-        if lines
-    }
-
-
-def to_entry(request: Request, response: Response, requested_at: float) -> StoredResponse:
-    headers = freshness.storable_headers(plain_headers(response.headers))
-    return StoredResponse(
-        url=response.url,
-        rendered=bool(request.meta.get("playwright")),
-        status=response.status,
-        headers=headers,
-        variant=freshness.variant(headers, plain_headers(request.headers)),
-        address=str(response.ip_address or ""),
-        requested_at=requested_at,
-        received_at=time.time(),
-        body=response.body,
-    )
-
-
-def to_response(entry: StoredResponse) -> Response:
-    headers = Headers(entry.headers, encoding="latin-1")
-    response_class = responsetypes.from_args(headers=headers, url=entry.url, body=entry.body)
-    return response_class(
-        entry.url,
-        status=entry.status,
-        headers=headers,
-        body=entry.body,
-        flags=["cached", "playwright"] if entry.rendered else ["cached"],
-        ip_address=ip_address(entry.address) if entry.address else None,
-    )

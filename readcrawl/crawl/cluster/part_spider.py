@@ -46,8 +46,8 @@ class PartSpider(Spider):
             else:
                 yield request
 
-    def _answered(self, response: Response) -> Iterator[dict[str, Any]]:
-        yield self._item(response.meta["task"], fetched_from(self.crawler, response))
+    def _answered(self, response: Response, task: Task) -> Iterator[dict[str, Any]]:
+        yield self._item(task, fetched_from(self.crawler, response))
 
     def _failed(self, failure: TwistedFailure) -> Iterator[dict[str, Any]]:
         yield self._item(*fetched_from_error(failure))

@@ -12,6 +12,7 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 
 from readcrawl.crawl.failures import Refusal
+from readcrawl.crawl.meta import meta_of
 from readcrawl.model import Outcome, UsageError
 from readcrawl.urls import InvalidUrl, host_of, normalize, page_key
 
@@ -107,7 +108,7 @@ class Guard:
 
     def rule_for(self, request: Request) -> Rule:
         host = host_of(request.url)
-        trusted_host = request.meta.get("trusted_host", host if self._trusts_requests else None)
+        trusted_host = meta_of(request).get("trusted_host", host if self._trusts_requests else None)
         if trusted_host not in (None, host):
             # A redirect to another line of the list goes where the operator pointed.
             with suppress(InvalidUrl):

@@ -12,6 +12,7 @@ from scrapy.utils.misc import build_from_crawler, load_object
 from readcrawl.crawl.download.guard import Guard
 from readcrawl.crawl.download.pacing import Pacer
 from readcrawl.crawl.download.transport import HttpClient
+from readcrawl.crawl.meta import meta_of
 from readcrawl.urls import host_of
 
 if TYPE_CHECKING:
@@ -37,11 +38,9 @@ class DownloadHandler:
         return cls(crawler)
 
     async def download_request(self, request: Request) -> Response:
-        if unavailable := request.meta.get("robots_unavailable"):
-            raise unavailable
-        host = host_of(request.url)
-        await self._pacer.wait_for_turn(host, max(self._delay, request.meta.get("crawl_delay", 0)))
-        if request.meta.get("playwright"):
+        meta, host = meta_of(request), host_of(request.url)
+        await self._pacer.wait_for_turn(host, max(self._gap(request), meta.get("crawl_delay", 0)))
+        if meta.get("playwright"):
             response = await self._browser.render(request)
         else:
             response = await self._http.fetch(request, Guard.of(self._crawler).rule_for(request))
@@ -52,11 +51,16 @@ class DownloadHandler:
         await self._http.close()
         await self._browser.close()
 
+    def _gap(self, request: Request) -> float:
+        """Scrapy spaces a host's requests, but those that wait out a pause would start together."""
+        slot = self._crawler.engine.downloader.slots[meta_of(request)["download_slot"]]
+        return min(self._delay, slot.delay) * (1 - slot.jitter)
+
 
 class BrowserOnlyHandler:
     """For other projects: our own renders go to the browser, and all else to their handlers."""
 
-    # Theirs may need to hear the engine start.
+    # A displaced handler may listen for engine_started, so it must exist by then.
     lazy = False
 
     def __init__(self, crawler: Crawler) -> None:
@@ -71,7 +75,7 @@ class BrowserOnlyHandler:
         return cls(crawler)
 
     async def download_request(self, request: Request) -> Response:
-        if "served_html" in request.meta:
+        if "shell" in meta_of(request):
             return await self._browser.render(request)
         response: Response = await self._theirs[request.url.partition(":")[0]].download_request(
             request

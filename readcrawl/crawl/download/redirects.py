@@ -11,28 +11,21 @@ from w3lib.url import safe_url_string
 
 from readcrawl.crawl.cache.freshness import REDIRECTS
 from readcrawl.crawl.failures import Refusal
+from readcrawl.crawl.meta import meta_of
 from readcrawl.model import Outcome
 from readcrawl.urls import normalize, page_key, resolve, without_credentials
 
-# A longer wait means that the page is there to be read, and reloads or moves on afterwards.
-_MAX_REFRESH_DELAY = 10
 _REFRESH_TAG_WITHIN = 64 * 1024
 _MENTIONS_REFRESH = re.compile(rb"=\s*[\"']?refresh", re.I)
 
 
 class RedirectMiddleware(ScrapyRedirectMiddleware):
     def process_response(self, request: Request, response: Response) -> Request | Response:  # type: ignore[override]
-        if request.meta.get("dont_redirect") or "playwright" in response.flags:
+        if meta_of(request).get("dont_redirect") or "playwright" in response.flags:
             return response
-        is_redirect = response.status in REDIRECTS and "Location" in response.headers
-        if is_redirect:
-            target = _location(response)
-        elif request.meta.get("article") and (refresh := _refresh_target(response)):
-            target = refresh
-        else:
+        checked = self.checked_redirect(request, response)
+        if checked is None:
             return response
-        status = response.status if is_redirect else 303
-        checked = Response(response.url, status=status, headers={"Location": target})
         try:
             result: Request | Response = super().process_response(request, checked)
         except IgnoreRequest:
@@ -41,11 +34,24 @@ class RedirectMiddleware(ScrapyRedirectMiddleware):
         if isinstance(result, Response):
             return response
         # Scrapy would count the new host's requests against the old host's limits.
-        result.meta.pop("download_slot", None)
-        # And it would keep the environment's proxy for a host that no_proxy names.
-        if result.meta.pop("_scheme_proxy", None):
-            result.meta.pop("proxy", None)
+        meta_of(result).pop("download_slot", None)
         return result
+
+    def checked_redirect(self, request: Request, response: Response) -> Response | None:
+        if response.status not in REDIRECTS or "Location" not in response.headers:
+            return None
+        headers = {"Location": _location(response)}
+        return Response(response.url, status=response.status, headers=headers)
+
+
+class RefreshTagMiddleware(RedirectMiddleware):
+    enabled_setting = "METAREFRESH_ENABLED"
+
+    def checked_redirect(self, request: Request, response: Response) -> Response | None:
+        limit = self.crawler.settings.getint("METAREFRESH_MAXDELAY")
+        if meta_of(request).get("article") and (target := _refresh_target(response, limit)):
+            return Response(response.url, status=303, headers={"Location": target})
+        return None
 
 
 def _location(response: Response) -> str:
@@ -58,7 +64,7 @@ def _location(response: Response) -> str:
         raise Refusal(Outcome.HTTP_ERROR, f"redirect to an invalid address: {error}") from error
 
 
-def _refresh_target(response: Response) -> str | None:
+def _refresh_target(response: Response, delay_limit: int) -> str | None:
     if response.status != 200 or not isinstance(response, HtmlResponse):
         return None
     head = response.body[:_REFRESH_TAG_WITHIN]
@@ -67,7 +73,7 @@ def _refresh_target(response: Response) -> str | None:
     try:
         # With scripting, as in a browser, a tag inside <noscript> does not count.
         refresh = turbohtml.parse(head, scripting=True).meta_refresh(response.url)
-        if refresh is None or refresh[0] > _MAX_REFRESH_DELAY:
+        if refresh is None or refresh[0] >= delay_limit:
             return None
         target = without_credentials(normalize(refresh[1]))
         return None if page_key(target) == page_key(response.url) else target

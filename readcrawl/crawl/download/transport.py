@@ -6,10 +6,11 @@ depends on who named the address.
 
 import asyncio
 import errno
+import logging
 import os
-import re
 import socket
 import ssl
+import time
 from functools import cache, partial
 from ipaddress import ip_address
 
@@ -22,49 +23,34 @@ from scrapy.responsetypes import responsetypes
 from scrapy.settings import BaseSettings
 from yarl import URL
 
-from readcrawl.crawl.cache.freshness import GOOD_STATUSES
 from readcrawl.crawl.download.guard import Rule
+from readcrawl.crawl.download.media_types import unwanted_type
 from readcrawl.crawl.failures import Refusal, TransientRefusal
+from readcrawl.crawl.meta import meta_of
 from readcrawl.model import Outcome
 
-# Servers label HTML with these when they do not know better; the body then decides.
-_MAY_BE_HTML = frozenset(
-    {
-        "text/html",
-        "application/xhtml+xml",
-        "application/octet-stream",
-        "application/xml",
-        "text/xml",
-    }
-)
-_MAY_BE_SOURCE = re.compile("^(?!image).*(xml|rss|atom|json|gzip|text/plain)")
 _MAX_HEADER_BYTES = 128 * 1024
 
-
-def unwanted_type(request: Request, status: int, content_type: str) -> str | None:
-    """The media type, if it is not one that an article could have."""
-    kind = re.split(r"[\s,;]", content_type.strip().lower())[0]
-    if request.meta.get("sources") and _MAY_BE_SOURCE.search(kind):
-        return None
-    wants_html = request.meta.get("article") and status in GOOD_STATUSES
-    return kind if wants_html and "/" in kind and kind not in _MAY_BE_HTML else None
+logger = logging.getLogger(__name__)
 
 
 class HttpClient:
     def __init__(self, settings: BaseSettings) -> None:
         self._max_size = settings.getint("DOWNLOAD_MAXSIZE")
+        self._warn_size = settings.getint("DOWNLOAD_WARNSIZE")
+        self._unsent = () if settings.getbool("COMPRESSION_ENABLED") else ("Accept-Encoding",)
         self._timeout = settings.getfloat("DOWNLOAD_TIMEOUT")
         self._verifies = settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
         # A pool for each rule, so that nobody inherits a connection they could not have made.
         self._sessions: dict[Rule | None, aiohttp.ClientSession] = {}
 
     async def fetch(self, request: Request, rule: Rule) -> Response:
-        seconds = request.meta.get("download_timeout", self._timeout)
+        seconds = meta_of(request).get("download_timeout", self._timeout)
         try:
             async with asyncio.timeout(seconds):
                 return await self._fetch(request, rule)
         except Refusal as refusal:
-            # Its traceback holds the reply, and what is left in the reply's buffer.
+            # The traceback would keep the reply and its buffered bytes in memory.
             raise refusal.with_traceback(None) from None
         except TimeoutError:
             detail = f"no complete answer within {seconds:g} s"
@@ -82,13 +68,14 @@ class HttpClient:
 
     async def _fetch(self, request: Request, rule: Rule) -> Response:
         url = URL(request.url.partition("#")[0], encoded=True)
-        host, proxy, address = url.raw_host or "", request.meta.get("proxy"), None
+        host, proxy, address = url.raw_host or "", meta_of(request).get("proxy"), None
         rule.check_name(host)
         if proxy and not rule.trusted:
             # The proxy resolves the name itself, so this is as close as the check can get.
             address = (await rule.addresses(host, url.port or 0))[0]
         headers = Headers(request.headers)
         proxy_login = headers.pop(b"Proxy-Authorization", None)
+        started = time.monotonic()
         async with self._session(None if proxy else rule).request(
             request.method,
             url,
@@ -102,13 +89,16 @@ class HttpClient:
             proxy=proxy and _with_login(proxy, proxy_login),
         ) as reply:
             assert isinstance(reply, _Reply)
+            meta_of(request)["download_latency"] = time.monotonic() - started
             body = await self._read(request, reply)
+        if 0 < meta_of(request).get("download_warnsize", self._warn_size) < len(body):
+            logger.warning("%s is larger than DOWNLOAD_WARNSIZE: %d bytes", request.url, len(body))
         return _response(request, reply, body, address if proxy else reply.peer)
 
     async def _read(self, request: Request, reply: "_Reply") -> bytes:
         if kind := unwanted_type(request, reply.status, reply.headers.get("Content-Type", "")):
             raise Refusal(Outcome.UNSUPPORTED_TYPE, f"{kind} is not HTML")
-        limit = request.meta.get("download_maxsize", self._max_size) or float("inf")
+        limit = meta_of(request).get("download_maxsize", self._max_size) or float("inf")
         too_large = Refusal(Outcome.TOO_LARGE, f"the body is larger than {limit:,} bytes")
         if (reply.content_length or 0) > limit:
             raise too_large
@@ -140,6 +130,7 @@ class HttpClient:
                 cookie_jar=aiohttp.DummyCookieJar(),
                 timeout=aiohttp.ClientTimeout(total=None),
                 response_class=_Reply,
+                skip_auto_headers=self._unsent,
                 max_line_size=_MAX_HEADER_BYTES,
                 max_field_size=_MAX_HEADER_BYTES,
             )

@@ -3,14 +3,18 @@
 import os
 import re
 from pathlib import Path
+from typing import Any
 from urllib.parse import urlsplit
 
 from scrapy.settings import BaseSettings
+from scrapy.utils.misc import load_object
 
+from readcrawl.crawl.exports.exporters import AtomExporter, CsvExporter, MarkdownFolderExporter
 from readcrawl.crawl.exports.storage import local_path
 from readcrawl.formats import atom, spreadsheet
 from readcrawl.model import UsageError
 
+_WITH_FIXED_FORM = (AtomExporter, CsvExporter, MarkdownFolderExporter)
 # Those that start with `_` are scrapyd's arguments, such as _job.
 _UNKNOWN_PLACEHOLDER = re.compile(r"%\((?!(?:time|batch_time|batch_id|name|_\w+)\))\w*\)\w")
 
@@ -22,6 +26,7 @@ def check_destinations(settings: BaseSettings, source: str) -> None:
     _check_file(Path(report or "output/report.jsonl"), "the report", taken)
     for uri, options in settings.getdict("FEEDS").items():
         path, kind = local_path(str(uri)), options.get("format")
+        _check_options(str(uri), options, settings)
         unknown = _UNKNOWN_PLACEHOLDER.search(str(uri))
         if unknown and not (options.get("uri_params") or settings["FEED_URI_PARAMS"]):
             raise UsageError(f"cannot export to {uri}: no placeholder {unknown[0]}; try %(time)s")
@@ -36,6 +41,20 @@ def check_destinations(settings: BaseSettings, source: str) -> None:
             _check_file(path, "the export", taken)
             if not options.get("overwrite") and path.is_file() and path.stat().st_size:
                 _check_appendable(path, kind)
+
+
+def _check_options(uri: str, options: dict[str, Any], settings: BaseSettings) -> None:
+    """Our exporters write fixed fields in UTF-8."""
+    exporter = settings.getwithbase("FEED_EXPORTERS").get(options.get("format") or "")
+    if exporter is None or load_object(exporter) not in _WITH_FIXED_FORM:
+        return
+    if options.get("fields") or settings["FEED_EXPORT_FIELDS"]:
+        raise UsageError(
+            f"FEED_EXPORT_FIELDS cannot be used for {uri}: only JSON has chosen fields"
+        )
+    encoding = options.get("encoding") or settings["FEED_EXPORT_ENCODING"] or "utf-8"
+    if not re.fullmatch("utf[-_]?8([-_]sig)?", encoding, re.I):
+        raise UsageError(f"FEED_EXPORT_ENCODING cannot be used for {uri}: it is always UTF-8")
 
 
 def _check_file(path: Path, role: str, taken: dict[str, str]) -> None:

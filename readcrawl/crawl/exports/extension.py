@@ -1,6 +1,5 @@
 """Stops the crawl when an export cannot be written."""
 
-from contextlib import suppress
 from typing import Any
 
 from scrapy import Spider
@@ -37,15 +36,16 @@ class StrictFeedExporter(FeedExporter):
             deferred_from_coro(self.crawler.engine.close_spider_async(reason="export_failed"))
 
     async def _close_slot(self, slot: FeedSlot, spider: Spider) -> None:
-        """Scrapy does not count a failure to write a document's end, which is all of Atom's."""
+        """Scrapy does not count a failure to write a document's end, which is all of Atom's.
+
+        This is the one private method of Scrapy's that is overridden. Nothing public sees that end.
+        """
         try:
             await super()._close_slot(slot, spider)
         except Exception as error:
             self._note_failure(error, spider)
-            if isinstance(slot.storage, LocalFeedStorage) and slot.file:
-                # With the failure noted, this removes the partial file.
-                with suppress(OSError):
-                    slot.storage.store(self._get_file(slot))
+            if isinstance(slot.storage, LocalFeedStorage):
+                slot.storage.abandon()
 
     def _note_failure(self, error: Exception, spider: Spider) -> None:
         self.crawler.stats.inc_value("feedexport/failed_count/write")

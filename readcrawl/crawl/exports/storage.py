@@ -4,7 +4,7 @@ import fcntl
 import io
 import os
 import shutil
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import IO, Any
 from urllib.parse import urlsplit
@@ -40,6 +40,7 @@ class LocalFeedStorage:
         self._path = local_path(uri) or Path(uri)
         self._options = feed_options or {}
         self._partial: Path | None = None
+        self._file: Destination | None = None
 
     def open(self, spider: Spider) -> IO[bytes]:
         self._stats = spider.crawler.stats
@@ -65,7 +66,7 @@ class LocalFeedStorage:
             file.previous = path
         elif continues and "postprocessing" not in self._options and _ends_mid_line(path):
             file.write(b"\n")
-        file.path = path
+        file.path, self._file = path, file
         return file
 
     def store(self, file: IO[bytes]) -> None:
@@ -85,6 +86,14 @@ class LocalFeedStorage:
             else:
                 self._partial.replace(self._path.resolve())
                 unless_kept.pop_all()
+
+    def abandon(self) -> None:
+        """After a failure to write: the earlier export stays, and the partial file goes."""
+        if self._file:
+            with suppress(OSError):
+                self._file.close()
+        if self._partial:
+            self._partial.unlink(missing_ok=True)
 
     def _open_partial(self) -> Destination:
         partial = Path(f"{self._path.resolve()}.part")

@@ -9,10 +9,12 @@ from importlib.resources import files
 from importlib.resources.abc import Traversable
 from typing import Any
 
+from scrapy import Request
 from scrapy.crawler import Crawler
 
 from readcrawl.crawl.cache.middleware import CacheMiddleware
 from readcrawl.crawl.extracting.pool import ExtractionPool
+from readcrawl.crawl.items import Page
 from readcrawl.extraction.job import Job, Result
 from readcrawl.model import Article, Entry, Failure, Outcome, Source
 from readcrawl.sources.feeds.parsing import source_kind
@@ -20,9 +22,9 @@ from readcrawl.sources.feeds.parsing import source_kind
 _LIBRARIES = ("nh3", "turbohtml", "readability-lxml", "feedparser", "w3lib")
 
 
-async def extract_once(crawler: Crawler, job: Job, key: str) -> Result:
-    """`key` is that of the cache entry which holds the job's page."""
-    cache = crawler.get_downloader_middleware(CacheMiddleware)
+async def extract_once(crawler: Crawler, request: Request, page: Page) -> Result:
+    cache, job = crawler.get_downloader_middleware(CacheMiddleware), page.job(crawler.settings)
+    key = cache.storage.key(request, rendered=page.rendered) if cache else ""
     digest = _digest(job)
     if cache and (stored := cache.storage.extraction(key, digest)):
         crawler.stats.inc_value("extraction/reused")

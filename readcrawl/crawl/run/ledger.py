@@ -1,4 +1,4 @@
-"""The account of one list: what is still to fetch, and what became of each input.
+"""The ledger of one list: what is still to fetch, and what became of each input.
 
 It does no fetching, so it serves a crawl here and one that is spread over other machines alike.
 """
@@ -43,6 +43,12 @@ class Fetched:
     # It took a private address, a password or a cookie to get it.
     is_private: bool = False
 
+    def explained(self) -> Article | Source | Failure:
+        """For a caller without a report: a failure's detail gains the note."""
+        if isinstance(self.value, Failure) and self.note:
+            return replace(self.value, detail=f"{self.value.detail}; {self.note}")
+        return self.value
+
 
 class Keeper(Protocol):
     def keep(self, address: str, fetched: Fetched) -> None: ...
@@ -50,7 +56,7 @@ class Keeper(Protocol):
 
 @dataclass(frozen=True, slots=True)
 class _Origin:
-    """Of an input that a source named."""
+    """Where an input came from, if a feed or sitemap named it: the list's line, and the entry."""
 
     line_index: int
     entry: Entry
@@ -144,7 +150,7 @@ class Ledger:
                 index, Outcome.DUPLICATE, url, f"same page as line {self.listed[key]}"
             )
         self.listed[key] = source.line
-        # What was a page last time may have been a feed's maintenance notice.
+        # A line that may be a feed is always fetched: last time it may have shown a notice instead.
         if (
             self._history
             and not (self._wants_changes or self.task(index).may_be_source)
@@ -168,7 +174,7 @@ class Ledger:
         return None
 
     def _history_keys(self, index: int, url: str) -> list[str]:
-        """An address that redirects may lead elsewhere next time, so it vouches only for a text."""
+        """A redirect may lead elsewhere next time, so its own key never spares it a fetch."""
         asked = self.task(index).url
         is_direct = page_key(asked) == page_key(url)
         return [_digest(url)] if is_direct else [_digest(url), f"via {_digest(asked)}"]

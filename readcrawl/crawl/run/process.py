@@ -36,6 +36,8 @@ def trouble(crawler: Crawler) -> str | None:
         return f"the export failed: {stats.get('feedexport/error', 'see the log')}"
     if error := stats.get("report/error") or stats.get("error"):
         return str(error)
+    if bugs := stats.get(f"outcome/{Outcome.INTERNAL_ERROR}"):
+        return f"{bugs:,} of the addresses failed because of a bug; see the log"
     if reason == "shutdown":
         return _STOPPED
     # Scrapy calls a crawl finished even when an error cut its list short.

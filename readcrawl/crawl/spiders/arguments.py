@@ -13,6 +13,7 @@ from scrapy.settings import BaseSettings
 
 from readcrawl.crawl.browser.middleware import RENDER_MODES
 from readcrawl.crawl.cache.freshness import parse_refresh
+from readcrawl.crawl.unsupported import check_settings
 from readcrawl.extraction.job import EXTRACTORS
 from readcrawl.model import UsageError
 from readcrawl.timestamps import parse_iso
@@ -106,6 +107,12 @@ _OTHER_SETTINGS: dict[str, _Parser] = {
     "DOWNLOAD_DELAY": _delay,
     "RETRY_TIMES": partial(_count, 0),
     "REDIRECT_MAX_TIMES": partial(_count, 0),
+    "METAREFRESH_MAXDELAY": partial(_count, 0),
+    "DOWNLOAD_WARNSIZE": partial(_count, 0),
+    "HTTPCACHE_EXPIRATION_SECS": partial(_count, 0),
+    "HTTPCACHE_IGNORE_MISSING": _flag,
+    "COMPRESSION_ENABLED": _flag,
+    "HTTPPROXY_ENABLED": _flag,
     "CONCURRENT_REQUESTS": partial(_count, 0),
     "CONCURRENT_REQUESTS_PER_DOMAIN": partial(_count, 1),
 }
@@ -120,6 +127,7 @@ def parse_own_settings(settings: BaseSettings) -> None:
 
 
 def apply_arguments(arguments: Mapping[str, object], settings: BaseSettings) -> None:
+    check_settings(settings)
     for name in arguments:
         # scrapyd passes its own, such as _job.
         if name not in ARGUMENTS and not name.startswith("_"):

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Iterator
 from http import HTTPStatus
+from typing import Any
 
 from scrapy import Request, signals
 from scrapy.http import Response
@@ -9,7 +10,6 @@ from twisted.python.failure import Failure as TwistedFailure
 
 from readcrawl.crawl.download.guard import Guard
 from readcrawl.crawl.extracting.pool import ExtractionPool
-from readcrawl.crawl.items import Page
 from readcrawl.crawl.run.ledger import Fetched, Task
 from readcrawl.crawl.run.resume import resume_if_unfinished
 from readcrawl.crawl.spiders.base import ListSpider
@@ -19,7 +19,6 @@ from readcrawl.crawl.spiders.tasks import (
     new_frontier,
     task_request,
 )
-from readcrawl.extraction.job import Result
 from readcrawl.model import Article, Failure, Outcome
 from readcrawl.urls import host_of
 
@@ -48,20 +47,19 @@ class ArticleSpider(ListSpider):
             else:
                 yield request
 
-    def parse(self, response: Response) -> Iterator[Page]:
-        """Hand an article's page to the pipeline.
+    def parse(self, response: Response, task: Task | None = None) -> Iterator[dict[str, Any]]:
+        """Export the page's article, unless the ledger has a reason not to.
 
         @sample_page /tide-mill.html
         @returns items 1 1
         @returns requests 0 0
-        @scrapes url body content_type fetched_at cache rendered
+        @scrapes url title content textContent fetchedAt cache rendered
         """
-        page = Page.from_response(response)
-        if "task" not in response.meta:
-            yield page
-        elif article := self._finish(response.meta["task"], fetched_from(self.crawler, response)):
-            page.input_url, page.result = article.input_url, Result(article)
-            yield page
+        fetched = fetched_from(self.crawler, response)
+        # `scrapy check` has no list.
+        article = self._finish(task, fetched) if task else fetched.value
+        if isinstance(article, Article):
+            yield article.to_dict()
 
     def _warm_up(self, response: Response) -> None:
         # A crawl of unchanged pages needs no worker.

@@ -46,7 +46,7 @@ class ListSpider(Spider):
         check_destinations(settings, source=urls)
         crawler.signals.connect(spider._dropped, signals.item_dropped)
         crawler.signals.connect(spider._crashed, signals.item_error)
-        crawler.signals.connect(spider._close_books, signals.engine_stopped)
+        crawler.signals.connect(spider._remember_exported, signals.engine_stopped)
         return spider
 
     def progress(self) -> tuple[int, int]:
@@ -87,7 +87,7 @@ class ListSpider(Spider):
         unwritten = ("feedexport/failed_count", "feedexport/discarded")
         return not any(name.startswith(unwritten) for name in self.crawler.stats.get_stats())
 
-    def _close_books(self) -> None:
+    def _remember_exported(self) -> None:
         if self.has_written_exports():
             self.ledger.remember()
 

@@ -4,6 +4,7 @@ from typing import Any
 
 from scrapy.contracts import Contract
 
+from readcrawl.crawl.meta import Meta
 from readcrawl.sample import serve_sample_site
 from readcrawl.urls import host_of
 
@@ -15,4 +16,5 @@ class SamplePageContract(Contract):
 
     def adjust_request_args(self, args: dict[str, Any]) -> dict[str, Any]:
         url = serve_sample_site() + self.args[0]
-        return {**args, "url": url, "meta": {"trusted_host": host_of(url), "dont_cache": True}}
+        meta: Meta = {"article": True, "trusted_host": host_of(url), "dont_cache": True}
+        return {**args, "url": url, "meta": meta}

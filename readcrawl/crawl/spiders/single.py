@@ -10,6 +10,7 @@ from twisted.python.failure import Failure as TwistedFailure
 
 from readcrawl.crawl.download.guard import Guard
 from readcrawl.crawl.failures import failure_from, http_failure
+from readcrawl.crawl.meta import Meta
 from readcrawl.crawl.spiders.arguments import apply_arguments
 from readcrawl.crawl.spiders.tasks import typed_request
 from readcrawl.model import Failure, Outcome
@@ -21,19 +22,17 @@ class SingleSpider(Spider):
     name = "single"
 
     url: str
-    meta: dict[str, Any]
+    wanted: Meta
     result: Response | Failure = Failure(Outcome.INTERRUPTED, "stopped")
 
     @classmethod
-    def from_crawler(
-        cls, crawler: Crawler, url: str, meta: dict[str, Any], **arguments: Any
-    ) -> Self:
+    def from_crawler(cls, crawler: Crawler, url: str, wanted: Meta, **arguments: Any) -> Self:
         apply_arguments(arguments, crawler.settings)
         Guard.of(crawler)
-        return super().from_crawler(crawler, url=url, meta=meta)
+        return super().from_crawler(crawler, url=url, wanted=wanted)
 
     async def start(self) -> AsyncIterator[Request]:
-        meta = {**self.meta, "dont_obey_robotstxt": True}
+        meta: Meta = {**self.wanted, "dont_obey_robotstxt": True}
         yield typed_request(self.url, meta, callback=self._answered, errback=self._failed)
 
     def _answered(self, response: Response) -> None:

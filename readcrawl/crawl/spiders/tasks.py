@@ -1,4 +1,4 @@
-"""From a task to a request, and from what comes back to a result."""
+"""From a task to a request, and from its response or error to what the ledger records."""
 
 import base64
 from collections.abc import Callable
@@ -14,14 +14,14 @@ from readcrawl.crawl.cache.freshness import GOOD_STATUSES
 from readcrawl.crawl.download.guard import Guard
 from readcrawl.crawl.extracting.pool import ExtractionPool
 from readcrawl.crawl.failures import failure_from, http_failure
-from readcrawl.crawl.items import Page
+from readcrawl.crawl.meta import Meta, for_scrapy, meta_of
 from readcrawl.crawl.run.frontier import Frontier
 from readcrawl.crawl.run.ledger import Fetched, Task
-from readcrawl.model import Article, Source
+from readcrawl.model import Source
 from readcrawl.urls import host_of, without_credentials
 
 
-def typed_request(url: str, meta: dict[str, Any], **options: Any) -> Request:
+def typed_request(url: str, meta: Meta, **options: Any) -> Request:
     """For a normalized address. Unless `meta` says otherwise, its host may be private."""
     parts = urlsplit(url)
     headers = {}
@@ -29,52 +29,54 @@ def typed_request(url: str, meta: dict[str, Any], **options: Any) -> Request:
         # In a header, so that the password reaches no export, log or cache entry.
         login = unquote_to_bytes(f"{parts.username}:{parts.password or ''}")
         headers["Authorization"] = b"Basic " + base64.b64encode(login)
-    meta = {"trusted_host": host_of(url), **meta}
+    whole = for_scrapy({"trusted_host": host_of(url), **meta})
     return Request(
-        without_credentials(url), headers=headers, meta=meta, dont_filter=True, **options
+        without_credentials(url), headers=headers, meta=whole, dont_filter=True, **options
     )
 
 
 def task_request(task: Task, callback: Callable[..., Any], errback: Callable[..., Any]) -> Request:
-    meta = {
-        "article": True,
-        "task": task,
-        "trusted_host": task.trusted_host,
-        "sources": task.may_be_source,
-    }
-    return typed_request(task.url, meta, callback=callback, errback=errback)
+    """`callback` gets the task as an argument, and `errback` from `fetched_from_error`."""
+    meta: Meta = {"article": True, "trusted_host": task.trusted_host, "sources": task.may_be_source}
+    return typed_request(
+        task.url, meta, callback=callback, errback=errback, cb_kwargs={"task": task}
+    )
 
 
 def new_frontier(crawler: Crawler) -> Frontier[int]:
-    pool = ExtractionPool.of(crawler)
+    pool, settings = ExtractionPool.of(crawler), crawler.settings
+    slots = [slot.get("concurrency", 0) for slot in settings.getdict("DOWNLOAD_SLOTS").values()]
     return Frontier(
-        total=crawler.settings.getint("CONCURRENT_REQUESTS") or 10_000,
+        total=settings.getint("CONCURRENT_REQUESTS") or 10_000,
         # Enough to keep the workers busy with one host's cached pages.
-        per_host=crawler.settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") + pool.size,
+        per_host=max([settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"), *slots]) + pool.size,
     )
 
 
 def fetched_from_error(error: TwistedFailure) -> tuple[Task, Fetched]:
     request: Request = error.request  # type: ignore[attr-defined]
-    return request.meta["task"], Fetched(request.url, failure_from(error.value or Exception()))
+    return request.cb_kwargs["task"], Fetched(request.url, failure_from(error.value or Exception()))
+
+
+def is_stale(response: Response) -> bool:
+    provenance = meta_of(response).get("provenance")
+    return provenance is not None and provenance.cache == "stale"
 
 
 def fetched_from(crawler: Crawler, response: Response) -> Fetched:
-    meta = response.meta
-    notes = [meta.get("render_note")]
-    if meta.get("cache") == "stale":
-        notes.append(f"stored copy used: {meta['stale_because'].detail}")
+    """For the response to an article's request, which has been extracted on its way here."""
+    meta = meta_of(response)
+    outage = meta["outage"] if is_stale(response) else None
+    notes = (meta.get("render_note"), f"stored copy used: {outage.detail}" if outage else None)
     note = "; ".join(filter(None, notes)) or None
     if response.status not in GOOD_STATUSES:
         return Fetched(response.url, http_failure(response.status), note)
-    page = Page.from_response(response)
+    page = meta["page"]
     assert page.result and response.request
-    if isinstance(page.result.value, Source) and meta.get("cache") == "stale":
-        # A stored copy would hide that the feed is down.
-        return Fetched(response.url, meta["stale_because"])
     value = page.result.value
-    if isinstance(value, Article):
-        value = page.stamp(value)
+    if outage and isinstance(value, Source):
+        # A stored copy would hide that the feed is down.
+        return Fetched(response.url, outage)
     anyones_rule = Guard.of(crawler).rule_for_host(host_of(response.url), None)
     is_open = anyones_rule.permits(str(response.ip_address or ""))
     is_private = "Authorization" in response.request.headers or page.is_personal or not is_open

@@ -1,0 +1,19 @@
+"""The environment's proxy, chosen for each address along a redirect."""
+
+from scrapy import Request
+from scrapy.downloadermiddlewares.httpproxy import HttpProxyMiddleware
+
+from readcrawl.crawl.meta import meta_of
+
+
+class ProxyMiddleware(HttpProxyMiddleware):
+    """Scrapy's would keep the first address's proxy for a host that `no_proxy` names."""
+
+    def process_request(self, request: Request) -> None:  # type: ignore[override]
+        meta = meta_of(request)
+        if meta.pop("is_default_proxy", False):
+            meta.pop("proxy", None)
+        is_given = "proxy" in meta
+        super().process_request(request)
+        if "proxy" in meta and not is_given:
+            meta["is_default_proxy"] = True

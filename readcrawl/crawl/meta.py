@@ -1,0 +1,115 @@
+"""Every key of `Request.meta` that readcrawl reads or writes, and who writes it.
+
+All other modules go through `meta_of`, so that mypy checks each key and its type.
+"""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, cast
+
+from scrapy import Request
+from scrapy.http import Response
+
+from readcrawl.model import Failure
+
+if TYPE_CHECKING:
+    from scrapy.http.cookies import CookieJar
+
+    from readcrawl.crawl.items import Page
+    from readcrawl.store.cache import StoredResponse
+
+
+@dataclass(frozen=True, slots=True)
+class Provenance:
+    """Where a response came from, and when its site last vouched for it."""
+
+    # miss, hit, revalidated or stale.
+    cache: str
+    fetched_at: float
+
+
+@dataclass(frozen=True, slots=True)
+class Shell:
+    """What the plain download found, which tells the browser how much more text to wait for."""
+
+    html: bytes
+    has_article: bool
+
+
+class HeldRedirect(NamedTuple):
+    key: str
+    entry: "StoredResponse"
+    # Nothing was stored under the key before.
+    is_first: bool
+
+
+class Meta(TypedDict, total=False):
+    # By whoever makes the request.
+
+    # The response is to be extracted, and may be rendered.
+    article: bool
+    # A feed or a sitemap is welcome too.
+    sources: bool
+    # Modes, in place of READCRAWL_REFRESH and READCRAWL_RENDER.
+    refresh: str | float | None
+    render: str | None
+    # The host that the operator named, which may have a private address.
+    trusted_host: str | None
+    is_robots_txt: bool
+    # Marks the browser retry's own request.
+    shell: Shell
+
+    # By download/.
+
+    crawl_delay: float
+    # The cookies that this input's redirects have set.
+    redirect_cookies: "CookieJar"
+    # The input's address, while its cookies go to another. The page is then that input's alone.
+    opened_by: str
+    # `proxy` came from the environment, and is chosen anew after a redirect.
+    is_default_proxy: bool
+
+    # By cache/.
+
+    # For the log. It stays the same across retries, redirects and the browser.
+    request_id: int
+    # What the cache holds for a request. It is there from the look-up until the reply.
+    stored: "StoredResponse | None"
+    held_redirects: tuple[HeldRedirect, ...]
+    # The request to make again if the site is down, and why it is being made again.
+    stale_fallback: Request
+    outage: Failure
+    provenance: Provenance
+
+    # By extracting/ and browser/.
+
+    page: "Page"
+    # Why the browser's result was not used.
+    render_note: str
+
+    # Scrapy's and scrapy-playwright's own, with the meaning that their manuals give.
+
+    cache_timestamp: float
+    dont_cache: bool
+    dont_obey_robotstxt: bool
+    dont_redirect: bool
+    dont_retry: bool
+    download_latency: float
+    download_maxsize: int
+    download_slot: str
+    download_timeout: float
+    download_warnsize: int
+    playwright: bool
+    proxy: str | None
+    redirect_urls: list[str]
+
+
+def meta_of(message: Request | Response) -> Meta:
+    return cast(Meta, message.meta)
+
+
+def for_scrapy(meta: Meta) -> dict[str, Any]:
+    return dict(meta)
+
+
+def only(meta: Meta, *names: str) -> Meta:
+    return cast(Meta, {name: value for name, value in meta.items() if name in names})
