@@ -53,6 +53,13 @@ def test_every_route_of_the_api_is_documented(serve):
     assert set(map(shape, paths)) - documented == set()
 
 
+def test_the_architecture_names_files_that_exist():
+    paths = re.findall(r"`(\w[\w/]*(?:\.py|/))`", (ROOT / "docs/architecture.md").read_text())
+    folders = (ROOT, ROOT / "readcrawl", ROOT / "readcrawl/crawl")
+    assert len(paths) > 40
+    assert {path for path in paths if not any((one / path).exists() for one in folders)} == {"src/"}
+
+
 def test_links_between_pages_lead_to_a_heading_that_exists():
     for page in PAGES:
         for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", page.read_text()):

@@ -6,12 +6,12 @@ import time
 import zipfile
 
 import pytest
+from readcrawl.sources.bookmark import Bookmark, Collection, Quote
 
 from readcrawl.formats.pictures import image_name
 from readcrawl.library.anchoring.placement import Anchor
 from readcrawl.library.fetching.changes import compare
 from readcrawl.library.transfer.importing import import_collection
-from readcrawl.sources.bookmark import Bookmark, Collection, Quote
 from readcrawl.store import pages, schema
 from tests.browsing import PNG
 from tests.library import URL, copy, exported, imported

@@ -76,6 +76,7 @@ def _extractor_version() -> str:
             for inner in sorted(item.iterdir(), key=lambda one: one.name):
                 add(inner)
 
-    for name in ("extraction", "sources", "model.py", "urls.py", "version.py"):
+    modules = ("file_types", "model", "timestamps", "urls", "version", "crawl/extracting/worker")
+    for name in ("extraction", "sources", *(f"{module}.py" for module in modules)):
         add(files("readcrawl").joinpath(name))
     return digest.hexdigest()
