@@ -11,7 +11,6 @@ from scrapy.utils.misc import build_from_crawler, load_object
 
 from readcrawl.crawl.download.guard import Guard
 from readcrawl.crawl.download.pacing import Pacer
-from readcrawl.crawl.download.transport import HttpClient
 from readcrawl.crawl.meta import meta_of
 from readcrawl.urls import host_of
 
@@ -23,6 +22,9 @@ class DownloadHandler:
     lazy = True
 
     def __init__(self, crawler: Crawler) -> None:
+        # Scrapy makes the handler at the first download, so a crawl of hits does without this.
+        from readcrawl.crawl.download.transport import HttpClient
+
         settings = crawler.settings
         self._crawler = crawler
         self._delay = settings.getfloat("DOWNLOAD_DELAY")
