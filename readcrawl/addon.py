@@ -1,15 +1,12 @@
 """The cache, the extraction pipeline and the browser fallback, for any Scrapy project."""
 
-import sys
-
 from scrapy.settings import Settings
 
 from readcrawl import settings as ours
 from readcrawl.crawl.items import Page
 from readcrawl.crawl.spiders.arguments import parse_own_settings
-from readcrawl.crawl.unsupported import check_cache_settings
+from readcrawl.crawl.unsupported import check_cache_settings, exiting_on_mistake
 from readcrawl.home import home
-from readcrawl.model import UsageError
 
 __all__ = ["Addon", "Page"]
 
@@ -20,12 +17,8 @@ class Addon:
     """Leaves the project's own downloader, politeness and exports as they are."""
 
     def update_settings(self, settings: Settings) -> None:
-        try:
+        with exiting_on_mistake():
             self._add_parts(settings)
-        except UsageError as error:
-            # Scrapy would print a traceback, and exit with the status of a crawl that failed.
-            print(f"Error: {error}", file=sys.stderr)
-            raise SystemExit(2) from error
 
     def _add_parts(self, settings: Settings) -> None:
         defaults = {

@@ -95,8 +95,11 @@ DOWNLOADER_MIDDLEWARES = {
     "readcrawl.crawl.download.proxies.ProxyMiddleware": 750,
     "readcrawl.crawl.cache.middleware.CacheMiddleware": 900,
     "readcrawl.crawl.download.robots.CrawlDelayMiddleware": 910,
-    "readcrawl.crawl.cache.merging.MergeMiddleware": 990,
-    # These are replaced by the above, or for compression by the download handler.
+    # Last, because requests would wait for ever for a response that a later part had held back.
+    "readcrawl.crawl.cache.merging.MergeMiddleware": 100_000,
+}
+# Replaced by the above, or for compression by the download handler.
+_REPLACED = {
     "scrapy.downloadermiddlewares.cookies.CookiesMiddleware": None,
     "scrapy.downloadermiddlewares.httpcache.HttpCacheMiddleware": None,
     "scrapy.downloadermiddlewares.httpcompression.HttpCompressionMiddleware": None,
@@ -108,6 +111,7 @@ DOWNLOADER_MIDDLEWARES = {
 ITEM_PIPELINES = {"readcrawl.crawl.pipeline.ArticlePipeline": 100}
 
 EXTENSIONS = {
+    "readcrawl.crawl.unsupported.SettingsCheck": 0,
     "scrapy.extensions.feedexport.FeedExporter": None,
     "readcrawl.crawl.exports.extension.StrictFeedExporter": 0,
 }
@@ -121,7 +125,11 @@ FEED_EXPORTERS = {
 }
 
 # `-s DOWNLOADER_MIDDLEWARES=…` replaces the whole table, and adding a part must not remove ours.
-DOWNLOADER_MIDDLEWARES_BASE = {**_scrapys.DOWNLOADER_MIDDLEWARES_BASE, **DOWNLOADER_MIDDLEWARES}
+DOWNLOADER_MIDDLEWARES_BASE = {
+    **_scrapys.DOWNLOADER_MIDDLEWARES_BASE,
+    **_REPLACED,
+    **DOWNLOADER_MIDDLEWARES,
+}
 DOWNLOAD_HANDLERS_BASE = {**_scrapys.DOWNLOAD_HANDLERS_BASE, **DOWNLOAD_HANDLERS}
 EXTENSIONS_BASE = {**_scrapys.EXTENSIONS_BASE, **EXTENSIONS}
 FEED_EXPORTERS_BASE = {**_scrapys.FEED_EXPORTERS_BASE, **FEED_EXPORTERS}

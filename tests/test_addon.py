@@ -9,6 +9,8 @@ SPIDER = """
 import scrapy
 from readcrawl.addon import Page
 
+OWN_META = dict.fromkeys(("page", "shell", "stored", "outage", "provenance"), 2)
+
 class News(scrapy.Spider):
     name = "news"
 
@@ -17,9 +19,11 @@ class News(scrapy.Spider):
 
     def parse(self, response):
         yield {"links": len(response.css("a"))}
-        yield from response.follow_all(css="a", callback=self.story, meta={"article": True})
+        meta = {"article": True, **OWN_META}
+        yield from response.follow_all(css="a", callback=self.story, meta=meta)
 
     def story(self, response):
+        assert OWN_META.items() <= response.meta.items()
         yield Page.from_response(response)
 """
 

@@ -24,7 +24,8 @@ REPLACED_PARTS = """
     resolver.py spidermiddlewares/httperror.py spidermiddlewares/urllength.py utils/conf.py
     utils/job.py utils/ssl.py
 """.split()
-REFUSED = " ".join((unsupported.CACHE_SETTINGS | unsupported.OTHER_SETTINGS).values()).split()
+TABLES = unsupported.CACHE_SETTINGS | unsupported.OTHER_SETTINGS | unsupported.LIST_SETTINGS
+REFUSED = " ".join(TABLES.values()).split()
 # For some values only.
 PARTLY_REFUSED = """
     DOWNLOAD_HANDLERS DOWNLOADER_MIDDLEWARES FEED_EXPORT_ENCODING FEED_EXPORT_FIELDS
@@ -84,6 +85,10 @@ def test_every_setting_of_a_replaced_part_is_accounted_for():
         'PLAYWRIGHT_LAUNCH_OPTIONS={"proxy": {"server": "http://127.0.0.1:1"}}',
         'PLAYWRIGHT_LAUNCH_OPTIONS={"args": ["--no-proxy-server"]}',
         "PLAYWRIGHT_LAUNCH_OPTIONS=headless",
+        "PLAYWRIGHT_ABORT_REQUEST=no.such.function",
+        "HTTPCACHE_IGNORE_HTTP_CODES=5xx",
+        'DOWNLOADER_MIDDLEWARES={"scrapy.downloadermiddlewares.redirect.RedirectMiddleware":null}',
+        'DOWNLOADER_MIDDLEWARES={"scrapy.downloadermiddlewares.cookies.CookiesMiddleware":700}',
     ],
 )
 def test_what_cannot_be_followed_is_refused_by_name(pair):
@@ -100,6 +105,11 @@ def test_a_value_that_changes_nothing_is_accepted_and_a_refusal_exits_with_2(wor
         done = workspace.scrapy_crawl("-a", f"urls={url}", "-O", "a.csv", "-s", pair)
         assert (done.returncode, f"Error: {pair.split('=')[0]} " in done.stderr) == (2, True)
     assert not site.log
+
+
+def test_a_mistyped_class_is_not_blamed_on_the_installation(workspace, site):
+    done = workspace.scrapy_crawl("-a", f"urls={site.origin}", "-s", "ROBOTSTXT_PARSER=no.Such")
+    assert (done.returncode, "'no'; check the classes" in done.stderr) == (2, True)
 
 
 def test_the_caches_settings(workspace, site):
@@ -164,6 +174,30 @@ class Fingerprinter:
     def fingerprint(self, request):
         return request.url.partition("?")[0].encode()
 
+class Pipeline:
+    def process_item(self, item):
+        if item["url"].endswith("/bug"):
+            raise KeyError("in the pipeline")
+        return {"name": item["title"]}
+
+class SpiderMiddleware:
+    async def process_start(self, start):
+        async for request in start:
+            if not request.url.endswith("/dropped"):
+                yield request
+
+    async def process_spider_output(self, response, result):
+        if response.url.endswith("/bug"):
+            raise KeyError("in the output")
+        async for item in result:
+            yield item
+
+class LateMiddleware:
+    def process_response(self, request, response):
+        if request.url.endswith("/bug"):
+            raise KeyError("in the response")
+        return response
+
 def is_advert(request):
     return request.url.endswith("/advert.js")
 """
@@ -185,6 +219,36 @@ def test_a_users_parts_run_beside_ours_and_a_bug_is_no_network_error(workspace, 
     crawled = workspace.start(urls, settings=settings).finish()
     assert (crawled.status, crawled.outcomes) == (1, ["ok", "robots", "blocked", "internal_error"])
     assert "request.no_such_attribute" in crawled.log
+
+
+@pytest.mark.parametrize(
+    ("setting", "part", "paths"),
+    [
+        ("ITEM_PIPELINES", "Pipeline", ["/bug"]),
+        ("SPIDER_MIDDLEWARES", "SpiderMiddleware", ["/bug", "/dropped"]),
+        ("DOWNLOADER_MIDDLEWARES", "LateMiddleware", ["/bug", "/to-bug"]),
+    ],
+)
+def test_what_a_users_part_breaks_or_loses_is_a_bug_and_the_crawl_ends(
+    workspace, site, own_parts, setting, part, paths
+):
+    site.add("/bug", Reply(article(), delay=0.3))
+    site.add("/to-bug", redirect("/bug"))
+    urls = [site.add("/fine", article()), *(site.origin + path for path in paths)]
+    crawled = workspace.start(urls, settings={setting: json.dumps({f"own.{part}": 1000})}).finish()
+    assert (crawled.status, crawled.outcomes) == (1, ["ok", *["internal_error"] * len(paths)])
+    assert len(crawled.articles) == 1
+
+
+def test_scrapys_other_commands_work_and_refuse_the_same_settings(workspace, site):
+    url = site.add("/a", article())
+    workspace.env["READCRAWL_ALLOW_HOSTS"] = site.host
+    shell = ("scrapy", "shell", url, "-s", "READCRAWL_REFRESH=never", "-c", "response.flags")
+    assert [workspace.run(*shell).stdout.strip() for _ in range(2)] == ["[]", "['cached']"]
+    for pair in ("HTTPCACHE_POLICY=scrapy.extensions.httpcache.DummyPolicy", "DNS_TIMEOUT=1"):
+        done = workspace.run("scrapy", "fetch", url, "-s", pair)
+        assert (done.returncode, f"Error: {pair.split('=')[0]} " in done.stderr) == (2, True)
+        assert "Traceback" not in done.stderr
 
 
 def test_a_users_fingerprinter_says_which_requests_share_an_entry(workspace, site, own_parts):

@@ -143,7 +143,7 @@ def _download(
     if isinstance(response, Failure):
         _fail(response)
     if is_stale(response):
-        tell(f"This is the stored copy: {meta_of(response)['outage'].detail}")
+        tell(f"This is the stored copy: {meta_of(response)['stale_because'].detail}")
     return response, crawler
 
 

@@ -4,6 +4,7 @@ import logging
 from http import HTTPStatus
 
 from scrapy import exceptions
+from scrapy.crawler import Crawler
 from scrapy.exceptions import IgnoreRequest
 
 from readcrawl.model import Failure, Outcome
@@ -41,6 +42,11 @@ class NotCached(Refusal, IgnoreRequest):
         super().__init__(Outcome.NOT_CACHED, "not in the cache, and HTTPCACHE_IGNORE_MISSING is on")
 
 
+def is_running(crawler: Crawler) -> bool:
+    """`scrapy shell` runs the engine without ever starting a crawl."""
+    return crawler.crawling or crawler.engine.running
+
+
 def known_failure(error: BaseException) -> Failure | None:
     """None for an error that only a bug explains."""
     if isinstance(error, Refusal):
@@ -56,6 +62,10 @@ def failure_from(error: BaseException) -> Failure:
     if failure := known_failure(error):
         return failure
     logger.error("A request failed because of a bug", exc_info=error)
+    return bug(error)
+
+
+def bug(error: BaseException) -> Failure:
     return Failure(Outcome.INTERNAL_ERROR, f"{type(error).__name__}: {error}", outage=True)
 
 

@@ -33,12 +33,12 @@ class Page:
     def from_response(cls, response: Response) -> "Page":
         """For a spider's callback: the page that has been extracted already, if there is one."""
         assert response.request
-        return meta_of(response).get("page") or cls.downloaded(response.request, response)
+        return meta_of(response).get("extracted_page") or cls.downloaded(response.request, response)
 
     @classmethod
     def downloaded(cls, request: Request, response: Response) -> Self:
         meta = meta_of(request)
-        provenance = meta.get("provenance") or Provenance("miss", time.time())
+        provenance = meta.get("cache_provenance") or Provenance("miss", time.time())
         content_type = response.headers.get("Content-Type")
         rendered = "playwright" in response.flags
         return cls(

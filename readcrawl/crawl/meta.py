@@ -1,6 +1,7 @@
 """Every key of `Request.meta` that readcrawl reads or writes, and who writes it.
 
-All other modules go through `meta_of`, so that mypy checks each key and its type.
+All other modules go through `meta_of`, so that mypy checks each key and its type. Under the
+add-on the keys lie beside a project's own, so none of ours may be as common a word as `page`.
 """
 
 from dataclasses import dataclass
@@ -56,14 +57,14 @@ class Meta(TypedDict, total=False):
     trusted_host: str | None
     is_robots_txt: bool
     # Marks the browser retry's own request.
-    shell: Shell
+    served_shell: Shell
 
     # By download/.
 
     crawl_delay: float
     # The cookies that this input's redirects have set.
     redirect_cookies: "CookieJar"
-    # The input's address, while its cookies go to another. The page is then that input's alone.
+    # The input's address, if it set cookies and redirected here. No other input shares this page.
     opened_by: str
     # `proxy` came from the environment, and is chosen anew after a redirect.
     is_default_proxy: bool
@@ -73,18 +74,23 @@ class Meta(TypedDict, total=False):
     # For the log. It stays the same across retries, redirects and the browser.
     request_id: int
     # What the cache holds for a request. It is there from the look-up until the reply.
-    stored: "StoredResponse | None"
+    stored_entry: "StoredResponse | None"
     held_redirects: tuple[HeldRedirect, ...]
     # The request to make again if the site is down, and why it is being made again.
     stale_fallback: Request
-    outage: Failure
-    provenance: Provenance
+    stale_because: Failure
+    cache_provenance: Provenance
 
     # By extracting/ and browser/.
 
-    page: "Page"
+    extracted_page: "Page"
     # Why the browser's result was not used.
     render_note: str
+
+    # By spiders/.
+
+    # The address of the article that the callback has sent to the pipelines.
+    exporting_url: str
 
     # Scrapy's and scrapy-playwright's own, with the meaning that their manuals give.
 

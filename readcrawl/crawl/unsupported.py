@@ -1,12 +1,16 @@
 """Settings of the parts that readcrawl replaces, which ours cannot follow and so refuse."""
 
 import re
-from collections.abc import Callable
-from contextlib import suppress
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Self
 
+from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings, default_settings
 from scrapy.utils.conf import build_component_list
 from scrapy.utils.misc import load_object
+from scrapy.utils.python import global_object_name
 
 from readcrawl.crawl.cache.policy import RefreshPolicy
 from readcrawl.crawl.cache.storage import SqliteCacheStorage
@@ -34,11 +38,6 @@ OTHER_SETTINGS = {
     "downloads raise errors of their own; use RETRY_TIMES": "RETRY_EXCEPTIONS",
     "cookies are never logged": "COOKIES_DEBUG",
     "refresh tags are read as a browser reads them": "METAREFRESH_IGNORE_TAGS",
-    "every input must get its row in the report": (
-        "HTTPERROR_ALLOW_ALL HTTPERROR_ALLOWED_CODES URLLENGTH_LIMIT DUPEFILTER_CLASS"
-        " DUPEFILTER_DEBUG"
-    ),
-    "to resume a crawl, run it again": "JOBDIR",
     "the crawl needs the asyncio reactor": "TWISTED_REACTOR TWISTED_REACTOR_ENABLED",
     "the browser is a local Chromium behind the address guard": (
         "PLAYWRIGHT_BROWSER_TYPE PLAYWRIGHT_BROWSER_PROVIDER PLAYWRIGHT_CDP_URL"
@@ -52,6 +51,24 @@ OTHER_SETTINGS = {
         "PLAYWRIGHT_DEFAULT_NAVIGATION_TIMEOUT PLAYWRIGHT_DOWNLOAD_TIMEOUT"
     ),
 }
+# Other spiders than readcrawl's may use these.
+LIST_SETTINGS = {
+    "every input must get its row in the report": (
+        "HTTPERROR_ALLOW_ALL HTTPERROR_ALLOWED_CODES URLLENGTH_LIMIT DUPEFILTER_CLASS"
+        " DUPEFILTER_DEBUG"
+    ),
+    "to resume a crawl, run it again": "JOBDIR",
+}
+# Scrapy's middlewares that ours replace, each with the setting that switches ours.
+_SWITCHES = {
+    "cookies.CookiesMiddleware": "COOKIES_ENABLED",
+    "httpcache.HttpCacheMiddleware": "HTTPCACHE_ENABLED",
+    "httpcompression.HttpCompressionMiddleware": "COMPRESSION_ENABLED",
+    "httpproxy.HttpProxyMiddleware": "HTTPPROXY_ENABLED",
+    "redirect.MetaRefreshMiddleware": "METAREFRESH_ENABLED",
+    "redirect.RedirectMiddleware": "REDIRECT_ENABLED",
+    "robotstxt.RobotsTxtMiddleware": "ROBOTSTXT_OBEY",
+}
 # What readcrawl runs with, where Scrapy's defaults do not say it.
 _FIXED = {
     "CONCURRENT_REQUESTS_PER_IP": 0,
@@ -64,8 +81,35 @@ _FIXED = {
 _ROUTES_TRAFFIC = re.compile("proxy|host-r(esolver-r)?ules|enable-quic")
 
 
+class SettingsCheck:
+    """An extension, for `scrapy fetch` and other spiders than ours, which check for themselves."""
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        with exiting_on_mistake():
+            if crawler.settings.getbool("HTTPCACHE_ENABLED"):
+                check_cache_settings(crawler.settings)
+            if _has_our_handler(crawler.settings):
+                _check_download_settings(crawler.settings)
+        return cls()
+
+
+@contextmanager
+def exiting_on_mistake() -> Iterator[None]:
+    """Scrapy's commands would print a traceback, and exit as if a crawl had failed."""
+    try:
+        yield
+    except UsageError as error:
+        print(f"Error: {error}", file=sys.stderr)
+        raise SystemExit(2) from error
+
+
 def check_cache_settings(settings: BaseSettings) -> None:
     _refuse_changes(settings, CACHE_SETTINGS)
+    if not all(
+        str(one).strip().isdecimal() for one in settings.getlist("HTTPCACHE_IGNORE_HTTP_CODES")
+    ):
+        raise _refusal("HTTPCACHE_IGNORE_HTTP_CODES", "give numbers, separated by commas")
     _require(settings, "HTTPCACHE_POLICY", RefreshPolicy, "use READCRAWL_REFRESH")
     why = "the address guard must know where each stored page came from"
     _require(settings, "HTTPCACHE_STORAGE", SqliteCacheStorage, why)
@@ -73,13 +117,35 @@ def check_cache_settings(settings: BaseSettings) -> None:
 
 def check_settings(settings: BaseSettings) -> None:
     check_cache_settings(settings)
-    _refuse_changes(settings, OTHER_SETTINGS)
-    handlers = settings.getwithbase("DOWNLOAD_HANDLERS")
-    if not all(_is_a(handlers[scheme], DownloadHandler) for scheme in ("http", "https")):
+    _check_download_settings(settings)
+    _refuse_changes(settings, LIST_SETTINGS)
+    if not _has_our_handler(settings):
         raise _refusal("DOWNLOAD_HANDLERS", "the handler for http and https is the address guard")
     middlewares = settings.get_component_priority_dict_with_base("DOWNLOADER_MIDDLEWARES")
     if not any(_is_a(one, ExtractionMiddleware) for one in build_component_list(middlewares)):
         raise _refusal("DOWNLOADER_MIDDLEWARES", "articles come from ExtractionMiddleware")
+
+
+def _has_our_handler(settings: BaseSettings) -> bool:
+    handlers = settings.getwithbase("DOWNLOAD_HANDLERS")
+    return all(_is_a(handlers[scheme], DownloadHandler) for scheme in ("http", "https"))
+
+
+def _check_download_settings(settings: BaseSettings) -> None:
+    _refuse_changes(settings, OTHER_SETTINGS)
+    named = {
+        key if isinstance(key, str) else global_object_name(key)
+        for key in settings.getdict("DOWNLOADER_MIDDLEWARES")
+    }
+    for name, switch in _SWITCHES.items():
+        if f"scrapy.downloadermiddlewares.{name}" in named and settings.getbool(switch):
+            why = f"readcrawl has its own {name.partition('.')[2]}; use {switch}"
+            raise _refusal("DOWNLOADER_MIDDLEWARES", why)
+    if predicate := settings["PLAYWRIGHT_ABORT_REQUEST"]:
+        try:
+            load_object(predicate)
+        except (ImportError, NameError, TypeError, ValueError) as error:
+            raise _refusal("PLAYWRIGHT_ABORT_REQUEST", str(error)) from None
     try:
         options = settings.getdict("PLAYWRIGHT_LAUNCH_OPTIONS")
     except (TypeError, ValueError):

@@ -20,7 +20,7 @@ _INHERITED = (
     "dont_obey_robotstxt",
     "dont_cache",
     "request_id",
-    "outage",
+    "stale_because",
 )
 
 
@@ -68,7 +68,7 @@ class RenderMiddleware:
             failure = failure_from(error)
             # Scrapy leaves these two in a reference cycle, and both lead to the page's body.
             error.__traceback__ = None
-            del meta_of(asked)["shell"]
+            del meta_of(asked)["served_shell"]
             if failure.outcome is Outcome.INTERRUPTED:
                 raise
             stats.inc_value("render/failed")
@@ -84,18 +84,18 @@ class RenderMiddleware:
             meta["render_note"] = "the browser found no more"
             return response
         stats.inc_value("render/kept")
-        meta.pop("outage", None)
-        meta.update(only(meta_of(rendered), "page", "provenance", "outage"))
+        meta.pop("stale_because", None)
+        meta.update(only(meta_of(rendered), "extracted_page", "cache_provenance", "stale_because"))
         return rendered.replace(request=request)
 
 
 def _result(meta: Meta) -> Result | None:
-    return meta["page"].result if "page" in meta else None
+    return meta["extracted_page"].result if "extracted_page" in meta else None
 
 
 def _render_request(request: Request, shell: Shell) -> Request:
     meta = only(meta_of(request), *_INHERITED)
-    meta |= {"article": True, "playwright": True, "dont_retry": True, "shell": shell}
+    meta |= {"article": True, "playwright": True, "dont_retry": True, "served_shell": shell}
     login = request.headers.get("Authorization")
     headers = {"Authorization": login} if login else {}
     return Request(request.url, headers=headers, meta=for_scrapy(meta), callback=NO_CALLBACK)

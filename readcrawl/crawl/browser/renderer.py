@@ -14,7 +14,7 @@ from readcrawl.crawl.browser.proxy import VettingProxy
 from readcrawl.crawl.browser.session import NoBrowser, Session
 from readcrawl.crawl.browser.visit import Visit
 from readcrawl.crawl.download.guard import Guard
-from readcrawl.crawl.failures import Refusal
+from readcrawl.crawl.failures import Refusal, is_running
 from readcrawl.model import Outcome
 from readcrawl.urls import host_of
 
@@ -67,7 +67,7 @@ class Renderer:
         return await Session.start(self._crawler)
 
     async def _attempt(self, request: Request) -> Response:
-        if not self._crawler.crawling:
+        if not is_running(self._crawler):
             raise Refusal(Outcome.INTERRUPTED, "the crawl was stopped")
         session = await self._running_session()
         guard = Guard.of(self._crawler)

@@ -38,7 +38,7 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
     @classmethod
     async def start(cls, crawler: Crawler) -> Self:
         session = cls(crawler)
-        # Each page has a proxy of its own. This one gets Chromium's other calls, and refuses all.
+        # Each page has a proxy of its own. This one refuses Chromium's background requests.
         session._dead_end = await VettingProxy(lambda _: Rule(False, (), False)).start()
         try:
             await session._start(crawler)

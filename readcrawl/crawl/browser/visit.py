@@ -36,7 +36,7 @@ class Visit:
         self._crawler = crawler
         self._settings = settings = crawler.settings
         self._forbidden: Refusal | None = None
-        shell = meta_of(request).get("shell") or Shell(b"", has_article=False)
+        shell = meta_of(request).get("served_shell") or Shell(b"", has_article=False)
         self._readiness = Readiness(
             shell.html,
             shell.has_article,

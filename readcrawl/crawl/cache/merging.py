@@ -27,7 +27,7 @@ class MergeMiddleware:
 
     async def process_request(self, request: Request) -> Response | None:
         # What the cache would not share is not shared here either.
-        if "stored" not in meta_of(request):
+        if "stored_entry" not in meta_of(request):
             return None
         identity = self._identity(request)
         if identity not in self._downloads:
@@ -58,4 +58,5 @@ class MergeMiddleware:
             repr(sorted(request.headers.items())),
             Guard.of(self._crawler).rule_for(request).trusted,
             *(bool(meta.get(name)) for name in ("article", "sources")),
+            meta.get("proxy"),
         )

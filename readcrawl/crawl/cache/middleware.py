@@ -38,40 +38,40 @@ class CacheMiddleware(HttpCacheMiddleware):
 
     def process_request(self, request: Request) -> Response | None:  # type: ignore[override]
         meta = meta_of(request)
-        meta.pop("provenance", None)
+        meta.pop("cache_provenance", None)
         if not self.policy.should_cache_request(request):
             return None
         if "request_id" not in meta:
             meta["request_id"] = next(self._request_ids)
         cached = self._retrieve(request)
         if cached is None and self.ignore_missing:
-            del meta["stored"]
+            del meta["stored_entry"]
             self._log(request, "ignore")
             raise NotCached
         # A redirect back to an earlier address expects another answer, thanks to a cookie.
         if cached is None or request.url in meta.get("redirect_urls", ()):
             return None
-        if "outage" in meta:
+        if "stale_because" in meta:
             return self._reuse(request, cached, "stale")
         unconditional = request.headers.copy()
         if self.policy.is_cached_response_fresh(cached, request):
             return self._reuse(request, cached, "hit")
         if self.policy.refresh(request) != "force":
             meta["stale_fallback"] = request.replace(headers=unconditional)
-            del meta_of(meta["stale_fallback"])["stored"]
+            del meta_of(meta["stale_fallback"])["stored_entry"]
         return None
 
     def process_response(self, request: Request, response: Response) -> Response:  # type: ignore[override]
         meta, is_merged = meta_of(request), "merged" in response.flags
-        if "stored" in meta:
+        if "stored_entry" in meta:
             response, decision = self._absorb(request, response, _end_exchange(request))
-            meta["provenance"] = Provenance(decision, time.time())
+            meta["cache_provenance"] = Provenance(decision, time.time())
             self._log(request, "merged" if is_merged else decision)
         conclude_redirects(self.storage, self.policy, request, response)
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:  # type: ignore[override]
-        if "stored" in meta_of(request):
+        if "stored_entry" in meta_of(request):
             _end_exchange(request)
             self._log(request, "failed")
 
@@ -79,7 +79,7 @@ class CacheMiddleware(HttpCacheMiddleware):
         cached = self.storage.retrieve_response(self.crawler.spider, request)
         rule = Guard.of(self.crawler).rule_for(request)
         if cached is None or not rule.permits(str(cached.ip_address or "")):
-            meta_of(request)["stored"] = None
+            meta_of(request)["stored_entry"] = None
             return None
         cached.flags.insert(0, "cached")
         return cached
@@ -106,8 +106,8 @@ class CacheMiddleware(HttpCacheMiddleware):
 
     def _reuse(self, request: Request, cached: Response, decision: str) -> Response:
         meta = meta_of(request)
-        del meta["stored"]
-        meta["provenance"] = Provenance(decision, meta["cache_timestamp"])
+        del meta["stored_entry"]
+        meta["cache_provenance"] = Provenance(decision, meta["cache_timestamp"])
         self._log(request, decision)
         return cached
 
@@ -127,10 +127,10 @@ class CacheMiddleware(HttpCacheMiddleware):
 
 
 def _end_exchange(request: Request) -> StoredResponse | None:
-    """The entry that the reply is about. A rendered copy only stood by for a plain request."""
+    """The entry that the reply updates. A plain reply never updates the browser's copy."""
     meta = meta_of(request)
-    stored = meta.pop("stored")
-    # They are this entry's: a redirect must not carry them to another address.
+    stored = meta.pop("stored_entry")
+    # A redirect must not carry this entry's If-None-Match and the like to another address.
     for name in freshness.validators(stored) if stored else ():
         request.headers.pop(name, None)
     return stored if stored and stored.rendered == bool(meta.get("playwright")) else None

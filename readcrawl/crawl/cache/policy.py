@@ -39,8 +39,8 @@ class RefreshPolicy:
     def is_cached_response_fresh(self, cachedresponse: Response, request: Request) -> bool:
         """If it is not, the request is made conditional, as Scrapy's policies do it."""
         meta = meta_of(request)
-        # Scrapy's storages tell only the time.
-        entry = meta.get("stored") or replace(
+        # Scrapy's own storages give no entry, only the response and when it was stored.
+        entry = meta.get("stored_entry") or replace(
             to_entry(request, cachedresponse),
             requested_at=meta["cache_timestamp"],
             received_at=meta["cache_timestamp"],

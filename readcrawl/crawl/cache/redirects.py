@@ -30,7 +30,7 @@ def conclude_redirects(
     meta = meta_of(request)
     if "held_redirects" not in meta or response.status in REDIRECTS:
         return
-    if policy.is_an_answer(response, request) and "outage" not in meta:
+    if policy.is_an_answer(response, request) and "stale_because" not in meta:
         for held in meta.pop("held_redirects"):
             if held.entry.url != request.url:
                 storage.put(held.key, held.entry)

@@ -22,8 +22,8 @@ class StaleMiddleware:
 def _for_stored_copy(request: Request, outage: Failure) -> Request | None:
     """The last request along the redirects for which the cache holds something, to make again."""
     meta = meta_of(request)
-    if "stale_fallback" not in meta or "outage" in meta:
+    if "stale_fallback" not in meta or "stale_because" in meta:
         return None
     again = meta["stale_fallback"].replace(dont_filter=True)
-    meta_of(again)["outage"] = outage
+    meta_of(again)["stale_because"] = outage
     return again

@@ -2,6 +2,7 @@
 
 import hashlib
 import logging
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -22,15 +23,19 @@ logger = logging.getLogger(__name__)
 
 
 class SqliteCacheStorage:
-    """A cache that cannot be read or written costs downloads, never pages."""
+    """If the file cannot be read or written, the page is downloaded as if it were not stored."""
 
     def __init__(self, settings: BaseSettings) -> None:
         folder = Path(settings["HTTPCACHE_DIR"]).expanduser().absolute()
         self._store = CacheStore(folder, reset=settings.getbool("READCRAWL_RESET_CACHE"))
+        self._folder, self._thread = folder, threading.current_thread()
         self._expiration = settings.getint("HTTPCACHE_EXPIRATION_SECS")
         self._fingerprinter: RequestFingerprinterProtocol | None = None
 
     def open_spider(self, spider: Spider) -> None:
+        # `scrapy shell` downloads in another thread, and a connection serves only its own.
+        if threading.current_thread() is not self._thread:
+            self._store = CacheStore(self._folder, reset=False)
         logger.info("Cache: %s", self._store.path)
         # Scrapy's own sorts the query, which can make two pages one.
         if type(spider.crawler.request_fingerprinter) is not RequestFingerprinter:
@@ -47,7 +52,7 @@ class SqliteCacheStorage:
             entry = self._usable(self.key(request, rendered=True), request)
         if entry is None:
             return None
-        meta["stored"], meta["cache_timestamp"] = entry, entry.received_at
+        meta["stored_entry"], meta["cache_timestamp"] = entry, entry.received_at
         return to_response(entry)
 
     def store_response(self, spider: Spider | None, request: Request, response: Response) -> None:
@@ -69,7 +74,8 @@ class SqliteCacheStorage:
         if self._fingerprinter:
             page = self._fingerprinter.fingerprint(request).hex()
         who = request.headers.get("Authorization") or b""
-        # A sign-in link's cookie makes the answer that link's own. The browser gets no cookies.
+        # A page that a sign-in link's cookie opened is stored for that link alone.
+        # The browser is not given those cookies, so its copy is the same for everyone.
         if not rendered and (link := meta.get("opened_by")):
             who += b" via " + link.encode()
         # robots.txt often redirects to a page, and the errors stored for it must not reach that.

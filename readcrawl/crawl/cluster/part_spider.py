@@ -18,6 +18,7 @@ from readcrawl.crawl.spiders.tasks import (
     new_frontier,
     task_request,
 )
+from readcrawl.crawl.spiders.watchdog import Watchdog
 from readcrawl.model import Failure, Outcome
 from readcrawl.urls import host_of
 
@@ -34,9 +35,11 @@ class PartSpider(Spider):
 
     async def start(self) -> AsyncIterator[Request | dict[str, Any]]:
         self._frontier = new_frontier(self.crawler)
+        self._watchdog = Watchdog(self.crawler, self._frontier, self._item)
         for number, task in enumerate(self.tasks):
             self._frontier.add(host_of(task.url), number)
         async for number in self._frontier:
+            self._watchdog.watch(self.tasks[number])
             try:
                 request = task_request(self.tasks[number], self._answered, self._failed)
             except ValueError as error:
@@ -53,7 +56,8 @@ class PartSpider(Spider):
         yield self._item(*fetched_from_error(failure))
 
     def _item(self, task: Task, fetched: Fetched) -> dict[str, Any]:
-        self._frontier.done(host_of(task.url))
-        outcome = fetched.value.outcome if isinstance(fetched.value, Failure) else "fetched"
-        self.crawler.stats.inc_value(f"outcome/{outcome}")
+        if self._watchdog.release(task):
+            self._frontier.done(host_of(task.url))
+            outcome = fetched.value.outcome if isinstance(fetched.value, Failure) else "fetched"
+            self.crawler.stats.inc_value(f"outcome/{outcome}")
         return to_item(task.index, fetched)

@@ -11,6 +11,7 @@ from scrapy.utils.misc import build_from_crawler, load_object
 
 from readcrawl.crawl.download.guard import Guard
 from readcrawl.crawl.download.pacing import Pacer
+from readcrawl.crawl.failures import is_running
 from readcrawl.crawl.meta import meta_of
 from readcrawl.urls import host_of
 
@@ -28,7 +29,7 @@ class DownloadHandler:
         settings = crawler.settings
         self._crawler = crawler
         self._delay = settings.getfloat("DOWNLOAD_DELAY")
-        self._pacer = Pacer(settings.getfloat("READCRAWL_MAX_WAIT"), lambda: crawler.crawling)
+        self._pacer = Pacer(settings.getfloat("READCRAWL_MAX_WAIT"), lambda: is_running(crawler))
         self._http = HttpClient(settings)
         self._browser = _LazyBrowser(crawler)
         # Names are looked up in these threads; a few dead name servers must not take them all.
@@ -77,7 +78,7 @@ class BrowserOnlyHandler:
         return cls(crawler)
 
     async def download_request(self, request: Request) -> Response:
-        if "shell" in meta_of(request):
+        if "served_shell" in meta_of(request):
             return await self._browser.render(request)
         response: Response = await self._theirs[request.url.partition(":")[0]].download_request(
             request

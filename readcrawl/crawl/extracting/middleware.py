@@ -23,8 +23,8 @@ class ExtractionMiddleware:
     async def process_response(self, request: Request, response: Response) -> Response:
         meta = meta_of(request)
         # A spider may have copied the meta of the page that linked here.
-        meta.pop("page", None)
+        meta.pop("extracted_page", None)
         if meta.get("article") and response.status in GOOD_STATUSES:
-            page = meta["page"] = Page.downloaded(request, response)
+            page = meta["extracted_page"] = Page.downloaded(request, response)
             page.take(await extract_once(self._crawler, request, page))
         return response

@@ -21,6 +21,8 @@ class Frontier(Generic[T]):
         self._open: Counter[str] = Counter()
         self._open_total = 0
         self._finished_one = asyncio.Event()
+        # It has been asked for the next item, and has none until one is done.
+        self.is_waiting = False
 
     def add(self, host: str, item: T) -> None:
         self._waiting[host].append(item)
@@ -45,7 +47,9 @@ class Frontier(Generic[T]):
                 yield self._take()
             else:
                 self._finished_one.clear()
+                self.is_waiting = True
                 await self._finished_one.wait()
+                self.is_waiting = False
 
     def _take(self) -> T:
         host, _ = self._ready.popitem(last=False)

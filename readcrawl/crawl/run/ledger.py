@@ -174,7 +174,7 @@ class Ledger:
         return None
 
     def _history_keys(self, index: int, url: str) -> list[str]:
-        """A redirect may lead elsewhere next time, so its own key never spares it a fetch."""
+        """A redirect's key is marked, so that it is fetched again: it may lead elsewhere then."""
         asked = self.task(index).url
         is_direct = page_key(asked) == page_key(url)
         return [_digest(url)] if is_direct else [_digest(url), f"via {_digest(asked)}"]

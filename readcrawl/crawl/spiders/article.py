@@ -1,6 +1,6 @@
 """`scrapy crawl article`: a list in; articles and a report out."""
 
-from collections.abc import AsyncIterator, Iterator
+from collections.abc import AsyncIterator
 from http import HTTPStatus
 from typing import Any
 
@@ -10,6 +10,7 @@ from twisted.python.failure import Failure as TwistedFailure
 
 from readcrawl.crawl.download.guard import Guard
 from readcrawl.crawl.extracting.pool import ExtractionPool
+from readcrawl.crawl.meta import meta_of
 from readcrawl.crawl.run.ledger import Fetched, Task
 from readcrawl.crawl.run.resume import resume_if_unfinished
 from readcrawl.crawl.spiders.base import ListSpider
@@ -19,6 +20,7 @@ from readcrawl.crawl.spiders.tasks import (
     new_frontier,
     task_request,
 )
+from readcrawl.crawl.spiders.watchdog import Watchdog
 from readcrawl.model import Article, Failure, Outcome
 from readcrawl.urls import host_of
 
@@ -34,11 +36,13 @@ class ArticleSpider(ListSpider):
             self.crawler.signals.connect(self._warm_up, signals.response_downloaded)
         resume_if_unfinished(self.crawler, self.ledger.report.inputs)
         self._frontier = new_frontier(self.crawler)
+        self._watchdog = Watchdog(self.crawler, self._frontier, self._finish)
         self.ledger.begin(self._frontier.add)
         if not self.settings.getbool("READCRAWL_DUE"):
             Guard.of(self.crawler).listed_pages.update(self.ledger.listed)
         async for index in self._frontier:
             task = self.ledger.task(index)
+            self._watchdog.watch(task)
             try:
                 request = task_request(task, self.parse, self._failed)
             except ValueError as error:
@@ -47,7 +51,7 @@ class ArticleSpider(ListSpider):
             else:
                 yield request
 
-    def parse(self, response: Response, task: Task | None = None) -> Iterator[dict[str, Any]]:
+    def parse(self, response: Response, task: Task | None = None) -> list[dict[str, Any]]:
         """Export the page's article, unless the ledger has a reason not to.
 
         @sample_page /tide-mill.html
@@ -58,8 +62,11 @@ class ArticleSpider(ListSpider):
         fetched = fetched_from(self.crawler, response)
         # `scrapy check` has no list.
         article = self._finish(task, fetched) if task else fetched.value
-        if isinstance(article, Article):
-            yield article.to_dict()
+        if not isinstance(article, Article):
+            return []
+        if task:
+            meta_of(response)["exporting_url"] = article.url or ""
+        return [article.to_dict()]
 
     def _warm_up(self, response: Response) -> None:
         # A crawl of unchanged pages needs no worker.
@@ -71,6 +78,8 @@ class ArticleSpider(ListSpider):
         self._finish(*fetched_from_error(failure))
 
     def _finish(self, task: Task, fetched: Fetched) -> Article | None:
+        if not self._watchdog.release(task):
+            return None
         # A source adds its entries first, so that the frontier is never empty in between.
         article = self.record(task.index, fetched)
         self._frontier.done(host_of(task.url))

@@ -7,11 +7,14 @@ from typing import Any, Self
 from itemadapter import ItemAdapter
 from scrapy import Spider, signals
 from scrapy.crawler import Crawler
+from scrapy.http import Response
 from scrapy.utils.defer import deferred_from_coro
 from twisted.python.failure import Failure as TwistedFailure
 
 from readcrawl.crawl.download.guard import Guard
 from readcrawl.crawl.exports.destinations import check_destinations
+from readcrawl.crawl.failures import bug
+from readcrawl.crawl.meta import meta_of
 from readcrawl.crawl.run.ledger import Fetched, Keeper, Ledger
 from readcrawl.crawl.run.report import dated_report_path
 from readcrawl.crawl.run.status import job_file
@@ -46,6 +49,7 @@ class ListSpider(Spider):
         check_destinations(settings, source=urls)
         crawler.signals.connect(spider._dropped, signals.item_dropped)
         crawler.signals.connect(spider._crashed, signals.item_error)
+        crawler.signals.connect(spider._crashed, signals.spider_error)
         crawler.signals.connect(spider._remember_exported, signals.engine_stopped)
         return spider
 
@@ -95,8 +99,9 @@ class ListSpider(Spider):
         self.crawler.stats.inc_value(f"outcome/{outcome}")
         self.crawler.signals.send_catch_log(input_finished)
 
-    def _exported(self, item: Any) -> None:
-        url = ItemAdapter(item)["url"]
+    def _exported(self, item: Any, response: object) -> None:
+        if not (url := _take_url(item, response)):
+            return
         if error := self.crawler.stats.get_value("feedexport/error"):
             self.ledger.not_exported(
                 url, Failure(Outcome.INTERRUPTED, f"the export failed: {error}")
@@ -104,12 +109,22 @@ class ListSpider(Spider):
         else:
             self.ledger.exported(url)
 
-    def _dropped(self, item: Any, exception: Exception) -> None:
-        failure = Failure(Outcome.NOT_ARTICLE, f"dropped by a pipeline: {exception}")
-        self.ledger.not_exported(ItemAdapter(item)["url"], failure)
+    def _dropped(self, item: Any, response: object, exception: Exception) -> None:
+        if url := _take_url(item, response):
+            failure = Failure(Outcome.NOT_ARTICLE, f"dropped by a pipeline: {exception}")
+            self.ledger.not_exported(url, failure)
 
-    def _crashed(self, item: Any, failure: TwistedFailure) -> None:
-        self._dropped(item, Exception(repr(failure.value)))
+    def _crashed(self, response: object, failure: TwistedFailure, item: Any = None) -> None:
+        if url := _take_url(item, response):
+            self.ledger.not_exported(url, bug(failure.value or Exception()))
+
+
+def _take_url(item: Any, response: object) -> str | None:
+    """Of the article that awaits its row. A pipeline may have changed or removed the item's own."""
+    if isinstance(response, Response):
+        return meta_of(response).pop("exporting_url", None)
+    # The dispatcher's articles come from no response.
+    return ItemAdapter(item).get("url") if item else None
 
 
 def _ledger(crawler: Crawler, urls: str) -> Ledger:

@@ -59,19 +59,19 @@ def fetched_from_error(error: TwistedFailure) -> tuple[Task, Fetched]:
 
 
 def is_stale(response: Response) -> bool:
-    provenance = meta_of(response).get("provenance")
+    provenance = meta_of(response).get("cache_provenance")
     return provenance is not None and provenance.cache == "stale"
 
 
 def fetched_from(crawler: Crawler, response: Response) -> Fetched:
     """For the response to an article's request, which has been extracted on its way here."""
     meta = meta_of(response)
-    outage = meta["outage"] if is_stale(response) else None
+    outage = meta["stale_because"] if is_stale(response) else None
     notes = (meta.get("render_note"), f"stored copy used: {outage.detail}" if outage else None)
     note = "; ".join(filter(None, notes)) or None
     if response.status not in GOOD_STATUSES:
         return Fetched(response.url, http_failure(response.status), note)
-    page = meta["page"]
+    page = meta["extracted_page"]
     assert page.result and response.request
     value = page.result.value
     if outage and isinstance(value, Source):
