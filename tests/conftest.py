@@ -6,7 +6,7 @@ from sqlalchemy import make_url
 
 from readcrawl.store.database import Database, sqlite_url
 from tests.browsing import PASSWORD, log_in, running_browser
-from tests.library import Library
+from tests.libraries import Library
 from tests.postgres import running_postgres
 from tests.running import Workspace
 from tests.serving import Server, save, settled

@@ -17,7 +17,7 @@ from readcrawl.sources.feeds.parsing import read_source
 from readcrawl.sources.imports.recognition import read_addresses, read_collection
 from readcrawl.store.cache import StoredResponse
 from readcrawl.urls import InvalidUrl, normalize, page_key
-from tests.test_safety import assert_inert
+from tests.extraction.test_safety import assert_inert
 
 HERE = Path(__file__).parent
 URL = "https://example.org/a/b"

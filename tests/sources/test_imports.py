@@ -19,7 +19,7 @@ from readcrawl.sources.imports.bookmark import Quote, Version
 from readcrawl.sources.imports.recognition import read_collection
 from tests.sample_contents import EXPECTED, GARDEN, NOVEMBER, SEPTEMBER, SNAILS, TIDES, saved
 
-SAMPLES = Path(__file__).parent / "samples"
+SAMPLES = Path(__file__).parents[1] / "samples"
 POCKET = "title,url,time_added,tags,status\n"
 NETSCAPE = "<!DOCTYPE NETSCAPE-Bookmark-file-1>\n"
 

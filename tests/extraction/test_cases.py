@@ -8,7 +8,7 @@ import turbohtml
 
 import readcrawl
 
-CASES = Path(__file__).parent / "cases"
+CASES = Path(__file__).parents[1] / "cases"
 ORIGIN = "https://example.org"
 
 

@@ -19,7 +19,7 @@ from readcrawl.store import backup, schema, subscriptions
 from readcrawl.store.database import Database, sqlite_url
 from readcrawl.store.saves import Filter
 from tests.browsing import png
-from tests.library import URL, Library, schema_differences
+from tests.libraries import URL, Library, schema_differences
 from tests.site import SENTENCES
 
 

@@ -17,7 +17,7 @@ from readcrawl.store import schema
 from readcrawl.store.saves import Filter
 from readcrawl.web.device_routes import Kind
 from tests.browsing import PASSWORD, png
-from tests.library import URL, Library, exported, imported
+from tests.libraries import URL, Library, exported, imported
 from tests.running import ROOT, pocket_zip, wait_until
 from tests.serving import save, settled
 from tests.site import Reply, article

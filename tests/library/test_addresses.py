@@ -12,7 +12,7 @@ from readcrawl.model import Entry, Failure, Outcome
 from readcrawl.sources.imports.bookmark import Bookmark, Collection, Quote
 from readcrawl.store import schema
 from readcrawl.urls import InvalidUrl
-from tests.library import URL, copy, exported, imported
+from tests.libraries import URL, copy, exported, imported
 from tests.serving import save, settled
 from tests.site import article, redirect
 

@@ -14,7 +14,7 @@ from readcrawl.library.fetching.changes import compare
 from readcrawl.library.transfer.importing import import_collection
 from readcrawl.store import pages, schema
 from tests.browsing import PNG
-from tests.library import URL, copy, exported, imported
+from tests.libraries import URL, copy, exported, imported
 from tests.running import wait_until
 from tests.serving import save, settled
 from tests.site import Reply

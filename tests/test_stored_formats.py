@@ -1,4 +1,4 @@
-"""What earlier versions wrote still opens whole. The files in formats/ are never regenerated."""
+"""What earlier versions wrote still opens whole. The files in stored/ are never regenerated."""
 
 import asyncio
 import gzip
@@ -21,10 +21,10 @@ from readcrawl.model import Article, Entry, Failure, Outcome, Source, UsageError
 from readcrawl.sources import Input
 from readcrawl.store import backup, schema
 from readcrawl.store.database import Database, sqlite_url
-from tests.library import Library, exported, imported, schema_differences
+from tests.libraries import Library, exported, imported, schema_differences
 from tests.running import ROOT
 
-FORMATS = ROOT / "tests/formats"
+FORMATS = ROOT / "tests/stored"
 EXPORT = (FORMATS / "export-v1.json").read_bytes()
 SITE = "https://example.org"
 TOKEN = "rc_L9eQS3qNAoOjVF6KJCSBaZYVBP_R6hoczzMHoJtEMgI"

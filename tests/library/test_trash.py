@@ -10,7 +10,7 @@ from readcrawl.library.expiry import expire
 from readcrawl.library.fetching.refresh import DAY
 from readcrawl.model import Entry
 from readcrawl.store import saves, schema
-from tests.library import URL, copy
+from tests.libraries import URL, copy
 from tests.serving import save
 from tests.site import article
 

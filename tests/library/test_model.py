@@ -17,7 +17,7 @@ from readcrawl.library.transfer.importing import import_collection
 from readcrawl.model import Entry, Failure, Outcome, Source
 from readcrawl.sources.imports.bookmark import Bookmark, Collection, Quote
 from readcrawl.store import pages, schema
-from tests.library import copy, exported, imported
+from tests.libraries import copy, exported, imported
 from tests.stories import scrambled, story, text
 
 SITE = "https://example.org"

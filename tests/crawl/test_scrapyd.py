@@ -21,7 +21,7 @@ from readcrawl.crawl.cluster.node import Node
 from readcrawl.store import pages
 from readcrawl.store.database import Database
 from tests.feeds import rss
-from tests.library import Library
+from tests.libraries import Library
 from tests.postgres import free_port
 from tests.running import ROOT, json_lines, wait_until
 from tests.site import article, paragraphs, shell

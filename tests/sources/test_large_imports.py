@@ -18,7 +18,7 @@ from readcrawl.sources import limits
 from readcrawl.sources.imports import native_stream
 from readcrawl.sources.imports.recognition import read_collection
 from readcrawl.sources.json_reader import JsonReader
-from tests.test_imports import collection, read, zipped
+from tests.sources.test_imports import collection, read, zipped
 
 FEED = "https://example.org/feed"
 
