@@ -47,7 +47,10 @@ DOWNLOAD_DELAY = 0.5
 DOWNLOAD_DELAY_JITTER = 0
 READCRAWL_MAX_WAIT = 120
 REFERRER_POLICY = "no-referrer"
-DEFAULT_REQUEST_HEADERS = {"Accept": "text/html,application/xhtml+xml,*/*;q=0.8"}
+DEFAULT_REQUEST_HEADERS = {
+    "Accept": "text/html,application/xhtml+xml,*/*;q=0.8",
+    "Accept-Language": "en, *;q=0.5",
+}
 
 # Safety.
 READCRAWL_ALLOW_HOSTS = os.environ.get("READCRAWL_ALLOW_HOSTS", "")
@@ -86,6 +89,7 @@ METAREFRESH_MAXDELAY = 11
 # A request passes these from the top, and its response from the bottom. Retries are at 550.
 DOWNLOADER_MIDDLEWARES = {
     "readcrawl.crawl.download.robots.RobotsMiddleware": 100,
+    "readcrawl.crawl.cache.replacing.ReplaceMiddleware": 510,
     "readcrawl.crawl.browser.middleware.RenderMiddleware": 520,
     "readcrawl.crawl.extracting.middleware.ExtractionMiddleware": 530,
     "readcrawl.crawl.cache.stale.StaleMiddleware": 540,

@@ -96,6 +96,8 @@ class Workspace:
             "READCRAWL_ALLOW_HOSTS": "",
             # Downloads and the browser's proxy then refuse every host that a test did not name.
             "READCRAWL_ALLOW_PUBLIC": "0",
+            # Or Scrapy's own cookie middleware would download the list of public suffixes.
+            "TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS": "",
         }
 
     def run(self, module, *arguments, **options):

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scrapy import Request
 
-from readcrawl.urls import InvalidUrl, host_of, normalize, page_key
+from readcrawl.urls import InvalidUrl, host_of, normalize, page_key, resolve
 
 words = st.text("abcXYZ019-_~é語", min_size=1, max_size=6)
 paths = st.lists(words, max_size=3).map("/".join)
@@ -26,6 +26,11 @@ def address(path, query):
         ("//example.org/a", "https://example.org/a"),
         ("HTTP://example.org:80/a/../b#top", "http://example.org/b"),
         ("https://straße.example/é x?ü", "https://xn--strae-oqa.example/%C3%A9%20x?%C3%BC"),
+        (
+            "example.org/a\\b/%2E%2e/c?x=1|2&y=[3]&z={'}",
+            "https://example.org/a/c?x=1|2&y=[3]&z={%27}",
+        ),
+        ("https://example.org/a?", "https://example.org/a?"),
         ("http://0x7f.1/", "http://127.0.0.1/"),
         ("http://127.0.0.1./", "http://127.0.0.1/"),
         ("http://[0:0::1]:81", "http://[::1]:81/"),
@@ -57,6 +62,15 @@ def test_normalize(typed, expected):
 def test_what_is_no_address(typed):
     with pytest.raises(InvalidUrl):
         normalize(typed)
+
+
+def test_a_reference_keeps_the_slashes_of_an_address_inside_it():
+    inner = "web/2021/https://example.org//a"
+    assert resolve("https://archive.example/x", inner) == f"https://archive.example/{inner}"
+
+
+def test_a_character_is_the_same_page_whether_or_not_it_is_escaped():
+    assert page_key("https://example.org/[a]?x=1|2") == "https://example.org/%5Ba%5D?x=1%7C2"
 
 
 @given(paths, queries, words, st.randoms())

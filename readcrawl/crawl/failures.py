@@ -37,6 +37,13 @@ class TransientRefusal(Refusal):
         super().__init__(outcome, detail, outage=True)
 
 
+class Unreadable(Refusal):
+    """An answer that libcurl cannot parse. A browser may."""
+
+    def __init__(self, detail: str) -> None:
+        super().__init__(Outcome.NETWORK_ERROR, detail)
+
+
 class NotCached(Refusal, IgnoreRequest):
     def __init__(self) -> None:
         super().__init__(Outcome.NOT_CACHED, "not in the cache, and HTTPCACHE_IGNORE_MISSING is on")

@@ -5,7 +5,7 @@ add-on the keys lie beside a project's own, so none of ours may be as common a w
 """
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, TypedDict, cast
+from typing import TYPE_CHECKING, Any, TypedDict, cast
 
 from scrapy import Request
 from scrapy.http import Response
@@ -13,8 +13,7 @@ from scrapy.http import Response
 from readcrawl.model import Failure
 
 if TYPE_CHECKING:
-    from scrapy.http.cookies import CookieJar
-
+    from readcrawl.crawl.download.cookie_jar import CookieJar
     from readcrawl.crawl.items import Page
     from readcrawl.store.cache import StoredResponse
 
@@ -36,11 +35,17 @@ class Shell:
     has_article: bool
 
 
-class HeldRedirect(NamedTuple):
+@dataclass(slots=True)
+class Replacement:
+    """A new cache entry that waits until it is known to lead to an article."""
+
     key: str
     entry: "StoredResponse"
-    # Nothing was stored under the key before.
-    is_first: bool
+    old: "StoredResponse | None"
+    # If not, the old entry only goes.
+    may_store: bool = True
+    # Its digest and its result, to be stored with it.
+    extraction: tuple[str, bytes] | None = None
 
 
 class Meta(TypedDict, total=False):
@@ -58,6 +63,8 @@ class Meta(TypedDict, total=False):
     is_robots_txt: bool
     # Marks the browser retry's own request.
     served_shell: Shell
+    # Why the plain download failed, on a request that the browser has taken over.
+    unreadable_because: Failure
 
     # By download/.
 
@@ -75,7 +82,7 @@ class Meta(TypedDict, total=False):
     request_id: int
     # What the cache holds for a request. It is there from the look-up until the reply.
     stored_entry: "StoredResponse | None"
-    held_redirects: tuple[HeldRedirect, ...]
+    cache_replacements: tuple[Replacement, ...]
     # The request to make again if the site is down, and why it is being made again.
     stale_fallback: Request
     stale_because: Failure
@@ -107,6 +114,7 @@ class Meta(TypedDict, total=False):
     playwright: bool
     proxy: str | None
     redirect_urls: list[str]
+    verbatim_url: bool
 
 
 def meta_of(message: Request | Response) -> Meta:

@@ -163,8 +163,9 @@ class CacheStore:
                 ),
             )
 
-    def extraction(self, key: str, digest: str) -> bytes | None:
-        query = "SELECT compressed FROM extraction WHERE key = ? AND digest = ?"
+    def extraction(self, key: str, digest: str | None) -> bytes | None:
+        """Without a digest, whichever result is stored."""
+        query = "SELECT compressed FROM extraction WHERE key = ? AND digest = coalesce(?, digest)"
         row = self._db.execute(query, (key, digest)).fetchone()
         return zstd.decompress(row[0]) if row else None
 

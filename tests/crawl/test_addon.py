@@ -99,3 +99,27 @@ def test_each_can_be_switched_off(crawl, site, workspace):
         "READCRAWL_ADDON_PIPELINE=0",
     ).stderr
     assert "CacheMiddleware" in enabled and "ArticlePipeline" not in enabled
+
+
+@pytest.mark.parametrize("settings", ["theirs", "readcrawl.settings"])
+def test_a_requests_cookies_are_part_of_its_cache_key(crawl, site, workspace, settings):
+    url = site.add("/mine", lambda asked: f"<p>{asked.headers['Cookie']}")
+    (workspace.folder / "login.py").write_text(f"""
+import scrapy
+class Login(scrapy.Spider):
+    name = "login"
+    async def start(self):
+        yield self.request([{{"id": "ida"}}, {{}}, {{"id": "bo"}}])
+    def request(self, left):
+        meta = {{"cookiejar": len(left), "refresh": "never", "trusted_host": "127.0.0.1"}}
+        options = dict(meta=meta, dont_filter=True, cb_kwargs={{"left": left[1:]}})
+        return scrapy.Request({url!r}, self.parse, cookies=left[0], **options)
+    def parse(self, response, left):
+        print(response.text)
+        return self.request(left) if left else None
+""")
+    workspace.env["SCRAPY_SETTINGS_MODULE"] = settings
+    for _ in range(2):
+        done = workspace.run("scrapy", "runspider", "login.py")
+        assert done.stdout.split() == ["<p>id=ida", "<p>None", "<p>id=bo"], done.stderr
+    assert len(site.asked("/mine")) == 3

@@ -1,5 +1,6 @@
 """The refresh modes, by what the site is asked."""
 
+import json
 import random
 import re
 import subprocess
@@ -9,7 +10,7 @@ import time
 import pytest
 
 from readcrawl.store.cache import FILE_NAME, CacheStore
-from tests.site import Reply, article, redirect
+from tests.site import Reply, article, redirect, shell
 
 HEADERS = {
     "/bare": {},
@@ -107,6 +108,62 @@ def test_errors_leave_the_good_copy_which_stands_in_during_an_outage(workspace, 
     assert "ok" not in workspace.crawl(urls, refresh="force").outcomes
     kept = workspace.crawl(urls, refresh="never")
     assert all(kept.article(url)["content"] == first.article(url)["content"] for url in urls)
+
+
+def test_no_junk_or_empty_result_replaces_a_good_copy(workspace, site):
+    notice = "<h1>We will be back soon</h1>"
+    site.add("/notice", notice)
+    junk = {
+        "/empty": "",
+        "/same-place": Reply(notice, headers={"Cache-Control": "no-store"}),
+        "/moved": redirect("/notice"),
+        "/refresh": '<meta http-equiv="refresh" content="0; url=/notice">',
+        "/scripted": shell(""),
+    }
+    urls = [site.add(path, article(path)) for path in junk]
+    site.add("/scripted", shell("fill()"))
+    first = workspace.crawl(urls, render="auto")
+    site.pages.update(junk)
+    assert "ok" not in workspace.crawl(urls, render="auto").outcomes
+    site.stop()
+    crawled = workspace.crawl(urls, render="auto")
+    assert [crawled.article(url)["content"] for url in urls] == [
+        first.article(url)["content"] for url in urls
+    ]
+
+
+def test_a_change_replaces_the_copy_and_junk_replaces_junk(workspace, site):
+    url = site.add("/a", "<p>Soon.")
+    for page in ("<p>Very soon.", article("one"), article("two")):
+        workspace.crawl([url])
+        site.add("/a", page)
+        workspace.crawl([url])
+        assert workspace.readcrawl("fetch", url, "--refresh", "never").stdout == page
+    assert "'extraction/reused': 1" in workspace.crawl([url], refresh="never").log
+
+
+@pytest.mark.parametrize("directive", ["max-age=0, must-revalidate", "no-cache"])
+def test_a_page_can_forbid_its_stale_use_in_the_default_mode(workspace, site, directive):
+    url = site.add("/a", Reply(article(), headers={"Cache-Control": directive}))
+    workspace.crawl([url])
+    site.stop()
+    assert workspace.crawl([url]).outcomes == ["network_error"]
+    assert workspace.crawl([url], refresh="once").article(url)["cache"] == "stale"
+
+
+@pytest.mark.parametrize("header", ["Cookie", "X-Api-Key"])
+def test_what_a_users_header_opened_is_cached_for_that_header_alone(workspace, site, header):
+    site.add("/a", lambda asked: article(f"reader {(asked.headers[header] or 'nobody')[:6]}"))
+    url = site.add("/moved", redirect("/a", **{"Set-Cookie": "seen=1"}))
+    urls = [url, site.add("/b", site.pages["/a"])]
+    for _ in range(2):
+        site.log.clear()
+        for who in ("id=ida", None, "id=bob"):
+            settings = {"DEFAULT_REQUEST_HEADERS": json.dumps({header: who})}
+            crawled = workspace.crawl(urls, refresh="never", settings=settings)
+            readers = [re.findall(r"id=\w+", one["textContent"]) for one in crawled.articles]
+            assert readers == [[who] if who else []] * 2
+    assert not site.log
 
 
 def test_a_site_that_is_gone_altogether(workspace, site):

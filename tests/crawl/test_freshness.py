@@ -37,6 +37,11 @@ def entry(headers, status=200):
         ({"cache-control": "max-age=60", "vary": ["Accept", "*"]}, 0),
         ({"expires": date(90), "date": date(0)}, 90),
         ({"expires": "0", "last-modified": date(-DAY)}, 0),
+        ({"expires": date(900).replace("GMT", "UTC")}, 0),
+        ({"expires": date(900).replace(",", "")}, 0),
+        ({"expires": [date(900), date(901)]}, 0),
+        ({"expires": "Friday, 15-Jan-27 08:01:30 GMT"}, 90),
+        ({"expires": "Fri Jan 15 08:01:30 2027"}, 90),
         ({"last-modified": date(-1000)}, 100),
         ({"last-modified": date(-3000 * DAY)}, DAY),
         ({"last-modified": date(DAY)}, 0),
@@ -68,3 +73,8 @@ def test_a_304_renews_the_headers_but_not_those_of_the_body():
     assert "age" not in new.headers
     assert new.headers["content-type"] == ["text/html"]
     assert freshness.validators(new) == {"If-None-Match": "2", "If-Modified-Since": date(-9)}
+
+
+def test_headers_for_one_connection_are_not_stored():
+    headers = {"connection": ["close, X-Hop"], "x-hop": ["1"], "upgrade": ["h2"], "etag": ["1"]}
+    assert freshness.storable_headers(headers) == {"etag": ["1"]}

@@ -7,13 +7,15 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
-from readcrawl.crawl.failures import failure_from, http_failure
+from readcrawl.crawl.failures import Refusal, Unreadable, failure_from, http_failure, known_failure
 from readcrawl.crawl.meta import Meta, Shell, for_scrapy, meta_of, only
 from readcrawl.extraction.job import Result
 from readcrawl.model import Article, Outcome
 
 RENDER_MODES = ("auto", "never", "always")
 
+# Sites that turn away programs, or set them a task, answer with these.
+_MAY_ANSWER_A_BROWSER = (202, 403)
 _INHERITED = (
     "refresh",
     "trusted_host",
@@ -49,11 +51,31 @@ class RenderMiddleware:
             return response
         plain = _result(meta)
         if plain is None:
-            is_wanted = response.status == 403
+            is_wanted = response.status in _MAY_ANSWER_A_BROWSER
         else:
             is_article = isinstance(plain.value, Article)
             is_wanted = plain.wants_browser or (is_article and meta.get("render") == "always")
         return await self._try_browser(request, response, plain) if is_wanted else response
+
+    def process_exception(self, request: Request, exception: Exception) -> Request | None:
+        """The browser takes over a request whose plain answer could not be parsed."""
+        meta = meta_of(request)
+        if isinstance(exception, Unreadable) and meta.get("render") in ("auto", "always"):
+            again = request.replace(dont_filter=True)
+            taken_over = meta_of(again)
+            taken_over.pop("stale_fallback", None)
+            taken_over |= {
+                "playwright": True,
+                "dont_retry": True,
+                "unreadable_because": exception.failure,
+            }
+            return again
+        failure = known_failure(exception) if "unreadable_because" in meta else None
+        if failure and failure.outcome is Outcome.NETWORK_ERROR:
+            raise Refusal(
+                failure.outcome, f"{meta['unreadable_because'].detail}; browser: {failure.detail}"
+            )
+        return None
 
     async def _try_browser(
         self, request: Request, response: Response, plain: Result | None
@@ -95,7 +117,13 @@ def _result(meta: Meta) -> Result | None:
 
 def _render_request(request: Request, shell: Shell) -> Request:
     meta = only(meta_of(request), *_INHERITED)
-    meta |= {"article": True, "playwright": True, "dont_retry": True, "served_shell": shell}
+    meta |= {
+        "article": True,
+        "playwright": True,
+        "dont_retry": True,
+        "served_shell": shell,
+        "verbatim_url": True,
+    }
     login = request.headers.get("Authorization")
     headers = {"Authorization": login} if login else {}
     return Request(request.url, headers=headers, meta=for_scrapy(meta), callback=NO_CALLBACK)

@@ -6,14 +6,16 @@ asked for, which leaves out Chromium's calls to its maker.
 """
 
 import asyncio
-import base64
 from collections import defaultdict
 from collections.abc import Callable
 from contextlib import suppress
 from ipaddress import ip_address
 from typing import Self
-from urllib.parse import unquote, urlsplit
+from urllib.parse import urlsplit
 from urllib.request import getproxies, proxy_bypass
+
+from python_socks import ProxyError
+from python_socks.async_.asyncio import Proxy
 
 from readcrawl.crawl.download.guard import Rule
 from readcrawl.crawl.failures import Refusal
@@ -125,18 +127,13 @@ async def _handshake(reader: asyncio.StreamReader, writer: asyncio.StreamWriter)
 
 async def _open(host: str, address: str, port: int, proxies: dict[str, str]) -> Streams:
     """Directly, or through the proxy that the environment names, as plain downloads go."""
-    upstream = proxies.get("https") or proxies.get("http")
+    upstream = proxies.get("https") or proxies.get("http") or proxies.get("all")
     if not upstream or proxy_bypass(host):
         return await asyncio.open_connection(address, port)
-    proxy = urlsplit(upstream if "://" in upstream else f"http://{upstream}")
-    reader, writer = await asyncio.open_connection(proxy.hostname, proxy.port or 80)
-    target = f"[{address}]:{port}" if ":" in address else f"{address}:{port}"
-    lines = [f"CONNECT {target} HTTP/1.1", f"Host: {target}"]
-    if proxy.username:
-        login = unquote(f"{proxy.username}:{proxy.password or ''}").encode()
-        lines.append(f"Proxy-Authorization: Basic {base64.b64encode(login).decode()}")
-    writer.write("\r\n".join([*lines, "", ""]).encode())
-    if (await reader.readuntil(b"\r\n\r\n")).split()[1:2] != [b"200"]:
-        writer.close()
-        raise ConnectionRefusedError(f"the proxy refused {target}")
-    return reader, writer
+    # The address has been resolved and checked, so it makes no difference who would resolve names.
+    url = upstream.replace("socks5h:", "socks5:").replace("socks4a:", "socks4:")
+    try:
+        proxy = Proxy.from_url(url if "://" in url else f"http://{url}")
+        return await asyncio.open_connection(sock=await proxy.connect(address, port))
+    except ProxyError as error:
+        raise ConnectionRefusedError(f"the proxy refused {address}:{port}") from error

@@ -1,12 +1,12 @@
 """One page in a browser context of its own, behind a proxy of its own."""
 
+import base64
 import itertools
 from functools import partial
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from typing import Any
 from urllib.parse import urlsplit
 
-from aiohttp import BasicAuth
 from playwright.async_api import Page, Route
 from playwright.async_api import Request as BrowserRequest
 from playwright.async_api import Response as BrowserResponse
@@ -50,6 +50,7 @@ class Visit:
     def playwright_request(self) -> Request:
         self._proxy.announce(self._request.url)
         meta = {
+            "verbatim_url": True,
             "playwright": True,
             "playwright_context": self.context_name,
             "playwright_context_kwargs": self._context_options(),
@@ -73,6 +74,11 @@ class Visit:
         if len(body) > (limit := self._settings.getint("DOWNLOAD_MAXSIZE")) > 0:
             raise Refusal(Outcome.TOO_LARGE, f"the rendered page is larger than {limit:,} bytes")
         document = self._last_document
+        # Chromium shows whatever part of a document has come.
+        if document and (problem := document.request.failure):
+            raise Refusal(
+                Outcome.NETWORK_ERROR, f"the page did not load whole: {problem}", outage=True
+            )
         headers = Headers({"Content-Type": "text/html; charset=utf-8"})
         for name in ("cache-control", "expires", "date", "age", "last-modified", "retry-after"):
             if document and name in document.headers:
@@ -98,11 +104,13 @@ class Visit:
             "accept_downloads": False,
             "ignore_https_errors": not self._settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES"),
         }
-        if header := self._request.headers.get("Authorization"):
-            login, parts = BasicAuth.decode(header.decode(), "utf-8"), urlsplit(self._request.url)
+        kind, _, login = (self._request.headers.get("Authorization") or b"").partition(b" ")
+        if kind.lower() == b"basic":
+            user, _, password = base64.b64decode(login).partition(b":")
+            parts = urlsplit(self._request.url)
             options["http_credentials"] = {
-                "username": login.login,
-                "password": login.password,
+                "username": user.decode(errors="replace"),
+                "password": password.decode(errors="replace"),
                 "origin": f"{parts.scheme}://{parts.netloc}",
             }
         return options

@@ -22,7 +22,18 @@ GOOD_STATUSES = frozenset({200, 203})
 
 _HEURISTIC_STATUSES = GOOD_STATUSES | {301, 308}
 _DIRECTIVE = re.compile(r'([^\s,;="]+)(?:\s*=\s*(?:"([^"]*)"|([^\s,;]*)))?')
-_NEVER_STORED = frozenset({"set-cookie", "set-cookie2", "connection", "keep-alive"})
+# Cookies, and what RFC 9111, 3.1 says is for one connection or one proxy.
+_NEVER_STORED = frozenset(
+    "set-cookie set-cookie2 connection keep-alive te transfer-encoding upgrade proxy-connection"
+    " proxy-authenticate proxy-authentication-info proxy-authorization".split()
+)
+# The three forms of RFC 9110, 5.6.7.
+_HTTP_DATE = re.compile(
+    r"[a-z]{3}, \d\d [a-z]{3} \d{4} \d\d:\d\d:\d\d gmt"
+    r"|[a-z]{6,9}, \d\d-[a-z]{3}-\d\d \d\d:\d\d:\d\d gmt"
+    r"|[a-z]{3} [a-z]{3} [ \d]\d \d\d:\d\d:\d\d \d{4}",
+    re.I,
+)
 _OF_THE_BODY = frozenset({"content-type", "content-length", "content-encoding"})
 
 
@@ -81,7 +92,8 @@ def variant(response_headers: Headers, request_headers: Headers) -> str:
 
 
 def storable_headers(headers: Headers) -> Headers:
-    return {name: lines for name, lines in headers.items() if name not in _NEVER_STORED}
+    left_out = _NEVER_STORED.union(_names_in(headers, "connection"))
+    return {name: lines for name, lines in headers.items() if name not in left_out}
 
 
 def revalidated(
@@ -113,7 +125,11 @@ def delta_seconds(text: str) -> float | None:
 
 
 def _varies_on(headers: Headers) -> list[str]:
-    return sorted(set(re.findall(r"[^\s,]+", ",".join(headers.get("vary", [])).lower())))
+    return _names_in(headers, "vary")
+
+
+def _names_in(headers: Headers, name: str) -> list[str]:
+    return sorted(set(re.findall(r"[^\s,]+", ",".join(headers.get(name, [])).lower())))
 
 
 def _first(entry: StoredResponse, name: str) -> str:
@@ -129,7 +145,8 @@ def _lifetime(entry: StoredResponse, max_age: str | None) -> float:
     if max_age is not None:
         return delta_seconds(max_age) or 0
     if "expires" in entry.headers:
-        return (http_date(_first(entry, "expires")) or -math.inf) - _date(entry)
+        expires = _HTTP_DATE.fullmatch(",".join(entry.headers["expires"]).strip())
+        return ((expires and http_date(expires[0])) or -math.inf) - _date(entry)
     modified = http_date(_first(entry, "last-modified"))
     if modified is None or entry.status not in _HEURISTIC_STATUSES:
         return 0

@@ -13,11 +13,10 @@ from scrapy.http import Response
 from readcrawl.crawl.cache import freshness
 from readcrawl.crawl.cache.entries import to_entry
 from readcrawl.crawl.cache.policy import RefreshPolicy
-from readcrawl.crawl.cache.redirects import conclude_redirects, hold_redirect
 from readcrawl.crawl.cache.storage import SqliteCacheStorage
 from readcrawl.crawl.download.guard import Guard
-from readcrawl.crawl.failures import NotCached
-from readcrawl.crawl.meta import Provenance, meta_of
+from readcrawl.crawl.failures import NotCached, is_outage
+from readcrawl.crawl.meta import Provenance, Replacement, meta_of
 from readcrawl.store.cache import StoredResponse
 
 logger = logging.getLogger(__name__)
@@ -56,7 +55,7 @@ class CacheMiddleware(HttpCacheMiddleware):
         unconditional = request.headers.copy()
         if self.policy.is_cached_response_fresh(cached, request):
             return self._reuse(request, cached, "hit")
-        if self.policy.refresh(request) != "force":
+        if self.policy.may_stand_in(cached, request):
             meta["stale_fallback"] = request.replace(headers=unconditional)
             del meta_of(meta["stale_fallback"])["stored_entry"]
         return None
@@ -67,7 +66,11 @@ class CacheMiddleware(HttpCacheMiddleware):
             response, decision = self._absorb(request, response, _end_exchange(request))
             meta["cache_provenance"] = Provenance(decision, time.time())
             self._log(request, "merged" if is_merged else decision)
-        conclude_redirects(self.storage, self.policy, request, response)
+        if is_outage(response.status):
+            # A first redirect that ends in an outage most likely leads to a maintenance page.
+            for one in meta.get("cache_replacements", ()):
+                if one.old is None:
+                    self.storage.delete(one.key)
         return response
 
     def process_exception(self, request: Request, exception: Exception) -> None:  # type: ignore[override]
@@ -94,14 +97,27 @@ class CacheMiddleware(HttpCacheMiddleware):
             return renewed, "revalidated"
         if not self.policy.should_cache_response(response, request):
             self.stats.inc_value("httpcache/uncacheable")
-            if self.policy.is_an_answer(response, request):
-                self.storage.delete(self.storage.key(request))
-        elif response.status in freshness.REDIRECTS:
-            self.stats.inc_value("httpcache/store")
-            hold_redirect(self.storage, request, to_entry(request, response), stored)
-        else:
-            self.stats.inc_value("httpcache/store")
+            if stored and self.policy.is_an_answer(response, request):
+                _hold(
+                    request,
+                    Replacement(
+                        self.storage.key(request),
+                        to_entry(request, response),
+                        stored,
+                        may_store=False,
+                    ),
+                )
+            return response, "miss"
+        self.stats.inc_value("httpcache/store")
+        is_change = stored is not None and _substance(stored) != _substance(
+            to_entry(request, response)
+        )
+        if not is_change:
             self.storage.store_response(self.crawler.spider, request, response)
+        if is_change or (stored is None and response.status in freshness.REDIRECTS):
+            _hold(
+                request, Replacement(self.storage.key(request), to_entry(request, response), stored)
+            )
         return response, "miss"
 
     def _reuse(self, request: Request, cached: Response, decision: str) -> Response:
@@ -124,6 +140,15 @@ class CacheMiddleware(HttpCacheMiddleware):
             "rendered " if meta.get("playwright") else "",
             request.url,
         )
+
+
+def _hold(request: Request, replacement: Replacement) -> None:
+    meta = meta_of(request)
+    meta["cache_replacements"] = (*meta.get("cache_replacements", ()), replacement)
+
+
+def _substance(entry: StoredResponse) -> object:
+    return entry.headers["location"] if entry.status in freshness.REDIRECTS else entry.body
 
 
 def _end_exchange(request: Request) -> StoredResponse | None:

@@ -32,9 +32,7 @@ class RefreshPolicy:
         return request.method == "GET" and not (is_ignored or meta_of(request).get("dont_cache"))
 
     def should_cache_response(self, response: Response, request: Request) -> bool:
-        lines = [line.decode("latin-1") for line in response.headers.getlist("Cache-Control")]
-        directives = freshness.directives({"cache-control": lines}, self._ignored_directives)
-        return self.is_an_answer(response, request) and "no-store" not in directives
+        return self.is_an_answer(response, request) and "no-store" not in self._directives(response)
 
     def is_cached_response_fresh(self, cachedresponse: Response, request: Request) -> bool:
         """If it is not, the request is made conditional, as Scrapy's policies do it."""
@@ -56,6 +54,12 @@ class RefreshPolicy:
     ) -> bool:
         return response.status == 304
 
+    def may_stand_in(self, cachedresponse: Response, request: Request) -> bool:
+        """For a site that is down. RFC 9111, 4.2.4 lets a page forbid it."""
+        refresh = self.refresh(request)
+        is_forbidden = self._directives(cachedresponse).keys() & {"must-revalidate", "no-cache"}
+        return refresh != "force" and not (refresh == "default" and is_forbidden)
+
     def refresh(self, request: Request) -> freshness.Refresh:
         asked = meta_of(request).get("refresh")
         return self._default if asked is None else freshness.parse_refresh(asked)
@@ -70,6 +74,10 @@ class RefreshPolicy:
         # That a site has no robots.txt is worth remembering.
         is_absent = meta_of(request).get("is_robots_txt") and status >= 400
         return status in freshness.GOOD_STATUSES or bool(is_absent and not is_outage(status))
+
+    def _directives(self, response: Response) -> dict[str, str]:
+        lines = [line.decode("latin-1") for line in response.headers.getlist("Cache-Control")]
+        return freshness.directives({"cache-control": lines}, self._ignored_directives)
 
     def _is_fresh(self, entry: StoredResponse, request: Request) -> bool:
         # A feed is where news of new pages comes from, so it is asked in every mode.

@@ -15,6 +15,7 @@ from scrapy.utils.request import RequestFingerprinter, RequestFingerprinterProto
 
 from readcrawl.crawl.cache import freshness
 from readcrawl.crawl.cache.entries import plain_headers, to_entry, to_response
+from readcrawl.crawl.download.credentials import credentials
 from readcrawl.crawl.download.media_types import unwanted_type
 from readcrawl.crawl.meta import meta_of
 from readcrawl.store.cache import DAMAGE, CacheStore, StoredResponse
@@ -73,7 +74,7 @@ class SqliteCacheStorage:
         page = request.url if rendered else request.url.partition("#")[0]
         if self._fingerprinter:
             page = self._fingerprinter.fingerprint(request).hex()
-        who = request.headers.get("Authorization") or b""
+        who = credentials(request)
         # A page that a sign-in link's cookie opened is stored for that link alone.
         # The browser is not given those cookies, so its copy is the same for everyone.
         if not rendered and (link := meta.get("opened_by")):
@@ -95,7 +96,7 @@ class SqliteCacheStorage:
         with _surviving_damage():
             self._store.delete(key)
 
-    def extraction(self, key: str, digest: str) -> bytes | None:
+    def extraction(self, key: str, digest: str | None = None) -> bytes | None:
         with _surviving_damage():
             return self._store.extraction(key, digest)
         return None

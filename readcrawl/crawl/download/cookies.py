@@ -6,9 +6,11 @@ from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
-from scrapy.http.cookies import CookieJar
+from scrapy.utils.python import to_bytes
 
 from readcrawl.crawl.cache.middleware import CacheMiddleware
+from readcrawl.crawl.download.cookie_jar import CookieJar
+from readcrawl.crawl.download.credentials import own_cookies
 from readcrawl.crawl.meta import meta_of
 
 
@@ -25,22 +27,49 @@ class InputCookiesMiddleware:
     def process_request(self, request: Request) -> None:
         meta = meta_of(request)
         meta.pop("opened_by", None)
-        if has_jar := "redirect_cookies" in meta:
-            request.headers.pop("Cookie", None)
-            meta["redirect_cookies"].add_cookie_header(request)
+        if request.cookies:
+            _send(request, [*own_cookies(request), *_given_cookies(request)])
+        sent = _add_cookies(request, meta["redirect_cookies"]) if "redirect_cookies" in meta else []
         first = meta.get("redirect_urls", [request.url])[0]
         if first != request.url:
             meta["opened_by"] = first
             # A cached redirect has lost its cookies, but must still lead to the page they opened.
-            if not ((has_jar and "Cookie" in request.headers) or self._is_cached(request)):
+            if not (sent or self._is_cached(request)):
                 del meta["opened_by"]
 
     def process_response(self, request: Request, response: Response) -> Response:
-        if "Set-Cookie" in response.headers and 300 <= response.status < 400:
+        # Of a page too, since it may have a refresh tag.
+        for line in response.headers.getlist("Set-Cookie") if response.status < 400 else ():
             jar = meta_of(request).setdefault("redirect_cookies", CookieJar())
-            jar.extract_cookies(response, request)
+            jar.take(request.url, line.decode("latin-1"))
         return response
 
     def _is_cached(self, request: Request) -> bool:
         cache = self._crawler.get_downloader_middleware(CacheMiddleware)
         return bool(cache and cache.storage.get(cache.storage.key(request)))
+
+
+def _add_cookies(request: Request, jar: CookieJar) -> list[str]:
+    """Beside the user's own, in place of those for the address before. Returns the jar's."""
+    pairs = jar.pairs_for(request.url)
+    _send(request, own_cookies(request) + pairs)
+    return pairs
+
+
+def _given_cookies(request: Request) -> list[str]:
+    given = request.cookies
+    pairs = (
+        given.items() if isinstance(given, dict) else ((one["name"], one["value"]) for one in given)
+    )
+    return [
+        b"=".join(to_bytes(one if isinstance(one, bytes) else str(one)) for one in pair).decode(
+            "latin-1"
+        )
+        for pair in pairs
+    ]
+
+
+def _send(request: Request, pairs: list[str]) -> None:
+    request.headers.pop("Cookie", None)
+    if pairs:
+        request.headers["Cookie"] = "; ".join(dict.fromkeys(pairs)).encode("latin-1")

@@ -3,7 +3,7 @@
 import asyncio
 import socket
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
 from typing import ClassVar
 from weakref import WeakKeyDictionary
@@ -51,6 +51,9 @@ class Rule:
             address = address.ipv4_mapped or address
         allowed = any(address in network for network in self.networks)
         return allowed or (self.public and is_public(address))
+
+    def untrusted(self) -> "Rule":
+        return replace(self, trusted=False)
 
     def check(self, address: str) -> None:
         if not self.permits(address):

@@ -7,7 +7,14 @@ from readcrawl.crawl.meta import meta_of
 
 
 class ProxyMiddleware(HttpProxyMiddleware):
-    """Scrapy's would keep the first address's proxy for a host that `no_proxy` names."""
+    """Scrapy's would keep the first address's proxy for a host that `no_proxy` names, and
+    knows no `all_proxy`.
+    """
+
+    def __init__(self, auth_encoding: str | None = "latin-1") -> None:
+        super().__init__(auth_encoding)
+        if "all" in self.proxies:
+            self.proxies = dict.fromkeys(("http", "https"), self.proxies["all"]) | self.proxies
 
     def process_request(self, request: Request) -> None:  # type: ignore[override]
         meta = meta_of(request)

@@ -1,13 +1,15 @@
 """Redirects and refresh tags, each ending in an address that was checked or in an outcome."""
 
 import re
+import string
+from html import escape
+from urllib.parse import quote
 
 import turbohtml
 from scrapy import Request
 from scrapy.downloadermiddlewares.redirect import RedirectMiddleware as ScrapyRedirectMiddleware
 from scrapy.exceptions import IgnoreRequest
 from scrapy.http import HtmlResponse, Response
-from w3lib.url import safe_url_string
 
 from readcrawl.crawl.cache.freshness import REDIRECTS
 from readcrawl.crawl.failures import Refusal
@@ -26,48 +28,64 @@ class RedirectMiddleware(ScrapyRedirectMiddleware):
         checked = self.checked_redirect(request, response)
         if checked is None:
             return response
+        status, target = checked
         try:
-            result: Request | Response = super().process_response(request, checked)
+            # Scrapy counts hops and drops what is for the old host. It would alter the address.
+            stand_in = Response(response.url, status, {"Location": target})
+            result: Request | Response = super().process_response(request, stand_in)
         except IgnoreRequest:
             detail = f"more than {self.max_redirect_times} redirects"
             raise Refusal(Outcome.HTTP_ERROR, detail) from None
         if isinstance(result, Response):
             return response
+        meta = meta_of(result)
+        meta["verbatim_url"] = True
         # Scrapy would count the new host's requests against the old host's limits.
-        meta_of(result).pop("download_slot", None)
-        return result
+        meta.pop("download_slot", None)
+        # As in a browser, a script's route stays unless the redirect names another.
+        route = "" if "#" in target else "".join(request.url.partition("#")[1:])
+        return result.replace(url=target + route)
 
-    def checked_redirect(self, request: Request, response: Response) -> Response | None:
+    def checked_redirect(self, request: Request, response: Response) -> tuple[int, str] | None:
+        """Its status and its address."""
         if response.status not in REDIRECTS or "Location" not in response.headers:
             return None
-        headers = {"Location": _location(response)}
-        return Response(response.url, status=response.status, headers=headers)
+        return response.status, _location(response)
 
 
 class RefreshTagMiddleware(RedirectMiddleware):
     enabled_setting = "METAREFRESH_ENABLED"
 
-    def checked_redirect(self, request: Request, response: Response) -> Response | None:
+    def checked_redirect(self, request: Request, response: Response) -> tuple[int, str] | None:
         limit = self.crawler.settings.getint("METAREFRESH_MAXDELAY")
-        if meta_of(request).get("article") and (target := _refresh_target(response, limit)):
-            return Response(response.url, status=303, headers={"Location": target})
+        if meta_of(request).get("article") and (
+            target := _refresh_target(request, response, limit)
+        ):
+            return 303, target
         return None
 
 
 def _location(response: Response) -> str:
+    # Bytes beyond ASCII are sent back as they came, whatever their encoding.
+    written = quote(response.headers["Location"] or b"", string.punctuation + " ")
+    target = resolve(response.url, written) or ""
+    if target and not target.startswith(("http:", "https:")):
+        raise Refusal(Outcome.BLOCKED, f"redirect to {target[:100]}, which is not http(s)")
     try:
-        target = resolve(response.url, safe_url_string(response.headers["Location"] or b"")) or ""
-        if target and not target.lower().startswith(("http:", "https:")):
-            raise Refusal(Outcome.BLOCKED, f"redirect to {target[:100]}, which is not http(s)")
         return without_credentials(normalize(target))
     except ValueError as error:
         raise Refusal(Outcome.HTTP_ERROR, f"redirect to an invalid address: {error}") from error
 
 
-def _refresh_target(response: Response, delay_limit: int) -> str | None:
+def _refresh_target(request: Request, response: Response, delay_limit: int) -> str | None:
     if response.status != 200 or not isinstance(response, HtmlResponse):
         return None
     head = response.body[:_REFRESH_TAG_WITHIN]
+    if header := response.headers.get("Refresh"):
+        # The header has the tag's syntax, and comes before any tag.
+        head = b'<meta http-equiv="refresh" content="%b">' % escape(
+            header.decode("latin-1")
+        ).encode("latin-1")
     if b"refresh" not in head.lower() or not _MENTIONS_REFRESH.search(head):
         return None
     try:
@@ -76,6 +94,9 @@ def _refresh_target(response: Response, delay_limit: int) -> str | None:
         if refresh is None or refresh[0] >= delay_limit:
             return None
         target = without_credentials(normalize(refresh[1]))
-        return None if page_key(target) == page_key(response.url) else target
     except ValueError:
         return None
+    # A page that reloads itself is there to be read, unless it does so at once to set a cookie.
+    is_first = request.url not in meta_of(request).get("redirect_urls", ())
+    is_gate = is_first and not refresh[0] and "Set-Cookie" in response.headers
+    return target if is_gate or page_key(target) != page_key(response.url) else None

@@ -6,17 +6,19 @@ from dataclasses import dataclass
 from typing import Self
 from urllib.parse import urlsplit
 
+import turbohtml
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
+from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 from scrapy.robotstxt import RobotParser
 from scrapy.utils.datatypes import LocalCache
 from scrapy.utils.misc import load_object
 
 from readcrawl.crawl.download.guard import Guard
-from readcrawl.crawl.failures import Refusal, failure_from, is_outage
-from readcrawl.crawl.meta import Meta, for_scrapy, meta_of
+from readcrawl.crawl.failures import NotCached, Refusal, Unreadable, failure_from, is_outage
+from readcrawl.crawl.meta import Meta, Shell, for_scrapy, meta_of
 from readcrawl.model import Failure, Outcome
 from readcrawl.urls import host_of
 
@@ -87,13 +89,12 @@ class RobotsMiddleware:
         }
         expires = time.monotonic() + LIFETIME
         try:
-            request = Request(url, meta=for_scrapy(meta), callback=NO_CALLBACK)
-            response = await self._crawler.engine.download_async(request)
+            response = await self._response(url, meta)
         except Exception as error:
             failure = failure_from(error)
             if failure.outcome is Outcome.INTERRUPTED:
                 raise
-            if not failure.outage and failure.outcome is not Outcome.NOT_CACHED:
+            if not (failure.outage or isinstance(error, NotCached | Unreadable)):
                 # A redirect that cannot be followed counts as no robots.txt.
                 return _Robots(expires)
             return _unavailable(failure.outcome, f"{failure.detail} (asking for robots.txt)")
@@ -105,6 +106,24 @@ class RobotsMiddleware:
         return _Robots(
             expires, self._parser.from_crawler(self._crawler, response.body[:_PARSED_BYTES])
         )
+
+    async def _response(self, url: str, meta: Meta) -> Response:
+        def request(given: Meta) -> Request:
+            return Request(url, meta=for_scrapy(given), callback=NO_CALLBACK)
+
+        try:
+            return await self._crawler.engine.download_async(request(meta))
+        except Unreadable:
+            if self._crawler.settings["READCRAWL_RENDER"] == "never":
+                raise
+        # The browser will be reading this site's pages, and it shows a text file as a page too.
+        in_browser: Meta = {
+            "playwright": True,
+            "dont_cache": True,
+            "served_shell": Shell(b"", True),
+        }
+        shown = await self._crawler.engine.download_async(request(meta | in_browser))
+        return shown.replace(body=turbohtml.parse(shown.body.decode()).text.encode())
 
 
 class CrawlDelayMiddleware:

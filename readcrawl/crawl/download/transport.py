@@ -1,207 +1,199 @@
-"""Plain downloads, with the address checked as each socket is made.
+"""Plain downloads through libcurl, with the address checked as each socket is made.
 
 Scrapy's own handlers resolve names out of a request's sight, so they cannot apply a rule that
 depends on who named the address.
 """
 
 import asyncio
-import errno
-import logging
-import os
+import base64
 import socket
-import ssl
 import time
-from functools import cache, partial
 from ipaddress import ip_address
+from typing import Any
+from urllib.parse import urlsplit
 
-import aiohttp
-import certifi
-from aiohttp.client_proto import ResponseHandler
+import pycurl
 from scrapy import Request
-from scrapy.http import Headers, Response
-from scrapy.responsetypes import responsetypes
+from scrapy.http import Response
 from scrapy.settings import BaseSettings
-from yarl import URL
+from scrapy.utils.datatypes import LocalCache
 
+from readcrawl.crawl.download import certificates
+from readcrawl.crawl.download.codings import ACCEPTED
 from readcrawl.crawl.download.guard import Rule
-from readcrawl.crawl.download.media_types import unwanted_type
+from readcrawl.crawl.download.reply import Reply
 from readcrawl.crawl.failures import Refusal, TransientRefusal
 from readcrawl.crawl.meta import meta_of
 from readcrawl.model import Outcome
 
-_MAX_HEADER_BYTES = 128 * 1024
+_NAMES_KEPT_FOR = 300
+_REMEMBERED_HOSTS = 10_000
+_IDLE_CONNECTIONS = 200
+_IDLE_SECONDS = 2
 
-logger = logging.getLogger(__name__)
+Options = dict[int, Any]
 
 
 class HttpClient:
     def __init__(self, settings: BaseSettings) -> None:
-        self._max_size = settings.getint("DOWNLOAD_MAXSIZE")
-        self._warn_size = settings.getint("DOWNLOAD_WARNSIZE")
-        self._unsent = () if settings.getbool("COMPRESSION_ENABLED") else ("Accept-Encoding",)
+        self._settings = settings
         self._timeout = settings.getfloat("DOWNLOAD_TIMEOUT")
-        self._verifies = settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")
+        self._accepted = ACCEPTED if settings.getbool("COMPRESSION_ENABLED") else None
+        self._options: Options = {
+            pycurl.PROTOCOLS: pycurl.PROTO_HTTP | pycurl.PROTO_HTTPS,
+            # The proxy middleware has read the environment already.
+            pycurl.PROXY: "",
+            pycurl.NOPROXY: "",
+            pycurl.MAXAGE_CONN: _IDLE_SECONDS,
+            pycurl.BUFFERSIZE: 128 * 1024,
+            **certificates.options(settings.getbool("DOWNLOAD_VERIFY_CERTIFICATES")),
+        }
         # A pool for each rule, so that nobody inherits a connection they could not have made.
-        self._sessions: dict[Rule | None, aiohttp.ClientSession] = {}
+        self._pools: dict[Rule, pycurl.AsyncCurlMulti] = {}
+        self._names: LocalCache[tuple[str, Rule], tuple[float, list[str]]]
+        self._names = LocalCache(_REMEMBERED_HOSTS)
+        # By site, the certificates that its server leaves out of its chain.
+        self._issuers: LocalCache[str, bytes] = LocalCache(_REMEMBERED_HOSTS)
 
     async def fetch(self, request: Request, rule: Rule) -> Response:
         seconds = meta_of(request).get("download_timeout", self._timeout)
         try:
             async with asyncio.timeout(seconds):
-                return await self._fetch(request, rule)
+                try:
+                    return await self._fetch(request, rule)
+                except certificates.UnknownIssuer:
+                    self._issuers[urlsplit(request.url).netloc] = await self._missing(request, rule)
+                    return await self._fetch(request, rule)
         except Refusal as refusal:
-            # The traceback would keep the reply and its buffered bytes in memory.
+            # The traceback would keep the reply and its bytes in memory.
             raise refusal.with_traceback(None) from None
         except TimeoutError:
             detail = f"no complete answer within {seconds:g} s"
             raise TransientRefusal(Outcome.TIMEOUT, detail) from None
-        except aiohttp.ClientConnectorCertificateError as error:
-            reason = getattr(error.certificate_error, "verify_message", error.certificate_error)
-            detail = f"the TLS certificate is not valid: {reason}"
-            raise Refusal(Outcome.NETWORK_ERROR, detail, outage=True) from error
-        except (aiohttp.ClientError, OSError) as error:
-            raise TransientRefusal(Outcome.NETWORK_ERROR, _describe(error)) from error
 
     async def close(self) -> None:
-        for session in self._sessions.values():
-            await session.close()
+        for pool in self._pools.values():
+            await pool.aclose()
 
     async def _fetch(self, request: Request, rule: Rule) -> Response:
-        url = URL(request.url.partition("#")[0], encoded=True)
-        host, proxy, address = url.raw_host or "", meta_of(request).get("proxy"), None
-        rule.check_name(host)
-        if proxy and not rule.trusted:
-            # The proxy resolves the name itself, so this is as close as the check can get.
-            address = (await rule.addresses(host, url.port or 0))[0]
-        headers = Headers(request.headers)
-        proxy_login = headers.pop(b"Proxy-Authorization", None)
-        started = time.monotonic()
-        async with self._session(None if proxy else rule).request(
-            request.method,
-            url,
-            data=request.body or None,
-            headers=[
-                (name.decode(), line.decode(errors="replace"))
-                for name, lines in headers.items()
-                for line in lines
-            ],
-            allow_redirects=False,
-            proxy=proxy and _with_login(proxy, proxy_login),
-        ) as reply:
-            assert isinstance(reply, _Reply)
-            meta_of(request)["download_latency"] = time.monotonic() - started
-            body = await self._read(request, reply)
-        if 0 < meta_of(request).get("download_warnsize", self._warn_size) < len(body):
-            logger.warning("%s is larger than DOWNLOAD_WARNSIZE: %d bytes", request.url, len(body))
-        return _response(request, reply, body, address if proxy else reply.peer)
-
-    async def _read(self, request: Request, reply: "_Reply") -> bytes:
-        if kind := unwanted_type(request, reply.status, reply.headers.get("Content-Type", "")):
-            raise Refusal(Outcome.UNSUPPORTED_TYPE, f"{kind} is not HTML")
-        limit = meta_of(request).get("download_maxsize", self._max_size) or float("inf")
-        too_large = Refusal(Outcome.TOO_LARGE, f"the body is larger than {limit:,} bytes")
-        if (reply.content_length or 0) > limit:
-            raise too_large
-        body = bytearray()
+        reply, started = Reply(request, self._settings), time.monotonic()
+        options, address = await self._route(request, rule)
+        options |= _message(request, self._accepted)
+        options[pycurl.PREREQFUNCTION] = reply.note_request
+        options |= {pycurl.HEADERFUNCTION: reply.add_line, pycurl.WRITEFUNCTION: reply.add_bytes}
+        if (issuers := self._issuers.get(urlsplit(request.url).netloc)) is not None:
+            options[pycurl.CAINFO_BLOB] = certificates.all_roots() + issuers
+        curl = pycurl.Curl()
         try:
-            # The chunks arrive decompressed, so the limit also stops a compression bomb.
-            async for chunk in reply.content.iter_any():
-                body += chunk
-                if len(body) > limit:
-                    raise too_large
-            if body and reply.was_cut_short():
-                raise aiohttp.ClientPayloadError
-            return bytes(body)
+            error = await self._perform(curl, options, rule, is_proxied=address is not None)
+            meta_of(request)["download_latency"] = reply.began_at - started
+            peer = curl.getinfo(pycurl.PRIMARY_IP) if address is None else address
+            return reply.response(error, ip_address(peer) if peer else None)
         finally:
             # Scrapy leaves an error in a reference cycle, and its traceback holds this frame.
-            body.clear()
+            reply.body.clear()
+            curl.close()
 
-    def _session(self, rule: Rule | None) -> aiohttp.ClientSession:
-        if rule not in self._sessions:
-            connector = aiohttp.TCPConnector(
-                limit=0,
-                ssl=self._verifies and _verifying_context(),
-                ttl_dns_cache=300,
-                keepalive_timeout=2,
-                socket_factory=partial(_checked_socket, rule) if rule else None,
-            )
-            self._sessions[rule] = aiohttp.ClientSession(
-                connector=connector,
-                cookie_jar=aiohttp.DummyCookieJar(),
-                timeout=aiohttp.ClientTimeout(total=None),
-                response_class=_Reply,
-                skip_auto_headers=self._unsent,
-                max_line_size=_MAX_HEADER_BYTES,
-                max_field_size=_MAX_HEADER_BYTES,
-            )
-        return self._sessions[rule]
+    async def _route(self, request: Request, rule: Rule) -> tuple[Options, str | None]:
+        """How to connect, and behind a proxy the address that was checked, if one had to be."""
+        url = urlsplit(request.url)
+        host, port = url.hostname or "", url.port or (443 if url.scheme == "https" else 80)
+        whole, proxy = request.url.partition("#")[0], meta_of(request).get("proxy")
+        # Or libcurl would change the case of escapes. Only an HTTP proxy gets the whole address.
+        is_relayed = url.scheme == "http" and proxy and not proxy.startswith("socks")
+        target = whole if is_relayed else (url.path or "/") + "".join(whole.partition("?")[1:])
+        options = {**self._options, pycurl.URL: whole, pycurl.REQUEST_TARGET: target}
+        if proxy:
+            options[pycurl.PROXY] = proxy
+            if login := request.headers.get("Proxy-Authorization"):
+                user, _, password = base64.b64decode(login.split()[-1]).partition(b":")
+                options |= {pycurl.PROXYUSERNAME: user, pycurl.PROXYPASSWORD: password}
+            # The proxy resolves the name itself, so this is as close as the check can get.
+            return options, "" if rule.trusted else (await self._addresses(host, port, rule))[0]
+        if not _is_address(host):
+            # Not libcurl's resolver: a few dead name servers would take all of its threads.
+            found = [
+                f"[{one}]" if ":" in one else one for one in await self._addresses(host, port, rule)
+            ]
+            options[pycurl.RESOLVE] = [f"+{host}:{port}:{','.join(found)}"]
+        return options, None
+
+    async def _addresses(self, host: str, port: int, rule: Rule) -> list[str]:
+        expires, found = self._names.get((host, rule), (0, []))
+        if expires < time.monotonic():
+            try:
+                found = await rule.addresses(host, port)
+            except OSError:
+                detail = f"the host name {host} was not found"
+                raise TransientRefusal(Outcome.NETWORK_ERROR, detail) from None
+            self._names[host, rule] = time.monotonic() + _NAMES_KEPT_FOR, found
+        return found
+
+    async def _perform(
+        self, curl: pycurl.Curl, options: Options, rule: Rule, *, is_proxied: bool
+    ) -> tuple[int, str] | None:
+        """libcurl's error code and message, if it failed."""
+        refused: list[str] = []
+
+        def open_socket(_: int, address: Any) -> socket.socket | int:
+            if is_proxied or rule.permits(address.addr[0]):
+                return socket.socket(address.family, address.socktype, address.protocol)
+            refused.append(address.addr[0])
+            return int(pycurl.SOCKET_BAD)
+
+        for option, value in {**options, pycurl.OPENSOCKETFUNCTION: open_socket}.items():
+            curl.setopt(option, value)
+        if rule not in self._pools:
+            self._pools[rule] = pycurl.AsyncCurlMulti()
+            self._pools[rule].setopt(pycurl.M_MAXCONNECTS, _IDLE_CONNECTIONS)
+        try:
+            await self._pools[rule].perform(curl)
+        except pycurl.error as error:
+            for address in refused:
+                rule.check(address)
+            return error.args[0], error.args[1]
+        return None
+
+    async def _missing(self, request: Request, rule: Rule) -> bytes:
+        """Browsers fetch the issuers that a server leaves out, from where its certificate says."""
+        options, address = await self._route(request, rule)
+        curl = pycurl.Curl()
+        try:
+            # Only the handshake: nothing is sent to a server that has not been verified.
+            options |= {**certificates.options(verifies=False), pycurl.CONNECT_ONLY: True}
+            options[pycurl.OPT_CERTINFO] = True
+            await self._perform(curl, options, rule, is_proxied=address is not None)
+            chain = [dict(one)["Cert"] for one in curl.getinfo(pycurl.INFO_CERTINFO)]
+        finally:
+            curl.close()
+
+        async def download(url: str) -> bytes:
+            meta = {"proxy": meta_of(request).get("proxy"), "download_maxsize": 100_000}
+            asked = Request(url, meta=meta)
+            for name in ("User-Agent", "Proxy-Authorization"):
+                asked.headers[name] = request.headers.get(name)
+            is_same_host = urlsplit(url).hostname == urlsplit(request.url).hostname
+            return (await self._fetch(asked, rule if is_same_host else rule.untrusted())).body
+
+        return await certificates.missing_issuers(chain[-1], download) if chain else b""
 
 
-class _Reply(aiohttp.ClientResponse):
-    """Remembers the peer, which aiohttp forgets as soon as a short body has arrived."""
-
-    peer: str | None = None
-    _stream: ResponseHandler | None = None
-
-    async def start(self, connection: aiohttp.connector.Connection) -> aiohttp.ClientResponse:
-        if connection.transport and (name := connection.transport.get_extra_info("peername")):
-            self.peer = name[0]
-        self._stream = connection.protocol
-        return await super().start(connection)
-
-    def was_cut_short(self) -> bool:
-        """Where only the connection's end marks the body's, aiohttp takes a reset for that end."""
-        is_framed = "Content-Length" in self.headers or "Transfer-Encoding" in self.headers
-        error = None if self._stream is None else self._stream.exception()
-        return not is_framed and getattr(error, "errno", None) == errno.ECONNRESET
+def _message(request: Request, accepted: str | None) -> Options:
+    # A header without a value keeps libcurl from sending its own.
+    lines = [b"Accept:", b"Expect:", b"Content-Type:"]
+    if accepted and "Accept-Encoding" not in request.headers:
+        lines.append(f"Accept-Encoding: {accepted}".encode())
+    for name, values in request.headers.items():
+        if name != b"Proxy-Authorization":
+            lines += (b" ".join((name + b": " + value).splitlines()) for value in values)
+    options: Options = {pycurl.HTTPHEADER: lines}
+    if request.method != "GET":
+        options[pycurl.CUSTOMREQUEST] = request.method
+        options |= (
+            {pycurl.NOBODY: True} if request.method == "HEAD" else {pycurl.POSTFIELDS: request.body}
+        )
+    return options
 
 
-def _checked_socket(rule: Rule, info: aiohttp.AddrInfoType) -> socket.socket:
-    family, kind, protocol, _, address = info
-    rule.check(address[0])
-    return socket.socket(family, kind, protocol)
-
-
-@cache
-def _verifying_context() -> ssl.SSLContext:
-    context = ssl.create_default_context()
-    # Some builds of Python, such as python.org's for macOS, come with no roots.
-    context.load_verify_locations(certifi.where())
-    return context
-
-
-def _with_login(proxy: str, login: list[bytes] | None) -> URL:
-    if not login:
-        return URL(proxy)
-    user = aiohttp.BasicAuth.decode(login[0].decode())
-    return URL(proxy).with_user(user.login).with_password(user.password)
-
-
-def _response(request: Request, reply: _Reply, body: bytes, address: str | None) -> Response:
-    headers = Headers()
-    for name, line in reply.raw_headers:
-        if name.lower() not in (b"content-encoding", b"content-length", b"transfer-encoding"):
-            headers.appendlist(name, line)
-    response_class = responsetypes.from_args(headers=headers, url=request.url, body=body)
-    return response_class(
-        request.url,
-        status=reply.status,
-        headers=headers,
-        body=body,
-        ip_address=ip_address(address) if address else None,
-    )
-
-
-def _describe(error: Exception) -> str:
-    match error:
-        case aiohttp.ClientConnectorDNSError():
-            return f"the host name {error.host} was not found"
-        case aiohttp.ClientSSLError():
-            return f"TLS failed: {error.os_error}"
-        case aiohttp.ClientConnectorError() if (error.errno or 0) > 0:
-            return f"cannot connect to {error.host}:{error.port}: {os.strerror(error.errno or 0)}"
-        case aiohttp.ClientPayloadError():
-            return "the body was cut short or its compression is damaged"
-        case aiohttp.ClientResponseError():
-            return f"the answer is not valid HTTP: {' '.join(error.message.split())[:200]}"
-    return f"the connection failed: {str(error)[:200] or type(error).__name__}"
+def _is_address(host: str) -> bool:
+    return ":" in host or host.replace(".", "").isdigit()

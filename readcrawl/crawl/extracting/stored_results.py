@@ -15,6 +15,7 @@ from scrapy.crawler import Crawler
 from readcrawl.crawl.cache.middleware import CacheMiddleware
 from readcrawl.crawl.extracting.pool import ExtractionPool
 from readcrawl.crawl.items import Page
+from readcrawl.crawl.meta import meta_of
 from readcrawl.extraction.job import Job, Result
 from readcrawl.model import Article, Entry, Failure, Outcome, Source
 from readcrawl.sources.feeds.parsing import source_kind
@@ -33,7 +34,13 @@ async def extract_once(crawler: Crawler, request: Request, page: Page) -> Result
     result = await ExtractionPool.of(crawler).extract(job)
     # A worker that died or ran out of time says more about the machine than about the page.
     if cache and not (isinstance(result.value, Failure) and result.value.outage):
-        cache.storage.put_extraction(key, digest, _encode(result))
+        # Until a new entry has replaced the old one, the stored result must stay the old one's.
+        if waiting := [
+            one for one in meta_of(request).get("cache_replacements", ()) if one.key == key
+        ]:
+            waiting[-1].extraction = digest, _encode(result)
+        else:
+            cache.storage.put_extraction(key, digest, _encode(result))
     return result
 
 

@@ -11,6 +11,7 @@ from scrapy.http import Response
 from twisted.python.failure import Failure as TwistedFailure
 
 from readcrawl.crawl.cache.freshness import GOOD_STATUSES
+from readcrawl.crawl.download.credentials import credentials
 from readcrawl.crawl.download.guard import Guard
 from readcrawl.crawl.extracting.pool import ExtractionPool
 from readcrawl.crawl.failures import failure_from, http_failure
@@ -29,7 +30,7 @@ def typed_request(url: str, meta: Meta, **options: Any) -> Request:
         # In a header, so that the password reaches no export, log or cache entry.
         login = unquote_to_bytes(f"{parts.username}:{parts.password or ''}")
         headers["Authorization"] = b"Basic " + base64.b64encode(login)
-    whole = for_scrapy({"trusted_host": host_of(url), **meta})
+    whole = for_scrapy({"trusted_host": host_of(url), "verbatim_url": True, **meta})
     return Request(
         without_credentials(url), headers=headers, meta=whole, dont_filter=True, **options
     )
@@ -79,5 +80,5 @@ def fetched_from(crawler: Crawler, response: Response) -> Fetched:
         return Fetched(response.url, outage)
     anyones_rule = Guard.of(crawler).rule_for_host(host_of(response.url), None)
     is_open = anyones_rule.permits(str(response.ip_address or ""))
-    is_private = "Authorization" in response.request.headers or page.is_personal or not is_open
+    is_private = bool(credentials(response.request)) or page.is_personal or not is_open
     return Fetched(response.url, value, note, is_private)

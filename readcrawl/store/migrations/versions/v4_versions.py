@@ -117,6 +117,10 @@ def _give_each_address_a_page(db: sa.Connection, tables: dict[str, sa.Table]) ->
         page, url = old_pages[first.page_id], without_tracking(first.url)
         if (final := address_digest(page.url)) == digest:
             _change(db, pages, page.id, digest=digest)
+            # Two spellings of an address, such as | and %7C, had a page each.
+            for save in others:
+                if save.page_id != page.id:
+                    _show_own_page(db, saves, save.id, old_pages[save.page_id], page.id)
             continue
         values = {name: value for name, value in page._asdict().items() if name != "id"}
         values |= {"url": url, "host": host_of(url), "digest": digest, "final_digest": final}
@@ -128,6 +132,11 @@ def _give_each_address_a_page(db: sa.Connection, tables: dict[str, sa.Table]) ->
     op.drop_table("addresses")
     op.execute("DELETE FROM pages WHERE id NOT IN (SELECT page_id FROM saves)")
     op.create_index("ix_pages_digest", "pages", ["digest"], unique=True)
+
+
+def _show_own_page(db: sa.Connection, saves: sa.Table, save_id: int, own: Any, shared: int) -> None:
+    shown = sa.func.coalesce(saves.c.private_revision_id, own.revision_id)
+    _change(db, saves, save_id, page_id=shared, private_revision_id=shown)
 
 
 def _keep_versions(db: sa.Connection) -> None:
