@@ -80,7 +80,7 @@ def _is_file(source: str) -> bool:
 
 
 def _file_job(source: str, url: str | None, arguments: dict[str, Any]) -> Job:
-    from readcrawl.extraction.blocks.parsing import MAX_SIZE
+    from readcrawl.extraction.limits import MAX_SIZE
 
     extractor, min_length = arguments.get("extractor", "auto"), arguments.get("min_length", "1")
     if extractor not in EXTRACTORS:

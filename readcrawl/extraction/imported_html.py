@@ -4,7 +4,6 @@ from dataclasses import replace
 
 from readcrawl.extraction.blocks.parsing import parse
 from readcrawl.extraction.output.direction import direction_of
-from readcrawl.extraction.output.links import Links
 from readcrawl.extraction.output.sanitizer import sanitize
 from readcrawl.extraction.output.writer import write_article
 from readcrawl.extraction.stages import excerpt_of, visible_outline
@@ -16,12 +15,12 @@ def article_from_copy(html: str, url: str, title: str | None) -> Article:
     try:
         outline = visible_outline(parse(html))
         kept = [block.text != title or index > 2 for index, block in enumerate(outline.blocks)]
-        markup, text = write_article(outline, kept, Links(url, url))
+        content, text = write_article(outline, kept, url, url, len(html))
     except RecursionError:
         raise PageTooLarge("the page is nested too deeply") from None
     direction = direction_of(outline.blocks, text)
     return Article(
-        content=sanitize(markup),
+        content=content,
         text_content=text,
         title=title,
         excerpt=excerpt_of(text),

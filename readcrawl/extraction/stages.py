@@ -17,9 +17,7 @@ from readcrawl.extraction.elements.maths import unify_formulas
 from readcrawl.extraction.job import EXTRACTORS
 from readcrawl.extraction.metadata import Metadata, read_metadata
 from readcrawl.extraction.output.direction import direction_of
-from readcrawl.extraction.output.links import Links
 from readcrawl.extraction.output.markdown import to_markdown
-from readcrawl.extraction.output.sanitizer import sanitize
 from readcrawl.extraction.output.writer import write_article
 from readcrawl.extraction.selection.boilerplate import is_thread
 from readcrawl.extraction.selection.choice import Choice, choose
@@ -59,10 +57,9 @@ def run_stages(
         outline = visible_outline(document)
         choice = choose(outline, metadata, extractor, scorer)
         kept, header = _kept_blocks(outline, choice.chosen, metadata, url)
-        markup, text = write_article(outline, kept, Links(url, base))
+        content, text = write_article(outline, kept, url, base, len(html))
     except RecursionError:
         raise PageTooLarge("the page is nested too deeply") from None
-    content = sanitize(markup)
     article = Article(
         content=content,
         text_content=text,

@@ -4,11 +4,9 @@ import turbohtml
 from turbohtml import Document
 from w3lib.encoding import html_to_unicode
 
+from readcrawl.extraction.limits import MAX_SIZE, MAX_TAGS
 from readcrawl.model import PageTooLarge
 from readcrawl.urls import resolve
-
-MAX_SIZE = 20 * 1024 * 1024
-MAX_TAGS = 500_000
 
 
 def parse(html: str | bytes, content_type: str | None = None) -> Document:

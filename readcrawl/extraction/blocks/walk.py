@@ -17,6 +17,8 @@ from readcrawl.extraction.elements import code, tables
 from readcrawl.extraction.elements.images import IMAGE_TAGS
 from readcrawl.extraction.elements.maths import formula_text
 from readcrawl.extraction.elements.video import FRAME_TAGS, PLAYER_TAGS, frame_address
+from readcrawl.extraction.limits import MAX_BLOCKS
+from readcrawl.model import PageTooLarge
 
 # Elements that are written as one piece, without a walk through their children.
 ATOMIC_TAGS = frozenset({"br", "hr", "math", *IMAGE_TAGS, *PLAYER_TAGS, *FRAME_TAGS})
@@ -186,8 +188,13 @@ class _Walk:
             links = self._links or self._in_link
             names = " ".join(self._names[:6])[:LONGEST_NAMES]
             block = Block(self._box, kind, text, self._pieces, self._link_length, links, names)
-            self.outline.blocks.append(block)
+            self._add(block)
         self._begin_block()
+
+    def _add(self, block: Block) -> None:
+        if len(self.outline.blocks) == MAX_BLOCKS:
+            raise PageTooLarge(f"the page has more than {MAX_BLOCKS:,} paragraphs and other blocks")
+        self.outline.blocks.append(block)
 
     def _atomic(self, element: Element, tag: str) -> None:
         if tag == "hr" or (tag == "br" and self._after_break and self._box.tag not in HEADINGS):
@@ -212,7 +219,7 @@ class _Walk:
         text = code.listing_text(element)
         if text and not code.is_gutter(element, text):
             box = self._enter_box(element, "pre")
-            self.outline.blocks.append(Block(box, Kind.CODE, text, []))
+            self._add(Block(box, Kind.CODE, text, []))
             self._leave_box(box)
 
     def _table(self, element: Element) -> None:
@@ -220,7 +227,7 @@ class _Walk:
         links = [len(link.text.strip()) for link in element.select("a[href]")]
         box = self._enter_box(element, "table")
         if text:
-            self.outline.blocks.append(Block(box, Kind.TABLE, text, [], sum(links), len(links)))
+            self._add(Block(box, Kind.TABLE, text, [], sum(links), len(links)))
         self._leave_box(box)
 
     def _separate_words(self, element: Element, *, both_links: bool) -> None:

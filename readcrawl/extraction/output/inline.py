@@ -8,6 +8,7 @@ from turbohtml import Element
 from readcrawl.extraction.blocks.outline import Piece
 from readcrawl.extraction.blocks.walk import ATOMIC_TAGS
 from readcrawl.extraction.elements import images, maths, video
+from readcrawl.extraction.limits import Allowance
 from readcrawl.extraction.output.links import Links
 
 INLINE_TAGS = frozenset(
@@ -24,7 +25,9 @@ _SPACE_AT_BREAK = re.compile(r" ?\x02 ?")
 _UNSEEN = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff]")
 
 
-def write_inline(pieces: list[Piece], links: Links, *, in_heading: bool) -> tuple[str, str]:
+def write_inline(
+    pieces: list[Piece], links: Links, allowance: Allowance, *, in_heading: bool
+) -> tuple[str, str]:
     html: list[str] = []
     text: list[str] = []
     # For each open element: where its start tag is, and its end tag.
@@ -39,11 +42,14 @@ def write_inline(pieces: list[Piece], links: Links, *, in_heading: bool) -> tupl
                 _close(html, *stack.pop())
         elif piece.tag in ATOMIC_TAGS:
             markup, words = _atomic(piece, links)
+            allowance.spend(len(markup))
             html.append(markup)
             text.append(words)
         else:
             identifier = piece.attr("id") or (piece.attr("name") if piece.tag == "a" else None)
             start, end = _tags(piece, identifier, links, in_heading)
+            # An id is kept aside until the end, once for each block that the element spans.
+            allowance.spend(len(start) + len(identifier or ""))
             stack.append((len(html), end))
             html.append(start)
     html.extend(end for _, end in reversed(stack))

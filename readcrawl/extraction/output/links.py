@@ -4,6 +4,7 @@ import re
 from html import escape
 from urllib.parse import unquote
 
+from readcrawl.extraction.limits import Allowance
 from readcrawl.urls import resolve
 
 ID_PREFIX = "rc-"
@@ -11,6 +12,7 @@ ID_PREFIX = "rc-"
 # Browsers drop these wherever they stand in an address.
 _IGNORED = re.compile(r"[\x00-\x1f\x7f]")
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.I)
+_LINK_SCHEMES = ("http", "https", "mailto", "tel")
 _PENDING_LINK = re.compile(r'href="\x01(\d+)"')
 _PENDING_ID = re.compile(r' id="\x01(\d+)"')
 _PENDING_ANCHOR = re.compile(r'<span id="\x01(\d+)"></span>')
@@ -19,14 +21,21 @@ _PENDING_ANCHOR = re.compile(r'<span id="\x01(\d+)"></span>')
 class Links:
     """Ids and same-page links get placeholders, as only the end shows which of them are kept."""
 
-    def __init__(self, url: str | None, base: str | None) -> None:
+    def __init__(self, url: str | None, base: str | None, limit: int) -> None:
         self._page = url.partition("#")[0] if url else None
         self._base = base
+        self._allowance = Allowance(limit)
+        # The fragment of each same-page link, and its reference as the page wrote it.
         self._fragments: list[tuple[str, str]] = []
         self._ids: list[str] = []
 
-    def absolute(self, reference: str, schemes: tuple[str, ...] = ("http", "https")) -> str | None:
+    def absolute(self, reference: str) -> str | None:
         """None for an unsafe or broken address. With no base, a relative one stays as it is."""
+        address = self._resolved(reference, ("http", "https"))
+        self._allowance.spend(len(address or ""))
+        return address
+
+    def _resolved(self, reference: str, schemes: tuple[str, ...]) -> str | None:
         reference = _IGNORED.sub("", reference).strip()
         if reference.startswith(("https://", "http://")):
             return reference
@@ -38,10 +47,11 @@ class Links:
 
     def href(self, reference: str) -> str | None:
         """The attribute's value, escaped."""
-        address = self.absolute(reference, ("http", "https", "mailto", "tel"))
+        address = self._resolved(reference, _LINK_SCHEMES)
         page, _, fragment = (address or "").partition("#")
         if address and fragment and (reference.lstrip().startswith("#") or page == self._page):
-            self._fragments.append((unquote(fragment), address))
+            self._allowance.spend(len(fragment) + len(reference))
+            self._fragments.append((unquote(fragment), reference))
             return f"\x01{len(self._fragments) - 1}"
         return escape(address) if address else None
 
@@ -61,8 +71,12 @@ class Links:
         unplaced = set(live)
 
         def link(found: re.Match[str]) -> str:
-            fragment, address = self._fragments[int(found[1])]
-            return f'href="{escape(f"#{ID_PREFIX}{fragment}" if fragment in live else address)}"'
+            fragment, reference = self._fragments[int(found[1])]
+            if fragment in live:
+                return f'href="#{ID_PREFIX}{escape(fragment)}"'
+            address = escape(self._resolved(reference, _LINK_SCHEMES) or "")
+            self._allowance.spend(len(address))
+            return f'href="{address}"'
 
         def anchor(found: re.Match[str]) -> str:
             return found[0] if self._ids[int(found[1])] in live else ""

@@ -7,8 +7,10 @@ from turbohtml import Element
 from readcrawl.extraction.blocks.outline import HEADINGS, Block, Box, Kind, Outline
 from readcrawl.extraction.blocks.walk import outline_of
 from readcrawl.extraction.elements import code, tables
+from readcrawl.extraction.limits import Allowance, longest_content
 from readcrawl.extraction.output.inline import clean_text, write_inline
 from readcrawl.extraction.output.links import Links
+from readcrawl.extraction.output.sanitizer import sanitize
 
 # Each of these tags is written only directly inside one of its parents.
 _REQUIRED_PARENTS = {
@@ -33,16 +35,27 @@ _HOLDS_TEXT = HEADINGS | {
 _CELL_ATTRIBUTES = ("colspan", "rowspan", "scope")
 
 
-def write_article(outline: Outline, kept: list[bool], links: Links) -> tuple[str, str]:
-    html, texts = _Writer(outline, kept, links).write()
-    return links.fill_placeholders(html), "\n\n".join(texts)
+def write_article(
+    outline: Outline, kept: list[bool], url: str | None, base: str | None, page_size: int
+) -> tuple[str, str]:
+    """The sanitized content and its text. Raises PageTooLarge if it would outgrow the page."""
+    limit = longest_content(page_size)
+    links = Links(url, base, limit)
+    html, texts = _Writer(outline, kept, links, Allowance(limit)).write()
+    html = links.fill_placeholders(html)
+    # Addresses and tags were counted apart, and text not at all.
+    Allowance(limit).spend(len(html))
+    return sanitize(html), "\n\n".join(texts)
 
 
 class _Writer:
-    def __init__(self, outline: Outline, kept: list[bool], links: Links) -> None:
+    def __init__(
+        self, outline: Outline, kept: list[bool], links: Links, allowance: Allowance
+    ) -> None:
         self._outline = outline
         self._indexes = [index for index, keep in enumerate(kept) if keep]
         self._links = links
+        self._allowance = allowance
         self._paths: dict[Box, tuple[Box, ...]] = {}
         self._anchors: list[str] = []
 
@@ -120,7 +133,9 @@ class _Writer:
         else:
             holder = path[-1] if path else self._outline.boxes[-1]
             in_heading = holder.tag in HEADINGS
-            markup, text = write_inline(block.pieces, self._links, in_heading=in_heading)
+            markup, text = write_inline(
+                block.pieces, self._links, self._allowance, in_heading=in_heading
+            )
             if markup == "<hr>":
                 return markup, ""
             if not (text or (block.kind is Kind.MEDIA and "src=" in markup) or "<img" in markup):
@@ -167,7 +182,9 @@ class _Writer:
             text = " ".join(clean_text(cell.text).split())
             return escape(text, quote=False), text
         inner = outline_of(cell)
-        html, texts = _Writer(inner, [True] * len(inner.blocks), self._links).write()
+        html, texts = _Writer(
+            inner, [True] * len(inner.blocks), self._links, self._allowance
+        ).write()
         return html, " ".join(" ".join(texts).split())
 
 

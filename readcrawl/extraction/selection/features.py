@@ -250,7 +250,9 @@ def _character_classes(texts: list[str], sizes: Indexes) -> tuple[NDArray[Any], 
     """For each text: how many characters of each class, and the class of its first and last."""
     codes = np.frombuffer("".join(texts).encode("utf-32-le", "replace"), dtype=np.uint32)
     classes = _class_table().take(codes, mode="clip")
-    cells = np.repeat(np.arange(len(texts)) * _CLASS_COUNT, sizes) + classes
+    del codes
+    cells = np.repeat(np.arange(len(texts)) * _CLASS_COUNT, sizes)
+    cells += classes
     counts = np.bincount(cells, minlength=len(texts) * _CLASS_COUNT).reshape(len(texts), -1)
     ends = np.cumsum(sizes)
     return counts, classes[ends - sizes], classes[ends - 1]

@@ -15,6 +15,7 @@ from readcrawl.extraction.selection.features import Features
 
 ROUNDS = 3
 _WINDOW = 6
+_MOST_ROWS_TO_JOIN = 4000
 
 # A NumPy array or a PyTorch tensor.
 Array = Any
@@ -94,7 +95,13 @@ class Inputs:
 
 def logits_by_round(weights: Mapping[str, Array], x: Inputs, do: Arithmetic) -> list[Array]:
     def layer(name: str, *parts: Array) -> Array:
-        return do.join(list(parts)) @ weights[f"{name}.weight"] + weights[f"{name}.bias"]
+        weight, total = weights[f"{name}.weight"], weights[f"{name}.bias"]
+        if len(parts[0]) <= _MOST_ROWS_TO_JOIN:
+            return do.join(list(parts)) @ weight + total
+        # The same product part by part: joined, a book's rows take hundreds of megabytes.
+        for part in parts:
+            total, weight = total + part @ weight[: part.shape[1]], weight[part.shape[1] :]
+        return total
 
     def scaled(name: str) -> Array:
         return (getattr(x, name) - weights[f"{name}.mean"]) / weights[f"{name}.spread"]

@@ -51,7 +51,8 @@ class _NumPy:
         return sums / np.sqrt(sizes + 1, dtype=np.float32)[:, None]
 
     def activate(self, values: Array) -> Array:
-        return np.maximum(values, 0, out=values)
+        # On a long page the running sums are doubles, which would double every later layer.
+        return np.maximum(values, 0, out=values).astype(np.float32, copy=False)
 
     def sigmoid(self, values: Array) -> Array:
         return 0.5 + 0.5 * np.tanh(0.5 * values)
