@@ -76,3 +76,23 @@ def test_closing_ends_a_stuck_worker_and_starts_no_other():
 
     assert [result.value.outage for result in asyncio.run(run())] == [True, True]
     assert not [one for one in psutil.Process().children() if "worker" in " ".join(one.cmdline())]
+
+
+class Greedy:
+    """A job whose page takes 2 GB to look at."""
+
+    def __reduce__(self):
+        return eval, ("type('Job', (), {'sources': property(lambda _: bytearray(2 << 30))})()",)
+
+
+def test_a_page_that_takes_too_much_memory_is_too_large():
+    async def run():
+        pool = ExtractionPool(1, deadline=20)
+        results = [await pool.extract(job) for job in (Greedy(), JOB)]
+        pool.close()
+        return [result.value for result in results]
+
+    refused, following = asyncio.run(run())
+    assert refused.outcome is Outcome.TOO_LARGE
+    assert "1,024 MB of memory" in refused.detail
+    assert following.title == "The cable ferry"

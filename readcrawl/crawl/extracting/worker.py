@@ -4,6 +4,7 @@ import gc
 import math
 import os
 import pickle
+import resource
 import signal
 import socket
 import sys
@@ -15,12 +16,16 @@ from readcrawl.memory import collect_garbage_rarely
 from readcrawl.model import Failure, Outcome
 from readcrawl.sources.feeds.parsing import read_source
 
+# For what no count foresees, such as a parser that builds far more than the page spells out.
+MAX_MEMORY = 1 << 30
+
 
 def serve(deadline: float) -> None:
     parent = socket.socket(fileno=0)
     # A library that prints must not corrupt an export on standard output.
     os.dup2(2, 1)
     collect_garbage_rarely()
+    _limit_memory()
     with suppress(EOFError, pickle.UnpicklingError, ConnectionError):
         parent.sendall(pickle.dumps("ready"))
         while True:
@@ -30,8 +35,17 @@ def serve(deadline: float) -> None:
             result = _run(job)
             signal.alarm(0)
             parent.sendall(pickle.dumps(result))
+            del job, result
             # The collector counts objects, and a parsed page is one object of many megabytes.
             gc.collect(1)
+
+
+def _limit_memory() -> None:
+    """Linux enforces it. Other systems may ignore or refuse it."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
+    if soft == resource.RLIM_INFINITY or soft > MAX_MEMORY:
+        with suppress(ValueError, OSError):
+            resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, hard))
 
 
 def _run(job: Job) -> Result:
@@ -43,9 +57,14 @@ def _run(job: Job) -> Result:
         ):
             return Result(source)
         return judge(job)
+    except MemoryError:
+        # The failure is made below, once the traceback has let go of the page.
+        pass
     except Exception as error:
         detail = f"extraction failed: {type(error).__name__}: {error}"
         return Result(Failure(Outcome.NOT_ARTICLE, detail[:300]))
+    detail = f"extracting the page takes more than {MAX_MEMORY >> 20:,} MB of memory"
+    return Result(Failure(Outcome.TOO_LARGE, detail))
 
 
 if __name__ == "__main__":
