@@ -2,6 +2,8 @@
 
 import errno
 import re
+from contextlib import AsyncExitStack, closing
+from functools import partial
 from urllib.parse import urlsplit
 
 from fastapi import HTTPException
@@ -10,8 +12,10 @@ from starlette.requests import ClientDisconnect
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from readcrawl.web.body_memory import BodyMemory
 from readcrawl.web.request_body import RequestBody, too_large
 from readcrawl.web.services import Exposure
+from readcrawl.web.spooled_reply import SpooledReply
 
 MAX_BODY = 25 * 1024 * 1024
 # Some 500,000 articles. An upload goes to a temporary file, and is read only from a logged-in user.
@@ -34,6 +38,7 @@ class Gate:
     def __init__(self, app: ASGIApp, exposure: Exposure) -> None:
         self._app = app
         self._exposure = exposure
+        self._memory = BodyMemory()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -58,7 +63,10 @@ class Gate:
             refusal = too_large(limit)
         app = JSONResponse({"error": refusal.detail}, refusal.status_code) if refusal else self._app
         try:
-            await app(scope, body.next_part if is_upload else body.whole, send_with_headers)
+            if refusal or is_upload:
+                await app(scope, body.next_part, send_with_headers)
+            else:
+                await self._with_whole_body(scope, headers, body, send_with_headers)
         except ClientDisconnect:
             # A client that has hung up needs no answer, and is no error of ours.
             pass
@@ -67,6 +75,17 @@ class Gate:
                 raise
             full = JSONResponse({"error": "the server's temporary folder is full"}, 507)
             await full(scope, receive, send_with_headers)
+
+    async def _with_whole_body(
+        self, scope: Scope, headers: Headers, body: RequestBody, send: Send
+    ) -> None:
+        is_json = "json" in headers.get("content-type", "").lower()
+        with closing(SpooledReply(send)) as reply:
+            async with AsyncExitStack() as held:
+                receive = partial(body.whole, self._memory, held, is_json=is_json)
+                # Reading the library goes on when the disk is full.
+                await self._app(scope, receive, send if scope["method"] == "GET" else reply.send)
+            await reply.finish()
 
     def _refusal(self, scope: Scope, headers: Headers) -> HTTPException | None:
         host, public = headers.get("host", "").lower(), self._exposure.public_origin

@@ -3,11 +3,14 @@
 import asyncio
 import tempfile
 import time
+from contextlib import AsyncExitStack
 
 from fastapi import HTTPException
 from starlette.types import Message, Receive
 
+from readcrawl.web.body_memory import BodyMemory
 from readcrawl.web.deadlines import BodyDeadline
+from readcrawl.web.json_size import check_json_size
 
 _IN_MEMORY_BYTES = 64 * 1024
 
@@ -46,17 +49,25 @@ class RequestBody:
         self._is_complete = not message.get("more_body")
         return message
 
-    async def whole(self) -> Message:
-        """The parts wait in a temporary file, so that half-sent bodies cannot fill the memory."""
+    async def whole(self, memory: BodyMemory, held: AsyncExitStack, *, is_json: bool) -> Message:
+        """The parts wait in a temporary file until all have come and there is memory for them.
+
+        That memory stays reserved until `held` is closed.
+        """
         message = await self.next_part()
-        if not message.get("more_body"):
+        if not message.get("more_body") and len(message.get("body", b"")) <= _IN_MEMORY_BYTES:
             return message
         with tempfile.SpooledTemporaryFile(_IN_MEMORY_BYTES) as parts:
             while message["type"] == "http.request":
                 parts.write(message.pop("body", b""))
                 if not message.get("more_body"):
+                    if parts.tell() > _IN_MEMORY_BYTES:
+                        await held.enter_async_context(memory.reserved(parts.tell()))
                     parts.seek(0)
-                    return {**message, "body": parts.read()}
+                    body = parts.read()
+                    if is_json:
+                        check_json_size(body)
+                    return {**message, "body": body}
                 message = await self.next_part()
         return message
 
