@@ -13,8 +13,9 @@ _FRONT_MATTER = (
     *("title", "byline", "publishedTime", "siteName", "lang", "dir", "url", "canonicalUrl"),
     *("image", "excerpt", "wordCount", "readingMinutes", "fetchedAt"),
 )
-# YAML forbids these unescaped, or reads them as line breaks.
-_UNPRINTABLE = re.compile("[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff]")
+# YAML forbids the first ones unescaped, or reads them as line breaks. A renderer that knows no
+# front matter reads it as Markdown, where the others would start a tag, code or a link.
+_TO_ESCAPE = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff<`]|(?<=\])\(")
 
 
 def file_name(url: str) -> str:
@@ -37,4 +38,4 @@ def front_matter(fields: Mapping[str, Any]) -> str:
 
 def _yaml_value(value: object) -> str:
     as_json = json.dumps(value, ensure_ascii=False)
-    return _UNPRINTABLE.sub(lambda found: f"\\u{ord(found[0]):04x}", as_json)
+    return _TO_ESCAPE.sub(lambda found: f"\\u{ord(found[0]):04x}", as_json)
