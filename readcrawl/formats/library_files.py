@@ -14,6 +14,8 @@ from readcrawl.formats.markdown import file_name, front_matter
 Saves = Iterable[dict[str, Any]]
 
 FORMAT_VERSION = 1
+# Tells an import which apostrophes the export added. Version 1 has no such column.
+_CSV_VERSION = 2
 SUFFIXES = {"json": "json", "csv": "csv", "markdown": "zip", "epub": "epub"}
 
 _COLUMNS = (
@@ -28,6 +30,7 @@ _COLUMNS = (
     "highlights",
     "savedTitle",
     "earlierTitles",
+    "csvVersion",
 )
 
 
@@ -42,7 +45,7 @@ def write_csv(file: BinaryIO, saves: Saves) -> None:
     file.write(codecs.BOM_UTF8 + spreadsheet.line(_COLUMNS))
     for save in saves:
         quotes = [{"quote": one["quote"], "note": one["note"]} for one in save["highlights"]]
-        values = {**save, "highlights": _json(quotes)}
+        values = {**save, "highlights": _json(quotes), "csvVersion": _CSV_VERSION}
         values |= {name: _json(save[name]) for name in ("tags", "earlierTitles")}
         file.write(
             spreadsheet.line(spreadsheet.cell(name, values[name], None) for name in _COLUMNS)

@@ -8,12 +8,13 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
 
+from readcrawl.formats.atomic_file import replacing
 from readcrawl.model import FIELDS
+from readcrawl.sources.imports.formula_guard import guard
 
 # Excel's limit, in UTF-16 code units.
 MAX_CELL = 32_767
 
-_FORMULA_STARTS = ("=", "+", "-", "@", "＝", "＋", "－", "＠")
 _SUFFIXES = {"content": "html", "markdown": "md"}
 
 
@@ -35,8 +36,7 @@ def cell(name: str, value: object, overflow: Path | None) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     text = "" if value is None else str(value)
-    is_formula = text.lstrip().startswith(_FORMULA_STARTS) or text.startswith(("\t", "\r"))
-    safe = f"'{text}" if is_formula else text
+    safe = guard(text)
     units = safe.encode("utf-16-le")
     if len(units) <= 2 * MAX_CELL:
         return safe
@@ -50,7 +50,9 @@ def _write_whole(name: str, text: str, folder: Path) -> str:
     data = text.encode()
     path = folder / f"{hashlib.sha256(data).hexdigest()[:16]}.{_SUFFIXES.get(name, 'txt')}"
     folder.mkdir(exist_ok=True)
-    path.write_bytes(data)
+    # An earlier export may refer to this very file.
+    with replacing(path) as file:
+        file.write(data)
     return f"{folder.name}/{path.name}"
 
 

@@ -80,6 +80,18 @@ def test_json_imports_back_without_loss_and_the_other_formats_keep_text_as_text(
     assert [one["start"] for one in library.highlights.of(bo, library.ids(bo)[1])] == [18, None]
 
 
+def test_a_csv_comes_back_exactly_and_so_does_one_of_the_first_format(library):
+    ida, bo, cy = library.user(), library.user("bo"), library.user("cy")
+    note = "'=a;=b;'=c\n- d\t\"+e"
+    library.saves.change(ida, library.ready(ida, URL), {"note": note, "tags": ["x;-y"]})
+    imported(library, bo, exported(library, ida, "csv"))
+    (back,) = json.loads(exported(library, bo))["saves"]
+    assert (back["note"], back["tags"]) == (note, ["x;-y"])
+    first = f"url,title,savedAt,progress,note,highlights\r\n{URL},A,,0,'=a;=b;'=c,[]\r\n"
+    imported(library, cy, first.encode())
+    assert json.loads(exported(library, cy))["saves"][0]["note"] == "=a;=b;'=c"
+
+
 def test_an_empty_export_imports_and_a_cut_cell_is_reported(library):
     ida, bo = library.user(), library.user("bo")
     assert imported(library, bo, exported(library, ida)).added == 0

@@ -10,14 +10,13 @@ from readcrawl.model import FIELDS, Article, UsageError
 from readcrawl.sources import values
 from readcrawl.sources.imports.bookmark import Bookmark, Collection, Quote, Version
 from readcrawl.sources.imports.dates import unix_time
+from readcrawl.sources.imports.formula_guard import unguard, unguard_start
 from readcrawl.sources.imports.spool import Spool
 from readcrawl.sources.json_reader import JsonReader
 
 VERSION = 1
 
 _STORED = frozenset(field.name for field in dataclasses.fields(Article))
-# The apostrophe that the export adds, so that a spreadsheet does not run the cell as a formula.
-_GUARD = re.compile(r"\A'(?=\s*[=+@＝＋－＠-]|[\t\r\n])")
 # Ends a cell that was cut to the length that a spreadsheet takes.
 _CUT = re.compile(r"… \[truncated: all [\d,]+ characters are in a JSON export\]\Z")
 _MAX_INDEX = 2**31 - 1
@@ -49,7 +48,8 @@ def collection(export: dict[str, Any], saves: list[Bookmark]) -> Collection:
 
 
 def from_row(bookmark: Bookmark, cells: dict[str, str]) -> Bookmark:
-    save: dict[str, object] = {name: _GUARD.sub("", cell) for name, cell in cells.items()}
+    plain = unguard if "csvversion" in cells else unguard_start
+    save: dict[str, object] = {name: plain(cell) for name, cell in cells.items()}
     for name in ("tags", "highlights", "earliertitles"):
         save[name] = _listed(values.text(save.get(name)))
     cut = " and ".join(name for name, cell in cells.items() if _CUT.search(cell))
