@@ -124,7 +124,6 @@ FEED_STORAGES = dict.fromkeys(("", "file"), "readcrawl.crawl.exports.storage.Loc
 FEED_EXPORTERS = {
     "atom": "readcrawl.crawl.exports.exporters.AtomExporter",
     "csv": "readcrawl.crawl.exports.exporters.CsvExporter",
-    "json": "readcrawl.crawl.exports.exporters.JsonExporter",
     "markdown": "readcrawl.crawl.exports.exporters.MarkdownFolderExporter",
 }
 

@@ -85,6 +85,14 @@ def test_two_runs_of_one_day_add_to_its_export(workspace, site):
     assert (workspace.folder / "out/feed.atom").read_text().count("<entry") == 3
 
 
+def test_jobs_that_share_an_export_take_turns(workspace, site):
+    url = site.add("/a", Reply(article(), delay=1))
+    path = write_job(workspace, sources=url, exports="out.jsonl", arguments='{only_new = "news"}')
+    path.write_text(f"{path.read_text()}\n{path.read_text().replace('news', 'more')}")
+    assert schedule(workspace, "--once").returncode == 0
+    assert len(json_lines(workspace.folder / "out.jsonl")) == 2
+
+
 def test_a_failure_is_visible_and_leaves_the_last_export(workspace, site):
     write_job(workspace, sources=site.add("/a", article()), exports="out.jsonl")
     assert "never run" in schedule(workspace, "--status").stdout

@@ -18,7 +18,6 @@ from readcrawl.cli.scrapy_options import (
 from readcrawl.model import Outcome, UsageError
 
 if TYPE_CHECKING:
-    from scrapy.extensions.feedexport import FeedSlot
     from scrapy.settings import Settings
 
     from readcrawl.crawl.spiders.base import ListSpider
@@ -29,7 +28,7 @@ list_options = combined(
     click.argument("urls", metavar="FILE", required=False),
     click.option("-O", "replace", metavar="OUT", multiple=True, help="Export, replacing OUT."),
     click.option("-o", "append", metavar="OUT", multiple=True, help="Export, appending to OUT."),
-    click.option("--whole", is_flag=True, help="Export nothing unless the crawl finishes."),
+    click.option("--whole", is_flag=True, help="Add to OUT only if the crawl finishes."),
     click.option("--report", metavar="FILE", help="Where the report goes."),
     click.option("--markdown", is_flag=True, help="Add the markdown field."),
     click.option("--only-new", metavar="NAME", help="Skip what earlier runs under NAME exported."),
@@ -50,7 +49,6 @@ def run_list(spider_class: type["ListSpider"], options: dict[str, Any], **extra:
     from rich.console import Console
     from rich.progress import MofNCompleteColumn, Progress
     from scrapy.crawler import AsyncCrawlerProcess
-    from scrapy.signals import feed_slot_closed
 
     from readcrawl.crawl.run.process import FAILED, exit_status, run_to_end
     from readcrawl.crawl.spiders.base import ListSpider, input_finished
@@ -66,8 +64,6 @@ def run_list(spider_class: type["ListSpider"], options: dict[str, Any], **extra:
         )
     settings = scrapy_settings(pairs, verbose)
     settings.set("FEEDS", _feeds(settings, replace, append, whole), "cmdline")
-    # As they were written, with their placeholders filled in.
-    exports: list[str] = []
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with Progress(
         *columns,
@@ -85,16 +81,12 @@ def run_list(spider_class: type["ListSpider"], options: dict[str, Any], **extra:
             done, total = crawler.spider.progress()
             bar.update(task, completed=done, total=total)
 
-        def note_export(slot: "FeedSlot") -> None:
-            exports.append(slot.uri)
-
         if not bar.disable:
             crawler.signals.connect(advance, input_finished)
-        crawler.signals.connect(note_export, feed_slot_closed)
         run_to_end(process, crawler, arguments | extra)
     assert isinstance(crawler.spider, ListSpider)
     report = crawler.spider.ledger.report
-    tell(_summary(crawler.spider, exports))
+    tell(_summary(crawler.spider))
     fell_short = not report.did_some_good or (strict and report.failures)
     sys.exit(exit_status(crawler) or (FAILED if fell_short else 0))
 
@@ -124,7 +116,7 @@ def _feeds(
     return feeds
 
 
-def _summary(spider: "ListSpider", exports: list[str]) -> str:
+def _summary(spider: "ListSpider") -> str:
     from readcrawl.crawl.run.process import trouble
 
     report, stats = spider.ledger.report, spider.crawler.stats.get_stats()
@@ -137,6 +129,5 @@ def _summary(spider: "ListSpider", exports: list[str]) -> str:
         lines.append(f"Cache:    {', '.join(used)}")
     if problem := trouble(spider.crawler):
         lines.append(f"Error: {problem}")
-    if spider.has_written_exports():
-        lines += (f"Articles: {uri}" for uri in exports)
+    lines += (f"Articles: {place}" for place in spider.exports().places)
     return "\n".join([*lines, f"Report:   {report.path}"])

@@ -29,5 +29,7 @@ class Command(ScrapyCrawl):
             self.exitcode, problem = 2, str(error)
         else:
             self.exitcode, problem = exit_status(crawler), trouble(crawler) or ""
+            if problem:
+                print(f"Error: {problem}", file=sys.stderr)
         if status:
             status.write("failed" if problem else "finished", problem or None)

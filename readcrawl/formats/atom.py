@@ -39,13 +39,15 @@ def entry(article: Mapping[str, Any]) -> Any:
 
 def entries_in(document: bytes) -> list[Any]:
     """Raises ValueError for what is not an Atom feed."""
-    try:
-        root = etree.fromstring(document, etree.XMLParser(resolve_entities=False, huge_tree=True))
-    except etree.XMLSyntaxError as error:
-        raise ValueError(str(error)) from error
-    if root.tag != f"{{{NAMESPACE}}}feed":
-        raise ValueError("not an Atom feed")
-    return list(root.iterfind(f"{{{NAMESPACE}}}entry"))
+    return list(_root(document).iterfind(f"{{{NAMESPACE}}}entry"))
+
+
+def continued(earlier: bytes, new: bytes, most: int) -> bytes:
+    return feed(_text(_root(new), "title"), entries_in(new), entries_in(earlier), most)
+
+
+def serialized(element: Any) -> bytes:
+    return bytes(etree.tostring(element, encoding="utf-8"))
 
 
 def feed(title: str, new: Iterable[Any], earlier: list[Any], most: int | None) -> bytes:
@@ -62,6 +64,16 @@ def feed(title: str, new: Iterable[Any], earlier: list[Any], most: int | None) -
     kept = [one for one in earlier if _text(one, "id") not in by_id]
     root.extend([*by_id.values(), *kept[: most and max(0, most - len(by_id))]])
     return bytes(etree.tostring(root, xml_declaration=True, encoding="utf-8"))
+
+
+def _root(document: bytes) -> Any:
+    try:
+        root = etree.fromstring(document, etree.XMLParser(resolve_entities=False, huge_tree=True))
+    except etree.XMLSyntaxError as error:
+        raise ValueError(str(error)) from error
+    if root.tag != f"{{{NAMESPACE}}}feed":
+        raise ValueError("not an Atom feed")
+    return root
 
 
 def _add(parent: Any, name: str, text: str | None = None, **attributes: str) -> Any:

@@ -7,9 +7,10 @@ import re
 import signal
 import sys
 import time
-from contextlib import suppress
+from contextlib import AsyncExitStack, suppress
 from dataclasses import replace
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from readcrawl.model import UsageError
 from readcrawl.schedule.config import ScheduledJob
@@ -29,6 +30,7 @@ class Runner:
         self._config = config.absolute()
         self._stopping = asyncio.Event()
         self._crawls: set[asyncio.subprocess.Process] = set()
+        self._turns: WeakValueDictionary[Path, asyncio.Lock] = WeakValueDictionary()
 
     async def run(self, jobs: list[ScheduledJob], *, once: bool, only_due: bool) -> bool:
         """Whether every job's latest run went well."""
@@ -73,11 +75,23 @@ class Runner:
                     record.write(state := replace(state, covered_until=now))
                 if only_due and job.next_after(state.covered_until or now) > now:
                     return None
-                return await self._run(job, record, state, lock)
+                async with AsyncExitStack() as turns:
+                    # A crawl is refused an export that another is writing, so such jobs queue.
+                    for export in self._exports(job, now):
+                        turn = self._turns.setdefault(export, asyncio.Lock())
+                        await turns.enter_async_context(turn)
+                    if self._stopping.is_set():
+                        return None
+                    return await self._run(job, record, state, lock)
         except OSError as error:
             logger.error("%s: FAILED: %s", job.name, error)
             await asyncio.sleep(only_due * 5)
             return False
+
+    def _exports(self, job: ScheduledJob, now: float) -> list[Path]:
+        """Sorted, so that two jobs never wait for each other."""
+        paths = (Path(job.filled(export, now)).expanduser() for export in job.exports)
+        return sorted({(self._config.parent / path).resolve() for path in paths})
 
     async def _run(
         self, job: ScheduledJob, record: Record, before: State, lock: int
@@ -93,7 +107,7 @@ class Runner:
             status, summary = 2, str(error)
         if self._stopping.is_set() and status in (_INTERRUPTED, -signal.SIGTERM):
             record.write(State(before.covered_until, started, "interrupted", summary))
-            logger.warning("%s: interrupted", job.name)
+            logger.warning("%s: interrupted: %s", job.name, summary)
             return False
         # However many times were missed before it started, this one run covers them.
         record.write(State(started, started, "failed" if status else "ok", summary))

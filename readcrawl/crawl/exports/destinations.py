@@ -8,9 +8,12 @@ from urllib.parse import urlsplit
 
 from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
+from w3lib.url import file_uri_to_path
 
 from readcrawl.crawl.exports.exporters import AtomExporter, CsvExporter, MarkdownFolderExporter
-from readcrawl.crawl.exports.storage import local_path
+from readcrawl.crawl.exports.joining import ROW_FORMATS
+from readcrawl.crawl.exports.locks import Locks
+from readcrawl.crawl.exports.torn_rows import whole_size
 from readcrawl.formats import atom, spreadsheet
 from readcrawl.model import UsageError
 
@@ -19,11 +22,30 @@ _WITH_FIXED_FORM = (AtomExporter, CsvExporter, MarkdownFolderExporter)
 _UNKNOWN_PLACEHOLDER = re.compile(r"%\((?!(?:time|batch_time|batch_id|name|_\w+)\))\w*\)\w")
 
 
-def check_destinations(settings: BaseSettings, source: str) -> None:
+def local_path(uri: str) -> Path | None:
+    scheme = urlsplit(uri).scheme
+    if scheme == "file":
+        return Path(file_uri_to_path(uri))
+    return None if scheme else Path(uri).expanduser()
+
+
+def plain_format(options: dict[str, Any]) -> str | None:
+    """None if the file's bytes are not that format's in UTF-8."""
+    is_plain = "postprocessing" not in options and _is_utf8(options.get("encoding"))
+    return options.get("format") if is_plain else None
+
+
+def is_added_in_place(options: dict[str, Any]) -> bool:
+    is_rewritten = options.get("overwrite") or options.get("whole")
+    return plain_format(options) in ROW_FORMATS and not is_rewritten
+
+
+def check_destinations(settings: BaseSettings, source: str, locks: Locks) -> None:
     """Scrapy would find these out after the crawl, or never, and still exit with 0."""
     taken = {os.path.realpath(os.path.expanduser(source)): "the list"}
     report = settings["READCRAWL_REPORT"]
     _check_file(Path(report or "output/report.jsonl"), "the report", taken)
+    files: dict[Path, dict[str, Any]] = {Path(report): {"overwrite": True}} if report else {}
     for uri, options in settings.getdict("FEEDS").items():
         path, kind = local_path(str(uri)), options.get("format")
         _check_options(str(uri), options, settings)
@@ -39,8 +61,14 @@ def check_destinations(settings: BaseSettings, source: str) -> None:
             _check_file(path / "article.md", "the export", taken)
         else:
             _check_file(path, "the export", taken)
-            if not options.get("overwrite") and path.is_file() and path.stat().st_size:
-                _check_appendable(path, kind)
+            if "%(" not in str(uri):
+                files[path] = {"encoding": settings["FEED_EXPORT_ENCODING"], **options}
+    for path, options in files.items():
+        try:
+            locks.take(path, shared=is_added_in_place(options))
+            check_appendable(path, options)
+        except OSError as error:
+            raise UsageError(f"cannot write {path}: {error}") from error
 
 
 def _check_options(uri: str, options: dict[str, Any], settings: BaseSettings) -> None:
@@ -52,9 +80,12 @@ def _check_options(uri: str, options: dict[str, Any], settings: BaseSettings) ->
         raise UsageError(
             f"FEED_EXPORT_FIELDS cannot be used for {uri}: only JSON has chosen fields"
         )
-    encoding = options.get("encoding") or settings["FEED_EXPORT_ENCODING"] or "utf-8"
-    if not re.fullmatch("utf[-_]?8([-_]sig)?", encoding, re.I):
+    if not _is_utf8(options.get("encoding") or settings["FEED_EXPORT_ENCODING"]):
         raise UsageError(f"FEED_EXPORT_ENCODING cannot be used for {uri}: it is always UTF-8")
+
+
+def _is_utf8(encoding: str | None) -> bool:
+    return bool(re.fullmatch("utf[-_]?8([-_]sig)?", encoding or "utf-8", re.I))
 
 
 def _check_file(path: Path, role: str, taken: dict[str, str]) -> None:
@@ -70,7 +101,10 @@ def _check_file(path: Path, role: str, taken: dict[str, str]) -> None:
     taken[real] = role
 
 
-def _check_appendable(path: Path, kind: str | None) -> None:
+def check_appendable(path: Path, options: dict[str, Any]) -> None:
+    if options.get("overwrite") or not (path.is_file() and path.stat().st_size):
+        return
+    kind = options.get("format")
     with path.open("rb") as file:
         head = file.readline(4096)
         file.seek(max(0, path.stat().st_size - 64))
@@ -81,8 +115,11 @@ def _check_appendable(path: Path, kind: str | None) -> None:
         raise UsageError(f"cannot append to {path}: it is not a JSON array")
     if kind == "xml":
         raise UsageError(f"appending to {path} would make it invalid XML; replace it with -O")
-    if kind == "atom":
-        try:
+    try:
+        if kind == "atom":
             atom.entries_in(path.read_bytes())
-        except ValueError as error:
-            raise UsageError(f"cannot append to {path}: {error}") from error
+        elif kind == "csv":
+            with path.open("rb") as file:
+                whole_size(file, kind)
+    except ValueError as error:
+        raise UsageError(f"cannot append to {path}: {error}") from error

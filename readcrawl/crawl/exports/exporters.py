@@ -1,25 +1,16 @@
-"""Scrapy exporters for our formats, and one for JSON that can continue an array."""
+"""Scrapy exporters for our formats."""
 
+import os
 from pathlib import Path
 from typing import IO, Any
 
 from itemadapter import ItemAdapter
-from scrapy.exporters import BaseItemExporter, JsonItemExporter
+from scrapy.exporters import BaseItemExporter
 
-from readcrawl.crawl.exports.storage import Destination
+from readcrawl.crawl.exports.files import AppendedRows, Destination
 from readcrawl.formats import atom, spreadsheet
+from readcrawl.formats.atomic_file import replacing
 from readcrawl.formats.markdown import file_name, with_front_matter
-
-MOST_ATOM_ENTRIES = 200
-
-
-class JsonExporter(JsonItemExporter):
-    def start_exporting(self) -> None:
-        previous = getattr(self.file, "previous", None)
-        items = previous.read_bytes().strip()[1:-1].strip() if previous else b""
-        super().start_exporting()
-        self.file.write(items)
-        self.first_item = not items
 
 
 class CsvExporter(BaseItemExporter):
@@ -30,10 +21,9 @@ class CsvExporter(BaseItemExporter):
         self._overflow = Path(f"{path}.overflow") if path else None
 
     def start_exporting(self) -> None:
-        continues = (
-            isinstance(self._file, Destination) and self._file.seekable() and self._file.tell()
-        )
-        if not continues:
+        if isinstance(self._file, AppendedRows):
+            self._file.header = spreadsheet.header()
+        else:
             self._file.write(spreadsheet.header())
 
     def export_item(self, item: Any) -> None:
@@ -47,9 +37,8 @@ class MarkdownFolderExporter(BaseItemExporter):
 
     def export_item(self, item: Any) -> None:
         article = ItemAdapter(item).asdict()
-        partial = self._folder / f"{file_name(article['url'])}.part"
-        partial.write_text(with_front_matter(article), encoding="utf-8")
-        partial.replace(partial.with_suffix(""))
+        with replacing(self._folder / file_name(article["url"])) as file:
+            file.write(with_front_matter(article).encode())
 
 
 class AtomExporter(BaseItemExporter):
@@ -58,11 +47,18 @@ class AtomExporter(BaseItemExporter):
         self._file = file
         self._title = title or getattr(file, "path", Path("Articles")).stem
         self._entries: list[Any] = []
+        self._is_rewritable = isinstance(file, Destination) and os.path.isfile(file.name)
 
     def export_item(self, item: Any) -> None:
         self._entries.append(atom.entry(ItemAdapter(item).asdict()))
+        # The feed is sorted at the end. Until then, a kill must not lose what the report calls ok.
+        if self._is_rewritable:
+            self._file.write(atom.serialized(self._entries[-1]))
 
     def finish_exporting(self) -> None:
-        previous = getattr(self._file, "previous", None)
-        earlier = atom.entries_in(previous.read_bytes()) if previous else []
-        self._file.write(atom.feed(self._title, self._entries, earlier, MOST_ATOM_ENTRIES))
+        document = atom.feed(self._title, self._entries, [], None)
+        if self._is_rewritable:
+            self._file.seek(0)
+        self._file.write(document)
+        if self._is_rewritable:
+            self._file.truncate()

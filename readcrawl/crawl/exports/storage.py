@@ -1,117 +1,97 @@
-"""Local exports, written as NAME.part and renamed, so that a killed crawl leaves the last one."""
+"""Local exports. Rows are added in place; all else is written as NAME.part, and renamed."""
 
-import fcntl
-import io
 import os
 import shutil
-from contextlib import ExitStack, suppress
+from contextlib import suppress
 from pathlib import Path
 from typing import IO, Any
-from urllib.parse import urlsplit
 
 from scrapy import Spider
-from w3lib.url import file_uri_to_path
 
-from readcrawl.model import UsageError
-
-# Adding to one of these means writing all of it again.
-_DOCUMENTS = ("json", "atom")
-
-
-def local_path(uri: str) -> Path | None:
-    scheme = urlsplit(uri).scheme
-    if scheme == "file":
-        return Path(file_uri_to_path(uri))
-    return None if scheme else Path(uri).expanduser()
-
-
-class Destination(io.BufferedWriter):
-    """An open export that knows its final name, for exporters that write beside it."""
-
-    path: Path
-    # The document that this one is to continue.
-    previous: Path | None = None
+from readcrawl.crawl.exports.destinations import (
+    check_appendable,
+    is_added_in_place,
+    local_path,
+    plain_format,
+)
+from readcrawl.crawl.exports.files import AppendedRows, Destination
+from readcrawl.crawl.exports.joining import join
+from readcrawl.crawl.exports.locks import Locks
+from readcrawl.formats.atomic_file import replacing
 
 
 class LocalFeedStorage:
-    """With the option `whole`, appending is atomic too, and an unfinished crawl writes nothing."""
-
     def __init__(self, uri: str, *, feed_options: dict[str, Any] | None = None) -> None:
-        self._path = local_path(uri) or Path(uri)
+        self.path = local_path(uri) or Path(uri)
+        # Where the articles are until the crawl ends, unless they go straight to `path`.
+        self.partial: Path | None = None
         self._options = feed_options or {}
-        self._partial: Path | None = None
-        self._file: Destination | None = None
+        self._kind = self._options.get("format")
+        self._file: IO[bytes] | None = None
+
+    @property
+    def has_earlier(self) -> bool:
+        return self.path.is_file() and self.path.stat().st_size > 0
+
+    @property
+    def keeps_each_row(self) -> bool:
+        """Whether what was written stays, whatever becomes of the crawl."""
+        return isinstance(self._file, AppendedRows) or self._kind == "markdown"
 
     def open(self, spider: Spider) -> IO[bytes]:
-        self._stats = spider.crawler.stats
-        path, kind = self._path, self._options.get("format")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        continues = (
-            not self._options.get("overwrite") and path.is_file() and path.stat().st_size > 0
-        )
-        is_atomic = (
-            self._options.get("overwrite") or self._options.get("whole") or kind in _DOCUMENTS
-        )
-        if kind == "markdown":
-            path.mkdir(exist_ok=True)
-            file = Destination(io.FileIO(os.devnull, "w"))
-        elif is_atomic and (path.is_file() or not path.exists()):
-            file = self._open_partial()
-            if continues and kind not in _DOCUMENTS:
-                with path.open("rb") as previous:
-                    shutil.copyfileobj(previous, file)
+        self._locks = Locks.of(spider.crawler)
+        path, options = self.path, self._options
+        if self._kind == "markdown":
+            path.mkdir(parents=True, exist_ok=True)
+            self._file = Destination(Path(os.devnull), path)
+        elif path.exists() and not path.is_file():
+            self._file = Destination(path, path, "a")
         else:
-            file = Destination(io.FileIO(path, "a"))
-        if continues and kind in _DOCUMENTS:
-            file.previous = path
-        elif continues and "postprocessing" not in self._options and _ends_mid_line(path):
-            file.write(b"\n")
-        file.path, self._file = path, file
-        return file
+            # Done before the crawl too, but a name with placeholders is known only now.
+            self._locks.take(path, shared=is_added_in_place(options))
+            check_appendable(path, options)
+            if is_added_in_place(options):
+                self._file = AppendedRows(path, str(self._kind))
+            else:
+                self.partial = Path(f"{path.resolve()}.part")
+                self._file = Destination(self.partial, path)
+                if path.exists():
+                    shutil.copymode(path, self.partial)
+                spider.logger.info("Until the crawl ends, its articles are in %s", self.partial)
+        return self._file
 
     def store(self, file: IO[bytes]) -> None:
-        with file, ExitStack() as unless_kept:
-            if self._partial:
-                unless_kept.callback(self._partial.unlink)
-            file.flush()
-            if self._path.is_file() or self._partial:
-                os.fsync(file.fileno())
-            elif self._path.is_dir():
-                os.sync()
-            if self._partial is None:
-                return
-            is_unfit = self._options.get("whole") and self._stats.get_value("list/incomplete")
-            if is_unfit or self._stats.get_value("feedexport/error"):
-                self._stats.inc_value("feedexport/discarded")
-            else:
-                self._partial.replace(self._path.resolve())
-                unless_kept.pop_all()
+        self._close()
+        if self.partial and self.has_earlier and not self._options.get("overwrite"):
+            with replacing(self.path.resolve()) as joined:
+                # JSON in another encoding is still an array to continue.
+                kind = "json" if self._kind == "json" else plain_format(self._options)
+                join(self.path, self.partial, kind, joined)
+                joined.flush()
+                os.fsync(joined.fileno())
+            self.partial.unlink()
+        elif self.partial:
+            self.partial.replace(self.path.resolve())
+        self._locks.release(self.path)
+
+    def store_as(self, other: Path) -> None:
+        assert self.partial
+        self._close()
+        self.partial.replace(other)
 
     def abandon(self) -> None:
-        """After a failure to write: the earlier export stays, and the partial file goes."""
+        """The earlier export stays, and the partial file goes."""
         if self._file:
             with suppress(OSError):
                 self._file.close()
-        if self._partial:
-            self._partial.unlink(missing_ok=True)
+        if self.partial:
+            self.partial.unlink(missing_ok=True)
 
-    def _open_partial(self) -> Destination:
-        partial = Path(f"{self._path.resolve()}.part")
-        raw = io.FileIO(partial, "a")
-        try:
-            fcntl.flock(raw, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            raw.close()
-            raise UsageError(f"another crawl is writing {self._path}") from None
-        raw.truncate(0)
-        raw.seek(0)
-        self._partial = partial
-        if self._path.exists():
-            shutil.copymode(self._path, partial)
-        return Destination(raw)
-
-
-def _ends_mid_line(path: Path) -> bool:
-    with path.open("rb") as file:
-        file.seek(-1, os.SEEK_END)
-        return file.read(1) != b"\n"
+    def _close(self) -> None:
+        assert self._file
+        with self._file as file:
+            file.flush()
+            if self.partial or self.path.is_file():
+                os.fsync(file.fileno())
+            elif self.path.is_dir():
+                os.sync()

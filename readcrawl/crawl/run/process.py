@@ -14,6 +14,9 @@ FAILED = 1
 INTERRUPTED = 130
 _STOPPED = "the crawl was stopped"
 
+# Sent when a second Ctrl-C has stopped the event loop under a crawl. Nothing can be awaited then.
+cut_short = object()
+
 
 def run_to_end(process: CrawlerProcessBase, crawler: Crawler, arguments: Mapping[str, Any]) -> None:
     """Raises what kept the crawl from starting, which Scrapy would only log."""
@@ -21,7 +24,9 @@ def run_to_end(process: CrawlerProcessBase, crawler: Crawler, arguments: Mapping
     task = crawl if isinstance(crawl, asyncio.Future) else deferred_to_future(crawl)  # type: ignore[arg-type]
     collect_garbage_rarely()
     process.start()
-    if task.done() and not task.cancelled():
+    if not task.done() or task.cancelled():
+        crawler.signals.send_catch_log(cut_short)
+    else:
         try:
             task.result()
         except ModuleNotFoundError as error:
@@ -33,6 +38,16 @@ def run_to_end(process: CrawlerProcessBase, crawler: Crawler, arguments: Mapping
 def trouble(crawler: Crawler) -> str | None:
     """Pages that failed are in the report. This says why the report or an export is not whole."""
     stats = crawler.stats.get_stats()
+    return "; ".join(filter(None, (_cause(stats), stats.get("feedexport/held_back")))) or None
+
+
+def exit_status(crawler: Crawler) -> int:
+    if _cause(crawler.stats.get_stats()) == _STOPPED:
+        return INTERRUPTED
+    return FAILED if trouble(crawler) else 0
+
+
+def _cause(stats: Mapping[str, Any]) -> str | None:
     reason = stats.get("finish_reason", "shutdown")
     if any(name.startswith("feedexport/failed_count") for name in stats):
         return f"the export failed: {stats.get('feedexport/error', 'see the log')}"
@@ -46,7 +61,3 @@ def trouble(crawler: Crawler) -> str | None:
     if reason == "finished" and f"outcome/{Outcome.INTERRUPTED}" in stats:
         return "an error cut the list short; see the log"
     return None if reason == "finished" or reason.startswith("closespider_") else str(reason)
-
-
-def exit_status(crawler: Crawler) -> int:
-    return {None: 0, _STOPPED: INTERRUPTED}.get(trouble(crawler), FAILED)

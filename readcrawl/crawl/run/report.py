@@ -1,27 +1,30 @@
 """The report: exactly one row for each input, whatever happens to the crawl."""
 
 import json
+import os
 from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from datetime import datetime
 from itertools import count
 from pathlib import Path
-from typing import TextIO
+from typing import Any
 
+from readcrawl.formats.atomic_file import append_whole, replacing
 from readcrawl.model import Outcome
 from readcrawl.sources import Input
 from readcrawl.urls import mask_password
 
 _GOOD = (Outcome.OK, Outcome.UNCHANGED, Outcome.SOURCE, Outcome.DUPLICATE)
+_ANEW = os.O_WRONLY | os.O_CREAT | os.O_TRUNC | os.O_APPEND
 
 
-def dated_report_path(folder: Path) -> Path:
+def new_dated_file(folder: Path, prefix: str, suffix: str) -> Path:
     """A new, empty file, so that two runs in one second do not share it."""
     folder.mkdir(parents=True, exist_ok=True)
     stamp = datetime.now().strftime("%Y-%m-%dT%H-%M-%S")
     for attempt in count(1):
-        path = folder / f"report-{stamp}{f'-{attempt}' if attempt > 1 else ''}.jsonl"
+        path = folder / f"{prefix}{stamp}{f'-{attempt}' if attempt > 1 else ''}{suffix}"
         try:
             path.touch(exist_ok=False)
         except FileExistsError:
@@ -39,7 +42,7 @@ class Report:
         self.error: OSError | None = None
         self._failed_entries = 0
         self._reported = bytearray(len(inputs))
-        self._file: TextIO | None = None
+        self._file: int | None = None
         self._on_row: Callable[[Outcome], None] = lambda _: None
 
     def open(self, path: Path, on_row: Callable[[Outcome], None]) -> None:
@@ -47,7 +50,7 @@ class Report:
         self.path = path
         path.parent.mkdir(parents=True, exist_ok=True)
         # Line by line, so that a killed crawl leaves the rows that it had.
-        self._file = path.open("w", encoding="utf-8", errors="replace", buffering=1)
+        self._file = os.open(path, _ANEW, 0o666)
 
     @property
     def failures(self) -> int:
@@ -79,9 +82,9 @@ class Report:
             row["feed"] = source.feed
             self._failed_entries += outcome not in _GOOD
         self._on_row(outcome)
-        if self._file:
+        if self._file is not None:
             with self._noting_error():
-                self._file.write(json.dumps(row, ensure_ascii=False) + "\n")
+                append_whole(self._file, _line(row))
 
     def unreported(self) -> list[int]:
         return [index for index, reported in enumerate(self._reported) if not reported]
@@ -91,13 +94,31 @@ class Report:
         if self._file is None or self.path is None:
             return
         with self._noting_error():
-            self._file.close()
+            os.close(self._file)
+            self._file = None
             if not self.error and self.path.is_file() and not self.path.is_symlink():
                 rows = self.path.read_bytes().splitlines(keepends=True)
                 rows.sort(key=lambda row: json.loads(row)["line"])
-                ordered = self.path.with_name(f"{self.path.name}.part")
-                ordered.write_bytes(b"".join(rows))
-                ordered.replace(self.path)
+                with replacing(self.path) as ordered:
+                    ordered.writelines(rows)
+
+    def take_back_ok(self, detail: str) -> None:
+        """For a closed report, when the export that held its articles is lost."""
+        self.counts[Outcome.INTERRUPTED] += self.counts.pop(Outcome.OK, 0)
+        if self.path is None or not self.path.is_file():
+            return
+        with self._noting_error():
+            try:
+                rows = [json.loads(line) for line in self.path.read_bytes().splitlines()]
+            except ValueError:
+                # Such as /dev/stderr, when that leads to a log.
+                return
+            # In place, since the disk may be full: a missing row is better than a false one.
+            with open(os.open(self.path, _ANEW), "wb") as file:
+                for row in rows:
+                    if row.get("outcome") == Outcome.OK:
+                        row |= {"outcome": Outcome.INTERRUPTED, "detail": detail}
+                    append_whole(file.fileno(), _line(row))
 
     @contextmanager
     def _noting_error(self) -> Iterator[None]:
@@ -105,3 +126,7 @@ class Report:
             yield
         except OSError as error:
             self.error = error
+
+
+def _line(row: dict[str, Any]) -> bytes:
+    return f"{json.dumps(row, ensure_ascii=False)}\n".encode(errors="replace")

@@ -1,6 +1,7 @@
 """What a spider for a list does wherever the pages are fetched: check, account, export, report."""
 
 import os
+import sqlite3
 from pathlib import Path
 from typing import Any, Self
 
@@ -13,10 +14,13 @@ from twisted.python.failure import Failure as TwistedFailure
 
 from readcrawl.crawl.download.guard import Guard
 from readcrawl.crawl.exports.destinations import check_destinations
+from readcrawl.crawl.exports.extension import Exports, StrictFeedExporter
+from readcrawl.crawl.exports.locks import Locks
 from readcrawl.crawl.failures import bug
 from readcrawl.crawl.meta import meta_of
 from readcrawl.crawl.run.ledger import Fetched, Keeper, Ledger
-from readcrawl.crawl.run.report import dated_report_path
+from readcrawl.crawl.run.process import cut_short
+from readcrawl.crawl.run.report import new_dated_file
 from readcrawl.crawl.run.status import job_file
 from readcrawl.crawl.spiders.arguments import apply_arguments
 from readcrawl.model import Article, Failure, Outcome, UsageError
@@ -28,6 +32,8 @@ input_finished = object()
 
 class ListSpider(Spider):
     ledger: Ledger
+    _is_closed = False
+    _is_settled = False
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, urls: str = "", **arguments: Any) -> Self:
@@ -46,12 +52,17 @@ class ListSpider(Spider):
         ):
             settings.set("READCRAWL_REPORT", str(beside_log), "cmdline")
         spider.ledger = _ledger(crawler, urls)
-        check_destinations(settings, source=urls)
+        check_destinations(settings, urls, Locks.of(crawler))
         crawler.signals.connect(spider._dropped, signals.item_dropped)
         crawler.signals.connect(spider._crashed, signals.item_error)
         crawler.signals.connect(spider._crashed, signals.spider_error)
-        crawler.signals.connect(spider._remember_exported, signals.engine_stopped)
+        crawler.signals.connect(spider._settle, signals.engine_stopped)
+        crawler.signals.connect(spider._close_at_once, cut_short)
         return spider
+
+    def exports(self) -> Exports:
+        exporter = self.crawler.get_extension(StrictFeedExporter)
+        return exporter.exports if exporter else Exports()
 
     def progress(self) -> tuple[int, int]:
         return self.ledger.report.counts.total(), len(self.ledger.report.inputs)
@@ -59,7 +70,8 @@ class ListSpider(Spider):
     def open_report(self) -> None:
         path = self.settings["READCRAWL_REPORT"]
         self.ledger.report.open(
-            Path(path) if path else dated_report_path(Path("output").absolute()), self._counted
+            Path(path) if path else new_dated_file(Path("output").absolute(), "report-", ".jsonl"),
+            self._counted,
         )
         # Connected after the feed exporter, so that "ok" is written after the article.
         self.crawler.signals.connect(self._exported, signals.item_scraped)
@@ -75,25 +87,53 @@ class ListSpider(Spider):
             return None
 
     def closed(self, reason: str) -> None:
-        report, stats = self.ledger.report, self.crawler.stats
+        """The exports are stored after this."""
+        self._is_closed = True
         self.ledger.close(reason)
+        report, exports = self.ledger.report, self.exports()
+        is_complete = not report.counts[Outcome.INTERRUPTED]
+        has_articles = report.counts[Outcome.OK] or report.counts[Outcome.UNCHANGED]
+        exports.is_whole = is_complete and report.did_some_good
+        # A CLOSESPIDER_ setting is the end that the user asked for.
+        exports.may_replace = (is_complete or reason.startswith("closespider_")) and bool(
+            has_articles or not report.failures
+        )
+
+    def _close_at_once(self) -> None:
+        if not self.ledger.report.path:
+            return
+        if not self._is_closed:
+            ListSpider.closed(self, "shutdown")
+        if exporter := self.crawler.get_extension(StrictFeedExporter):
+            exporter.close_at_once()
+        self._settle()
+
+    def _settle(self) -> None:
+        """Makes the report and the history agree with what became of the exports."""
+        if self._is_settled:
+            return
+        self._is_settled = True
+        report, stats, exports = self.ledger.report, self.crawler.stats, self.exports()
+        if exports.lost_rows:
+            report.take_back_ok(f"the export failed: {stats.get_value('feedexport/error')}")
+            stats.inc_value(f"outcome/{Outcome.INTERRUPTED}", stats.get_value("outcome/ok", 0))
+            stats.get_stats().pop("outcome/ok", None)
+        if exports.is_lasting:
+            self._remember()
+        Locks.of(self.crawler).release_all()
+        if exports.held_back:
+            stats.set_value("feedexport/held_back", "; ".join(exports.held_back))
         if report.error:
             stats.set_value("report/error", str(report.error))
             self.logger.error("The report could not be written: %s", report.error)
-        # Read by exports that must be whole. They are stored after this.
-        stats.set_value(
-            "list/incomplete", bool(report.counts[Outcome.INTERRUPTED]) or not report.did_some_good
-        )
         counts = ", ".join(f"{count} {name}" for name, count in report.counts.most_common())
         self.logger.info("Outcomes: %s. Report: %s", counts, report.path)
 
-    def has_written_exports(self) -> bool:
-        unwritten = ("feedexport/failed_count", "feedexport/discarded")
-        return not any(name.startswith(unwritten) for name in self.crawler.stats.get_stats())
-
-    def _remember_exported(self) -> None:
-        if self.has_written_exports():
+    def _remember(self) -> None:
+        try:
             self.ledger.remember()
+        except sqlite3.Error as error:
+            self.crawler.stats.set_value("error", f"only_new will repeat these articles: {error}")
 
     def _counted(self, outcome: Outcome) -> None:
         self.crawler.stats.inc_value(f"outcome/{outcome}")
