@@ -120,8 +120,9 @@ def _summary(spider: "ListSpider") -> str:
     from readcrawl.crawl.run.process import trouble
 
     report, stats = spider.ledger.report, spider.crawler.stats.get_stats()
-    total, seconds = report.counts.total(), stats.get("elapsed_time_seconds", 0)
-    lines = [f"{total:,} {'address' if total == 1 else 'addresses'} in {seconds:.1f} s"]
+    total, seconds = report.counts.total(), stats.get("elapsed_time_seconds")
+    took = "" if seconds is None else f" in {seconds:.1f} s"
+    lines = [f"{total:,} {'address' if total == 1 else 'addresses'}{took}"]
     lines += (f"{report.counts[one]:>9,} {one}" for one in Outcome if report.counts[one])
     decisions = ("miss", "hit", "revalidated", "stale")
     used = [f"{stats[key]:,} {name}" for name in decisions if (key := f"httpcache/{name}") in stats]
