@@ -41,6 +41,7 @@ READCRAWL_BROWSER_SANDBOX = os.environ.get("READCRAWL_BROWSER_SANDBOX") or True
 USER_AGENT = f"readcrawl/{VERSION} (article reader; obeys robots.txt when crawling)"
 ROBOTSTXT_OBEY = True
 ROBOTSTXT_USER_AGENT = "readcrawl"
+ROBOTSTXT_PARSER = "readcrawl.crawl.download.robots_parser.RobotsParser"
 CONCURRENT_REQUESTS = 200
 CONCURRENT_REQUESTS_PER_DOMAIN = 2
 DOWNLOAD_DELAY = 0.5
