@@ -9,8 +9,8 @@ from readcrawl.sources.lists.text import rows_in_list
 A, B = "https://example.org/a", "https://example.org/b,c?x=1;y"
 
 
-def texts(text):
-    return [one.address for one in rows_in_list(text)]
+def texts(text, name="list.txt"):
+    return [one.address for one in rows_in_list(text, name)]
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
@@ -33,7 +33,6 @@ def test_encodings_and_line_ends(tmp_path, encoding, newline):
         f'- [A title]({A} "tip")\n* <{B}>',
         f"1. [{A}]({A})\n2. **{B}**",
         f"{A} {B}",
-        f"{A},{B}",
         f'"{A}",\n"{B}"',
         f"URL\n{A}\n{B}",
         f'url\n{A}\n"{B}"',
@@ -42,7 +41,6 @@ def test_encodings_and_line_ends(tmp_path, encoding, newline):
         f'sep=;\nTitel;Quelle\nEins;{A}\nZwei;"{B}"',
         f"#\tPage URL\timage_url\n1\t{A}\t{A}.png\n2\t{B}\t{A}.png",
         f"{A}\tOne\n{B}\tTwo",
-        f'{A},One title\n"{B}",Another title',
         f'title,url\n"Unclosed,{A}\nTwo,"{B}"',
         f'title,url\nOne,{A}\ntitle,url\nTwo,"{B}"',
         f"| Title | URL |\n|---|---|\n| One | {A} |\n| Two | {B} |",
@@ -87,24 +85,25 @@ C, D = "https://example.org/c", "https://example.net/d?v=1"
         (",news", ",sport", ",news"),
         (",5", ",12", ",0"),
         (",1700000000,x", ",2024-01-02,y", ",1/2/2024,z"),
-        (",news,old", ",sport", ""),
+        (",news,old", ",sport", ","),
         (",One title", ",two,three", ","),
         (",One title", ",E=mc2 at last", ",Third title"),
         (",news", ",tech/ai", ",sport"),
         (",", ",", ",news"),
     ],
 )
-def test_a_table_without_a_header(rests, delimiter):
+def test_a_csv_file_needs_no_header(rests, delimiter):
     rows = (f"{url}{rest}\n" for url, rest in zip((A, C, D), rests, strict=True))
-    assert texts("".join(rows).replace(",", delimiter)) == [A, C, D]
+    assert texts("".join(rows).replace(",", delimiter), "List.CSV") == [A, C, D]
 
 
 def test_a_table_without_a_header_in_its_other_forms():
-    assert texts("a.org/1,news\nb.org/2,sport") == ["a.org/1", "b.org/2"]
-    assert texts("a.org,news\nhttps://b.org,sport") == ["a.org", "https://b.org"]
-    assert texts("a.org,b.org,news") == ["a.org", "b.org"]
-    assert texts(f"{A},{C},news\n{D},{A},sport") == [A, C, D, A]
-    assert texts(f"{A},news;old\n{C},sport;new") == [A, C]
+    assert texts("a.org/1,news\nb.org/2,sport", "a.csv") == ["a.org/1", "b.org/2"]
+    assert texts(f"{A},{C},news\n{D},{A},sport", "a.csv") == [A, C, D, A]
+    assert texts(f'{A},One title\n"{B}",Another title\n{C}', "a.csv") == [A, B, C]
+    assert texts(f"One,{A},news\nTwo,{C},sport,old", "a.csv") == [A, C]
+    assert texts(f"{A},1;news\n{C};sport", "a.csv") == [f"{A},1", C]
+    assert texts(f"{A},1.\tOne\n{C},2\n{D}", "a.tsv") == [f"{A},1.", f"{C},2", D]
     assert texts(f"{A},1\tOne\n{C},2\tTwo") == [f"{A},1", f"{C},2"]
     assert texts(f"{A}, or else, {C}\n{D}, too") == [A, C, D]
 
@@ -119,16 +118,44 @@ WITH_COMMAS = [
 
 
 @pytest.mark.parametrize("address", WITH_COMMAS)
-def test_an_unquoted_address_keeps_its_commas_in_a_table(address):
-    assert texts(f"url,tag\n{address},news\n{A},sport") == [address, A]
-    assert texts(f"title,url\nOne,{address}") == [address]
-    assert texts(f"{A},news\n{address},old\n{address}\n{C},x\n{D},y") == [A, address, address, C, D]
-    assert texts(f"{address} is good\n{A} too") == [address, A]
+def test_an_address_keeps_its_commas_where_its_end_is_clear(address):
+    assert texts(f'url,tag\n"{address}",news\n{A},sport') == [address, A]
+    assert texts(f"title|url\nOne|{address}") == [address]
+    assert texts(f"url\n{address}", "a.csv") == [address]
+    assert texts(f"<{address}> is good\nsee {address}, too\n{address} # old") == [address] * 3
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.txt", f"{C}\n{A},One title"),
+        ("a.txt", f"url\n{A};One title"),
+        ("a.txt", f"{C}\nOne,{A},news"),
+        ("a.txt", f"{C}\n{A},{C}"),
+        ("a.txt", f"My links, March\n{A},2\n{C}"),
+        ("a.txt", f"url,tag\n{A}/Paris,Texas,news"),
+        ("a.csv", f"title,url\nOne,{A}/Paris,Texas"),
+        ("a.csv", f"{C}\n{A};jsessionid=1"),
+        ("a.csv", f"\n{A},news;old\n{C},sport;new"),
+    ],
+)
+def test_a_separator_that_may_be_part_of_the_address_is_refused(name, text):
+    with pytest.raises(UsageError, match=r"line 2: .* may end the address or be part of it"):
+        texts(text, name)
+
+
+def test_the_name_of_the_file_decides_what_a_comma_is(tmp_path):
+    for name, expected in (("list.txt", [A, f"{A},2"]), ("list.csv", [A, A])):
+        (tmp_path / name).write_text(f"{A}\n{A},2\n")
+        assert [one.text for one in read_inputs(str(tmp_path / name))] == expected
 
 
 @pytest.mark.parametrize(
     "addresses",
     [
+        [A, f"{A},2", f"{C}/Paris,Texas", f"{C}?q=ferry,harbour"],
+        [f"{A},news", f"{C},sport"],
+        [f"{A};news", f"{C}|sport"],
         [f"{A},word"],
         [A, f"{C},word"],
         [f"{A},one", f"{A},two", *[C] * 5],

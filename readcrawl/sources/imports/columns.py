@@ -8,6 +8,7 @@ from itertools import islice
 from readcrawl.sources import values
 from readcrawl.sources.imports import dates, instapaper, native, wallabag
 from readcrawl.sources.imports.bookmark import Bookmark, Collection, Quote
+from readcrawl.sources.lists.ambiguity import check_cells
 from readcrawl.sources.lists.prose import is_address
 from readcrawl.sources.lists.rows import DELIMITERS, column_name, read_rows, split_lines
 from readcrawl.sources.lists.table import ListRow
@@ -147,6 +148,8 @@ def _list_rows(
         if shift and "title" in names[:column]:
             at = names.index("title")
             cells[at : at + shift + 1] = [f"{delimiter} ".join(cells[at : at + shift + 1])]
+        if any(cells[len(names) :]):
+            check_cells(line, lines[line - 1], cells, column, delimiter)
         named = dict(zip(names, cells, strict=False))
         url = named.get("url", "")
         if url.lower() != "url":

@@ -47,9 +47,9 @@ _Table = tuple[columns.Dialect, Iterable[ListRow]]
 
 
 def read_collection(file: BinaryIO, name: str) -> Collection:
-    """`name` is only for the message of a `UsageError`."""
+    """`name` is for messages, and tells a CSV file without a header from lines of text."""
     with _reading(name):
-        found = _recognize(file, with_dates=True)
+        found = _recognize(file, name, with_dates=True)
         if not isinstance(found, Collection):
             dialect, rows = found
             # Rows that were read already have been counted.
@@ -65,7 +65,7 @@ def read_collection(file: BinaryIO, name: str) -> Collection:
 def read_addresses(file: BinaryIO, name: str) -> list[tuple[int, str]]:
     """Line numbers and addresses for a crawl. Dates and the limit on bookmarks do not apply."""
     with _reading(name):
-        found = _recognize(file, with_dates=False)
+        found = _recognize(file, name, with_dates=False)
         if isinstance(found, Collection):
             return [(one.line, one.url) for one in found.bookmarks] or list(
                 enumerate(found.feeds, 1)
@@ -81,10 +81,10 @@ def _reading(name: str) -> Iterator[None]:
         raise UsageError(values.text(f"cannot read {name}: {error}")) from error
 
 
-def _recognize(file: IO[bytes], *, with_dates: bool) -> Collection | _Table:
+def _recognize(file: IO[bytes], name: str, *, with_dates: bool) -> Collection | _Table:
     if not file.seekable():
         with _copied(file) as copy:
-            return _recognize(copy, with_dates=with_dates)
+            return _recognize(copy, name, with_dates=with_dates)
     size = file.seek(0, io.SEEK_END)
     if is_zip(_head(file)):
         return _from_archive(Archive(file), size, with_dates)
@@ -96,7 +96,7 @@ def _recognize(file: IO[bytes], *, with_dates: bool) -> Collection | _Table:
             " writes it; split it"
         )
     file.seek(0)
-    return _from_text(_decoded(file.read()))
+    return _from_text(_decoded(file.read()), name)
 
 
 @contextmanager
@@ -146,7 +146,7 @@ def _from_archive(archive: Archive, size: int, with_dates: bool) -> Collection |
             " unpack it and choose the file that lists the pages"
         )
     with errors_about(paths[0]):
-        return _from_text(_decoded(archive.data(paths[0])))
+        return _from_text(_decoded(archive.data(paths[0])), paths[0])
 
 
 def _decoded(data: bytes) -> str:
@@ -158,7 +158,7 @@ def _decoded(data: bytes) -> str:
     return values.text(text)
 
 
-def _from_text(text: str) -> Collection | _Table:
+def _from_text(text: str, name: str) -> Collection | _Table:
     start = preamble.end() if (preamble := _PREAMBLE.match(text)) else 0
     if _JSON.match(text, start):
         # Blank lines replace the preamble, so that errors give the right line number.
@@ -174,7 +174,7 @@ def _from_text(text: str) -> Collection | _Table:
             return Collection("OPML", [], tuple(opml.feed_addresses(text)))
         if _DOCUMENT.search(text, 0, _HEAD_CHARACTERS):
             raise UsageError("it is an HTML or XML page, not an export of bookmarks")
-    return columns.find_export(text) or (columns.PLAIN, rows_in_list(text))
+    return columns.find_export(text) or (columns.PLAIN, rows_in_list(text, name))
 
 
 def _from_json(document: object) -> Collection:

@@ -15,11 +15,8 @@ _WITH_SPACES = re.compile(r"https?://[^\s/]+/[^\s.]*[^\s./]( [\w-]+)+\.(html?|ph
 _LINK_TEXT = re.compile(r"\[[^\[\]]*\]\((?=\S)")
 _LINKED_IMAGE = re.compile(r"(?<=\[)!\[[^\[\]]*\]\([^()\[\]]*\)")
 _BULLET = re.compile(r"(?:[-*+•>]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
-# After a `?` a second address is a parameter of the first.
-_RUN_TOGETHER = re.compile(r"([^?]*?)[,;|，；、](?=https?://)", re.I)
-_HOST = r"(https?://)?([\w-]+\.)+[a-z]{2,}(:\d+)?"
-# A host name cannot hold a comma, semicolon or bar, so one that follows it ends a cell.
-_HOST_IN_A_ROW = re.compile(rf"({_HOST})[,;|]\S", re.I)
+# Chinese and Japanese put no space after these.
+_WIDE_COMMA = re.compile(r"[，；、](?=https?://)", re.I)
 # Slack's <address|label>, a wiki's [[address|label]] and Jira's [label|address].
 _LABELLED = re.compile(
     r"<(https?://[^\s<>|]+)\|[^<>\r\n]*>"
@@ -55,21 +52,18 @@ def addresses_in_line(line: str) -> list[str]:
     """A line with no address is returned whole, so that it is reported."""
     if is_blank_or_comment(line):
         return []
-    text = line.strip().rstrip(",;\t ")
+    text = _WIDE_COMMA.sub(" ", line.strip().rstrip(",;\t "))
     if bullet := _BULLET.match(text):
         text = text[bullet.end() :]
-    if (row := _HOST_IN_A_ROW.match(text)) and not _ADDRESS.search(text, row.end(1)):
-        cells = map(str.strip, re.split("[,;|]", text))
-        return [cell for cell in cells if re.fullmatch(rf"{_HOST}(/\S*)?", cell, re.I)]
     words = text.split()
     if not words:
         return [line.strip()]
     if len(words) > 1 and words[1] == "#" and is_address(words[0]):
         text = _trimmed(words[0])
     elif len(words) > 1 and all(map(is_address, words)) and not all(map(_ALONE.match, words)):
-        return [part for word in words for part in _split_run(_trimmed(word))]
+        return [_trimmed(word) for word in words]
     if _ALONE.fullmatch(text) or _WITH_SPACES.fullmatch(text):
-        return _split_run(text)
+        return [text]
     text = _SEAM.sub(" ", _LINK_TEXT.sub(" (", _LINKED_IMAGE.sub("", text))).strip()
     # An address inside one of another scheme, as in view-source:, is not an input.
     is_wrapped = re.fullmatch(r"(view-source|javascript|data|blob|jar):.*", text, re.I)
@@ -85,7 +79,7 @@ def _addresses_in_sentence(text: str) -> Iterator[str]:
     for run in _ADDRESS.findall(text):
         for piece in _between_brackets(run):
             if address := _ADDRESS.search(piece):
-                yield from _split_run(_trimmed(_MARKUP_AFTER.sub(r"\1", address[0])))
+                yield _trimmed(_MARKUP_AFTER.sub(r"\1", address[0]))
 
 
 def _between_brackets(run: str) -> Iterator[str]:
@@ -100,14 +94,6 @@ def _between_brackets(run: str) -> Iterator[str]:
             yield run[start : bracket.start()]
             start, unclosed = bracket.end(), Counter()
     yield run[start:]
-
-
-def _split_run(text: str) -> list[str]:
-    addresses, position = [], 0
-    while joined := _RUN_TOGETHER.match(text, position):
-        addresses.append(joined[1])
-        position = joined.end()
-    return [*addresses, text[position:]]
 
 
 def _trimmed(address: str) -> str:

@@ -3,14 +3,19 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import NamedTuple
 
 from readcrawl.model import UsageError
-from readcrawl.sources.lists.prose import addresses_in_line, is_address, mentions_address
+from readcrawl.sources.lists.ambiguity import ambiguous, check_cells, check_line
+from readcrawl.sources.lists.prose import (
+    addresses_in_line,
+    is_address,
+    is_blank_or_comment,
+    mentions_address,
+)
 from readcrawl.sources.lists.rows import DELIMITERS, Row, column_name, read_rows
-from readcrawl.sources.lists.unquoted import are_rows, rejoined
 
 _SAMPLED_ROWS = 200
 # A first cell such as `#` or `#12` numbers the rows or starts a title; it is not a comment.
@@ -43,21 +48,53 @@ class _Layout:
     header: Row | None
     # How many of the sampled rows hold an address in the column.
     addresses: int
-    # With no header and no regular grid, an address in any cell is an input.
+    # With no header and no single column of addresses, one in any cell is an input.
     is_loose: bool = False
+    # The header is written like a sentence, so it may be the title of a plain list.
+    may_be_title: bool = False
 
 
-def rows_in_table(lines: list[str]) -> Iterator[ListRow] | None:
-    """None when the lines are not a table."""
-    layouts = [layout for delimiter in DELIMITERS if (layout := _layout(lines, delimiter))]
+def rows_in_table(lines: list[str], suffix: str) -> Iterator[ListRow] | None:
+    """None when the lines are not a table. A header, tabs or the file's suffix make them one."""
+    layouts = [layout for one in DELIMITERS if (layout := _layout(lines, one, suffix))]
     if not layouts:
         return None
-    return _list_rows(lines, max(layouts, key=lambda layout: _fit(layout, lines)))
+    declared = [one for one in layouts if one.header or one.delimiter == "\t"]
+    if not declared:
+        return _list_rows(lines, _undeclared(lines, layouts))
+    best = max(declared, key=lambda layout: _fit(layout, lines))
+    if best.header and suffix != ".csv" and f"{best.delimiter} " in lines[best.header[0] - 1]:
+        best = replace(best, may_be_title=True)
+    return _list_rows(lines, best)
+
+
+def rows_in_line(number: int, line: str) -> list[ListRow]:
+    if not is_blank_or_comment(line):
+        check_line(number, line)
+    return [ListRow(number, address, {}) for address in addresses_in_line(line)]
+
+
+def _undeclared(lines: list[str], layouts: list[_Layout]) -> _Layout:
+    """For a CSV file without a header: the one delimiter that all rows have, or else the comma."""
+    if len(layouts) == 1 and layouts[0].delimiter == ",":
+        return layouts[0]
+    splits = [(layout, _sample(lines, layout.delimiter)) for layout in layouts]
+    regular = [layout for layout, rows in splits if all(len(cells) > 1 for _, cells in rows)]
+    readings = [list(islice(_list_rows(lines, one), _SAMPLED_ROWS)) for one in regular]
+    if readings and all(reading == readings[0] for reading in readings):
+        return regular[0]
+    layout, rows = next(split for split in splits if split[0].delimiter != ",")
+    number = next(number for number, cells in rows if len(cells) > 1)
+    raise ambiguous(number, lines[number - 1], layout.delimiter, "put a header above the rows")
+
+
+def _sample(lines: list[str], delimiter: str) -> list[Row]:
+    return list(islice(read_rows(lines, delimiter, _COMMENT), _SAMPLED_ROWS))
 
 
 def _fit(layout: _Layout, lines: list[str]) -> tuple[int, ...]:
     """Ranks a layout by addresses, then headings, then tabs, then the shortest address cells."""
-    rows = islice(read_rows(lines, layout.delimiter, _COMMENT), _SAMPLED_ROWS)
+    rows = _sample(lines, layout.delimiter)
     length = sum(len(cells[layout.column]) for _, cells in rows if len(cells) > layout.column)
     headings = len(layout.header[1]) if layout.header else 0
     return layout.addresses, headings, layout.delimiter == "\t", -length
@@ -74,20 +111,24 @@ def _list_rows(lines: list[str], layout: _Layout) -> Iterator[ListRow]:
     for number, cells in rows:
         is_markdown_rule = all(re.fullmatch(":?-*:?", cell) for cell in cells)
         if number < header_line and mentions_address(line := lines[number - 1]):
-            yield from (ListRow(number, address, {}) for address in addresses_in_line(line))
+            yield from rows_in_line(number, line)
         if number <= header_line or cells == header or is_markdown_rule:
             continue
+        if len(header) == 1 and not is_blank_or_comment(cells[0]):
+            check_line(number, cells[0])
         yield from _addresses_in_row(number, cells, lines[number - 1], names, layout)
 
 
 def _addresses_in_row(
     number: int, cells: list[str], line: str, names: list[str], layout: _Layout
 ) -> Iterator[ListRow]:
-    cells = rejoined(cells, layout.column, len(cells) - len(names), layout.delimiter, line)
     # An unquoted delimiter in a title pushes the address to the right.
     last = layout.column + (max(0, len(cells) - len(names)) if names else 0)
     candidates = cells[layout.column : last + 1] or [""]
     cell = next(filter(is_address, candidates), candidates[0])
+    column = layout.column + candidates.index(cell)
+    if layout.may_be_title or (names and any(cells[len(names) + column - layout.column :])):
+        check_cells(number, line, cells, column, layout.delimiter)
     addresses = addresses_in_line(cell) or addresses_in_line(line)
     if layout.is_loose:
         chosen = (one for one in cells if is_address(one) or mentions_address(one))
@@ -100,19 +141,20 @@ def _addresses_in_row(
     return (ListRow(number, address, named) for address in addresses)
 
 
-def _layout(lines: list[str], delimiter: str) -> _Layout | None:
-    rows = list(islice(read_rows(lines, delimiter, _COMMENT), _SAMPLED_ROWS))
+def _layout(lines: list[str], delimiter: str, suffix: str) -> _Layout | None:
+    rows = _sample(lines, delimiter)
     counts = Counter(
         column for _, cells in rows for column, cell in enumerate(cells) if is_address(cell)
     )
     first = next((i for i, row in enumerate(rows) if _holds_address(row[1])), len(rows))
+    above = [row for row in rows[:first] if not any(map(mentions_address, row[1]))]
     for heading in _HEADINGS:
-        for row in reversed(rows[:first]):
+        for row in reversed(above):
             for column, cell in enumerate(row[1]):
                 name = " ".join(re.findall(r"[^\W_]+", cell.lower()))
                 if heading.fullmatch(name) and (counts[column] or _is_plain_heading(name, counts)):
                     return _Layout(delimiter, column, row, counts[column])
-    return _unnamed_layout(lines, rows, first, counts, delimiter)
+    return _unnamed_layout(rows, first, counts, delimiter, suffix)
 
 
 def _is_plain_heading(name: str, counts: Counter[int]) -> bool:
@@ -121,27 +163,31 @@ def _is_plain_heading(name: str, counts: Counter[int]) -> bool:
 
 
 def _unnamed_layout(
-    lines: list[str], rows: list[Row], first: int, counts: Counter[int], delimiter: str
+    rows: list[Row], first: int, counts: Counter[int], delimiter: str, suffix: str
 ) -> _Layout | None:
     body = [cells for _, cells in rows[first:]]
     columns = sorted(column for column, count in counts.items() if count * 2 > len(body))
     if not columns:
         return None
     header = rows[first - 1] if first and len(rows[first - 1][1]) == len(body[0]) > 1 else None
-    if header and _holds_address(header[1][columns[0] : columns[0] + 1]):
+    if header and (
+        _holds_address(header[1][columns[0] : columns[0] + 1])
+        or any(map(mentions_address, header[1]))
+    ):
         header = None
-    # Addresses may hold commas, and sentences do.
-    is_doubtful = header is None and delimiter != "\t"
     is_grid = len({len(cells) for cells in body}) == 1
-    if is_doubtful and columns[0] == 0:
-        if not are_rows([(cells, lines[number - 1]) for number, cells in rows[first:]], delimiter):
-            return None
-        return _Layout(delimiter, 0, None, counts[0], is_loose=len(columns) > 1 or not is_grid)
-    if (is_doubtful and not is_grid) or sum(len(cells) > 1 for cells in body) < 0.8 * len(body):
+    split = sum(len(cells) > 1 for cells in body)
+    if delimiter == "\t":
+        is_table = split > 0 if suffix == ".tsv" else split >= 0.8 * len(body)
+    else:
+        # Addresses may hold commas, and sentences do.
+        is_table = split > 0 if suffix == ".csv" else bool(header) and is_grid
+    if not is_table:
         return None
+    if header is None:
+        is_loose = len(columns) > 1 or not is_grid
+        return _Layout(delimiter, columns[0], None, counts[columns[0]], is_loose)
     if len(columns) > 1:
-        if header is None:
-            return None
         names = " and ".join(repr(header[1][column]) for column in columns if column < len(body[0]))
         raise UsageError(
             f"line {header[0]}: the columns {names} all hold addresses; name the one to fetch 'url'"
