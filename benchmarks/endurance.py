@@ -22,8 +22,6 @@ ROUNDS = 13
 FUZZ_SECONDS, TRIAL_SECONDS, MEMORY = 180, 10, 2 << 30
 # One piece repeated to this many bytes shows work that grows with the square of the input.
 STRETCH, STRETCHED_EVERY = 300_000, 10
-# feedparser's work does grow so, and only the worker's deadline bounds it.
-NOT_STRETCHED = {"RSS and Atom"}
 
 _PYTEST = (sys.executable, "-m", "pytest", "-q", "tests/test_endurance.py")
 
@@ -47,7 +45,7 @@ def _fuzz(name: str, seconds: float) -> tuple[int, dict[str, int]]:
     started, seed, finds = time.process_time(), 0, {}
     while time.process_time() < started + seconds:
         signal.setitimer(signal.ITIMER_PROF, TRIAL_SECONDS)
-        is_stretched = seed % STRETCHED_EVERY == 0 and name not in NOT_STRETCHED
+        is_stretched = seed % STRETCHED_EVERY == 0
         try:
             trial(name, seed, STRETCH if is_stretched else 0)
         except (Exception, KeyboardInterrupt) as error:

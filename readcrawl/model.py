@@ -67,6 +67,8 @@ class Entry:
     modified: str | None = None
     author: str | None = None
     title: str | None = None
+    # What tells it from the feed's other entries on the same page, if there are any.
+    fragment: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -76,6 +78,8 @@ class Source:
     entries: tuple[Entry, ...]
     title: str | None = None
     is_index: bool = False
+    # What is missing from `entries`, and why.
+    note: str | None = None
 
 
 def as_failure(value: Source | Failure) -> Failure:

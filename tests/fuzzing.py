@@ -49,7 +49,7 @@ def damaged(chance, seeds, stretch):
 
 def _list(data):
     with suppress(UsageError):
-        for _, text in read_addresses(BytesIO(data), "list"):
+        for _, text in read_addresses(BytesIO(data), "list.csv" if len(data) % 2 else "list"):
             with suppress(InvalidUrl):
                 assert page_key(normalize(text)) == page_key(normalize(normalize(text)))
 
@@ -99,13 +99,15 @@ _LISTS = [
 ]
 _SOURCES = [
     b'<rss version="2.0"><channel><title>T</title><item><link>/a</link><author>a@b (C)</author>'
-    b"<pubDate>Mon, 01 Jan 2024 10:00:00 GMT</pubDate></item></channel></rss>",
+    b"<pubDate>Mon, 01 Jan 2024 10:00:00 GMT</pubDate><!-- a --><guid>/a?b&amp;c#d</guid>"
+    b"<title><![CDATA[<b>A</b> &#8217;]]></title></item></channel></rss>",
     b'<?xml version="1.0" encoding="utf-8"?><feed xmlns="http://www.w3.org/2005/Atom"><entry>'
     b'<title type="html">A</title><link href="/a"/><updated>2024-01-01T10:00:00Z</updated>'
     b"<author><name>C</name></author></entry></feed>",
     b'{"version": "https://jsonfeed.org/version/1.1", "items": [{"url": "/a", "title": "A",'
     b' "date_published": "2024-01-01T10:00:00Z", "authors": [{"name": "C"}]}]}',
     b"<urlset><url><loc>http://example.org/a</loc><lastmod>2024-01-01</lastmod></url></urlset>",
+    b"https://example.org/a?b=1&c=2\nhttps://example.org/d\n",
 ]
 _HEADERS = [
     b'cache-control: private, max-age=60, x="a, b"\nage: 5\nvary: accept\netag: W/"1"',

@@ -1,6 +1,7 @@
 """Feeds that a user follows. Their entries are saves, kept apart from the unread list."""
 
 import asyncio
+import hashlib
 import time
 from collections.abc import Awaitable, Callable, Iterable
 from typing import Any
@@ -12,6 +13,7 @@ from readcrawl.library.fetching.showing import offer_stored_page
 from readcrawl.library.fields import saveable
 from readcrawl.library.workers import Load, Workers
 from readcrawl.model import Entry, Failure, Outcome, Source, UsageError
+from readcrawl.sources.feeds.dates import earliest
 from readcrawl.store import pages, saves, subscriptions
 from readcrawl.store.database import Database
 from readcrawl.store.schema import Record, storable
@@ -102,22 +104,34 @@ def _owned(db: Connection, user_id: int, subscription_id: int) -> Record:
 def _add_entries(db: Connection, subscription: Record, feed: Source, now: float) -> str:
     """Returns the digests to remember."""
     current: dict[str, tuple[str, Entry]] = {}
-    newest = sorted(feed.entries, key=lambda one: one.published or one.modified or "", reverse=True)
+    newest = sorted(feed.entries, key=earliest, reverse=True)
     for entry in newest[:_REMEMBERED_ENTRIES]:
         try:
             url = saveable(entry.url)
         except InvalidUrl:
             continue
-        current.setdefault(subscriptions.entry_key(pages.address_digest(url)), (url, entry))
+        digest = pages.address_digest(url)
+        current.setdefault(subscriptions.entry_key(digest), (url, entry))
+        if entry.fragment:
+            part = hashlib.sha256(f"{digest}#{entry.fragment}".encode()).hexdigest()
+            current.setdefault(subscriptions.entry_key(part), (url, entry))
     seen = dict.fromkeys((subscription.seen or "").split())
-    new = [current[digest] for digest in current if digest not in seen]
-    for number, (url, entry) in enumerate(
-        new[: FIRST_ENTRIES if subscription.seen is None else ENTRIES_AT_ONCE]
-    ):
+    # A user has one save of a page, and the newest of its entries stands for it.
+    new: dict[str, tuple[str, Entry]] = {}
+    for key, (url, entry) in current.items():
+        if key not in seen:
+            new.setdefault(page_key(url), (url, entry))
+    most = FIRST_ENTRIES if subscription.seen is None else ENTRIES_AT_ONCE
+    for number, (url, entry) in enumerate(list(new.values())[:most]):
         page = pages.obtain(db, url)
         pages.want_unfetched(db, [page.digest], now)
-        if saves.for_page(db, subscription.user_id, page.id) is None:
+        save = saves.for_page(db, subscription.user_id, page.id)
+        if save is None:
             save_id = saves.add(db, subscription.user_id, page.id, url, now - number / 1000)
             saves.change(db, save_id, subscription_id=subscription.id, title=entry.title)
             offer_stored_page(db, page.id, save_id, now)
+        elif entry.fragment and save.subscription_id == subscription.id:
+            # The page has grown by an entry, so it is news again.
+            saves.change(db, save.id, saved_at=now - number / 1000)
+            pages.change(db, page.id, due_at=min(page.due_at or now, now))
     return " ".join(list(dict.fromkeys([*current, *seen]))[:_REMEMBERED_ENTRIES])

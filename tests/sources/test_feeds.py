@@ -6,7 +6,6 @@ import threading
 
 import feedparser
 
-from readcrawl.sources.feeds.parsing import read_source
 from tests.feeds import rss, sitemap
 from tests.running import wait_until
 from tests.serving import save, settled
@@ -222,14 +221,34 @@ def test_an_account_follows_a_feed_apart_from_its_unread_list(serve, site):
     assert (listed("feed=true"), sorted(listed())) == ({}, ["b", "c"])
 
 
-def test_a_feed_that_stalls_its_parser_costs_only_its_own_line(workspace, site):
-    author = f"<author>{'a' * 1_000_000}@b</author>"
-    feed = site.add("/feed", f'<rss version="2.0"><channel>{author}</channel></rss>')
-    urls = [feed, site.add("/a", article())]
-    crawled = workspace.crawl(urls, settings={"READCRAWL_EXTRACT_TIMEOUT": 3})
-    assert crawled.outcomes == ["timeout", "ok"]
+def test_entries_that_share_a_page_are_each_exported_once(workspace, site):
+    page = site.add("/log", article())
+
+    def exported(*versions):
+        feed = site.add("/feed", rss(*((f"/log#{v}", f"<title>{v}</title>") for v in versions)))
+        crawled = workspace.crawl([feed], only_new="n")
+        assert set(crawled.outcomes) <= {"source", "ok", "unchanged"}
+        return sorted((one["url"], one["title"]) for one in crawled.articles)
+
+    assert exported("a", "b") == [(f"{page}#a", "a"), (f"{page}#b", "b")]
+    assert exported("c", "b") == [(f"{page}#c", "c")]
 
 
-def test_a_feed_with_crossed_tags_is_called_broken():
-    feed = b'<rss version="2.0"><channel><item><link>/a</item>b</link></channel></rss>'
-    assert "a broken feed" in read_source(feed, "https://example.org/", None).detail
+def test_a_new_entry_on_a_known_page_is_news_in_an_account(serve, site):
+    ida = serve().user("ida")
+
+    def publish(*versions):
+        site.add("/log", article(extra="".join(f"<p>Version {v} is out.</p>" for v in versions)))
+        return site.add("/feed", rss(*((f"/log#{v}", f"<title>{v}</title>") for v in versions)))
+
+    def listed():
+        return ida.get("/api/v1/saves?feed=true&status=ready").json()["items"]
+
+    feed = ida.post("/api/v1/feeds", json={"url": publish("b", "a")}).json()
+    wait_until(listed)
+    [before] = listed()
+    publish("c", "b", "a")
+    ida.post(f"/api/v1/feeds/{feed['id']}/refresh")
+    wait_until(lambda: "Version c" in ida.get(f"/api/v1/saves/{before['id']}").text)
+    [after] = listed()
+    assert after["savedAt"] > before["savedAt"]

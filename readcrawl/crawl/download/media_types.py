@@ -17,7 +17,7 @@ _MAY_BE_HTML = frozenset(
         "text/xml",
     }
 )
-_MAY_BE_SOURCE = re.compile("^(?!image).*(xml|rss|atom|json|gzip|text/plain)")
+_MAY_BE_SOURCE = re.compile("^(?!image).*(xml|rss|atom|json|gzip|octet-stream|text/plain)")
 
 
 def unwanted_type(request: Request, status: int, content_type: str) -> str | None:

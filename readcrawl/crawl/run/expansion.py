@@ -3,7 +3,7 @@
 from collections import deque
 
 from readcrawl.model import Entry, Source
-from readcrawl.timestamps import parse_iso
+from readcrawl.sources.feeds.dates import earliest, is_before
 
 MOST_ENTRIES = 1_000_000
 MOST_SITEMAPS = 2000
@@ -20,19 +20,16 @@ class Expansion:
 
     def take(self, source: Source) -> tuple[list[Entry], str]:
         """The entries to fetch, and what the report says of the source."""
-        # An entry with no date may well be new.
-        recent = [
-            one
-            for one in source.entries
-            if not self._since or (_time(one) or self._since) >= self._since
-        ]
-        recent.sort(key=lambda one: -(_time(one) or 0))
+        recent = [one for one in source.entries if not is_before(one, self._since or 0)]
+        recent.sort(key=earliest, reverse=True)
         taken = recent[: self._sitemaps_left if source.is_index else self._room]
         notes = [f"{len(source.entries):,} {'sitemaps' if source.is_index else 'entries'}"]
         if old := len(source.entries) - len(recent):
             notes.append(f"{old:,} from before `since`")
         if surplus := len(recent) - len(taken):
             notes.append(f"{surplus:,} past the limit")
+        if source.note:
+            notes.append(source.note)
         if source.is_index:
             self._sitemaps += taken
             self._sitemaps_left -= len(taken)
@@ -42,8 +39,3 @@ class Expansion:
 
     def next_sitemap(self) -> Entry | None:
         return self._sitemaps.popleft() if self._sitemaps and self._room else None
-
-
-def _time(entry: Entry) -> float | None:
-    date = entry.published or entry.modified
-    return parse_iso(date).timestamp() if date else None

@@ -78,6 +78,8 @@ class Ledger:
         self._expansions: dict[int, Expansion] = {}
         # By final page key: the input that exports it, and its note until the export is written.
         self._exporters: dict[str, int] = {}
+        # The same for entries that share a page, by their article's address with its fragment.
+        self._part_exporters: dict[str, int] = {}
         self._notes: dict[int, str | None] = {}
         self._to_remember: dict[str, str] = {}
         self._unread: list[int] = []
@@ -107,6 +109,8 @@ class Ledger:
             # A page that everyone shares takes nothing from one user's feed.
             kept = replace(fetched, value=value) if fetched.is_private else fetched
             self._keeper.keep(self.task(index).url, kept)
+        if isinstance(value, Article) and self._fragment(index):
+            value = self._as_part(index, value)
         failure = value if isinstance(value, Failure) else self._objection(index, value)
         if failure:
             self._finish(index, failure.outcome, fetched.url, failure.detail, fetched.note)
@@ -116,11 +120,11 @@ class Ledger:
         return value
 
     def exported(self, url: str) -> None:
-        index = self._exporters[page_key(url)]
+        index = self._exporter(url)
         self._finish(index, Outcome.OK, url, self._notes.pop(index))
 
     def not_exported(self, url: str, failure: Failure) -> None:
-        index = self._exporters[page_key(url)]
+        index = self._exporter(url)
         for key in self._history_keys(index, url):
             self._to_remember.pop(key, None)
         self._finish(index, failure.outcome, url, failure.detail, self._notes.pop(index))
@@ -145,6 +149,7 @@ class Ledger:
             key = page_key(url)
         except InvalidUrl as error:
             return self._finish(index, Outcome.INVALID_URL, None, str(error))
+        key += self._fragment(index)
         if key in self.listed:
             return self._finish(
                 index, Outcome.DUPLICATE, url, f"same page as line {self.listed[key]}"
@@ -154,14 +159,29 @@ class Ledger:
         if (
             self._history
             and not (self._wants_changes or self.task(index).may_be_source)
-            and self._history.content_hash(_digest(url))
+            and self._history.content_hash(self._digest(index, url))
         ):
             return self._finish(index, Outcome.UNCHANGED, url, "exported by an earlier run")
         return self._queue(host_of(url), index)
 
+    def _fragment(self, index: int) -> str:
+        """With its `#`, for an entry that shares its page with others of its feed."""
+        origin = self._origins.get(index)
+        return f"#{origin.entry.fragment}" if origin and origin.entry.fragment else ""
+
+    def _digest(self, index: int, url: str) -> str:
+        return hashlib.sha256((page_key(url) + self._fragment(index)).encode()).hexdigest()[:32]
+
+    def _exporter(self, url: str) -> int:
+        index = self._part_exporters.get(url)
+        return self._exporters[page_key(url)] if index is None else index
+
     def _objection(self, index: int, article: Article) -> Failure | None:
         url = article.url or ""
-        first = self._exporters.setdefault(page_key(url), index)
+        if self._fragment(index):
+            first = self._part_exporters.setdefault(url, index)
+        else:
+            first = self._exporters.setdefault(page_key(url), index)
         if first != index:
             return Failure(Outcome.DUPLICATE, f"same page as line {self.report.inputs[first].line}")
         if not self._history:
@@ -177,7 +197,8 @@ class Ledger:
         """A redirect's key is marked, so that it is fetched again: it may lead elsewhere then."""
         asked = self.task(index).url
         is_direct = page_key(asked) == page_key(url)
-        return [_digest(url)] if is_direct else [_digest(url), f"via {_digest(asked)}"]
+        key = self._digest(index, url)
+        return [key] if is_direct else [key, f"via {self._digest(index, asked)}"]
 
     def _with_origin(self, index: int, article: Article) -> Article:
         source, origin = self.report.inputs[index], self._origins.get(index)
@@ -189,6 +210,16 @@ class Ledger:
             title=article.title or entry.title,
             byline=article.byline or entry.author,
             published_time=article.published_time or entry.published,
+        )
+
+    def _as_part(self, index: int, article: Article) -> Article:
+        """The page's own title and date are those of all its entries."""
+        entry = self._origins[index].entry
+        return replace(
+            article,
+            url=(article.url or "").partition("#")[0] + self._fragment(index),
+            title=entry.title or article.title,
+            published_time=entry.published or article.published_time,
         )
 
     def _expand(self, index: int, source: Source, fetched: Fetched) -> None:
@@ -225,7 +256,3 @@ class Ledger:
                 if entry := self._expansions[self._unread[0]].next_sitemap():
                     self._consider(self._add(_Origin(self._unread[0], entry, is_sitemap=True)))
                 self._unread.pop(0)
-
-
-def _digest(url: str) -> str:
-    return hashlib.sha256(page_key(url).encode()).hexdigest()[:32]

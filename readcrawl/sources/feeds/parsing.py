@@ -1,175 +1,114 @@
 """RSS, Atom and JSON feeds and sitemaps, known by what they hold. Nothing here fetches."""
 
-import calendar
-import html
-import json
 import re
 import zlib
-from collections.abc import Iterator
+from collections import Counter
 from contextlib import suppress
-from datetime import UTC, datetime
-from io import BytesIO
-from typing import Any
-from xml.sax import SAXException
+from dataclasses import replace
 
-from w3lib.encoding import read_bom
+from w3lib.encoding import html_to_unicode
 
 from readcrawl.model import Entry, Failure, Outcome, Source
 from readcrawl.sources import values
-from readcrawl.urls import resolve
+from readcrawl.sources.feeds import sitemaps, syndication
+from readcrawl.sources.feeds.xml_reader import Document
 
 # The sitemap protocol allows 50 MB and 50,000 addresses.
-MAX_UNPACKED_BYTES = 60 * 1024 * 1024
+MAX_SOURCE_BYTES = 60 * 1024 * 1024
 MOST_ENTRIES = 100_000
 
 _HEAD_BYTES = 4096
-_ROOT = re.compile(
-    r"\s*(?:<\?[^>]*>\s*|<!--(?:(?!-->).)*-->\s*|<!DOCTYPE(?:[^>\[]|\[[^\]]*\])*>\s*)*+"
-    r"<(?:\w+:)?(rss|feed|RDF|urlset|sitemapindex)[\s>/]",
-    re.S,
+# What may come before the root element. It matches also where the text ends inside it.
+_PROLOG = re.compile(
+    r"(?:\s++|<\?[^>]*+>?|<!--.*?(?:-->|\Z)|<!DOCTYPE(?:[^>\[]++|\[[^\]]*+\]?)*+>?)*+", re.S
 )
-_JSON_FEED = re.compile(r"\s*\{.*jsonfeed\.org\\?/version", re.S)
+_ROOT = re.compile(r"<(?:\w+:)?(rss|feed|RDF|urlset|sitemapindex)[\s>/]")
+_ROOT_CHARACTERS = 100
+_JSON_FEED = re.compile(r'"version"\s*:\s*"[^"]{0,20}jsonfeed\.org\\?/version')
+# The last line may be cut anywhere.
+_ADDRESS_LINES = re.compile(r"(?:https?://[^\r\n<>]++\s*+)++[htps:/]{0,8}", re.I)
 
 
 def source_kind(body: bytes) -> str | None:
-    """The name of the root element, or "json". None for anything that is no feed or sitemap."""
-    head = _unpacked(body, _HEAD_BYTES)[:_HEAD_BYTES]
-    # Enough for ASCII markup in UTF-8 or UTF-16, with or without a byte order mark.
-    text = head.replace(b"\0", b"").decode("ascii", "ignore")
-    if root := _ROOT.match(text):
+    """The name of the root element, "json" or "text". None for what is no feed or sitemap."""
+    text, start = _ascii(body, _HEAD_BYTES)
+    if _ADDRESS_LINES.fullmatch(text.lstrip()):
+        return "text"
+    # A JSON Feed's version may come last, and a comment may have any length.
+    if text.startswith("{", start) or len(text) - start < _ROOT_CHARACTERS:
+        text, start = _ascii(body, MAX_SOURCE_BYTES)
+    if root := _ROOT.match(text, start):
         return root[1]
-    return "json" if _JSON_FEED.match(text) else None
+    return "json" if text.lstrip().startswith("{") and _JSON_FEED.search(text) else None
 
 
 def read_source(body: bytes, url: str, content_type: str | None) -> Source | Failure | None:
     kind = source_kind(body)
     if kind is None:
         return None
-    body = _unpacked(body, MAX_UNPACKED_BYTES + 1)
-    if len(body) > MAX_UNPACKED_BYTES:
-        return Failure(Outcome.TOO_LARGE, f"it unpacks to more than {MAX_UNPACKED_BYTES >> 20} MB")
+    body, is_whole = _unpacked(body, MAX_SOURCE_BYTES + 1)
+    if len(body) > MAX_SOURCE_BYTES:
+        return Failure(Outcome.TOO_LARGE, f"it unpacks to more than {MAX_SOURCE_BYTES >> 20} MB")
+    if kind == "text" and not is_whole:
+        return Failure(Outcome.NOT_ARTICLE, "a broken feed or sitemap: its gzip file is cut off")
     try:
-        if kind in ("urlset", "sitemapindex"):
-            source = _sitemap(body, url, is_index=kind == "sitemapindex")
-        else:
-            source = _json_feed(body, url) if kind == "json" else _feed(body, url, content_type)
-    except (ValueError, SyntaxError, RecursionError) as error:
+        source = _parsed(kind, body, url, content_type)
+    except (ValueError, RecursionError) as error:
         return Failure(Outcome.NOT_ARTICLE, f"a broken feed or sitemap: {error}"[:300])
     if len(source.entries) > MOST_ENTRIES:
         return Failure(Outcome.TOO_LARGE, f"it has more than {MOST_ENTRIES:,} entries")
-    return source
+    entries = tuple(entry for entry in source.entries if entry.url)
+    lacking = len(source.entries) - len(entries)
+    notes = (f"{lacking:,} left out for lack of an address" if lacking else None, source.note)
+    note = ", ".join(filter(None, notes)) or None
+    if note and not entries:
+        return Failure(Outcome.NOT_ARTICLE, f"a broken feed or sitemap: no entries, {note}")
+    return replace(source, entries=entries, note=note)
 
 
-def _unpacked(body: bytes, limit: int) -> bytes:
-    """A body that is not gzip comes back as it is."""
+def _parsed(kind: str, body: bytes, url: str, content_type: str | None) -> Source:
+    # One too many shows that there are too many.
+    most = MOST_ENTRIES + 1
+    if kind == "json":
+        return _with_fragments(syndication.from_json(body, url, most))
+    is_sitemap = kind in ("text", "urlset", "sitemapindex")
+    # A sitemap must be UTF-8, so a charset in its header is only the server's default.
+    header = None if is_sitemap else content_type
+    text = values.text(html_to_unicode(header, body)[1])
+    if kind == "text":
+        return sitemaps.from_text(text, most)
+    if is_sitemap:
+        document = Document(text, sitemaps.ELEMENTS)
+        source = sitemaps.from_xml(document, url, most)
+    else:
+        document = Document(text, syndication.ELEMENTS)
+        source = _with_fragments(syndication.from_xml(document, url, most))
+    return replace(source, note="cut off before its end" if document.is_cut_off else None)
+
+
+def _with_fragments(feed: Source) -> Source:
+    """Marks entries that share a page, as a changelog's do. A lone fragment is often a tracker."""
+    pages = Counter(url.partition("#")[0] for url in {entry.url for entry in feed.entries})
+
+    def marked(entry: Entry) -> Entry:
+        page, _, fragment = entry.url.partition("#")
+        # A route such as #/post/1 is a page of its own already.
+        is_part = pages[page] > 1 and fragment and fragment[0] not in "/!"
+        return replace(entry, fragment=fragment) if is_part else entry
+
+    return replace(feed, entries=tuple(map(marked, feed.entries)))
+
+
+def _ascii(body: bytes, limit: int) -> tuple[str, int]:
+    """The ASCII characters of UTF-8 or UTF-16, and where the prolog ends in them."""
+    text = _unpacked(body, limit)[0][:limit].replace(b"\0", b"").decode("ascii", "ignore")
+    prolog = _PROLOG.match(text)
+    return text, prolog.end() if prolog else 0
+
+
+def _unpacked(body: bytes, limit: int) -> tuple[bytes, bool]:
+    """The content, and whether that is all of it. A body that is not gzip comes back as it is."""
     with suppress(zlib.error):
-        return zlib.decompressobj(wbits=31).decompress(body, limit)
-    return body
-
-
-def _feed(body: bytes, url: str, content_type: str | None) -> Source:
-    import feedparser
-
-    # A byte order mark outranks the header, as in a browser, and feedparser has it the other way.
-    if charset := read_bom(body)[0]:
-        content_type = f"application/xml; charset={charset}"
-    # As a stream: given bytes, it would first try them as the name of a file.
-    headers = {"content-location": url, "content-type": content_type or "application/xml"}
-    try:
-        parsed = feedparser.parse(BytesIO(body), response_headers=headers, sanitize_html=False)
-    except (LookupError, AttributeError, TypeError) as error:
-        # Its lenient parser trips over some misplaced tags.
-        raise ValueError("its tags are out of order") from error
-    if parsed.bozo and not parsed.entries and isinstance(parsed.bozo_exception, SAXException):
-        raise ValueError(str(parsed.bozo_exception))
-    entries = [
-        Entry(
-            resolve(url, link) or link,
-            published=_iso(item.get("published_parsed") or dict.get(item, "updated_parsed")),
-            author=_author(item) or _author(parsed.feed),
-            title=_title(item),
-        )
-        for item in parsed.entries
-        if (link := values.text(item.get("link")))
-    ]
-    return Source(tuple(entries), title=_title(parsed.feed))
-
-
-def _title(item: Any) -> str | None:
-    title = values.text(item.get("title"))
-    if "html" in item.get("title_detail", {}).get("type", ""):
-        title = html.unescape(re.sub(r"<[^<>]*>", "", title))
-    return _line(title)
-
-
-def _author(item: Any) -> str | None:
-    # RSS gives an e-mail address, which is no byline, and sometimes a name in brackets.
-    names = (values.text(author.get("name")) for author in item.get("authors", ()))
-    return _line(", ".join(dict.fromkeys(name for name in names if name and "@" not in name)))
-
-
-def _json_feed(body: bytes, url: str) -> Source:
-    feed = json.loads(body)
-
-    def author(item: dict[str, Any]) -> str | None:
-        authors = values.objects(item.get("authors") or [item.get("author")])
-        return _line(", ".join(filter(None, (values.text(one.get("name")) for one in authors))))
-
-    entries = [
-        Entry(
-            resolve(url, link) or link,
-            published=_date(item.get("date_published") or item.get("date_modified")),
-            author=author(item) or author(feed),
-            title=_line(values.text(item.get("title"))),
-        )
-        for item in values.objects(feed.get("items"))
-        if (link := values.text(item.get("url") or item.get("external_url")))
-    ]
-    return Source(tuple(entries), title=_line(values.text(feed.get("title"))))
-
-
-def _sitemap(body: bytes, url: str, *, is_index: bool) -> Source:
-    entries = [
-        Entry(
-            resolve(url, fields["loc"]) or fields["loc"],
-            published=_date(fields.get("publication_date")),
-            modified=_date(fields.get("lastmod")),
-        )
-        for fields in _sitemap_items(body)
-        if fields.get("loc")
-    ]
-    return Source(tuple(entries), is_index=is_index)
-
-
-def _sitemap_items(body: bytes) -> Iterator[dict[str, str]]:
-    from lxml import etree
-
-    tags = ("{*}url", "{*}sitemap")
-    for _, item in etree.iterparse(
-        BytesIO(body.lstrip()), tag=tags, recover=True, resolve_entities=False
-    ):
-        # An image's own <loc> lies deeper; a news item's date does too.
-        found = [*item.iterchildren("{*}loc", "{*}lastmod"), *item.iter("{*}publication_date")]
-        yield {one.tag.rpartition("}")[2]: (one.text or "").strip() for one in found}
-        item.clear()
-
-
-def _line(text: str) -> str | None:
-    return " ".join(text.split())[:300] or None
-
-
-def _iso(moment: Any) -> str | None:
-    is_plausible = moment and 1970 < moment.tm_year < 2200
-    return (
-        datetime.fromtimestamp(calendar.timegm(moment), UTC).isoformat() if is_plausible else None
-    )
-
-
-def _date(value: object) -> str | None:
-    try:
-        moment = datetime.fromisoformat(values.text(value).strip())
-    except ValueError:
-        return None
-    if not 1970 < moment.year < 2200:
-        return None
-    return moment.date().isoformat() if len(str(value).strip()) <= 10 else moment.isoformat()
+        gzip = zlib.decompressobj(wbits=31)
+        return gzip.decompress(body, limit), gzip.eof
+    return body, True
