@@ -3,12 +3,23 @@
 import argparse
 import gzip
 import json
+import re
+from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from urllib.parse import urlsplit
 
+from tldextract import TLDExtract
 from w3lib.encoding import html_to_unicode
+
+# With its bundled list, since by default it downloads one.
+_split_host = TLDExtract(suffix_list_urls=(), cache_dir=None)
+_OWN_ADDRESS = re.compile(r"<(?:link|meta)[^>]*(?:canonical|og:url)[^>]*>", re.I)
+_HOST = re.compile(r"""=["']https?://([\w.-]+)""")
+_LINKED_HOST = re.compile(r"""<a [^>]*href=["']https?://([\w.-]+)""")
+_UTF8 = ("wcxb", "zyte", "fundus", "postlight")
 
 
 @dataclass(frozen=True)
@@ -21,7 +32,13 @@ class LabelledPage:
     text: str | None = None
     wanted: tuple[str, ...] = ()
     unwanted: tuple[str, ...] = ()
-    page_type: str = "article"
+    # For news, the story's standfirst and its paragraphs.
+    summary: tuple[str, ...] = ()
+    paragraphs: tuple[str, ...] = ()
+    # None where the corpus does not say.
+    page_type: str | None = None
+    # Its commit and path in the corpus's repository, where the folder is no clone of that.
+    upstream: tuple[str, str] | None = None
     metadata: dict[str, str | None] = field(default_factory=dict)
 
     def body(self) -> bytes:
@@ -29,20 +46,26 @@ class LabelledPage:
         return gzip.decompress(data) if self.path.suffix == ".gz" else data
 
     def html(self) -> str:
-        # These two were saved as UTF-8, whatever their own tags say.
-        declared = "text/html; charset=utf-8" if self.corpus in ("wcxb", "zyte") else None
+        # These were saved as UTF-8, whatever their own tags say.
+        declared = "text/html; charset=utf-8" if self.corpus in _UTF8 else None
         return html_to_unicode(declared, self.body())[1]
 
-    @property
+    @cached_property
     def site(self) -> str:
-        """The registered name, roughly, so that a site's subdomains stay in one fold."""
-        labels = (urlsplit(self.url).hostname or self.name).split(".")
-        is_two_level = len(labels) > 2 and len(labels[-1]) == 2 and len(labels[-2]) <= 3
-        return ".".join(labels[-3 if is_two_level else -2 :])
+        """The registered name, so that all of a site's pages, in any corpus, stay in one fold."""
+        host = urlsplit(self.url).hostname or ""
+        if not host or host.endswith(".test"):
+            html = self.html()
+            declared = _HOST.findall("".join(_OWN_ADDRESS.findall(html)))
+            hosts = Counter(declared or _LINKED_HOST.findall(html))
+            host = hosts.most_common(1)[0][0] if hosts else host or self.name
+        # Without the suffix, so that bbc.com and bbc.co.uk are one site.
+        return _split_host(host.lower()).domain
 
 
 def load(folder: Path, *corpora: str) -> list[LabelledPage]:
     readers = {"wcxb": _wcxb, "zyte": _zyte, "trafilatura": _trafilatura, "mozilla": _mozilla}
+    readers |= {"fundus": _fundus, "postlight": _postlight, "notices": _notices}
     pages = []
     for corpus in corpora:
         if not (found := list(readers[corpus](folder / corpus))):
@@ -91,7 +114,14 @@ def _zyte(root: Path) -> Iterator[LabelledPage]:
     for index in root.glob("ground-truth.json"):
         for name, record in sorted(json.loads(index.read_bytes()).items()):
             path = root / f"html/{name}.html.gz"
-            yield LabelledPage("zyte", name[:12], record["url"], path, text=record["articleBody"])
+            yield LabelledPage(
+                "zyte",
+                name[:12],
+                record["url"],
+                path,
+                text=record["articleBody"],
+                page_type="article",
+            )
 
 
 def _trafilatura(root: Path) -> Iterator[LabelledPage]:
@@ -111,3 +141,36 @@ def _mozilla(root: Path) -> Iterator[LabelledPage]:
         yield LabelledPage(
             "mozilla", name, url, path, text=path.with_name("expected.html").read_text()
         )
+
+
+def _fundus(root: Path) -> Iterator[LabelledPage]:
+    for name, record, common in _indexed(root):
+        summary, paragraphs = tuple(record["summary"]), tuple(record["paragraphs"])
+        yield LabelledPage(
+            "fundus",
+            name,
+            text="\n".join(summary + paragraphs),
+            summary=summary,
+            paragraphs=paragraphs,
+            page_type="article",
+            metadata={"title": record["title"], "author": ", ".join(record["authors"]) or None},
+            **common,
+        )
+
+
+def _postlight(root: Path) -> Iterator[LabelledPage]:
+    for name, record, common in _indexed(root):
+        yield LabelledPage("postlight", name, text=record["text"], **common)
+
+
+def _indexed(root: Path) -> Iterator[tuple[str, dict, dict]]:
+    for index in root.glob("labels.json"):
+        for name, record in sorted(json.loads(index.read_bytes()).items()):
+            upstream = record["commit"], record["path"]
+            common = {"url": record["url"], "path": root / "html" / name, "upstream": upstream}
+            yield name.removesuffix(".html"), record, common
+
+
+def _notices(root: Path) -> Iterator[LabelledPage]:
+    for path in sorted(root.glob("*.html")):
+        yield LabelledPage("notices", path.stem, "http://notice.test/page", path)
