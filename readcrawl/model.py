@@ -15,6 +15,9 @@ _UNSPACED_SCRIPT = re.compile(f"[{_HAN_AND_KANA}][{_HAN_AND_KANA}]*")
 _DENSE_WEIGHT = 3
 _WORDS_PER_MINUTE = 230
 
+PAYWALL, MISSING_PAGES = "paywall", "missing_pages"
+PAGE_TYPES = ("article", "documentation", "forum", "product", "listing", "other")
+
 
 class Outcome(StrEnum):
     """What became of one input."""
@@ -117,6 +120,13 @@ class Article:
     cache: str | None = None
     feed: str | None = None
     markdown: str | None = None
+    # Why the text is known to be incomplete: PAYWALL or MISSING_PAGES.
+    partial: str | None = None
+    pages: int = 1
+    # One of PAGE_TYPES.
+    page_type: str | None = None
+    # From 0 to 1: how likely the text is whole and clean.
+    confidence: float | None = None
     # Cookies or scripts led to `url`, so others may be shown something else there.
     is_personal: bool = False
 
@@ -175,6 +185,10 @@ FIELDS = {
     "cache": "cache",
     "feed": "feed",
     "markdown": "markdown",
+    "partial": "partial",
+    "pages": "pages",
+    "pageType": "page_type",
+    "confidence": "confidence",
 }
 
 

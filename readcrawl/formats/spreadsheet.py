@@ -4,7 +4,7 @@ import codecs
 import csv
 import hashlib
 import io
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -15,21 +15,32 @@ from readcrawl.sources.imports.formula_guard import guard
 # Excel's limit, in UTF-16 code units.
 MAX_CELL = 32_767
 
+COLUMNS = tuple(FIELDS)
+# New fields go at the end, so every release's header starts with the first one's.
+_FEWEST_COLUMNS = COLUMNS.index("markdown") + 1
 _SUFFIXES = {"content": "html", "markdown": "md"}
 
 
-def header() -> bytes:
+def header(columns: Sequence[str] = COLUMNS) -> bytes:
     # Without the mark, Excel reads the file in the system's legacy encoding.
-    return codecs.BOM_UTF8 + line(FIELDS)
+    return codecs.BOM_UTF8 + line(columns)
+
+
+def columns_in(first: bytes) -> tuple[str, ...] | None:
+    """The columns of a header that this release or an earlier one wrote."""
+    names = tuple(first.removeprefix(codecs.BOM_UTF8).strip().decode("latin-1").split(","))
+    return names if names == COLUMNS[: max(len(names), _FEWEST_COLUMNS)] else None
 
 
 def is_header(first: bytes) -> bool:
-    return first.removeprefix(codecs.BOM_UTF8).strip() == line(FIELDS).strip()
+    return columns_in(first) is not None
 
 
-def row(article: Mapping[str, Any], overflow: Path | None) -> bytes:
+def row(
+    article: Mapping[str, Any], overflow: Path | None, columns: Sequence[str] = COLUMNS
+) -> bytes:
     """A value too long for a cell is cut, marked, and written whole into `overflow`."""
-    return line(cell(name, article.get(name), overflow) for name in FIELDS)
+    return line(cell(name, article.get(name), overflow) for name in columns)
 
 
 def cell(name: str, value: object, overflow: Path | None) -> str:

@@ -28,7 +28,11 @@ from readcrawl.store.terms import index_terms
 
 def content_digest(article: Article) -> str:
     shown = (article.url, article.title, article.byline, article.published_time, article.content)
-    return hashlib.sha256(json.dumps([*shown, article.text_content]).encode()).hexdigest()[:40]
+    # Nothing is added for a whole text, so that revisions from before the mark are still found.
+    mark = [article.partial] if article.partial else []
+    return hashlib.sha256(json.dumps([*shown, article.text_content, *mark]).encode()).hexdigest()[
+        :40
+    ]
 
 
 def public_id(db: Connection, article: Article) -> int | None:

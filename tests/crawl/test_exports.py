@@ -33,6 +33,26 @@ def test_csv_for_excel(workspace, site):
     assert whole.read_text() == json_lines(workspace.folder / "out.jsonl")[1]["content"]
 
 
+def test_a_csv_of_an_earlier_release_keeps_its_columns(workspace, site):
+    released = spreadsheet.COLUMNS[:22]
+    # The row is whole, though an editor has dropped its line break.
+    earlier = spreadsheet.header(released) + spreadsheet.row({"title": "Old"}, None, released)[:-2]
+    added, whole, replaced = (workspace.folder / f"{name}.csv" for name in "abc")
+    for path in (added, whole, replaced):
+        path.write_bytes(earlier)
+    feeds = {
+        str(added): {"format": "csv"},
+        str(whole): {"format": "csv", "whole": True},
+        str(replaced): {"format": "csv", "overwrite": True},
+    }
+    url = site.add("/a", article(title="New"))
+    workspace.scrapy_crawl("-a", f"urls={url}", "-s", f"FEEDS={json.dumps(feeds)}")
+    for path in (added, whole):
+        rows = [(row["title"], tuple(row)) for row in csv_rows(path)]
+        assert rows == [("Old", released), ("New", released)]
+    assert [row["pages"] for row in csv_rows(replaced)] == ["1"]
+
+
 def test_a_cell_is_measured_as_excel_measures_it():
     cell = spreadsheet.row({"title": "😀" * 20_000}, None).decode().rstrip(",\r\n")
     assert len(cell.strip('"').encode("utf-16-le")) <= 2 * spreadsheet.MAX_CELL

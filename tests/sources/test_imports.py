@@ -249,6 +249,7 @@ def own_export(*saves, version=1):
 
 def test_own_json_comes_back_whole():
     article = Article(content="<p>a</p>", text_content="a\n", title="T", rendered=True, dir="rtl")
+    article = replace(article, partial="paywall", pages=3, page_type="forum", confidence=0.25)
     highlight = {
         "quote": " a\n",
         "note": "n ",

@@ -19,15 +19,19 @@ class CsvExporter(BaseItemExporter):
         self._file = file
         path = getattr(file, "path", None)
         self._overflow = Path(f"{path}.overflow") if path else None
+        self._columns = spreadsheet.COLUMNS
+        if path and getattr(file, "continues", False) and path.is_file():
+            with path.open("rb") as earlier:
+                self._columns = spreadsheet.columns_in(earlier.readline(4096)) or self._columns
 
     def start_exporting(self) -> None:
         if isinstance(self._file, AppendedRows):
-            self._file.header = spreadsheet.header()
+            self._file.header = spreadsheet.header(self._columns)
         else:
-            self._file.write(spreadsheet.header())
+            self._file.write(spreadsheet.header(self._columns))
 
     def export_item(self, item: Any) -> None:
-        self._file.write(spreadsheet.row(ItemAdapter(item).asdict(), self._overflow))
+        self._file.write(spreadsheet.row(ItemAdapter(item).asdict(), self._overflow, self._columns))
 
 
 class MarkdownFolderExporter(BaseItemExporter):

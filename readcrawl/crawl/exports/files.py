@@ -10,13 +10,19 @@ from readcrawl.formats.atomic_file import append_whole
 
 
 class Destination(io.BufferedWriter):
-    def __init__(self, opened: Path, path: Path, mode: str = "w") -> None:
+    def __init__(
+        self, opened: Path, path: Path, mode: str = "w", *, continues: bool = False
+    ) -> None:
         super().__init__(io.FileIO(opened, mode))
         self.path = path
+        # What is written will be put after what `path` holds.
+        self.continues = continues
 
 
 class AppendedRows(io.BytesIO):
     """Each flush adds what was written whole or not at all, in turn with other crawls."""
+
+    continues = True
 
     def __init__(self, path: Path, kind: str) -> None:
         super().__init__()

@@ -54,7 +54,7 @@ class LocalFeedStorage:
                 self._file = AppendedRows(path, str(self._kind))
             else:
                 self.partial = Path(f"{path.resolve()}.part")
-                self._file = Destination(self.partial, path)
+                self._file = Destination(self.partial, path, continues=not options.get("overwrite"))
                 if path.exists():
                     shutil.copymode(path, self.partial)
                 spider.logger.info("Until the crawl ends, its articles are in %s", self.partial)

@@ -5,7 +5,7 @@ import json
 import os
 from typing import BinaryIO
 
-from readcrawl.model import FIELDS
+from readcrawl.formats import spreadsheet
 
 _CHUNK = 1 << 20
 
@@ -51,11 +51,13 @@ def _of_csv(file: BinaryIO, start: int) -> int:
     # Parsing a large file is slow, and counting its quotes nearly always settles it.
     if quotes % 2 == 0 and last == b"\n":
         return size
+    file.seek(0)
+    width = len(spreadsheet.columns_in(file.readline(4096)) or spreadsheet.COLUMNS)
     whole = file.seek(start)
     rows = csv.reader((line.decode("latin-1") for line in iter(file.readline, b"")), strict=True)
     try:
         for row in rows:
-            if file.tell() < size or last == b"\n" or len(row) >= len(FIELDS):
+            if file.tell() < size or last == b"\n" or len(row) >= width:
                 whole = file.tell()
     except csv.Error as error:
         if file.tell() < size or "end of data" not in str(error):

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from typing import Any
 
-from readcrawl.model import FIELDS, Article, UsageError
+from readcrawl.model import FIELDS, MISSING_PAGES, PAGE_TYPES, PAYWALL, Article, UsageError
 from readcrawl.sources import values
 from readcrawl.sources.imports.bookmark import Bookmark, Collection, Quote, Version
 from readcrawl.sources.imports.dates import unix_time
@@ -146,4 +146,17 @@ def _article(exported: object) -> Article | None:
         if attribute in _STORED and isinstance(exported.get(name), str)
     }
     fields["rendered"] = exported.get("rendered") is True
+    fields |= _assessment(exported)
     return Article(**fields) if {"content", "text_content"} <= fields.keys() else None
+
+
+def _assessment(exported: dict[str, Any]) -> dict[str, Any]:
+    """What the file says of the text. A value that we would not have written is unknown."""
+    partial, page_type = exported.get("partial"), exported.get("pageType")
+    confidence = values.number(exported.get("confidence"))
+    return {
+        "partial": partial if partial in (PAYWALL, MISSING_PAGES) else None,
+        "pages": _index(exported.get("pages")) or 1,
+        "page_type": page_type if page_type in PAGE_TYPES else None,
+        "confidence": confidence if confidence is not None and 0 <= confidence <= 1 else None,
+    }
