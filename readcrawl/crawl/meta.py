@@ -71,6 +71,10 @@ class Meta(TypedDict, total=False):
     crawl_delay: float
     # The cookies that this input's redirects have set.
     redirect_cookies: "CookieJar"
+    # Those of them that are in the Cookie header, beside the user's own.
+    added_cookies: frozenset[str]
+    # A digest of the input's login, cookies and headers, which is part of `opened_by`.
+    opened_as: str
     # The input's address, if it set cookies and redirected here. No other input shares this page.
     opened_by: str
     # `proxy` came from the environment, and is chosen anew after a redirect.

@@ -166,6 +166,48 @@ def test_what_a_users_header_opened_is_cached_for_that_header_alone(workspace, s
     assert not site.log
 
 
+def test_a_cookie_that_the_site_sets_again_is_still_the_users_own(workspace, site):
+    site.add("/a", lambda asked: article(f"reader {asked.headers['Cookie']}"))
+
+    def moved(asked):
+        return redirect("/a", **{"Set-Cookie": asked.headers["Cookie"]})
+
+    url, ida = site.add("/moved", moved), {"DEFAULT_REQUEST_HEADERS": '{"Cookie": "id=ida"}'}
+    assert "id=ida" in workspace.crawl([url], settings=ida).article(url)["textContent"]
+    assert "id=ida" not in workspace.crawl([url], refresh="never").article(url)["textContent"]
+
+
+def test_what_a_login_opened_through_another_origin_is_not_shared(workspace, site, new_site):
+    other = new_site()
+
+    def gate(to):
+        def answer(asked):
+            if "user=ida" in (asked.headers["Cookie"] or ""):
+                return article("Ida's letters")
+            if asked.headers["Authorization"]:
+                return redirect(to, **{"Set-Cookie": "user=ida"})
+            return redirect(other.origin + "/mine")
+
+        return answer
+
+    mine = other.add("/mine", lambda asked: article("Ida" if asked.headers["Cookie"] else "anyone"))
+    back = other.add("/back", redirect(f"{site.origin}/round"))
+    urls = [site.add("/away", gate(mine)), site.add("/round", gate(back))]
+    crawled = workspace.crawl([url.replace("://", "://ida:pw@") for url in urls])
+    assert ["Ida" in one["textContent"] for one in crawled.articles] == [True, True]
+    crawled = workspace.crawl(urls, refresh="never")
+    assert ["Ida" in one["textContent"] for one in crawled.articles] == [False]
+
+
+def test_junk_does_not_replace_another_variant(workspace, site):
+    varies = {"Vary": "Accept-Language"}
+    url = site.add("/a", Reply(article(), headers=varies))
+    workspace.crawl([url])
+    site.add("/a", Reply("<p>Back soon.", headers=varies))
+    workspace.crawl([url], settings={"DEFAULT_REQUEST_HEADERS": '{"Accept-Language": "de"}'})
+    assert workspace.crawl([url], refresh="never").outcomes == ["ok"]
+
+
 def test_a_site_that_is_gone_altogether(workspace, site):
     site.add("/page", article())
     url = site.add("/moved", redirect("/page"))

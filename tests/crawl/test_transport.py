@@ -208,10 +208,34 @@ def test_a_server_that_speaks_only_http2(workspace, authority, listen):
             for event in peer.receive_data(data):
                 if isinstance(event, h2.events.RequestReceived):
                     peer.send_headers(event.stream_id, [(":status", "200")])
-                    peer.send_data(event.stream_id, article().encode(), end_stream=True)
+                    is_whole = dict(event.headers)[b":path"] != b"/cut"
+                    peer.send_data(event.stream_id, article().encode(), end_stream=is_whole)
+                    if not is_whole:
+                        stream.sendall(peer.data_to_send())
+                        stream.shutdown(socket.SHUT_WR)
+                        while stream.recv(65536):
+                            pass
+                        return
             stream.sendall(peer.data_to_send())
 
-    assert workspace.crawl([f"https://127.0.0.1:{listen(handle)}/a"]).outcomes == ["ok"]
+    urls = [f"https://127.0.0.1:{listen(handle)}/{path}" for path in ("a", "cut")]
+    assert workspace.crawl(urls).outcomes == ["ok", "network_error"]
+
+
+def test_a_reply_without_proper_headers(workspace, site):
+    page = b"\r\n\r\n" + article().encode()
+    replies = {
+        b"HTTP/1.1 200 OK\r\nContent-Le": "network_error",
+        b"HTTP/1.1 302 Found\r\nLocation: /sto": "network_error",
+        b"HTTP/1.1\t200 OK" + page: "ok",
+        b"http/1.1 404 Not Found" + page: "http_error",
+        b"HTTP/1.1 503 Busy\r\nContent-Length: 99999999999" + page: "http_error",
+    }
+    urls = [
+        site.add(f"/{number}", lambda asked, reply=reply: asked.connection.sendall(reply))
+        for number, reply in enumerate(replies)
+    ]
+    assert workspace.crawl(urls, settings={"RETRY_TIMES": 0}).outcomes == [*replies.values()]
 
 
 def relay(one, other):
@@ -249,7 +273,10 @@ def test_a_socks_proxy_carries_downloads_and_the_browser(workspace, site, new_si
     assert not inner.log
 
 
-def test_https_is_tunnelled_through_an_http_proxy(workspace, new_site, authority, listen):
+@pytest.mark.parametrize(("variable", "scheme"), [("https_proxy", "http://"), ("all_proxy", "")])
+def test_https_is_tunnelled_through_an_http_proxy(
+    workspace, new_site, authority, listen, variable, scheme
+):
     site = new_site(tls=context_for(authority.issue_cert("127.0.0.1")))
     heard = []
 
@@ -259,7 +286,14 @@ def test_https_is_tunnelled_through_an_http_proxy(workspace, new_site, authority
             handler.request.sendall(b"HTTP/1.1 200 OK\r\nContent-Type: image/png\r\n\r\n")
             relay(handler.request, far)
 
-    workspace.env["https_proxy"] = f"http://ida:pw@127.0.0.1:{listen(handle)}"
+    def kept_then_dropped(asked):
+        asked.connection.sendall(b"HTTP/1.1 404 Not Found\r\nContent-Length: 0\r\n\r\n")
+        asked.connection.recv(4096)
+
+    # The page is first asked for on a tunnel that closes, so libcurl opens a second one.
+    site.add("/robots.txt", kept_then_dropped)
+    workspace.env[variable] = f"{scheme}ida:pw@127.0.0.1:{listen(handle)}"
     assert workspace.crawl([site.add("/a", article())]).outcomes == ["ok"]
     assert b"Proxy-Authorization: Basic aWRhOnB3" in heard[0]
+    assert b"User-Agent: readcrawl/" in heard[0]
     assert site.asked("/a")[0].headers["Proxy-Authorization"] is None

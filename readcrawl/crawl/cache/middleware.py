@@ -95,6 +95,8 @@ class CacheMiddleware(HttpCacheMiddleware):
             if not self.policy.should_cache_response(renewed, request):
                 self.storage.delete(self.storage.key(request))
             return renewed, "revalidated"
+        # A copy that this request could not use, such as another variant, is as worth keeping.
+        stored = stored or self.storage.get(self.storage.key(request))
         if not self.policy.should_cache_response(response, request):
             self.stats.inc_value("httpcache/uncacheable")
             if stored and self.policy.is_an_answer(response, request):

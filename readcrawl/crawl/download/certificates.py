@@ -25,11 +25,14 @@ class UnknownIssuer(Refusal):
 
 def options(verifies: bool) -> dict[int, Any]:
     """libcurl reads one file of roots only once. All of them are given where that one fails."""
+    file, folder = _root_files()[0], os.environ.get("SSL_CERT_DIR")
+    for_proxy = {pycurl.PROXY_CAINFO: file, pycurl.PROXY_CAPATH: folder}
     if not verifies:
-        return {pycurl.SSL_VERIFYPEER: 0, pycurl.SSL_VERIFYHOST: 0}
+        return {pycurl.SSL_VERIFYPEER: 0, pycurl.SSL_VERIFYHOST: 0, **for_proxy}
     return {
-        pycurl.CAINFO: _root_files()[0],
-        pycurl.CAPATH: os.environ.get("SSL_CERT_DIR"),
+        **for_proxy,
+        pycurl.CAINFO: file,
+        pycurl.CAPATH: folder,
         # So a fetched issuer only helps to build the chain, and is not trusted itself.
         pycurl.SSL_OPTIONS: pycurl.SSLOPT_NO_PARTIALCHAIN,
     }

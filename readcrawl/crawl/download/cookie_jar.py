@@ -26,8 +26,6 @@ class _Scope:
 class CookieJar:
     def __init__(self) -> None:
         self._pairs: dict[_Scope, str] = {}
-        # Every name=value that it has held, to tell them from the user's own in a header.
-        self.known: set[str] = set()
 
     def take(self, url: str, set_cookie: str) -> None:
         pair, *rest = set_cookie.split(";")
@@ -53,7 +51,6 @@ class CookieJar:
         self._pairs.pop(scope, None)
         if not _has_expired(given) and len(self._pairs) < _MOST_COOKIES:
             self._pairs[scope] = name + equals + value
-            self.known.add(self._pairs[scope])
 
     def pairs_for(self, url: str) -> list[str]:
         parts = urlsplit(url)

@@ -1,5 +1,6 @@
 """Cookies that last for one input's redirects, which some sites need, and no longer."""
 
+import hashlib
 from typing import Self
 
 from scrapy import Request
@@ -10,7 +11,7 @@ from scrapy.utils.python import to_bytes
 
 from readcrawl.crawl.cache.middleware import CacheMiddleware
 from readcrawl.crawl.download.cookie_jar import CookieJar
-from readcrawl.crawl.download.credentials import own_cookies
+from readcrawl.crawl.download.credentials import credentials, own_cookies
 from readcrawl.crawl.meta import meta_of
 
 
@@ -31,8 +32,12 @@ class InputCookiesMiddleware:
             _send(request, [*own_cookies(request), *_given_cookies(request)])
         sent = _add_cookies(request, meta["redirect_cookies"]) if "redirect_cookies" in meta else []
         first = meta.get("redirect_urls", [request.url])[0]
-        if first != request.url:
-            meta["opened_by"] = first
+        who = f" {hashlib.sha256(given).hexdigest()}" if (given := credentials(request)) else ""
+        if "redirect_urls" not in meta:
+            # A redirect may drop the login that the site's cookie then stands for.
+            meta["opened_as"] = who
+        if first != request.url or who != meta.get("opened_as", ""):
+            meta["opened_by"] = first + meta.get("opened_as", "")
             # A cached redirect has lost its cookies, but must still lead to the page they opened.
             if not (sent or self._is_cached(request)):
                 del meta["opened_by"]
@@ -51,8 +56,10 @@ class InputCookiesMiddleware:
 
 def _add_cookies(request: Request, jar: CookieJar) -> list[str]:
     """Beside the user's own, in place of those for the address before. Returns the jar's."""
-    pairs = jar.pairs_for(request.url)
-    _send(request, own_cookies(request) + pairs)
+    own, pairs = own_cookies(request), jar.pairs_for(request.url)
+    # One that the site sets again is still the user's own.
+    meta_of(request)["added_cookies"] = frozenset(pairs) - frozenset(own)
+    _send(request, own + pairs)
     return pairs
 
 

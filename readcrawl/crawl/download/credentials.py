@@ -13,10 +13,10 @@ _IMPERSONAL = (
 
 def own_cookies(request: Request) -> list[str]:
     """Those that the user gave, as opposed to those that this input's redirects have set."""
-    jar = meta_of(request).get("redirect_cookies")
+    added = meta_of(request).get("added_cookies", ())
     header = b";".join(request.headers.getlist("Cookie")).decode("latin-1")
     pairs = (pair.strip(" \t") for pair in header.split(";"))
-    return [pair for pair in pairs if pair and not (jar and pair in jar.known)]
+    return [pair for pair in pairs if pair and pair not in added]
 
 
 def credentials(request: Request) -> bytes:

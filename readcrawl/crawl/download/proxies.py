@@ -1,5 +1,7 @@
 """The environment's proxy, chosen for each address along a redirect."""
 
+from urllib.request import getproxies
+
 from scrapy import Request
 from scrapy.downloadermiddlewares.httpproxy import HttpProxyMiddleware
 
@@ -13,6 +15,11 @@ class ProxyMiddleware(HttpProxyMiddleware):
 
     def __init__(self, auth_encoding: str | None = "latin-1") -> None:
         super().__init__(auth_encoding)
+        for name, given in getproxies().items():
+            if name in self.proxies and "://" not in given:
+                # `host:3128` is an HTTP proxy. Scrapy gives it the scheme that it is used for.
+                login, url = self.proxies[name]
+                self.proxies[name] = login, f"http://{url.partition('://')[2]}"
         if "all" in self.proxies:
             self.proxies = dict.fromkeys(("http", "https"), self.proxies["all"]) | self.proxies
 

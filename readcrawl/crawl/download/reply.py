@@ -22,7 +22,7 @@ from readcrawl.sources.feeds.parsing import source_kind
 
 logger = logging.getLogger(__name__)
 
-_STATUS_LINE = re.compile(rb"HTTP/\S+ +(\d{3})")
+_STATUS_LINE = re.compile(rb"HTTP/(\S+)\s+(\d{3})", re.I)
 _WHOLE_RANGE = re.compile(rb"bytes 0-(\d+)/(\d+)")
 _NO_GOODBYE = re.compile("unexpected (tls )?eof", re.I)
 _OF_THE_TRANSFER = ("Content-Encoding", "Content-Length", "Transfer-Encoding")
@@ -42,6 +42,7 @@ class Reply:
         self._page_limit = self._limit
         self._warn_size = meta.get("download_warnsize", settings.getint("DOWNLOAD_WARNSIZE"))
         self._is_asked = False
+        self._is_http1 = True
         self._status = 0
         self._lines: list[bytes] = []
         # None until the last of them has come.
@@ -49,6 +50,11 @@ class Reply:
         self._refusal: Refusal | None = None
         self.began_at = time.monotonic()
         self.body = bytearray()
+
+    def note_connection(self, *_: object) -> int:
+        """libcurl starts again by itself when a connection that it kept turns out to be closed."""
+        self._is_asked = False
+        return int(pycurl.SOCKOPT_OK)
 
     def note_request(self, *_: object) -> int:
         self._is_asked = True
@@ -59,7 +65,8 @@ class Reply:
         if not self._is_asked or self._headers is not None:
             return None
         if not self._status and (found := _STATUS_LINE.match(line)):
-            self._status, self.began_at = int(found[1]), time.monotonic()
+            self._status, self.began_at = int(found[2]), time.monotonic()
+            self._is_http1 = found[1].startswith(b"1")
         elif line[:1] in b" \t" and self._lines:
             self._lines[-1] += b" " + line.strip()
         elif line.strip():
@@ -84,10 +91,17 @@ class Reply:
     def response(
         self, error: tuple[int, str] | None, address: IPv4Address | IPv6Address | None
     ) -> Response:
-        if self._refusal:
+        if self._refusal and self._status < 400:
             raise self._refusal
+        if self._headers is None and self._status < 400 and not error:
+            if self.body:
+                raise Unreadable("the answer is not valid HTTP: it has no final status")
+            raise TransientRefusal(Outcome.NETWORK_ERROR, "the headers were cut short")
         headers = self._headers or Headers()
-        is_framed = "Content-Length" in headers or "Transfer-Encoding" in headers
+        # HTTP/2 marks the end of every body.
+        is_framed = (
+            not self._is_http1 or "Content-Length" in headers or "Transfer-Encoding" in headers
+        )
         # Many servers end a body by closing the connection without TLS's own goodbye.
         is_abrupt_end = error and self.body and not is_framed and _NO_GOODBYE.search(error[1])
         # As in a browser, nothing that is wrong with its body spoils a redirect or an error.

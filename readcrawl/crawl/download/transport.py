@@ -8,6 +8,7 @@ import asyncio
 import base64
 import socket
 import time
+from contextlib import suppress
 from ipaddress import ip_address
 from typing import Any
 from urllib.parse import urlsplit
@@ -80,6 +81,7 @@ class HttpClient:
         options, address = await self._route(request, rule)
         options |= _message(request, self._accepted)
         options[pycurl.PREREQFUNCTION] = reply.note_request
+        options[pycurl.SOCKOPTFUNCTION] = reply.note_connection
         options |= {pycurl.HEADERFUNCTION: reply.add_line, pycurl.WRITEFUNCTION: reply.add_bytes}
         if (issuers := self._issuers.get(urlsplit(request.url).netloc)) is not None:
             options[pycurl.CAINFO_BLOB] = certificates.all_roots() + issuers
@@ -103,11 +105,10 @@ class HttpClient:
         is_relayed = url.scheme == "http" and proxy and not proxy.startswith("socks")
         target = whole if is_relayed else (url.path or "/") + "".join(whole.partition("?")[1:])
         options = {**self._options, pycurl.URL: whole, pycurl.REQUEST_TARGET: target}
+        # For CONNECT, and for a request without one, which would get libcurl's.
+        options[pycurl.USERAGENT] = request.headers.get("User-Agent") or b""
         if proxy:
-            options[pycurl.PROXY] = proxy
-            if login := request.headers.get("Proxy-Authorization"):
-                user, _, password = base64.b64decode(login.split()[-1]).partition(b":")
-                options |= {pycurl.PROXYUSERNAME: user, pycurl.PROXYPASSWORD: password}
+            options |= {pycurl.PROXY: proxy, **_proxy_login(request)}
             # The proxy resolves the name itself, so this is as close as the check can get.
             return options, "" if rule.trusted else (await self._addresses(host, port, rule))[0]
         if not _is_address(host):
@@ -137,8 +138,11 @@ class HttpClient:
 
         def open_socket(_: int, address: Any) -> socket.socket | int:
             if is_proxied or rule.permits(address.addr[0]):
-                return socket.socket(address.family, address.socktype, address.protocol)
-            refused.append(address.addr[0])
+                # On a machine without IPv6, libcurl goes on to the next address.
+                with suppress(OSError):
+                    return socket.socket(address.family, address.socktype, address.protocol)
+            else:
+                refused.append(address.addr[0])
             return int(pycurl.SOCKET_BAD)
 
         for option, value in {**options, pycurl.OPENSOCKETFUNCTION: open_socket}.items():
@@ -193,6 +197,17 @@ def _message(request: Request, accepted: str | None) -> Options:
             {pycurl.NOBODY: True} if request.method == "HEAD" else {pycurl.POSTFIELDS: request.body}
         )
     return options
+
+
+def _proxy_login(request: Request) -> Options:
+    if not (login := request.headers.get("Proxy-Authorization")):
+        return {}
+    kind, _, secret = login.partition(b" ")
+    if kind.lower() == b"basic":
+        with suppress(ValueError):
+            user, _, password = base64.b64decode(secret).partition(b":")
+            return {pycurl.PROXYUSERNAME: user, pycurl.PROXYPASSWORD: password}
+    return {pycurl.PROXYHEADER: [b"Proxy-Authorization: " + b" ".join(login.splitlines())]}
 
 
 def _is_address(host: str) -> bool:
