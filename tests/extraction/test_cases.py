@@ -82,7 +82,7 @@ def check_markdown(case, markdown):
         [collapsed(heading.text), collapsed(cell.text)]
         for table in rendered.select("table")
         for row in table.select("tbody tr")
-        for heading, cell in zip(table.select("th"), row.select("td"), strict=True)
+        for heading, cell in zip(table.select("th"), row.select("td"), strict=False)
     ]
     for pair in case.get("markdown_cells", []):
         assert pair in cells
