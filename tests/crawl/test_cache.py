@@ -208,6 +208,15 @@ def test_junk_does_not_replace_another_variant(workspace, site):
     assert workspace.crawl([url], refresh="never").outcomes == ["ok"]
 
 
+@pytest.mark.parametrize("render", ["never", "auto"])
+def test_the_copy_stands_in_for_an_answer_that_nobody_can_parse(workspace, site, render):
+    url = site.add("/a", article())
+    workspace.crawl([url])
+    garbled = b"HTTP/1.1 200 OK\r\nContent-Length: 1\r\nNo colon\r\nContent-Length: 2\r\n\r\nab"
+    site.add("/a", lambda asked: asked.connection.sendall(garbled))
+    assert workspace.crawl([url], render=render).article(url)["cache"] == "stale"
+
+
 def test_a_site_that_is_gone_altogether(workspace, site):
     site.add("/page", article())
     url = site.add("/moved", redirect("/page"))

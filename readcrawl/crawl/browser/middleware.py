@@ -63,7 +63,6 @@ class RenderMiddleware:
         if isinstance(exception, Unreadable) and meta.get("render") in ("auto", "always"):
             again = request.replace(dont_filter=True)
             taken_over = meta_of(again)
-            taken_over.pop("stale_fallback", None)
             taken_over |= {
                 "playwright": True,
                 "dont_retry": True,

@@ -3,7 +3,7 @@
 from scrapy import Request
 from scrapy.http import Response
 
-from readcrawl.crawl.failures import http_failure, is_outage, known_failure
+from readcrawl.crawl.failures import Unreadable, http_failure, is_outage, known_failure
 from readcrawl.crawl.meta import meta_of
 from readcrawl.model import Failure
 
@@ -16,7 +16,12 @@ class StaleMiddleware:
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:
         failure = known_failure(exception)
-        return _for_stored_copy(request, failure) if failure and failure.outage else None
+        # An answer that cannot be parsed is an outage too, unless the browser is still to try.
+        is_for_browser = meta_of(request).get("render") in ("auto", "always")
+        is_garbled = isinstance(exception, Unreadable) and not is_for_browser
+        if failure and (failure.outage or is_garbled):
+            return _for_stored_copy(request, failure)
+        return None
 
 
 def _for_stored_copy(request: Request, outage: Failure) -> Request | None:

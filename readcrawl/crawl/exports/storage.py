@@ -77,7 +77,8 @@ class LocalFeedStorage:
     def store_as(self, other: Path) -> None:
         assert self.partial
         self._close()
-        self.partial.replace(other)
+        # Behind a symbolic link, the partial file may be on another disk.
+        shutil.move(self.partial, other)
 
     def abandon(self) -> None:
         """The earlier export stays, and the partial file goes."""
