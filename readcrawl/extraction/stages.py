@@ -8,10 +8,15 @@ from itertools import compress
 
 from turbohtml import Document, Element
 
+from readcrawl.extraction.blocks.declared_body import declared_body
 from readcrawl.extraction.blocks.outline import Outline
 from readcrawl.extraction.blocks.parsing import base_url, parse
 from readcrawl.extraction.blocks.visibility import remove_unseen
 from readcrawl.extraction.blocks.walk import outline_of
+from readcrawl.extraction.blocks.withholding import Withholding
+from readcrawl.extraction.elements.charts import charts_to_pictures
+from readcrawl.extraction.elements.code import mark_listings
+from readcrawl.extraction.elements.embeds import fill_embeds
 from readcrawl.extraction.elements.images import promote_noscript_images
 from readcrawl.extraction.elements.maths import unify_formulas
 from readcrawl.extraction.job import EXTRACTORS
@@ -93,8 +98,14 @@ def _kept_blocks(
 def visible_outline(document: Document) -> Outline:
     unify_formulas(document)
     promote_noscript_images(document)
-    remove_unseen(document)
-    return outline_of(document.select_one("body") or Element("body"))
+    charts_to_pictures(document)
+    fill_embeds(document)
+    mark_listings(document)
+    withholding = Withholding(document)
+    remove_unseen(document, withholding)
+    outline = outline_of(document.select_one("body") or Element("body"))
+    declared = declared_body(outline, withholding)
+    return outline if declared is None else outline_of(declared)
 
 
 def _first_picture(content: str) -> str | None:

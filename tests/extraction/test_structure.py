@@ -44,7 +44,7 @@ def select(found, selector):
         (SAID.format(": H<sub>2</sub>O."), "sub", "H2O.", "H<sub>2</sub>O."),
         (SAID.format(" &lt;b&gt; *so*."), "p", "<b> *so*.", r"\<b> \*so\*."),
         (SAID.format(' <script type="math/tex">a<b</script><span class="MathJax">ab</span>.'), "math", "evening a<b.", r"$a\lt b$"),
-        (SAID.format(" <math><mfrac><mn>1</mn><msup><mi>x</mi><mn>2</mn></msup></mfrac></math>."), "math mfrac", "1/(x^2).", "$1/(x^2)$"),
+        (SAID.format(" <math><mfrac><mn>1</mn><msup><mi>x</mi><mn>2</mn></msup></mfrac></math>."), "math mfrac", r"\frac{1}{x^2}.", r"$\frac{1}{x^2}$"),
         (SAID.format(' <mjx-container><svg><text>y</text></svg><mjx-assistive-mml><math><mi>y</mi></math></mjx-assistive-mml></mjx-container>.'), "math", "evening y.", "$y$"),
         (SAID.format(' <span class="mwe-math-element"><span style="display:none"><math alttext="{\\displaystyle z}"><mi>z</mi></math></span><img src="z.svg"></span>.'), "math", "evening z.", "$z$"),
     ],

@@ -4,6 +4,10 @@ import re
 
 from turbohtml import Document, Element
 
+from readcrawl.extraction.blocks.folds import Folds
+from readcrawl.extraction.blocks.withholding import Withholding, is_named_wall
+from readcrawl.extraction.elements.notes import is_note_target, move_inline_notes
+
 _NEVER_CONTENT = (
     "script, style, template, svg, canvas, option, optgroup, datalist, map, rp, title,"
     " noframes, noembed, meter, progress, input[type=hidden]"
@@ -37,7 +41,7 @@ _SIMPLE_SELECTOR = re.compile(r"[.#][A-Za-z][\w-]*")
 _SMALL_STYLESHEET = 2000
 
 
-def remove_unseen(document: Document) -> None:
+def remove_unseen(document: Document, withholding: Withholding) -> None:
     by_stylesheet = _hidden_by_stylesheet(document)
     for template in document.select("template[shadowrootmode]"):
         template.insert_adjacent_html("beforebegin", template.inner_html)
@@ -51,6 +55,7 @@ def remove_unseen(document: Document) -> None:
         # Forums that are script applications put the whole thread here.
         if len(noscript.text) < 600 or not noscript.select_one("p"):
             noscript.extract()
+    move_inline_notes(body)
     hidden = [
         element for element in body.select("[hidden], [style], [role], dialog") if _hides(element)
     ]
@@ -66,9 +71,18 @@ def remove_unseen(document: Document) -> None:
         link for link in body.select(_HEADING_LINKS) if link.text.strip() in _PERMALINK_SIGNS
     )
     page_length = len(body.text) if hidden else 0
-    for element in hidden:
-        if not _is_revealed(element, page_length):
-            element.extract()
+    folds = Folds(body, withholding)
+    unseen = [
+        element
+        for element in dict.fromkeys(hidden)
+        if not (
+            (_is_revealed(element, page_length, withholding) and not is_named_wall(element))
+            or is_note_target(element, body)
+            or folds.unfold(element)
+        )
+    ]
+    for element in unseen:
+        element.extract()
 
 
 def _hides(element: Element) -> bool:
@@ -95,7 +109,7 @@ def _is_hidden_when_wide(element: Element) -> bool:
     return False
 
 
-def _is_revealed(element: Element, page_length: int) -> bool:
+def _is_revealed(element: Element, page_length: int, withholding: Withholding) -> bool:
     """Hidden as served, but shown by a click on its tab or by the page's own start-up."""
     if element.tag == "img":
         return bool(element.attr("data-src"))
@@ -106,7 +120,10 @@ def _is_revealed(element: Element, page_length: int) -> bool:
     if _PANEL_WORDS.search(f"{element.attr('class')} {identifier}"):
         return element.tag != "span" and element.attr("role") not in _DIALOG_ROLES
     is_most = len(element) > 0 and len(element.text) > page_length * 0.6
-    return is_most and element.select_one("h1, main, article") is not None
+    if not is_most or element.select_one("h1, main, article") is None:
+        return False
+    # With its headline, it is a whole page that waits for its styles.
+    return element.select_one("h1") is not None or not withholding.is_likely
 
 
 def _hidden_by_stylesheet(document: Document) -> str:

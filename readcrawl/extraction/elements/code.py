@@ -3,10 +3,18 @@
 import re
 from itertools import islice
 
-from turbohtml import Element, Node, Text
+from turbohtml import Document, Element, Node, Text
 
 LANGUAGE = r"[a-z0-9+#_-]{1,30}"
+LANGUAGE_NAMES = frozenset(
+    (
+        "bash c c# c++ console cpp csharp css curl diff dockerfile go graphql html http ini java"
+        " javascript js json jsx kotlin markdown php plaintext powershell py python r ruby rust"
+        " scala sh shell sql swift terminal text toml ts tsx typescript xml yaml yml zsh"
+    ).split()
+)
 
+_CODE_SIGNS = re.compile(r"[={}<>]|\w\(|^\$ | --?[a-z]", re.M)
 _NOT_CODE = re.compile(
     r"(?<![\w-])(line-?nos?|linenodiv|lineno(-\w+)?|line-?num(ber)?|line-numbers-(rows|wrapper)"
     r"|ln|lnt|(\w+-)?gutter|hljs-ln-numbers|blob-num|react-syntax-highlighter-line-number"
@@ -21,6 +29,29 @@ _LANGUAGE_CLASS = re.compile(
 _NO_LANGUAGE = frozenset({"none", "default", "text", "plaintext", "plain", "wrapper", "container"})
 _CODE_CELL = "pre, td.code, td.blob-code, td.hljs-ln-code, td.crayon-code"
 _PRESERVES_SPACE = re.compile(r"white-space\s*:\s*pre\s*(;|$)")
+_MAYBE_LISTINGS = (
+    "div:is([class*=code], [class*=Code], [class*=highlight], [data-lang], [data-language],"
+    " [style*=monospace])"
+)
+_LISTING_CLASS = re.compile(
+    r"(?<![a-z])(code(-?_?(block|sample|snippet|listing|example))?|sourcecode|highlight)(\s|$)"
+)
+_NOT_IN_LISTING = "pre, table, p, li, h1, h2, h3, h4, img, input, textarea, button, code"
+_NUMBER_TOKEN = re.compile(r"token|hljs-number|\b(mi?|dv|number|num-lit)\b")
+
+
+def mark_listings(document: Document) -> None:
+    """Makes a <pre> of each <div> that only a style sheet shows as a listing."""
+    for box in document.select(_MAYBE_LISTINGS):
+        is_named = _LISTING_CLASS.search((box.attr("class") or "").lower())
+        is_styled = "monospace" in (box.attr("style") or "")
+        has_language = (box.attr("data-lang") or box.attr("data-language") or "") in LANGUAGE_NAMES
+        if not (is_named or is_styled or has_language) or box.select_one(_NOT_IN_LISTING):
+            continue
+        text = box.text.strip()
+        has_lines = "\n" in text or box.select_one("br, div + div") is not None
+        if has_lines and _CODE_SIGNS.search(text) and not box.closest("pre"):
+            box.tag = "pre"
 
 
 def is_listing_table(table: Element) -> bool:
@@ -53,6 +84,7 @@ def listing_text(listing: Element) -> str:
                 _collect(cell.select_one("pre") or cell, parts)
                 _end_line(parts, force=not cell.text.strip("\n"))
     else:
+        _remove_line_numbers(listing)
         _collect(listing, parts)
     text = "".join(parts).replace("\xa0", " ").lstrip("\n").rstrip()
     lines = text.split("\n") if text.startswith("1\n") else []
@@ -82,6 +114,33 @@ def listing_language(listing: Element) -> str | None:
         if re.fullmatch(LANGUAGE, language) and language not in _NO_LANGUAGE:
             return language
     return None
+
+
+def _remove_line_numbers(listing: Element) -> None:
+    """Whatever their class, they count up, one for each line."""
+    if not listing.text.lstrip()[:1].isdecimal():
+        return
+    numbers: list[Element] = []
+    for element in listing.select("span, div, a, i"):
+        text = element.text.strip() if len(element) == 1 else ""
+        if not text.isdecimal() or len(text) > 6 or not _starts_line(element, numbers):
+            continue
+        is_next = not numbers or int(text) == int(numbers[-1].text) + 1
+        if is_next and not _NUMBER_TOKEN.search(element.attr("class") or ""):
+            numbers.append(element)
+    if len(numbers) < 2 or not listing.text.lstrip().startswith(numbers[0].text.strip()):
+        return
+    parts: list[str] = []
+    _collect(listing, parts)
+    lines = [line for line in "".join(parts).split("\n") if line.strip(" 0123456789")]
+    if 0 < len(lines) <= len(numbers):
+        for number in numbers:
+            number.extract()
+
+
+def _starts_line(element: Element, numbers: list[Element]) -> bool:
+    before = element.previous_sibling
+    return before is None or before in numbers[-1:] or before.text.endswith("\n")
 
 
 def _collect(node: Node, parts: list[str]) -> None:

@@ -7,6 +7,8 @@ from itertools import islice
 
 from turbohtml import Document, Element, Text
 
+from readcrawl.extraction.elements.charts import is_chart_address
+
 IMAGE_TAGS = ("img", "amp-img")
 
 _LAZY_SOURCES = (
@@ -29,6 +31,7 @@ _DESCRIPTOR = re.compile(r"[0-9]{1,6}(\.[0-9]{1,6})?[wx]")
 _DECORATION = re.compile(r"avatar|gravatar|\bicon\b|-icon|icon-|\blogo\b|-logo|badge|sprite", re.I)
 _ICON_SIZE = 64
 _PREFERRED_WIDTH = 1600
+_SCREEN_WIDTHS = (480, 960, _PREFERRED_WIDTH)
 
 
 def promote_noscript_images(document: Document) -> None:
@@ -62,7 +65,7 @@ def parse_srcset(value: str) -> list[tuple[str, str]]:
     return candidates
 
 
-def image_html(image: Element, absolute: Callable[[str], str | None]) -> str:
+def image_html(image: Element, absolute: Callable[[str], str | None], *, srcset: bool) -> str:
     """Empty for an image with no usable address, and for a tracking pixel."""
     source, lazy = _source(image)
     candidates = [
@@ -73,6 +76,10 @@ def image_html(image: Element, absolute: Callable[[str], str | None]) -> str:
     address = source if source.startswith("data:") else source and absolute(source)
     if not address and candidates:
         address, lazy = min(candidates, key=_distance_from_preferred)[0], True
+    if candidates and not srcset:
+        # `src` may be a thumbnail, and now nothing would replace it.
+        address = min(candidates, key=_distance_from_preferred)[0]
+    candidates = _thinned(candidates) if srcset else []
     width, height = _size(image, "width"), _size(image, "height")
     is_pixel = min(width or 99, height or 99) <= 2 or "0" in (
         image.attr("width"),
@@ -116,7 +123,8 @@ def _source(image: Element) -> tuple[str, bool]:
         if is_picture and not _PLACEHOLDER.search(value):
             return value, True
     is_real = len(source) > _SMALLEST_INLINE_PICTURE and INLINE_PICTURE.fullmatch(source)
-    return source if is_real and not _candidates(image) else "", False
+    is_shown = (is_real or is_chart_address(source)) and not _candidates(image)
+    return source if is_shown else "", False
 
 
 def _candidates(image: Element) -> list[tuple[str, str]]:
@@ -145,10 +153,21 @@ def _is_stand_in(image: Element, real: Element) -> bool:
     )
 
 
+def _thinned(candidates: list[tuple[str, str]]) -> list[tuple[str, str]]:
+    """One for each kind of screen. Pages list a dozen, each with a long address."""
+    if len(candidates) <= len(_SCREEN_WIDTHS):
+        return candidates
+    nearest = (min(candidates, key=lambda one: abs(_width(one) - w)) for w in _SCREEN_WIDTHS)
+    return list(dict.fromkeys(nearest))
+
+
 def _distance_from_preferred(candidate: tuple[str, str]) -> float:
+    return abs(_width(candidate) - _PREFERRED_WIDTH)
+
+
+def _width(candidate: tuple[str, str]) -> float:
     descriptor = candidate[1] or "1x"
-    width = float(descriptor[:-1]) * (1 if descriptor.endswith("w") else _PREFERRED_WIDTH / 2)
-    return abs(width - _PREFERRED_WIDTH)
+    return float(descriptor[:-1]) * (1 if descriptor.endswith("w") else _PREFERRED_WIDTH / 2)
 
 
 def _size(image: Element, name: str) -> int | None:

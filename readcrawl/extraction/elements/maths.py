@@ -4,6 +4,8 @@ from html import escape
 
 from turbohtml import Document, Element, Node, Text
 
+from readcrawl.extraction.elements.tex import tex_of
+
 MATH_TAGS = frozenset(
     (
         "math mi mn mo ms mspace mtext menclose merror mfrac mpadded mphantom mroot mrow"
@@ -24,14 +26,6 @@ _MATHJAX_2_OUTPUT = (
     ".MathJax_Preview, .MathJax_Display, .MathJax_SVG, .MathJax_SVG_Display, .MathJax_CHTML,"
     " .MJXc-display, span.MathJax"
 )
-_PATTERNS = {
-    "msup": "{}^{}",
-    "msub": "{}_{}",
-    "msubsup": "{}_{}^{}",
-    "munderover": "{}_{}^{}",
-    "mfrac": "{}/{}",
-    "mroot": "{}^(1/{})",
-}
 
 
 def unify_formulas(document: Document) -> None:
@@ -53,12 +47,12 @@ def unify_formulas(document: Document) -> None:
 
 
 def formula_text(math: Element) -> str:
-    """TeX where the page has it: the bare characters of x² or a fraction would mislead."""
+    """TeX, since the bare characters of x² or a fraction would mislead."""
     annotation = math.select_one('annotation[encoding*="tex" i]')
     tex = " ".join((math.attr("alttext") or (annotation.text if annotation else "")).split())
     if tex.startswith("{\\displaystyle") and tex.endswith("}"):
         tex = tex.removeprefix("{\\displaystyle")[:-1].strip()
-    return tex or _linear(math)
+    return tex or tex_of(math).strip()
 
 
 def formula_html(math: Element) -> str:
@@ -78,16 +72,3 @@ def _markup(node: Node) -> str:
     kept = (name for name in node.attrs if name in MATH_ATTRIBUTES)
     attributes = "".join(f' {name}="{escape(node.attr(name) or "")}"' for name in kept)
     return f"<{node.tag}{attributes}>{inner}</{node.tag}>"
-
-
-def _linear(node: Node) -> str:
-    if isinstance(node, Text):
-        return " ".join(node.data.split())
-    if not isinstance(node, Element) or node.tag.startswith("annotation"):
-        return ""
-    parts = list(filter(None, map(_linear, node)))
-    pattern = _PATTERNS.get(node.tag)
-    if pattern and pattern.count("{}") == len(parts):
-        return pattern.format(*(part if part.isalnum() else f"({part})" for part in parts))
-    joined = (" " if node.tag in ("mtable", "mtr") else "").join(parts)
-    return f"√({joined})" if node.tag == "msqrt" else joined

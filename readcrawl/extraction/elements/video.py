@@ -10,11 +10,15 @@ PLAYER_TAGS = ("video", "audio", "amp-video")
 FRAME_TAGS = ("iframe", "embed", "amp-iframe", "lite-youtube", "amp-youtube")
 
 _EMBEDDED_PLAYER = re.compile(r"//player\.|/(embed|videos?|player)[/.?]|\.(mp4|webm|mp3)$", re.I)
+_CHART = re.compile(
+    r"(?<![a-z])(chart|graph|graphic)s?(?![a-z])|datawrapper|dwcdn|infogram|flourish|visuali[sz]",
+    re.I,
+)
 _ADVERT = re.compile(r"[/._-](ads?|advert\w*|subscribe|newsletter|signup|forms?)[/._?-]", re.I)
 
 
 def frame_address(frame: Element) -> str | None:
-    """None unless the frame is a player: the rest are adverts, trackers and widgets."""
+    """None unless the frame is a player or a chart: the rest are adverts, trackers and widgets."""
     if frame.tag.endswith("youtube"):
         video = frame.attr("videoid") or frame.attr("data-videoid") or ""
         return (
@@ -22,11 +26,19 @@ def frame_address(frame: Element) -> str | None:
         )
     source = frame.attr("data-src") or frame.attr("data-lazy-src") or frame.attr("src") or ""
     plays = frame.attr("allowfullscreen") is not None or _EMBEDDED_PLAYER.search(source)
-    return source if source and plays and not _ADVERT.search(source) else None
+    is_shown = plays or _is_chart(frame)
+    return source if source and is_shown and not _ADVERT.search(source) else None
+
+
+def _is_chart(frame: Element) -> bool:
+    names = ("src", "data-src", "title", "aria-label", "id")
+    return any(_CHART.search((frame.attr(name) or "").partition("?")[0]) for name in names)
 
 
 def frame_label(frame: Element) -> str:
-    return " ".join((frame.attr("title") or "").split()) or "Video"
+    return " ".join((frame.attr("title") or "").split()) or (
+        "Chart" if _is_chart(frame) else "Video"
+    )
 
 
 def player_html(player: Element, absolute: Callable[[str], str | None]) -> str:

@@ -10,6 +10,7 @@ from readcrawl.extraction.blocks.walk import ATOMIC_TAGS
 from readcrawl.extraction.elements import images, maths, video
 from readcrawl.extraction.limits import Allowance
 from readcrawl.extraction.output.links import Links
+from readcrawl.extraction.output.superscripts import script_text
 
 INLINE_TAGS = frozenset(
     (
@@ -19,6 +20,8 @@ INLINE_TAGS = frozenset(
 )
 
 _RENAMED = {"tt": "code", "strike": "s", "acronym": "abbr"}
+_READ_APART = frozenset({"</sup>", "</sub>", "</rt>"})
+_RAISED = re.compile(r"vertical-align\s*:\s*(sup|sub)")
 _BREAK = "\x02"
 _SPACE_AT_BREAK = re.compile(r" ?\x02 ?")
 # Control characters, soft hyphens, which split words for a search, and half surrogate pairs.
@@ -30,8 +33,8 @@ def write_inline(
 ) -> tuple[str, str]:
     html: list[str] = []
     text: list[str] = []
-    # For each open element: where its start tag is, and its end tag.
-    stack: list[tuple[int, str]] = []
+    # For each open element: where its start tag is, its end tag, and where its text starts.
+    stack: list[tuple[int, str, int]] = []
     for piece in pieces:
         if isinstance(piece, str):
             piece = clean_text(piece)
@@ -39,7 +42,10 @@ def write_inline(
             text.append(piece)
         elif piece is None:
             if stack:
-                _close(html, *stack.pop())
+                markup_at, end, text_at = stack.pop()
+                if end in _READ_APART:
+                    _set_apart(text, text_at, end[2:-1], html[markup_at - 1 : markup_at + 3])
+                _close(html, markup_at, end)
         elif piece.tag in ATOMIC_TAGS:
             markup, words = _atomic(piece, links)
             allowance.spend(len(markup))
@@ -50,13 +56,23 @@ def write_inline(
             start, end = _tags(piece, identifier, links, in_heading)
             # An id is kept aside until the end, once for each block that the element spans.
             allowance.spend(len(start) + len(identifier or ""))
-            stack.append((len(html), end))
+            stack.append((len(html), end, len(text)))
             html.append(start)
-    html.extend(end for _, end in reversed(stack))
+    html.extend(end for _, end, _ in reversed(stack))
     plain = _collapsed("".join(text))
     if _BREAK in plain:
         plain = _SPACE_AT_BREAK.sub("\n", plain)
     return _without_edge_breaks(_collapsed("".join(html))), plain.strip()
+
+
+def _set_apart(text: list[str], start: int, tag: str, markup_around: list[str]) -> None:
+    """Plain text has one line, so a ruby's reading goes and an exponent changes its form."""
+    if tag == "rt":
+        del text[start:]
+    elif start and len(text) - start < 8:
+        is_link = any(part.startswith("<a ") for part in markup_around)
+        before = "".join(text[max(0, start - 2) : start])
+        text[start:] = [script_text(tag, before, "".join(text[start:]), is_link=is_link)]
 
 
 def _collapsed(text: str) -> str:
@@ -82,6 +98,8 @@ def _tags(
     element: Element, identifier: str | None, links: Links, in_heading: bool
 ) -> tuple[str, str]:
     tag = _RENAMED.get(element.tag, element.tag)
+    if tag == "span" and (raised := _RAISED.search(element.attr("style") or "")):
+        tag = raised[1]
     if tag == "a":
         reference = element.attr("href")
         # A heading that links to itself is still just a heading.
@@ -101,7 +119,7 @@ def _is_note(link: Element) -> bool:
 
 
 def _close(html: list[str], start: int, end: str) -> None:
-    if end and len(html) - start < 4 and not "".join(html[start + 1 :]).strip():
+    if end and len(html) - start < 12 and not "".join(html[start + 1 :]).strip():
         html[start] = ""
     else:
         html.append(end)
@@ -117,7 +135,7 @@ def _atomic(element: Element, links: Links) -> tuple[str, str]:
         alt = element.attr("alt") or ""
         if "emoji" in (element.attr("class") or "") and 0 < len(alt) < 12 and not alt.isascii():
             return escape(alt), clean_text(alt)
-        return images.image_html(element, links.absolute), ""
+        return images.image_html(element, links.absolute, srcset=links.allows_srcset()), ""
     if tag in video.PLAYER_TAGS:
         return video.player_html(element, links.absolute), ""
     address = links.absolute(video.frame_address(element) or "")

@@ -8,6 +8,7 @@ from readcrawl.extraction.limits import Allowance
 from readcrawl.urls import resolve
 
 ID_PREFIX = "rc-"
+_MOST_PICTURES_WITH_SRCSET = 30
 
 # Browsers drop these wherever they stand in an address.
 _IGNORED = re.compile(r"[\x00-\x1f\x7f]")
@@ -28,6 +29,12 @@ class Links:
         # The fragment of each same-page link, and its reference as the page wrote it.
         self._fragments: list[tuple[str, str]] = []
         self._ids: list[str] = []
+        self._pictures = 0
+
+    def allows_srcset(self) -> bool:
+        """Asked once for each picture. In a gallery of hundreds, the lists would dwarf the text."""
+        self._pictures += 1
+        return self._pictures <= _MOST_PICTURES_WITH_SRCSET
 
     def absolute(self, reference: str) -> str | None:
         """None for an unsafe or broken address. With no base, a relative one stays as it is."""

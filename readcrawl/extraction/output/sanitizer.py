@@ -4,6 +4,7 @@ import re
 
 import nh3
 
+from readcrawl.extraction.elements.charts import is_chart_address
 from readcrawl.extraction.elements.code import LANGUAGE
 from readcrawl.extraction.elements.images import INLINE_PICTURE, parse_srcset
 from readcrawl.extraction.elements.maths import MATH_ATTRIBUTES, MATH_TAGS
@@ -50,6 +51,8 @@ _LONGEST_VALUE = 20_000
 
 
 def _filter_attribute(tag: str, name: str, value: str) -> str | None:
+    if (tag, name) == ("img", "src") and is_chart_address(value):
+        return value
     if len(value) > _LONGEST_VALUE and not INLINE_PICTURE.fullmatch(value):
         return None
     if name in ("href", "src", "poster"):

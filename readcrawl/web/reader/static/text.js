@@ -1,5 +1,6 @@
 // Between the article's DOM and offsets in its text. Like the server, an offset counts code points
-// and skips white space, so it does not depend on the markup. A formula counts as its TeX.
+// and skips white space, so it does not depend on the markup. A formula counts as its TeX,
+// and a ruby's reading not at all.
 
 const SPACE = /[\s\u0085\u200b\u00ad]/u;
 const BLOCKS = "p, li, dt, dd, td, th, pre, figcaption, caption, summary, h2, h3, h4, h5, h6, blockquote";
@@ -13,7 +14,7 @@ function* units(parent) {
   for (const node of [...parent.childNodes]) {
     if (node.nodeType === Node.TEXT_NODE || node.localName === "math") yield node;
     else if (node.localName === "br") yield node;
-    else yield* units(node);
+    else if (node.localName !== "rt") yield* units(node);
   }
 }
 

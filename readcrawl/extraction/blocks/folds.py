@@ -1,0 +1,148 @@
+"""Story text that starts hidden: behind "Read more", in an overlay, or until a script runs."""
+
+import re
+from functools import cached_property
+from itertools import islice
+
+from turbohtml import Element, Node, Text
+
+from readcrawl.extraction.blocks.withholding import Withholding
+from readcrawl.model import weighted_length
+
+_FOLD_NAMES = re.compile(
+    r"(?<![a-z])(more|rest|remain\w*|full|expand\w*|collaps\w*|fold(ed)?|continu\w*|truncat\w*"
+    r"|callout|admonition|toggle|transcript)(?![a-z])|(read|show|see)more|more(text|content)"
+)
+_BODY_NAMES = re.compile("content|article|body|story|post|entry|text")
+_CAMEL = re.compile("(?<=[a-z])(?=[A-Z])")
+_UNFOLD = re.compile(
+    r"\W*((read|show|see|view) (more|less|all|on|the rest|(the )?(full|whole) \w+)"
+    r"|(continue|keep) reading|more|expand|weiterlesen|mehr (lesen|anzeigen)|lire la suite"
+    r"|(voir|lire) plus|(leer|ver) más|seguir leyendo|leggi (tutto|di più)|(leia|ler|ver) mais"
+    r"|lees (meer|verder)|читать (далее|полностью)"
+    r"|続きを読む|もっと見る|(展开|阅读)全文|더 ?보기)\W*",
+    re.I,
+)
+_CONSENT = re.compile("cookie|consent|privacy|datenschutz|javascript|browser", re.I)
+_CONTROLS = "a, button, label, [onclick], [role=button]"
+_TARGET_ATTRIBUTES = ("aria-controls", "data-target", "data-bs-target")
+_NOT_STORY = "nav, header, footer, li li, [role=dialog], [role=alertdialog], [role=tooltip], dialog"
+_ELLIPSES = ("...", "…", "[…]", "[...]")
+_SENTENCE = 60
+_STORY = 300
+# Each is compared with its surroundings, which would be slow on a page of thousands.
+_MOST_FOLDS = 100
+
+
+class Folds:
+    def __init__(self, body: Element, withholding: Withholding) -> None:
+        self._body = body
+        self._withholding = withholding
+        self._examined = 0
+
+    def unfold(self, hidden: Element) -> bool:
+        """Whether it is part of the story. If so, its teaser and its "Read more" are removed."""
+        if self._examined > _MOST_FOLDS or len(hidden.text) < _SENTENCE:
+            return False
+        length = _prose_length(hidden)
+        if length < _SENTENCE or hidden.select_one("input, textarea, nav"):
+            return False
+        self._examined += 1
+        controls = _controls_beside(hidden)
+        is_story = self._is_remainder(hidden, controls) or self._is_whole_story(hidden, length)
+        if not is_story or self._withholding.is_likely:
+            return False
+        for control in controls:
+            control.extract()
+        _remove_teaser(hidden)
+        # The scorer has learnt that names such as "hidden" and "dialog" mark what to drop.
+        for name in ("class", "role", "style"):
+            if name in hidden.attrs:
+                del hidden.attrs[name]
+        if _FOLD_NAMES.search(_names(hidden)):
+            del hidden.attrs["id"]
+        return True
+
+    def _is_remainder(self, hidden: Element, controls: list[Element]) -> bool:
+        if not (controls or _FOLD_NAMES.search(_names(hidden)) or self._has_toggle(hidden)):
+            return False
+        if hidden.closest(_NOT_STORY):
+            return False
+        # It continues something: there is a sentence shortly before it.
+        return any(
+            _prose_length(before) >= _SENTENCE
+            for outer in (hidden, *islice(hidden.ancestors, 2))
+            for before in _nearest(outer, "previous_siblings", 3)
+        )
+
+    def _has_toggle(self, hidden: Element) -> bool:
+        return hidden.attr("id") in self._toggled
+
+    def _is_whole_story(self, hidden: Element, length: int) -> bool:
+        if length < _STORY or _CONSENT.search(f"{_names(hidden)} {hidden.text[:600]}"):
+            return False
+        rest = self._page_length - length
+        if hidden.closest(_NOT_STORY):
+            return rest < _STORY / 2
+        return rest < _STORY / 2 or (rest < length / 2 and bool(_BODY_NAMES.search(_names(hidden))))
+
+    @cached_property
+    def _page_length(self) -> int:
+        return _prose_length(self._body)
+
+    @cached_property
+    def _toggled(self) -> set[str]:
+        toggles = self._body.select(", ".join(f"[{name}]" for name in _TARGET_ATTRIBUTES))
+        return {
+            target.lstrip("#")
+            for toggle in toggles
+            for name in _TARGET_ATTRIBUTES
+            for target in (toggle.attr(name) or "").split()
+        }
+
+
+def _names(element: Element) -> str:
+    return _CAMEL.sub("-", f"{element.attr('class', '')} {element.attr('id', '')}").lower()
+
+
+def _prose_length(node: Node) -> int:
+    """Without links, which are most of a menu."""
+    links = node.select("a") if isinstance(node, Element) else ()
+    in_links = "".join("".join([link.text for link in links]).split())
+    return weighted_length("".join(node.text.split())) - weighted_length(in_links)
+
+
+def _nearest(node: Node, side: str, count: int) -> list[Element | Text]:
+    siblings = islice(getattr(node, side), 12)
+    return [n for n in siblings if isinstance(n, Element | Text) and n.text.strip()][:count]
+
+
+def _controls_beside(hidden: Element) -> list[Element]:
+    near = _nearest(hidden, "previous_siblings", 1) + _nearest(hidden, "next_siblings", 1)
+    if hidden.parent and hidden.tag == "span":
+        near += _nearest(hidden.parent, "next_siblings", 1)
+    return [
+        control
+        for element in near
+        if isinstance(element, Element)
+        for control in (element, *element.select(_CONTROLS)[-2:])
+        if len(label := control.text.strip()) < 40
+        and _UNFOLD.fullmatch(label)
+        and not _leaves_page(control)
+    ]
+
+
+def _leaves_page(control: Element) -> bool:
+    link = control if control.tag == "a" else control.select_one("a")
+    reference = (link and link.attr("href")) or "#"
+    return not reference.startswith(("#", "javascript:"))
+
+
+def _remove_teaser(hidden: Element) -> None:
+    """The dots that stand for the hidden text, or a shortened copy of it."""
+    whole = "".join(hidden.text.split())
+    for before in _nearest(hidden, "previous_siblings", 1):
+        shown = "".join(before.text.split())
+        opening = shown.rstrip(".…[]")
+        if shown in _ELLIPSES or (len(opening) > 20 and whole.startswith(opening)):
+            before.extract()

@@ -1,0 +1,59 @@
+"""Signs that a site keeps text from readers who do not pay, so that it is never uncovered."""
+
+import re
+from functools import cached_property
+
+from turbohtml import Document, Element
+
+_NOT_FREE = re.compile(r'isAccessibleForFree\\?"\s*:\s*\\?"?(https?:[\w./\\]+)?(false|no)', re.I)
+_DECLARED = (
+    'meta[property$="content_tier"]:not([content="free" i]),'
+    ' meta[name$="content_tier"]:not([content="free" i]),'
+    ' [itemprop=isAccessibleForFree][content="false" i],'
+    " [amp-access], [subscriptions-section]"
+)
+_WALL_NAMES = re.compile(
+    r"pay-?_?wall|reg-?wall|pay-?gate|premium|subscriber|(members?|abo)[-_]?(only|content)"
+    r"|(?<![a-z])(locked|gated|paid|restricted|metered|piano)(?![a-z])",
+    re.I,
+)
+_WALL_WORDING = re.compile(
+    r"(subscribe|subscription|(log|sign) ?(in|up)|register|member|upgrade|account)\b[^.!?]{0,40}"
+    r" to (continue|keep reading|read|unlock|see the rest)"
+    r"|to (continue reading|keep reading|read the (rest|full))[^.!?]{0,40}"
+    r"(subscri|(log|sign) ?(in|up)|register)"
+    r"|(subscribers?|members?)[ -]only|(for|to) (our )?(paid |paying )?subscribers"
+    r"|already (a |an )?(subscribe|member)|unlock (this|the)"
+    r"|abonnent|weiterlesen mit|abonnés|déjà abonné|suscriptor|suscríbete para|abbonati"
+    r"|assinante|abonnees|подписчик|有料会員|会員限定|付费|付費|订阅后"
+)
+
+
+class Withholding:
+    """Made while the page still has its scripts. Few pages need the answer, so it is lazy."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self.linked_data = document.select('script[type*="ld+json"]')
+
+    @cached_property
+    def is_declared(self) -> bool:
+        in_linked_data = any(_NOT_FREE.search(script.text) for script in self.linked_data)
+        return in_linked_data or self._document.select_one(_DECLARED) is not None
+
+    @cached_property
+    def is_likely(self) -> bool:
+        """Any sign at all counts, since a wrong guess only leaves hidden text hidden."""
+        body = self._document.select_one("body")
+        if body is None or self.is_declared:
+            return self.is_declared
+        names = {_names(element) for element in (body, *body.select("[class], [id]"))}
+        return bool(_WALL_NAMES.search(" ".join(names)) or _WALL_WORDING.search(body.text.lower()))
+
+
+def is_named_wall(element: Element) -> bool:
+    return bool(_WALL_NAMES.search(_names(element)))
+
+
+def _names(element: Element) -> str:
+    return f"{element.attr('class', '')} {element.attr('id', '')}"

@@ -1,0 +1,64 @@
+"""Pop-up notes and sidenotes, which sit inside a sentence, rewritten as ordinary footnotes."""
+
+import re
+
+from turbohtml import Element, Text
+
+NOTE_MARK = re.compile(r"[\[(]?(note |n ?|[*※注])?(\d{1,3}|[a-z]|[ivx]{1,5}|[*†‡§]{1,3})[\])]?")
+
+_NOTE_NAMES = re.compile(r"(foot|side|margin|end)[-_]?note|(?<![a-z])(fn|mfn)(?![a-z])", re.I)
+_CANDIDATES = "span[class*=note i], span[class*=fn], span[role], small[class*=note i]"
+_SHORTEST_NOTE = 15
+_MOST_NOTES = 300
+
+
+def move_inline_notes(body: Element) -> None:
+    """Each note goes to the end of the page, and leaves a link where it stood."""
+    notes = [span for span in body.select(_CANDIDATES)[:_MOST_NOTES] if _is_note(span)]
+    if not notes:
+        return
+    page = body.text
+    for number, note in enumerate(notes, 1):
+        # A page that also lists its notes at the end needs no second copy.
+        if page.count(note.text.strip()[:60]) > 1:
+            continue
+        mark = _mark_before(note)
+        label = mark.text.strip() if mark else str(number)
+        identifier = f"inline-note-{number}"
+        link = Element("a", {"href": f"#{identifier}"}, [Text(label)])
+        note.insert_before(Element("sup", children=[link]))
+        if mark:
+            mark.extract()
+        parts = [part.extract() for part in list(note.extract())]
+        body.append(Element("p", {"id": identifier}, [Text(f"{label} "), *parts]))
+
+
+def is_note_target(hidden: Element, body: Element) -> bool:
+    """Whether a footnote's mark points to it."""
+    identifier = hidden.attr("id") or ""
+    if not re.fullmatch(r"[\w:.-]*\d", identifier, re.A) or not hidden.text.strip():
+        return False
+    link = body.select_one(f'a[href="#{identifier}"]')
+    return link is not None and bool(NOTE_MARK.fullmatch(link.text.strip()))
+
+
+def _is_note(span: Element) -> bool:
+    own = span.text.strip()
+    if len(own) < _SHORTEST_NOTE:
+        return False
+    # A wrapper holds the mark and the note.
+    if any(len(inner.text.strip()) >= _SHORTEST_NOTE for inner in span.select(_CANDIDATES)):
+        return False
+    is_named = _NOTE_NAMES.search(f"{span.attr('class', '')} {span.attr('role', '')}")
+    if not is_named and not (span.attr("role") in ("tooltip", "note") and _mark_before(span)):
+        return False
+    # In a list of footnotes, the note is all of its paragraph.
+    paragraph = span.closest("p, li, blockquote")
+    return paragraph is not None and paragraph.text.strip().find(own) > _SHORTEST_NOTE
+
+
+def _mark_before(note: Element) -> Element | None:
+    for before in note.previous_siblings:
+        if text := before.text.strip():
+            return before if isinstance(before, Element) and NOTE_MARK.fullmatch(text) else None
+    return None
