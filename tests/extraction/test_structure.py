@@ -41,7 +41,7 @@ def select(found, selector):
         ("<details><summary>Timetable</summary><p>Every twenty minutes.</p></details>", "details[open] > summary", "Every twenty minutes.", "Timetable"),
         ('<iframe src="//player.example/video/1" title="The crossing"></iframe>', 'a[href="https://player.example/video/1"]', "The crossing", "[The crossing](https://player.example/video/1)"),
         ('<audio src="bell.mp3"></audio>', "audio[controls] > source", "", f"[Audio]({URL}bell.mp3)"),
-        (SAID.format(": H<sub>2</sub>O."), "sub", "H2O.", "H<sub>2</sub>O."),
+        (SAID.format(": H<sub>2</sub>O."), "sub", "H2O.", "H₂O."),
         (SAID.format(" &lt;b&gt; *so*."), "p", "<b> *so*.", r"\<b> \*so\*."),
         (SAID.format(' <script type="math/tex">a<b</script><span class="MathJax">ab</span>.'), "math", "evening a<b.", r"$a\lt b$"),
         (SAID.format(" <math><mfrac><mn>1</mn><msup><mi>x</mi><mn>2</mn></msup></mfrac></math>."), "math mfrac", r"\frac{1}{x^2}.", r"$\frac{1}{x^2}$"),
@@ -116,7 +116,8 @@ def test_a_footnote_outside_the_article_is_kept_and_linked(note, extractor):
     assert [link.attr("href") for link in select(found, "a[href]")] == ["#rc-n1", f"{URL}#top"]
     assert len(select(found, "#rc-n1")) == 1
     assert "Ibid." in found.text_content
-    assert '<a id="rc-n1"></a>' in found.markdown
+    assert "evening.[^1] " in found.markdown
+    assert "\n\n[^1]: Ibid." in found.markdown
 
 
 @pytest.mark.parametrize(

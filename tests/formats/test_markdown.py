@@ -25,7 +25,17 @@ for renderer in RENDERERS:
 LIVE = "<img src=x onerror=alert(1)>"
 PIECES = [
     *(LIVE, LIVE, "<script>", "<javascript:x>", "[a](javascript:x)", "](javascript:x)"),
-    *("[a]: javascript:x", "]:javascript:x", "(javascript:x)", "[a]", "```", "``", "~~~", "\n\n"),
+    *(
+        "[a]: javascript:x",
+        "]:javascript:x",
+        "(javascript:x)",
+        "javascript:x",
+        "[a]",
+        "```",
+        "``",
+        "~~~",
+        "\n\n",
+    ),
     *("    ", "---", "1. ", "- ", "&lt;", "<!--", *"`\\|[]()<>!*_$#\"' \n\r\ta"),
 ]
 words = st.lists(st.sampled_from(PIECES), min_size=1, max_size=4).map("".join)
@@ -45,6 +55,9 @@ OPENINGS = [
     *('<a href="http://a.org/{0}">', '<a href="{0}">', '<p id="rc-{0}">', '<b id="rc-{0}">'),
     *('<img src="http://a.org/{0}" alt="{1}" title="{0}">', '<video><source src="/{0}"></video>'),
     *('<math alttext="{0}"><mi>x</mi></math>', '<math display="block" alttext="{0}"></math>'),
+    *("<math><mi>{0}</mi></math>", '<td rowspan="2">', '<td colspan="900">', "<b>a{0}</b>"),
+    *("<i>{0}a</i>", "<s>{0}a</s>", '<a href="#rc-fn">1</a>', '<a href="#rc-fn">1</a>{0}'),
+    *('<p id="rc-fn">', '<li id="rc-fn">', '<a href="#rc-fn">1</a><p id="rc-fn">{0}'),
     *("<code>{0}</code>", "<code>{0}</code>", '<pre><code class="language-a">{0}</code></pre>'),
 ]
 contents = st.lists(

@@ -10,10 +10,13 @@ from urllib.parse import quote
 import turbohtml
 from turbohtml import Element, Markdown, Text
 
-_BLOCKS = (
-    "p, hr, h1, h2, h3, h4, h5, h6, ul, ol, li, dl, dt, dd, blockquote, pre, figure, figcaption,"
-    " details, summary, table"
-)
+from readcrawl.extraction.output.markdown import emphasis, footnotes
+from readcrawl.extraction.output.markdown.headings import link_to_headings
+from readcrawl.extraction.output.markdown.scripts import simplify_scripts
+from readcrawl.extraction.output.markdown.tables import flatten_tables
+
+# Markdown has no spelling for these, and they would hide which elements are neighbours.
+_PLAIN = ":is(span, u, small, mark, ins, cite, dfn, var, bdi, abbr):not(table[data-as-html] *)"
 _SOURCE = 'source[src]:not([src=""])'
 _TEX_COMMENT = re.compile(r"(?<!\\)%.*\n")
 # A renderer without maths would read these as a tag, a link or code.
@@ -22,7 +25,8 @@ _NOT_IN_ADDRESS = re.compile(r"""[\s`<>|\\"]|(?<=\])\(""")
 
 
 def _formula(math: Element, _: str) -> str:
-    tex = " ".join(_TEX_COMMENT.sub(" ", (math.attr("alttext") or "").replace("\r", "\n")).split())
+    source = (math.attr("alttext") or "").replace("\r", "\n")
+    tex = " ".join(_TEX_COMMENT.sub(" ", source).split()) or " ".join(math.text.split())
     for risky, safe in _IN_TEX.items():
         tex = tex.replace(risky, safe)
     return f"$${tex}$$" if math.attr("display") == "block" else f"${tex}$"
@@ -38,10 +42,6 @@ def _as_html(element: Element, inner: str) -> str:
     return f"<{element.tag}>{inner}</{element.tag}>"
 
 
-def _quoted(identifier: str) -> str:
-    return re.sub(r"[^\w.:%-]", lambda found: f"&#{ord(found[0])};", identifier)
-
-
 _OPTIONS = Markdown(
     converters={
         "math": _formula,
@@ -49,32 +49,39 @@ _OPTIONS = Markdown(
         "audio": _player,
         "sub": _as_html,
         "sup": _as_html,
-        "data": lambda anchor, _: f'<a id="{_quoted(anchor.attr("id") or "")}"></a>',
     },
     tables=Markdown.Tables(cell_blocks="text"),
 )
 
 
 def to_markdown(content: str) -> str:
+    for mark in emphasis.MARKS + footnotes.MARKS:
+        content = content.replace(mark, "")
     root = turbohtml.parse_fragment(content, positions=False)
     _remove_hazards(root)
-    # Markdown has no ids, and footnote links need their targets.
-    for target in root.select("[id]:not(table *, pre *, math *)"):
-        anchor = Element("data", {"id": target.attr("id")})
-        if target.tag in ("ul", "ol", "dl", "blockquote", "figure", "details", "li", "dd"):
-            first = target.select_one("p, li, dt")
-            (first if first and target.text.startswith(first.text) else target).insert(0, anchor)
-        elif target.tag.startswith("h") or target.tag in ("dt", "figcaption", "summary"):
-            target.insert(0, anchor)
-        else:
-            target.insert_before(anchor)
+    flatten_tables(root)
+    notes = footnotes.take_notes(root)
+    link_to_headings(root)
+    simplify_scripts(root)
+    for element in root.select(_PLAIN):
+        element.unwrap()
+    emphasis.mark_emphasis(root)
+    definitions = [
+        footnotes.definition(number, note, _written(note.extract()))
+        for number, note in enumerate(notes, 1)
+    ]
+    return "\n\n".join([_written(root), *definitions])
+
+
+def _written(root: Element) -> str:
     # turbohtml ends a block only when text follows. It would write a formula on the line of a
     # closing fence, which then closes nothing. Parsed HTML has no NUL, so that stands in as text.
     for converted in root.select(
-        ":is(math, video, audio, sub, sup, data):not(pre *, code *, kbd *, samp *)"
+        ":is(math, video, audio, sub, sup):not(pre *, code *, kbd *, samp *)"
     ):
         converted.insert_before(Text("\0"))
-    return root.to_markdown(_OPTIONS).replace("\0", "")
+    markdown = root.to_markdown(_OPTIONS).replace("\0", "")
+    return emphasis.spell_emphasis(footnotes.spell_references(markdown))
 
 
 def _remove_hazards(root: Element) -> None:
@@ -87,6 +94,6 @@ def _remove_hazards(root: Element) -> None:
     for player in root.select("video, audio"):
         if not player.select_one(_SOURCE):
             player.extract()
-    for script in root.select("sub, sup"):
-        if script.select_one(f"br, {_BLOCKS}"):
-            script.unwrap()
+    for math in root.select("math"):
+        if not ((math.attr("alttext") or "").strip() or math.text.strip()):
+            math.extract()

@@ -1,0 +1,127 @@
+"""Footnotes as `[^1]`, with their definitions at the end."""
+
+import re
+
+from turbohtml import Element, Text
+
+from readcrawl.extraction.output.markdown.tree import (
+    BLOCKS_BUT_PARAGRAPHS,
+    HEADINGS,
+    is_verbatim,
+    prose_nodes,
+)
+
+# Noncharacters stand for the brackets until the text around them has been escaped.
+MARKS = "\ufde0\ufde1"
+_MARKED = re.compile("\ufde0(\\d+)\ufde1([(:]?)")
+_LABEL = re.compile(r"[\[(]?((?:[a-z]{1,4} ?)?\d{1,4}|[a-z]|[ivx]{2,5}|[*†‡§]{1,3})[\])]?", re.I)
+_NOTE_ID = re.compile(r"fn|ftn|note|ref|cite", re.I)
+_ARROWS = "↩↑^⤴↵\ufe0e\ufe0f \xa0\n"
+# One word, alone or before what could be a link's title.
+_LIKE_LINK_DEFINITION = re.compile(r"""[^ \n]+(?=[ \n]*\Z| *\n\n|[ \n]+["'(])""")
+
+
+def take_notes(root: Element) -> list[Element]:
+    """Marks each reference, and moves the notes to the end of `root` in that order."""
+    references = _references(root)
+    numbers: dict[Element, int] = {}
+    labels: dict[Element, str] = {}
+    ways_back = set()
+    for link, note in references:
+        number = numbers.setdefault(note, len(numbers) + 1)
+        labels[note] = link.text.strip().strip("[]()")
+        whole = _with_wrappers(link)
+        named = [whole, *whole.select("[id]"), whole.previous_sibling]
+        ways_back |= {f"#{it.attr('id')}" for it in named if isinstance(it, Element)}
+        whole.replace_with(Text(f"{MARKS[0]}{number}{MARKS[1]}"))
+    notes = [_detached(note, labels[note], ways_back) for note in numbers]
+    for note in notes:
+        root.append(note)
+    return notes
+
+
+def spell_references(markdown: str) -> str:
+    # Unescaped, a bracket or colon after a reference would make it a link.
+    return _MARKED.sub(lambda it: f"[^{it[1]}]" + (it[2] and f"\\{it[2]}"), markdown)
+
+
+def definition(number: int, note: Element, markdown: str) -> str:
+    """Written so that a renderer without footnotes sees text or code, and never a link."""
+    lines = [line and f"    {line}" for line in re.split(r"\r\n?|\n", markdown)]
+    text = "\n".join(lines)
+    if note.select_one(BLOCKS_BUT_PARAGRAPHS):
+        return f"[^{number}]:\n\n{text}"
+    text = text.lstrip()
+    if word := _LIKE_LINK_DEFINITION.match(text):
+        text = f"{word[0]} \u200b{text[word.end() :].removeprefix(' ')}"
+    return f"[^{number}]: {text}"
+
+
+def _references(root: Element) -> list[tuple[Element, Element]]:
+    """Each link that is a footnote's mark, with its note. A note comes after its first mark."""
+    pending: dict[str, list[Element]] = {}
+    notes: dict[str, Element] = {}
+    links = []
+    for element in root.select('[id], a[href^="#"]'):
+        name = f"#{element.attr('id')}"
+        if name in pending and name not in notes and (note := _note_at(element)):
+            if note not in pending[name][-1].ancestors:
+                notes[name] = note
+        elif element.tag == "a" and _is_mark(element):
+            pending.setdefault(element.attr("href") or "", []).append(element)
+            links.append(element)
+    return [(link, note) for link in links if (note := notes.get(link.attr("href") or ""))]
+
+
+def _is_mark(link: Element) -> bool:
+    text = link.text.strip()
+    if not _LABEL.fullmatch(text) or is_verbatim(link):
+        return False
+    # A bare number may be a link to a step or a section.
+    is_raised = link.closest("sup") or link.select_one("sup")
+    return bool(is_raised or not text[0].isalnum() or _NOTE_ID.search(link.attr("href") or ""))
+
+
+def _note_at(target: Element) -> Element | None:
+    note = target.closest("li, p")
+    if note is None or note.closest(f"table, {HEADINGS}") or is_verbatim(note):
+        return None
+    item = note.parent
+    if isinstance(item, Element) and item.tag == "li" and item.select_one("p") == note:
+        note = item
+    return None if note.select_one(HEADINGS) else note
+
+
+def _with_wrappers(link: Element) -> Element:
+    whole = link
+    while (
+        isinstance(parent := whole.parent, Element)
+        and parent.tag in ("sup", "span", "small")
+        and parent.text.strip().strip("[]()") == link.text.strip().strip("[]()")
+        and len(parent.select("a")) == 1
+    ):
+        whole = parent
+    return whole
+
+
+def _detached(note: Element, label: str, ways_back: set[str]) -> Element:
+    """The note's content, without its own number and its links back to the text."""
+    parts = [note]
+    if note.tag == "p" and _LABEL.fullmatch(note.text.strip().rstrip(".")):
+        following = next((it for it in note.next_siblings if isinstance(it, Element)), None)
+        parts += [following] if following and following.tag == "p" else []
+    content = Element("div", children=[node.extract() for part in parts for node in part.children])
+    for part in parts:
+        part.extract()
+    is_numbered = note.tag == "p" or not label.isdecimal()
+    for link in content.select("a"):
+        text = link.text.strip()
+        is_arrow = text and not text.strip(_ARROWS)
+        if is_arrow or (link.attr("href") in ways_back and len(text) < 20):
+            is_numbered &= label not in text
+            link.extract()
+    own_label = rf"|[\[(]?{re.escape(label)}(?:[\]).:]+(?!\d)|(?=\s)|$)" if is_numbered else ""
+    content.normalize()
+    if first := next((it for it in prose_nodes(content) if it.data.strip()), None):
+        first.data = re.sub(rf"^\s*(?:[↑^]|\[\]|\.(?=\s){own_label})\s*", "", first.data)
+    return content
