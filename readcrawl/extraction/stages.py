@@ -27,6 +27,9 @@ from readcrawl.extraction.output.writer import write_article
 from readcrawl.extraction.selection.boilerplate import is_thread
 from readcrawl.extraction.selection.choice import Choice, choose
 from readcrawl.extraction.selection.header import header_blocks
+from readcrawl.extraction.selection.inserts import restore_price
+from readcrawl.extraction.selection.posts import open_posts
+from readcrawl.extraction.selection.rivals import without_rivals
 from readcrawl.extraction.selection.rules import apply_rules
 from readcrawl.extraction.selection.scorer import Scorer
 from readcrawl.model import Article, PageTooLarge
@@ -89,10 +92,17 @@ def _kept_blocks(
 ) -> tuple[list[bool], set[int]]:
     """Whether each block is kept, and the indexes of those with the title, byline and date."""
     # The header goes first. Otherwise the rules would restore what lies between it and the text.
+    in_thread = is_thread(outline, metadata.canonical_url or url)
+    if not in_thread:
+        chosen = without_rivals(outline, chosen, metadata.title)
     header = set(header_blocks(outline.blocks, chosen, metadata))
     body = [keep and index not in header for index, keep in enumerate(chosen)]
-    kept = apply_rules(outline, body, is_thread=is_thread(outline, metadata.canonical_url or url))
-    return [keep and index not in header for index, keep in enumerate(kept)], header
+    kept = apply_rules(outline, body, is_thread=in_thread)
+    kept = [keep and index not in header for index, keep in enumerate(kept)]
+    if in_thread:
+        outline.post_authors = open_posts(outline, kept)
+    restore_price(outline, kept, metadata.kind)
+    return kept, header
 
 
 def visible_outline(document: Document) -> Outline:

@@ -70,6 +70,11 @@ class _Writer:
             markup, text = self._block(block, path)
             if not markup:
                 continue
+            if author := clean_text(self._outline.post_authors.get(index, "")):
+                html += (f"</{_written_tag(box)}>" for box in reversed(opened))
+                html.append(f"{'<hr>' if texts else ''}<p><strong>{escape(author)}</strong></p>")
+                texts.append(author)
+                opened = ()
             if path is not opened:
                 shared = 0
                 while shared < min(len(path), len(opened)) and path[shared] is opened[shared]:

@@ -15,7 +15,11 @@ _NAMED = re.compile(
     r"|consent|author-?(bio|box)|skip-?link)(?![a-z])"
 )
 # Pages also give these names to the boxes that hold paragraphs between adverts.
-_VAGUELY_NAMED = re.compile(r"(?<![a-z])(ads?|advert\w*|promo|recirc\w*|read-?more)(?![a-z])")
+_VAGUELY_NAMED = re.compile(
+    # Not the "ad" in a generated name such as css-1d8ad8q.
+    r"(?<![a-z0-9])ads?(?![a-z]|\d+[a-wyz])"
+    r"|(?<![a-z])(advert\w*|promo|recirc\w*|read-?more)(?![a-z])"
+)
 _MOST_TEXT_OF_AN_ADVERT = 250
 _MOST_TEXT_OF_BOILERPLATE = 1500
 _DISCUSSION = re.compile(

@@ -9,11 +9,14 @@ from urllib.parse import unquote
 from turbohtml import Element
 
 from readcrawl.extraction.blocks.outline import HEADINGS, Block, Box, Kind, Outline
+from readcrawl.extraction.elements.code import LANGUAGE_NAMES, listing_language
+from readcrawl.extraction.elements.notes import NOTE_MARK
 from readcrawl.extraction.selection.boilerplate import find_boilerplate, find_comments
+from readcrawl.extraction.selection.inserts import restore_inserts, restore_verse
 from readcrawl.extraction.selection.kept_lengths import KeptLengths
 from readcrawl.extraction.selection.media import restore_media
 
-_NOTE_MARK = re.compile(r"[\[(]?(note |n ?)?(\d{1,3}|[a-z]|[ivx]{1,5}|[*†‡§]{1,3})[\])]?")
+_LISTING_CONTROLS = re.compile(r"copy( code| to clipboard)?|copied!?")
 _STRUCTURE_TAGS = HEADINGS | {"li", "dt", "dd", "blockquote", "summary"}
 # Too small to be the flow of the text: a list or a nest of lines inside it.
 _SMALL_BOX = 150
@@ -37,7 +40,10 @@ def apply_rules(outline: Outline, chosen: list[bool], *, is_thread: bool) -> lis
         return kept
     _drop_foreign_notices(outline, kept)
     _complete_lists(outline, kept, boilerplate)
+    restore_inserts(outline, kept, boilerplate)
+    restore_verse(outline, kept, boilerplate)
     _restore_structure(outline, kept, boilerplate)
+    _drop_listing_labels(blocks, kept)
     _restore_footnotes(outline, kept)
     restore_media(outline, kept, boilerplate)
     _drop_empty_sections(blocks, kept)
@@ -106,6 +112,24 @@ def _restore_structure(outline: Outline, kept: list[bool], boilerplate: list[boo
             kept[index] = _is_plain_child(block.box, flow)
 
 
+def _drop_listing_labels(blocks: list[Block], kept: list[bool]) -> None:
+    """The bar above a listing names its language and offers to copy it."""
+    for index in [at for at, block in enumerate(blocks) if block.kind is Kind.CODE and kept[at]]:
+        for at in range(index - 1, max(index - 3, -1), -1):
+            label = blocks[at]
+            is_text = label.box.tag in _STRUCTURE_TAGS or label.kind is not Kind.TEXT
+            if (
+                is_text
+                or len(label.text) > 30
+                or (label.box.tag == "p" and label.box.names.isspace())
+            ):
+                break
+            name = _LISTING_CONTROLS.sub("", label.text.lower()).strip()
+            if name not in ("", *LANGUAGE_NAMES, listing_language(blocks[index].box.element)):
+                break
+            kept[at] = False
+
+
 def _is_alone(heading: Block, blocks: list[Block]) -> bool:
     """Not the heading of a box of its own, such as a list of teasers."""
     wrapper = heading.box.parent or heading.box
@@ -141,7 +165,7 @@ def _restore_footnotes(outline: Outline, kept: list[bool]) -> None:
         for piece in block.pieces
         if isinstance(piece, Element)
         and "#" in (reference := piece.attr("href") or "")
-        and _NOTE_MARK.fullmatch(piece.text.strip())
+        and NOTE_MARK.fullmatch(piece.text.strip())
     } - {""}
     if not wanted:
         return

@@ -11,7 +11,11 @@ from functools import cached_property
 
 SOLID_RUN = re.compile("[^\\s\u200b\xad]+")
 # One character for one, so that offsets hold.
-_PLAIN = str.maketrans("‘’‚“”„–—", "'''\"\"\"--")
+_PLAIN = str.maketrans("‘’‚“”„–—−", "'''\"\"\"---") | str.maketrans(
+    # The text has 10⁶ where a selection in the HTML has 106.
+    "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ᵇᶜᵈᶠⁱʲᵏˡᵐⁿᵖᵗˣʸᶻ₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₗₘₙₚₜₓ",
+    "0123456789+-bcdfijklmnptxyz0123456789+-ijklmnptx",
+)
 _INVISIBLE = re.compile("[\u200b\xad]")
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese have no spaces: each character counts as a word.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff"

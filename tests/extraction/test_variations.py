@@ -1,0 +1,199 @@
+# One case on each line.
+# ruff: noqa: E501
+"""Text that is folded, inline, embedded or beside other posts, in the ways that pages write it."""
+
+import base64
+import json
+
+import pytest
+import turbohtml
+
+import readcrawl
+from readcrawl.extraction.output.sanitizer import sanitize
+from readcrawl.library.anchoring.placement import Text
+from tests.site import article, paragraphs
+
+URL = "https://example.org/post/"
+FOLDED = "The keeper's second log, found behind the stove, tells quite another story of that night."
+SAID = "<p>The keeper wrote this down in the log that evening: {} and went to bed.</p>"
+NOT_FREE = '<script type="application/ld+json">{"@type": "NewsArticle", "isAccessibleForFree": "False"}</script>'
+CHART = '<svg viewBox="0 0 600 300" onload="go()"><script>go()</script><image href="//x.test/a"/><rect width="9" height="9" fill="url(//x.test/b)"/><text>May</text><text>June</text></svg>'
+
+
+def extract(markup, head=""):
+    return readcrawl.extract(article(extra=markup + paragraphs("more"), head=head), URL)
+
+
+FOLDS = [
+    f'<button>Show more</button><div hidden><p>{FOLDED}</p></div>',
+    f'<div class="story-rest hidden"><p>{FOLDED}</p></div>',
+    f'<button aria-controls="x">The log</button><div id="x" hidden><p>{FOLDED}</p></div>',
+    f'<p>It was thought lost<span id="dots">...</span><span id="more" style="display:none">. {FOLDED}</span></p><button>Read more</button>',
+    f'<p>{FOLDED[:50]}…</p><p class="fullText" hidden>{FOLDED}</p>',
+    f'<div class="callout is-collapsed"><div class="callout-title">Aside</div><div class="callout-content" style="display:none"><p>{FOLDED}</p></div></div>',
+]  # fmt: skip
+
+
+@pytest.mark.parametrize("markup", FOLDS)
+def test_folded_text_is_kept_once(markup):
+    text = extract(markup).text_content
+    assert FOLDED in text
+    assert text.count("second log") == 1
+    assert "..." not in text
+
+
+@pytest.mark.parametrize("markup", FOLDS[:4])
+@pytest.mark.parametrize(
+    ("wall", "head"),
+    [
+        ("", NOT_FREE),
+        ('<div class="paywall"></div>', ""),
+        ("<p>Subscribe to keep reading.</p>", ""),
+    ],
+)
+def test_folded_text_behind_a_paywall_stays_withheld(markup, wall, head):
+    assert "second log" not in extract(markup + wall, head).text_content
+
+
+@pytest.mark.parametrize(
+    ("declared", "shown", "is_used"),
+    [
+        ({}, "", True),
+        ({"isAccessibleForFree": False}, "", False),
+        ({}, "<p>Already a subscriber?</p>", False),
+        ({}, f"<p>{FOLDED}</p>", False),
+    ],
+)
+def test_the_body_in_json_ld_is_used_only_for_an_empty_free_page(declared, shown, is_used):
+    work = {"@type": "Article", "articleBody": f"{FOLDED}\n" * 4 + f"The end. {FOLDED}", **declared}
+    page = f'<script type="application/ld+json">{json.dumps(work)}</script><body>{shown}'
+    assert ("The end." in readcrawl.extract(page, URL).text_content) == is_used
+
+
+def test_a_consent_dialog_over_an_empty_page_is_not_the_story():
+    page = f'<div role="dialog"><p>We use cookies.</p>{paragraphs("partners")}</div>'
+    assert not readcrawl.extract(page, URL).text_content
+
+
+@pytest.mark.parametrize(
+    "markup",
+    [
+        SAID.format(f'fog<span class="footnote"><sup>1</sup><span class="footnote-text" hidden>{FOLDED}</span></span>'),
+        SAID.format(f'fog<button>1</button><span role="tooltip">{FOLDED}</span>'),
+        SAID.format(f'fog<span class="sidenote">{FOLDED}</span>'),
+        SAID.format('fog<a href="#n1">1</a>') + f'<aside id="n1" role="dialog" hidden>{FOLDED}</aside>',
+    ],
+)  # fmt: skip
+def test_a_pop_up_note_becomes_a_footnote(markup):
+    found = extract(markup)
+    assert "fog1 and went to bed." in found.text_content
+    assert found.text_content.count(FOLDED) == 1
+    assert 'href="#rc-' in found.content
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("10<sup>−3</sup>", "10⁻³"),
+        ("2<sup><i>n</i>+1</sup>", "2ⁿ⁺¹"),
+        ("5 m<sup>2</sup>", "5 m²"),
+        ('10<span style="vertical-align: super">6</span>', "10⁶"),
+        ("101<sub>2</sub>", "101₂"),
+        ('in 1964<sup><a href="/n">2</a></sup>', "in 1964²"),
+        ("the 1<sup>st</sup>", "the 1st"),
+        ("<ruby>川<rp>(</rp><rt>かわ</rt><rp>)</rp></ruby>", ": 川 and"),
+        ("<math><mroot><mi>x</mi><mn>3</mn></mroot></math>", r"\sqrt[3]{x}"),
+        ("<math><msup><mi>e</mi><mrow><mo>−</mo><mi>x</mi></mrow></msup></math>", "e^{-x}"),
+        ("<math><mover><mi>x</mi><mo>¯</mo></mover></math>", r"\overline{x}"),
+        ("<math><munderover><mo>∑</mo><mi>i</mi><mn>10</mn></munderover></math>", r"\sum_i^{10}"),
+        ('<math><mfenced><mfrac linethickness="0"><mi>n</mi><mi>k</mi></mfrac></mfenced></math>', r"\binom{n}{k}"),
+        ("<math><mtable><mtr><mtd><mn>1</mn></mtd><mtd><mn>2</mn></mtd></mtr></mtable></math>", r"\begin{matrix}1 & 2\end{matrix}"),
+    ],
+)  # fmt: skip
+def test_plain_text_keeps_the_meaning(markup, text):
+    assert text in extract(SAID.format(markup)).text_content
+
+
+def test_a_selection_in_the_html_is_found_in_text_with_exponents():
+    assert Text(extract(SAID.format("10<sup>−3</sup> m")).text_content).has("evening: 10−3 m")
+
+
+@pytest.mark.parametrize(
+    ("markup", "code"),
+    [
+        ('<div style="font-family:monospace">a = 1<br>b = 2</div>', "a = 1\nb = 2"),
+        ('<pre><span class="x">9</span>a = 1\n<span class="x">10</span>b = 2</pre>', "a = 1\nb = 2"),
+        ('<pre><span class="mi">1</span> oar\n<span class="mi">2</span> sails</pre>', "1 oar\n2 sails"),
+        ('<div class="css-1d8ad8q"><div>js</div><pre class="language-js">go()</pre></div>', "go()"),
+    ],
+)  # fmt: skip
+def test_a_listing_is_only_its_code(markup, code):
+    found = extract(markup)
+    assert [pre.text for pre in turbohtml.parse(found.content).select("pre")] == [code]
+    assert "\njs\n" not in found.text_content
+
+
+def test_a_chart_holds_only_shapes_and_text():
+    picture = turbohtml.parse(extract(CHART).content).select_one("img").attr("src")
+    drawing = base64.b64decode(picture.partition(",")[2]).decode()
+    assert "<text>May</text>" in drawing
+    assert "go()" not in drawing
+    assert "x.test" not in drawing
+
+
+def test_the_sanitizer_refuses_any_other_svg():
+    address = "data:image/svg+xml;base64," + base64.b64encode(CHART.encode()).decode()
+    assert "data:" not in sanitize(f'<img src="{address}">')
+
+
+def test_an_embedded_post_is_a_quotation():
+    post = '<div class="social-share-embed"><blockquote class="twitter-tweet"><p>Fog! <a href="/t">#ferry</a></p>— Keeper <a href="https://social.example/k/status/1">May 1</a></blockquote></div>'
+    quotation = turbohtml.parse(extract(post).content).select_one("blockquote")
+    assert "Fog!" in quotation.text
+    assert "Keeper" in quotation.text
+
+
+def test_a_gallery_does_not_repeat_every_size_of_every_picture():
+    sizes = ", ".join(f"/{width}.jpg {width}w" for width in range(200, 3000, 200))
+    content = extract(f'<p><img src="/200.jpg" srcset="{sizes}"></p>' * 50).content
+    pictures = turbohtml.parse(content).select("img")
+    assert pictures[0].attr("srcset").count(",") == 2
+    assert pictures[-1].attr("srcset") is None
+    assert pictures[-1].attr("src").endswith("/1600.jpg")
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        '<div class="post"><h1>Buses</h1>{}</div>',
+        '<div class="post"><h2><a href="/buses">Buses</a></h2>{}</div>',
+        '<section><div class="post"><h1>Buses</h1>{}</div></section>',
+    ],
+)
+def test_a_second_story_is_left_out(other):
+    own = f'<div class="post"><h1>Ferries</h1>{paragraphs("ferries")}</div>'
+    page = f"<title>Ferries</title><main>{own}{other.format(paragraphs('buses') * 2)}</main>"
+    text = readcrawl.extract(page, URL).text_content
+    assert "about ferries" in text
+    assert "about buses" not in text
+
+
+@pytest.mark.parametrize("layout", ["{author}{text}", "{text}{author}"])
+def test_each_post_of_a_thread_has_a_boundary_and_an_author(layout):
+    posts = {"ann": paragraphs("oars"), "bob": paragraphs("sails"), "cyd": "<p>Thanks!</p>"}
+    page = "<h1>Oars or sails?</h1>" + "".join(
+        '<div class="message">'
+        + layout.format(author=f'<div><a href="/u/{name}">{name}</a></div>', text=f'<div class="body">{text}</div>')
+        + "</div>"
+        for name, text in posts.items()
+    )  # fmt: skip
+    content = readcrawl.extract(page, "https://example.org/forum/1").content
+    assert content.startswith("<p><strong>ann</strong></p>")
+    assert "<hr><p><strong>bob</strong></p>" in content
+    assert content.endswith("<hr><p><strong>cyd</strong></p><p>Thanks!</p>")
+
+
+def test_a_product_keeps_its_own_price():
+    prices = '<div class="price">$179</div><div class="price">$9</div>'
+    page = f'<meta property="og:type" content="product"><h1>Oar</h1>{prices}<div>{paragraphs("oars")}</div>'
+    assert readcrawl.extract(page, URL).text_content.startswith("$179")
