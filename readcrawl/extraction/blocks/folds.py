@@ -44,8 +44,10 @@ class Folds:
         """Whether it is part of the story. If so, its teaser and its "Read more" are removed."""
         if self._examined > _MOST_FOLDS or len(hidden.text) < _SENTENCE:
             return False
+        if hidden.select_one("input, textarea, nav") or hidden.closest("nav"):
+            return False
         length = _prose_length(hidden)
-        if length < _SENTENCE or hidden.select_one("input, textarea, nav"):
+        if length < _SENTENCE:
             return False
         self._examined += 1
         controls = _controls_beside(hidden)

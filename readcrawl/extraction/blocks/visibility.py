@@ -31,6 +31,8 @@ _HIDING_STYLE = re.compile(
 # These hide only an element without children: on a container they are usually a fade-in or a
 # trick of layout.
 _HIDING_IF_LEAF = re.compile(r"(?<![\w-])(font-size|opacity)\s*:\s*0[a-z]*\s*(;|!|$)", re.I)
+# Most styles have none of these, and this is much faster than the two above.
+_MAY_HIDE = re.compile(r"none|hidden|collapse|-\d{4}|rect|size\s*:\s*0|opacity")
 _FADES_IN = re.compile("transform|transition|animation|filter")
 _DIALOG_ROLES = frozenset({"dialog", "alertdialog", "tooltip"})
 _PANEL_WORDS = re.compile(r"accordion|faq|answer|tab-?(pane|content)|spoiler|footnote", re.I)
@@ -86,7 +88,7 @@ def remove_unseen(document: Document, withholding: Withholding) -> None:
 
 
 def _hides(element: Element) -> bool:
-    if style := element.attr("style"):
+    if (style := element.attr("style")) and _MAY_HIDE.search(style.lower()):
         if _HIDING_STYLE.search(style):
             return True
         if _HIDING_IF_LEAF.search(style) and not _FADES_IN.search(style):

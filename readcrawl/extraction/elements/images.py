@@ -70,7 +70,7 @@ def image_html(image: Element, absolute: Callable[[str], str | None], *, srcset:
     source, lazy = _source(image)
     candidates = [
         (address.replace(" ", "%20"), descriptor)
-        for written, descriptor in _candidates(image)
+        for written, descriptor in _thinned(_candidates(image))
         if (address := absolute(written))
     ]
     address = source if source.startswith("data:") else source and absolute(source)
@@ -78,8 +78,7 @@ def image_html(image: Element, absolute: Callable[[str], str | None], *, srcset:
         address, lazy = min(candidates, key=_distance_from_preferred)[0], True
     if candidates and not srcset:
         # `src` may be a thumbnail, and now nothing would replace it.
-        address = min(candidates, key=_distance_from_preferred)[0]
-    candidates = _thinned(candidates) if srcset else []
+        address, candidates = min(candidates, key=_distance_from_preferred)[0], []
     width, height = _size(image, "width"), _size(image, "height")
     is_pixel = min(width or 99, height or 99) <= 2 or "0" in (
         image.attr("width"),

@@ -31,6 +31,9 @@ _UNSEEN = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff]"
 def write_inline(
     pieces: list[Piece], links: Links, allowance: Allowance, *, in_heading: bool
 ) -> tuple[str, str]:
+    if len(pieces) == 1 and isinstance(pieces[0], str):
+        plain = _collapsed(clean_text(pieces[0])).strip()
+        return escape(plain, quote=False), plain
     html: list[str] = []
     text: list[str] = []
     # For each open element: where its start tag is, its end tag, and where its text starts.

@@ -91,15 +91,17 @@ def _is_aside(block: Block, is_chosen: bool) -> bool:
 def find_comments(outline: Outline, post: list[bool]) -> list[bool]:
     """For each block, whether it is in the readers' comments under a post."""
     blocks = outline.blocks
+    discussion = [False] * len(blocks)
+    named = [b for b in outline.boxes if b.end - b.start > 2 and _is_named_discussion(b.names)]
+    if not named:
+        return discussion
     lengths = (
         len(b.text) * (keep and b.link_length * 2 < len(b.text))
         for b, keep in zip(blocks, post, strict=True)
     )
     prose = [0, *accumulate(lengths)]
-    discussion = [False] * len(blocks)
-    for box in outline.boxes:
-        is_below_post = prose[box.start] > _SHORTEST_POST and box.end - box.start > 2
-        if is_below_post and _is_named_discussion(box.names) and not _is_section(box, blocks):
+    for box in named:
+        if prose[box.start] > _SHORTEST_POST and not _is_section(box, blocks):
             discussion[box.start : box.end] = [True] * (box.end - box.start)
     return discussion
 

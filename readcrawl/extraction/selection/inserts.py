@@ -9,12 +9,13 @@ from turbohtml import Element
 from readcrawl.extraction.blocks.outline import HEADINGS, Block, Box, Outline
 from readcrawl.extraction.selection.kept_lengths import KeptLengths
 
-_PANEL = re.compile(r"accordion|callout|admonition|spoiler|collapsible|(?<![a-z])faq", re.I)
+_INSERT_TAGS = ("blockquote", "details")
+_PANEL = re.compile(r"accordion|callout|admonition|spoiler|collapsible|faq")
 _SHOP_TERMS = re.compile(r"shipping|delivery|returns|legal|disclaimer", re.I)
 _EMBEDDED_POST = re.compile(r"tweet|instagram|tiktok|bluesky|mastodon|reddit|post-media|fb-", re.I)
 _POST_ADDRESS = re.compile(r"/status(es)?/\d|/profile/[^/]+/post/|/@[\w.]+/(post/|video/|\d)")
 _CLOCK = re.compile(r"\b\d\d?[:.h]\d\d|\d ?\w+ ago\b")
-_LIVE = re.compile(r"(?<![a-z])(live|ticker|feed|update|timeline)", re.I)
+_LIVE = re.compile(r"live(?!r)|ticker|feed(?!b)|update|timeline")
 _AMOUNT = re.compile(r"[$£€¥₹] ?\d|\d ?([$£€¥₹円元]|kr|zł|USD|EUR|GBP|CHF)|(USD|EUR|CHF|Rs\.?) ?\d")
 _FORMER_PRICE = re.compile(r"(?<![a-z])(old|was|compare|rrp|msrp|strike\w*|sav(e|ings?))(?![a-z])")
 _PRICE_REACH = 25
@@ -23,32 +24,33 @@ _VERSE_REACH = 10
 
 def restore_inserts(outline: Outline, kept: list[bool], boilerplate: list[bool]) -> None:
     blocks = outline.blocks
+    first, last = kept.index(True), len(kept) - kept[::-1].index(True)
+    near = (box for box in outline.boxes if box.end > first and box.start < last + 3)
+    inserts = [box for box in near if box.tag in _INSERT_TAGS or _is_named_insert(box.names)]
+    if not inserts:
+        return
     lengths = KeptLengths(blocks, kept)
-    entries: dict[tuple[Box, str], list[Box]] = defaultdict(list)
-    for box in outline.boxes:
-        parent = box.parent
-        if parent is None or box.end < lengths.first - 30 or box.start > lengths.last + 30:
-            continue
+    live = set()
+    for box in inserts:
         if box.tag == "blockquote":
             if _is_embedded_post(box) and _is_in_story(box, lengths):
                 kept[box.start : box.end] = [bool(b.text) for b in blocks[box.start : box.end]]
-        elif _is_panel(box.tag, box.names):
-            if lengths.kept(box) < lengths.total(box) and _is_in_story(box, lengths):
-                _restore_panel(blocks, box, kept, boilerplate)
-        elif box.end - box.start > 1 and (_is_live(box.names) or _is_live(parent.names)):
-            entries[parent, box.tag].append(box)
+        elif box.tag != "details" and not _PANEL.search(box.names.lower()):
+            live |= {box, box.parent}
+        elif lengths.kept(box) < lengths.total(box) and _is_in_story(box, lengths):
+            _restore_panel(blocks, box, kept, boilerplate)
+    entries: dict[tuple[Box | None, str], list[Box]] = defaultdict(list)
+    for box in outline.boxes if live else ():
+        if box.parent in live and box.end - box.start > 1:
+            entries[box.parent, box.tag].append(box)
     for siblings in entries.values():
         _restore_entries(blocks, siblings, kept, boilerplate)
 
 
 @lru_cache(maxsize=16384)
-def _is_panel(tag: str, names: str) -> bool:
-    return tag == "details" or bool(_PANEL.search(names))
-
-
-@lru_cache(maxsize=16384)
-def _is_live(names: str) -> bool:
-    return bool(_LIVE.search(names))
+def _is_named_insert(names: str) -> bool:
+    names = names.lower()
+    return bool(_PANEL.search(names) or _LIVE.search(names))
 
 
 def _is_embedded_post(quotation: Box) -> bool:
@@ -86,6 +88,8 @@ def _restore_entries(
     blocks: list[Block], siblings: list[Box], kept: list[bool], boilerplate: list[bool]
 ) -> None:
     """The entries of a live blog each open with a time, and some are only a line long."""
+    if len(siblings) < 3:
+        return
     timed = [box for box in siblings if any(map(_is_time, blocks[box.start : box.end][:3]))]
     if len(timed) < 3 or sum(any(kept[box.start : box.end]) for box in timed) < 2:
         return

@@ -1,13 +1,14 @@
 """Long texts that compete with the story: a second story on its page, or a legal notice."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, compress
 
 from readcrawl.extraction.blocks.outline import HEADINGS, Block, Box, Kind, Outline
 
 _POST = re.compile(r"(?<![a-z])(post|story|article|h?entry)(?![a-z])", re.I)
 _NEXT_STORY = re.compile(r"(next|infinite|preloaded)[-_]?(article|story|post|scroll)", re.I)
-_LEGAL = re.compile(r"disclaimer|disclosure|legal|(fine|small)-?print|haftung", re.I)
+_LEGAL = re.compile(r"disclaimer|disclosure|legal|(fine|small)-?print|haftung")
 _WORD = re.compile(r"\w+")
 _SHORTEST_STORY = 150
 _SENTENCE = 40
@@ -16,16 +17,21 @@ _SENTENCE = 40
 def without_rivals(outline: Outline, chosen: list[bool], title: str | None) -> list[bool]:
     """If the selector chose nothing but a rival, the story's own paragraphs take its place."""
     blocks, chosen = outline.blocks, chosen.copy()
-    rivals = [*_other_stories(outline, title), *_legal_notices(outline, chosen)]
+    indexes = list(compress(range(len(blocks)), chosen))
+    if not indexes:
+        return chosen
+    rivals = [*_other_stories(outline, indexes, title), *_legal_notices(blocks, indexes)]
     for rival, _ in rivals:
         chosen[rival.start : rival.end] = [False] * (rival.end - rival.start)
-    if rivals and _length(blocks, chosen, range(len(blocks))) < _SHORTEST_STORY:
+    if rivals and _length(blocks, (at for at in indexes if chosen[at])) < _SHORTEST_STORY:
         for index in rivals[0][1]:
             chosen[index] = chosen[index] or _is_prose(blocks[index])
     return chosen
 
 
-def _other_stories(outline: Outline, title: str | None) -> Iterator[tuple[Box, range]]:
+def _other_stories(
+    outline: Outline, chosen: list[int], title: str | None
+) -> Iterator[tuple[Box, range]]:
     """Boxes built like the one around the headline, each with a headline of its own."""
     blocks = outline.blocks
     at = _headline(blocks, title)
@@ -35,7 +41,7 @@ def _other_stories(outline: Outline, title: str | None) -> Iterator[tuple[Box, r
     own = headline.parent
     while own and not (_is_post(own) and _holds_story(blocks, range(at, own.end))):
         own = own.parent
-    if own is None:
+    if own is None or (own.start <= chosen[0] and chosen[-1] < own.end):
         return
     for box in outline.boxes:
         if box.tag != own.tag or not (box.start >= own.end or box.end <= own.start):
@@ -56,12 +62,11 @@ def _other_stories(outline: Outline, title: str | None) -> Iterator[tuple[Box, r
 
 def _headline(blocks: list[Block], title: str | None) -> int | None:
     words = _WORD.findall((title or "").lower())
-    matches = [
-        index
-        for index, block in enumerate(blocks)
-        if block.box.tag in ("h1", "h2") and _WORD.findall(block.text.lower()) == words
-    ]
-    return min(matches, key=lambda index: blocks[index].box.tag, default=None)
+    for tag in ("h1", "h2"):
+        for index, block in enumerate(blocks):
+            if block.box.tag == tag and _WORD.findall(block.text.lower()) == words:
+                return index
+    return None
 
 
 def _is_post(box: Box) -> bool:
@@ -72,14 +77,10 @@ def _first_class(box: Box) -> list[str]:
     return re.sub(r"\d+", "", box.element.attr("class") or "").split()[:1]
 
 
-def _legal_notices(outline: Outline, chosen: list[bool]) -> Iterator[tuple[Box, range]]:
+def _legal_notices(blocks: list[Block], chosen: list[int]) -> Iterator[tuple[Box, range]]:
     """One that follows a story and outweighs it. A short one is left to the selector."""
-    blocks = outline.blocks
-    indexes = [index for index, keep in enumerate(chosen) if keep]
-    if not indexes:
-        return
-    box: Box | None = blocks[max(indexes, key=lambda index: len(blocks[index].text))].box
-    while box and not _LEGAL.search(box.names):
+    box: Box | None = blocks[max(chosen, key=lambda index: len(blocks[index].text))].box
+    while box and not _LEGAL.search(box.names.lower()):
         box = box.parent
     if box is None or box.parent is None:
         return
@@ -88,7 +89,9 @@ def _legal_notices(outline: Outline, chosen: list[bool]) -> Iterator[tuple[Box, 
     while outer.parent and outer.start == box.start:
         outer = outer.parent
     before = range(outer.start, box.start)
-    outweighs = _length(blocks, chosen, inside) * 5 > _length(blocks, chosen, indexes) * 2
+    outweighs = (
+        _length(blocks, (at for at in chosen if at in inside)) * 5 > _length(blocks, chosen) * 2
+    )
     has_headline = any(blocks[index].box.tag == "h1" for index in inside)
     if outweighs and not has_headline and _holds_story(blocks, before):
         yield box, before
@@ -96,7 +99,7 @@ def _legal_notices(outline: Outline, chosen: list[bool]) -> Iterator[tuple[Box, 
 
 def _holds_story(blocks: list[Block], indexes: range) -> bool:
     prose = (len(blocks[index].text) for index in indexes if _is_prose(blocks[index]))
-    return sum(prose) >= _SHORTEST_STORY
+    return any(length >= _SHORTEST_STORY for length in accumulate(prose))
 
 
 def _is_prose(block: Block) -> bool:
@@ -104,5 +107,5 @@ def _is_prose(block: Block) -> bool:
     return is_text and len(block.text) - 2 * block.link_length > _SENTENCE
 
 
-def _length(blocks: list[Block], chosen: list[bool], indexes: range | list[int]) -> int:
-    return sum(len(blocks[index].text) for index in indexes if chosen[index])
+def _length(blocks: list[Block], indexes: Iterable[int]) -> int:
+    return sum(len(blocks[index].text) for index in indexes)

@@ -67,9 +67,16 @@ def _is_other_script(text: str) -> bool:
 
 
 def _complete_lists(outline: Outline, kept: list[bool], boilerplate: list[bool]) -> None:
+    partly_kept = [
+        box
+        for box in outline.boxes
+        if box.tag in _WHOLE_OR_NOTHING and len(set(kept[box.start : box.end])) > 1
+    ]
+    if not partly_kept:
+        return
     lengths = KeptLengths(outline.blocks, kept)
-    for box in outline.boxes:
-        if box.tag in _WHOLE_OR_NOTHING and lengths.kept(box) * 2 > lengths.total(box):
+    for box in partly_kept:
+        if lengths.kept(box) * 2 > lengths.total(box):
             for index in range(box.start, box.end):
                 block = outline.blocks[index]
                 inner = block.box if block.box.tag != "p" else block.box.parent or block.box
