@@ -54,6 +54,8 @@ def find_headline(declarations: Declarations, site: SiteNames) -> Headline:
     titles = [it.text for it in trimmed if it.text not in site] or [it.text for it in trimmed]
     heading = _best_heading(declarations, titles, site)
     if heading and _is_confirmed(heading, declarations):
+        if entry := _entry_under(heading, declarations, site):
+            return entry
         return Headline(heading.text, heading.element, site_name)
     if repeated := _matching_subheading(declarations, declared + titles, site):
         return Headline(_heading_text(repeated), repeated, site_name)
@@ -64,6 +66,18 @@ def find_headline(declarations: Declarations, site: SiteNames) -> Headline:
     trusted = declared == [declarations.title] and heading.element.closest("article")
     text = heading.text if trusted or not titles or titles[0] in site else titles[0]
     return Headline(text, heading.element, site_name)
+
+
+def _entry_under(heading: _Heading, declarations: Declarations, site: SiteNames) -> Headline | None:
+    """On a diary the h1 names the site, and a subheading has the longer rest of the title."""
+    name, *rest = _DASH.split(declarations.title, maxsplit=1)
+    if name != heading.text or not rest or len(rest[0]) < 1.5 * len(name):
+        return None
+    entry = _matching_subheading(declarations, rest, site)
+    if entry is None or heading.element.closest("article, main"):
+        return None
+    # Right beside the h1, it is a subtitle.
+    return None if entry.parent is heading.element.parent else Headline(rest[0], entry, name)
 
 
 def _is_confirmed(heading: _Heading, declarations: Declarations) -> bool:
