@@ -92,6 +92,11 @@ def test_title(title, body, expected):
         ("www.social.example/ann", []),
         ("ann@valley.example", []),
         ("admin", []),
+        ("Email", []),
+        ("Folgen", []),
+        ("Quelle: Talbote", []),
+        ("Head of Sales, Northern Ports", []),
+        ("김하늘 기자", ["김하늘"]),
     ],
 )
 def test_names_in_a_credit(credit, names):
@@ -114,6 +119,9 @@ def test_names_in_a_credit(credit, names):
         ("<p>Photograph by Ann Lee</p>", None),
         ("<figure><figcaption>By Ann Lee</figcaption></figure>", None),
         ('<p class="byline">March 3, 2021</p>', None),
+        ('<p class="author"><button>Obserwuj</button></p>', None),
+        ('<p class="byline"><span class="category"><a>Sea Travel</a></span></p>', None),
+        ('<p class="byline">By valley-notebook.example</p>', None),
     ],
 )
 def test_visible_byline(markup, expected):
@@ -137,6 +145,38 @@ def test_a_visible_credit_completes_the_one_declared_account():
 
 def test_a_person_is_preferred_to_the_site_as_author():
     assert article("<p>By Ann Lee</p>", head=posting(author="Valley Notebook")).byline == "Ann Lee"
+
+
+@pytest.mark.parametrize(
+    ("name", "kind", "expected"),
+    [
+        ("Talbote", "Person", None),
+        ("Valley Times", "Person", None),
+        ("Fence Posts", "Organization", None),
+        ("Ann Lee", "Person", "Ann Lee"),
+    ],
+)
+def test_the_sites_name_is_a_byline_only_if_it_is_a_persons(name, kind, expected):
+    head = meta("og:site_name", name) + posting(author={"@type": kind, "name": name})
+    assert article(f"<p>By {name}</p>", head=head).byline == expected
+
+
+def test_a_credit_after_the_text():
+    found = article(after="<p>Written by <a>Ann Lee</a></p>", head=posting())
+    assert found.byline == "Ann Lee"
+
+
+@pytest.mark.parametrize(
+    ("title", "body", "path"),
+    [
+        ("Where everyone talks", "<h1>Logger stops at night</h1>", "/t/logger_stops_at_night"),
+        ("Where everyone talks", '<h1 class="post-title">Logger stops at night</h1>', "/t/1"),
+        ("Threads - Where everyone talks", "<main><h1>Logger stops at night</h1></main>", "/t/1"),
+    ],
+)
+def test_a_headline_wins_over_the_slogan_that_titles_every_page(title, body, path):
+    head = f"<title>{title}</title>{meta('og:title', title)}"
+    assert read(head, body, url=f"https://threads.example{path}").title == "Logger stops at night"
 
 
 def test_scholarly_names_are_put_in_reading_order():

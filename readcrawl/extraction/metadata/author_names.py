@@ -20,6 +20,15 @@ CREDIT = (
     rf"|{_NOUN}(?: ?[:：/／]|$)|(?:about|meet) the authors?\b:?|بقلم:?|מאת:?"
 )
 
+# The buttons and labels that stand beside a name.
+_LABEL = (
+    r"e-?mail|mail|contact|print|save|following|website|twitter|facebook|linkedin|instagram"
+    r"|(?:learn|show|see) more|spotlight|sources?|photos?|credits?|user ?name|folgen|teilen"
+    r"|quellen?|kontakt|drucken|merken|fotos?|bild|mehr|suivre|partager|seguir|compartir|fuente"
+    r"|compartilhar|fonte"
+    r"|segui|condividi|volgen|delen|bron|følg|följ|kilde|källa|źródło|kaynak|источник|来源"
+)
+
 _MAX_CREDIT_LENGTH = 400
 _MAX_NAME_LENGTH = 70
 _MAX_NAME_WORDS = 6
@@ -29,21 +38,30 @@ _END_OF_NAMES = re.compile(
     r" ?[|•·(\[—–»（] ?| [-/] |: | @|,? (?:on|in|at|am|is)\b(?![-'’])|,? (?:le|el|em|il)(?= \d|$)"
     r"|,? (?i:updated|published|posted|last updated|reviewed|edited|follow)\b|,? \d"
 )
+_TRAILING_ROLE = re.compile(r" (?:기자|특파원|記者|记者)(?=,|$)")
 _LIST_MARK = re.compile(r" ?[,;、，] ?(?:and |& )?")
 _CONJUNCTION = re.compile(r" (?:and|&|und|et|y|e|en|и|with) ", re.I)
 _NOT_A_NAME = re.compile(
     r"https?:|www\.|\S@\S|[{}<>=?!%$©*]|^[\W\d]*$|^(?:admin\w*|webmaster|root|user|unknown"
     r"|anonym\w*|anónimo|null|none|undefined|n/a|default|guest|editor|staff|name|super user|about"
     r"|home|share|follow|more|bio|and|on|in|at|the|publisher|updated|date|datum|sponsored|team|via"
-    rf"|{_VERB}|{_PREPOSITION}|{_NOUN}|(?:mon|tues|wednes|thurs|fri|satur|sun)day)$"
+    rf"|{_LABEL}|{_VERB}|{_PREPOSITION}|{_NOUN}|(?:mon|tues|wednes|thurs|fri|satur|sun)day)$"
     r"|\b(?:view|read|posts|articles|profile|comments?|sign (?:in|up)|log ?in|subscribe"
-    r"|register|our|this)\b|^more ",
+    r"|register|our|this|policy)\b|^more | images$",
     re.I,
 )
 _ROLE = re.compile(
     r"\b(?:editor|writer|reporter|correspondent|director|manager|founder|ceo|cto|president|head of"
     r"|contributor|specialist|analyst|engineer|professor|columnist|officer|lead|expert|senior|coach"
     r"|consultant|strategist|producer|attorney|redakteur(?:in)?|journalist\w*|author|university)\b",
+    re.I,
+)
+_BODY = re.compile(
+    r"^(?:the|le|la|el|il|der|die|das|your|my|top|best)\b|\b(?:news\w*|times|post|daily|weekly|press"
+    r"|journal|magazine?|herald|gazette|tribune|review|report|today|online|media|radio|tv|blog|net"
+    r"|digital|sports?|tech|zeitung|nachrichten|group|company|inc|ltd|team|official|global|care"
+    r"|clinic|health|services?|solutions|marketing|data|studios?|labs?|school|college|university"
+    r"|institute|cent(?:er|re)|association|foundation|society|shop|store|travel)\b|\wtion$",
     re.I,
 )
 _QUALIFICATION = re.compile(r"(?:[A-Z][a-z]?\.?){2,5}(?<![a-z])[-®\dA-Z ]{0,8}|[BM]Sc")
@@ -60,11 +78,14 @@ def names_in(credit: str) -> list[str]:
     """The names in a credit, without its "by", roles, qualifications or date."""
     if len(credit) > _MAX_CREDIT_LENGTH or "://" in credit or credit.startswith("/"):
         return []
-    text = _LEADING_CREDIT.sub("", credit)
+    text = _TRAILING_ROLE.sub("", _LEADING_CREDIT.sub("", credit))
     if written := next(find_dates(text, "en-US"), None):
         text = text[: written.start]
+    parts = _split(_END_OF_NAMES.split(text, 1)[0])
+    if parts and parts[0].lower().startswith("head of "):
+        return []
     names: list[str] = []
-    for part in _split(_END_OF_NAMES.split(text, 1)[0]):
+    for part in parts:
         if names and _SUFFIX.fullmatch(part):
             names[-1] += f" {part}"
         elif names and _QUALIFICATION.fullmatch(part):
@@ -82,6 +103,13 @@ def is_capitalized(name: str) -> bool:
     parts = name.split()
     small = [part for part in parts if part[0].islower()]
     return not parts[-1][0].islower() and all(it in _PARTICLES or not it.islower() for it in small)
+
+
+def is_personal(name: str) -> bool:
+    """Whether it is written as a person's full name is, and not as a firm's or a paper's."""
+    parts = name.split()
+    is_plain = all(part[0].isalpha() and not (len(part) > 2 and part.isupper()) for part in parts)
+    return 2 <= len(parts) <= 3 and is_plain and is_capitalized(name) and not _BODY.search(name)
 
 
 def is_role(text: str) -> bool:

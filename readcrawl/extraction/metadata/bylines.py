@@ -6,10 +6,16 @@ from itertools import islice
 
 from turbohtml import Element
 
-from readcrawl.extraction.metadata.author_names import CREDIT, is_capitalized, is_role, names_in
+from readcrawl.extraction.metadata.author_names import (
+    CREDIT,
+    is_capitalized,
+    is_personal,
+    is_role,
+    names_in,
+)
 from readcrawl.extraction.metadata.declarations import Declarations
 from readcrawl.extraction.metadata.lines import Line, read_lines
-from readcrawl.extraction.metadata.linked_data import Thing
+from readcrawl.extraction.metadata.linked_data import Thing, types_of
 from readcrawl.extraction.metadata.months import MONTHS
 from readcrawl.extraction.metadata.site_names import SiteNames
 from readcrawl.extraction.metadata.surroundings import Surroundings, class_and_id
@@ -25,7 +31,7 @@ _MARKUP = (
     "[class*=uthor]",
     "a[rel~=author]",
     "[class*=yline]",
-    "a.username",
+    "a[class*=username]",
     "span.username",
     "span.autor",
 )
@@ -38,6 +44,7 @@ _PROFILE_LINK = re.compile(
     r"/(?:authors?|autor(?:en|es|e)?|auteurs?|writers?|contributors?|by|u|users?|members?|profile)"
     r"(?:/(?!log|sign|regist|new)[^/]|\.php\?)"
 )
+_WRITTEN_BY = "Written by"
 _INVERTED = re.compile(r"[^ ,]+, [^,]+$")
 _OPEN_LIST = re.compile(r"(?:[,&]|\b(?:and|und|et|y|e))$")
 _CONTINUED_LIST = re.compile(r"[,&]|(?:and|und|et|y|e)(?: |$)")
@@ -46,9 +53,27 @@ _CONTINUED_LIST = re.compile(r"[,&]|(?:and|und|et|y|e)(?: |$)")
 def find_byline(
     declarations: Declarations, surroundings: Surroundings, site: SiteNames
 ) -> str | None:
-    names = next(filter(None, _candidates(declarations, surroundings, site)), [])
+    candidates = _candidates(declarations, surroundings, site)
+    authors = ([it for it in names if _is_author(it, declarations, site)] for names in candidates)
+    names = next(filter(None, authors), [])
     distinct = {comparison_key(name): name for name in names}
     return ", ".join(islice(distinct.values(), _MAX_NAMES)) or None
+
+
+def _is_author(name: str, declarations: Declarations, site: SiteNames) -> bool:
+    """The site's own name is no byline, unless the site is named after the person who writes it."""
+    if name not in site:
+        return True
+    linked = declarations.linked
+    is_news = not linked.types.isdisjoint(("newsarticle", "newsmediaorganization"))
+    kinds = {
+        kind
+        for work in linked.works[:1]
+        for author in linked.resolved(work, "author")
+        if isinstance(author, dict)
+        for kind in types_of(author)
+    }
+    return is_personal(name) and ("person" in kinds or not (kinds or is_news))
 
 
 def _candidates(
@@ -76,8 +101,11 @@ def _candidates(
     yield apart_from_site(_linked_names(declarations, declarations.linked.pages))
     # Outside articles, the author meta tag often names the site's owner.
     yield [name for name in in_meta if not site.resembles(name)]
-    # An article may name the site itself as its author.
+    # A personal site may declare its owner, whose name it shares.
     yield linked
+    yield _meta_names(declarations, _ARTICLE_AUTHOR_META)
+    if declarations.is_article or declarations.meta("og:type") == "article":
+        yield _closing_names(surroundings)
 
 
 def _is_fuller_credit(shown: list[str], declared: list[str]) -> bool:
@@ -164,10 +192,29 @@ def _element_names(element: Element) -> list[str]:
     for line in islice(read_lines(islice(element.descendants, _MAX_MARKED_NODES)), 4):
         for piece, holder in enumerate(line.holders[:6]):
             outside = named and holder != named and named not in islice(holder.ancestors, 4)
-            if outside or holder.tag == "time" or _NOT_NAME_CLASS.search(class_and_id(holder)):
+            if outside or _is_other_detail(holder, element):
                 continue
             names = names_in(_list_from(line, piece))
             if names and _is_bare_name(names[0]) and not _opens_phrase(names[0], line, piece):
+                return names
+    return []
+
+
+def _is_other_detail(holder: Element, credit: Element) -> bool:
+    """Whether text inside a credit is a date, a role, a section or a control."""
+    if holder.closest("time, button, label") or _NOT_NAME_CLASS.search(class_and_id(holder)):
+        return True
+    box = holder.parent
+    return isinstance(box, Element) and holder != credit and "categor" in class_and_id(box)
+
+
+def _closing_names(surroundings: Surroundings) -> list[str]:
+    """A "Written by" line that is too far from the headline to be found from there."""
+    for holder in surroundings.opening_with(_WRITTEN_BY):
+        line = next(read_lines(islice(holder.descendants, _MAX_MARKED_NODES)), None)
+        if line and line.text.startswith(f"{_WRITTEN_BY} "):
+            names = names_in(_list_from(line, *line.locate(len(_WRITTEN_BY) + 1)))
+            if names and all(map(is_personal, names)):
                 return names
     return []
 

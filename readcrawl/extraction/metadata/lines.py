@@ -10,7 +10,15 @@ from readcrawl.extraction.metadata.text import INLINE_TAGS, NON_TEXT_TAGS, colla
 _PROSE_LENGTH = 160
 _MAX_PIECE_LENGTH = 400
 _MAX_INLINE_DEPTH = 20
-_SKIPPED_TAGS = NON_TEXT_TAGS | {"nav", "figcaption", "blockquote", "pre", "option", "title"}
+_SKIPPED_TAGS = NON_TEXT_TAGS | {
+    "nav",
+    "figcaption",
+    "blockquote",
+    "pre",
+    "option",
+    "title",
+    "text",
+}
 
 
 @dataclass(slots=True)

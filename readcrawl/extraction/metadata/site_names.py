@@ -5,7 +5,7 @@ import re
 from readcrawl.extraction.metadata.text import comparison_key
 
 SEPARATOR = re.compile(
-    r"( [-–—·•»«›>/~]{1,2} | ?\|+ ?|｜| ?:: | : |: |(?<=[\u3000-\u9fff\uff01-\uff1f])[-_])"
+    r"( [-–—·•»«›>/~]{1,2} | ?\|+ ?|[｜ㅣ]| ?:: | : |: |(?<=[\u3000-\u9fff\uff01-\uff1f])[-_])"
 )
 
 _MAX_NAME_WORDS = 5
@@ -16,7 +16,8 @@ class SiteNames:
     def __init__(self, declared: list[str], host: str) -> None:
         labels = [comparison_key(label) for label in host.split(".")]
         parts = [part for name in declared for part in (name, SEPARATOR.split(name)[0])]
-        self._keys = {*map(comparison_key, parts), *labels[:-1][-2:], "".join(labels)} - {""}
+        domains = ("".join(labels), "".join(labels[-2:]))
+        self._keys = {*map(comparison_key, parts), *labels[:-1][-2:], *domains} - {""}
 
     def __contains__(self, text: str) -> bool:
         key = comparison_key(text)

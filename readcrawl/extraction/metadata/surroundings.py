@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from functools import cached_property
 from itertools import islice
 
-from turbohtml import Document, Element, Node
+from turbohtml import Document, Element, Node, Text
 
 from readcrawl.extraction.metadata.lines import Line, read_lines
 from readcrawl.extraction.metadata.text import short_text
@@ -17,6 +17,7 @@ _CLOSE_LINES = 8
 _MAX_NODES_BEFORE = 60
 _MAX_LINES_BEFORE = 4
 _MAX_MARKED = 20
+_MAX_NODES_SEARCHED = 4000
 _TEASER_DEPTH = 4
 _TEASER_ELEMENTS = 50
 _HEADINGS = ("h1", "h2", "h3", "h4", "h5")
@@ -73,6 +74,16 @@ class Surroundings:
             wraps_article = element in self._distances or element.tag in ("html", "body")
             if not wraps_article and not self.is_aside(element):
                 yield element
+
+    def opening_with(self, words: str) -> Iterator[Element]:
+        """The article's elements that have a text node that starts with `words`."""
+        root = self.headline and self.headline.closest("main, body")
+        if root is None or words not in root.text:
+            return
+        for node in islice(root.descendants, _MAX_NODES_SEARCHED):
+            opens = type(node) is Text and node.data.lstrip().startswith(words)
+            if opens and isinstance(holder := node.parent, Element) and not self.is_aside(holder):
+                yield holder
 
     def is_aside(self, element: Element) -> bool:
         """Whether the element is in a comment, a teaser for another page or other boilerplate."""

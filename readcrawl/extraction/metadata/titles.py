@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from itertools import islice
+from urllib.parse import unquote
 
 from turbohtml import Element
 
@@ -22,6 +23,11 @@ MAX_TITLE_LENGTH = 300
 _MAX_HEADINGS = 12
 _MAX_SUBHEADINGS = 20
 _GOOD_AGREEMENT = 0.3
+_SLUG_AGREEMENT = 0.7
+_LONGEST_HEADLINE = 200
+_HEADLINE_MARK = re.compile(
+    r"(?:post|entry|article|topic|thread|story)[-_]*title|^ *headline$", re.I
+)
 _BAR = re.compile(r"[|｜]|::| [·•»«›] ")
 _DASH = re.compile(r" [-–—] ")
 _BOILERPLATE = "nav, footer, aside, dialog, [role=dialog], [class*=modal], [class*=cookie]"
@@ -63,7 +69,8 @@ def find_headline(declarations: Declarations, site: SiteNames) -> Headline:
         return Headline(titles[0] if titles else "", None, site_name)
     # A heading that matches no title is usually a slogan. It is trusted inside an <article> if
     # the page declares only <title>, which may be just the site's name.
-    trusted = declared == [declarations.title] and heading.element.closest("article")
+    is_alone = declared == [declarations.title] and heading.element.closest("article")
+    trusted = is_alone or _names_the_page(heading, declarations, site)
     text = heading.text if trusted or not titles or titles[0] in site else titles[0]
     return Headline(text, heading.element, site_name)
 
@@ -83,7 +90,26 @@ def _entry_under(heading: _Heading, declarations: Declarations, site: SiteNames)
 def _is_confirmed(heading: _Heading, declarations: Declarations) -> bool:
     if declarations.is_home and not declarations.is_article:
         return heading.agreement == 1
+    # Some sites set the standfirst as their h1.
+    if len(heading.text) > _LONGEST_HEADLINE:
+        return heading.agreement > 2 * _GOOD_AGREEMENT
     return heading.agreement >= _GOOD_AGREEMENT
+
+
+def _names_the_page(heading: _Heading, declarations: Declarations, site: SiteNames) -> bool:
+    """Whether an h1 is the headline on a site that gives all its pages one title."""
+    if declarations.is_home:
+        return False
+    own = set(words(heading.text))
+    in_address = set(words(unquote(declarations.path).replace("_", " ")))
+    if len(own) > 2 and len(own & in_address) >= _SLUG_AGREEMENT * len(own):
+        return True
+    marks = " ".join(heading.element.attr(name) or "" for name in ("class", "id", "itemprop"))
+    if _HEADLINE_MARK.search(marks):
+        return True
+    opens_with_site = SEPARATOR.split(declarations.title)[0] in site
+    is_unrelated = in_address.isdisjoint(it for it in words(declarations.title) if len(it) > 3)
+    return opens_with_site and is_unrelated and bool(heading.element.closest("main, article"))
 
 
 def _declared_titles(declarations: Declarations) -> list[str]:
