@@ -10,6 +10,7 @@ PARKED = "a parked domain"
 PLACEHOLDER = "a server's placeholder page"
 BOT = "a bot check"
 DENIED = "an 'access denied' page"
+OUTAGE = "an error or maintenance notice"
 CONSENT = "a consent wall"
 WALL = "a login or subscription wall"
 
@@ -120,6 +121,17 @@ JUNK = [
     ),
     (WALL, "Log in", "Email\n\nPassword\n\nForgotten your password?\n\nCreate an account"),
     (WALL, "Le bac en retard", "Cet article est réservé aux abonnés. Déjà abonné ? Se connecter"),
+    (DENIED, "Hello", "Orders from outside the islands are closed, so this site is too. Sorry."),
+    (
+        DENIED,
+        "Notice",
+        "Dear customer, the address is restricted under the harbour bylaws and law.",
+    ),
+    (DENIED, "Uyarı", "Bu siteye erişim engellenmiştir. Lütfen daha sonra deneyin."),
+    (BOT, "Verifying", "Your browser is solving a proof of work. Please keep JavaScript on."),
+    (OUTAGE, "Valley Notebook", "We are updating the shop and will be back at noon. Sorry!"),
+    (OUTAGE, "Oops", "Something went wrong with your request. Try again.\n\nTrace ID: 81f0"),
+    (OUTAGE, "Talbote", "Unsere Seite ist wegen Wartung geschlossen. Bitte später versuchen."),
     (WALL, "El ferri", "Suscríbete para seguir leyendo. Acceso ilimitado por un euro al mes."),
 ]
 
@@ -169,6 +181,10 @@ ARTICLES = [
     ("The ferry", f"This article is for subscribers.\n\n{STORY}"),
     ("The ferry", f"We use cookies. Accept all\n\n{STORY}"),
     ("A short note", "The swifts are back.\n\nLog in to leave a comment. Subscribe for more."),
+    ("Ferry site down", "The ferry's website was unavailable on Monday. We apologise, it said."),
+    ("Court blocks site", "Access to the betting site was blocked under a new law on Monday."),
+    ("Boat maintenance", "Your engine needs a service each spring. Contact a yard soon."),
+    ("Sorry", f"This site was offline for a week, and we apologise.\n\n{STORY}"),
     ("A name fetches a fortune", f"The domain is for sale again, a broker said.\n\n{STORY}"),
 ]  # fmt: skip
 
@@ -191,6 +207,21 @@ def test_a_notice_that_extraction_passed_over_still_counts():
 def test_a_consent_wall_may_ask_through_its_buttons_alone():
     text = f"We use cookies for the purposes set out here.\n\n{PURPOSES}"
     assert reason("Valley Notebook", text, "<button>I agree</button>") == CONSENT
+
+
+def test_a_dated_post_about_an_outage_is_an_article():
+    text = "Our site was offline for an hour today. We are sorry for the trouble."
+    assert reason("Today", text) == OUTAGE
+    assert reason("Today", text, "<article><time>4 March 2021</time></article>") is None
+
+
+def test_a_pitch_around_a_button_is_a_gate_but_a_prompt_beside_a_story_is_not():
+    invitation = "<h2>Join for free to see every sailing</h2>"
+    pitch = "Timetables for ninety harbours, with the tides and the weather for each crossing."
+    button = '<a href="/join">Join now</a>'
+    assert reason("North quay", pitch, f"<div>{invitation}<p>{pitch}</p>{button}</div>") == WALL
+    assert reason("North quay", pitch, f"<div>{invitation}{button}</div>") is None
+    assert reason("North quay", pitch, f"<div>{invitation}<p>{pitch}</p></div>") is None
 
 
 def test_an_empty_page_is_left_to_the_length_check():

@@ -9,6 +9,7 @@ from itertools import islice
 
 from turbohtml import Document, Element, Text
 
+from readcrawl.extraction.junk.gates import is_gate
 from readcrawl.extraction.junk.notices import (
     CONSENT,
     DENIED,
@@ -20,11 +21,19 @@ from readcrawl.extraction.junk.notices import (
     Notice,
     any_of,
 )
+from readcrawl.extraction.junk.shape import reason_by_shape
+from readcrawl.extraction.junk.wording import (
+    MAX_HEADING_LENGTH,
+    PERSONAL,
+    SAMPLE_LENGTH,
+    SENTENCE_END,
+    normalized,
+    own_text,
+    unquoted,
+)
 from readcrawl.model import weighted_length
 
 _OPENING_LENGTH = 400
-_SAMPLE_LENGTH = 6000
-_MAX_HEADING_LENGTH = 200
 _MAX_HEADING_ONLY_LENGTH = 700
 # Lengths of off-topic text: a label, the most that a notice holds, and a paragraph of a story.
 _LABEL_LENGTH = 45
@@ -39,7 +48,6 @@ _COURTESY = any_of(r"""
     veuillez|désolé|erreur|naviga|navega|por favor|lo sentimos|desculp|p[aá]gina|siti?o|stron|sayfa
     пожалуйста|страниц|сайт|браузер|请|抱歉|[页頁]面|浏览器|ください|ページ|ブラウザ|페이지|الصفحة
 """)
-_PERSONAL = re.compile(r"\b(?:i|my|ich|meine?|je|j'ai|я)\b")
 _EXPLAINING = any_of(r"""
     how to|what is|what does|indicates|means\b|status code|for example|developers|tutorial
     this guide
@@ -63,17 +71,15 @@ _CONSENT_CHOICE = any_of(r"""
     ablehn|acept|aceit|accett|rechaz|refuser|akkoord|akcept|zgadzam|приня|соглас|同意|接受|동의
     kabul
 """)
-_QUOTATION = re.compile(r"[\"“„«「][^\"“”»」\n]{0,200}[\"“”»」]")
 _TITLE_PARTS = re.compile(r" [-–—·•»] |[|｜]")
-_SENTENCE_END = re.compile(r"(?<=[.!?]) |[\n。！？]")
 _WORD = re.compile(r"\w+")
 
 
 def junk_reason(document: Document, title: str | None, text: str) -> str | None:
     """What the page is, such as "a bot check", or None for anything that may be an article."""
     heading = document.select_one("h1")
-    titles = [_normalized(it) for it in (title, _own_text(heading)) if it]
-    whole_titles = {*titles, _normalized(_own_text(document.select_one("title")))}
+    titles = [normalized(it) for it in (title, own_text(heading)) if it]
+    whole_titles = {*titles, normalized(own_text(document.select_one("title")))}
     parts = {_words_only(part) for it in whole_titles for part in _TITLE_PARTS.split(it)}
     opening = _opening(text)
     for kind in NOTICES:
@@ -85,7 +91,13 @@ def junk_reason(document: Document, title: str | None, text: str) -> str | None:
             )
         if found and (kind is not CONSENT or _asks_consent(document, titles, text)):
             return kind.reason
-    return None
+    if is_gate(document, text):
+        reason: str | None = WALL.reason
+    else:
+        reason = reason_by_shape(document, sorted(whole_titles), text)
+    if reason is None or _explains(text) or any(map(_ABOUT_HEADING.search, titles)):
+        return None
+    return reason
 
 
 def is_script_shell(text: str) -> bool:
@@ -96,7 +108,7 @@ def is_script_shell(text: str) -> bool:
         return (
             not _explains(text) and _off_topic_length(SCRIPT_SHELL, text) < _ASIDE_LENGTH * 3 // 4
         )
-    sentences = [_words_only(it) for it in _SENTENCE_END.split(_normalized(text))]
+    sentences = [_words_only(it) for it in SENTENCE_END.split(normalized(text))]
     waits = any(len(it) < _LABEL_LENGTH and SCRIPT_SHELL.heading.fullmatch(it) for it in sentences)
     return waits and not _off_topic_length(SCRIPT_SHELL, text)
 
@@ -116,9 +128,9 @@ def _is_headed_notice(kind: Notice, opening: str, text: str) -> bool:
     if kind is WALL and len(text) > kind.max_length:
         return False
     # The title "Page not found" is enough, unless the text is in the first person.
-    is_plain_404 = kind is NOT_FOUND and not _PERSONAL.search(opening)
+    is_plain_404 = kind is NOT_FOUND and not PERSONAL.search(opening)
     if is_plain_404 or kind.message.search(opening):
-        blocks = text[:_SAMPLE_LENGTH].split("\n\n")
+        blocks = text[:SAMPLE_LENGTH].split("\n\n")
         story = sum(size for it in blocks if (size := _off_topic_length(kind, it)) > _ASIDE_LENGTH)
         return story < _PARAGRAPH_LENGTH
     return (
@@ -135,7 +147,7 @@ def _is_unheaded_notice(kind: Notice, opening: str, titles: list[str], text: str
     # A wall keeps the headline of the article it hides, whatever that is about.
     if kind not in (CONSENT, WALL) and any(map(_ABOUT_HEADING.search, titles)):
         return False
-    allowance = min(len(text), _SAMPLE_LENGTH) // 6
+    allowance = min(len(text), SAMPLE_LENGTH) // 6
     return _off_topic_length(kind, text) < max(_ASIDE_LENGTH, allowance)
 
 
@@ -143,41 +155,33 @@ def _asks_consent(document: Document, titles: list[str], text: str) -> bool:
     """Tells a consent wall, which asks to accept or reject, from a page with a cookie policy."""
     if any(map(_POLICY_HEADING.search, titles)):
         return False
-    buttons = [_own_text(button) for button in document.select("button")[:20]]
-    return any(_CONSENT_CHOICE.search(_normalized(it)) for it in (text, *buttons))
+    buttons = [own_text(button) for button in document.select("button")[:20]]
+    return any(_CONSENT_CHOICE.search(normalized(it)) for it in (text, *buttons))
 
 
 def _off_topic_length(kind: Notice, text: str, shortest: int = _LABEL_LENGTH) -> int:
     """How much of the text is in sentences on some other subject."""
     return sum(
         length
-        for sentence in _SENTENCE_END.split(_normalized(text))
+        for sentence in SENTENCE_END.split(normalized(text))
         if (length := weighted_length(sentence)) >= shortest
         and (
-            _PERSONAL.search(sentence)
+            PERSONAL.search(sentence)
             or not any(it.search(sentence) for it in (kind.subject, _COURTESY, kind.message))
         )
     )
 
 
 def _explains(text: str) -> bool:
-    return len(set(_EXPLAINING.findall(_normalized(text)))) > 1
+    return len(set(_EXPLAINING.findall(normalized(text)))) > 1
 
 
 def _opening(text: str) -> str:
-    return _QUOTATION.sub("…", _normalized(text[:_OPENING_LENGTH]))
-
-
-def _normalized(text: str) -> str:
-    return text[:_SAMPLE_LENGTH].lower().replace("’", "'").replace("\xa0", " ")
+    return unquoted(text[:_OPENING_LENGTH])
 
 
 def _words_only(text: str) -> str:
-    return " ".join(_WORD.findall(text[:_MAX_HEADING_LENGTH]))
-
-
-def _own_text(element: Element | None) -> str:
-    return " ".join(element.text[:_MAX_HEADING_LENGTH].split()) if element else ""
+    return " ".join(_WORD.findall(text[:MAX_HEADING_LENGTH]))
 
 
 def _text_after(heading: Element | None) -> str:
@@ -185,4 +189,4 @@ def _text_after(heading: Element | None) -> str:
     if heading is None:
         return ""
     pieces = (node.data[:300] for node in islice(heading.following, 40) if isinstance(node, Text))
-    return " ".join(f"{_own_text(heading)} {' '.join(pieces)}".split())
+    return " ".join(f"{own_text(heading)} {' '.join(pieces)}".split())

@@ -130,7 +130,7 @@ _PLACEHOLDER = Notice(
     """),
 )
 
-_BOT_CHECK = Notice(
+BOT_CHECK = Notice(
     "a bot check",
     2000,
     heading=any_of(r"""
@@ -323,4 +323,4 @@ SCRIPT_SHELL = Notice(
     """),
 )
 
-NOTICES = (_BOT_CHECK, DENIED, NOT_FOUND, _PARKED, _PLACEHOLDER, CONSENT, WALL)
+NOTICES = (BOT_CHECK, DENIED, NOT_FOUND, _PARKED, _PLACEHOLDER, CONSENT, WALL)
