@@ -81,11 +81,10 @@ def names_in(credit: str) -> list[str]:
     text = _TRAILING_ROLE.sub("", _LEADING_CREDIT.sub("", credit))
     if written := next(find_dates(text, "en-US"), None):
         text = text[: written.start]
-    parts = _split(_END_OF_NAMES.split(text, 1)[0])
-    if parts and parts[0].lower().startswith("head of "):
-        return []
     names: list[str] = []
-    for part in parts:
+    for part in _split(_END_OF_NAMES.split(text, 1)[0]):
+        if part.lower().startswith("head of "):
+            break
         if names and _SUFFIX.fullmatch(part):
             names[-1] += f" {part}"
         elif names and _QUALIFICATION.fullmatch(part):
