@@ -20,9 +20,20 @@ class Job:
 
 
 @dataclass(frozen=True, slots=True)
+class JoinJob:
+    """The pages of one article, in order."""
+
+    pages: tuple[Article, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Result:
     value: Article | Source | Failure
     # Weighted length of the text, also when it was too short or junk.
     length: int = 0
     # The page is short, or a shell that scripts fill in.
     wants_browser: bool = False
+    # What its pager says. See completeness/pager.py.
+    next_page: str | None = None
+    has_previous_page: bool = False
+    is_pager_explicit: bool = False

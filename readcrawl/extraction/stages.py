@@ -2,7 +2,7 @@
 
 import re
 import textwrap
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import unescape
 from itertools import compress
 
@@ -14,6 +14,9 @@ from readcrawl.extraction.blocks.parsing import base_url, parse
 from readcrawl.extraction.blocks.visibility import remove_unseen
 from readcrawl.extraction.blocks.walk import outline_of
 from readcrawl.extraction.blocks.withholding import Withholding
+from readcrawl.extraction.completeness.listings import lists_other_things
+from readcrawl.extraction.completeness.pager import Pager, find_pager
+from readcrawl.extraction.completeness.paywall import is_teaser
 from readcrawl.extraction.elements.charts import charts_to_pictures
 from readcrawl.extraction.elements.code import mark_listings
 from readcrawl.extraction.elements.embeds import fill_embeds
@@ -32,7 +35,7 @@ from readcrawl.extraction.selection.posts import open_posts
 from readcrawl.extraction.selection.rivals import without_rivals
 from readcrawl.extraction.selection.rules import apply_rules
 from readcrawl.extraction.selection.scorer import Scorer
-from readcrawl.model import Article, PageTooLarge
+from readcrawl.model import MISSING_PAGES, PAYWALL, Article, PageTooLarge
 
 _EXCERPT_LENGTH = 300
 _PICTURE = re.compile(r'<(?:p|figure)>(?:<a [^>]*>)?<img src="(http[^"]+)"')
@@ -46,6 +49,7 @@ class Extraction:
     choice: Choice
     header: set[int]
     kept: list[bool]
+    pager: Pager
 
 
 def run_stages(
@@ -65,6 +69,9 @@ def run_stages(
         outline = visible_outline(document)
         choice = choose(outline, metadata, extractor, scorer)
         kept, header = _kept_blocks(outline, choice.chosen, metadata, url)
+        pager = find_pager(document, outline, kept, url, base, metadata.canonical_url)
+        for index in pager.blocks:
+            kept[index] = False
         content, text = write_article(outline, kept, url, base, len(html))
     except RecursionError:
         raise PageTooLarge("the page is nested too deeply") from None
@@ -84,7 +91,19 @@ def run_stages(
         image=metadata.image or _first_picture(content),
         markdown=to_markdown(content) if markdown else None,
     )
-    return Extraction(article, document, outline, choice, header, kept)
+    if partial := _why_partial(article, outline, kept, metadata, pager):
+        article = replace(article, partial=partial)
+    return Extraction(article, document, outline, choice, header, kept, pager)
+
+
+def _why_partial(
+    article: Article, outline: Outline, kept: list[bool], metadata: Metadata, pager: Pager
+) -> str | None:
+    if is_teaser(outline, kept, article.text_content, metadata, is_paged=pager.has_others):
+        return PAYWALL
+    if pager.has_others and not lists_other_things(outline, kept, metadata, article, pager):
+        return MISSING_PAGES
+    return None
 
 
 def _kept_blocks(

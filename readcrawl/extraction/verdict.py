@@ -30,7 +30,15 @@ def judge(job: Job) -> Result:
         return Result(too_short if short else shell, length, wants_browser=True)
     if reason := junk_reason(extraction.document, article.title, article.text_content):
         return Result(Failure(Outcome.NOT_ARTICLE, f"the page is {reason}"), length, short)
-    return Result(too_short if short else article, length, wants_browser=short or not length)
+    pager = extraction.pager
+    return Result(
+        too_short if short else article,
+        length,
+        wants_browser=short or not length,
+        next_page=pager.next_url,
+        has_previous_page=pager.has_previous,
+        is_pager_explicit=pager.is_explicit,
+    )
 
 
 def _is_html(body: bytes, content_type: str) -> bool:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from turbohtml import Document
 
-from readcrawl.extraction.metadata import declared_fields
+from readcrawl.extraction.metadata import access, declared_fields
 from readcrawl.extraction.metadata.bylines import find_byline
 from readcrawl.extraction.metadata.declarations import Declarations
 from readcrawl.extraction.metadata.published import find_published
@@ -14,6 +14,7 @@ from readcrawl.extraction.metadata.text import shorten
 from readcrawl.extraction.metadata.titles import MAX_TITLE_LENGTH, find_headline
 
 _MAX_DESCRIPTION_LENGTH = 1000
+_DISCUSSION_TYPES = ("discussionforumposting", "qapage")
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +29,14 @@ class Metadata:
     image: str | None = None
     # The Open Graph type, such as "article" or "product".
     kind: str | None = None
+    # Its JSON-LD calls it an article, a recipe or the like.
+    is_work: bool = False
+    is_discussion: bool = False
+    # It shows goods or other pages.
+    is_catalogue: bool = False
+    # It says that it is for subscribers, and how long it is in full.
+    is_paid: bool = False
+    word_count: int | None = None
 
 
 def read_metadata(document: Document, url: str | None, base_url: str | None) -> Metadata:
@@ -52,4 +61,9 @@ def read_metadata(document: Document, url: str | None, base_url: str | None) -> 
         canonical_url=declared_fields.canonical_url(declarations, base_url or url),
         image=declared_fields.lead_image(declarations, base_url or url),
         kind=declarations.meta("og:type")[:30].lower() or None,
+        is_work=bool(declarations.linked.works),
+        is_discussion=not declarations.linked.types.isdisjoint(_DISCUSSION_TYPES),
+        is_catalogue=declarations.is_catalogue,
+        is_paid=access.is_paid(declarations),
+        word_count=access.word_count(declarations),
     )

@@ -1,0 +1,1 @@
+"""Whether a page holds all of its article: pagers, paywalls, and joining pages."""

@@ -1,0 +1,65 @@
+"""The few links that may differ from a page's address by a page number.
+
+Most pages have none, and this finds that out without parsing any address.
+"""
+
+import re
+
+from turbohtml import Document, Element
+
+from readcrawl.extraction.completeness.page_numbers import PAGE_WORD, PARAMETER
+
+_MOST = 100
+# Room for a number, its word and a file's extension.
+_TAIL = 30
+_ENDING = r"(?:/index)?(?:\.[a-z]{3,5})?/?"
+_NUMBER = rf"(?:(?:index)?[/_,.-])?(?:{PAGE_WORD}[/_-]?|p)?\d{{1,3}}"
+_QUERY = rf"(?:{PARAMETER.pattern})=\d{{1,3}}(?:[&#]|$)"
+_OWN_TAIL = re.compile(rf"(?P<number>(?=[/_,.-]){_NUMBER})?{_ENDING}$", re.I)
+_OWN_QUERY = re.compile(rf"(?:^|&){_QUERY}", re.I)
+# What may follow the page's name in a link to a numbered page, and in one back to the first.
+_TO_NUMBERED = re.compile(
+    rf"(?:\./|/)?{_NUMBER}{_ENDING}(?:[?#]|$)|(?:\./?)?{_ENDING}\?(?:[^#]*&)?{_QUERY}", re.I
+)
+_TO_FIRST = re.compile(rf"(?:\.\.?)?{_ENDING}(?:\?|$)", re.I)
+_ANY_NUMBERED = re.compile(rf"[/_,.-]{_NUMBER}{_ENDING}(?:[?#]|$)|[?&]{_QUERY}", re.I)
+_PLAIN_NAME = re.compile(r"[\w,.+~-]{1,200}", re.A)
+
+
+def likely_links(document: Document, url: str) -> list[tuple[Element, str]]:
+    """Each with its reference."""
+    address, _, query = url[:2000].partition("#")[0].partition("?")
+    path = "/" + address.partition("://")[2].partition("/")[2]
+    tail = _OWN_TAIL.search(path, max(0, len(path) - _TAIL))
+    if tail is None or (path == "/" and not query):
+        return []
+    is_numbered = bool(tail["number"] or _OWN_QUERY.search(query))
+    name = path[: tail.start()].rpartition("/")[2]
+    if _PLAIN_NAME.fullmatch(name):
+        found = _with_name(document, name, is_numbered)
+    else:
+        # A name with escapes can be written in several ways.
+        found = [
+            (link, reference)
+            for link in document.select("a[href], link[rel=next], link[rel=prev]")
+            if len(reference := link.attr("href") or "") < len(url) + 2 * _TAIL
+            and (is_numbered or _ANY_NUMBERED.search(f"/{reference[-2 * _TAIL :]}"))
+        ]
+    return found if len(found) <= 2 * _MOST else found[:_MOST] + found[-_MOST:]
+
+
+def _with_name(document: Document, name: str, is_numbered: bool) -> list[tuple[Element, str]]:
+    # Only a relative link can leave the name out.
+    relative = ':not([href^="/"], [href^="http"], [href^="#"])'
+    links = document.select(f'a:is([href*="{name}"], {relative})')
+    found = []
+    for link in (*links, *document.select("link[rel=next], link[rel=prev]")):
+        if reference := link.attr("href"):
+            # A share button has the name in its query.
+            start = f"/{reference.partition('?')[0]}".rfind(f"/{name}")
+            start = 0 if start < 0 else start + len(name)
+            if _TO_NUMBERED.match(reference, start) or (
+                is_numbered and _TO_FIRST.match(reference, start)
+            ):
+                found.append((link, reference))
+    return found

@@ -1,0 +1,67 @@
+"""Reads an address as a numbered page of another: /story/2/ is page 2 of /story."""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+from urllib.parse import unquote, urlsplit
+
+from readcrawl.urls import page_key
+
+# "Page" in the major languages, as addresses, links and titles have it.
+PAGE_WORD = (
+    r"(?:page|p[aá]gina|p[aá]g|pg|seite|strona|str[aá]nk?a|sayfa|sid[ae]|sivu|oldal|halaman|trang"
+    r"|страниц[аы]|стр|сторінка|صفحة|ページ|页|頁|페이지)"
+)
+PARAMETER = re.compile(
+    rf"(?:(?:cur|current|article|story)[_-]?)?{PAGE_WORD}(?:[_-]?(?:n|no|nr|num|number|index))?"
+    r"|pagen_\d|pn|pno|(?P<vague>p|cp)"
+)
+_ENDING = re.compile(r"(?:/index)?(?:\.(?:s?html?|php|aspx?|jsp|cfm))?/?$")
+_NAMED = re.compile(rf"[/_,.-](?:{PAGE_WORD}[/_-]?|p)(\d{{1,3}})$")
+_BARE = re.compile(r"(/|[_,.-])(\d{1,2})$")
+_LONGEST = 2000
+
+
+class Form(Enum):
+    # ?page=2 or /page-2
+    NAMED = auto()
+    # /story/2
+    FOLDER = auto()
+    # /story-2, which is also what a second post of the same name gets.
+    SUFFIX = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    # What all pages of the article share. For comparing only.
+    stem: str
+    number: int | None = None
+    form: Form | None = None
+
+
+def readings(url: str) -> list[Reading]:
+    """First the address as a page without a number, then each way to find a number in it."""
+    try:
+        parts = urlsplit(page_key(url[:_LONGEST]))
+    except ValueError:
+        return []
+    host = parts.netloc.removeprefix("www.")
+    path = _ENDING.sub("", unquote(parts.path).lower(), count=1)
+    pairs = parts.query.split("&") if parts.query else []
+
+    def stem(path: str, pairs: list[str]) -> str:
+        return f"{host}{path.removesuffix('/index')}?{'&'.join(pairs)}"
+
+    found = [Reading(stem(path, pairs))]
+    for pair in pairs:
+        name, _, value = pair.lower().partition("=")
+        if re.fullmatch("[0-9]{1,3}", value) and (known := PARAMETER.fullmatch(name)):
+            others = [other for other in pairs if other != pair]
+            form = Form.SUFFIX if known["vague"] else Form.NAMED
+            found.append(Reading(stem(path, others), int(value), form))
+    if named := _NAMED.search(path):
+        found.append(Reading(stem(path[: named.start()], pairs), int(named[1]), Form.NAMED))
+    elif bare := _BARE.search(path):
+        form = Form.FOLDER if bare[1] == "/" else Form.SUFFIX
+        found.append(Reading(stem(path[: bare.start()], pairs), int(bare[2]), form))
+    return found

@@ -1,0 +1,271 @@
+"""Finds the links between the pages of one article.
+
+A link counts only if its address is this page's with another number, and it stands by the text.
+Links to the next post fail the first test, and those to more comments the second.
+"""
+
+import re
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from turbohtml import Document, Element
+
+from readcrawl.extraction.blocks.outline import HEADINGS, Block, Box, Outline
+from readcrawl.extraction.completeness.likely_links import likely_links
+from readcrawl.extraction.completeness.page_numbers import PAGE_WORD, Form, Reading, readings
+from readcrawl.urls import normalize, resolve
+
+# Stands in for a page without an address, whose relative links can still show a pager.
+_NOWHERE = "http://page.invalid/page"
+_LONGEST_LABEL = 150
+# Characters of prose that may lie between the text and its pager.
+_LONGEST_GAP = 500
+
+_NUMBER = re.compile(rf"\W*(?:{PAGE_WORD}\W*|第)?(\d{{1,3}})\W*(?:{PAGE_WORD}\W*)?")
+_COUNTER = re.compile(rf"{PAGE_WORD}[sn]?\W*(?:\d+(?: \w+ |\W+)?\d*)?|\d{{1,3}}(?: ?/ ?\d+)?")
+_PAGE = re.compile(rf"(?<![a-z]){PAGE_WORD}(?![a-z])")
+_NEXT = re.compile(
+    r"next|continue|weiter|nächste|suivant|suite|siguiente|seguinte|próxim|successiv|avanti"
+    r"|volgende|następn|dalej|další|nästa|næste|neste|sonraki|selanjutnya|berikut|далее|дальше"
+    r"|следующ|впер[её]д|次|続き|下一?[页頁]|다음|التالي|^[>›»→\s]+$"
+)
+_PREVIOUS = re.compile(
+    r"prev|zurück|vorherige|précédent|anterior|precedente|vorige|poprzedni|předchozí|föregående"
+    r"|önceki|sebelum|назад|предыдущ|前|上一?[页頁]|이전|السابق|^[<‹«←\s]+$"
+)
+_OTHER_THING = re.compile(
+    r"\b(?:posts?|articles?|story|stories|entr(?:y|ies)|chapter|episode|older|newer|results"
+    r"|beitr[aä]ge?|artikel|kapitel|billet|chapitre|entradas?|art[ií]culos?|cap[ií]tulo)\b"
+    r"|запис|стать[яи]|глава|記事|[篇章]|다음 ?글"
+)
+_COMMENTS = re.compile(
+    r"comm?ent(?!ary)|komm?enta|disqus|repl(?:y|ies)|responses|коммент|コメント|评论|評論|댓글|yorum"
+)
+# A post's own box often says that it has comments.
+_COMMENTS_BOX = re.compile(
+    r"(?<!has-)(?<!with-)(?<!no-)(?:comment(?!ary)|kommentar|disqus|reviews)"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Pager:
+    # The address with the next number, even if the page alone does not show it to be its own.
+    next_url: str | None = None
+    has_next: bool = False
+    has_previous: bool = False
+    # The link says "2" or "next page", where a mere "next" might lead to another article.
+    is_explicit: bool = False
+    # It comes directly after some of the text.
+    follows_text: bool = False
+    # The indexes of the blocks that are the pager itself.
+    blocks: frozenset[int] = frozenset()
+
+    @property
+    def has_others(self) -> bool:
+        return self.has_next or self.has_previous
+
+
+@dataclass(frozen=True, slots=True)
+class _Link:
+    element: Element
+    url: str
+    # This page and the link's target, read as pages of the same stem.
+    here: Reading
+    there: Reading
+    label: str
+
+    @property
+    def step(self) -> int:
+        """How many pages ahead it leads. Some sites count from 0, so that page=1 shows as "2"."""
+        here, there = self.here.number, self.there.number
+        if here is None:
+            return 1 if there == 1 and self.shown_number == 2 else (there or 1) - 1
+        if there is None:
+            return -1 if here == 1 and self._says(_PREVIOUS, "prev") else 1 - max(here, 1)
+        return there - here
+
+    @property
+    def shown_number(self) -> int | None:
+        found = _NUMBER.fullmatch(self.label)
+        return int(found[1]) if found else None
+
+    @property
+    def is_explicit(self) -> bool:
+        if (shown := self.shown_number) is not None:
+            return shown - (self.there.number or 1) in (0, 1)
+        return bool(_PAGE.search(self.label)) and not _OTHER_THING.search(self.label)
+
+    @property
+    def turns_the_page(self) -> bool:
+        if _OTHER_THING.search(self.label) and not _PAGE.search(self.label):
+            return False
+        form = self.there.form or self.here.form
+        if self.here.number is not None and self.there.number is not None:
+            # /comic/7 and /comic/8, or ?p=7 and ?p=8, are as likely to be two posts.
+            is_telling = form is Form.NAMED
+        else:
+            is_telling = form is not Form.SUFFIX
+        is_pointing = self._says(_NEXT, "next") if self.step > 0 else self._says(_PREVIOUS, "prev")
+        # A table of contents names each page by its heading.
+        is_listed = form is Form.NAMED and self.step > 0 and self.here.number is None
+        return self.is_explicit or (is_telling and is_pointing) or is_listed
+
+    def _says(self, words: re.Pattern[str], name: str) -> bool:
+        names = f"{self.element.attr('rel')} {self.element.attr('class')}".lower()
+        return name in names or bool(words.search(self.label))
+
+
+def find_pager(
+    document: Document,
+    outline: Outline,
+    kept: list[bool],
+    url: str | None,
+    base: str | None,
+    canonical: str | None,
+) -> Pager:
+    own = url or canonical or _NOWHERE
+    links = list(_numbered_links(document, own, base or own, canonical))
+    if not any(link.step for link in links) or not any(kept):
+        return Pager()
+    places = _places(outline, [link.element for link in links])
+    text = _Text(outline.blocks, kept)
+    shown = [link for link in links if link.element.tag == "a"]
+    near = [link for link in shown if text.is_beside(places.get(link.element), link)]
+    # The head's <link> may be about the comments as well, so a visible link overrules it.
+    near += (
+        link
+        for link in links
+        if link.element.tag == "link" and not any(one.step == link.step for one in shown)
+    )
+    turning = [link for link in near if link.step and link.turns_the_page]
+    ahead = [link for link in turning if link.step == 1]
+    possible = ahead or [link for link in near if link.step == 1]
+    # Of the pages before, a pager may show only the first.
+    is_later = any(link.step < 0 for link in turning) or any(
+        link.is_explicit and link.here.form is Form.NAMED and (link.here.number or 0) > 1
+        for link in ahead
+    )
+    holders = {places[link.element] for link in near if link.element.tag == "a"}
+    return Pager(
+        next_url=possible[0].url if possible else None,
+        has_next=bool(ahead),
+        has_previous=is_later,
+        is_explicit=any(link.is_explicit for link in ahead),
+        follows_text=not holders or any(map(text.precedes, holders)),
+        blocks=_pager_blocks(outline.blocks, holders) if turning else frozenset(),
+    )
+
+
+def _numbered_links(
+    document: Document, url: str, base: str, canonical: str | None
+) -> Iterator[_Link]:
+    references = [
+        (element, address)
+        for element, reference in likely_links(document, url)
+        if (address := resolve(base, reference) or "").startswith("http")
+    ]
+    if all(address.partition("#")[0] == url for _, address in references):
+        return
+    own = {reading.stem: reading for reading in readings(url)}
+    # The input may have parameters that the page's own links leave out.
+    if canonical and (declared := readings(canonical)):
+        named = next((one for one in own.values() if one.form is Form.NAMED), None)
+        own.setdefault(declared[0].stem, named or declared[0])
+    targets: dict[str, list[Reading]] = {}
+    for element, address in references:
+        if address not in targets:
+            targets[address] = readings(address)
+        for there in targets[address]:
+            here = own.get(there.stem)
+            if here and (here.number, there.number) != (None, None):
+                with suppress(ValueError):
+                    yield _Link(element, _on_own_origin(address, url), here, there, _label(element))
+                break
+
+
+def _on_own_origin(address: str, url: str) -> str:
+    """A link may differ by "www." or the scheme. A password is for this origin alone."""
+    own = urlsplit(url)
+    return normalize(urlsplit(address)._replace(scheme=own.scheme, netloc=own.netloc).geturl())
+
+
+def _label(link: Element) -> str:
+    text = " ".join(link.text[: _LONGEST_LABEL * 5].split())
+    described = link.attr("aria-label") or link.attr("title") or ""
+    return (text if any(map(str.isalnum, text)) else described or text)[:_LONGEST_LABEL].lower()
+
+
+def _places(outline: Outline, links: list[Element]) -> dict[Element, int]:
+    """The index of each link's block. A link without text takes the last one of its box."""
+    wanted = set(links)
+    places = {
+        piece: index
+        for index, block in enumerate(outline.blocks)
+        if block.links
+        for piece in block.pieces
+        if isinstance(piece, Element) and piece in wanted
+    }
+    if unplaced := wanted - places.keys():
+        boxes: dict[object, Box] = {box.element: box for box in outline.boxes}
+        for link in unplaced:
+            if box := next((boxes[one] for one in link.ancestors if one in boxes), None):
+                places[link] = box.end - 1
+    return places
+
+
+class _Text:
+    """Where the article's text lies among the page's blocks."""
+
+    def __init__(self, blocks: list[Block], kept: list[bool]) -> None:
+        self._blocks, self._kept = blocks, kept
+        indexes = [index for index, keep in enumerate(kept) if keep]
+        self._longest = max(indexes, key=lambda index: _prose(blocks[index]))
+        self._end, gap = len(blocks), 0
+        for index in range(self._longest + 1, len(blocks)):
+            block = blocks[index]
+            gap += _prose(block) if index > indexes[-1] else 0
+            if gap > _LONGEST_GAP or (not kept[index] and _opens_comments(block)):
+                self._end = index
+                break
+
+    def precedes(self, index: int) -> bool:
+        return index >= self._longest and any(self._kept[max(0, index - 8) : index + 1])
+
+    def is_beside(self, index: int | None, link: _Link) -> bool:
+        if index is None or index >= self._end:
+            return False
+        if _COMMENTS.search(f"{link.label} {(link.element.attr('href') or '').partition('#')[2]}"):
+            return False
+        box = self._blocks[index].box
+        while box.parent and not box.start <= self._longest < box.end:
+            if _COMMENTS_BOX.search(box.names.lower()):
+                return False
+            box = box.parent
+        return True
+
+
+def _prose(block: Block) -> int:
+    length = len(block.text) - block.link_length
+    return length if length > 60 else 0
+
+
+def _opens_comments(block: Block) -> bool:
+    is_heading = block.box.tag in HEADINGS and len(block.text) < 40
+    return is_heading and not block.links and bool(_COMMENTS.search(block.text.lower()))
+
+
+def _pager_blocks(blocks: list[Block], holders: set[int]) -> frozenset[int]:
+    """Those that are little but its links, and the lines beside them such as "Page 1 of 3"."""
+    found = {
+        index
+        for index in holders
+        if blocks[index].links and len(blocks[index].text) - blocks[index].link_length < 25
+    }
+    beside = {index + step for index in found for step in (-2, -1, 1, 2)}
+    return frozenset(found).union(
+        index
+        for index in beside
+        if 0 <= index < len(blocks) and _COUNTER.fullmatch(blocks[index].text[:40].lower())
+    )

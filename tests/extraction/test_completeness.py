@@ -1,0 +1,206 @@
+"""Pagers, teasers and joining."""
+
+import json
+from dataclasses import replace
+
+import pytest
+import turbohtml
+
+import readcrawl
+from readcrawl.extraction.completeness.continuation import Relation, relation
+from readcrawl.extraction.completeness.joining import join_pages
+from readcrawl.extraction.stages import run_stages
+from tests.paged import numbers, page, words
+from tests.stories import story
+
+SITE = "https://example.org"
+
+
+def link(href, label):
+    return f'<div><a href="{href}">{label}</a></div>'
+
+
+def extracted(html, path="/ferry"):
+    return run_stages(html, SITE + path, None, "auto", True)
+
+
+@pytest.mark.parametrize(
+    ("path", "pager", "following"),
+    [
+        ("/ferry", numbers(3, 1), "/ferry?page=2"),
+        ("/ferry?utm_source=x", numbers(3, 1, "/ferry/{}/"), "/ferry/2/"),
+        ("/ferry/", link("2/", "Next"), "/ferry/2/"),
+        ("/ferry.html", numbers(2, 1, "ferry_{}.html"), "/ferry_2.html"),
+        ("/ferry-1.html", numbers(2, 1, "ferry-{}.html"), "/ferry-2.html"),
+        ("/ferry", link("/ferry/seite-2", "Nächste Seite"), "/ferry/seite-2"),
+        ("/ferry", link("http://www.example.org/ferry/page/2", "»"), "/ferry/page/2"),
+        ("/a/7", link("/a/7?p=2", "次のページ"), "/a/7?p=2"),
+        ("/read.php?id=7", link("read.php?id=7&amp;page=2", "Next"), "/read.php?id=7&page=2"),
+        ("/ferry", link("?page=1", "2"), "/ferry?page=1"),
+        ("/%E8%88%B9", link("/船/2", "下一页"), "/%E8%88%B9/2"),
+        ("/a-question-of-community", numbers(2, 1), "/a-question-of-community?page=2"),
+        ("/ferry", '<link rel="next" href="/ferry/2/">', "/ferry/2/"),
+    ],
+)
+def test_a_pager_is_found_and_left_out(path, pager, following):
+    found = extracted(page(1, pager), path)
+    assert (found.article.partial, found.pager.next_url) == ("missing_pages", SITE + following)
+    assert not found.pager.has_previous
+    assert found.article.text_content.endswith(words(1)[-1])
+
+
+@pytest.mark.parametrize(
+    ("path", "pager"),
+    [
+        ("/ferry?page=2", numbers(3, 2)),
+        ("/ferry/3", numbers(3, 3, "/ferry/{}", "/ferry")),
+        ("/ferry/2/", link("/ferry/", "Previous")),
+        ("/ferry?page=2", link("?page=3", "Next page")),
+    ],
+)
+def test_a_later_page_lacks_those_before_it(path, pager):
+    found = extracted(page(2, pager), path)
+    assert (found.article.partial, found.pager.has_previous) == ("missing_pages", True)
+
+
+COMMENTS = "<h2>12 comments</h2><p>Lovely.</p>" + numbers(3, 1)
+POSTS = "".join(
+    f'<h2><a href="/post-{one}">Post {one}</a></h2><p>{story(one, 1)[0]}</p>' for one in range(4)
+)
+THREAD = '<script type="application/ld+json">{"@type": "DiscussionForumPosting"}</script>'
+
+
+@pytest.mark.parametrize(
+    ("path", "html"),
+    [
+        ("/ferry", page(1, '<a rel="next" href="/bridge">Next</a>')),
+        ("/ferry", page(1, link("/ferry-2", "Next"))),
+        ("/ferry", page(1, link("/ferry/2", "Next post"))),
+        ("/posts/1", page(1, '<a rel="next" href="/posts/2">Next</a>')),
+        ("/posts/2", page(1, link("/posts/1", "Previous"))),
+        ("/?p=1", page(1, link("/?p=2", "Next"))),
+        ("/ferry", page(1, link("https://example.net/ferry?page=2", "2"))),
+        ("/ferry", page(1, link("/ferry/comment-page-2/", "2"))),
+        ("/ferry", page(1, link("?page=2#comments", "2"))),
+        ("/ferry", page(1, after=COMMENTS, head='<link rel="next" href="?page=2">')),
+        ("/ferry", page(1, after=f'<div id="comments">{numbers(3, 1)}</div>')),
+        ("/ferry?page=all", page(1, numbers(3, 1))),
+        ("/index.php?page=2", page(1)),
+        ("/journal", page(1, numbers(3, 1), extra=POSTS)),
+        ("/category/boats", page(1, numbers(3, 1))),
+        ("/threads/ferry", page(1, numbers(3, 1))),
+        ("/ferry", page(1, numbers(3, 1), head=THREAD)),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_other_links_are_no_pager(path, html):
+    assert extracted(html, path).article.partial is None
+
+
+def test_a_page_without_an_address_can_have_a_pager():
+    assert readcrawl.extract(page(1, numbers(2, 1))).partial == "missing_pages"
+
+
+@pytest.mark.parametrize(
+    ("title", "is_same"),
+    [
+        ("Ferry 1 – Page 2 of 3", True),
+        ("Ferry 1 (2/3)", True),
+        ("Ferry 1: The cable", True),
+        ("Ferry 1: Part 2", False),
+        ("Ferry 2", False),
+        ("Ferry 12", False),
+        (None, False),
+    ],
+)
+def test_a_later_page_has_the_same_title(title, is_same):
+    first, second = (extracted(page(one)).article for one in (1, 2))
+    found = relation([replace(first, title="Ferry 1")], replace(second, title=title))
+    assert found is (Relation.CONTINUES if is_same else Relation.UNRELATED)
+
+
+def test_pages_are_joined_without_repeats_or_clashing_ids():
+    opening, closing = story(7, 2)
+
+    def with_note(number):
+        return (
+            f'<p>{story(20 + number, 1)[0]}<sup><a href="#fn1" id="ref1">1</a></sup></p>'
+            f'<ol class="footnotes"><li id="fn1">The note of page {number}.</li></ol>'
+        )
+
+    pages = [
+        extracted(page(one, before=f"<p>{opening}</p>", extra=with_note(one))).article
+        for one in (1, 2, 3)
+    ]
+    pages = [
+        replace(
+            one,
+            content=f"{one.content}<p>{closing}</p>",
+            text_content=f"{one.text_content}\n\n{closing}",
+            confidence=confidence,
+        )
+        for one, confidence in zip(pages, (0.9, 0.5, None), strict=True)
+    ]
+    joined = join_pages(pages)
+    assert (joined.pages, joined.confidence) == (3, 0.5)
+    in_order = [opening, *words(1), *words(2), *words(3), closing]
+    for form in (joined.content, joined.text_content, joined.markdown):
+        assert [form.count(one) for one in in_order] == [1] * len(in_order)
+        assert sorted(in_order, key=form.index) == in_order
+    tree = turbohtml.parse(joined.content)
+    notes = [tree.select_one(one.attr("href")).text for one in tree.select("sup a")]
+    assert notes == [f"The note of page {one}." for one in (1, 2, 3)]
+    assert all(f"[^{one}]: The note of page {one}." in joined.markdown for one in (1, 2, 3))
+
+
+def declared(**more):
+    thing = {"@type": "NewsArticle", "isAccessibleForFree": False, **more}
+    return f'<script type="application/ld+json">{json.dumps(thing)}</script>'
+
+
+LONG = "".join(f"<p>{one}</p>" for one in story(5, 40))
+TRAILING = "<p>The ferryman, who has worked the crossing since he left school, said that…</p>"
+GATES = [
+    "Subscribe to continue reading.",
+    "This post is for paid subscribers",
+    "Jetzt abonnieren und weiterlesen",
+    "Cet article est réservé aux abonnés",
+    "Suscríbete para seguir leyendo",
+    "Assine para continuar lendo",
+    "Abbonati per continuare a leggere",
+    "Log in om verder te lezen",
+    "Оформите подписку, чтобы читать дальше",
+    "この記事は会員限定です。",
+    "订阅后继续阅读",
+]
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        *({"after": f"<div>{gate}</div>"} for gate in GATES),
+        {"head": declared(), "extra": TRAILING},
+        {"head": declared(wordCount=2000)},
+        {"head": declared(), "after": '<div class="paywall"><a href="/buy">Subscribe</a></div>'},
+        {"head": declared(), "extra": LONG, "after": "<p>Il vous reste 57% de cet article.</p>"},
+        {"extra": LONG + TRAILING, "after": f"<div>{GATES[0]}</div>"},
+    ],
+)
+def test_a_teaser_says_so(parts):
+    assert extracted(page(1, **parts)).article.partial == "paywall"
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"head": declared()},
+        {"head": declared(), "extra": LONG, "after": f'<div class="paywall">{GATES[0]}</div>'},
+        {"head": declared(), "after": "<div>Subscribe to our newsletter.</div>"},
+        {"head": declared(), "after": f"<div hidden>{GATES[0]}</div>"},
+        {"extra": TRAILING},
+        {"extra": f"<p>More and more sites greet their readers with “{GATES[0]}”</p>"},
+        {"after": "<h3>Continue reading</h3><a href=/b>The bridge</a><p>Subscribe</p>"},
+    ],
+)
+def test_a_whole_story_is_no_teaser(parts):
+    assert extracted(page(1, **parts)).article.partial is None
