@@ -29,6 +29,7 @@ READCRAWL_PER_SOURCE = 0
 READCRAWL_SAVE_TO = None
 READCRAWL_DUE = False
 
+READCRAWL_MAX_PAGES = 20
 READCRAWL_WORKERS = 0
 READCRAWL_EXTRACT_TIMEOUT = 20
 READCRAWL_RENDER_TIMEOUT = 30
@@ -90,6 +91,7 @@ METAREFRESH_MAXDELAY = 11
 # A request passes these from the top, and its response from the bottom. Retries are at 550.
 DOWNLOADER_MIDDLEWARES = {
     "readcrawl.crawl.download.robots.RobotsMiddleware": 100,
+    "readcrawl.crawl.extracting.later_pages.LaterPagesMiddleware": 505,
     "readcrawl.crawl.cache.replacing.ReplaceMiddleware": 510,
     "readcrawl.crawl.browser.middleware.RenderMiddleware": 520,
     "readcrawl.crawl.extracting.middleware.ExtractionMiddleware": 530,

@@ -124,6 +124,7 @@ def _summary(spider: "ListSpider") -> str:
     took = "" if seconds is None else f" in {seconds:.1f} s"
     lines = [f"{total:,} {'address' if total == 1 else 'addresses'}{took}"]
     lines += (f"{report.counts[one]:>9,} {one}" for one in Outcome if report.counts[one])
+    lines += spider.ledger.tally.lines() if report.counts[Outcome.OK] else ()
     decisions = ("miss", "hit", "revalidated", "stale")
     used = [f"{stats[key]:,} {name}" for name in decisions if (key := f"httpcache/{name}") in stats]
     if used:

@@ -99,7 +99,10 @@ def _judged(job: Job) -> Article:
     from readcrawl.extraction.verdict import judge
 
     value = judge(job).value
-    return value if isinstance(value, Article) else _fail(as_failure(value))
+    if not isinstance(value, Article):
+        _fail(as_failure(value))
+    _tell_if_partial(value)
+    return value
 
 
 def _explained(job: Job) -> str:
@@ -113,12 +116,19 @@ def _explained(job: Job) -> str:
 
 
 def _article(source: str, crawler: "Crawler", response: "Response") -> Article:
+    from readcrawl.crawl.meta import meta_of
     from readcrawl.crawl.spiders.tasks import fetched_from
 
     value = fetched_from(crawler, response).explained()
     if not isinstance(value, Article):
         _fail(as_failure(value))
+    _tell_if_partial(value, meta_of(response).get("pager_note"))
     return replace(value, input_url=mask_password(source))
+
+
+def _tell_if_partial(article: Article, why: str | None = None) -> None:
+    if article.partial:
+        tell("; ".join(filter(None, (f"This text is partial: {article.partial}", why))))
 
 
 def _download(

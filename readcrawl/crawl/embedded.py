@@ -1,6 +1,7 @@
 """One long-lived Scrapy engine on the server's event loop: the crawl's own path, page by page."""
 
 import asyncio
+import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
 from contextlib import asynccontextmanager, suppress
 from typing import Any, Self, TypeVar
@@ -57,6 +58,7 @@ class EmbeddedEngine:
             "render": wanted.render,
             "refresh": wanted.refresh and parse_refresh(wanted.refresh),
             "dont_obey_robotstxt": not wanted.obey_robots,
+            "pager_deadline": time.monotonic() + DEADLINE * 2 / 3,
         }
         value = await self._shared(wanted, lambda: self._extracted(wanted.url, meta))
         return value if isinstance(value, Article) else as_failure(value)
@@ -77,6 +79,7 @@ class EmbeddedEngine:
             "render": "never",
             # A stored copy would hide that the feed is down.
             "refresh": "force",
+            "pager_deadline": time.monotonic(),
             "dont_obey_robotstxt": True,
         }
         value = await self._shared(("feed", url), lambda: self._extracted(url, meta))

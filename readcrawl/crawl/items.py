@@ -28,6 +28,8 @@ class Page:
     may_be_source: bool = False
     # Cookies or scripts led to `url`, so others may be shown something else there.
     is_personal: bool = False
+    # It continues an article, and so may be of any length.
+    is_later: bool = False
 
     @classmethod
     def from_response(cls, response: Response) -> "Page":
@@ -50,6 +52,7 @@ class Page:
             rendered=rendered,
             may_be_source=bool(meta.get("sources")),
             is_personal="opened_by" in meta or (rendered and response.url != request.url),
+            is_later="is_later_page" in meta,
         )
 
     def job(self, settings: BaseSettings) -> Job:
@@ -58,7 +61,7 @@ class Page:
             url=self.url,
             content_type=self.content_type,
             extractor=settings["READCRAWL_EXTRACTOR"],
-            min_length=settings.getint("READCRAWL_MIN_LENGTH"),
+            min_length=1 if self.is_later else settings.getint("READCRAWL_MIN_LENGTH"),
             markdown=settings.getbool("READCRAWL_MARKDOWN"),
             sources=self.may_be_source,
         )

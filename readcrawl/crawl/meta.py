@@ -63,6 +63,10 @@ class Meta(TypedDict, total=False):
     is_robots_txt: bool
     # Marks the browser retry's own request.
     served_shell: Shell
+    # Marks the request for a page that a pager led to.
+    is_later_page: bool
+    # By `time.monotonic`: when to stop waiting for later pages, and answer with those so far.
+    pager_deadline: float
     # Why the plain download failed, on a request that the browser has taken over.
     unreadable_because: Failure
 
@@ -97,6 +101,8 @@ class Meta(TypedDict, total=False):
     extracted_page: "Page"
     # Why the browser's result was not used.
     render_note: str
+    # Why pages of the article are missing.
+    pager_note: str
 
     # By spiders/.
 

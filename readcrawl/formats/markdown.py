@@ -11,7 +11,7 @@ from readcrawl.extraction.output.markdown import to_markdown
 
 _FRONT_MATTER = (
     *("title", "byline", "publishedTime", "siteName", "lang", "dir", "url", "canonicalUrl"),
-    *("image", "excerpt", "wordCount", "readingMinutes", "fetchedAt"),
+    *("image", "excerpt", "wordCount", "readingMinutes", "fetchedAt", "partial"),
 )
 # YAML forbids the first ones unescaped, or reads them as line breaks. A renderer that knows no
 # front matter reads it as Markdown, where the others would start a tag, code or a link.

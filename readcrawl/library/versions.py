@@ -94,6 +94,8 @@ def _listed(db: Connection, save: Record) -> list[dict[str, Any]]:
                 "title": article.title,
                 "wordCount": article.word_count,
                 "readingMinutes": article.reading_minutes,
+                "partial": article.partial,
+                "pages": article.pages,
                 "shown": revision_id == save.revision_id,
                 "latest": revision_id == save.latest_id,
             }

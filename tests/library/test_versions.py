@@ -6,12 +6,12 @@ import time
 import zipfile
 
 import pytest
-from readcrawl.sources.bookmark import Bookmark, Collection, Quote
 
 from readcrawl.formats.pictures import image_name
 from readcrawl.library.anchoring.placement import Anchor
 from readcrawl.library.fetching.changes import compare
 from readcrawl.library.transfer.importing import import_collection
+from readcrawl.sources.imports.bookmark import Bookmark, Collection, Quote
 from readcrawl.store import pages, schema
 from tests.browsing import PNG
 from tests.libraries import URL, copy, exported, imported
@@ -259,3 +259,19 @@ def test_a_book_names_the_saves_that_it_left_out(workspace, serve, site):
     assert b"Swans &lt;b&gt;" in zipfile.ZipFile(io.BytesIO(done.stdout)).read(
         "EPUB/chapter2.xhtml"
     )
+
+
+def test_missing_pages_never_replace_a_joined_version_unannounced(library):
+    ida = library.user()
+    saved = library.ready(ida, URL, copy(f"{SAVED} One closing line.", partial="missing_pages"))
+    whole = copy(f"{SAVED} {SPAM} The end.", pages=3, page_type="article", confidence=0.5)
+    library.fetched(URL, whole)
+    assert library.text(ida, saved) == whole.text_content
+    # So few words are lost that it would pass for an edit.
+    library.fetched(URL, copy(f"{SAVED} {SPAM}", pages=2, partial="missing_pages"))
+    found = library.saves.get(ida, saved)
+    assert (found["changed"], found["article"]["pages"]) == ("cut", 3)
+    bo = library.user("bo")
+    imported(library, bo, exported(library, ida))
+    article = library.saves.get(bo, library.ids(bo)[0])["article"]
+    assert [article[name] for name in ("pages", "pageType", "confidence")] == [3, "article", 0.5]

@@ -23,6 +23,7 @@ _INHERITED = (
     "dont_cache",
     "request_id",
     "stale_because",
+    "is_later_page",
 )
 
 

@@ -15,7 +15,7 @@ from weakref import WeakKeyDictionary
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from readcrawl.extraction.job import Job, Result
+from readcrawl.extraction.job import Job, JoinJob, Result
 from readcrawl.model import Failure, Outcome
 
 _START_TIMEOUT = 60
@@ -36,7 +36,7 @@ class _Worker:
         self._is_dismissed = False
         self._starting = threading.Lock()
 
-    def run(self, job: Job) -> Result:
+    def run(self, job: Job | JoinJob) -> Result:
         # A worker can be killed from outside. The page is to blame only if it happens twice.
         for _ in range(2):
             try:
@@ -64,7 +64,7 @@ class _Worker:
             self._results.close()
             self._socket.close()
 
-    def _ask(self, job: Job) -> Result:
+    def _ask(self, job: Job | JoinJob) -> Result:
         if self._process is None or self._process.poll() is not None:
             self.stop()
             self._start()
@@ -126,7 +126,7 @@ class ExtractionPool:
             cls._by_crawler[crawler] = pool
         return cls._by_crawler[crawler]
 
-    async def extract(self, job: Job) -> Result:
+    async def extract(self, job: Job | JoinJob) -> Result:
         return await asyncio.wrap_future(self._threads.submit(self._run, job))
 
     def warm_up(self) -> None:
@@ -142,7 +142,7 @@ class ExtractionPool:
         for worker in self._workers:
             worker.stop()
 
-    def _run(self, job: Job) -> Result:
+    def _run(self, job: Job | JoinJob) -> Result:
         worker = self._idle.get()
         try:
             return worker.run(job)

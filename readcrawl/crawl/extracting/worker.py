@@ -10,7 +10,8 @@ import socket
 import sys
 from contextlib import suppress
 
-from readcrawl.extraction.job import Job, Result
+from readcrawl.extraction.completeness.joining import join_pages
+from readcrawl.extraction.job import Job, JoinJob, Result
 from readcrawl.extraction.verdict import judge
 from readcrawl.memory import collect_garbage_rarely
 from readcrawl.model import Failure, Outcome
@@ -48,8 +49,10 @@ def _limit_memory() -> None:
             resource.setrlimit(resource.RLIMIT_DATA, (MAX_MEMORY, hard))
 
 
-def _run(job: Job) -> Result:
+def _run(job: Job | JoinJob) -> Result:
     try:
+        if isinstance(job, JoinJob):
+            return Result(join_pages(job.pages))
         if (
             job.sources
             and isinstance(job.body, bytes)

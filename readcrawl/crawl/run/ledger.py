@@ -12,6 +12,7 @@ from scrapy.settings import BaseSettings
 
 from readcrawl.crawl.run.expansion import Expansion
 from readcrawl.crawl.run.report import Report
+from readcrawl.formats.caveats import Tally, caveats
 from readcrawl.home import home
 from readcrawl.model import Article, Entry, Failure, Outcome, Source
 from readcrawl.sources import Input
@@ -68,6 +69,7 @@ class Ledger:
         self, inputs: list[Input], settings: BaseSettings, keeper: Keeper | None, *, typed: bool
     ) -> None:
         self.report = Report(inputs)
+        self.tally = Tally()
         # The page keys of the inputs so far, each with its line.
         self.listed: dict[str, int] = {}
         self._settings, self._keeper, self._typed = settings, keeper, typed
@@ -116,7 +118,8 @@ class Ledger:
             self._finish(index, failure.outcome, fetched.url, failure.detail, fetched.note)
             return None
         assert isinstance(value, Article)
-        self._notes[index] = fetched.note
+        self.tally.add(value)
+        self._notes[index] = "; ".join(filter(None, (*caveats(value), fetched.note))) or None
         return value
 
     def exported(self, url: str) -> None:

@@ -93,6 +93,7 @@ ARGUMENTS: dict[str, tuple[str, _Parser]] = {
     "due": ("READCRAWL_DUE", _flag),
 }
 _OTHER_SETTINGS: dict[str, _Parser] = {
+    "READCRAWL_MAX_PAGES": partial(_count, 1),
     "READCRAWL_WORKERS": partial(_count, 0),
     "READCRAWL_RENDER_PAGES": partial(_count, 1),
     "READCRAWL_EXTRACT_TIMEOUT": _seconds,

@@ -68,7 +68,11 @@ def fetched_from(crawler: Crawler, response: Response) -> Fetched:
     """For the response to an article's request, which has been extracted on its way here."""
     meta = meta_of(response)
     outage = meta["stale_because"] if is_stale(response) else None
-    notes = (meta.get("render_note"), f"stored copy used: {outage.detail}" if outage else None)
+    notes = (
+        meta.get("pager_note"),
+        meta.get("render_note"),
+        f"stored copy used: {outage.detail}" if outage else None,
+    )
     note = "; ".join(filter(None, notes)) or None
     if response.status not in GOOD_STATUSES:
         return Fetched(response.url, http_failure(response.status), note)

@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from enum import StrEnum
 
+from readcrawl.model import PAYWALL, Article
 from readcrawl.store.terms import words_of
 
 # Text is matched in runs of this many words, so that chance words do not count.
@@ -23,6 +24,19 @@ class Change(StrEnum):
     CUT = "cut"
     DIFFERENT = "different"
     EDITED = "edited"
+
+
+def compare_articles(old: Article, new: Article) -> Change:
+    """What is known to be missing counts, however few words it is."""
+    change = compare(old.text_content, new.text_content)
+    if change is Change.DIFFERENT or old.text_content == new.text_content:
+        return change
+    was_whole = not old.partial and (old.pages > 1 or new.length < old.length)
+    if new.partial and (was_whole or new.pages < old.pages):
+        return Change.CUT
+    # A teaser's last words, or what closed the first page, are no loss when the rest arrives.
+    is_completed = new.pages > old.pages or (old.partial == PAYWALL and not new.partial)
+    return Change.EDITED if is_completed and new.length > old.length else change
 
 
 def compare(old: str, new: str) -> Change:

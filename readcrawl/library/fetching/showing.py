@@ -5,7 +5,7 @@ from typing import Any
 
 from sqlalchemy import Connection
 
-from readcrawl.library.fetching.changes import Change, compare
+from readcrawl.library.fetching.changes import Change, compare_articles
 from readcrawl.library.fetching.destinations import Destination, Saved
 from readcrawl.store import pages, revisions, saves, versions
 from readcrawl.store.schema import Record
@@ -79,7 +79,7 @@ class Offer:
         return earlier if is_gone or has_shrunk or change is Change.CUT else None
 
     def _compare(self, revision_id: int) -> Change:
-        return compare(self._article(revision_id).text_content, self.latest.text_content)
+        return compare_articles(self._article(revision_id), self.latest)
 
     def _why_gone(self, save: Record) -> str | None:
         landing = self._page.landing

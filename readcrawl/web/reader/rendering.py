@@ -9,6 +9,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from starlette.datastructures import FormData
 
+from readcrawl.formats.caveats import is_doubtful
 from readcrawl.formats.pictures import image_name
 from readcrawl.library.accounts import User
 from readcrawl.web import sessions
@@ -43,6 +44,7 @@ _TEMPLATES = Environment(
     auto_reload=False,
 )
 _TEMPLATES.filters |= {"day": _day, "image_name": image_name}
+_TEMPLATES.tests["doubtful"] = is_doubtful
 _TEMPLATES.globals["link"] = _link
 
 

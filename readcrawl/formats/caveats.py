@@ -1,0 +1,54 @@
+"""What is known about an article's text, in words for a report, a summary or a terminal."""
+
+from collections import Counter
+
+from readcrawl.model import MISSING_PAGES, PAGE_TYPES, PAYWALL, Article
+
+LOW_CONFIDENCE = 0.3
+
+
+def is_doubtful(confidence: float | None) -> bool:
+    return confidence is not None and confidence < LOW_CONFIDENCE
+
+
+def caveats(article: Article) -> list[str]:
+    """Empty for the usual case: a whole article on one page."""
+    said = (
+        article.partial and f"partial: {article.partial}",
+        article.pages > 1 and f"{article.pages} pages joined",
+        article.page_type not in (None, "article") and f"page type: {article.page_type}",
+        is_doubtful(article.confidence) and f"low confidence: {article.confidence:.2f}",
+    )
+    return [one for one in said if isinstance(one, str)]
+
+
+class Tally:
+    """The same for many articles."""
+
+    def __init__(self) -> None:
+        self._partial: Counter[str | None] = Counter()
+        self._types: Counter[str | None] = Counter()
+        self._joined = self._joined_pages = self._doubtful = 0
+
+    def add(self, article: Article) -> None:
+        self._partial[article.partial] += 1
+        self._types[article.page_type] += 1
+        self._doubtful += is_doubtful(article.confidence)
+        if article.pages > 1:
+            self._joined += 1
+            self._joined_pages += article.pages
+
+    def lines(self) -> list[str]:
+        has_other_types = not self._types.keys() <= {None, "article"}
+        said = {
+            "Partial:": _counts(self._partial, (PAYWALL, MISSING_PAGES)),
+            "Joined:": self._joined and f"{self._joined:,} from {self._joined_pages:,} pages",
+            "Types:": has_other_types and _counts(self._types, PAGE_TYPES),
+            "Unsure:": self._doubtful
+            and f"{self._doubtful:,} with a confidence under {LOW_CONFIDENCE}",
+        }
+        return [f"{label:<10}{text}" for label, text in said.items() if text]
+
+
+def _counts(counts: Counter[str | None], names: tuple[str, ...]) -> str:
+    return ", ".join(f"{counts[name]:,} {name}" for name in names if counts[name])
