@@ -92,3 +92,14 @@ def test_the_server_joins_pages_and_keeps_a_joined_version(serve, site):
     assert "3 pages joined" in shown and "some of its pages were missing" in shown
     assert 'id="caveat"' not in shown
     assert "some of them are missing here" in client.get(f"/read/{partial['id']}").text
+
+
+def test_pages_that_scripts_write_are_joined(workspace, site):
+    def scripted(asked):
+        number = 2 if "page=2" in asked.path else 1
+        body = page(number, numbers(2, number)).partition("</nav>")[2]
+        script = f"<script>app.innerHTML = {json.dumps(body)}</script>"
+        return f'<title>The cable ferry</title><div id="app">The river paper</div>{script}'
+
+    (found,) = workspace.crawl([site.add("/ferry", scripted)], render="auto").articles
+    assert (found["textContent"], found["rendered"], found["partial"]) == (text(1, 2), True, None)
