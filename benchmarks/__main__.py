@@ -7,7 +7,7 @@ import sys
 NAMES = ("extraction", "crawl", "api", "start", "scale", "rendering", "library", "endurance")
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
-parser.add_argument("corpora", help="holds wcxb/, zyte/, trafilatura/ and mozilla/")
+parser.add_argument("corpora", help="see docs/benchmarks.md")
 parser.add_argument("--only", action="append", choices=NAMES)
 options = parser.parse_args()
 failed = [

@@ -50,6 +50,11 @@ class LabelledPage:
         declared = "text/html; charset=utf-8" if self.corpus in _UTF8 else None
         return html_to_unicode(declared, self.body())[1]
 
+    @property
+    def kind(self) -> str | None:
+        """Its type, under the name that `pageType` has for it."""
+        return {"collection": "listing", "service": "other"}.get(self.page_type, self.page_type)
+
     @cached_property
     def site(self) -> str:
         """The registered name, so that all of a site's pages, in any corpus, stay in one fold."""

@@ -1,112 +1,80 @@
 """Accuracy, metadata, structure and speed of extraction, beside readability-lxml and trafilatura.
 
-Each page is scored by a model that saw no page of its site.
+Each page is scored by a model that saw no page of its site. A figure below its floor fails the run.
 """
 
 import argparse
 import logging
+import sys
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
-import lxml.html
-import numpy as np
-import readability
 import trafilatura
 import turbohtml
 
 import readcrawl
-from benchmarks import corpora, metadata_score, metrics
+from benchmarks import corpora, floors, metadata_score, metrics
 from benchmarks.corpora import LabelledPage
+from benchmarks.found import Found, OutOfFold, with_readability, with_trafilatura
+from benchmarks.stories import story_figures
 from benchmarks.tables import print_table
-from benchmarks.training.__main__ import fold_models, train
-from benchmarks.training.examples import fold_of
-from readcrawl.extraction.junk.detection import is_script_shell, junk_reason
-from readcrawl.extraction.selection.scorer import Scorer
-from readcrawl.extraction.stages import Extraction, run_stages
 
-CORPORA = ("wcxb", "zyte", "trafilatura")
+CORPORA = ("wcxb", "zyte", "trafilatura", "fundus", "notices")
 OURS = "readcrawl"
 
-
-@dataclass(frozen=True)
-class Found:
-    text: str = ""
-    title: str | None = None
-    byline: str | None = None
-    date: str | None = None
-    refused: bool = False
+Pairs = list[tuple[LabelledPage, Found]]
 
 
-class OutOfFold:
-    def __init__(self, corpora_folder: Path, models_folder: Path) -> None:
-        models = fold_models(models_folder)
-        if not all(map(Path.exists, models)):
-            train(corpora_folder, models)
-        self._scorers = {fold: Scorer(dict(np.load(path))) for path, fold in models.items()}
-
-    def extraction(self, page: LabelledPage, html: str, extractor: str = "auto") -> Extraction:
-        return run_stages(html, page.url, None, extractor, False, self._scorers[fold_of(page)])
-
-    def __call__(self, page: LabelledPage, html: str) -> Found:
-        extraction = self.extraction(page, html)
-        article, text = extraction.article, extraction.article.text_content
-        junk = is_script_shell(text) or junk_reason(extraction.document, article.title, text)
-        return Found(text, article.title, article.byline, article.published_time, bool(junk))
-
-
-def with_readability(page: LabelledPage, html: str) -> Found:
-    try:
-        document = readability.Document(html)
-        title = document.short_title()
-        return Found(" ".join(lxml.html.fromstring(document.summary()).itertext()), title)
-    except (ValueError, lxml.etree.ParserError):
-        return Found()
-
-
-def with_trafilatura(page: LabelledPage, html: str) -> Found:
-    found = trafilatura.bare_extraction(html, page.url, with_metadata=True, include_comments=False)
-    return Found(found.text or "", found.title, found.author, found.date) if found else Found()
-
-
-def accuracy(pages: list[LabelledPage], results: dict[str, list[Found]]) -> None:
-    groups = defaultdict(list)
-    for index, page in enumerate(pages):
-        groups[page.corpus, ""].append(index)
-        if page.corpus == "wcxb":
-            groups[page.corpus, page.page_type].append(index)
-    rows = {}
-    for (corpus, page_type), indexes in sorted(groups.items()):
-        rows[f"{corpus} {page_type}".strip() + f" ({len(indexes)})"] = {
-            tool: f"{metrics.corpus_f1(corpus, [(pages[i], found[i].text) for i in indexes]):.3f}"
-            for tool, found in results.items()
+def figures_of(pairs: Pairs) -> dict[str, float]:
+    by_corpus: dict[str, Pairs] = defaultdict(list)
+    for page, found in pairs:
+        by_corpus[page.corpus].append((page, found))
+    news = story_figures(*map(list, zip(*by_corpus.pop("fundus"), strict=True)))
+    notices = by_corpus.pop("notices")
+    figures = accuracy(by_corpus) | metadata(by_corpus["wcxb"])
+    figures |= {f"news, {name}": value for name, value in news.items()}
+    if any(found.page_type for _, found in pairs):
+        figures |= {
+            "page type": fmean(one.page_type == page.kind for page, one in by_corpus["wcxb"]),
+            "notices refused": fmean(one.refused or not one.text for _, one in notices),
+            "real pages not refused": fmean(
+                not one.refused for page, one in pairs if page.corpus != "notices"
+            ),
         }
-    print_table("F1 (pages)", rows)
-    refused = sum(found.refused for found in results[OURS])
-    print(f"\nRefused as junk: {refused} of {len(pages)} pages")
+    return figures
 
 
-def metadata(pages: list[LabelledPage], results: dict[str, list[Found]]) -> None:
-    rows = defaultdict(dict)
-    for tool, found in results.items():
-        labelled = [(p, one) for p, one in zip(pages, found, strict=True) if p.corpus == "wcxb"]
-        aside = [pair for pair in labelled if metadata_score.is_set_aside(pair[0].url)]
+def accuracy(by_corpus: dict[str, Pairs]) -> dict[str, float]:
+    groups = defaultdict(list)
+    for corpus, pairs in by_corpus.items():
+        for page, found in pairs:
+            groups[corpus, ""].append((page, found.text))
+            if corpus == "wcxb":
+                groups[corpus, page.page_type].append((page, found.text))
+    return {
+        f"F1, {corpus} {page_type}".strip(): metrics.corpus_f1(corpus, texts)
+        for (corpus, page_type), texts in sorted(groups.items())
+    }
+
+
+def metadata(labelled: Pairs) -> dict[str, float]:
+    aside = [pair for pair in labelled if metadata_score.is_set_aside(pair[0].url)]
+    return {
+        name + sites: fmean(
+            matches(getattr(one, name), page.metadata[label])
+            for page, one in pairs
+            if name != "title" or page.metadata[label]
+        )
         for name, label, matches in (
             ("title", "title", metadata_score.title_matches),
             ("byline", "author", metadata_score.byline_matches),
             ("date", "publish_date", metadata_score.date_matches),
-        ):
-            for sites, pairs in (("all sites", labelled), ("set-aside sites", aside)):
-                right = fmean(
-                    matches(getattr(one, name), page.metadata[label])
-                    for page, one in pairs
-                    if name != "title" or page.metadata[label]
-                )
-                rows[f"{name}, {sites}"][tool] = f"{right:.1%}"
-    print_table("Metadata on wcxb", rows)
+        )
+        for sites, pairs in (("", labelled), (", set-aside sites", aside))
+    }
 
 
 def structure(pages: list[LabelledPage], ours: OutOfFold) -> None:
@@ -154,21 +122,29 @@ def speed(pages: list[LabelledPage]) -> None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("corpora", type=Path, help="holds wcxb/, zyte/, trafilatura/ and mozilla/")
-    parser.add_argument("--folds", type=Path, default=Path("build/folds"), help="trained if empty")
+    parser.add_argument("corpora", type=Path, help="see docs/benchmarks.md")
+    parser.add_argument("--folds", type=Path, default=Path("build/folds"), help="trained if stale")
     parser.add_argument("--alone", action="store_true", help="without the peers and the speed")
     options = parser.parse_args()
     logging.disable()
     pages = corpora.load(options.corpora, *CORPORA)
     ours = OutOfFold(options.corpora, options.folds)
-    peers = {"readability-lxml": with_readability, "trafilatura": with_trafilatura}
+    peers = {"trafilatura": with_trafilatura, "readability-lxml": with_readability}
     tools = {OURS: ours} | ({} if options.alone else peers)
-    results = {name: [tool(page, page.html()) for page in pages] for name, tool in tools.items()}
-    accuracy(pages, results)
-    metadata(pages, results)
+    figures = {
+        name: figures_of([(page, tool(page, page.html())) for page in pages])
+        for name, tool in tools.items()
+    }
+    rows = {
+        name: {tool: f"{own[name]:.3f}" if name in own else "" for tool, own in figures.items()}
+        for name in figures[OURS]
+    }
+    print_table("Out of fold", rows)
     structure(corpora.load(options.corpora, "mozilla"), ours)
     if not options.alone:
-        speed(pages[::3])
+        speed([page for page in pages if page.corpus != "notices"][::3])
+    if missed := floors.missed(figures[OURS]):
+        sys.exit("\n".join(missed))
 
 
 if __name__ == "__main__":

@@ -22,4 +22,5 @@ def extract(
     # Imported here, because the crawl's main process and the command line never extract.
     from readcrawl.extraction.stages import run_stages
 
-    return run_stages(html, url, content_type, extractor, markdown).article
+    article = run_stages(html, url, content_type, extractor, markdown).article
+    return article.marked(article.partial)

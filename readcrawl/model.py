@@ -3,7 +3,7 @@
 import hashlib
 import math
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import Any
@@ -152,6 +152,10 @@ class Article:
     def content_hash(self) -> str:
         """Of the words alone, so that rotating image addresses and markup do not change it."""
         return hashlib.sha256(self.text_content.encode()).hexdigest()
+
+    def marked(self, partial: str | None) -> "Article":
+        """Once no more of it will be fetched. What is known to be partial is surely not whole."""
+        return replace(self, partial=partial, confidence=0.0 if partial else self.confidence)
 
     def to_dict(self) -> dict[str, Any]:
         values = {name: getattr(self, attribute) for name, attribute in FIELDS.items()}

@@ -1,6 +1,6 @@
 """Pages as training examples, and the vocabulary that a set of them supports."""
 
-import zlib
+import hashlib
 from collections import defaultdict
 from dataclasses import dataclass
 
@@ -28,7 +28,7 @@ class Example:
 
 
 def fold_of(page: LabelledPage) -> int:
-    return zlib.crc32(page.site.encode()) % FOLDS
+    return int.from_bytes(hashlib.sha256(page.site.encode()).digest()) % FOLDS
 
 
 def build_examples(pages: list[LabelledPage]) -> tuple[list[Example], list[str]]:
@@ -43,8 +43,8 @@ def build_examples(pages: list[LabelledPage]) -> tuple[list[Example], list[str]]
             outline, metadata, lambda token, _: numbers.setdefault(token, len(numbers))
         )
         if features:
-            texts = [outline.blocks[index].text for index in features.block_of_row]
-            examples.append(Example(page, Inputs.of(features), labels_for(page, texts)))
+            blocks = [outline.blocks[index] for index in features.block_of_row]
+            examples.append(Example(page, Inputs.of(features), labels_for(page, blocks)))
     return examples, list(numbers)
 
 

@@ -7,7 +7,8 @@ import torch
 from torch.nn import functional
 
 from benchmarks.training.examples import Example, common_tokens
-from readcrawl.extraction.selection.network import ROUNDS, Inputs, logits_by_round
+from readcrawl.extraction.selection.network import ROUNDS, Inputs, logits_of
+from readcrawl.model import PAGE_TYPES
 
 WIDTH = 48
 MESSAGE = 20
@@ -17,14 +18,25 @@ LEARNING_RATE = 2e-3
 WEIGHT_DECAY = 0.1
 DROPOUT = 0.1
 F1_WEIGHT = 6.0
-CORPUS_WEIGHTS = {"wcxb": 1.0, "zyte": 3.0, "trafilatura": 2.0, "mozilla": 0.5}
+CORPUS_WEIGHTS = {
+    "wcxb": 1.0,
+    "zyte": 3.0,
+    "trafilatura": 3.0,
+    "mozilla": 0.5,
+    "fundus": 4.0,
+    "postlight": 1.0,
+}
+TYPE_WEIGHT = 0.3
+# A reader skips a stray line, and never learns of a lost one.
+COST_OF_LOSING = 1.5
+HIDE_DECLARED_BODY = 0.4
 # The chance of hiding one token, and all of a page's: other sites use other names and languages.
 HIDE_NAMES = (0.3, 0.2)
 HIDE_WORDS = (0.4, 0.35)
 
 _ROW_SHARES, _GROUP_SHARES = 6, 4
 _COUNTS_ROWS = ("start", "end", "row", "previous", "following", "window_start", "window_end")
-_COUNTS_GROUPS = ("group", "parent", "page")
+_COUNTS_GROUPS = ("group", "parent", "page", "first_groups")
 
 
 class _Torch:
@@ -72,7 +84,8 @@ def fit(examples: list[Example], tokens: list[str], seed: int) -> dict[str, np.n
             batch = [examples[index] for index in indexes]
             inputs = _joined([_hiding(one.inputs, renumber, is_tag, chance) for one in batch])
             optimizer.zero_grad()
-            _loss(logits_by_round(weights | scales, inputs, _Torch()), batch).backward()
+            logits, types = logits_of(weights | scales, inputs, _Torch())
+            (_loss(logits, batch) + TYPE_WEIGHT * _type_loss(types, batch)).backward()
             torch.nn.utils.clip_grad_norm_(weights.values(), 1.0)
             optimizer.step()
             schedule.step()
@@ -98,6 +111,7 @@ def _initial_weights(sample: Inputs, tokens: int) -> dict[str, torch.Tensor]:
         "rows": (sample.rows.shape[1], WIDTH),
         "groups": (sample.groups.shape[1], WIDTH),
         "score0": (2 * WIDTH, 1),
+        "type": (2 * WIDTH, len(PAGE_TYPES)),
     }
     for number in range(1, ROUNDS + 1):
         shapes |= {
@@ -118,6 +132,9 @@ def _hiding(
     inputs: Inputs, renumber: np.ndarray, is_tag: np.ndarray, chance: np.random.Generator
 ) -> dict[str, np.ndarray]:
     arrays = {field.name: getattr(inputs, field.name) for field in fields(inputs)}
+    if chance.random() < HIDE_DECLARED_BODY:
+        arrays["rows"] = arrays["rows"].copy()
+        arrays["rows"][:, 0] = 0
     names, words = (
         1 if chance.random() < whole else one for one, whole in (HIDE_NAMES, HIDE_WORDS)
     )
@@ -167,6 +184,7 @@ def _loss(logits: list[torch.Tensor], batch: list[Example]) -> torch.Tensor:
         column("sizes"),
         column("weights") * importance[owner],
     )
+    weights = weights * (1 + (COST_OF_LOSING - 1) * targets * (sizes > 0))
     losses = [
         functional.binary_cross_entropy_with_logits(one[:, 0], targets, weights, reduction="sum")
         for one in logits
@@ -178,3 +196,9 @@ def _loss(logits: list[torch.Tensor], batch: list[Example]) -> torch.Tensor:
     reference = torch.tensor([one.labels.reference_size for one in batch])
     expected_f1 = (2 * right / (total + reference + 1) * importance).sum()
     return (losses[-1] + 0.2 * sum(losses[:-1]) - F1_WEIGHT * expected_f1) / len(batch)
+
+
+def _type_loss(logits: torch.Tensor, batch: list[Example]) -> torch.Tensor:
+    given = (one.page.kind for one in batch)
+    targets = torch.tensor([PAGE_TYPES.index(name) if name else -1 for name in given])
+    return functional.cross_entropy(logits, targets, ignore_index=-1, reduction="sum") / len(batch)

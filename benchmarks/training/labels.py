@@ -8,6 +8,8 @@ import turbohtml
 
 from benchmarks.corpora import LabelledPage
 from benchmarks.metrics import words
+from benchmarks.news_score import Reference, letters
+from readcrawl.extraction.blocks.outline import Block, Kind
 
 _RUN = 4
 
@@ -23,23 +25,43 @@ class Labels:
     reference_size: int
 
 
-def labels_for(page: LabelledPage, texts: list[str]) -> Labels:
+def labels_for(page: LabelledPage, blocks: list[Block]) -> Labels:
+    texts = [block.text for block in blocks]
     if page.text is None:
         return _from_snippets(page, texts)
     reference = turbohtml.parse(page.text).to_text() if page.corpus == "mozilla" else page.text
     tokens = [words(text) for text in texts]
     sizes = np.array([len(one) for one in tokens], dtype=np.float32)
     targets = _coverage(tokens, words(reference))
+    if page.paragraphs:
+        # By letters, which also suits scripts without spaces.
+        story = Reference([reference])
+        for index, text in enumerate(texts):
+            if len(letters(text)) >= 20:
+                targets[index] = np.clip((story.share(text) - 0.2) / 0.6, 0, 1)
     lines = {tuple(words(line)) for line in reference.splitlines()}
     _label_short_blocks(tokens, targets, lines)
     _drop_surplus_copies(tokens, targets, " ".join(["", *words(reference), ""]))
     reference_size = len(words(reference))
     found = float(targets @ sizes)
-    weights = (sizes + 3) ** 0.7
+    if page.corpus in ("fundus", "zyte"):
+        # These labels leave out captions, embedded posts and tables, which we want.
+        unknown = (targets < 0.5) & [_is_set_apart(block) for block in blocks]
+        sizes = np.where(unknown, 0, sizes)
+    weights = (sizes + 3) ** 0.7 * np.where((sizes == 0) & [bool(one) for one in tokens], 0, 1)
     weights /= (weights * targets).sum() + 0.15 * weights.sum() + 10
     # A reference that is mostly not on the page teaches little about the page.
     weights *= min(1.0, (found / max(reference_size, 1) / 0.7) ** 2)
     return Labels(targets, weights, sizes, reference_size)
+
+
+def _is_set_apart(block: Block) -> bool:
+    box, depth = block.box, 0
+    while box and depth < 4:
+        if box.tag in ("figcaption", "blockquote", "table"):
+            return box.tag != "table" or block.kind is Kind.TABLE
+        box, depth = box.parent, depth + 1
+    return False
 
 
 def _coverage(tokens: list[list[str]], reference: list[str]) -> np.ndarray:

@@ -28,13 +28,16 @@ from readcrawl.extraction.output.direction import direction_of
 from readcrawl.extraction.output.markdown import to_markdown
 from readcrawl.extraction.output.writer import write_article
 from readcrawl.extraction.selection.boilerplate import is_thread
+from readcrawl.extraction.selection.captions import mark_captions
 from readcrawl.extraction.selection.choice import Choice, choose
+from readcrawl.extraction.selection.confidence import confidence_of
 from readcrawl.extraction.selection.header import header_blocks
 from readcrawl.extraction.selection.inserts import restore_price
 from readcrawl.extraction.selection.posts import open_posts
 from readcrawl.extraction.selection.rivals import without_rivals
 from readcrawl.extraction.selection.rules import apply_rules
 from readcrawl.extraction.selection.scorer import Scorer
+from readcrawl.extraction.selection.standfirst import restore_standfirst
 from readcrawl.model import MISSING_PAGES, PAYWALL, Article, PageTooLarge
 
 _EXCERPT_LENGTH = 300
@@ -68,7 +71,7 @@ def run_stages(
     try:
         outline = visible_outline(document)
         choice = choose(outline, metadata, extractor, scorer)
-        kept, header = _kept_blocks(outline, choice.chosen, metadata, url)
+        kept, header = _kept_blocks(outline, choice, metadata, url)
         pager = find_pager(document, outline, kept, url, base, metadata.canonical_url)
         for index in pager.blocks:
             kept[index] = False
@@ -90,9 +93,12 @@ def run_stages(
         canonical_url=metadata.canonical_url,
         image=metadata.image or _first_picture(content),
         markdown=to_markdown(content) if markdown else None,
+        page_type=choice.page_type,
+        confidence=confidence_of(outline.blocks, choice.scores, kept) if choice.scores else None,
     )
-    if partial := _why_partial(article, outline, kept, metadata, pager):
-        article = replace(article, partial=partial)
+    partial = _why_partial(article, outline, kept, metadata, pager)
+    # The missing pages may yet be fetched.
+    article = article.marked(partial) if partial == PAYWALL else replace(article, partial=partial)
     return Extraction(article, document, outline, choice, header, kept, pager)
 
 
@@ -107,20 +113,22 @@ def _why_partial(
 
 
 def _kept_blocks(
-    outline: Outline, chosen: list[bool], metadata: Metadata, url: str | None
+    outline: Outline, choice: Choice, metadata: Metadata, url: str | None
 ) -> tuple[list[bool], set[int]]:
     """Whether each block is kept, and the indexes of those with the title, byline and date."""
     # The header goes first. Otherwise the rules would restore what lies between it and the text.
     in_thread = is_thread(outline, metadata.canonical_url or url)
-    if not in_thread:
-        chosen = without_rivals(outline, chosen, metadata.title)
+    chosen = choice.chosen if in_thread else without_rivals(outline, choice.chosen, metadata.title)
     header = set(header_blocks(outline.blocks, chosen, metadata))
     body = [keep and index not in header for index, keep in enumerate(chosen)]
     kept = apply_rules(outline, body, is_thread=in_thread)
     kept = [keep and index not in header for index, keep in enumerate(kept)]
     if in_thread:
         outline.post_authors = open_posts(outline, kept)
+    elif choice.scores and choice.page_type == "article":
+        restore_standfirst(outline.blocks, kept, choice.scores, metadata.description)
     restore_price(outline, kept, metadata.kind)
+    mark_captions(outline, kept)
     return kept, header
 
 
@@ -133,6 +141,7 @@ def visible_outline(document: Document) -> Outline:
     withholding = Withholding(document)
     remove_unseen(document, withholding)
     outline = outline_of(document.select_one("body") or Element("body"))
+    outline.withheld = withholding.paragraphs
     declared = declared_body(outline, withholding)
     return outline if declared is None else outline_of(declared)
 

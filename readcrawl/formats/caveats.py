@@ -11,13 +11,17 @@ def is_doubtful(confidence: float | None) -> bool:
     return confidence is not None and confidence < LOW_CONFIDENCE
 
 
+def _is_doubtful(article: Article) -> bool:
+    return is_doubtful(article.confidence) and not article.partial
+
+
 def caveats(article: Article) -> list[str]:
     """Empty for the usual case: a whole article on one page."""
     said = (
         article.partial and f"partial: {article.partial}",
         article.pages > 1 and f"{article.pages} pages joined",
         article.page_type not in (None, "article") and f"page type: {article.page_type}",
-        is_doubtful(article.confidence) and f"low confidence: {article.confidence:.2f}",
+        _is_doubtful(article) and f"low confidence: {article.confidence:.2f}",
     )
     return [one for one in said if isinstance(one, str)]
 
@@ -33,7 +37,7 @@ class Tally:
     def add(self, article: Article) -> None:
         self._partial[article.partial] += 1
         self._types[article.page_type] += 1
-        self._doubtful += is_doubtful(article.confidence)
+        self._doubtful += _is_doubtful(article)
         if article.pages > 1:
             self._joined += 1
             self._joined_pages += article.pages

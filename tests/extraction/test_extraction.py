@@ -102,9 +102,9 @@ def test_scoring_takes_one_thread_and_leaves_the_callers_setting(monkeypatch):
     def threads():
         return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
 
-    during, forward = [], scorer.logits_by_round
+    during, forward = [], scorer.logits_of
     monkeypatch.setattr(
-        scorer, "logits_by_round", lambda *given: during.append(threads()) or forward(*given)
+        scorer, "logits_of", lambda *given: during.append(threads()) or forward(*given)
     )
     with threadpool_limits(2):
         readcrawl.extract(article())

@@ -1,8 +1,10 @@
 """Whatever a page holds, the content is inert, its links are absolute and its text matches."""
 
 import re
+from base64 import b64decode
 from html import escape
 from urllib.parse import urljoin
+from xml.etree import ElementTree
 
 import turbohtml
 from hypothesis import given
@@ -54,11 +56,20 @@ def assert_inert(html):
         assert not any(name.startswith("on") or name in ("style", "name") for name in element.attrs)
         assert (element.attr("id") or "rc-").startswith("rc-")
         for address in addresses_of(element):
-            if element.tag != "img" or not re.match(
+            if element.tag == "img" and address.startswith("data:image/svg+xml;base64,"):
+                assert_only_a_drawing(b64decode(address.partition(",")[2]))
+            elif element.tag != "img" or not re.match(
                 "data:image/(png|jpeg|gif|webp|avif);", address
             ):
                 bare = "".join(address.lower().split())
                 assert not bare.startswith(("java", "vb", "data:", "file:"))
+
+
+def assert_only_a_drawing(svg):
+    for element in ElementTree.fromstring(svg).iter():
+        assert not re.search("}(script|style|a|use|image|foreignObject|animate|set)$", element.tag)
+        assert not any(name.startswith("on") or name.endswith("href") for name in element.attrib)
+        assert not re.search(r"url\((?!#)", " ".join(element.attrib.values()))
 
 
 def addresses_of(element):

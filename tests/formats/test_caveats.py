@@ -12,9 +12,12 @@ def test_only_what_is_unusual_is_said():
         tally.add(usual)
         assert caveats(usual) == tally.lines() == []
     odd = article(partial="paywall", pages=2, page_type="forum", confidence=0.0)
-    said = "partial: paywall; 2 pages joined; page type: forum; low confidence: 0.00"
+    said = "partial: paywall; 2 pages joined; page type: forum"
     assert "; ".join(caveats(odd)) == said
+    unsure = article(confidence=0.29)
+    assert caveats(unsure) == ["low confidence: 0.29"]
     tally.add(odd)
+    tally.add(unsure)
     assert tally.lines() == [
         "Partial:  1 paywall",
         "Joined:   1 from 2 pages",

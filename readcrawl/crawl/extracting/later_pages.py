@@ -59,6 +59,7 @@ class LaterPagesMiddleware:
             return response
         if page.result.has_previous_page:
             meta["pager_note"] = "this is not the article's first page"
+            page.result = replace(page.result, value=first.marked(MISSING_PAGES))
             return response
         articles = [first]
         ending = await self._follow(request, page, page.result, articles)
@@ -66,7 +67,7 @@ class LaterPagesMiddleware:
         if isinstance(joined, Failure):
             ending = _Ending(MISSING_PAGES, f"joining its pages: {joined.detail}")
             joined = first
-        page.result = replace(page.result, value=replace(joined, partial=ending.partial))
+        page.result = replace(page.result, value=joined.marked(ending.partial))
         page.is_personal = joined.is_personal
         if ending.note:
             meta["pager_note"] = ending.note

@@ -62,5 +62,7 @@ class Outline:
     fields: list[int] = field(default_factory=list)
     # Ids of empty elements, by the index of the block that follows.
     anchors: dict[int, list[str]] = field(default_factory=dict)
+    # The paragraphs that the page has, and hides, behind a paywall.
+    withheld: list[str] = field(default_factory=list)
     # On a thread, selection adds who wrote each post, by the index of the post's first block.
     post_authors: dict[int, str] = field(default_factory=dict)

@@ -84,6 +84,7 @@ def remove_unseen(document: Document, withholding: Withholding) -> None:
         )
     ]
     for element in unseen:
+        withholding.note_hidden(element)
         element.extract()
 
 

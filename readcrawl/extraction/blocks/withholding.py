@@ -27,6 +27,7 @@ _WALL_WORDING = re.compile(
     r"|abonnent|weiterlesen mit|abonnés|déjà abonné|suscriptor|suscríbete para|abbonati"
     r"|assinante|abonnees|подписчик|有料会員|会員限定|付费|付費|订阅后"
 )
+_LONGER_THAN_AN_OFFER = 150
 
 
 class Withholding:
@@ -35,6 +36,12 @@ class Withholding:
     def __init__(self, document: Document) -> None:
         self._document = document
         self.linked_data = document.select('script[type*="ld+json"]')
+        self.paragraphs: list[str] = []
+
+    def note_hidden(self, element: Element) -> None:
+        if is_named_wall(element):
+            texts = (" ".join(paragraph.text.split()) for paragraph in element.select("p"))
+            self.paragraphs += (text for text in texts if len(text) > _LONGER_THAN_AN_OFFER)
 
     @cached_property
     def is_declared(self) -> bool:

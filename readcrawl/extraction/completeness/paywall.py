@@ -32,6 +32,8 @@ _QUOTED = re.compile(r'["“„«「][^"“”»」\n]{0,200}["“”»」]')
 def is_teaser(
     outline: Outline, kept: list[bool], text: str, metadata: Metadata, *, is_paged: bool
 ) -> bool:
+    if _hides_the_rest(outline.withheld, text):
+        return True
     blocks = outline.blocks
     is_brief = len(text) < _LONGEST_TEASER and weighted_length(text) < _LONGEST_TEASER
     if not (is_brief or metadata.is_paid or "…" in text[-600:] or "..." in text[-600:]):
@@ -68,6 +70,12 @@ def is_teaser(
             or (is_short and (breaks_off or (is_boxed and asks)))
         )
     return is_boxed and asks and (trails_off or lacks_words or (is_short and breaks_off))
+
+
+def _hides_the_rest(withheld: list[str], text: str) -> bool:
+    """One hidden paragraph may be the offer itself."""
+    rest = [paragraph for paragraph in set(withheld[:100]) if paragraph[:60] not in text]
+    return len(rest) > 1 and sum(map(len, rest)) * 2 > len(text)
 
 
 def _last_paragraph(blocks: list[Block], kept: list[bool]) -> int | None:

@@ -37,6 +37,8 @@ class Metadata:
     # It says that it is for subscribers, and how long it is in full.
     is_paid: bool = False
     word_count: int | None = None
+    # JSON-LD's articleBody. It is only ever a hint: it may hold what the page withholds.
+    body: str = ""
 
 
 def read_metadata(document: Document, url: str | None, base_url: str | None) -> Metadata:
@@ -66,4 +68,5 @@ def read_metadata(document: Document, url: str | None, base_url: str | None) -> 
         is_catalogue=declarations.is_catalogue,
         is_paid=access.is_paid(declarations),
         word_count=access.word_count(declarations),
+        body=declarations.linked.article_body(),
     )

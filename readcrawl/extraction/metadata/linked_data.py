@@ -4,6 +4,7 @@ import json
 import re
 from collections import deque
 from collections.abc import Iterable
+from html import unescape
 from typing import Any
 
 from readcrawl.extraction.metadata.text import clean_value
@@ -12,6 +13,9 @@ Thing = dict[str, Any]
 
 _MAX_THINGS = 300
 _MAX_VALUES = 50
+# A shorter body is a teaser.
+_MIN_BODY, _MAX_BODY = 500, 60_000
+_TAG = re.compile("<[^<>]*>")
 _WORK_TYPE = re.compile(r"(article|posting|report|recipe|review|question|episode|thesis)$")
 _PAGE_TYPE = re.compile(r"page$")
 _TRAILING_COMMA = re.compile(r",\s*(?=[}\]])")
@@ -35,6 +39,11 @@ class LinkedData:
 
     def of_type(self, *names: str) -> list[Thing]:
         return [thing for name, thing in self._typed if name in names]
+
+    def article_body(self) -> str:
+        bodies = (work.get("articleBody") for work in self.works)
+        body = next((one for one in bodies if isinstance(one, str)), "")[:_MAX_BODY]
+        return unescape(_TAG.sub(" ", body)) if len(body) > _MIN_BODY else ""
 
     def resolved(self, thing: Thing, key: str) -> list[Any]:
         """The values of a property, with each reference replaced by what it points to."""

@@ -10,7 +10,7 @@ from readcrawl.extraction.metadata import Metadata
 from readcrawl.extraction.selection.scorer import Scorer, shipped_scorer
 from readcrawl.model import weighted_length
 
-_LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.1, 0.7
+_LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.1, 0.5
 _STEEPNESS = 12
 _SURE, _NEARLY_SURE = 0.98, 0.95
 _SHORT = 250
@@ -27,12 +27,14 @@ class Choice:
     # None when readability-lxml chose alone.
     scores: list[float] | None
     asked_readability: bool
+    page_type: str | None = None
 
 
 def choose(outline: Outline, metadata: Metadata, extractor: str, scorer: Scorer | None) -> Choice:
     if extractor == "readability" or not outline.blocks:
         return Choice(_second_opinion(outline), None, asked_readability=True)
-    scores = (scorer or shipped_scorer()).score(outline, metadata)
+    scored = (scorer or shipped_scorer()).score(outline, metadata)
+    scores = scored.blocks
     texts = [block.text for block in outline.blocks]
     lengths = np.fromiter(map(len, texts), dtype=np.float64)
     chosen, confidence = _above_threshold(np.array(scores), lengths)
@@ -47,7 +49,7 @@ def choose(outline: Outline, metadata: Metadata, extractor: str, scorer: Scorer 
         )
     if metadata.kind == "article":
         _drop_stragglers(outline, scores, chosen)
-    return Choice(chosen, scores, ask)
+    return Choice(chosen, scores, ask, scored.page_type)
 
 
 def _drop_stragglers(outline: Outline, scores: list[float], chosen: list[bool]) -> None:

@@ -1,5 +1,6 @@
 """A page as the arrays that the scorer reads. Nothing here looks at scripts or at the host."""
 
+import re
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -13,6 +14,9 @@ from numpy.typing import NDArray
 from readcrawl.extraction.blocks.outline import Block, Box, Kind, Outline
 from readcrawl.extraction.metadata import Metadata
 from readcrawl.extraction.selection import tokens
+
+# Raise it with any change to what a page's features are, and train the model again.
+VERSION = 2
 
 Floats = NDArray[np.float32]
 Indexes = NDArray[np.int64]
@@ -36,6 +40,11 @@ _CLASS_COUNT = _DENSE + 1
 _STOP = 3
 _MOST_NAMES = 80
 _PROSE_LENGTH = 80
+_LONGEST_MENU_ENTRY = 40
+# Of a run of menu entries, this many at each end get a row.
+_ROWS_AT_AN_END = 2
+_PROBE = 30
+_NOT_LETTERS = re.compile(r"[\W_]+")
 
 
 @dataclass(slots=True)
@@ -48,13 +57,16 @@ class Bags:
 
 @dataclass(slots=True)
 class Features:
-    """Rows are the blocks that have text. A group is a box with two or more of them.
+    """Rows are the blocks that have text, less the middle of each long run of short links.
 
+    A group is a box with two or more rows.
     Boxes with the same rows are one group. The class names of a box with one row go to that row.
     Group 0 is the page.
     """
 
     block_of_row: Indexes
+    # The blocks in the middle of those runs.
+    skipped: Indexes
     rows: Floats
     row_names: Bags
     row_words: Bags
@@ -72,24 +84,31 @@ class Features:
 def features_of(outline: Outline, metadata: Metadata, lookup: Lookup) -> Features | None:
     """None for a page without text."""
     has_text = np.array([block.kind is not Kind.MEDIA for block in outline.blocks], dtype=bool)
-    block_of_row = np.flatnonzero(has_text)
-    if not len(block_of_row):
+    if not has_text.any():
         return None
-    blocks = [block for block in outline.blocks if block.kind is not Kind.MEDIA]
-    tree = _Tree(outline, [0, *np.cumsum(has_text).tolist()], blocks)
+    skipped = _inside_menus(outline.blocks, np.flatnonzero(has_text))
+    is_row = has_text.copy()
+    is_row[skipped] = False
+    block_of_row = np.flatnonzero(is_row)
+    blocks = [outline.blocks[index] for index in block_of_row.tolist()]
+    tree = _Tree(outline, [0, *np.cumsum(is_row).tolist()], blocks)
     tree.group_names[0] += tokens.page_tokens(metadata.kind, metadata.canonical_url)
     words = [tokens.opening_words(block.text) for block in blocks]
     measures = _Measures(blocks, words, metadata)
     shape = np.array(tree.shape, dtype=np.int64).T
     group_of_row, look_of_row = np.array(tree.group_of_row), np.array(tree.look_of_row)
-    # How many pictures, buttons and fields stand in each gap between two rows.
+    # How many pictures, buttons, fields and skipped links stand in each gap between two rows.
     gaps = [
         np.log1p(np.bincount(np.searchsorted(block_of_row, places), minlength=len(blocks) + 1))
-        for places in (np.flatnonzero(~has_text), outline.buttons, outline.fields)
+        for places in (np.flatnonzero(~has_text), outline.buttons, outline.fields, skipped)
     ]
     return Features(
         block_of_row=block_of_row,
+        skipped=skipped,
         rows=_columns(
+            # First, because training hides this one at times: many of its pages have no scripts.
+            _in_declared_body(blocks, metadata.body),
+            _repeats_description(blocks, metadata.description),
             *measures.row_columns(),
             *measures.look_columns(look_of_row),
             *(side for gap in gaps for side in (gap[:-1], gap[1:])),
@@ -108,6 +127,40 @@ def features_of(outline: Outline, metadata: Metadata, lookup: Lookup) -> Feature
         starts=shape[1],
         ends=shape[2],
     )
+
+
+def _inside_menus(blocks: list[Block], with_text: Indexes) -> Indexes:
+    """Most blocks of a page are such links, and scoring each would take most of the time."""
+    is_entry = np.array(
+        [
+            block.link_length * 1.2 >= len(block.text) <= _LONGEST_MENU_ENTRY
+            for block in map(blocks.__getitem__, with_text.tolist())
+        ]
+    )
+    width = 2 * _ROWS_AT_AN_END + 1
+    around = np.convolve(is_entry, np.ones(width))[_ROWS_AT_AN_END:-_ROWS_AT_AN_END]
+    return with_text[np.flatnonzero(around == width)]
+
+
+def _in_declared_body(blocks: list[Block], body: str) -> NDArray[Any]:
+    """1 for a block that the page's JSON-LD articleBody holds, -1 for one that it lacks."""
+    found = np.zeros(len(blocks))
+    if letters := _letters(body):
+        for row, block in enumerate(blocks):
+            if len(block.text) > _PROBE and row < 2000:
+                ends = _letters(block.text[:60])[:_PROBE], _letters(block.text[-60:])[-_PROBE:]
+                found[row] = (ends[0] in letters) + (ends[1] in letters) - 1
+    return found
+
+
+def _repeats_description(blocks: list[Block], description: str | None) -> NDArray[Any]:
+    """A standfirst often does."""
+    opening = (description or "")[:_PROBE]
+    return np.array([len(opening) == _PROBE and opening in block.text[:120] for block in blocks])
+
+
+def _letters(text: str) -> str:
+    return _NOT_LETTERS.sub("", text).lower()
 
 
 class _Tree:

@@ -58,6 +58,8 @@ class Inputs:
     group: Array
     parent: Array
     page: Array
+    # The group that is the whole of each page.
+    first_groups: Array
     start: Array
     end: Array
     row: Array
@@ -83,6 +85,7 @@ class Inputs:
             group=features.group_of_row,
             parent=features.parents,
             page=np.zeros_like(features.parents),
+            first_groups=np.zeros(1, dtype=np.int64),
             start=features.starts,
             end=features.ends,
             row=row,
@@ -93,7 +96,9 @@ class Inputs:
         )
 
 
-def logits_by_round(weights: Mapping[str, Array], x: Inputs, do: Arithmetic) -> list[Array]:
+def logits_of(weights: Mapping[str, Array], x: Inputs, do: Arithmetic) -> tuple[list[Array], Array]:
+    """For the rows, after each round; and for each page, of its type."""
+
     def layer(name: str, *parts: Array) -> Array:
         weight, total = weights[f"{name}.weight"], weights[f"{name}.bias"]
         if len(parts[0]) <= _MOST_ROWS_TO_JOIN:
@@ -130,7 +135,8 @@ def logits_by_round(weights: Mapping[str, Array], x: Inputs, do: Arithmetic) -> 
         above = (do.take(groups, x.group), around.sum_of_ancestors(passed))
         rows = rows + do.activate(layer(f"down{number}", rows, row_shares, *beside, *above))
         logits.append(layer(f"score{number}", rows))
-    return logits
+    pages = x.first_groups
+    return logits, layer("type", do.take(groups, pages), around.mean_of_article(rows, logits[-1]))
 
 
 class _Neighbourhoods:
@@ -158,6 +164,13 @@ class _Neighbourhoods:
         )
         before_row = (running[:-1] - do.take(zero, x.group)) / do.take(whole, x.group)
         return do.join([chances, before_row, do.take(groups, x.group)]), groups
+
+    def mean_of_article(self, rows: Array, logits: Array) -> Array:
+        """For each page."""
+        x, do = self._x, self._do
+        weight = do.sigmoid(logits) * self._weight
+        total, whole = (self._in_groups(do.running_sum(one)) for one in (rows * weight, weight))
+        return do.take(total, x.first_groups) / (do.take(whole, x.first_groups) + 0.1)
 
     def sum_of_ancestors(self, values: Array) -> Array:
         x, do, size = self._x, self._do, len(self._x.row) + 1

@@ -1,7 +1,9 @@
 """The learned block scorer, run with NumPy from its data file."""
 
+import json
 import threading
 from collections.abc import Mapping
+from dataclasses import dataclass
 from functools import cache
 from importlib.resources import files
 from io import BytesIO
@@ -11,8 +13,10 @@ from threadpoolctl import ThreadpoolController
 
 from readcrawl.extraction.blocks.outline import Outline
 from readcrawl.extraction.metadata import Metadata
+from readcrawl.extraction.selection.features import VERSION as FEATURES_VERSION
 from readcrawl.extraction.selection.features import features_of
-from readcrawl.extraction.selection.network import Array, Inputs, logits_by_round
+from readcrawl.extraction.selection.network import Array, Inputs, logits_of
+from readcrawl.model import PAGE_TYPES
 
 MODEL_FILE = "model.npz"
 
@@ -58,22 +62,38 @@ class _NumPy:
         return 0.5 + 0.5 * np.tanh(0.5 * values)
 
 
+@dataclass(frozen=True, slots=True)
+class Scores:
+    # For each block, the chance that it is part of the article.
+    blocks: list[float]
+    page_type: str
+
+
 class Scorer:
     def __init__(self, arrays: Mapping[str, Array]) -> None:
+        about = json.loads(arrays["about"].tobytes()) if "about" in arrays else {}
+        if about.get("features") != FEATURES_VERSION:
+            raise ValueError("the model was trained on other features than these; train it again")
         vocabulary = arrays["vocabulary"].tobytes().decode().split("\n")
         self._numbers = {token: number for number, token in enumerate(vocabulary, 1)}
         self._weights = {
-            name: arrays[name].astype(np.float32) for name in arrays if name != "vocabulary"
+            name: arrays[name].astype(np.float32)
+            for name in arrays
+            if name not in ("about", "vocabulary")
         }
 
-    def score(self, outline: Outline, metadata: Metadata) -> list[float]:
-        """For each block, the chance that it is part of the article."""
+    def score(self, outline: Outline, metadata: Metadata) -> Scores:
         scores = np.zeros(len(outline.blocks))
-        if features := features_of(outline, metadata, self._numbers.get):
-            with _BLAS_LOCK, _BLAS.limit(limits=1):
-                logits = logits_by_round(self._weights, Inputs.of(features), _NumPy())[-1]
-            scores[features.block_of_row] = _NumPy().sigmoid(logits[:, 0])
-        return [*scores.tolist()]
+        features = features_of(outline, metadata, self._numbers.get)
+        if features is None:
+            return Scores([*scores.tolist()], PAGE_TYPES[-1])
+        with _BLAS_LOCK, _BLAS.limit(limits=1):
+            logits, types = logits_of(self._weights, Inputs.of(features), _NumPy())
+        chances = scores[features.block_of_row] = _NumPy().sigmoid(logits[-1][:, 0])
+        # A link in the middle of a run is kept only if both ends of the run are.
+        after = np.searchsorted(features.block_of_row, features.skipped)
+        scores[features.skipped] = np.minimum(chances[after - 1], chances[after])
+        return Scores([*scores.tolist()], PAGE_TYPES[int(types[0].argmax())])
 
 
 @cache

@@ -1,0 +1,70 @@
+"""What each extractor finds in a labelled page."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import lxml.html
+import numpy as np
+import readability
+import trafilatura
+
+from benchmarks.corpora import LabelledPage
+from benchmarks.training.__main__ import fold_models, train
+from benchmarks.training.examples import fold_of
+from readcrawl.extraction.junk.detection import is_script_shell, junk_reason
+from readcrawl.extraction.selection.scorer import Scorer
+from readcrawl.extraction.stages import Extraction, run_stages
+
+
+@dataclass(frozen=True)
+class Found:
+    text: str = ""
+    title: str | None = None
+    byline: str | None = None
+    date: str | None = None
+    # As HTML, where the tool marks captions, quotations and tables.
+    content: str = ""
+    refused: bool = False
+    page_type: str | None = None
+    confidence: float | None = None
+
+
+class OutOfFold:
+    """readcrawl, with a model that saw no page of the site."""
+
+    def __init__(self, corpora_folder: Path, models_folder: Path) -> None:
+        models = fold_models(models_folder)
+        train(corpora_folder, models)
+        self._scorers = {fold: Scorer(dict(np.load(path))) for path, fold in models.items()}
+
+    def extraction(self, page: LabelledPage, html: str) -> Extraction:
+        return run_stages(html, page.url, None, "auto", False, self._scorers[fold_of(page)])
+
+    def __call__(self, page: LabelledPage, html: str) -> Found:
+        extraction = self.extraction(page, html)
+        article, text = extraction.article, extraction.article.text_content
+        junk = is_script_shell(text) or junk_reason(extraction.document, article.title, text)
+        return Found(
+            text,
+            article.title,
+            article.byline,
+            article.published_time,
+            article.content,
+            bool(junk),
+            article.page_type,
+            article.confidence,
+        )
+
+
+def with_readability(page: LabelledPage, html: str) -> Found:
+    try:
+        document = readability.Document(html)
+        title, content = document.short_title(), document.summary()
+        return Found(" ".join(lxml.html.fromstring(content).itertext()), title, content=content)
+    except (ValueError, lxml.etree.ParserError):
+        return Found()
+
+
+def with_trafilatura(page: LabelledPage, html: str) -> Found:
+    found = trafilatura.bare_extraction(html, page.url, with_metadata=True, include_comments=False)
+    return Found(found.text or "", found.title, found.author, found.date) if found else Found()
