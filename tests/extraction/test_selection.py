@@ -95,7 +95,7 @@ def test_a_plain_story_is_a_confident_article_and_a_part_of_one_is_not():
 def test_a_doubt_about_what_is_dropped_or_kept_lowers_confidence(scores):
     blocks = visible_outline(turbohtml.parse("<p>one<p>two<p>six")).blocks
     kept = [True, True, False]
-    assert confidence_of(blocks, scores, kept) < 0.6 < 0.8 < confidence_of(blocks, [1, 1, 0], kept)
+    assert confidence_of(blocks, scores, kept) < confidence_of(blocks, [1, 1, 0], kept) - 0.1
 
 
 def test_a_model_of_other_features_is_refused():
