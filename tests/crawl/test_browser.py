@@ -9,6 +9,7 @@ import pytest
 
 from readcrawl.crawl.browser import proxy
 from readcrawl.crawl.download.guard import Guard
+from tests.paged import page, words
 from tests.running import descendants, wait_until
 from tests.site import Reply, article, paragraphs, redirect, shell
 
@@ -79,6 +80,24 @@ def test_always_renders_and_the_better_result_stands(workspace, site):
     crawled = workspace.crawl(urls, render="always")
     assert "Added later." in crawled.article(urls[0])["textContent"]
     assert crawled.article(urls[1])["rendered"] is False
+
+
+def test_a_teaser_in_the_browser_does_not_replace_the_whole_story(workspace, site):
+    ending = f'<p id="end">{words(2)[0]}</p>'
+    cut = "<script>end.outerHTML = '<p>Subscribe to continue reading.</p>'</script>"
+    gate = "<script>document.write('<p>Subscribe to continue reading.</p>')</script>"
+    urls = [site.add("/cut", page(1, ending + cut)), site.add("/teaser", page(1, gate))]
+    crawled = workspace.crawl(urls, render="always")
+    whole, teaser = map(crawled.article, urls)
+    assert (whole["rendered"], whole["partial"], teaser["partial"]) == (False, None, "paywall")
+
+
+def test_the_browser_takes_away_nothing_that_the_users_cookies_opened(workspace, site):
+    ending = words(2)[0]
+    url = site.add("/a", lambda asked: page(1, f"<p>{ending}</p>" * ("Cookie" in asked.headers)))
+    settings = {"DEFAULT_REQUEST_HEADERS": '{"Cookie": "member=ida"}'}
+    (found,) = workspace.crawl([url], render="always", settings=settings).articles
+    assert ending in found["textContent"]
 
 
 def test_a_crawl_that_needs_no_browser_starts_no_driver(workspace, site):

@@ -7,6 +7,7 @@ from scrapy.crawler import Crawler
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 
+from readcrawl.crawl.download.credentials import own_cookies
 from readcrawl.crawl.failures import Refusal, Unreadable, failure_from, http_failure, known_failure
 from readcrawl.crawl.meta import Meta, Shell, for_scrapy, meta_of, only
 from readcrawl.extraction.job import Result
@@ -101,7 +102,9 @@ class RenderMiddleware:
             stats.inc_value("render/failed")
             meta["render_note"] = f"browser: {http_failure(rendered.status).detail}"
             return response
-        if plain and not _is_better(result, plain, always=meta.get("render") == "always"):
+        # The browser is not given the user's cookies, so it may have been shown less.
+        is_preferred = meta.get("render") == "always" and not own_cookies(request)
+        if plain and not _is_better(result, plain, is_preferred=is_preferred):
             stats.inc_value("render/no_better")
             meta["render_note"] = "the browser found no more"
             return response
@@ -129,9 +132,16 @@ def _render_request(request: Request, shell: Shell) -> Request:
     return Request(request.url, headers=headers, meta=for_scrapy(meta), callback=NO_CALLBACK)
 
 
-def _is_better(rendered: Result, plain: Result, *, always: bool) -> bool:
+def _is_better(rendered: Result, plain: Result, *, is_preferred: bool) -> bool:
     is_article, was_article = (isinstance(one.value, Article) for one in (rendered, plain))
     if is_article != was_article:
         return is_article
+    if _partial(rendered) != _partial(plain):
+        # Of two with the same text, the one that knows it to be partial is right.
+        return rendered.length + bool(_partial(rendered)) > plain.length
     # Scripts that put up a paywall take most of the text away.
-    return rendered.length > plain.length * (0.5 if always else 1)
+    return rendered.length > plain.length * (0.5 if is_preferred else 1)
+
+
+def _partial(result: Result) -> str | None:
+    return result.value.partial if isinstance(result.value, Article) else None
