@@ -103,3 +103,15 @@ def test_pages_that_scripts_write_are_joined(workspace, site):
 
     (found,) = workspace.crawl([site.add("/ferry", scripted)], render="auto").articles
     assert (found["textContent"], found["rendered"], found["partial"]) == (text(1, 2), True, None)
+
+
+def test_only_new_exports_an_article_again_when_its_missing_pages_arrive(workspace, site):
+    feed = site.add("/sitemap.txt", f"{site.origin}/ferry\n{site.origin}/gone\n")
+
+    def exported(replies, **options):
+        add_story(site, "/ferry", 2, replies)
+        return [one["pages"] for one in workspace.crawl([feed], only_new="x", **options).articles]
+
+    down = {2: Reply(status=404)}
+    assert [exported(down), exported(down), exported({})] == [[1], [], [2]]
+    assert exported(down, changed=1, refresh="force") == []

@@ -14,7 +14,7 @@ from readcrawl.crawl.run.expansion import Expansion
 from readcrawl.crawl.run.report import Report
 from readcrawl.formats.caveats import Tally, caveats
 from readcrawl.home import home
-from readcrawl.model import Article, Entry, Failure, Outcome, Source
+from readcrawl.model import MISSING_PAGES, Article, Entry, Failure, Outcome, Source
 from readcrawl.sources import Input
 from readcrawl.store.history import History
 from readcrawl.urls import (
@@ -25,6 +25,9 @@ from readcrawl.urls import (
     page_key,
     without_credentials,
 )
+
+# In the history, it stands before the hash of an article that lacked some of its pages.
+_INCOMPLETE = "~"
 
 
 @dataclass(frozen=True, slots=True)
@@ -162,7 +165,7 @@ class Ledger:
         if (
             self._history
             and not (self._wants_changes or self.task(index).may_be_source)
-            and self._history.content_hash(self._digest(index, url))
+            and _is_complete(self._history.content_hash(self._digest(index, url)))
         ):
             return self._finish(index, Outcome.UNCHANGED, url, "exported by an earlier run")
         return self._queue(host_of(url), index)
@@ -191,9 +194,13 @@ class Ledger:
             return None
         keys = self._history_keys(index, url)
         hashes = [self._history.content_hash(key) for key in keys]
-        if article.content_hash in hashes or (hashes[0] and not self._wants_changes):
+        own = _INCOMPLETE * (article.partial == MISSING_PAGES) + article.content_hash
+        # The arrival of missing pages is news, and their loss is no change.
+        is_alike = _is_complete(own) == _is_complete(hashes[0])
+        is_news = self._wants_changes if is_alike else _is_complete(own)
+        if own in hashes or article.content_hash in hashes or (hashes[0] and not is_news):
             return Failure(Outcome.UNCHANGED, "exported by an earlier run")
-        self._to_remember |= dict.fromkeys(keys, article.content_hash)
+        self._to_remember |= dict.fromkeys(keys, own)
         return None
 
     def _history_keys(self, index: int, url: str) -> list[str]:
@@ -259,3 +266,7 @@ class Ledger:
                 if entry := self._expansions[self._unread[0]].next_sitemap():
                     self._consider(self._add(_Origin(self._unread[0], entry, is_sitemap=True)))
                 self._unread.pop(0)
+
+
+def _is_complete(remembered: str | None) -> bool:
+    return bool(remembered and not remembered.startswith(_INCOMPLETE))
