@@ -270,3 +270,23 @@ def test_repetitive_text_is_judged_quickly(unit):
         reason(unit * 100, unit * count)
         is_script_shell(unit * count)
     assert time.process_time() - started < 3
+
+
+@pytest.mark.parametrize(
+    ("title", "text"),
+    [
+        (
+            "Video app goes dark",
+            "This app is not available in your country. That is the message that millions saw on "
+            "Sunday morning, when the ban took effect. The law gives the owner ninety days to "
+            "sell.",
+        ),
+        (
+            "Postmortem: Tuesday's outage",
+            "Our website was unavailable for two hours because of an error in a migration. We are "
+            "sorry for the inconvenience. If you still see errors, please try again.",
+        ),
+    ],
+)
+def test_a_dated_report_in_a_notices_words_is_an_article(title, text):
+    assert reason(title, text, "<article><time>1 May 2024</time></article>") is None

@@ -55,6 +55,7 @@ _EXPLAINING = any_of(r"""
 """)
 _ABOUT_HEADING = any_of(r"""
     (?:how|why|what) (?!have i|happened|can i)|fix|guide|explained|solved|tips|ways to
+    post-?mortem|incident report
     so (?:beheb|geht)
     was (?:ist|bedeutet)|comment |pourquoi|cómo|qué es|как |что такое|如何|とは
 """)
@@ -87,7 +88,7 @@ def junk_reason(document: Document, title: str | None, text: str) -> str | None:
             found = _is_headed_notice(kind, f"{opening}\n{_opening(_text_after(heading))}", text)
         else:
             found = _may_be(kind, opening, text) and _is_unheaded_notice(
-                kind, opening, titles, text
+                kind, document, opening, titles, text
             )
         if found and (kind is not CONSENT or _asks_consent(document, titles, text)):
             return kind.reason
@@ -139,7 +140,9 @@ def _is_headed_notice(kind: Notice, opening: str, text: str) -> bool:
     )
 
 
-def _is_unheaded_notice(kind: Notice, opening: str, titles: list[str], text: str) -> bool:
+def _is_unheaded_notice(
+    kind: Notice, document: Document, opening: str, titles: list[str], text: str
+) -> bool:
     if not kind.message.search(opening):
         return False
     if kind is not CONSENT and _explains(text):
@@ -147,6 +150,9 @@ def _is_unheaded_notice(kind: Notice, opening: str, titles: list[str], text: str
     # A wall keeps the headline of the article it hides, whatever that is about.
     if kind not in (CONSENT, WALL) and any(map(_ABOUT_HEADING.search, titles)):
         return False
+    if kind not in (CONSENT, WALL) and document.select_one("article time"):
+        # A dated report of a ban or an outage uses a notice's words in most of its sentences.
+        return _off_topic_length(kind, text) < _LABEL_LENGTH
     allowance = min(len(text), SAMPLE_LENGTH) // 6
     return _off_topic_length(kind, text) < max(_ASIDE_LENGTH, allowance)
 
