@@ -12,7 +12,7 @@ from turbohtml import Element, Markdown, Text
 
 from readcrawl.extraction.output.markdown import emphasis, footnotes
 from readcrawl.extraction.output.markdown.headings import link_to_headings
-from readcrawl.extraction.output.markdown.scripts import simplify_scripts
+from readcrawl.extraction.output.markdown.scripts import bracket_readings, simplify_scripts
 from readcrawl.extraction.output.markdown.tables import flatten_tables
 
 # Markdown has no spelling for these, and they would hide which elements are neighbours.
@@ -60,6 +60,7 @@ def to_markdown(content: str) -> str:
     root = turbohtml.parse_fragment(content, positions=False)
     _remove_hazards(root)
     flatten_tables(root)
+    bracket_readings(root)
     notes = footnotes.take_notes(root)
     link_to_headings(root)
     simplify_scripts(root)

@@ -1,6 +1,7 @@
 """Footnotes as `[^1]`, with their definitions at the end."""
 
 import re
+from itertools import islice
 
 from turbohtml import Element, Text
 
@@ -34,7 +35,8 @@ def take_notes(root: Element) -> list[Element]:
         named = [whole, *whole.select("[id]"), whole.previous_sibling]
         ways_back |= {f"#{it.attr('id')}" for it in named if isinstance(it, Element)}
         whole.replace_with(Text(f"{MARKS[0]}{number}{MARKS[1]}"))
-    notes = [_detached(note, labels[note], ways_back) for note in numbers]
+    parts = {note: _paragraphs(note, numbers) for note in numbers}
+    notes = [_detached(parts[note], labels[note], ways_back) for note in numbers]
     for note in notes:
         root.append(note)
     return notes
@@ -104,15 +106,27 @@ def _with_wrappers(link: Element) -> Element:
     return whole
 
 
-def _detached(note: Element, label: str, ways_back: set[str]) -> Element:
+def _paragraphs(note: Element, notes: dict[Element, int]) -> list[Element]:
+    """A number on a line of its own heads the paragraphs up to the next note, or else one."""
+    if note.tag != "p" or not _LABEL.fullmatch(note.text.strip().rstrip(".")):
+        return [note]
+    found = [note]
+    for following in islice((it for it in note.next_siblings if isinstance(it, Element)), 10):
+        if following in notes:
+            return found
+        if following.tag != "p":
+            break
+        found.append(following)
+    return found[:2]
+
+
+def _detached(parts: list[Element], label: str, ways_back: set[str]) -> Element:
     """The note's content, without its own number and its links back to the text."""
-    parts = [note]
-    if note.tag == "p" and _LABEL.fullmatch(note.text.strip().rstrip(".")):
-        following = next((it for it in note.next_siblings if isinstance(it, Element)), None)
-        parts += [following] if following and following.tag == "p" else []
-    content = Element("div", children=[node.extract() for part in parts for node in part.children])
+    note = parts[0]
+    opening = [node for part in parts[:2] for node in (*part.children, Text(" "))]
     for part in parts:
         part.extract()
+    content = Element("div", children=[node.extract() for node in (*opening, *parts[2:])])
     is_numbered = note.tag == "p" or not label.isdecimal()
     for link in content.select("a"):
         text = link.text.strip()

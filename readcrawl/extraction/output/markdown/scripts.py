@@ -1,8 +1,8 @@
-"""Superscripts and subscripts as plain characters, where that keeps their meaning."""
+"""Superscripts, subscripts and ruby as plain characters, where that keeps their meaning."""
 
 import re
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 from readcrawl.extraction.output.markdown.tree import BLOCKS, is_verbatim, prose_nodes
 
@@ -30,3 +30,12 @@ def simplify_scripts(root: Element) -> None:
             script.unwrap()
         elif _SAME_ON_THE_LINE.fullmatch(text) or _ORDINAL_ENDING.fullmatch(text):
             script.unwrap()
+
+
+def bracket_readings(root: Element) -> None:
+    """As a browser without ruby shows them: 川(かわ)."""
+    for reading in root.select("rt:not(table[data-as-html] *)"):
+        if text := reading.text.strip():
+            reading.replace_with(Text(f"({text})"))
+    for ruby in root.select("ruby:not(table[data-as-html] *)"):
+        ruby.unwrap()
