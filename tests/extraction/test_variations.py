@@ -11,6 +11,8 @@ import turbohtml
 import readcrawl
 from readcrawl.extraction.output.sanitizer import sanitize
 from readcrawl.library.anchoring.placement import Text
+from tests.paged import page as paged
+from tests.paged import words
 from tests.site import article, paragraphs
 
 URL = "https://example.org/post/"
@@ -30,6 +32,8 @@ FOLDS = [
     f'<button aria-controls="x">The log</button><div id="x" hidden><p>{FOLDED}</p></div>',
     f'<p>It was thought lost<span id="dots">...</span><span id="more" style="display:none">. {FOLDED}</span></p><button>Read more</button>',
     f'<p>{FOLDED[:50]}…</p><p class="fullText" hidden>{FOLDED}</p>',
+    f'<button>Read the rest of the story</button><div style="display:none"><p>{FOLDED}</p></div>',
+    f'<dl><dt>Who kept it?</dt><dd style="display:none"><p>{FOLDED}</p></dd></dl>',
     f'<div class="callout is-collapsed"><div class="callout-title">Aside</div><div class="callout-content" style="display:none"><p>{FOLDED}</p></div></div>',
 ]  # fmt: skip
 
@@ -70,6 +74,33 @@ def test_the_body_in_json_ld_is_used_only_for_an_empty_free_page(declared, shown
     assert ("The end." in readcrawl.extract(page, URL).text_content) == is_used
 
 
+@pytest.mark.parametrize(
+    "wall",
+    [
+        '<div role="region" hidden>{}</div><p>Subscribe to continue reading.</p>',
+        '<div class="paywall"><div class="accordion" style="display:none">{}</div></div>',
+        '<div amp-access="subscriber" amp-access-hide>{}</div>',
+        '<section subscriptions-section="content">{}</section>',
+        '<div style="filter: blur(5px)">{}</div>',
+        '<a href="#p2">1</a><div id="p2" class="paywall" hidden>{}</div>',
+    ],
+)
+def test_what_a_paywall_covers_is_withheld(wall):
+    rest = "".join(f"<p>{one}</p>" for one in words(7))
+    found = readcrawl.extract(paged(1, wall.format(rest), head=NOT_FREE), URL)
+    assert (found.partial, words(7)[1] in found.text_content) == ("paywall", False)
+
+
+def test_text_that_fades_in_on_a_free_page_is_kept():
+    text = words(7)[0]
+    assert text in extract(f'<p style="filter: blur(5px)">{text}</p>').text_content
+
+
+def test_an_accordion_keeps_a_title_that_is_a_link():
+    item = f'<div class="elementor-toggle-item"><div class="elementor-tab-title"><a class="elementor-toggle-title">Who kept it?</a></div><div role="region" hidden><p>{FOLDED}</p></div></div>'
+    assert f"Who kept it?\n\n{FOLDED}" in extract(item).text_content
+
+
 def test_a_consent_dialog_over_an_empty_page_is_not_the_story():
     page = f'<div role="dialog"><p>We use cookies.</p>{paragraphs("partners")}</div>'
     assert not readcrawl.extract(page, URL).text_content
@@ -81,6 +112,9 @@ def test_a_consent_dialog_over_an_empty_page_is_not_the_story():
         SAID.format(f'fog<span class="footnote"><sup>1</sup><span class="footnote-text" hidden>{FOLDED}</span></span>'),
         SAID.format(f'fog<button>1</button><span role="tooltip">{FOLDED}</span>'),
         SAID.format(f'fog<span class="sidenote">{FOLDED}</span>'),
+        SAID.format(f'fog<button popovertarget="n">1</button><span popover id="n">{FOLDED}</span>'),
+        SAID.format(f'<span class="tooltip">fog<span class="tooltiptext">{FOLDED}</span></span>'),
+        SAID.format(f"fog<d-footnote>{FOLDED}</d-footnote>"),
         SAID.format('fog<a href="#n1">1</a>') + f'<aside id="n1" role="dialog" hidden>{FOLDED}</aside>',
     ],
 )  # fmt: skip
@@ -98,6 +132,8 @@ def test_a_pop_up_note_becomes_a_footnote(markup):
         ("2<sup><i>n</i>+1</sup>", "2ⁿ⁺¹"),
         ("5 m<sup>2</sup>", "5 m²"),
         ('10<span style="vertical-align: super">6</span>', "10⁶"),
+        ('10<span class="superscript">6</span>', "10⁶"),
+        ("10<sup>(n+1)</sup> e<sup>−kt</sup> 2<sup>nd</sup>", "10⁽ⁿ⁺¹⁾ e⁻ᵏᵗ 2nd"),
         ("101<sub>2</sub>", "101₂"),
         ('in 1964<sup><a href="/n">2</a></sup>', "in 1964²"),
         ("the 1<sup>st</sup>", "the 1st"),
@@ -116,6 +152,7 @@ def test_plain_text_keeps_the_meaning(markup, text):
 
 def test_a_selection_in_the_html_is_found_in_text_with_exponents():
     assert Text(extract(SAID.format("10<sup>−3</sup> m")).text_content).has("evening: 10−3 m")
+    assert Text(extract(SAID.format("2<sup>(n+1)</sup>")).text_content).has("evening: 2(n+1)")
 
 
 @pytest.mark.parametrize(
@@ -139,6 +176,14 @@ def test_a_chart_holds_only_shapes_and_text():
     assert "<text>May</text>" in drawing
     assert "go()" not in drawing
     assert "x.test" not in drawing
+
+
+def test_a_chart_keeps_its_copies_of_shapes_and_no_other():
+    copies = '<use xlink:href="#a" x="5"/><g id="b"><use href="#b"/></g><use href="//x.test/#a"/>'
+    chart = CHART.replace("<text>", f'<defs><path id="a" d="M0 0"/></defs>{copies}<text>', 1)
+    source = turbohtml.parse(extract(chart).content).select_one("img").attr("src")
+    drawing = base64.b64decode(source.partition(",")[2]).decode()
+    assert drawing.count("<use") == 1 and '<use x="5" href="#a">' in drawing
 
 
 def test_the_sanitizer_refuses_any_other_svg():

@@ -9,9 +9,11 @@ import pytest
 from lxml import etree
 from PIL import Image
 
+import readcrawl
 from readcrawl.extraction.output.sanitizer import sanitize
 from readcrawl.formats.epub import Chapter, pictures, write_epub
 from readcrawl.model import Article, UsageError
+from tests.site import article
 
 EPUBCHECK = "/usr/share/java/epubcheck.jar"
 URL = "https://example.org/posts/snails"
@@ -113,10 +115,25 @@ def part(data, name):
 ALL_IMAGES = "".join(f'<img src="{source}">' for source in [*IMAGES, INLINE])
 
 
+CHART = readcrawl.extract(
+    article(
+        extra='<figure><svg viewBox="0 0 600 300"><path id="a" d="M0 0h9v9"/><use href="#a" x="9"/>'
+        "<text>May</text></svg><figcaption>Crossings</figcaption></figure>"
+    )
+).content
+
+
+def test_a_chart_is_in_the_book():
+    data = book(chapter(CHART))
+    source = part(data, "chapter1.xhtml").find(".//img").get("src")
+    assert part(data, source).findtext("text") == "May"
+
+
 def test_epubcheck_finds_nothing(tmp_path):
     hostile = "</title><script>alert(1)</script>]]>\0\ud800&"
     data = book(
         *(chapter(html) for html, _ in REBUILT),
+        chapter(CHART),
         chapter(ALL_IMAGES, title="\x01 ", url=None, lang="not a language", dir="up"),
         chapter("", ((hostile, hostile),), title=hostile, byline=hostile, url="javascript:x"),
         chapter("<p>שלום</p>", lang="he_IL", dir="rtl", published_time=hostile),

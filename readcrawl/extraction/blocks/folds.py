@@ -16,7 +16,7 @@ _FOLD_NAMES = re.compile(
 _BODY_NAMES = re.compile("content|article|body|story|post|entry|text")
 _CAMEL = re.compile("(?<=[a-z])(?=[A-Z])")
 _UNFOLD = re.compile(
-    r"\W*((read|show|see|view) (more|less|all|on|the rest|(the )?(full|whole) \w+)"
+    r"\W*((read|show|see|view) (more|less|all|on|the rest( of \w+ \w+)?|(the )?(full|whole) \w+)"
     r"|(continue|keep) reading|more|expand|weiterlesen|mehr (lesen|anzeigen)|lire la suite"
     r"|(voir|lire) plus|(leer|ver) más|seguir leyendo|leggi (tutto|di più)|(leia|ler|ver) mais"
     r"|lees (meer|verder)|читать (далее|полностью)"

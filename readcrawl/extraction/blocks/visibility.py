@@ -5,7 +5,7 @@ import re
 from turbohtml import Document, Element
 
 from readcrawl.extraction.blocks.folds import Folds
-from readcrawl.extraction.blocks.withholding import Withholding, is_named_wall
+from readcrawl.extraction.blocks.withholding import AMP_WALLS, Withholding
 from readcrawl.extraction.elements.notes import is_note_target, move_inline_notes
 
 _NEVER_CONTENT = (
@@ -59,7 +59,9 @@ def remove_unseen(document: Document, withholding: Withholding) -> None:
             noscript.extract()
     move_inline_notes(body)
     hidden = [
-        element for element in body.select("[hidden], [style], [role], dialog") if _hides(element)
+        element
+        for element in body.select(f"[hidden], [style], [role], dialog, {AMP_WALLS}")
+        if _hides(element) or withholding.covers(element)
     ]
     # Faster than one selector that lists the classes.
     hidden += (
@@ -77,10 +79,10 @@ def remove_unseen(document: Document, withholding: Withholding) -> None:
     unseen = [
         element
         for element in dict.fromkeys(hidden)
-        if not (
-            (_is_revealed(element, page_length, withholding) and not is_named_wall(element))
-            or is_note_target(element, body)
-            or folds.unfold(element)
+        if (
+            withholding.is_walled(element)
+            if _is_revealed(element, page_length, withholding) or is_note_target(element, body)
+            else not folds.unfold(element)
         )
     ]
     for element in unseen:
@@ -118,10 +120,13 @@ def _is_revealed(element: Element, page_length: int, withholding: Withholding) -
         return bool(element.attr("data-src"))
     identifier = element.attr("id") or ""
     # React streams the parts of a page into hidden elements named S:0, S:1 and so on.
-    if element.attr("role") in ("tabpanel", "region") or identifier.startswith("S:"):
+    if identifier.startswith("S:"):
         return True
+    role = element.attr("role")
+    if role in ("tabpanel", "region") or element.tag == "dd":
+        return not withholding.is_declared
     if _PANEL_WORDS.search(f"{element.attr('class')} {identifier}"):
-        return element.tag != "span" and element.attr("role") not in _DIALOG_ROLES
+        return element.tag != "span" and role not in _DIALOG_ROLES and not withholding.is_declared
     is_most = len(element) > 0 and len(element.text) > page_length * 0.6
     if not is_most or element.select_one("h1, main, article") is None:
         return False

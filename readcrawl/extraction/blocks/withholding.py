@@ -2,6 +2,7 @@
 
 import re
 from functools import cached_property
+from itertools import islice
 
 from turbohtml import Document, Element
 
@@ -27,6 +28,9 @@ _WALL_WORDING = re.compile(
     r"|abonnent|weiterlesen mit|abonnés|déjà abonné|suscriptor|suscríbete para|abbonati"
     r"|assinante|abonnees|подписчик|有料会員|会員限定|付费|付費|订阅后"
 )
+# AMP's own style sheet hides these.
+AMP_WALLS = '[amp-access-hide], [subscriptions-section="content"]'
+_BLURRED = re.compile(r"(?<!backdrop-)filter\s*:\s*blur\(\s*[1-9]")
 _LONGER_THAN_AN_OFFER = 150
 
 
@@ -39,9 +43,28 @@ class Withholding:
         self.paragraphs: list[str] = []
 
     def note_hidden(self, element: Element) -> None:
-        if is_named_wall(element):
-            texts = (" ".join(paragraph.text.split()) for paragraph in element.select("p"))
+        if len(element.text) > _LONGER_THAN_AN_OFFER and self.is_walled(element):
+            paragraphs = element.select("p") or [element] * (element.tag == "p")
+            texts = (" ".join(paragraph.text.split()) for paragraph in paragraphs)
             self.paragraphs += (text for text in texts if len(text) > _LONGER_THAN_AN_OFFER)
+
+    def is_walled(self, hidden: Element) -> bool:
+        """Whether a paywall is what hides it."""
+        if _WALL_NAMES.search(_names(hidden)) or self.covers(hidden):
+            return True
+        # A shop's "premium" box may have tabs, so the boxes around it count only on a paid page.
+        around = (one for one in islice(hidden.ancestors, 2) if isinstance(one, Element))
+        names = " ".join(_names(one) for one in around if one.tag not in ("body", "html"))
+        return hidden.tag != "img" and bool(_WALL_NAMES.search(names)) and self.is_declared
+
+    def covers(self, element: Element) -> bool:
+        if _BLURRED.search(element.attr("style") or ""):
+            # Elsewhere a blur is a picture that is loading, or text that fades in.
+            return len(element.text) > _LONGER_THAN_AN_OFFER and self.is_likely
+        return (
+            element.attr("amp-access-hide") is not None
+            or element.attr("subscriptions-section") == "content"
+        )
 
     @cached_property
     def is_declared(self) -> bool:
@@ -56,10 +79,6 @@ class Withholding:
             return self.is_declared
         names = {_names(element) for element in (body, *body.select("[class], [id]"))}
         return bool(_WALL_NAMES.search(" ".join(names)) or _WALL_WORDING.search(body.text.lower()))
-
-
-def is_named_wall(element: Element) -> bool:
-    return bool(_WALL_NAMES.search(_names(element)))
 
 
 def _names(element: Element) -> str:

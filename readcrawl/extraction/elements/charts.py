@@ -10,7 +10,7 @@ from turbohtml import Document, Element, Node, Text
 _PREFIX = "data:image/svg+xml;base64,"
 _SHAPES = "path, rect, circle, ellipse, line, polyline, polygon"
 _TAGS = frozenset(
-    {"svg", "g", "text", "tspan", "defs", "clipPath", "marker", "linearGradient", "stop"}
+    {"svg", "g", "text", "tspan", "defs", "clipPath", "marker", "linearGradient", "stop", "use"}
     | set(_SHAPES.split(", "))
 )
 _PAINT = frozenset(
@@ -73,9 +73,22 @@ def _is_wide(svg: Element) -> bool:
 
 
 def _address(svg: Element) -> str:
+    _resolve_copies(svg)
     # Without a ground of its own, black ink would vanish on a dark page.
     root = '<svg xmlns="http://www.w3.org/2000/svg" style="background:#fff"'
     return _PREFIX + b64encode((root + _markup(svg).removeprefix("<svg")).encode()).decode()
+
+
+def _resolve_copies(svg: Element) -> None:
+    """Plotting libraries draw each letter once and repeat it. A copy of copies could be endless."""
+    copies = svg.select("use")
+    shapes = {f"#{shape.attr('id')}" for shape in svg.select(_SHAPES)} if copies else ()
+    for copy in copies:
+        target = copy.attr("href") or copy.attr("xlink:href") or ""
+        if target in shapes:
+            copy.attrs["href"] = target
+        else:
+            copy.extract()
 
 
 def _markup(node: Node) -> str:
@@ -84,6 +97,8 @@ def _markup(node: Node) -> str:
     if not isinstance(node, Element) or node.tag not in _TAGS:
         return ""
     values = {name: node.attr(name) or "" for name in node.attrs if name in _ATTRIBUTES}
+    if node.tag == "use":
+        values["href"] = node.attr("href") or ""
     for declaration in (node.attr("style") or "").split(";"):
         name, _, value = declaration.partition(":")
         if name.strip() in _PAINT:
@@ -93,4 +108,5 @@ def _markup(node: Node) -> str:
         for name, value in values.items()
         if _PLAIN_VALUE.fullmatch(value.strip()) and value.isascii()
     )
-    return f"<{node.tag}{attributes}>{''.join(map(_markup, node))}</{node.tag}>"
+    inner = "" if node.tag in _SHAPES.split(", ") else "".join(map(_markup, node))
+    return f"<{node.tag}{attributes}>{inner}</{node.tag}>"

@@ -6,8 +6,13 @@ from turbohtml import Element, Text
 
 NOTE_MARK = re.compile(r"[\[(]?(note |n ?|[*※注])?(\d{1,3}|[a-z]|[ivx]{1,5}|[*†‡§]{1,3})[\])]?")
 
-_NOTE_NAMES = re.compile(r"(foot|side|margin|end)[-_]?note|(?<![a-z])(fn|mfn)(?![a-z])", re.I)
-_CANDIDATES = "span[class*=note i], span[class*=fn], span[role], small[class*=note i]"
+_NOTE_NAMES = re.compile(
+    r"(foot|side|margin|end)[-_]?note|(?<![a-z])(fn|mfn)(?![a-z])|tooltip[-_]*(text|content)", re.I
+)
+_CANDIDATES = (
+    "span:is([class*=note i], [class*=fn], [class*=tooltip], [role], [popover]),"
+    " small[class*=note i], d-footnote"
+)
 _SHORTEST_NOTE = 15
 _MOST_NOTES = 300
 
@@ -49,8 +54,11 @@ def _is_note(span: Element) -> bool:
     # A wrapper holds the mark and the note.
     if any(len(inner.text.strip()) >= _SHORTEST_NOTE for inner in span.select(_CANDIDATES)):
         return False
-    is_named = _NOTE_NAMES.search(f"{span.attr('class', '')} {span.attr('role', '')}")
-    if not is_named and not (span.attr("role") in ("tooltip", "note") and _mark_before(span)):
+    is_named = _NOTE_NAMES.search(f"{span.tag} {span.attr('class', '')} {span.attr('role', '')}")
+    is_pop_up = span.attr("popover") is not None or (
+        span.attr("role") in ("tooltip", "note") and _mark_before(span)
+    )
+    if not (is_named or is_pop_up):
         return False
     # In a list of footnotes, the note is all of its paragraph.
     paragraph = span.closest("p, li, blockquote")

@@ -22,6 +22,7 @@ INLINE_TAGS = frozenset(
 _RENAMED = {"tt": "code", "strike": "s", "acronym": "abbr"}
 _READ_APART = frozenset({"</sup>", "</sub>", "</rt>"})
 _RAISED = re.compile(r"vertical-align\s*:\s*(sup|sub)")
+_RAISED_CLASS = re.compile(r"(?<!\S)(sup|sub(?=script))(?:(?:er)?script)?(?!\S)", re.I)
 _BREAK = "\x02"
 _SPACE_AT_BREAK = re.compile(r" ?\x02 ?")
 # Control characters, soft hyphens, which split words for a search, and half surrogate pairs.
@@ -101,8 +102,10 @@ def _tags(
     element: Element, identifier: str | None, links: Links, in_heading: bool
 ) -> tuple[str, str]:
     tag = _RENAMED.get(element.tag, element.tag)
-    if tag == "span" and (raised := _RAISED.search(element.attr("style") or "")):
-        tag = raised[1]
+    if tag == "span":
+        style, names = element.attr("style") or "", element.attr("class") or ""
+        if raised := _RAISED.search(style) or _RAISED_CLASS.search(names):
+            tag = raised[1].lower()
     if tag == "a":
         reference = element.attr("href")
         # A heading that links to itself is still just a heading.

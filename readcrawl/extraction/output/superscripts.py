@@ -7,12 +7,14 @@ import re
 
 _SIGNS = "0123456789+-−–"
 _FORMS = {
-    "sup": str.maketrans(_SIGNS + "bcdfijklmnptxyz", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻ᵇᶜᵈᶠⁱʲᵏˡᵐⁿᵖᵗˣʸᶻ"),
+    "sup": str.maketrans(_SIGNS + "()bcdfijklmnptxyz", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾ᵇᶜᵈᶠⁱʲᵏˡᵐⁿᵖᵗˣʸᶻ"),
     "sub": str.maketrans(_SIGNS + "ijklmnptx", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋ᵢⱼₖₗₘₙₚₜₓ"),
 }
 _NUMBER = re.compile(r"[+−–-]?[0-9]+([.,/][0-9]+)*[+−–-]?|[+−–-]")
 # Without the letters that end ordinals, as in 1º and 2e.
-_EXPRESSION = re.compile(r"[+−–-]?[0-9]*[bcdfi-nptxyz]([+−–/-][0-9bcdfi-nptxyz]{1,3})?")
+_EXPRESSION = re.compile(
+    r"\(?([+−–-][0-9bcdfi-nptxyz]{1,3}|[0-9]*[bcdfi-nptxyz])([+−–/-][0-9bcdfi-nptxyz]{1,3})?\)?"
+)
 
 
 def script_text(tag: str, before: str, script: str, *, is_link: bool) -> str:

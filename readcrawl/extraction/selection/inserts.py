@@ -10,7 +10,7 @@ from readcrawl.extraction.blocks.outline import HEADINGS, Block, Box, Outline
 from readcrawl.extraction.selection.kept_lengths import KeptLengths
 
 _INSERT_TAGS = ("blockquote", "details")
-_PANEL = re.compile(r"accordion|callout|admonition|spoiler|collapsible|faq")
+_PANEL = re.compile(r"accordion|callout|admonition|spoiler|collapsible|faq|toggle-item")
 _SHOP_TERMS = re.compile(r"shipping|delivery|returns|legal|disclaimer", re.I)
 _EMBEDDED_POST = re.compile(r"tweet|instagram|tiktok|bluesky|mastodon|reddit|post-media|fb-", re.I)
 _POST_ADDRESS = re.compile(r"/status(es)?/\d|/profile/[^/]+/post/|/@[\w.]+/(post/|video/|\d)")

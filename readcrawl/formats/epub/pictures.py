@@ -7,10 +7,13 @@ from collections.abc import Callable
 
 from PIL import Image, ImageOps
 
+from readcrawl.extraction.elements.charts import is_chart_address
+
 MAX_PIXELS = 40_000_000
 
 _KEPT = ("JPEG", "PNG", "GIF")
-# Named, because some of Pillow's other readers start outside programs. SVG is left out.
+# Named, because some of Pillow's other readers start outside programs. SVG is left out,
+# except the charts that extraction wrote, which hold only shapes and text.
 _READ = (*_KEPT, "WEBP", "AVIF", "BMP", "TIFF")
 
 
@@ -27,20 +30,20 @@ class Pictures:
     def path(self, source: str) -> str | None:
         """Where the image is in the book, or None when it cannot be shown."""
         if source[:5].lower() == "data:":
-            return self._add(_inline(source))
+            return self._add(_inline(source), is_chart=is_chart_address(source))
         if source not in self._by_source:
             self._by_source[source] = self._add(self._fetch(source))
         return self._by_source[source]
 
-    def _add(self, data: bytes | None) -> str | None:
+    def _add(self, data: bytes | None, *, is_chart: bool = False) -> str | None:
         if not data:
             return None
         digest = hashlib.sha256(data).hexdigest()[:32]
         if digest not in self._by_digest:
             self._by_digest[digest] = None
-            if checked := _checked(data):
+            if checked := ("svg+xml", data) if is_chart else _checked(data):
                 kind, data = checked
-                path = self._by_digest[digest] = f"images/{digest}.{kind}"
+                path = self._by_digest[digest] = f"images/{digest}.{kind.removesuffix('+xml')}"
                 self._store(path, f"image/{kind}", data)
         return self._by_digest[digest]
 

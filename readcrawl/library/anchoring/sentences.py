@@ -13,8 +13,8 @@ SOLID_RUN = re.compile("[^\\s\u200b\xad]+")
 # One character for one, so that offsets hold.
 _PLAIN = str.maketrans("‘’‚“”„–—−", "'''\"\"\"---") | str.maketrans(
     # The text has 10⁶ where a selection in the HTML has 106.
-    "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ᵇᶜᵈᶠⁱʲᵏˡᵐⁿᵖᵗˣʸᶻ₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₗₘₙₚₜₓ",
-    "0123456789+-bcdfijklmnptxyz0123456789+-ijklmnptx",
+    "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᵇᶜᵈᶠⁱʲᵏˡᵐⁿᵖᵗˣʸᶻ₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₗₘₙₚₜₓ",
+    "0123456789+-()bcdfijklmnptxyz0123456789+-ijklmnptx",
 )
 _INVISIBLE = re.compile("[\u200b\xad]")
 # Thai, Lao, Burmese, Khmer, Japanese and Chinese have no spaces: each character counts as a word.
