@@ -126,7 +126,7 @@ def _kept_blocks(
     if in_thread:
         outline.post_authors = open_posts(outline, kept)
     elif choice.scores and choice.page_type == "article":
-        restore_standfirst(outline.blocks, kept, choice.scores, metadata.description)
+        restore_standfirst(outline.blocks, kept, choice.scores, metadata)
     restore_price(outline, kept, metadata.kind)
     mark_captions(outline, kept)
     return kept, header

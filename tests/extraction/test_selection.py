@@ -107,3 +107,15 @@ def test_a_model_of_other_features_is_refused():
     arrays["about"] = np.frombuffer(json.dumps(about).encode(), dtype=np.uint8)
     with pytest.raises(ValueError, match="other features"):
         Scorer(arrays)
+
+
+def test_a_closing_list_that_is_set_in_headings_is_kept():
+    facts = [f"{at}. The ferry carried {at * 1000} passengers in that year" for at in range(1, 7)]
+    headings = "".join(f"<h3>{fact}</h3>" for fact in facts)
+    found = readcrawl.extract(with_header("").replace("</div></article>", headings), URL)
+    assert found.text_content.endswith("\n\n".join(facts))
+
+
+def test_a_lead_pictures_description_is_no_standfirst():
+    found = readcrawl.extract(with_header(f'<div class="img-description">{SUMMARY}</div>'), URL)
+    assert found.text_content.startswith("This is about one.")

@@ -10,7 +10,10 @@ from readcrawl.extraction.metadata import Metadata
 from readcrawl.extraction.selection.scorer import Scorer, shipped_scorer
 from readcrawl.model import weighted_length
 
-_LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.1, 0.5
+_LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.1, 0.7
+# In a story, a lost paragraph costs more than a stray line.
+_FOR_A_PARAGRAPH, _FOR_A_PARAGRAPH_AT_HOME = 0.3, 0.05
+_PARAGRAPH = 120
 _STEEPNESS = 12
 _SURE, _NEARLY_SURE = 0.98, 0.95
 _SHORT = 250
@@ -47,9 +50,25 @@ def choose(outline: Outline, metadata: Metadata, extractor: str, scorer: Scorer 
         chosen, _ = _above_threshold(
             np.array(scores) * (1 - _WEIGHT_OF_SECOND_OPINION) + votes, lengths
         )
+    if scored.page_type == "article":
+        _restore_paragraphs(outline, scores, chosen)
     if metadata.kind == "article":
         _drop_stragglers(outline, scores, chosen)
     return Choice(chosen, scores, ask, scored.page_type)
+
+
+def _restore_paragraphs(outline: Outline, scores: list[float], chosen: list[bool]) -> None:
+    """A paragraph needs less of a score, and least in the box of the surest ones."""
+    paragraphs = [
+        (index, block)
+        for index, block in enumerate(outline.blocks)
+        if len(block.text) - block.link_length > _PARAGRAPH
+    ]
+    homes = {block.box.parent for index, block in paragraphs if scores[index] > _SURE}
+    for index, block in paragraphs:
+        is_at_home = block.box.tag == "p" and block.box.parent in homes
+        least = _FOR_A_PARAGRAPH_AT_HOME if is_at_home else _FOR_A_PARAGRAPH
+        chosen[index] |= scores[index] > least
 
 
 def _drop_stragglers(outline: Outline, scores: list[float], chosen: list[bool]) -> None:

@@ -4,6 +4,7 @@ A block's "flow" is the nearest box around it that holds kept text.
 """
 
 import re
+from itertools import takewhile
 from urllib.parse import unquote
 
 from turbohtml import Element
@@ -22,6 +23,7 @@ _STRUCTURE_TAGS = HEADINGS | {"li", "dt", "dd", "blockquote", "summary"}
 _SMALL_BOX = 150
 # An article can end in a listing.
 _CODE_REACH = 4
+_MOST_EMPTY_SECTIONS = 4
 _WHOLE_OR_NOTHING = frozenset({"ul", "ol", "dl", "blockquote"})
 
 
@@ -194,5 +196,8 @@ def _restore_footnotes(outline: Outline, kept: list[bool]) -> None:
 def _drop_empty_sections(blocks: list[Block], kept: list[bool]) -> None:
     """Drops headings at the very end, since the text under them was not kept."""
     indexes = [index for index, keep in enumerate(kept) if keep]
-    while len(indexes) > 1 and blocks[indexes[-1]].box.tag in HEADINGS:
-        kept[indexes.pop()] = False
+    last = list(takewhile(lambda at: blocks[at].box.tag in HEADINGS, indexes[:0:-1]))
+    # More of them are a list that is set in headings.
+    if len(last) <= _MOST_EMPTY_SECTIONS:
+        for index in last:
+            kept[index] = False

@@ -3,13 +3,16 @@
 import re
 
 from readcrawl.extraction.blocks.outline import Block, Kind
+from readcrawl.extraction.metadata import Metadata
 
 _NAMED = re.compile(
     r"standfirst|sub-?(title|head)|excerpt|summary|teaser|intro|description|entradilla|bajada"
     r"|(?<![a-z])(dek|deck|lead|lede|chapo|perex|ingress|vorspann)(?![a-z])",
     re.I,
 )
-_OF_ANOTHER_KIND = re.compile("caption|credit|author|byline|disclaimer|disclosure", re.I)
+_OF_ANOTHER_KIND = re.compile(
+    "caption|credit|img|photo|figure|author|byline|disclaimer|disclosure", re.I
+)
 _LENGTHS = range(50, 600)
 # From the headline, and from the headline to the story, in blocks.
 _REACH, _LONGEST_HEADER = 4, 60
@@ -18,7 +21,7 @@ _PROBE = 40
 
 
 def restore_standfirst(
-    blocks: list[Block], kept: list[bool], scores: list[float], description: str | None
+    blocks: list[Block], kept: list[bool], scores: list[float], metadata: Metadata
 ) -> None:
     first = next((at for at, keep in enumerate(kept) if keep and blocks[at].text), 0)
     above = range(first - 1, max(first - _LONGEST_HEADER, 0) - 1, -1)
@@ -31,8 +34,14 @@ def restore_standfirst(
         names = _names(block)
         if block.link_length * 2 > len(block.text) or _OF_ANOTHER_KIND.search(names):
             continue
+        if metadata.title and metadata.title in block.text:
+            continue
         opening = block.text[:_PROBE]
-        if scores[at] > _POSSIBLE or _NAMED.search(names) or opening in (description or ""):
+        if (
+            scores[at] > _POSSIBLE
+            or _NAMED.search(names)
+            or opening in (metadata.description or "")
+        ):
             story = (blocks[index].text for index in range(first, len(blocks)) if kept[index])
             # Many sites make the summary by cutting the first paragraph.
             kept[at] = not any(opening in text for text in story)
