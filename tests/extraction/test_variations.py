@@ -213,11 +213,14 @@ def test_a_gallery_does_not_repeat_every_size_of_every_picture():
         '<div class="post"><h1>Buses</h1>{}</div>',
         '<div class="post"><h2><a href="/buses">Buses</a></h2>{}</div>',
         '<section><div class="post"><h1>Buses</h1>{}</div></section>',
+        '<section><div class="post"><h2><a href="/buses">Buses</a></h2>{}</div></section>',
     ],
 )
-def test_a_second_story_is_left_out(other):
+@pytest.mark.parametrize("headline", ["h1", "h3"])
+def test_a_second_story_is_left_out(other, headline):
     own = f'<div class="post"><h1>Ferries</h1>{paragraphs("ferries")}</div>'
     page = f"<title>Ferries</title><main>{own}{other.format(paragraphs('buses') * 2)}</main>"
+    page = page.replace("h1>", f"{headline}>")
     text = readcrawl.extract(page, URL).text_content
     assert "about ferries" in text
     assert "about buses" not in text

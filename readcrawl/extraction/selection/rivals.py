@@ -56,13 +56,21 @@ def _other_stories(
         # Under a lesser heading it may be a part of the story, such as an entry of a live blog.
         is_equal = heading.box.tag == headline.tag
         is_next = _NEXT_STORY.search(box.names + (box.parent or box).names)
-        if is_equal or is_next or (is_twin and box.parent is own.parent and own.names.strip()):
+        is_sibling = box.parent is own.parent and own.names.strip()
+        if is_equal or is_next or (is_twin and (is_sibling or _has_own_page(heading))):
             yield box, range(at + 1, own.end)
+
+
+def _has_own_page(heading: Block) -> bool:
+    """A live blog's entries link to a place in this page, or to it with another query."""
+    link = heading.box.element.select_one("a[href]")
+    is_linked = link is not None and link.text.strip() == heading.text
+    return bool(link and is_linked and not re.search("[#?]", link.attr("href") or ""))
 
 
 def _headline(blocks: list[Block], title: str | None) -> int | None:
     words = _WORD.findall((title or "").lower())
-    for tag in ("h1", "h2"):
+    for tag in ("h1", "h2", "h3"):
         for index, block in enumerate(blocks):
             if block.box.tag == tag and _WORD.findall(block.text.lower()) == words:
                 return index
