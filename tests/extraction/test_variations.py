@@ -245,3 +245,17 @@ def test_a_product_keeps_its_own_price():
     prices = '<div class="price">$179</div><div class="price">$9</div>'
     page = f'<meta property="og:type" content="product"><h1>Oar</h1>{prices}<div>{paragraphs("oars")}</div>'
     assert readcrawl.extract(page, URL).text_content.startswith("$179")
+
+
+def test_a_thread_is_extracted_the_same_way_each_time():
+    texts = [
+        (kind, "".join(f"<p>{one}</p>" for one in words(at))) for at, kind in enumerate("aabb")
+    ]
+    texts += [("a", '<a href="/x">This one</a>'), ("b", '<a href="/y">That one</a>')]
+    posts = "".join(
+        f'<div class="post"><div class="author">Member {at}</div><div class="{kind}">{text}</div></div>'
+        for at, (kind, text) in enumerate(texts)
+    )
+    page = f"<title>Fares</title><h1>Fares</h1>{posts}"
+    found = [readcrawl.extract(page, "https://example.org/threads/fares.12/") for _ in range(20)]
+    assert len({one.content for one in found}) == 1

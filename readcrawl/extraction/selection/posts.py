@@ -64,7 +64,10 @@ def _restore_short_posts(
     credits: list[int],
 ) -> None:
     """A "Thanks, that was it" scores low, but it stands where the other posts' text does."""
-    places = {(_place(blocks[at].box), post) for at, post in owners.items() if post in posts}
+    # In the page's order, so that a tie always ends the same way.
+    places = dict.fromkeys(
+        (_place(blocks[at].box), post) for at, post in owners.items() if post in posts
+    )
     usual, count = Counter(place for place, _ in places).most_common(1)[0]
     if count < 2 or not usual[1]:
         return
