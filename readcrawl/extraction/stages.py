@@ -141,7 +141,7 @@ def visible_outline(document: Document) -> Outline:
     withholding = Withholding(document)
     remove_unseen(document, withholding)
     outline = outline_of(document.select_one("body") or Element("body"))
-    outline.withheld = withholding.paragraphs
+    outline.withheld, outline.remainders = withholding.paragraphs, withholding.remainders
     declared = declared_body(outline, withholding)
     return outline if declared is None else outline_of(declared)
 

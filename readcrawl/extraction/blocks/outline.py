@@ -64,5 +64,7 @@ class Outline:
     anchors: dict[int, list[str]] = field(default_factory=dict)
     # The paragraphs that the page has, and hides, behind a paywall.
     withheld: list[str] = field(default_factory=list)
+    # Those in a box of any other name, on a page with signs of one, by the paragraph they follow.
+    remainders: dict[str, list[str]] = field(default_factory=dict)
     # On a thread, selection adds who wrote each post, by the index of the post's first block.
     post_authors: dict[int, str] = field(default_factory=dict)

@@ -53,10 +53,7 @@ def remove_unseen(document: Document, withholding: Withholding) -> None:
         return
     for field in body.select("textarea, select"):
         field.clear()
-    for noscript in body.select("noscript"):
-        # Forums that are script applications put the whole thread here.
-        if len(noscript.text) < 600 or not noscript.select_one("p"):
-            noscript.extract()
+    _remove_fallbacks(body, withholding)
     move_inline_notes(body)
     hidden = [
         element
@@ -88,6 +85,23 @@ def remove_unseen(document: Document, withholding: Withholding) -> None:
     for element in unseen:
         withholding.note_hidden(element)
         element.extract()
+
+
+def _remove_fallbacks(body: Element, withholding: Withholding) -> None:
+    """A long <noscript> stays: forums that are script applications put the whole thread there."""
+    long = []
+    for noscript in body.select("noscript"):
+        if len(noscript.text) < 600 or not noscript.select_one("p"):
+            noscript.extract()
+        else:
+            long.append(noscript)
+    # Each answer reads the whole page, so the first few answer for the rest.
+    is_withheld = False
+    for count, noscript in enumerate(long):
+        is_withheld = is_withheld or (count < 5 and withholding.keeps_back(noscript))
+        if is_withheld:
+            withholding.note_hidden(noscript)
+            noscript.extract()
 
 
 def _hides(element: Element) -> bool:

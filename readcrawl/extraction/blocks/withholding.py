@@ -1,6 +1,7 @@
 """Signs that a site keeps text from readers who do not pay, so that it is never uncovered."""
 
 import re
+from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice
 
@@ -32,6 +33,10 @@ _WALL_WORDING = re.compile(
 AMP_WALLS = '[amp-access-hide], [subscriptions-section="content"]'
 _BLURRED = re.compile(r"(?<!backdrop-)filter\s*:\s*blur\(\s*[1-9]")
 _LONGER_THAN_AN_OFFER = 150
+_SENTENCE = 60
+_NOT_A_REMAINDER = re.compile(
+    r"comment|related|author|newsletter|modal|dialog|popup|cookie|consent|legal|gallery|slide", re.I
+)
 
 
 class Withholding:
@@ -41,12 +46,30 @@ class Withholding:
         self._document = document
         self.linked_data = document.select('script[type*="ld+json"]')
         self.paragraphs: list[str] = []
+        self.remainders: dict[str, list[str]] = {}
 
     def note_hidden(self, element: Element) -> None:
-        if len(element.text) > _LONGER_THAN_AN_OFFER and self.is_walled(element):
-            paragraphs = element.select("p") or [element] * (element.tag == "p")
-            texts = (" ".join(paragraph.text.split()) for paragraph in paragraphs)
+        if len(element.text) <= _SENTENCE or not (texts := _paragraphs(element)):
+            return
+        if self.is_walled(element):
             self.paragraphs += (text for text in texts if len(text) > _LONGER_THAN_AN_OFFER)
+        elif (
+            _may_be_remainder(element) and (shown := _paragraph_before(element)) and self.is_likely
+        ):
+            self.remainders.setdefault(shown, []).extend(texts)
+
+    def keeps_back(self, noscript: Element) -> bool:
+        """A forum puts its whole thread here, so what the text itself says is no sign."""
+        body = self._document.select_one("body")
+        if body is None or not self.is_likely:
+            return False
+        if self.is_declared or any(
+            _WALL_NAMES.search(_names(e)) for e in noscript.select(":scope > *")
+        ):
+            return True
+        inside = set(noscript.select("[class], [id]"))
+        outside = (one for one in (body, *body.select("[class], [id]")) if one not in inside)
+        return _shows_wall(outside, body.text.replace(noscript.text, " "))
 
     def is_walled(self, hidden: Element) -> bool:
         """Whether a paywall is what hides it."""
@@ -77,8 +100,37 @@ class Withholding:
         body = self._document.select_one("body")
         if body is None or self.is_declared:
             return self.is_declared
-        names = {_names(element) for element in (body, *body.select("[class], [id]"))}
-        return bool(_WALL_NAMES.search(" ".join(names)) or _WALL_WORDING.search(body.text.lower()))
+        return _shows_wall((body, *body.select("[class], [id]")), body.text)
+
+
+def _shows_wall(elements: Iterable[Element], text: str) -> bool:
+    names = " ".join({_names(element) for element in elements})
+    return bool(_WALL_NAMES.search(names) or _WALL_WORDING.search(text.lower()))
+
+
+def _paragraphs(element: Element) -> list[str]:
+    paragraphs = [element] if element.tag == "p" else element.select("p")
+    texts = (" ".join(paragraph.text.split()) for paragraph in paragraphs)
+    return [text for text in texts if len(text) > _SENTENCE]
+
+
+def _may_be_remainder(hidden: Element) -> bool:
+    if _NOT_A_REMAINDER.search(f"{hidden.tag} {hidden.attr('role', '')} {_names(hidden)}"):
+        return False
+    return hidden.select_one("h1, article, form, input") is None
+
+
+def _paragraph_before(hidden: Element) -> str | None:
+    """The last one shown before it. An offer to subscribe may stand between the two."""
+    for outer in (hidden, *islice(hidden.ancestors, 1)):
+        siblings = (one for one in outer.previous_siblings if isinstance(one, Element))
+        for before in islice(siblings, 3):
+            if _WALL_NAMES.search(_names(before)):
+                continue
+            for text in reversed(_paragraphs(before)):
+                if not _WALL_WORDING.search(text.lower()):
+                    return text
+    return None
 
 
 def _names(element: Element) -> str:

@@ -6,7 +6,7 @@ two signs, of which one is always the shape of the text.
 
 import re
 from functools import lru_cache
-from itertools import compress
+from itertools import compress, islice
 
 from readcrawl.extraction.blocks.outline import Block, Box, Kind, Outline
 from readcrawl.extraction.completeness.gate_phrases import ACCESS, CONTINUING, RESERVED, WITHHELD
@@ -32,7 +32,7 @@ _QUOTED = re.compile(r'["“„«「][^"“”»」\n]{0,200}["“”»」]')
 def is_teaser(
     outline: Outline, kept: list[bool], text: str, metadata: Metadata, *, is_paged: bool
 ) -> bool:
-    if _hides_the_rest(outline.withheld, text):
+    if _hides_the_rest(outline, text):
         return True
     blocks = outline.blocks
     is_brief = len(text) < _LONGEST_TEASER and weighted_length(text) < _LONGEST_TEASER
@@ -72,9 +72,20 @@ def is_teaser(
     return is_boxed and asks and (trails_off or lacks_words or (is_short and breaks_off))
 
 
-def _hides_the_rest(withheld: list[str], text: str) -> bool:
+def _hides_the_rest(outline: Outline, text: str) -> bool:
     """One hidden paragraph may be the offer itself."""
-    rest = [paragraph for paragraph in set(withheld[:100]) if paragraph[:60] not in text]
+    if not (outline.withheld or outline.remainders):
+        return False
+    text = " ".join(text.split())
+    following = [
+        paragraph
+        for shown, paragraphs in islice(outline.remainders.items(), 100)
+        if shown[:60] in text or shown[-60:] in text
+        for paragraph in paragraphs
+    ]
+    rest = {one for one in (*outline.withheld[:100], *following[:100]) if one[:60] not in text}
+    if len(rest.intersection(following)) > 2:
+        return True
     return len(rest) > 1 and sum(map(len, rest)) * 2 > len(text)
 
 
