@@ -161,5 +161,6 @@ async def embedded_engine(settings: Settings) -> AsyncIterator[EmbeddedEngine]:
         # Downloads in progress are not worth waiting for: their pages are still due.
         # The browser ends by itself when its pipe closes.
         with suppress(TimeoutError):
-            await asyncio.wait_for(asyncio.shield(runner.stop()), _SHUTDOWN_WAIT)
+            async with asyncio.timeout(_SHUTDOWN_WAIT):
+                await asyncio.shield(runner.stop())
         ExtractionPool.of(crawler).close()

@@ -57,7 +57,8 @@ class Workers:
                     tasks.create_task(self._do(row))
                 if not due:
                     with suppress(TimeoutError):
-                        await asyncio.wait_for(self._woken.wait(), _POLL)
+                        async with asyncio.timeout(_POLL):
+                            await self._woken.wait()
 
     async def _find(self) -> list[Record]:
         brisk = sum(at > time.monotonic() - SLOW_AFTER for at in self._started.values())

@@ -59,7 +59,8 @@ class Runner:
                 else 5
             )
             with suppress(TimeoutError):
-                await asyncio.wait_for(self._stopping.wait(), max(wait, 0.01))
+                async with asyncio.timeout(max(wait, 0.01)):
+                    await self._stopping.wait()
         return latest
 
     async def _attempt(self, job: ScheduledJob, only_due: bool) -> bool | None:

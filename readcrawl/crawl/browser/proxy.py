@@ -72,7 +72,8 @@ class VettingProxy:
     async def _serve(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:
         try:
             host, port = await _handshake(reader, writer)
-            await asyncio.wait_for(self._asked_for[host].wait(), _ANNOUNCEMENT_WAIT)
+            async with asyncio.timeout(_ANNOUNCEMENT_WAIT):
+                await self._asked_for[host].wait()
             far_reader, far_writer = await self._connect(host, port)
         except (Refusal, OSError, ValueError, asyncio.IncompleteReadError):
             writer.write(_REFUSED)

@@ -79,7 +79,8 @@ class Renderer:
         visit = Visit(request, proxy, self._crawler)
         refusal = None
         try:
-            await asyncio.wait_for(session.visit(visit.playwright_request()), self._deadline)
+            async with asyncio.timeout(self._deadline):
+                await session.visit(visit.playwright_request())
         except TimeoutError:
             detail = f"the page was not ready within {self._deadline:g} s"
             refusal = Refusal(Outcome.TIMEOUT, detail, outage=True)

@@ -105,7 +105,8 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
             steps.append(self.browser_provider.close)
         for step in steps:
             with suppress(Exception):
-                await asyncio.wait_for(step(), _CLOSE_TIMEOUT)
+                async with asyncio.timeout(_CLOSE_TIMEOUT):
+                    await step()
 
 
 def _advice(error: Exception) -> str:

@@ -40,9 +40,8 @@ class NodeJob:
                 await asyncio.sleep(_POLL)
         except (asyncio.CancelledError, NodeError):
             with suppress(NodeError, TimeoutError):
-                await asyncio.wait_for(
-                    node.call("cancel.json", [("project", PROJECT), ("job", self._id)]), 2
-                )
+                async with asyncio.timeout(2):
+                    await node.call("cancel.json", [("project", PROJECT), ("job", self._id)])
             raise
         status = await self._patiently(lambda: node.job_status("part", self._id))
         if status["state"] != "finished":

@@ -60,9 +60,8 @@ async def image(save_id: Id, name: str, user: Caller, using: Using) -> Response:
     if not name.isalnum():
         raise NotFound("no such image")
     try:
-        picture = await asyncio.wait_for(
-            asyncio.shield(using.images.get(user.id, save_id, name)), _IMAGE_WAIT
-        )
+        async with asyncio.timeout(_IMAGE_WAIT):
+            picture = await asyncio.shield(using.images.get(user.id, save_id, name))
     except TimeoutError:
         raise HTTPException(503, "the image is still being fetched", {"Retry-After": "5"}) from None
     if picture is None:
