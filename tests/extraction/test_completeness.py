@@ -29,6 +29,9 @@ def extracted(html, path="/ferry"):
     [
         ("/ferry", numbers(3, 1), "/ferry?page=2"),
         ("/ferry?utm_source=x", numbers(3, 1, "/ferry/{}/"), "/ferry/2/"),
+        ("/ferry?ref=home", numbers(3, 1), "/ferry?page=2"),
+        ("/the-cable-ferry?xtor=7", numbers(3, 1, "/the-cable-ferry/{}"), "/the-cable-ferry/2"),
+        ("/read.php?id=7&from=rss", link("?id=7&amp;page=2", "2"), "/read.php?id=7&page=2"),
         ("/ferry/", link("2/", "Next"), "/ferry/2/"),
         ("/ferry.html", numbers(2, 1, "ferry_{}.html"), "/ferry_2.html"),
         ("/ferry-1.html", numbers(2, 1, "ferry-{}.html"), "/ferry-2.html"),
@@ -85,6 +88,8 @@ THREAD = '<script type="application/ld+json">{"@type": "DiscussionForumPosting"}
         ("/ferry", page(1, after=COMMENTS, head='<link rel="next" href="?page=2">')),
         ("/ferry", page(1, after=f'<div id="comments">{numbers(3, 1)}</div>')),
         ("/ferry?page=all", page(1, numbers(3, 1))),
+        ("/the-cable-ferry?page=all&ref=home", page(1, numbers(3, 1))),
+        ("/read.php?story=7", page(1, numbers(3, 1))),
         ("/index.php?page=2", page(1)),
         ("/journal", page(1, numbers(3, 1), extra=POSTS)),
         ("/category/boats", page(1, numbers(3, 1))),

@@ -29,6 +29,7 @@ MARK = '<sup><a href="#rc-n" id="rc-back">7</a></sup>'
         ("10<sup>-6</sup> CO<sub>2</sub> 4<sup>th</sup> Oar<sup>®</sup> x<sup>y</sup>", "10⁻⁶ CO₂ 4th Oar® x<sup>y</sup>"),
         ("<ruby>漢<rt>かん</rt>字<rt>じ</rt></ruby>と<b><ruby>山<rt>やま</rt></ruby></b>", "漢(かん)字(じ)と**山(やま)**"),
         ('<p>A<a href="#rc-fn1">1</a> b<a href="#rc-fn2">2</a></p><p id="rc-fn1">1</p><p>The log</p><p>Its end</p><p id="rc-fn2">2</p><p>The map</p>', "A[^1] b[^2]\n\n[^1]: The log\n\n    Its end\n\n[^2]: The map"),
+        ('<p>A<a href="#rc-fn1">1</a> b<a href="#rc-fn2">2</a></p><p id="rc-fn1">1</p><p>The log</p><p id="rc-fn2">2</p><p>The map</p><p>Its key</p>', "A[^1] b[^2]\n\n[^1]: The log\n\n[^2]: The map\n\n    Its key"),
         ("<math><mi>x</mi><mo>&lt;</mo><mn>2</mn></math><math></math>", r"$x\lt 2$"),
         ('<a href="#rc-b">Go</a><h2>Fares?</h2><h2 id="rc-b">Fares</h2>', "[Go](#fares-1)\n\n## Fares?\n\n## Fares"),
         ('<p>See step <a href="#rc-s">1</a></p><ol><li id="rc-s">Row</li></ol>', "See step 1\n\n1. Row"),

@@ -114,6 +114,8 @@ def test_a_consent_dialog_over_an_empty_page_is_not_the_story():
         SAID.format(f'fog<span class="sidenote">{FOLDED}</span>'),
         SAID.format(f'fog<button popovertarget="n">1</button><span popover id="n">{FOLDED}</span>'),
         SAID.format(f'<span class="tooltip">fog<span class="tooltiptext">{FOLDED}</span></span>'),
+        SAID.format(f'fog<a href="#" data-toggle="popover" data-content="<p>{FOLDED}</p>">1</a>'),
+        SAID.format(f'<span data-bs-toggle="popover" data-bs-content="{FOLDED}">fog</span>'),
         SAID.format(f"fog<d-footnote>{FOLDED}</d-footnote>"),
         SAID.format('fog<a href="#n1">1</a>') + f'<aside id="n1" role="dialog" hidden>{FOLDED}</aside>',
     ],
@@ -130,6 +132,9 @@ def test_a_pop_up_note_becomes_a_footnote(markup):
     [
         ("10<sup>−3</sup>", "10⁻³"),
         ("2<sup><i>n</i>+1</sup>", "2ⁿ⁺¹"),
+        ("10 <sup>6</sup>", "10 ⁶"),
+        ("<ruby>川<rtc>かわ</rtc></ruby>", ": 川 and"),
+        ("<ruby><rb>川</rb><rtc><rt>かわ</rt></rtc></ruby>", ": 川 and"),
         ("5 m<sup>2</sup>", "5 m²"),
         ('10<span style="vertical-align: super">6</span>', "10⁶"),
         ('10<span class="superscript">6</span>', "10⁶"),
@@ -161,6 +166,8 @@ def test_a_selection_in_the_html_is_found_in_text_with_exponents():
         ('<div style="font-family:monospace">a = 1<br>b = 2</div>', "a = 1\nb = 2"),
         ('<pre><span class="x">9</span>a = 1\n<span class="x">10</span>b = 2</pre>', "a = 1\nb = 2"),
         ('<pre><span class="mi">1</span> oar\n<span class="mi">2</span> sails</pre>', "1 oar\n2 sails"),
+        ('<div class="CodeMirror"><div class="CodeMirror-measure"><pre>xxxx</pre></div><div class="CodeMirror-code"><div><div class="CodeMirror-linenumber">1</div><pre>if a:</pre></div><div><div class="CodeMirror-linenumber">2</div><pre>  go()</pre></div></div></div>', "if a:\n  go()"),
+        ('<div class="cm-editor"><div class="cm-gutters"><div>1</div></div><div class="cm-content"><div class="cm-line">if a:</div><div class="cm-line"><br></div><div class="cm-line">  go()</div></div></div>', "if a:\n\n  go()"),
         ('<div class="css-1d8ad8q"><div>js</div><pre class="language-js">go()</pre></div>', "go()"),
     ],
 )  # fmt: skip

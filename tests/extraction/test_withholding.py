@@ -32,11 +32,12 @@ def test_a_hidden_remainder_is_withheld_and_marked(hidden, wall, head):
     [
         (f"<div hidden>{REST}</div>", ""),
         (f'<div class="comments" hidden>{REST}</div>', NOT_FREE),
+        (f'<div class="tab__content" hidden>{REST}</div><p>Unlock the savings.</p>', ""),
         (f"<div hidden><h1>Buses</h1>{REST}</div>", NOT_FREE),
         (f"<div hidden><p>{words(7)[0]}</p></div>", NOT_FREE),
         ("<div hidden>" + "".join(f"<p>{one}</p>" for one in words(1)) + "</div>", NOT_FREE),
     ],
-    ids=["free", "comments", "another story", "one paragraph", "a copy"],
+    ids=["free", "comments", "a tab", "another story", "one paragraph", "a copy"],
 )
 def test_other_hidden_text_marks_nothing(hidden, head):
     assert readcrawl.extract(page(1, hidden, head=head), URL).partial is None

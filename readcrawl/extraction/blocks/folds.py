@@ -25,6 +25,8 @@ _UNFOLD = re.compile(
 )
 _CONSENT = re.compile("cookie|consent|privacy|datenschutz|javascript|browser", re.I)
 _CONTROLS = "a, button, label, [onclick], [role=button]"
+_TOGGLES = "button, [aria-expanded], [aria-controls], [data-toggle], [data-bs-toggle]"
+_QUESTION = re.compile(r"[?？][\s+]*$")
 _TARGET_ATTRIBUTES = ("aria-controls", "data-target", "data-bs-target")
 _NOT_STORY = "nav, header, footer, li li, [role=dialog], [role=alertdialog], [role=tooltip], dialog"
 _ELLIPSES = ("...", "…", "[…]", "[...]")
@@ -42,13 +44,15 @@ class Folds:
 
     def unfold(self, hidden: Element) -> bool:
         """Whether it is part of the story. If so, its teaser and its "Read more" are removed."""
-        if self._examined > _MOST_FOLDS or len(hidden.text) < _SENTENCE:
+        if self._examined > _MOST_FOLDS:
             return False
+        if len(hidden.text) < _SENTENCE:
+            return self._unfold_answer(hidden)
         if hidden.select_one("input, textarea, nav") or hidden.closest("nav"):
             return False
         length = _prose_length(hidden)
         if length < _SENTENCE:
-            return False
+            return self._unfold_answer(hidden)
         self._examined += 1
         controls = _controls_beside(hidden)
         is_story = self._is_remainder(hidden, controls) or self._is_whole_story(hidden, length)
@@ -63,6 +67,32 @@ class Folds:
                 del hidden.attrs[name]
         if _FOLD_NAMES.search(_names(hidden)):
             del hidden.attrs["id"]
+        return True
+
+    def _unfold_answer(self, hidden: Element) -> bool:
+        """An accordion's answer may be one word, so it is known by the question that opens it."""
+        if hidden.tag not in ("div", "p", "section") or not hidden.text.strip():
+            return False
+        question = next(iter(_nearest(hidden, "previous_siblings", 1)), None)
+        if not isinstance(question, Element) or not _QUESTION.search(question.text[-200:]):
+            return False
+        is_toggle = question.matches(_TOGGLES) or question.select_one(_TOGGLES)
+        if (
+            not is_toggle
+            or hidden.closest(f"form, {_NOT_STORY}")
+            or hidden.select_one("a, button, input")
+        ):
+            return False
+        self._examined += 1
+        if self._withholding.is_likely or hidden.parent is None:
+            return False
+        # Selection keeps a <details> whole, however short its lines are.
+        summary = Element("summary", children=[Text(question.text)])
+        answer = Element("p", children=[part.extract() for part in list(hidden)])
+        if answer.select_one("p, div, ul, ol"):
+            answer.tag = "div"
+        question.extract()
+        hidden.replace_with(Element("details", children=[summary, answer]))
         return True
 
     def _is_remainder(self, hidden: Element, controls: list[Element]) -> bool:
@@ -101,6 +131,25 @@ class Folds:
             for name in _TARGET_ATTRIBUTES
             for target in (toggle.attr(name) or "").split()
         }
+
+
+def story_dialog(hidden: list[Element], body: Element, title: str) -> Element | None:
+    """An open dialog with prose under the headline that the page's title names."""
+    title = " ".join(title.lower().split())
+    for dialog in [one for one in hidden if one.tag == "dialog" and "open" in one.attrs][:3]:
+        heading = dialog.select_one("h1, h2")
+        if heading is None or _prose_length(dialog) < _STORY or _CONSENT.search(_names(dialog)):
+            continue
+        headline = " ".join(heading.text.lower().split())
+        behind = [one for one in body.select("h1") if dialog not in one.ancestors]
+        # An offer to subscribe may repeat the headline of the story under it.
+        if any(" ".join(one.text.lower().split()) == headline for one in behind):
+            continue
+        is_named = headline in title and len(headline) * 3 > len(title)
+        is_story = heading.tag == "h1" and dialog.select_one("article") is not None
+        if (is_named and (heading.tag == "h1" or title.startswith(headline))) or is_story:
+            return dialog
+    return None
 
 
 def _names(element: Element) -> str:

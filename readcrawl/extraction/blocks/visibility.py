@@ -4,7 +4,7 @@ import re
 
 from turbohtml import Document, Element
 
-from readcrawl.extraction.blocks.folds import Folds
+from readcrawl.extraction.blocks.folds import Folds, story_dialog
 from readcrawl.extraction.blocks.withholding import AMP_WALLS, Withholding
 from readcrawl.extraction.elements.notes import is_note_target, move_inline_notes
 
@@ -45,14 +45,19 @@ _SMALL_STYLESHEET = 2000
 
 def remove_unseen(document: Document, withholding: Withholding) -> None:
     by_stylesheet = _hidden_by_stylesheet(document)
+    title = document.select_one("title")
     for template in document.select("template[shadowrootmode]"):
         template.insert_adjacent_html("beforebegin", template.inner_html)
     document.remove(_NEVER_CONTENT)
     body = document.select_one("body")
     if body is None:
         return
-    for field in body.select("textarea, select"):
-        field.clear()
+    for element in body.select("textarea, select, rtc"):
+        if element.tag != "rtc":
+            element.clear()
+        else:
+            # It holds ruby readings, or is one itself.
+            element.tag = "span" if element.select_one("rt") else "rt"
     _remove_fallbacks(body, withholding)
     move_inline_notes(body)
     hidden = [
@@ -60,6 +65,12 @@ def remove_unseen(document: Document, withholding: Withholding) -> None:
         for element in body.select(f"[hidden], [style], [role], dialog, {AMP_WALLS}")
         if _hides(element) or withholding.covers(element)
     ]
+    if title and (dialog := story_dialog(hidden, body, title.text)):
+        # The page behind it is only a backdrop.
+        parts = [part.extract() for part in list(dialog)]
+        body.clear()
+        body.append(story := Element("article", children=parts))
+        hidden = [element for element in hidden if story in element.ancestors]
     # Faster than one selector that lists the classes.
     hidden += (
         element

@@ -38,6 +38,7 @@ _INLINE_TAGS = frozenset(
 )
 _PROSE_TAGS = HEADINGS | {"p"}
 _SET_APART = frozenset({"a", "span", "time", "label", "small"})
+_LONGEST_CREDIT = 80
 _STYLED_AS_BLOCK = re.compile(r"display\s*:\s*(block|flex|grid)")
 
 
@@ -87,6 +88,8 @@ class _Walk:
             elif tag in _INLINE_TAGS:
                 style = node.attr("style")
                 is_box = bool(style and tag == "span" and _STYLED_AS_BLOCK.search(style))
+                if self._has_media and not self._texts and self._is_caption(node):
+                    is_box, tag = True, "figcaption"
             elif (is_box := self._special(node, tag)) is None:
                 continue
             if is_box:
@@ -246,6 +249,18 @@ class _Walk:
         ):
             self._texts.append(" ")
             self._pieces.append(" ")
+
+    def _is_caption(self, element: Element) -> bool:
+        """A <span> after a picture, in a box that holds little else."""
+        if element.tag != "span" or self._in_link or element.select_one("img"):
+            return False
+        if self._box.tag not in ("p", "div", "figure") or not element.text.strip():
+            return False
+        names = (element.attr("class") or "").lower()
+        is_caption = "caption" in names if names else self._box.tag == "figure"
+        if not is_caption or len(self._box.element) > 9:
+            return False
+        return len(self._box.element.text.strip()) < len(element.text) + _LONGEST_CREDIT
 
     def _is_content_button(self, button: Element) -> bool:
         """An accordion's question, a term in a sentence, or a picture that zooms."""

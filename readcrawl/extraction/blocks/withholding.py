@@ -35,7 +35,9 @@ _BLURRED = re.compile(r"(?<!backdrop-)filter\s*:\s*blur\(\s*[1-9]")
 _LONGER_THAN_AN_OFFER = 150
 _SENTENCE = 60
 _NOT_A_REMAINDER = re.compile(
-    r"comment|related|author|newsletter|modal|dialog|popup|cookie|consent|legal|gallery|slide", re.I
+    r"comment|related|author|newsletter|modal|dialog|popup|cookie|consent|legal|gallery|slide"
+    r"|(?<![a-z])tab(s|pane|panel)?(?![a-z])|accordion|faq",
+    re.I,
 )
 
 

@@ -19,6 +19,11 @@ PARAMETER = re.compile(
 _ENDING = re.compile(r"(?:/index)?(?:\.(?:s?html?|php|aspx?|jsp|cfm))?/?$")
 _NAMED = re.compile(rf"[/_,.-](?:{PAGE_WORD}[/_-]?|p)(\d{{1,3}})$")
 _BARE = re.compile(r"(/|[_,.-])(\d{1,2})$")
+_REFERRAL = re.compile(
+    r"ref(?:err?er|_\w+)?|source|src|from|via|origin|share[d_]?\w*|campaign|cmp(?:id)?|feed|rss"
+)
+_CHOICE = re.compile(r"(?:\w+_)?id|q|s|search|lang|view|print|all|full|single\w*|show\w*")
+_SLUG = re.compile(r"\w-\w+-\w|\d{5}")
 _LONGEST = 2000
 
 
@@ -37,6 +42,19 @@ class Reading:
     stem: str
     number: int | None = None
     form: Form | None = None
+
+
+def without_extras(url: str) -> list[str]:
+    """The address without parameters that may only say how the reader came to it."""
+    address, _, query = url[:_LONGEST].partition("#")[0].partition("?")
+    pairs = [(pair.partition("=")[0].lower(), pair) for pair in query.split("&") if pair]
+    kept = [[pair for name, pair in pairs if not _REFERRAL.fullmatch(name)]]
+    # Where the path names the story, few parameters can choose another text.
+    if _SLUG.search(address.partition("://")[2].partition("/")[2]):
+        kept.append(
+            [pair for name, pair in pairs if PARAMETER.fullmatch(name) or _CHOICE.fullmatch(name)]
+        )
+    return [f"{address}?{'&'.join(some)}" for some in kept if len(some) < len(pairs)]
 
 
 def readings(url: str) -> list[Reading]:

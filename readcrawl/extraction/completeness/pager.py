@@ -14,7 +14,13 @@ from turbohtml import Document, Element
 
 from readcrawl.extraction.blocks.outline import HEADINGS, Block, Box, Outline
 from readcrawl.extraction.completeness.likely_links import likely_links
-from readcrawl.extraction.completeness.page_numbers import PAGE_WORD, Form, Reading, readings
+from readcrawl.extraction.completeness.page_numbers import (
+    PAGE_WORD,
+    Form,
+    Reading,
+    readings,
+    without_extras,
+)
 from readcrawl.urls import normalize, resolve
 
 # Stands in for a page without an address, whose relative links can still show a pager.
@@ -170,6 +176,8 @@ def _numbered_links(
         return
     own = {reading.stem: reading for reading in readings(url)}
     # The input may have parameters that the page's own links leave out.
+    for plainer in without_extras(url):
+        own = {reading.stem: reading for reading in readings(plainer)} | own
     if canonical and (declared := readings(canonical)):
         named = next((one for one in own.values() if one.form is Form.NAMED), None)
         own.setdefault(declared[0].stem, named or declared[0])

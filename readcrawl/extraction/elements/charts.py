@@ -29,6 +29,7 @@ _ATTRIBUTES = _PAINT | frozenset(
 _PLAIN_VALUE = re.compile(r"url\(#[\w-]+\)|(?!.*url)[\w\s.,#%()+-]*", re.I | re.S | re.A)
 _NOT_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
 _SMALLEST_WIDTH = 150
+_COLUMN_WIDTH, _USUAL_HEIGHT = "720", "400"
 _LONGEST_ADDRESS = 100_000
 _MOST_CHARTS = 20
 
@@ -36,6 +37,8 @@ _MOST_CHARTS = 20
 def charts_to_pictures(document: Document) -> None:
     charts = [svg for svg in document.select("svg") if _is_chart(svg)]
     for svg in charts[:_MOST_CHARTS]:
+        if not _is_wide(svg):
+            _give_width(svg)
         if svg.parent and len(address := _address(svg)) <= _LONGEST_ADDRESS:
             title = svg.select_one(":scope > title")
             label = svg.attr("aria-label") or (title.text if title else "")
@@ -55,13 +58,32 @@ def is_chart_address(address: str) -> bool:
 
 def _is_chart(svg: Element) -> bool:
     """Icons and logos are SVG too, but they have no labels and no caption."""
-    if not _is_wide(svg) or svg.attr("aria-hidden") == "true" or svg.closest("a, button, nav"):
+    if not (_is_wide(svg) or _fills_its_box(svg)):
+        return False
+    if svg.attr("aria-hidden") == "true" or svg.closest("a, button, nav"):
         return False
     shapes = len(svg.select(_SHAPES))
     figure = svg.closest("figure")
     if figure and not figure.select_one("img, video, iframe"):
         return shapes > 0 and bool(figure.select_one("figcaption, text"))
     return shapes > 0 and len(svg.select("text")) > 1
+
+
+def _fills_its_box(svg: Element) -> bool:
+    """Without a width in pixels its units say nothing of its size, so its labels must."""
+    if len(svg) < 2 and svg.select_one("text") is None:
+        return False
+    is_fixed = (svg.attr("width") or "").removesuffix("px").replace(".", "").isdecimal()
+    return not is_fixed and len(svg.select("text")) > 1
+
+
+def _give_width(svg: Element) -> None:
+    """A picture has no box to fill, and would be cut off at a browser's default size."""
+    svg.attrs["width"] = _COLUMN_WIDTH
+    if svg.attr("viewBox"):
+        svg.attrs.pop("height", None)
+    elif not (svg.attr("height") or "").removesuffix("px").isdecimal():
+        svg.attrs["height"] = _USUAL_HEIGHT
 
 
 def _is_wide(svg: Element) -> bool:

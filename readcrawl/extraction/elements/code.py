@@ -31,11 +31,12 @@ _CODE_CELL = "pre, td.code, td.blob-code, td.hljs-ln-code, td.crayon-code"
 _PRESERVES_SPACE = re.compile(r"white-space\s*:\s*pre\s*(;|$)")
 _MAYBE_LISTINGS = (
     "div:is([class*=code], [class*=Code], [class*=highlight], [data-lang], [data-language],"
-    " [style*=monospace])"
+    " [style*=monospace], .cm-content)"
 )
 _LISTING_CLASS = re.compile(
     r"(?<![a-z])(code(-?_?(block|sample|snippet|listing|example))?|sourcecode|highlight)(\s|$)"
 )
+_EDITOR_LINES = frozenset({"CodeMirror-code", "cm-content"})
 _NOT_IN_LISTING = "pre, table, p, li, h1, h2, h3, h4, img, input, textarea, button, code"
 _NUMBER_TOKEN = re.compile(r"token|hljs-number|\b(mi?|dv|number|num-lit)\b")
 
@@ -43,7 +44,11 @@ _NUMBER_TOKEN = re.compile(r"token|hljs-number|\b(mi?|dv|number|num-lit)\b")
 def mark_listings(document: Document) -> None:
     """Makes a <pre> of each <div> that only a style sheet shows as a listing."""
     for box in document.select(_MAYBE_LISTINGS):
-        is_named = _LISTING_CLASS.search((box.attr("class") or "").lower())
+        classes = box.attr("class") or ""
+        if not _EDITOR_LINES.isdisjoint(classes.split()):
+            _replace_editor(box)
+            continue
+        is_named = _LISTING_CLASS.search(classes.lower())
         is_styled = "monospace" in (box.attr("style") or "")
         has_language = (box.attr("data-lang") or box.attr("data-language") or "") in LANGUAGE_NAMES
         if not (is_named or is_styled or has_language) or box.select_one(_NOT_IN_LISTING):
@@ -52,6 +57,17 @@ def mark_listings(document: Document) -> None:
         has_lines = "\n" in text or box.select_one("br, div + div") is not None
         if has_lines and _CODE_SIGNS.search(text) and not box.closest("pre"):
             box.tag = "pre"
+
+
+def _replace_editor(lines: Element) -> None:
+    """CodeMirror draws each line as a box, among gutters, cursors and text that it measures."""
+    rows = lines.select("pre, .cm-line")
+    if rows and lines.parent:
+        text = "\n".join(row.text.replace("\u200b", "") for row in rows)
+        listing = Element("pre", {"data-language": listing_language(lines) or ""}, [Text(text)])
+        editor = lines.closest(".CodeMirror, .cm-editor") or lines
+        if editor.parent:
+            editor.replace_with(listing)
 
 
 def is_listing_table(table: Element) -> bool:

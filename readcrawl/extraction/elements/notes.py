@@ -4,6 +4,8 @@ import re
 
 from turbohtml import Element, Text
 
+from readcrawl.extraction.blocks.parsing import parse
+
 NOTE_MARK = re.compile(r"[\[(]?(note |n ?|[*※注])?(\d{1,3}|[a-z]|[ivx]{1,5}|[*†‡§]{1,3})[\])]?")
 
 _NOTE_NAMES = re.compile(
@@ -13,12 +15,16 @@ _CANDIDATES = (
     "span:is([class*=note i], [class*=fn], [class*=tooltip], [role], [popover]),"
     " small[class*=note i], d-footnote"
 )
+_POPOVER = re.compile(r"popover|tooltip|note", re.I)
+_POPOVER_ATTRIBUTES = ("class", "rel", "data-toggle", "data-bs-toggle")
+_LONGEST_POPOVER = 2000
 _SHORTEST_NOTE = 15
 _MOST_NOTES = 300
 
 
 def move_inline_notes(body: Element) -> None:
     """Each note goes to the end of the page, and leaves a link where it stood."""
+    _write_out_popovers(body)
     notes = [span for span in body.select(_CANDIDATES)[:_MOST_NOTES] if _is_note(span)]
     if not notes:
         return
@@ -36,6 +42,23 @@ def move_inline_notes(body: Element) -> None:
             mark.extract()
         parts = [part.extract() for part in list(note.extract())]
         body.append(Element("p", {"id": identifier}, [Text(f"{label} "), *parts]))
+
+
+def _write_out_popovers(body: Element) -> None:
+    """A script would make the note from an attribute, which may hold markup."""
+    for opener in body.select("[data-content], [data-bs-content]")[:_MOST_NOTES]:
+        names = " ".join(opener.attr(name) or "" for name in _POPOVER_ATTRIBUTES)
+        if opener.tag not in ("a", "span", "sup", "button", "abbr") or not _POPOVER.search(names):
+            continue
+        markup = opener.attr("data-content") or opener.attr("data-bs-content") or ""
+        if len(markup) > _LONGEST_POPOVER or not opener.closest("p, li, blockquote"):
+            continue
+        parsed = parse(markup)
+        parsed.remove("script, style")
+        note = Element("span", {"class": "footnote"}, [Text(parsed.text)])
+        opener.insert_after(note)
+        if not _is_note(note) or body.text.count(note.text.strip()[:60]) > 1:
+            note.extract()
 
 
 def is_note_target(hidden: Element, body: Element) -> bool:

@@ -19,6 +19,8 @@ _EXPRESSION = re.compile(
 
 def script_text(tag: str, before: str, script: str, *, is_link: bool) -> str:
     """H2O, 1st and a footnote's link after a word read well as they are, and stay."""
+    if tag == "sup" and not is_link and before.rstrip()[-1:].isdigit():
+        before = before.rstrip()
     after_digit = before[-1:].isdigit()
     is_power = tag == "sup" and not is_link and (before[-1:].isalnum() or before.endswith(")"))
     if not (after_digit or is_power):

@@ -9,7 +9,11 @@ from turbohtml import Element
 from readcrawl.extraction.blocks.outline import HEADINGS, Block, Box, Outline
 from readcrawl.extraction.selection.kept_lengths import KeptLengths
 
-_INSERT_TAGS = ("blockquote", "details")
+_INSERT_TAGS = ("blockquote", "details", "aside")
+_CALLOUT = re.compile(r"(?<![a-z])(alert|note|notice|warning|tip|caution|important|hint)(?![a-z])")
+_LONGEST_CALLOUT = 600
+_ASKS = ("?", "？")
+_SENTENCE_ENDS = tuple(".!。！")
 _PANEL = re.compile(r"accordion|callout|admonition|spoiler|collapsible|faq|toggle-item")
 _SHOP_TERMS = re.compile(r"shipping|delivery|returns|legal|disclaimer", re.I)
 _EMBEDDED_POST = re.compile(r"tweet|instagram|tiktok|bluesky|mastodon|reddit|post-media|fb-", re.I)
@@ -35,8 +39,12 @@ def restore_inserts(outline: Outline, kept: list[bool], boilerplate: list[bool])
         if box.tag == "blockquote":
             if _is_embedded_post(box) and _is_in_story(box, lengths):
                 kept[box.start : box.end] = [bool(b.text) for b in blocks[box.start : box.end]]
+        elif _is_callout(box, blocks, kept):
+            for index in range(box.start, box.end):
+                kept[index] |= bool(blocks[index].text) and not boilerplate[index]
         elif box.tag != "details" and not _PANEL.search(box.names.lower()):
-            live |= {box, box.parent}
+            if _LIVE.search(box.names.lower()):
+                live |= {box, box.parent}
         elif lengths.kept(box) < lengths.total(box) and _is_in_story(box, lengths):
             _restore_panel(blocks, box, kept, boilerplate)
     entries: dict[tuple[Box | None, str], list[Box]] = defaultdict(list)
@@ -50,7 +58,29 @@ def restore_inserts(outline: Outline, kept: list[bool], boilerplate: list[bool])
 @lru_cache(maxsize=16384)
 def _is_named_insert(names: str) -> bool:
     names = names.lower()
-    return bool(_PANEL.search(names) or _LIVE.search(names))
+    return bool(_PANEL.search(names) or _LIVE.search(names) or _CALLOUT.search(names))
+
+
+def _is_callout(box: Box, blocks: list[Block], kept: list[bool]) -> bool:
+    """A few sentences in a box between two paragraphs. Not a teaser, a form or a pull quote."""
+    is_plain_aside = box.tag == "aside" and not box.element.attr("class")
+    if not (is_plain_aside or _CALLOUT.search(box.names.lower())) or box.parent is None:
+        return False
+    before = range(box.start - 1, max(box.parent.start, box.start - 4) - 1, -1)
+    after = range(box.end, min(box.parent.end, box.end + 4))
+    if not all(any(kept[at] and blocks[at].text for at in side) for side in (before, after)):
+        return False
+    inner = blocks[box.start : box.end]
+    text = " ".join(block.text for block in inner).strip()
+    if len(text) > _LONGEST_CALLOUT or sum(block.link_length for block in inner) * 3 > len(text):
+        return False
+    if box.element.select_one("form, input, blockquote, :is(h2, h3, h4) a, a img"):
+        return False
+    if is_plain_aside and not text.endswith(_SENTENCE_ENDS):
+        return False
+    opening = max((block.text for block in inner), key=len).strip('"“”„«» .')[:50]
+    around = blocks[max(0, box.start - 15) : box.start] + blocks[box.end : box.end + 15]
+    return not any(opening in block.text for block in around)
 
 
 def _is_embedded_post(quotation: Box) -> bool:
@@ -77,11 +107,15 @@ def _restore_panel(
     is_menu = sum(b.link_length for b in inner) * 2 > sum(len(b.text) for b in inner)
     if is_menu or _SHOP_TERMS.search(" ".join(block.text[:40] for block in inner[:2])):
         return
-    if max(len(block.text) for block in inner) < 40:
+    is_answered = any(block.text.endswith(_ASKS) for block in inner[:-1])
+    if max(len(block.text) for block in inner) < 40 and not is_answered:
         return
     for index, block in enumerate(inner, box.start):
         is_text = block.link_length * 2 < len(block.text) or not _leads_away(block)
-        kept[index] |= is_text and len(block.text) > 2 and not boilerplate[index]
+        is_words = len(block.text) > 2 or (
+            block.text.isalnum() and blocks[index - 1].text.endswith(_ASKS)
+        )
+        kept[index] |= is_text and is_words and not boilerplate[index]
 
 
 def _restore_entries(

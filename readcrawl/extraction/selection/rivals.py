@@ -8,6 +8,14 @@ from readcrawl.extraction.blocks.outline import HEADINGS, Block, Box, Kind, Outl
 
 _POST = re.compile(r"(?<![a-z])(post|story|article|h?entry)(?![a-z])", re.I)
 _NEXT_STORY = re.compile(r"(next|infinite|preloaded)[-_]?(article|story|post|scroll)", re.I)
+_UP_NEXT = re.compile(
+    r"(up next|next up|read next|next (story|article|post)|nächster artikel|article suivant"
+    r"|siguiente (artículo|noticia)|次の記事|下一篇)\W*",
+    re.I,
+)
+_UP_NEXT_BOX = re.compile(
+    r"(?<![a-z])(up[-_ ]?next|next[-_ ]?(up|article|story|post))(?![a-z])", re.I
+)
 _LEGAL = re.compile(r"disclaimer|disclosure|legal|(fine|small)-?print|haftung")
 _WORD = re.compile(r"\w+")
 _SHORTEST_STORY = 150
@@ -20,9 +28,16 @@ def without_rivals(outline: Outline, chosen: list[bool], title: str | None) -> l
     indexes = list(compress(range(len(blocks)), chosen))
     if not indexes:
         return chosen
-    rivals = [*_other_stories(outline, indexes, title), *_legal_notices(blocks, indexes)]
+    at = _headline(blocks, title)
+    rivals = [
+        *_other_stories(outline, indexes, at),
+        *_next_stories(blocks, indexes, at),
+        *_legal_notices(blocks, indexes),
+    ]
     for rival, _ in rivals:
         chosen[rival.start : rival.end] = [False] * (rival.end - rival.start)
+        if rival.start and _UP_NEXT.fullmatch(blocks[rival.start - 1].text):
+            chosen[rival.start - 1] = False
     if rivals and _length(blocks, (at for at in indexes if chosen[at])) < _SHORTEST_STORY:
         for index in rivals[0][1]:
             chosen[index] = chosen[index] or _is_prose(blocks[index])
@@ -30,11 +45,10 @@ def without_rivals(outline: Outline, chosen: list[bool], title: str | None) -> l
 
 
 def _other_stories(
-    outline: Outline, chosen: list[int], title: str | None
+    outline: Outline, chosen: list[int], at: int | None
 ) -> Iterator[tuple[Box, range]]:
     """Boxes built like the one around the headline, each with a headline of its own."""
     blocks = outline.blocks
-    at = _headline(blocks, title)
     if at is None:
         return
     headline = blocks[at].box
@@ -59,6 +73,32 @@ def _other_stories(
         is_sibling = box.parent is own.parent and own.names.strip()
         if is_equal or is_next or (is_twin and (is_sibling or _has_own_page(heading))):
             yield box, range(at + 1, own.end)
+
+
+def _next_stories(
+    blocks: list[Block], chosen: list[int], at: int | None
+) -> Iterator[tuple[Box, range]]:
+    """A box after the story that is announced as the next one, and has a headline of its own."""
+    if at is None:
+        return
+    for index in range(at + 2, chosen[-1]):
+        heading = blocks[index]
+        if heading.box.tag not in HEADINGS or _UP_NEXT.fullmatch(heading.text):
+            continue
+        is_announced = _UP_NEXT.fullmatch(blocks[index - 1].text)
+        box = heading.box.parent
+        while box and box.start >= max(index - 2, at + 1):
+            is_next = is_announced or (
+                "next" in (names := box.names.lower()) and _UP_NEXT_BOX.search(names)
+            )
+            own = range(at + 1, box.start)
+            if (
+                is_next
+                and _holds_story(blocks, range(index, box.end))
+                and _holds_story(blocks, own)
+            ):
+                yield box, own
+            box = box.parent
 
 
 def _has_own_page(heading: Block) -> bool:

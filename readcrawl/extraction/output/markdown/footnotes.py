@@ -107,7 +107,7 @@ def _with_wrappers(link: Element) -> Element:
 
 
 def _paragraphs(note: Element, notes: dict[Element, int]) -> list[Element]:
-    """A number on a line of its own heads the paragraphs up to the next note, or else one."""
+    """A number on a line of its own heads the paragraphs up to the next note."""
     if note.tag != "p" or not _LABEL.fullmatch(note.text.strip().rstrip(".")):
         return [note]
     found = [note]
@@ -117,7 +117,13 @@ def _paragraphs(note: Element, notes: dict[Element, int]) -> list[Element]:
         if following.tag != "p":
             break
         found.append(following)
-    return found[:2]
+    # The last of a list of notes runs on too. One that stands alone may be amid the story.
+    before = list(islice((it for it in note.previous_siblings if isinstance(it, Element)), 10))
+    is_listed = any(it in notes for it in before) or any(
+        it.matches(f"hr, {HEADINGS}") for it in before[:1]
+    )
+    is_story = len(found) > 10 or any(MARKS[0] in it.text for it in found[2:])
+    return found if is_listed and not is_story else found[:2]
 
 
 def _detached(parts: list[Element], label: str, ways_back: set[str]) -> Element:
