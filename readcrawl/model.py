@@ -3,7 +3,7 @@
 import hashlib
 import math
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
 from typing import Any
@@ -127,6 +127,12 @@ class Article:
     page_type: str | None = None
     # From 0 to 1: how likely the text is whole and clean.
     confidence: float | None = None
+    # The language of the text itself, where `lang` is what the page declares.
+    text_lang: str | None = None
+    # The `input_url` of an earlier article of this crawl with nearly the same text.
+    duplicate_of: str | None = None
+    # The list's other columns, by heading.
+    extra: dict[str, str] | None = field(default=None, hash=False)
     # Cookies or scripts led to `url`, so others may be shown something else there.
     is_personal: bool = False
 
@@ -193,6 +199,9 @@ FIELDS = {
     "pages": "pages",
     "pageType": "page_type",
     "confidence": "confidence",
+    "textLang": "text_lang",
+    "duplicateOf": "duplicate_of",
+    "extra": "extra",
 }
 
 

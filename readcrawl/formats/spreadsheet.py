@@ -15,7 +15,7 @@ from readcrawl.sources.imports.formula_guard import guard
 # Excel's limit, in UTF-16 code units.
 MAX_CELL = 32_767
 
-COLUMNS = tuple(FIELDS)
+COLUMNS = tuple(name for name in FIELDS if name != "extra")
 # New fields go at the end, so every release's header starts with the first one's.
 _FEWEST_COLUMNS = COLUMNS.index("markdown") + 1
 _SUFFIXES = {"content": "html", "markdown": "md"}

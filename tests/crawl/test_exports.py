@@ -26,7 +26,7 @@ def test_csv_for_excel(workspace, site):
     assert out.read_bytes().startswith(b"\xef\xbb\xbftitle,")
     assert out.read_bytes().count(b"\xef\xbb\xbf") == 1
     formula, long = csv_rows(out)
-    assert list(formula) == list(FIELDS)
+    assert list(formula) == [name for name in FIELDS if name != "extra"]
     assert formula["title"] == "'=1+1 café"
     assert len(long["content"]) == spreadsheet.MAX_CELL
     whole = workspace.folder / long["content"].rpartition(" are in ")[2].rstrip("]")
