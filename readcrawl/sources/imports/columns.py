@@ -1,14 +1,16 @@
 """What the columns of each service's CSV mean."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 
 from readcrawl.sources import values
 from readcrawl.sources.imports import dates, instapaper, native, wallabag
 from readcrawl.sources.imports.bookmark import Bookmark, Collection, Quote
 from readcrawl.sources.lists.ambiguity import check_cells
+from readcrawl.sources.lists.headings import Headings
 from readcrawl.sources.lists.prose import is_address
 from readcrawl.sources.lists.rows import DELIMITERS, column_name, read_rows, split_lines
 from readcrawl.sources.lists.table import ListRow
@@ -112,14 +114,19 @@ def find_export(text: str) -> tuple[Dialect, Iterator[ListRow]] | None:
     head = split_lines(text[:_HEAD_CHARACTERS])[:_HEAD_LINES]
     for delimiter in DELIMITERS:
         for line, cells in read_rows(head, delimiter):
-            names = [column_name(cell) for cell in cells]
-            for dialect in _EXPORTS:
-                if {"url", *dialect.columns} <= set(names):
-                    rows = _list_rows(split_lines(text), delimiter, line, names)
-                    if dialect is _READWISE:
-                        rows = filter(_is_not_from_a_feed, rows)
-                    return dialect, rows
+            if dialect := dialect_of(map(column_name, cells)):
+                rows = _list_rows(split_lines(text), delimiter, line, cells)
+                return dialect, saves_among(dialect, rows)
     return None
+
+
+def dialect_of(column_names: Iterable[str]) -> Dialect | None:
+    names = set(column_names)
+    return next((one for one in _EXPORTS if {"url", *one.columns} <= names), None)
+
+
+def saves_among(dialect: Dialect, rows: Iterator[ListRow]) -> Iterator[ListRow]:
+    return filter(_is_not_from_a_feed, rows) if dialect is _READWISE else rows
 
 
 def to_collection(dialect: Dialect, rows: list[ListRow]) -> Collection:
@@ -128,7 +135,7 @@ def to_collection(dialect: Dialect, rows: list[ListRow]) -> Collection:
         _mark_percentages(rows)
     bookmarks = [
         dialect.complete(Bookmark(line, url, values.title(cells.get("title"), url), time), cells)
-        for (line, url, cells), time in zip(
+        for (line, url, cells, _), time in zip(
             rows, dates.unix_times(written, dialect.day_first), strict=True
         )
     ]
@@ -136,11 +143,14 @@ def to_collection(dialect: Dialect, rows: list[ListRow]) -> Collection:
 
 
 def _list_rows(
-    lines: list[str], delimiter: str, header: int, names: list[str]
+    lines: list[str], delimiter: str, header_line: int, header: list[str]
 ) -> Iterator[ListRow]:
+    names, headings = [column_name(cell) for cell in header], Headings(header)
     column = names.index("url")
+    # wallabag's `content` is its copy of the whole page.
+    not_extra = {at for at, name in enumerate(names) if name in ("url", "content")}
     for line, cells in read_rows(lines, delimiter, _FENCE):
-        if line <= header:
+        if line <= header_line:
             continue
         # An unquoted delimiter in a title pushes the address to the right.
         candidates = islice(cells, column, column + 1 + max(0, len(cells) - len(names)))
@@ -153,7 +163,7 @@ def _list_rows(
         named = dict(zip(names, cells, strict=False))
         url = named.get("url", "")
         if url.lower() != "url":
-            yield ListRow(line, url, named)
+            yield ListRow(line, url, named, partial(headings.label, cells, not_extra))
 
 
 def _is_not_from_a_feed(row: ListRow) -> bool:

@@ -62,15 +62,20 @@ def read_collection(file: BinaryIO, name: str) -> Collection:
         return found
 
 
-def read_addresses(file: BinaryIO, name: str) -> list[tuple[int, str]]:
-    """Line numbers and addresses for a crawl. Dates and the limit on bookmarks do not apply."""
+def read_listed(file: BinaryIO, name: str) -> Iterator[tuple[int, str, dict[str, str] | None]]:
+    """Lines, addresses and other columns. Dates and the limit on bookmarks do not apply."""
     with _reading(name):
         found = _recognize(file, name, with_dates=False)
-        if isinstance(found, Collection):
-            return [(one.line, one.url) for one in found.bookmarks] or list(
-                enumerate(found.feeds, 1)
-            )
-        return [(row.line, row.address) for row in found[1]]
+        if not isinstance(found, Collection):
+            yield from ((row.line, row.address, row.extra() or None) for row in found[1])
+        elif found.bookmarks:
+            yield from ((one.line, one.url, None) for one in found.bookmarks)
+        else:
+            yield from ((line, feed, None) for line, feed in enumerate(found.feeds, 1))
+
+
+def read_addresses(file: BinaryIO, name: str) -> list[tuple[int, str]]:
+    return [(line, text) for line, text, _ in read_listed(file, name)]
 
 
 @contextmanager

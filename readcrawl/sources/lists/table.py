@@ -2,13 +2,14 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from typing import NamedTuple
 
-from readcrawl.model import UsageError
 from readcrawl.sources.lists.ambiguity import ambiguous, check_cells, check_line
+from readcrawl.sources.lists.headings import Headings, address_heading, several_address_columns
 from readcrawl.sources.lists.prose import (
     addresses_in_line,
     is_address,
@@ -21,17 +22,6 @@ _SAMPLED_ROWS = 200
 # A first cell such as `#` or `#12` numbers the rows or starts a title; it is not a comment.
 _COMMENT = re.compile(r"\s*(```|#(?![\d\t;,|]))")
 _FILE_NAME = re.compile(r"[\w.-]+\.(csv|tsv|txt|xlsx?)", re.I)
-_NAME = r"(url|uri|link|href|address|adresse|enlace|lien|website)e?s?"
-# Best first: `url` beats `page url`, which beats `image url`.
-_HEADINGS = [
-    re.compile(pattern)
-    for pattern in (
-        "urls?",
-        rf"(article|page|post|story|web|item) ?{_NAME}",
-        rf"{_NAME}|permalink",
-        rf"(?!.*(image|img|thumb|icon|cover|author|feed|mail))(\w+ )?{_NAME}( \w+)?",
-    )
-]
 
 
 class ListRow(NamedTuple):
@@ -39,6 +29,8 @@ class ListRow(NamedTuple):
     address: str
     # The whole row, by column name.
     cells: dict[str, str]
+    # Gives the other columns by their headings as written. Only a crawl asks for them.
+    extra: Callable[[], dict[str, str]] = dict
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,7 +72,10 @@ def _undeclared(lines: list[str], layouts: list[_Layout]) -> _Layout:
         return layouts[0]
     splits = [(layout, _sample(lines, layout.delimiter)) for layout in layouts]
     regular = [layout for layout, rows in splits if all(len(cells) > 1 for _, cells in rows)]
-    readings = [list(islice(_list_rows(lines, one), _SAMPLED_ROWS)) for one in regular]
+    readings = [
+        [(row.line, row.address) for row in islice(_list_rows(lines, one), _SAMPLED_ROWS)]
+        for one in regular
+    ]
     if readings and all(reading == readings[0] for reading in readings):
         return regular[0]
     layout, rows = next(split for split in splits if split[0].delimiter != ",")
@@ -102,7 +97,7 @@ def _fit(layout: _Layout, lines: list[str]) -> tuple[int, ...]:
 
 def _list_rows(lines: list[str], layout: _Layout) -> Iterator[ListRow]:
     header_line, header = layout.header or (0, [])
-    names = [column_name(cell) for cell in header]
+    names, headings = [column_name(cell) for cell in header], Headings(header)
     if len(header) == 1:
         # With one column, a comma is part of the address.
         rows: Iterator[Row] = ((number, [line]) for number, line in enumerate(lines, 1))
@@ -116,11 +111,11 @@ def _list_rows(lines: list[str], layout: _Layout) -> Iterator[ListRow]:
             continue
         if len(header) == 1 and not is_blank_or_comment(cells[0]):
             check_line(number, cells[0])
-        yield from _addresses_in_row(number, cells, lines[number - 1], names, layout)
+        yield from _addresses_in_row(number, cells, lines[number - 1], names, headings, layout)
 
 
 def _addresses_in_row(
-    number: int, cells: list[str], line: str, names: list[str], layout: _Layout
+    number: int, cells: list[str], line: str, names: list[str], headings: Headings, layout: _Layout
 ) -> Iterator[ListRow]:
     # An unquoted delimiter in a title pushes the address to the right.
     last = layout.column + (max(0, len(cells) - len(names)) if names else 0)
@@ -138,7 +133,24 @@ def _addresses_in_row(
         addresses = [f"no address in column {layout.column + 1}"]
     is_shifted = cell != candidates[0]
     named = {} if is_shifted else dict(zip(names, cells, strict=False))
-    return (ListRow(number, address, named) for address in addresses)
+    extra = partial(_other_cells, cells, column, headings, layout)
+    return (ListRow(number, address, named, extra) for address in addresses)
+
+
+def _other_cells(
+    cells: list[str], column: int, headings: Headings, layout: _Layout
+) -> dict[str, str]:
+    """`column` is where this row has its address."""
+    if layout.is_loose:
+        return headings.label(cells, {at for at, cell in enumerate(cells) if is_address(cell)})
+    if column > layout.column > 0:
+        # The surplus cells are taken for parts of the title, or else of the last one before.
+        names = [column_name(headings.name(at)) for at in range(layout.column)]
+        start = names.index("title") if "title" in names else layout.column - 1
+        end = start + column - layout.column + 1
+        cells = [*cells[:start], f"{layout.delimiter} ".join(cells[start:end]), *cells[end:]]
+        column = layout.column
+    return headings.label(cells, {column})
 
 
 def _layout(lines: list[str], delimiter: str, suffix: str) -> _Layout | None:
@@ -148,18 +160,10 @@ def _layout(lines: list[str], delimiter: str, suffix: str) -> _Layout | None:
     )
     first = next((i for i, row in enumerate(rows) if _holds_address(row[1])), len(rows))
     above = [row for row in rows[:first] if not any(map(mentions_address, row[1]))]
-    for heading in _HEADINGS:
-        for row in reversed(above):
-            for column, cell in enumerate(row[1]):
-                name = " ".join(re.findall(r"[^\W_]+", cell.lower()))
-                if heading.fullmatch(name) and (counts[column] or _is_plain_heading(name, counts)):
-                    return _Layout(delimiter, column, row, counts[column])
+    if named := address_heading(above, counts):
+        header, column = named
+        return _Layout(delimiter, column, header, counts[column])
     return _unnamed_layout(rows, first, counts, delimiter, suffix)
-
-
-def _is_plain_heading(name: str, counts: Counter[int]) -> bool:
-    """A column of bare host names is known by its heading alone."""
-    return not counts and bool(re.fullmatch(_NAME, name))
 
 
 def _unnamed_layout(
@@ -188,10 +192,7 @@ def _unnamed_layout(
         is_loose = len(columns) > 1 or not is_grid
         return _Layout(delimiter, columns[0], None, counts[columns[0]], is_loose)
     if len(columns) > 1:
-        names = " and ".join(repr(header[1][column]) for column in columns if column < len(body[0]))
-        raise UsageError(
-            f"line {header[0]}: the columns {names} all hold addresses; name the one to fetch 'url'"
-        )
+        raise several_address_columns(header, columns)
     return _Layout(delimiter, columns[0], header, counts[columns[0]])
 
 
