@@ -25,6 +25,7 @@ from readcrawl.extraction.elements.maths import unify_formulas
 from readcrawl.extraction.job import EXTRACTORS
 from readcrawl.extraction.metadata import Metadata, read_metadata
 from readcrawl.extraction.output.direction import direction_of
+from readcrawl.extraction.output.language import language_of
 from readcrawl.extraction.output.markdown import to_markdown
 from readcrawl.extraction.output.writer import write_article
 from readcrawl.extraction.selection.boilerplate import is_thread
@@ -86,6 +87,7 @@ def run_stages(
         excerpt=metadata.description or excerpt_of(text),
         site_name=metadata.site_name,
         lang=metadata.lang,
+        text_lang=language_of(text, metadata.lang),
         dir=direction_of(list(compress(outline.blocks, kept)), text),
         published_time=metadata.published_time,
         url=url,

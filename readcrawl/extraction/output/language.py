@@ -1,0 +1,57 @@
+"""The language that a text is written in."""
+
+import re
+
+from turbohtml.detect import detect_language
+
+from readcrawl.model import weighted_length
+
+# The detector's ISO 639-3 codes, each with its BCP 47 tag.
+_TAGS = dict(
+    pair.split(":")
+    for pair in """
+    afr:af aka:ak amh:am ara:ar aze:az bel:be ben:bn bul:bg cat:ca ces:cs cmn:zh cym:cy dan:da
+    deu:de ell:el eng:en epo:eo est:et fin:fi fra:fr guj:gu heb:he hin:hi hrv:hr hun:hu hye:hy
+    ind:id ita:it jav:jv jpn:ja kan:kn kat:ka khm:km kor:ko lat:la lav:lv lit:lt mal:ml mar:mr
+    mkd:mk mya:my nep:ne nld:nl nob:nb ori:or pan:pa pes:fa pol:pl por:pt ron:ro rus:ru sin:si
+    slk:sk slv:sl sna:sn spa:es srp:sr swe:sv tam:ta tel:te tgl:tl tha:th tuk:tk tur:tr ukr:uk
+    urd:ur uzb:uz vie:vi yid:yi zul:zu
+    """.split()
+)
+# Other tags that pages use for those languages.
+_ALIASES = {"no": "nb", "fil": "tl", "iw": "he", "in": "id"}
+# No language that the detector lacks is commonly taken for one of these.
+_UNMISTAKABLE = ("en", "ja", "ko", "zh")
+_PIECES, _PIECE_LENGTH = 8, 200
+_SHORTEST = 60
+_SURE = 0.99
+# Enough when the page declares the same language.
+_LIKELY = 0.3
+_LATIN_WORDS = re.compile("[A-Za-z]+")
+
+
+def language_of(text: str, declared: str | None = None) -> str | None:
+    """A BCP 47 tag, or None when unsure. `declared` can settle a doubt or raise one, no more."""
+    sample = _sample(text)
+    weight = weighted_length(sample)
+    if weight < _SHORTEST:
+        return None
+    match = detect_language(sample)
+    if match.confidence < _SURE and weight > 1.5 * len(sample):
+        # Names and code in Chinese, Japanese or Korean prose can have more letters than it has.
+        match = detect_language(_LATIN_WORDS.sub("", sample))
+    found = _TAGS.get(match.language or "")
+    claimed = (declared or "").partition("-")[0].lower()
+    claimed = _ALIASES.get(claimed, claimed)
+    if claimed and claimed not in _TAGS.values() and found not in _UNMISTAKABLE:
+        # The detector would be sure that Malay is Indonesian.
+        return None
+    return found if match.confidence >= (_LIKELY if found == claimed else _SURE) else None
+
+
+def _sample(text: str) -> str:
+    """From all through the text, since an abstract or a quotation may be in another language."""
+    if len(text) <= _PIECES * _PIECE_LENGTH:
+        return text
+    starts = (len(text) * number // _PIECES for number in range(_PIECES))
+    return " ".join(text[start : start + _PIECE_LENGTH] for start in starts)
