@@ -35,6 +35,5 @@ def test_a_language_that_the_detector_lacks_is_not_taken_for_its_neighbour():
 
 def test_an_abstract_or_code_does_not_decide():
     assert language_of(TEXTS["en"] * 10 + TEXTS["de"] * 100) == "de"
-    assert (
-        language_of((TEXTS["ja"] + "const ferry = await river.cross(morning, bank);") * 9) == "ja"
-    )
+    mixed = (TEXTS["ja"] + "const ferry = await river.cross(morning, bank);") * 9
+    assert [language_of(mixed, declared) for declared in ("ja", "fr", None)] == ["ja", None, None]

@@ -36,13 +36,21 @@ def language_of(text: str, declared: str | None = None) -> str | None:
     weight = weighted_length(sample)
     if weight < _SHORTEST:
         return None
-    match = detect_language(sample)
-    if match.confidence < _SURE and weight > 1.5 * len(sample):
-        # Names and code in Chinese, Japanese or Korean prose can have more letters than it has.
-        match = detect_language(_LATIN_WORDS.sub("", sample))
-    found = _TAGS.get(match.language or "")
     claimed = (declared or "").partition("-")[0].lower()
     claimed = _ALIASES.get(claimed, claimed)
+    found = {_detected(sample, claimed)}
+    if weight > 1.5 * len(sample):
+        # Names and code in Chinese, Japanese or Korean prose can have more letters than it has.
+        found.add(_detected(_LATIN_WORDS.sub("", sample), claimed))
+    found.discard(None)
+    if len(found) == 1:
+        return found.pop()
+    return claimed if claimed in found else None
+
+
+def _detected(sample: str, claimed: str) -> str | None:
+    match = detect_language(sample)
+    found = _TAGS.get(match.language or "")
     if claimed and claimed not in _TAGS.values() and found not in _UNMISTAKABLE:
         # The detector would be sure that Malay is Indonesian.
         return None
