@@ -14,6 +14,9 @@ MAX_BOOKMARKS = 500_000
 # Tiny lines, values and entries take many times their size in memory.
 MAX_LINES = 10_000_000
 MAX_JSON_VALUES = 30_000_000
+MAX_WORKBOOK_CELLS = 30_000_000
+# Rows times the columns that a crawl carries along.
+MAX_EXTRA_VALUES = 50_000_000
 MAX_ZIP_DIRECTORY_BYTES = 128 << 20
 # No save in readcrawl's own exports is shorter.
 _SHORTEST_SAVE_BYTES = 50

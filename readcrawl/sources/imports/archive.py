@@ -30,8 +30,8 @@ class Archive:
             self._zip = zipfile.ZipFile(file)
         except (*_DAMAGE, NotImplementedError) as error:
             raise UsageError(
-                "it is a damaged or incomplete ZIP file; download it again, or if it is"
-                " a workbook, save it as UTF-8 CSV"
+                "it is a damaged or incomplete ZIP file or workbook; download it again, or"
+                " save it as UTF-8 CSV"
             ) from error
         members = self._zip.infolist()
         self._allowance = limits.MAX_UNPACKED_BYTES
@@ -51,8 +51,12 @@ class Archive:
         wanted = re.compile(rf"(^|/)({pattern})$", re.I)
         return sorted(filter(wanted.search, self._members), key=lambda path: (len(path), path))
 
+    def size(self, path: str) -> int:
+        """Unpacked. No more than this is ever read."""
+        return self._members[path].file_size
+
     @contextmanager
-    def opened(self, path: str) -> Iterator[IO[bytes]]:
+    def opened(self, path: str, if_damaged: UsageError | None = None) -> Iterator[IO[bytes]]:
         member = self._members[path]
         if member.compress_type not in _METHODS:
             raise UsageError("it is compressed in an unusual way; unpack it and zip it again")
@@ -62,7 +66,7 @@ class Archive:
         except UsageError:
             raise
         except (*_DAMAGE, NotImplementedError) as error:
-            raise UsageError("it is damaged; download the ZIP file again") from error
+            raise if_damaged or UsageError("it is damaged; download the ZIP file again") from error
 
     def data(self, path: str) -> bytes:
         member = self._members[path]

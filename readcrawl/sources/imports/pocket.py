@@ -11,6 +11,7 @@ from readcrawl.sources.imports.archive import Archive, errors_about
 from readcrawl.sources.imports.bookmark import Bookmark, Collection, Quote
 from readcrawl.sources.imports.dates import unix_time
 from readcrawl.sources.limits import limited
+from readcrawl.sources.lists.table import ListRow
 
 
 @dataclass(slots=True)
@@ -46,7 +47,12 @@ def _saves(archive: Archive, with_dates: bool) -> Iterator[Bookmark]:
                 if with_dates:
                     yield from columns.to_collection(columns.POCKET, rows).bookmarks
                 else:
-                    yield from (Bookmark(row.line, row.address) for row in rows)
+                    yield from map(_undated, rows)
+
+
+def _undated(row: ListRow) -> Bookmark:
+    title = values.title(row.cells.get("title"), row.address)
+    return columns.POCKET.complete(Bookmark(row.line, row.address, title), row.cells)
 
 
 def _extras(archive: Archive) -> dict[str, _Extras]:

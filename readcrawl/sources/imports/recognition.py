@@ -21,13 +21,15 @@ from readcrawl.sources.imports import (
     native_stream,
     omnivore,
     pocket,
+    tables,
     wallabag,
 )
 from readcrawl.sources.imports.archive import Archive, errors_about
-from readcrawl.sources.imports.bookmark import Collection
+from readcrawl.sources.imports.bookmark import Bookmark, Collection
 from readcrawl.sources.json_reader import parse_json
 from readcrawl.sources.lists.table import ListRow
 from readcrawl.sources.lists.text import rows_in_list
+from readcrawl.sources.workbooks.reading import is_workbook, refuse_old_or_locked
 from readcrawl.urls import InvalidUrl, normalize
 
 _SAVE_AS_TEXT = "save it as UTF-8 text or CSV"
@@ -44,6 +46,7 @@ _DOCUMENT = re.compile(r"<(!doctype|\?xml|html|head|body|svg|rss|feed)[\s>]", re
 
 # A table stays as rows, because a crawl needs only their addresses and not whole bookmarks.
 _Table = tuple[columns.Dialect, Iterable[ListRow]]
+_Listed = tuple[int, str, dict[str, str] | None]
 
 
 def read_collection(file: BinaryIO, name: str) -> Collection:
@@ -62,20 +65,40 @@ def read_collection(file: BinaryIO, name: str) -> Collection:
         return found
 
 
-def read_listed(file: BinaryIO, name: str) -> Iterator[tuple[int, str, dict[str, str] | None]]:
+def read_listed(file: BinaryIO, name: str) -> Iterator[_Listed]:
     """Lines, addresses and other columns. Dates and the limit on bookmarks do not apply."""
     with _reading(name):
         found = _recognize(file, name, with_dates=False)
         if not isinstance(found, Collection):
-            yield from ((row.line, row.address, row.extra() or None) for row in found[1])
+            yield from _with_other_columns(*found)
         elif found.bookmarks:
-            yield from ((one.line, one.url, None) for one in found.bookmarks)
+            yield from ((one.line, one.url, _title_and_tags(one)) for one in found.bookmarks)
         else:
             yield from ((line, feed, None) for line, feed in enumerate(found.feeds, 1))
 
 
 def read_addresses(file: BinaryIO, name: str) -> list[tuple[int, str]]:
     return [(line, text) for line, text, _ in read_listed(file, name)]
+
+
+def _with_other_columns(dialect: columns.Dialect, rows: Iterable[ListRow]) -> Iterator[_Listed]:
+    carried = 0
+    for row in rows:
+        if dialect is columns.NATIVE:
+            # Its cells are escaped, and most are of use to the library only.
+            extra = _title_and_tags(native.from_row(Bookmark(row.line, row.address), row.cells))
+        else:
+            extra = row.extra()
+        if (carried := carried + len(extra)) > limits.MAX_EXTRA_VALUES:
+            raise UsageError(
+                f"its other columns have more than {limits.MAX_EXTRA_VALUES:,} cells;"
+                " split it, or delete columns"
+            )
+        yield row.line, row.address, extra or None
+
+
+def _title_and_tags(bookmark: Bookmark) -> dict[str, str]:
+    return {"title": bookmark.title or "", "tags": ", ".join(bookmark.tags)}
 
 
 @contextmanager
@@ -91,6 +114,7 @@ def _recognize(file: IO[bytes], name: str, *, with_dates: bool) -> Collection | 
         with _copied(file) as copy:
             return _recognize(copy, name, with_dates=with_dates)
     size = file.seek(0, io.SEEK_END)
+    refuse_old_or_locked(_head(file))
     if is_zip(_head(file)):
         return _from_archive(Archive(file), size, with_dates)
     if own := _native_export(file, size):
@@ -136,8 +160,10 @@ def _native_export(file: IO[bytes], size: int) -> Collection | _Table | None:
 
 
 def _from_archive(archive: Archive, size: int, with_dates: bool) -> Collection | _Table:
+    if is_workbook(archive):
+        return tables.from_workbook(archive)
     if "[Content_Types].xml" in archive or "mimetype" in archive:
-        raise UsageError(f"it is a workbook, document or book, not a text file; {_SAVE_AS_TEXT}")
+        raise UsageError(f"it is a document or book, not an XLSX or ODS workbook; {_SAVE_AS_TEXT}")
     paths = archive.paths()
     if len(paths) == 1:
         with errors_about(paths[0]), archive.opened(paths[0]) as file:
@@ -182,7 +208,8 @@ def _from_text(text: str, name: str) -> Collection | _Table:
     return columns.find_export(text) or (columns.PLAIN, rows_in_list(text, name))
 
 
-def _from_json(document: object) -> Collection:
+def _from_json(document: object) -> Collection | _Table:
+    is_list = isinstance(document, list)
     if isinstance(document, dict):
         if native.is_export(document):
             saves = native.bookmarks(values.items(document.get("saves")))
@@ -194,7 +221,12 @@ def _from_json(document: object) -> Collection:
         return wallabag.read(items)
     if any(map(omnivore.is_item, items)):
         return omnivore.read_metadata(items)
-    raise UsageError("it is JSON, but not an export of readcrawl, wallabag or Omnivore")
+    if is_list and (rows := tables.from_objects(values.items(document))):
+        return columns.PLAIN, rows
+    raise UsageError(
+        "it is JSON, but not an export of readcrawl, wallabag or Omnivore,"
+        " nor a list of objects with a 'url'"
+    )
 
 
 def _is_web_address(text: str) -> bool:

@@ -13,9 +13,13 @@ from readcrawl.sources.lists.table import ListRow, rows_in_line, rows_in_table
 _INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u2060\u202a-\u202e\x1a]")
 
 
+def without_invisible(text: str) -> str:
+    return _INVISIBLE.sub("", text)
+
+
 def rows_in_list(text: str, name: str = "") -> Iterator[ListRow]:
     """The file's `name` may say that it is a table, which then needs no header."""
-    lines = split_lines(without_labels(_INVISIBLE.sub("", text).replace("\u2028", "\n")))
+    lines = split_lines(without_labels(without_invisible(text).replace("\u2028", "\n")))
     rows = rows_in_table(lines, PurePath(name).suffix.lower()) or (
         row for number, line in enumerate(lines, 1) for row in rows_in_line(number, line)
     )

@@ -1,0 +1,133 @@
+"""The addresses in a table whose cells are known, such as a workbook's sheet."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import partial
+from itertools import takewhile
+from typing import NamedTuple
+
+from readcrawl.sources.lists.ambiguity import check_address
+from readcrawl.sources.lists.headings import Headings, address_heading, several_address_columns
+from readcrawl.sources.lists.prose import addresses_in_line, is_address, mentions_address
+from readcrawl.sources.lists.rows import Row, column_name
+from readcrawl.sources.lists.table import ListRow
+from readcrawl.sources.lists.text import without_invisible
+
+# How far down a header is looked for.
+_HEAD_ROWS = 200
+_WEB_LINK = re.compile(r"https?://|www\.", re.I)
+# Not one that was shortened for show.
+_WHOLE_ADDRESS = re.compile(r"https?://\S+(?<!…)(?<!\.\.\.)", re.I)
+
+
+class GridRow(NamedTuple):
+    line: int
+    cells: list[str]
+    # What is behind a cell's text, by column.
+    links: dict[int, str]
+
+    def target(self, column: int) -> str:
+        """Its link or its text. A link outlives an edit, so a written address comes first."""
+        text = without_invisible(self.cells[column]) if column < len(self.cells) else ""
+        link = self.links.get(column, "")
+        is_written = _WHOLE_ADDRESS.fullmatch(text)
+        return link.replace(" ", "%20") if _WEB_LINK.match(link) and not is_written else text
+
+    def address_columns(self) -> list[int]:
+        filled = (at for at, cell in enumerate(self.cells) if cell or at in self.links)
+        return [at for at in filled if is_address(self.target(at))]
+
+
+class Grid:
+    def __init__(self, rows: list[GridRow]) -> None:
+        self._rows = rows
+        found = [row.address_columns() for row in rows]
+        counts = Counter(column for columns in found for column in columns)
+        # `_column` is None if there is no one column of addresses. Then any cell may hold one.
+        header, self._column = _named_column(rows, counts) or _only_column(rows, found, counts)
+        self._header_line, self._header = header or (0, [])
+        self._headings = Headings(self._header)
+        self.column_names = [column_name(cell) for cell in self._header]
+
+    def has_addresses(self) -> bool:
+        return next(self.rows(), None) is not None
+
+    def rows(self, sheet: str | None = None) -> Iterator[ListRow]:
+        """`sheet` becomes one more column."""
+        for row in self._rows:
+            if row.line == self._header_line or row.cells == self._header:
+                continue
+            if self._column is None or row.line < self._header_line:
+                yield from self._anywhere_in(row, sheet)
+                continue
+            cells = dict(zip(self.column_names, row.cells, strict=False))
+            extra = partial(self._other_cells, row, [self._column], sheet)
+            missing = f"no address in column {self._column + 1}"
+            for address in _addresses(row, self._column) or [missing]:
+                yield ListRow(row.line, address, cells, extra)
+
+    def _anywhere_in(self, row: GridRow, sheet: str | None) -> Iterator[ListRow]:
+        columns = row.address_columns()
+        # Above the header, the headings do not apply.
+        is_labelled = row.line > self._header_line
+        extra = partial(self._other_cells, row, columns, sheet) if is_labelled else dict
+        mentions = (at for at, cell in enumerate(row.cells) if mentions_address(cell))
+        for column in sorted({*columns, *mentions}):
+            for address in _addresses(row, column):
+                yield ListRow(row.line, address, {}, extra)
+
+    def _other_cells(self, row: GridRow, fetched: list[int], sheet: str | None) -> dict[str, str]:
+        # The text in front of a link, often a title, is a value too.
+        plain = {at for at in fetched if not row.cells[at : at + 1] or _is_as_written(row, at)}
+        extra = self._headings.label(row.cells, plain)
+        for column in sorted(row.links.keys() - fetched):
+            if not _is_as_written(row, column):
+                name = self._headings.added(f"{self._headings.name(column)} (link)")
+                extra[name] = row.target(column)
+        return extra if sheet is None else {self._headings.added("sheet"): sheet, **extra}
+
+
+def _is_as_written(row: GridRow, column: int) -> bool:
+    return row.target(column) == without_invisible(row.cells[column])
+
+
+def _addresses(row: GridRow, column: int) -> list[str]:
+    target = row.target(column)
+    # An address inside a formula that could not be worked out is only a part of the real one.
+    lines = [] if target.startswith("=") else target.splitlines()
+    found = [address for line in lines for address in addresses_in_line(line)]
+    for address in found:
+        check_address(row.line, address)
+    return found or ([target] if target else [])
+
+
+def _named_column(rows: list[GridRow], counts: Counter[int]) -> tuple[Row, int] | None:
+    """A title may hold an address, but the table has not begun until two rows in a row do."""
+    above: list[Row] = []
+    was_data = False
+    for row in rows[:_HEAD_ROWS]:
+        is_data = bool(row.address_columns())
+        if is_data and (was_data or address_heading(above, counts)):
+            break
+        if not (was_data := is_data):
+            above.append((row.line, row.cells))
+    return address_heading(above, counts)
+
+
+def _only_column(
+    rows: list[GridRow], found: list[list[int]], counts: Counter[int]
+) -> tuple[Row | None, int | None]:
+    first = sum(1 for _ in takewhile(lambda columns: not columns, found))
+    columns = sorted(column for column, count in counts.items() if count * 2 > len(rows) - first)
+    # Titles above the header fill fewer cells than it does.
+    top = max(rows[: min(first, _HEAD_ROWS)], key=_filled, default=None)
+    if top is None or not columns or _filled(top) < min(2, _filled(rows[first])):
+        return None, columns[0] if len(counts) == len(columns) == 1 else None
+    if len(columns) > 1:
+        raise several_address_columns((top.line, top.cells), columns)
+    return (top.line, top.cells), columns[0]
+
+
+def _filled(row: GridRow) -> int:
+    return sum(map(bool, row.cells))
