@@ -77,6 +77,16 @@ def host_of(url: str) -> str:
     return urlsplit(url).hostname or ""
 
 
+def site_of(url: str) -> str:
+    """Its host and port. The scheme and `www.` make no other site."""
+    return urlsplit(url).netloc.removeprefix("www.")
+
+
+def is_under(url: str, site: str) -> bool:
+    """On the site or one of its subdomains."""
+    return f".{site_of(url)}".endswith(f".{site}")
+
+
 def without_credentials(url: str) -> str:
     parts = urlsplit(url)
     if "@" not in parts.netloc:
