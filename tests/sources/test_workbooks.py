@@ -129,6 +129,13 @@ def test_a_formula_that_excel_filled_down():
     assert listed(data) == [(2, A, {"id": "a", "link": "A"}), (3, B, {"id": "b", "link": "B"})]
 
 
+def test_a_link_that_cannot_be_worked_out_is_reported():
+    formula = 'IF(B1="","",HYPERLINK(B1,"Open"))'
+    row = '<row><c t="str"><f>' + formula + "</f><v>{}</v></c></row>"
+    found = listed(with_rows(row.format("Open") + row.format("")))
+    assert found == [(1, f"={formula}", {"column 1": "Open"})]
+
+
 def test_text_and_links_as_excel_writes_them():
     runs = "<r><t>東</t></r><r><t>京_x000D_\n!</t></r><rPh><t>ト</t></rPh>"
     guided = f"<c t='inlineStr'><is>{runs}</is></c>"

@@ -27,10 +27,7 @@ def from_workbook(archive: Archive) -> tuple[columns.Dialect, Iterator[ListRow]]
             if (grid := Grid(rows)).has_addresses():
                 grids.append((name, grid))
     if not grids:
-        raise UsageError(
-            "no visible sheet has a web address, as a cell's text or link;"
-            " if formulas make them, put each whole address in a column headed 'url'"
-        )
+        raise UsageError("no visible sheet has a web address, as a cell's text or as its link")
     dialects = {columns.dialect_of(grid.column_names) for _, grid in grids}
     dialect = (dialects.pop() if len(dialects) == 1 else None) or columns.PLAIN
     sheets = (_rows_of_sheet(grid, name, len(grids) > 1) for name, grid in grids)

@@ -24,19 +24,25 @@ _WHOLE_ADDRESS = re.compile(r"https?://\S+(?<!…)(?<!\.\.\.)", re.I)
 class GridRow(NamedTuple):
     line: int
     cells: list[str]
-    # What is behind a cell's text, by column.
+    # What is behind a cell's text, by column: a link, or a formula for one that is unknown.
     links: dict[int, str]
 
     def target(self, column: int) -> str:
         """Its link or its text. A link outlives an edit, so a written address comes first."""
         text = without_invisible(self.cells[column]) if column < len(self.cells) else ""
         link = self.links.get(column, "")
-        is_written = _WHOLE_ADDRESS.fullmatch(text)
-        return link.replace(" ", "%20") if _WEB_LINK.match(link) and not is_written else text
+        if _WHOLE_ADDRESS.fullmatch(text):
+            return text
+        if link.startswith("="):
+            return link
+        return link.replace(" ", "%20") if _WEB_LINK.match(link) else text
 
     def address_columns(self) -> list[int]:
         filled = (at for at, cell in enumerate(self.cells) if cell or at in self.links)
-        return [at for at in filled if is_address(self.target(at))]
+        return [at for at in filled if is_address(self.target(at)) or self._has_formula(at)]
+
+    def _has_formula(self, column: int) -> bool:
+        return self.links.get(column, "").startswith("=")
 
 
 class Grid:

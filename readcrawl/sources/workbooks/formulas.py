@@ -29,7 +29,7 @@ class Formula(NamedTuple):
 
     @property
     def is_link(self) -> bool:
-        return bool(_LINK.fullmatch(self.text[:_LONGEST_FORMULA]))
+        return "HYPERLINK(" in self.text[:_LONGEST_FORMULA].upper()
 
 
 def column_number(letters: str) -> int:

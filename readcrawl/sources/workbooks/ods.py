@@ -50,7 +50,7 @@ def _read_row(sheet: Sheet, row: Element, lines: range) -> None:
         start, end = end, end + int(cell.get("number-columns-repeated", 1))
         text, formula = _text(cell), cell.get("formula", "").partition("=")[2]
         # An empty text is a result too.
-        if cell.find("p") is not None and not Formula(formula).is_link:
+        if not text and cell.find("p") is not None:
             formula = ""
         if cell.tag != "table-cell" or not (text or formula) or end <= start:
             continue

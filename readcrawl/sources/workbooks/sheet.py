@@ -101,9 +101,11 @@ class Sheet:
 
     def _work_out(self, line: int, column: int, formula: Formula) -> None:
         link, text = evaluate(formula, self._text)
+        written = f"={formula.text}"
         if text is None:
-            text = self._text(line, column) or f"={formula.text}"
-        self.put(line, column, text, link)
+            text = self._text(line, column) or written
+        # An unknown link stays as its formula, so that its row is reported.
+        self.put(line, column, text, link or (written if text and formula.is_link else ""))
 
     def _text(self, line: int, column: int) -> str:
         row = self._rows.get(line)

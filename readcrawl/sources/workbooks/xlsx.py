@@ -80,9 +80,8 @@ class _SheetReader:
             is_blank = cell.get("t") == "str" and cell.findtext("v") == ""
             if formula is not None:
                 text, top, left = self._origin(formula, line, column)
-                found = Formula(text, line - top, column - left)
-                if text and (found.is_link or not is_blank):
-                    self._sheet.add_formula(line, column, found)
+                if text and not is_blank:
+                    self._sheet.add_formula(line, column, Formula(text, line - top, column - left))
 
     def _origin(self, formula: Element, line: int, column: int) -> tuple[str, int, int]:
         own = (formula.text or "", line, column)
