@@ -34,6 +34,7 @@ class Outcome(StrEnum):
     TIMEOUT = "timeout"
     TOO_LARGE = "too_large"
     UNSUPPORTED_TYPE = "unsupported_type"
+    UNREADABLE = "unreadable"
     TOO_SHORT = "too_short"
     NOT_ARTICLE = "not_article"
     NOT_CACHED = "not_cached"

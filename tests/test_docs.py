@@ -13,8 +13,12 @@ from tests.running import ROOT
 PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
 MANUAL = "\n".join(page.read_text() for page in PAGES)
 SOURCE = "\n".join(path.read_text() for path in (ROOT / "readcrawl").rglob("*.py"))
-# The add-on passes these to its own parts.
-INTERNAL_SETTINGS = {"READCRAWL_TRUST_REQUESTS", "READCRAWL_DISPLACED_HANDLERS"}
+# One part of the crawl passes these to another.
+INTERNAL_SETTINGS = {
+    "READCRAWL_TRUST_REQUESTS",
+    "READCRAWL_DISPLACED_HANDLERS",
+    "READCRAWL_EXTRA_COLUMNS",
+}
 
 
 def command_words(command, prefix):

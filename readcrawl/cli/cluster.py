@@ -22,7 +22,7 @@ _nodes = click.option(
 @_nodes
 @list_options
 def dispatch(addresses: tuple[str, ...], **options: Any) -> None:
-    """Crawl FILE on scrapyd nodes, and gather one export and one report here."""
+    """Crawl each INPUT on scrapyd nodes, and gather one export and one report here."""
     from readcrawl.crawl.cluster.dispatch_spider import DispatchSpider
 
     if options["cache_dir"] or options["reset_cache"]:

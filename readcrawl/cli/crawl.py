@@ -14,7 +14,10 @@ from readcrawl.memory import collect_garbage_rarely
 @click.command()
 @list_options
 def crawl(**options: Any) -> None:
-    """Export the articles at the addresses in FILE.
+    """Export the articles of each INPUT.
+
+    INPUT is an address, a list or spreadsheet of addresses, a folder, a glob, a saved page, a PDF,
+    a web archive, or - for standard input.
 
     OUT ends in .json, .jsonl, .csv or .atom, or in / for a folder of Markdown files.
     """
@@ -37,4 +40,4 @@ def sample(context: click.Context) -> None:
         urls = Path(folder, "sample.txt")
         urls.write_text(sample_list(), encoding="utf-8")
         exports = ("output/articles.json", "output/articles.csv")
-        context.invoke(crawl, urls=str(urls), replace=exports, cache_dir=folder)
+        context.invoke(crawl, urls=(str(urls),), replace=exports, cache_dir=folder)

@@ -25,18 +25,21 @@ if TYPE_CHECKING:
 _DEFAULT_EXPORT = "output/articles.jsonl"
 
 list_options = combined(
-    click.argument("urls", metavar="FILE", required=False),
+    click.argument("urls", metavar="INPUT...", nargs=-1),
     click.option("-O", "replace", metavar="OUT", multiple=True, help="Export, replacing OUT."),
     click.option("-o", "append", metavar="OUT", multiple=True, help="Export, appending to OUT."),
     click.option("--whole", is_flag=True, help="Add to OUT only if the crawl finishes."),
     click.option("--report", metavar="FILE", help="Where the report goes."),
     click.option("--markdown", is_flag=True, help="Add the markdown field."),
+    click.option("--fields", metavar="A,B", help="Export only these fields."),
+    click.option("--follow", is_flag=True, help="Find the articles of each site or section."),
+    click.option("--limit", metavar="N", help="With --follow: the most pages of each."),
     click.option("--only-new", metavar="NAME", help="Skip what earlier runs under NAME exported."),
     click.option("--changed", is_flag=True, help="With --only-new: also what has changed."),
     click.option("--since", metavar="WHEN", help="Feed entries from this date or age on."),
     click.option("--per-source", metavar="N", help="The most entries from each feed or sitemap."),
     click.option("--save-to", metavar="USER", help="Save the articles in this user's library."),
-    click.option("--due", is_flag=True, help="In place of FILE: the library's due pages."),
+    click.option("--due", is_flag=True, help="In place of INPUT: the library's due pages."),
     click.option("--reset-cache", is_flag=True, help="Empty the cache first."),
     click.option("--strict", is_flag=True, help="Exit with 1 if any address failed."),
     click.option("-a", "more", metavar="NAME=VALUE", multiple=True, help="A spider argument."),
@@ -57,7 +60,7 @@ def run_list(spider_class: type["ListSpider"], options: dict[str, Any], **extra:
     replace, append, whole, strict, more, pairs, verbose = map(options.pop, names)
     arguments = given(options) | named_values("-a", more)
     if not {"urls", "due"} & set(arguments):
-        raise UsageError("give FILE, the list of addresses")
+        raise UsageError("give INPUT: a list, an address, a folder or a saved file")
     if not (replace or append or {"save_to", "due"} & set(arguments)):
         replace, append = (
             ((), (_DEFAULT_EXPORT,)) if "only_new" in arguments else ((_DEFAULT_EXPORT,), ())

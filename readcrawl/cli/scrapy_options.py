@@ -40,7 +40,7 @@ extraction_options = combined(
 
 
 def given(arguments: dict[str, Any]) -> dict[str, Any]:
-    return {name: value for name, value in arguments.items() if value not in (None, False)}
+    return {name: value for name, value in arguments.items() if value not in (None, False, ())}
 
 
 def scrapy_settings(pairs: tuple[str, ...], verbose: bool) -> "Settings":

@@ -104,11 +104,6 @@ class Meta(TypedDict, total=False):
     # Why pages of the article are missing.
     pager_note: str
 
-    # By spiders/.
-
-    # The address of the article that the callback has sent to the pipelines.
-    exporting_url: str
-
     # Scrapy's and scrapy-playwright's own, with the meaning that their manuals give.
 
     cache_timestamp: float

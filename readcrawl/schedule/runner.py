@@ -15,7 +15,6 @@ from weakref import WeakValueDictionary
 from readcrawl.model import UsageError
 from readcrawl.schedule.config import ScheduledJob
 from readcrawl.schedule.state import Record, State
-from readcrawl.sources import read_inputs
 
 logger = logging.getLogger(__name__)
 
@@ -152,21 +151,18 @@ class Runner:
         command += (f"--node={node}" for node in job.nodes)
         command += (f"-a{name}={value}" for name, value in arguments.items())
         command += (f"-s{name}={value}" for name, value in job.settings.items())
-        return [*command, "--", self._list(job, record)] if job.sources else command
+        return [*command, "--", *self._inputs(job, record)]
 
-    def _list(self, job: ScheduledJob, record: Record) -> str:
-        sources = [
-            one if "://" in one else str(self._config.parent / Path(one).expanduser())
-            for one in job.sources
-        ]
-        if len(sources) == 1 and "://" not in sources[0]:
-            return sources[0]
-        joined = record.folder / "sources.json"
-        joined.touch(mode=0o600)
-        joined.write_text(
-            json.dumps([one.text for source in sources for one in read_inputs(source)])
-        )
-        return str(joined)
+    def _inputs(self, job: ScheduledJob, record: Record) -> list[str]:
+        files = (one for one in job.sources if "://" not in one)
+        names = [str(self._config.parent / Path(one).expanduser()) for one in files]
+        # In a file, because anybody can read a command line and an address may hold a password.
+        if addresses := [word for one in job.sources if "://" in one for word in one.split()]:
+            listed = record.folder / "sources.json"
+            listed.touch(mode=0o600)
+            listed.write_text(json.dumps(addresses))
+            names.append(str(listed))
+        return names
 
 
 def _summary(log: str, status: int) -> str:

@@ -1,32 +1,104 @@
-"""From the files that people keep addresses in to a list of inputs."""
+"""From what the operator names to a list of inputs: addresses, and pages saved on disk."""
 
+import glob
 import os
-from dataclasses import dataclass
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass, field, replace
+from io import BufferedReader
+from itertools import count
+from typing import cast
 
 from readcrawl.model import UsageError
-from readcrawl.sources.imports.recognition import read_addresses
+from readcrawl.sources.imports.recognition import read_listed
+from readcrawl.sources.local.folders import files_in
+from readcrawl.sources.local.kinds import HEAD_BYTES, kind_of
+from readcrawl.sources.local.record import SavedFile, shown
+
+STANDARD_INPUT = "-"
 
 
 @dataclass(frozen=True, slots=True)
 class Input:
-    """An address as it was written, or the whole line where it holds none."""
+    """An address as it was written, the whole line where it holds none, or a file's path."""
 
     line: int
     text: str
     # The address of the feed or sitemap that listed this input, if one did.
     feed: str | None = None
+    # The list's other columns, by heading.
+    extra: dict[str, str] | None = field(default=None, hash=False)
+    # What `line` is a line of: one of several lists, or an archive, which counts records.
+    file: str | None = None
+    # Only a name that the operator gave sets this. No line of a list is ever opened.
+    saved: SavedFile | None = None
+
+    @property
+    def place(self) -> str:
+        if self.saved:
+            return f"record {self.line} of {self.file}" if self.file else self.text
+        return f"line {self.line}" + (f" of {self.file}" if self.file else "")
 
 
-def read_inputs(source: str) -> list[Input]:
-    """`source` names a file, or is itself addresses separated by whitespace."""
-    path = os.path.expanduser(source)
-    if not os.path.exists(path) and ("://" in source or source.startswith("www.")):
-        return [Input(number, text) for number, text in enumerate(source.split(), 1)]
-    try:
-        with open(path, "rb") as file:
-            inputs = [Input(line, text) for line, text in read_addresses(file, path)]
-    except OSError as error:
-        raise UsageError(f"cannot read the list {path}: {error.strerror}") from error
-    if not inputs:
-        raise UsageError(f"the list {source} holds no addresses")
+def read_inputs(names: str | Sequence[str]) -> list[Input]:
+    """Each name is a list, a saved file, a folder, a glob, or addresses separated by whitespace."""
+    names = [names] if isinstance(names, str) else names
+    expanded = [one for name in names for one in _expanded(name)]
+    if expanded.count(STANDARD_INPUT) > 1:
+        raise UsageError("standard input can be read only once")
+    numbers, inputs = count(1), list[Input]()
+    for name in expanded:
+        try:
+            inputs += _inputs_of(name, numbers, is_alone=len(expanded) == 1)
+        except OSError as error:
+            raise UsageError(f"cannot read {shown(name)}: {error.strerror or error}") from error
     return inputs
+
+
+def named_files(names: Sequence[str]) -> list[str]:
+    return [one for name in names for one in _expanded(name) if os.path.isfile(one)]
+
+
+def _is_addresses(name: str) -> bool:
+    return not os.path.exists(name) and ("://" in name or name.startswith("www."))
+
+
+def _expanded(name: str) -> list[str]:
+    """As a shell would, for those who have none: a schedule, scrapyd, or a pattern in quotes."""
+    path = os.path.expanduser(name)
+    if os.path.exists(path) or _is_addresses(path) or glob.escape(path) == path:
+        return [path]
+    if not (matches := sorted(glob.glob(path, recursive=True))):
+        raise UsageError(f"no file matches {shown(name)}")
+    # `pages/**` matches folders and also all that they hold.
+    return [one for one in matches if os.path.isfile(one)] if "**" in path else matches
+
+
+def _inputs_of(name: str, numbers: Iterator[int], *, is_alone: bool) -> list[Input]:
+    if _is_addresses(name):
+        return [Input(next(numbers), text) for text in name.split()]
+    if name != STANDARD_INPUT and os.path.isdir(name):
+        if not (files := list(files_in(name))):
+            raise UsageError(f"the folder {shown(name)} holds no files")
+        return [Input(next(numbers), shown(one.path), saved=one) for one in files]
+    with ExitStack() as stack:
+        file = _opened(name, stack)
+        if kind_of(name, file.peek(HEAD_BYTES)):
+            saved = SavedFile(name)
+            if name == STANDARD_INPUT or not file.seekable():
+                # A pipe cannot be opened again.
+                stack.pop_all()
+                saved = replace(saved, pipe=file)
+            return [Input(next(numbers), shown(name), saved=saved)]
+        listed = read_listed(file, name)
+        of = None if is_alone else shown(name)
+        inputs = [Input(line, text, extra=extra, file=of) for line, text, extra in listed]
+    if not inputs:
+        raise UsageError(f"the list {shown(name)} holds no addresses")
+    return inputs
+
+
+def _opened(name: str, stack: ExitStack) -> BufferedReader:
+    source = os.dup(sys.stdin.fileno()) if name == STANDARD_INPUT else name
+    return cast(BufferedReader, stack.enter_context(open(source, "rb", HEAD_BYTES)))

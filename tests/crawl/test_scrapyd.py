@@ -138,7 +138,7 @@ def test_a_job_runs_from_the_egg_and_a_failed_one_is_told_apart(
     listed = workspace.readcrawl("jobs", "--node", node.url)
     assert listed.returncode == 1
     assert f"{job}\tarticle\tfinished\t2 ok" in listed.stdout
-    assert f"{failed}\tarticle\tfailed\tcannot read the list missing.txt" in listed.stdout
+    assert f"{failed}\tarticle\tfailed\tcannot read missing.txt" in listed.stdout
 
     # The egg's code ran, and not this checkout's: only the egg's model is missing here.
     egg = next(node.folder.glob("eggs/readcrawl/*.egg"))

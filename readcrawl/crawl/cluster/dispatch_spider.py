@@ -2,7 +2,7 @@
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
 from typing import Any, Self
 
 from scrapy.crawler import Crawler
@@ -31,9 +31,13 @@ class DispatchSpider(ListSpider):
     _running: dict[asyncio.Task[Results], tuple[Node, list[Task], NodeJob]]
 
     @classmethod
-    def from_crawler(cls, crawler: Crawler, urls: str = "", **arguments: Any) -> Self:
+    def from_crawler(
+        cls, crawler: Crawler, urls: str | Sequence[str] = "", **arguments: Any
+    ) -> Self:
         nodes, pairs = arguments.pop("nodes"), arguments.pop("pairs")
         spider = super().from_crawler(crawler, urls, **arguments)
+        if spider.ledger.saved:
+            raise UsageError("saved files need no fetching; read them with readcrawl crawl")
         spider._nodes, spider._running = nodes, {}
         spider._options = [(name, str(arguments[name])) for name in _FOR_NODES if name in arguments]
         spider._options += (
@@ -58,8 +62,10 @@ class DispatchSpider(ListSpider):
             self.crawler.signals.send_catch_log(input_finished)
             for running in ended:
                 for index, fetched in self._results(running):
-                    if article := self.record(index, fetched):
-                        yield article.to_dict()
+                    await self.export(index, fetched)
+        # Scrapy wants a generator here.
+        return
+        yield
 
     async def closed(self, reason: str) -> None:  # type: ignore[override]
         super().closed(reason)

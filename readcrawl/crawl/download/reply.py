@@ -11,9 +11,9 @@ from scrapy.http import Headers, Response
 from scrapy.responsetypes import responsetypes
 from scrapy.settings import BaseSettings
 
+from readcrawl.codings import decoded
 from readcrawl.crawl.cache.freshness import REDIRECTS
 from readcrawl.crawl.download.certificates import UnknownIssuer
-from readcrawl.crawl.download.codings import decoded
 from readcrawl.crawl.download.media_types import unwanted_type
 from readcrawl.crawl.failures import Refusal, TransientRefusal, Unreadable
 from readcrawl.crawl.meta import meta_of

@@ -19,8 +19,8 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 from scrapy.utils.datatypes import LocalCache
 
+from readcrawl.codings import ACCEPTED
 from readcrawl.crawl.download import certificates
-from readcrawl.crawl.download.codings import ACCEPTED
 from readcrawl.crawl.download.guard import Rule
 from readcrawl.crawl.download.reply import Reply
 from readcrawl.crawl.failures import Refusal, TransientRefusal

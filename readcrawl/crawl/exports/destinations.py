@@ -40,9 +40,9 @@ def is_added_in_place(options: dict[str, Any]) -> bool:
     return plain_format(options) in ROW_FORMATS and not is_rewritten
 
 
-def check_destinations(settings: BaseSettings, source: str, locks: Locks) -> None:
+def check_destinations(settings: BaseSettings, sources: list[str], locks: Locks) -> None:
     """Scrapy would find these out after the crawl, or never, and still exit with 0."""
-    taken = {os.path.realpath(os.path.expanduser(source)): "the list"}
+    taken = {os.path.realpath(one): "an input" for one in sources}
     report = settings["READCRAWL_REPORT"]
     _check_file(Path(report or "output/report.jsonl"), "the report", taken)
     files: dict[Path, dict[str, Any]] = {Path(report): {"overwrite": True}} if report else {}

@@ -4,6 +4,7 @@ It does no fetching, so it serves a crawl here and one that is spread over other
 """
 
 import hashlib
+import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Protocol
@@ -67,25 +68,34 @@ class _Origin:
     is_sitemap: bool
 
 
+@dataclass(frozen=True, slots=True)
+class _Exporting:
+    """An article on its way to the export. Its input has no row until it is written."""
+
+    url: str | None
+    note: str | None
+    history_keys: list[str]
+
+
 class Ledger:
     def __init__(
         self, inputs: list[Input], settings: BaseSettings, keeper: Keeper | None, *, typed: bool
     ) -> None:
         self.report = Report(inputs)
         self.tally = Tally()
-        # The page keys of the inputs so far, each with its line.
-        self.listed: dict[str, int] = {}
+        # The page keys of the inputs so far, each with the first that has it.
+        self.listed: dict[str, Input] = {}
+        # The inputs that are files, which are read and not fetched.
+        self.saved = [index for index, one in enumerate(inputs) if one.saved]
         self._settings, self._keeper, self._typed = settings, keeper, typed
         name = settings["READCRAWL_ONLY_NEW"]
         self._history = History(home() / "exported.sqlite3", name) if name else None
         self._wants_changes = settings.getbool("READCRAWL_CHANGED")
         self._origins: dict[int, _Origin] = {}
         self._expansions: dict[int, Expansion] = {}
-        # By final page key: the input that exports it, and its note until the export is written.
+        # The input that exports each article, by what tells the article from all others.
         self._exporters: dict[str, int] = {}
-        # The same for entries that share a page, by their article's address with its fragment.
-        self._part_exporters: dict[str, int] = {}
-        self._notes: dict[int, str | None] = {}
+        self._exporting: dict[int, _Exporting] = {}
         self._to_remember: dict[str, str] = {}
         self._unread: list[int] = []
 
@@ -93,7 +103,8 @@ class Ledger:
         """`queue` gets the host and the index of each input that is to be fetched."""
         self._queue = queue
         for index in range(len(self.report.inputs)):
-            self._consider(index)
+            if not self.report.inputs[index].saved:
+                self._consider(index)
 
     def task(self, index: int) -> Task:
         origin = self._origins.get(index)
@@ -110,10 +121,13 @@ class Ledger:
             return None
         if isinstance(value, Article):
             value = self._with_origin(index, value)
-        if self._keeper:
+        is_saved = bool(self.report.inputs[index].saved)
+        if self._keeper and is_saved and not fetched.url and isinstance(value, Article):
+            value = Failure(Outcome.INVALID_URL, "the file names no address to be saved under")
+        elif self._keeper:
             # A page that everyone shares takes nothing from one user's feed.
             kept = replace(fetched, value=value) if fetched.is_private else fetched
-            self._keeper.keep(self.task(index).url, kept)
+            self._keeper.keep((fetched.url or "") if is_saved else self.task(index).url, kept)
         if isinstance(value, Article) and self._fragment(index):
             value = self._as_part(index, value)
         failure = value if isinstance(value, Failure) else self._objection(index, value)
@@ -122,24 +136,27 @@ class Ledger:
             return None
         assert isinstance(value, Article)
         self.tally.add(value)
-        self._notes[index] = "; ".join(filter(None, (*caveats(value), fetched.note))) or None
+        note = "; ".join(filter(None, (*caveats(value), fetched.note))) or None
+        keys = self._history_keys(index, value) if self._history else []
+        self._exporting[index] = _Exporting(value.url, note, keys)
         return value
 
-    def exported(self, url: str) -> None:
-        index = self._exporter(url)
-        self._finish(index, Outcome.OK, url, self._notes.pop(index))
+    def exported(self, index: int) -> None:
+        if article := self._exporting.pop(index, None):
+            self._finish(index, Outcome.OK, article.url, article.note)
 
-    def not_exported(self, url: str, failure: Failure) -> None:
-        index = self._exporter(url)
-        for key in self._history_keys(index, url):
-            self._to_remember.pop(key, None)
-        self._finish(index, failure.outcome, url, failure.detail, self._notes.pop(index))
+    def not_exported(self, index: int, failure: Failure) -> None:
+        if article := self._exporting.pop(index, None):
+            for key in article.history_keys:
+                self._to_remember.pop(key, None)
+            self._finish(index, failure.outcome, article.url, failure.detail, article.note)
 
     def close(self, reason: str) -> None:
+        if self._exporting:
+            # One was on its way to the export, so nothing since the last export is certain.
+            self._to_remember.clear()
+            self._exporting.clear()
         for index in self.report.unreported():
-            if index in self._notes:
-                # It was on its way to the export, so nothing since the last export is certain.
-                self._to_remember.clear()
             self.report.add(index, Outcome.INTERRUPTED, None, f"the crawl ended first ({reason})")
         self.report.close()
 
@@ -158,9 +175,9 @@ class Ledger:
         key += self._fragment(index)
         if key in self.listed:
             return self._finish(
-                index, Outcome.DUPLICATE, url, f"same page as line {self.listed[key]}"
+                index, Outcome.DUPLICATE, url, f"same page as {self.listed[key].place}"
             )
-        self.listed[key] = source.line
+        self.listed[key] = source
         # A line that may be a feed is always fetched: last time it may have shown a notice instead.
         if (
             self._history
@@ -176,23 +193,20 @@ class Ledger:
         return f"#{origin.entry.fragment}" if origin and origin.entry.fragment else ""
 
     def _digest(self, index: int, url: str) -> str:
-        return hashlib.sha256((page_key(url) + self._fragment(index)).encode()).hexdigest()[:32]
+        return _digest(page_key(url) + self._fragment(index))
 
-    def _exporter(self, url: str) -> int:
-        index = self._part_exporters.get(url)
-        return self._exporters[page_key(url)] if index is None else index
+    def _identity(self, index: int, article: Article) -> str:
+        """A saved page's address is only its own word, and an archive may hold several versions."""
+        if self.report.inputs[index].saved:
+            return _digest(f"{article.url and page_key(article.url)} {article.content_hash}")
+        return page_key(article.url or "") + self._fragment(index)
 
     def _objection(self, index: int, article: Article) -> Failure | None:
-        url = article.url or ""
-        if self._fragment(index):
-            first = self._part_exporters.setdefault(url, index)
-        else:
-            first = self._exporters.setdefault(page_key(url), index)
-        if first != index:
-            return Failure(Outcome.DUPLICATE, f"same page as line {self.report.inputs[first].line}")
+        if (first := self._exporters.setdefault(self._identity(index, article), index)) != index:
+            return Failure(Outcome.DUPLICATE, f"same page as {self.report.inputs[first].place}")
         if not self._history:
             return None
-        keys = self._history_keys(index, url)
+        keys = self._history_keys(index, article)
         hashes = [self._history.content_hash(key) for key in keys]
         own = _INCOMPLETE * (article.partial == MISSING_PAGES) + article.content_hash
         # The arrival of missing pages is news, and their loss is no change.
@@ -203,8 +217,14 @@ class Ledger:
         self._to_remember |= dict.fromkeys(keys, own)
         return None
 
-    def _history_keys(self, index: int, url: str) -> list[str]:
+    def _history_keys(self, index: int, article: Article) -> list[str]:
         """A redirect's key is marked, so that it is fetched again: it may lead elsewhere then."""
+        source, url = self.report.inputs[index], article.url or ""
+        if source.saved:
+            # A file is known by its path and a record by its address, and both by their text.
+            path = os.path.realpath(source.saved.path)
+            key = self._digest(index, url) if source.file else _digest(path)
+            return [key, self._identity(index, article)]
         asked = self.task(index).url
         is_direct = page_key(asked) == page_key(url)
         key = self._digest(index, url)
@@ -217,6 +237,7 @@ class Ledger:
             article,
             input_url=mask_password(source.text),
             feed=source.feed,
+            extra=source.extra,
             title=article.title or entry.title,
             byline=article.byline or entry.author,
             published_time=article.published_time or entry.published,
@@ -247,7 +268,7 @@ class Ledger:
     def _add(self, origin: _Origin) -> int:
         line = self.report.inputs[origin.line_index]
         index = self.report.append(
-            Input(line.line, origin.entry.url, feed=mask_password(line.text))
+            replace(line, text=origin.entry.url, feed=mask_password(line.text))
         )
         self._origins[index] = origin
         return index
@@ -266,6 +287,10 @@ class Ledger:
                 if entry := self._expansions[self._unread[0]].next_sitemap():
                     self._consider(self._add(_Origin(self._unread[0], entry, is_sitemap=True)))
                 self._unread.pop(0)
+
+
+def _digest(text: str) -> str:
+    return hashlib.sha256(os.fsencode(text)).hexdigest()[:32]
 
 
 def _is_complete(remembered: str | None) -> bool:

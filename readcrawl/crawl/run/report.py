@@ -71,15 +71,16 @@ class Report:
         self._reported[index] = True
         self.counts[outcome] += 1
         source = self.inputs[index]
-        row = {
+        row: dict[str, Any] = {
             "line": source.line,
             "input": mask_password(source.text),
             "outcome": outcome,
             "url": url,
             "detail": detail,
         }
-        if source.feed:
-            row["feed"] = source.feed
+        optional = {"file": source.file, "feed": source.feed, "extra": source.extra}
+        row |= {name: value for name, value in optional.items() if value}
+        if source.feed or source.saved:
             self._failed_entries += outcome not in _GOOD
         self._on_row(outcome)
         if self._file is not None:
@@ -98,7 +99,9 @@ class Report:
             self._file = None
             if not self.error and self.path.is_file() and not self.path.is_symlink():
                 rows = self.path.read_bytes().splitlines(keepends=True)
-                rows.sort(key=lambda row: json.loads(row)["line"])
+                files = dict.fromkeys(one.file for one in self.inputs)
+                ranks = {name: rank for rank, name in enumerate(files)}
+                rows.sort(key=lambda row: _position(json.loads(row), ranks))
                 with replacing(self.path) as ordered:
                     ordered.writelines(rows)
 
@@ -126,6 +129,10 @@ class Report:
             yield
         except OSError as error:
             self.error = error
+
+
+def _position(row: dict[str, Any], ranks: dict[str | None, int]) -> tuple[int, int]:
+    return ranks.get(row.get("file"), 0), row["line"]
 
 
 def _line(row: dict[str, Any]) -> bytes:

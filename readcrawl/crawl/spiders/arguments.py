@@ -15,7 +15,7 @@ from readcrawl.crawl.browser.middleware import RENDER_MODES
 from readcrawl.crawl.cache.freshness import parse_refresh
 from readcrawl.crawl.unsupported import check_settings
 from readcrawl.extraction.job import EXTRACTORS
-from readcrawl.model import UsageError
+from readcrawl.model import FIELDS, UsageError
 from readcrawl.timestamps import parse_iso
 
 
@@ -73,6 +73,21 @@ def _moment(name: str, value: object) -> float:
         raise UsageError(f"{name} must be like 2026-01-31, 12h, 7d or 4w, not {value!r}") from None
 
 
+def _fields(name: str, value: object) -> list[str]:
+    text = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
+    known, chosen = {one.lower(): one for one in FIELDS}, []
+    for word in _name(name, text.replace(",", " ")).split():
+        if (field := known.get(word.lower())) is None:
+            raise UsageError(f"unknown field {word!r}; {_hint(word, list(FIELDS))}")
+        chosen.append(field)
+    return list(dict.fromkeys(chosen))
+
+
+def _hint(word: str, known: list[str]) -> str:
+    close = difflib.get_close_matches(word, known, n=1)
+    return f"did you mean {close[0]}?" if close else f"there are {', '.join(known)}"
+
+
 _Parser = Callable[[str, object], object]
 
 # Each argument overrides a setting.
@@ -91,6 +106,9 @@ ARGUMENTS: dict[str, tuple[str, _Parser]] = {
     "per_source": ("READCRAWL_PER_SOURCE", partial(_count, 0)),
     "save_to": ("READCRAWL_SAVE_TO", _name),
     "due": ("READCRAWL_DUE", _flag),
+    "follow": ("READCRAWL_FOLLOW", _flag),
+    "limit": ("READCRAWL_LIMIT", partial(_count, 1)),
+    "fields": ("READCRAWL_FIELDS", _fields),
 }
 _OTHER_SETTINGS: dict[str, _Parser] = {
     "READCRAWL_MAX_PAGES": partial(_count, 1),
@@ -135,10 +153,7 @@ def apply_arguments(arguments: Mapping[str, object], settings: BaseSettings) -> 
     for name in arguments:
         # scrapyd passes its own, such as _job.
         if name not in ARGUMENTS and not name.startswith("_"):
-            known = ["urls", *ARGUMENTS]
-            close = difflib.get_close_matches(name, known, n=1)
-            hint = f"did you mean {close[0]}?" if close else f"there are {', '.join(known)}"
-            raise UsageError(f"unknown argument {name!r}; {hint}")
+            raise UsageError(f"unknown argument {name!r}; {_hint(name, ['urls', *ARGUMENTS])}")
     for name, (setting, parse) in ARGUMENTS.items():
         if name in arguments:
             settings.set(setting, parse(name, arguments[name]), "cmdline")

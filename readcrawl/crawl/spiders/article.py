@@ -1,8 +1,9 @@
 """`scrapy crawl article`: a list in; articles and a report out."""
 
 from collections.abc import AsyncIterator
+from contextlib import aclosing
 from http import HTTPStatus
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from scrapy import Request, signals
 from scrapy.http import Response
@@ -10,7 +11,6 @@ from twisted.python.failure import Failure as TwistedFailure
 
 from readcrawl.crawl.download.guard import Guard
 from readcrawl.crawl.extracting.pool import ExtractionPool
-from readcrawl.crawl.meta import meta_of
 from readcrawl.crawl.run.ledger import Fetched, Task
 from readcrawl.crawl.run.resume import resume_if_unfinished
 from readcrawl.crawl.spiders.base import ListSpider
@@ -24,11 +24,15 @@ from readcrawl.crawl.spiders.watchdog import Watchdog
 from readcrawl.model import Article, Failure, Outcome
 from readcrawl.urls import host_of
 
+if TYPE_CHECKING:
+    from readcrawl.crawl.run.saved import SavedPages
+
 _WORTH_EVERY_WORKER = 100
 
 
 class ArticleSpider(ListSpider):
     name = "article"
+    _saved: "SavedPages | None" = None
 
     async def start(self) -> AsyncIterator[Request]:
         self.open_report()
@@ -40,6 +44,8 @@ class ArticleSpider(ListSpider):
         self.ledger.begin(self._frontier.add)
         if not self.settings.getbool("READCRAWL_DUE"):
             Guard.of(self.crawler).listed_pages.update(self.ledger.listed)
+        if self.ledger.saved:
+            await self._export_saved_pages()
         async for index in self._frontier:
             task = self.ledger.task(index)
             self._watchdog.watch(task)
@@ -62,11 +68,21 @@ class ArticleSpider(ListSpider):
         fetched = fetched_from(self.crawler, response)
         # `scrapy check` has no list.
         article = self._finish(task, fetched) if task else fetched.value
-        if not isinstance(article, Article):
-            return []
-        if task:
-            meta_of(response)["exporting_url"] = article.url or ""
-        return [article.to_dict()]
+        return [article.to_dict()] if isinstance(article, Article) else []
+
+    def progress(self) -> tuple[int, int]:
+        done, total = super().progress()
+        return done, total + (self._saved.unread if self._saved else 0)
+
+    async def _export_saved_pages(self) -> None:
+        # Imported here: most crawls read no file.
+        from readcrawl.crawl.run.saved import SavedPages
+
+        self._saved = SavedPages(self.crawler, self.ledger)
+        async with aclosing(self._saved.results()) as results:
+            async for index, fetched in results:
+                if not await self.export(index, fetched):
+                    return
 
     def _warm_up(self, response: Response) -> None:
         # A crawl of unchanged pages needs no worker.

@@ -1,15 +1,16 @@
 """What a spider for a list does wherever the pages are fetched: check, account, export, report."""
 
+import asyncio
 import os
 import sqlite3
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from itemadapter import ItemAdapter
-from scrapy import Spider, signals
+from scrapy import Request, Spider, signals
 from scrapy.crawler import Crawler
 from scrapy.http import Response
-from scrapy.utils.defer import deferred_from_coro
+from scrapy.utils.defer import deferred_from_coro, deferred_to_future
 from twisted.python.failure import Failure as TwistedFailure
 
 from readcrawl.crawl.download.guard import Guard
@@ -17,14 +18,13 @@ from readcrawl.crawl.exports.destinations import check_destinations
 from readcrawl.crawl.exports.extension import Exports, StrictFeedExporter
 from readcrawl.crawl.exports.locks import Locks
 from readcrawl.crawl.failures import bug
-from readcrawl.crawl.meta import meta_of
-from readcrawl.crawl.run.ledger import Fetched, Keeper, Ledger
+from readcrawl.crawl.run.ledger import Fetched, Keeper, Ledger, Task
 from readcrawl.crawl.run.process import cut_short
 from readcrawl.crawl.run.report import new_dated_file
 from readcrawl.crawl.run.status import job_file
 from readcrawl.crawl.spiders.arguments import apply_arguments
 from readcrawl.model import Article, Failure, Outcome, UsageError
-from readcrawl.sources import read_inputs
+from readcrawl.sources import named_files, read_inputs
 
 # Sent each time an input gets its row.
 input_finished = object()
@@ -36,7 +36,9 @@ class ListSpider(Spider):
     _is_settled = False
 
     @classmethod
-    def from_crawler(cls, crawler: Crawler, urls: str = "", **arguments: Any) -> Self:
+    def from_crawler(
+        cls, crawler: Crawler, urls: str | Sequence[str] = "", **arguments: Any
+    ) -> Self:
         """Everything that can be wrong with the command is found here, before any file opens."""
         settings = crawler.settings
         apply_arguments(arguments, settings)
@@ -51,8 +53,13 @@ class ListSpider(Spider):
             beside_log := job_file(settings, arguments, "report.jsonl")
         ):
             settings.set("READCRAWL_REPORT", str(beside_log), "cmdline")
-        spider.ledger = _ledger(crawler, urls)
-        check_destinations(settings, urls, Locks.of(crawler))
+        names = [one for one in ([urls] if isinstance(urls, str) else urls) if one.strip()]
+        spider.ledger = _ledger(crawler, names)
+        headings = dict.fromkeys(
+            name for one in spider.ledger.report.inputs for name in one.extra or ()
+        )
+        settings.set("READCRAWL_EXTRA_COLUMNS", list(headings), "cmdline")
+        check_destinations(settings, named_files(names), Locks.of(crawler))
         crawler.signals.connect(spider._dropped, signals.item_dropped)
         crawler.signals.connect(spider._crashed, signals.item_error)
         crawler.signals.connect(spider._crashed, signals.spider_error)
@@ -85,6 +92,28 @@ class ListSpider(Spider):
             self.crawler.stats.set_value("error", str(error).partition("\n")[0])
             deferred_from_coro(self.crawler.engine.close_spider_async(reason="recording_failed"))
             return None
+
+    async def export(self, index: int, fetched: Fetched) -> bool:
+        """For a result that no download of this crawl brought. False once the crawl is ending."""
+        scraper = self.crawler.engine.scraper
+        if scraper.slot is None or scraper.slot.closing:
+            return False
+        if article := self.record(index, fetched):
+            # As a response, because Scrapy never ends if told to while it has an item of `start`.
+            task = Task(index, article.url or "about:blank", None, may_be_source=False)
+            request = Request(
+                task.url,
+                self._item_of,
+                cb_kwargs={"task": task, "article": article},
+                meta={"verbatim_url": True},
+            )
+            response = Response(task.url, request=request)
+            # Ctrl-C cancels `start`, and must let this article reach its export.
+            await asyncio.shield(deferred_to_future(scraper.enqueue_scrape(response, request)))
+        return True
+
+    def _item_of(self, response: Response, task: Task, article: Article) -> list[dict[str, Any]]:
+        return [article.to_dict()]
 
     def closed(self, reason: str) -> None:
         """The exports are stored after this."""
@@ -139,35 +168,33 @@ class ListSpider(Spider):
         self.crawler.stats.inc_value(f"outcome/{outcome}")
         self.crawler.signals.send_catch_log(input_finished)
 
-    def _exported(self, item: Any, response: object) -> None:
-        if not (url := _take_url(item, response)):
-            return
+    def _exported(self, response: object) -> None:
         if error := self.crawler.stats.get_value("feedexport/error"):
-            self.ledger.not_exported(
-                url, Failure(Outcome.INTERRUPTED, f"the export failed: {error}")
+            self._not_exported(
+                response, Failure(Outcome.INTERRUPTED, f"the export failed: {error}")
             )
-        else:
-            self.ledger.exported(url)
+        elif (index := _index_of(response)) is not None:
+            self.ledger.exported(index)
 
-    def _dropped(self, item: Any, response: object, exception: Exception) -> None:
-        if url := _take_url(item, response):
-            failure = Failure(Outcome.NOT_ARTICLE, f"dropped by a pipeline: {exception}")
-            self.ledger.not_exported(url, failure)
+    def _dropped(self, response: object, exception: Exception) -> None:
+        failure = Failure(Outcome.NOT_ARTICLE, f"dropped by a pipeline: {exception}")
+        self._not_exported(response, failure)
 
-    def _crashed(self, response: object, failure: TwistedFailure, item: Any = None) -> None:
-        if url := _take_url(item, response):
-            self.ledger.not_exported(url, bug(failure.value or Exception()))
+    def _crashed(self, response: object, failure: TwistedFailure) -> None:
+        self._not_exported(response, bug(failure.value or Exception()))
 
-
-def _take_url(item: Any, response: object) -> str | None:
-    """Of the article that awaits its row. A pipeline may have changed or removed the item's own."""
-    if isinstance(response, Response):
-        return meta_of(response).pop("exporting_url", None)
-    # The dispatcher's articles come from no response.
-    return ItemAdapter(item).get("url") if item else None
+    def _not_exported(self, response: object, failure: Failure) -> None:
+        if (index := _index_of(response)) is not None:
+            self.ledger.not_exported(index, failure)
 
 
-def _ledger(crawler: Crawler, urls: str) -> Ledger:
+def _index_of(response: object) -> int | None:
+    """Of the input behind an item. The item cannot say, since a pipeline may have replaced it."""
+    task = response.cb_kwargs.get("task") if isinstance(response, Response) else None
+    return task.index if isinstance(task, Task) else None
+
+
+def _ledger(crawler: Crawler, urls: list[str]) -> Ledger:
     settings, account = crawler.settings, crawler.settings["READCRAWL_SAVE_TO"]
     if settings.getbool("READCRAWL_DUE"):
         if urls or account or settings["READCRAWL_ONLY_NEW"]:
@@ -178,7 +205,7 @@ def _ledger(crawler: Crawler, urls: str) -> Ledger:
 
         due = DuePages()
         return Ledger(due.inputs(), settings, due, typed=False)
-    if not urls.strip():
+    if not urls:
         raise UsageError("give the list of addresses: -a urls=FILE")
     if settings["READCRAWL_ONLY_NEW"] and not (account or settings.getdict("FEEDS")):
         raise UsageError(

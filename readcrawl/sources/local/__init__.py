@@ -1,0 +1,1 @@
+"""Pages that are already on disk. Nothing here touches the network."""

@@ -1,0 +1,58 @@
+"""Tells saved pages and archives from lists and other files, by their first bytes and name."""
+
+import re
+import zlib
+from contextlib import suppress
+from enum import Enum, auto
+
+from readcrawl.sources.decoding import to_text
+from readcrawl.sources.imports import html_bookmarks
+
+HEAD_BYTES = 32 << 10
+GZIP = b"\x1f\x8b"
+
+_WARC = re.compile(rb"\s*WARC/\d")
+_MHTML = re.compile(
+    rb"(?:[!-9;-~]+:.*\n(?:[ \t].*\n)*){0,30}?content-type: *multipart/related", re.I
+)
+_COMMENTS_AND_DECLARATION = r"\s*+(?:<!--.*?-->\s*+|<\?xml[^>]*+>\s*+)*+"
+_HTML = re.compile(
+    rf"{_COMMENTS_AND_DECLARATION}<(?:!doctype\s+html|html|head|body)[\s>]", re.I | re.S
+)
+
+
+class Kind(Enum):
+    HTML = auto()
+    MHTML = auto()
+    PDF = auto()
+    WARC = auto()
+    WACZ = auto()
+
+
+_BY_ENDING = {
+    **dict.fromkeys(("html", "htm", "xhtml", "shtml"), Kind.HTML),
+    **dict.fromkeys(("mhtml", "mht"), Kind.MHTML),
+    "pdf": Kind.PDF,
+    "warc": Kind.WARC,
+    "wacz": Kind.WACZ,
+}
+
+
+def kind_of(name: str, head: bytes) -> Kind | None:
+    """None for a list, an export of bookmarks, or any other file. Each kind may be gzipped."""
+    if head.startswith(GZIP):
+        with suppress(zlib.error):
+            head = zlib.decompressobj(16 + zlib.MAX_WBITS).decompress(head, HEAD_BYTES)
+    if _WARC.match(head):
+        return Kind.WARC
+    if head.startswith(b"%PDF-"):
+        return Kind.PDF
+    if _MHTML.match(head):
+        return Kind.MHTML
+    text = to_text(head)
+    if html_bookmarks.read(text):
+        return None
+    if _HTML.match(text):
+        return Kind.HTML
+    _, dot, ending = name.lower().removesuffix(".gz").rpartition(".")
+    return _BY_ENDING.get(ending) if dot else None

@@ -1,0 +1,95 @@
+"""Opens a saved file and gives its records."""
+
+import gzip
+import io
+import os
+import zipfile
+import zlib
+from collections.abc import Generator, Iterator
+from dataclasses import replace
+from typing import cast
+
+from readcrawl.model import Failure, Outcome
+from readcrawl.sources.local.addresses import own_address
+from readcrawl.sources.local.kinds import GZIP, HEAD_BYTES, Kind, kind_of
+from readcrawl.sources.local.mhtml import mhtml_record
+from readcrawl.sources.local.record import Record, SavedFile, too_large, unreadable
+from readcrawl.sources.local.warc import warc_records
+
+_OTHER_FILE = Failure(Outcome.UNSUPPORTED_TYPE, "it is not a saved page, a PDF or a web archive")
+_NO_CAPTURES = Failure(Outcome.UNSUPPORTED_TYPE, "the archive holds no captured pages")
+
+
+class Reading:
+    """Each file ends in one record without a number, which has the outcome of the file itself."""
+
+    def __init__(self, saved: SavedFile, limit: int) -> None:
+        self._saved, self._limit = saved, limit
+        # Of the file's bytes, or 0 where that is unknown.
+        self.share_read = 0.0
+
+    def records(self) -> Generator[Record, None, None]:
+        if self._saved.refusal:
+            yield Record(self._saved.refusal)
+            return
+        try:
+            with self._saved.pipe or open(self._saved.path, "rb", HEAD_BYTES) as file:
+                assert isinstance(file, io.BufferedReader)
+                size = 0 if self._saved.pipe else os.fstat(file.fileno()).st_size
+                for record in self._records_in(file):
+                    self.share_read = size and file.tell() / size
+                    yield record
+        except EOFError:
+            yield Record(unreadable("the file is cut off"))
+        except (gzip.BadGzipFile, zlib.error, zipfile.BadZipFile, RuntimeError) as error:
+            yield Record(unreadable(f"the file is damaged or locked: {error}"))
+        except OSError as error:
+            yield Record(unreadable(error.strerror or str(error)))
+
+    def _records_in(self, file: io.BufferedReader) -> Iterator[Record]:
+        match kind := kind_of(self._saved.path, file.peek(HEAD_BYTES)):
+            case Kind.WARC:
+                yield from _with_ending(warc_records(_unzipped(file), self._limit))
+            case Kind.WACZ:
+                yield from _with_ending(self._wacz_records(file))
+            case Kind.MHTML:
+                yield mhtml_record(_unzipped(file), self._limit)
+            case Kind.HTML | Kind.PDF:
+                body = _unzipped(file).read(self._limit + 1)
+                if len(body) > self._limit:
+                    yield Record(too_large(self._limit))
+                elif kind is Kind.PDF:
+                    yield Record(body, content_type="application/pdf")
+                else:
+                    yield Record(body, own_address(body, None), "text/html")
+            case None:
+                yield Record(_OTHER_FILE)
+
+    def _wacz_records(self, file: io.BufferedReader) -> Iterator[Record]:
+        """A WACZ file is a ZIP with its WARC files under archive/."""
+        before = last = 0
+        with zipfile.ZipFile(file) as package:
+            for name in package.namelist():
+                if name.startswith("archive/") and not name.endswith("/"):
+                    with cast(io.BufferedReader, package.open(name)) as member:
+                        for record in warc_records(_unzipped(member), self._limit):
+                            if record.number:
+                                record = replace(record, number=(last := before + record.number))
+                            yield record
+                    before = last
+
+
+def _unzipped(file: io.BufferedReader) -> io.BufferedIOBase:
+    return gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP) else file
+
+
+def _with_ending(records: Iterator[Record]) -> Iterator[Record]:
+    captures, damage = 0, None
+    for record in records:
+        if record.number:
+            captures += 1
+            yield record
+        else:
+            damage = damage or record
+    ending = Failure(Outcome.SOURCE, f"{captures:,} captures") if captures else _NO_CAPTURES
+    yield damage or Record(ending)
