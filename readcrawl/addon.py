@@ -29,7 +29,8 @@ class Addon:
         if settings.getbool("READCRAWL_ADDON_CACHE", True):
             self._add_cache(settings)
         if settings.getbool("READCRAWL_ADDON_PIPELINE", True):
-            settings["ITEM_PIPELINES"].setdefault("readcrawl.crawl.pipeline.ArticlePipeline", 100)
+            for path, position in ours.ITEM_PIPELINES.items():
+                settings["ITEM_PIPELINES"].setdefault(path, position)
         if settings.getbool("READCRAWL_ADDON_BROWSER", True):
             self._add_browser(settings)
         parse_own_settings(settings)

@@ -118,7 +118,10 @@ _REPLACED = {
     "scrapy.downloadermiddlewares.redirect.RedirectMiddleware": None,
     "scrapy.downloadermiddlewares.robotstxt.RobotsTxtMiddleware": None,
 }
-ITEM_PIPELINES = {"readcrawl.crawl.pipeline.ArticlePipeline": 100}
+ITEM_PIPELINES = {
+    "readcrawl.crawl.pipeline.ArticlePipeline": 100,
+    "readcrawl.crawl.pipeline.NearCopyPipeline": 110,
+}
 
 EXTENSIONS = {
     "readcrawl.crawl.unsupported.SettingsCheck": 0,
@@ -131,6 +134,10 @@ FEED_EXPORTERS = {
     "atom": "readcrawl.crawl.exports.exporters.AtomExporter",
     "csv": "readcrawl.crawl.exports.exporters.CsvExporter",
     "markdown": "readcrawl.crawl.exports.exporters.MarkdownFolderExporter",
+    "parquet": "readcrawl.crawl.exports.exporters.ParquetExporter",
+    "text": "readcrawl.crawl.exports.exporters.TextFolderExporter",
+    # Scrapy takes a name's last suffix for its format.
+    **dict.fromkeys(("gz", "jsonl.gz"), "readcrawl.crawl.exports.exporters.GzipLinesExporter"),
 }
 
 # `-s DOWNLOADER_MIDDLEWARES=…` replaces the whole table, and adding a part must not remove ours.
@@ -143,3 +150,4 @@ DOWNLOAD_HANDLERS_BASE = {**_scrapys.DOWNLOAD_HANDLERS_BASE, **DOWNLOAD_HANDLERS
 EXTENSIONS_BASE = {**_scrapys.EXTENSIONS_BASE, **EXTENSIONS}
 FEED_EXPORTERS_BASE = {**_scrapys.FEED_EXPORTERS_BASE, **FEED_EXPORTERS}
 FEED_STORAGES_BASE = {**_scrapys.FEED_STORAGES_BASE, **FEED_STORAGES}
+ITEM_PIPELINES_BASE = {**ITEM_PIPELINES}

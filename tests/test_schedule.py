@@ -61,6 +61,7 @@ def test_times_and_placeholders_follow_the_jobs_zone(workspace):
         ({"sources": []}, "needs sources"),
         ({"exports": [1]}, "list of strings"),
         ({"exports": "s3://b/%(date)s.json", "arguments": '{only_new = "n"}'}, "cannot be added"),
+        ({"exports": "a.parquet", "arguments": '{only_new = "n"}'}, "cannot be added"),
     ],
 )
 def test_a_mistake_names_the_job_and_the_cause(workspace, keys, cause):

@@ -1,13 +1,17 @@
-"""Turns the Page items of other projects' spiders into articles, and drops those that are none."""
+"""Turns other projects' Page items into articles, and marks articles that are near copies."""
 
-from typing import Any, Self
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
 
 from scrapy.crawler import Crawler
-from scrapy.exceptions import DropItem
+from scrapy.exceptions import DropItem, NotConfigured
 
 from readcrawl.crawl.extracting.pool import ExtractionPool
 from readcrawl.crawl.items import Page
-from readcrawl.model import Article, as_failure
+from readcrawl.model import FIELDS, Article, as_failure
+
+if TYPE_CHECKING:
+    from readcrawl.crawl.near_copies import NearCopies
 
 
 class ArticlePipeline:
@@ -29,3 +33,29 @@ class ArticlePipeline:
         failure = as_failure(result.value)
         crawler.stats.inc_value(f"outcome/{failure.outcome}")
         raise DropItem(f"{failure.outcome}: {failure.detail}")
+
+
+class NearCopyPipeline:
+    def __init__(self, crawler: Crawler) -> None:
+        if "duplicateOf" not in (crawler.settings.getlist("READCRAWL_FIELDS") or FIELDS):
+            raise NotConfigured
+        self._stats = crawler.stats
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    @cached_property
+    def _copies(self) -> "NearCopies":
+        # It imports numpy, which would delay the first request.
+        from readcrawl.crawl.near_copies import NearCopies
+
+        return NearCopies()
+
+    def process_item(self, item: Any) -> Any:
+        if isinstance(item, dict) and "duplicateOf" in item and item.get("inputUrl"):
+            texts = (item.get(name) or "" for name in ("inputUrl", "textContent", "title", "url"))
+            if original := self._copies.original_of(*texts):
+                item["duplicateOf"] = original
+                self._stats.inc_value("near_copies")
+        return item

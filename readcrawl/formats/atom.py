@@ -16,15 +16,16 @@ _DEFAULT: Any = {None: NAMESPACE}
 _NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
 
 
-def entry(article: Mapping[str, Any]) -> Any:
+def entry(article: Mapping[str, Any], identity: str | None = None) -> Any:
     made = etree.Element(f"{{{NAMESPACE}}}entry", nsmap=_DEFAULT)
+    identity = identity or article["url"]
     # Links to footnotes are relative.
-    made.set("{http://www.w3.org/XML/1998/namespace}base", article["url"])
+    made.set("{http://www.w3.org/XML/1998/namespace}base", article["url"] or identity)
     if article.get("lang"):
         made.set("{http://www.w3.org/XML/1998/namespace}lang", article["lang"])
-    _add(made, "id", article["url"])
-    _add(made, "title", article.get("title") or article["url"])
-    _add(made, "link", rel="alternate", href=article["url"])
+    _add(made, "id", identity)
+    _add(made, "title", article.get("title") or identity)
+    _add(made, "link", rel="alternate", href=article["url"] or identity)
     # Not the time of fetching, or readers would see every entry as changed at each run.
     published = _timestamp(article.get("publishedTime"))
     _add(made, "updated", published or _timestamp(article.get("fetchedAt")) or _now())
@@ -33,7 +34,10 @@ def entry(article: Mapping[str, Any]) -> Any:
             _add(made, name, text)
     if author := article.get("byline") or article.get("siteName"):
         _add(_add(made, "author"), "name", author)
-    _add(made, "content", article["content"], type="html")
+    if "content" in article:
+        _add(made, "content", article["content"], type="html")
+    elif "textContent" in article:
+        _add(made, "content", article["textContent"], type="text")
     return made
 
 

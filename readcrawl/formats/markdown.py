@@ -3,7 +3,7 @@
 import hashlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -12,22 +12,25 @@ from readcrawl.extraction.output.markdown import to_markdown
 _FRONT_MATTER = (
     *("title", "byline", "publishedTime", "siteName", "lang", "dir", "url", "canonicalUrl"),
     *("image", "excerpt", "wordCount", "readingMinutes", "fetchedAt", "partial"),
+    *("textLang", "duplicateOf", "extra"),
 )
+_BODY = ("content", "textContent", "markdown")
 # YAML forbids the first ones unescaped, or reads them as line breaks. A renderer that knows no
 # front matter reads it as Markdown, where the others would start a tag, code or a link.
 _TO_ESCAPE = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff<`]|(?<=\])\(")
 
 
-def file_name(url: str) -> str:
+def file_name(url: str, suffix: str = ".md") -> str:
     """From the address alone, so that a later crawl replaces the file of a retitled page."""
     parts = urlsplit(url)
-    words = re.findall(r"[^\W_]+", f"{parts.hostname} {unquote(parts.path)}".lower())
+    words = re.findall(r"[^\W_]+", f"{parts.hostname or ''} {unquote(parts.path)}".lower())
     slug = "-".join(words).encode()[:120].decode(errors="ignore").strip("-")
-    return f"{slug}-{hashlib.sha256(url.encode()).hexdigest()[:10]}.md"
+    return f"{slug}-{hashlib.sha256(url.encode()).hexdigest()[:10]}{suffix}"
 
 
-def with_front_matter(article: Mapping[str, Any]) -> str:
-    head = front_matter({name: article.get(name) for name in _FRONT_MATTER})
+def with_front_matter(article: Mapping[str, Any], fields: Iterable[str] | None = None) -> str:
+    names = (name for name in fields or _FRONT_MATTER if name not in _BODY)
+    head = front_matter({name: article.get(name) for name in names})
     return f"{head}\n{article.get('markdown') or to_markdown(article['content'])}\n"
 
 

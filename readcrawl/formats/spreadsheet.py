@@ -4,9 +4,10 @@ import codecs
 import csv
 import hashlib
 import io
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from readcrawl.formats.atomic_file import replacing
 from readcrawl.model import FIELDS
@@ -19,6 +20,19 @@ COLUMNS = tuple(name for name in FIELDS if name != "extra")
 # New fields go at the end, so every release's header starts with the first one's.
 _FEWEST_COLUMNS = COLUMNS.index("markdown") + 1
 _SUFFIXES = {"content": "html", "markdown": "md"}
+# In any case, as databases compare names. One with the prefix gets another, so none can clash.
+_LIKE_A_FIELD = re.compile(rf"(?:extra\.)*(?:{'|'.join(FIELDS)})", re.I)
+_LONGEST_HEADER = 1 << 20
+
+
+def columns_for(fields: Iterable[str] | None, headings: Iterable[str]) -> tuple[str, ...]:
+    """In place of `extra` there is a column for each of its headings."""
+    extra = list(map(_column_of, headings))
+    return tuple(one for name in fields or FIELDS for one in (extra if name == "extra" else [name]))
+
+
+def _column_of(heading: str) -> str:
+    return f"extra.{heading}" if _LIKE_A_FIELD.fullmatch(heading) else guard(heading)
 
 
 def header(columns: Sequence[str] = COLUMNS) -> bytes:
@@ -26,21 +40,29 @@ def header(columns: Sequence[str] = COLUMNS) -> bytes:
     return codecs.BOM_UTF8 + line(columns)
 
 
-def columns_in(first: bytes) -> tuple[str, ...] | None:
-    """The columns of a header that this release or an earlier one wrote."""
-    names = tuple(first.removeprefix(codecs.BOM_UTF8).strip().decode("latin-1").split(","))
-    return names if names == COLUMNS[: max(len(names), _FEWEST_COLUMNS)] else None
+def read_header(file: IO[bytes]) -> tuple[str, ...]:
+    """Leaves the file at its first row. Empty if it does not start as a CSV in UTF-8 does."""
+    lines = iter(lambda: file.readline(_LONGEST_HEADER), b"")
+    try:
+        return tuple(next(csv.reader(codecs.iterdecode(lines, "utf-8-sig"), strict=True), ()))
+    except (csv.Error, UnicodeDecodeError):
+        return ()
 
 
-def is_header(first: bytes) -> bool:
-    return columns_in(first) is not None
+def may_continue(columns: Sequence[str], fields: Sequence[str] | None) -> bool:
+    """Whether a crawl with these fields wrote the columns, in any release and from any list."""
+    if not fields:
+        return tuple(columns[:_FEWEST_COLUMNS]) == COLUMNS[:_FEWEST_COLUMNS]
+    own = [name for name in columns if name in FIELDS or "extra" not in fields]
+    return bool(columns) and own == [name for name in fields if name != "extra"]
 
 
 def row(
     article: Mapping[str, Any], overflow: Path | None, columns: Sequence[str] = COLUMNS
 ) -> bytes:
     """A value too long for a cell is cut, marked, and written whole into `overflow`."""
-    return line(cell(name, article.get(name), overflow) for name in columns)
+    extra = {_column_of(name): value for name, value in (article.get("extra") or {}).items()}
+    return line(cell(name, extra.get(name, article.get(name)), overflow) for name in columns)
 
 
 def cell(name: str, value: object, overflow: Path | None) -> str:

@@ -99,7 +99,8 @@ def _job(name: str, table: Any) -> ScheduledJob:
     if not job.exports and not {"save_to", "due"} & set(job.arguments):
         raise UsageError("it needs exports, or the argument save_to")
     for export in job.exports if "only_new" in job.arguments else ():
-        if export.lower().startswith(("s3:", "gs:")) and "%(time)s" not in export:
+        is_parquet = export.endswith((".parquet", ":parquet"))
+        if (is_parquet or export.lower().startswith(("s3:", "gs:"))) and "%(time)s" not in export:
             raise UsageError(f"{export} cannot be added to, so with only_new it needs %(time)s")
     return job
 

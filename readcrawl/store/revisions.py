@@ -25,6 +25,8 @@ from readcrawl.store import images
 from readcrawl.store.schema import Record, pages, revisions, saves, search, storable, versions
 from readcrawl.store.terms import index_terms
 
+_OF_ONE_FETCH = ("is_personal", "duplicate_of", "extra")
+
 
 def content_digest(article: Article) -> str:
     shown = (article.url, article.title, article.byline, article.published_time, article.content)
@@ -44,7 +46,7 @@ def public_id(db: Connection, article: Article) -> int | None:
 def add(db: Connection, article: Article, *, is_private: bool) -> int:
     shown = ("title", "site_name", "excerpt", "image")
     values = {name: (value := getattr(article, name)) and storable(value) for name in shown}
-    fields = {name: value for name, value in asdict(article).items() if name != "is_personal"}
+    fields = {name: value for name, value in asdict(article).items() if name not in _OF_ONE_FETCH}
     values |= {
         "reading_minutes": article.reading_minutes,
         "article": json.dumps(fields, ensure_ascii=False),

@@ -101,7 +101,7 @@ def test_a_value_that_changes_nothing_is_accepted_and_a_refusal_exits_with_2(wor
     same = {"HTTPCACHE_GZIP": "False", "DNSCACHE_SIZE": 10000, "URLLENGTH_LIMIT": 0}
     assert workspace.crawl([url], settings=same).outcomes == ["ok"]
     site.log.clear()
-    for pair in ("JOBDIR=job", "FEED_EXPORT_FIELDS=url", "FEED_EXPORT_ENCODING=cp1252"):
+    for pair in ("JOBDIR=job", "FEED_EXPORT_FIELDS=own", "FEED_EXPORT_ENCODING=cp1252"):
         done = workspace.scrapy_crawl("-a", f"urls={url}", "-O", "a.csv", "-s", pair)
         assert (done.returncode, f"Error: {pair.split('=')[0]} " in done.stderr) == (2, True)
     assert not site.log

@@ -207,7 +207,11 @@ def test_hosts_return_to_their_node_and_a_dead_nodes_part_moves(
         assert sorted(one["url"] for one in articles) == sorted([*urls, entry])
         return articles
 
-    check(dispatch(workspace, nodes, "list.txt", "-O", "out.jsonl"))
+    fields = "--fields=url,markdown,duplicateOf"
+    first = check(dispatch(workspace, nodes, "list.txt", "-O", "out.jsonl", fields))
+    assert all(one["markdown"] for one in first)
+    # The pages differ in a word or two, whichever node fetched them.
+    assert [one["duplicateOf"] for one in first] == [None] + [first[0]["url"]] * 12
     again = check(
         dispatch(workspace, nodes[::-1], "list.txt", "-O", "out.jsonl", "--refresh", "never")
     )

@@ -39,6 +39,9 @@ class DispatchSpider(ListSpider):
         if spider.ledger.saved:
             raise UsageError("saved files need no fetching; read them with readcrawl crawl")
         spider._nodes, spider._running = nodes, {}
+        if crawler.settings.getbool("READCRAWL_MARKDOWN"):
+            # An export's fields may have asked for it.
+            arguments["markdown"] = True
         spider._options = [(name, str(arguments[name])) for name in _FOR_NODES if name in arguments]
         spider._options += (
             ("setting", pair) for pair in pairs if not pair.startswith(("FEED", "LOG_"))

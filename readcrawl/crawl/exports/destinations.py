@@ -1,5 +1,6 @@
 """Finds what is wrong with the report's and the exports' destinations, before the crawl."""
 
+import importlib
 import os
 import re
 from pathlib import Path
@@ -10,14 +11,24 @@ from scrapy.settings import BaseSettings
 from scrapy.utils.misc import load_object
 from w3lib.url import file_uri_to_path
 
-from readcrawl.crawl.exports.exporters import AtomExporter, CsvExporter, MarkdownFolderExporter
+from readcrawl.crawl.exports import exporters, gzip_rows
+from readcrawl.crawl.exports.fields import settle_feeds
 from readcrawl.crawl.exports.joining import ROW_FORMATS
 from readcrawl.crawl.exports.locks import Locks
 from readcrawl.crawl.exports.torn_rows import whole_size
 from readcrawl.formats import atom, spreadsheet
-from readcrawl.model import UsageError
+from readcrawl.model import FIELDS, UsageError
 
-_WITH_FIXED_FORM = (AtomExporter, CsvExporter, MarkdownFolderExporter)
+FOLDER_FORMATS = ("markdown", "text")
+
+_WITH_FIXED_NAMES = (
+    exporters.AtomExporter,
+    exporters.CsvExporter,
+    exporters.MarkdownFolderExporter,
+    exporters.ParquetExporter,
+    exporters.TextFolderExporter,
+)
+_GZIPPED_LINES = (".jsonl.gz", ".jsonlines.gz", ".jl.gz", ".ndjson.gz")
 # Those that start with `_` are scrapyd's arguments, such as _job.
 _UNKNOWN_PLACEHOLDER = re.compile(r"%\((?!(?:time|batch_time|batch_id|name|_\w+)\))\w*\)\w")
 
@@ -41,7 +52,8 @@ def is_added_in_place(options: dict[str, Any]) -> bool:
 
 
 def check_destinations(settings: BaseSettings, sources: list[str], locks: Locks) -> None:
-    """Scrapy would find these out after the crawl, or never, and still exit with 0."""
+    """Settles the feeds first. Scrapy would find a mistake late or never, and exit with 0."""
+    settle_feeds(settings)
     taken = {os.path.realpath(one): "an input" for one in sources}
     report = settings["READCRAWL_REPORT"]
     _check_file(Path(report or "output/report.jsonl"), "the report", taken)
@@ -55,9 +67,9 @@ def check_destinations(settings: BaseSettings, sources: list[str], locks: Locks)
         if path is None:
             if urlsplit(str(uri)).scheme not in settings.getwithbase("FEED_STORAGES"):
                 raise UsageError(f"cannot export to {uri}: no storage has that scheme")
-            if kind == "markdown":
-                raise UsageError(f"cannot export to {uri}: Markdown needs a local folder")
-        elif kind == "markdown":
+            if kind in FOLDER_FORMATS:
+                raise UsageError(f"cannot export to {uri}: {kind} files need a local folder")
+        elif kind in FOLDER_FORMATS:
             _check_file(path / "article.md", "the export", taken)
         else:
             _check_file(path, "the export", taken)
@@ -72,16 +84,31 @@ def check_destinations(settings: BaseSettings, sources: list[str], locks: Locks)
 
 
 def _check_options(uri: str, options: dict[str, Any], settings: BaseSettings) -> None:
-    """Our exporters write fixed fields in UTF-8."""
-    exporter = settings.getwithbase("FEED_EXPORTERS").get(options.get("format") or "")
-    if exporter is None or load_object(exporter) not in _WITH_FIXED_FORM:
+    kind, fields = options["format"], options["fields"] or ()
+    if kind == "gz" and not uri.endswith(_GZIPPED_LINES):
+        raise UsageError(f"cannot export to {uri}: only JSON Lines is gzipped; end it in .jsonl.gz")
+    if kind == "parquet":
+        _check_pyarrow(uri)
+    path = settings.getwithbase("FEED_EXPORTERS").get(kind)
+    exporter = path and load_object(path)
+    if exporter not in (*_WITH_FIXED_NAMES, exporters.GzipLinesExporter):
         return
-    if options.get("fields") or settings["FEED_EXPORT_FIELDS"]:
-        raise UsageError(
-            f"FEED_EXPORT_FIELDS cannot be used for {uri}: only JSON has chosen fields"
-        )
+    if exporter in _WITH_FIXED_NAMES:
+        if isinstance(fields, dict):
+            raise UsageError(f"FEED_EXPORT_FIELDS cannot rename the fields of {uri}; JSON's can be")
+        if unknown := [name for name in fields if name not in FIELDS]:
+            raise UsageError(f"FEED_EXPORT_FIELDS names {unknown[0]!r}, which {uri} cannot have")
     if not _is_utf8(options.get("encoding") or settings["FEED_EXPORT_ENCODING"]):
         raise UsageError(f"FEED_EXPORT_ENCODING cannot be used for {uri}: it is always UTF-8")
+
+
+def _check_pyarrow(uri: str) -> None:
+    try:
+        importlib.import_module("readcrawl.formats.parquet")
+    except ImportError as error:
+        raise UsageError(
+            f"cannot export to {uri} ({error}); run: pip install 'readcrawl[parquet]'"
+        ) from error
 
 
 def _is_utf8(encoding: str | None) -> bool:
@@ -106,11 +133,19 @@ def check_appendable(path: Path, options: dict[str, Any]) -> None:
         return
     kind = options.get("format")
     with path.open("rb") as file:
+        columns = spreadsheet.read_header(file) if kind == "csv" else ()
+        file.seek(0)
         head = file.readline(4096)
         file.seek(max(0, path.stat().st_size - 64))
         tail = file.read()
-    if kind == "csv" and not spreadsheet.is_header(head):
-        raise UsageError(f"cannot append to {path}: its columns are not readcrawl's")
+    if kind == "csv" and not spreadsheet.may_continue(columns, options.get("fields")):
+        expected = "the chosen fields" if options.get("fields") else "all of readcrawl's fields"
+        raise UsageError(f"cannot append to {path}: its columns are not {expected}")
+    if kind == "parquet":
+        raise UsageError(
+            f"cannot append to {path}: Parquet is written whole; replace it with -O,"
+            " or put %(time)s in the name for a new file each time"
+        )
     if kind == "json" and not (head.lstrip().startswith(b"[") and tail.rstrip().endswith(b"]")):
         raise UsageError(f"cannot append to {path}: it is not a JSON array")
     if kind == "xml":
@@ -121,5 +156,8 @@ def check_appendable(path: Path, options: dict[str, Any]) -> None:
         elif kind == "csv":
             with path.open("rb") as file:
                 whole_size(file, kind)
+        elif kind in gzip_rows.FORMATS:
+            with path.open("rb") as file:
+                gzip_rows.whole_size(file)
     except ValueError as error:
         raise UsageError(f"cannot append to {path}: {error}") from error

@@ -1,28 +1,59 @@
 """Scrapy exporters for our formats."""
 
+import logging
 import os
+import tempfile
+from collections.abc import Mapping
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, Self, cast
+from urllib.parse import quote
 
 from itemadapter import ItemAdapter
-from scrapy.exporters import BaseItemExporter
+from scrapy.crawler import Crawler
+from scrapy.exporters import BaseItemExporter, JsonLinesItemExporter
 
+from readcrawl.crawl.exports import gzip_rows
 from readcrawl.crawl.exports.files import AppendedRows, Destination
 from readcrawl.formats import atom, spreadsheet
 from readcrawl.formats.atomic_file import replacing
 from readcrawl.formats.markdown import file_name, with_front_matter
+from readcrawl.model import FIELDS
+
+logger = logging.getLogger(__name__)
+
+
+class _Identities:
+    """What tells articles apart in a folder or a feed, where a second would replace the first."""
+
+    def __init__(self) -> None:
+        self._seen: set[str] = set()
+
+    def of(self, article: Mapping[str, Any]) -> str:
+        # A saved page may have no address, and an archive several versions of one.
+        name: str = article["url"] or f"file:{quote(article['inputUrl'], errors='replace')}"
+        if name in self._seen:
+            return f"{name}#{article['contentHash'][:12]}"
+        self._seen.add(name)
+        return name
 
 
 class CsvExporter(BaseItemExporter):
-    def __init__(self, file: IO[bytes], **options: Any) -> None:
+    def __init__(self, file: IO[bytes], headings: list[str], **options: Any) -> None:
         super().__init__(dont_fail=True, **options)
         self._file = file
         path = getattr(file, "path", None)
         self._overflow = Path(f"{path}.overflow") if path else None
-        self._columns = spreadsheet.COLUMNS
+        self._columns = spreadsheet.columns_for(self.fields_to_export, headings)
         if path and getattr(file, "continues", False) and path.is_file():
             with path.open("rb") as earlier:
-                self._columns = spreadsheet.columns_in(earlier.readline(4096)) or self._columns
+                kept = spreadsheet.read_header(earlier) or self._columns
+            if lost := [one for one in self._columns if one not in FIELDS and one not in kept]:
+                logger.warning("%s keeps its columns, and has none for %s", path, lost)
+            self._columns = kept
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, file: IO[bytes], **options: Any) -> Self:
+        return cls(file, crawler.settings.getlist("READCRAWL_EXTRA_COLUMNS"), **options)
 
     def start_exporting(self) -> None:
         if isinstance(self._file, AppendedRows):
@@ -34,15 +65,73 @@ class CsvExporter(BaseItemExporter):
         self._file.write(spreadsheet.row(ItemAdapter(item).asdict(), self._overflow, self._columns))
 
 
-class MarkdownFolderExporter(BaseItemExporter):
+class GzipLinesExporter(JsonLinesItemExporter):
+    def export_item(self, item: Any) -> None:
+        line = self.encoder.encode(dict(self.get_serialized_fields(item))) + "\n"
+        self.file.write(gzip_rows.member(line.encode()))
+        self._is_empty = False
+
+    def start_exporting(self) -> None:
+        path = getattr(self.file, "path", None)
+        continues = path and getattr(self.file, "continues", False) and path.is_file()
+        self._is_empty = not (path and continues and path.stat().st_size)
+
+    def finish_exporting(self) -> None:
+        # A file of no bytes is not gzip.
+        if self._is_empty:
+            self.file.write(gzip_rows.member(b""))
+
+
+class ParquetExporter(JsonLinesItemExporter):
+    """Writes JSON Lines until the end, since a kill would leave Parquet that nothing can read."""
+
+    def __init__(self, file: IO[bytes], **options: Any) -> None:
+        self._target = file
+        # Closed in `finish_exporting`.
+        lines = file if _is_rewritable(file) else tempfile.TemporaryFile()  # noqa: SIM115
+        super().__init__(cast(Any, lines), **options)
+
+    def finish_exporting(self) -> None:
+        from readcrawl.formats import parquet
+
+        fields = list(self.fields_to_export or FIELDS)
+        self.file.seek(0)
+        if self.file is not self._target:
+            with self.file as lines:
+                parquet.write(lines, fields, self._target)
+            return
+        partial = Path(self._target.name)
+        with replacing(partial) as converted, partial.open("rb") as rows:
+            parquet.write(rows, fields, converted)
+            converted.flush()
+            os.fsync(converted.fileno())
+        # These lines are no longer in any folder, and need not be synced.
+        self.file.truncate()
+
+
+class TextFolderExporter(BaseItemExporter):
+    suffix = ".txt"
+
     def __init__(self, file: Destination, **options: Any) -> None:
         super().__init__(dont_fail=True, **options)
         self._folder = file.path
+        self._identities = _Identities()
 
     def export_item(self, item: Any) -> None:
         article = ItemAdapter(item).asdict()
-        with replacing(self._folder / file_name(article["url"])) as file:
-            file.write(with_front_matter(article).encode())
+        name = file_name(self._identities.of(article), self.suffix)
+        with replacing(self._folder / name) as file:
+            file.write(self.text_of(article).encode())
+
+    def text_of(self, article: Mapping[str, Any]) -> str:
+        return f"{article['textContent']}\n"
+
+
+class MarkdownFolderExporter(TextFolderExporter):
+    suffix = ".md"
+
+    def text_of(self, article: Mapping[str, Any]) -> str:
+        return with_front_matter(article, self.fields_to_export)
 
 
 class AtomExporter(BaseItemExporter):
@@ -51,10 +140,14 @@ class AtomExporter(BaseItemExporter):
         self._file = file
         self._title = title or getattr(file, "path", Path("Articles")).stem
         self._entries: list[Any] = []
-        self._is_rewritable = isinstance(file, Destination) and os.path.isfile(file.name)
+        self._identities = _Identities()
+        self._is_rewritable = _is_rewritable(file)
 
     def export_item(self, item: Any) -> None:
-        self._entries.append(atom.entry(ItemAdapter(item).asdict()))
+        article = ItemAdapter(item).asdict()
+        names = (*(self.fields_to_export or article), "url")
+        chosen = {name: article[name] for name in names if name in article}
+        self._entries.append(atom.entry(chosen, self._identities.of(article)))
         # The feed is sorted at the end. Until then, a kill must not lose what the report calls ok.
         if self._is_rewritable:
             self._file.write(atom.serialized(self._entries[-1]))
@@ -66,3 +159,7 @@ class AtomExporter(BaseItemExporter):
         self._file.write(document)
         if self._is_rewritable:
             self._file.truncate()
+
+
+def _is_rewritable(file: IO[bytes]) -> bool:
+    return isinstance(file, Destination) and os.path.isfile(file.name)

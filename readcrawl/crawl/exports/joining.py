@@ -4,15 +4,16 @@ import shutil
 from pathlib import Path
 from typing import BinaryIO
 
+from readcrawl.crawl.exports import gzip_rows
 from readcrawl.crawl.exports.torn_rows import drop_torn_row
 from readcrawl.formats import atom, spreadsheet
 
 MOST_ATOM_ENTRIES = 200
-ROW_FORMATS = ("jsonlines", "jsonl", "jl", "csv")
+ROW_FORMATS = ("jsonlines", "jsonl", "jl", "csv", *gzip_rows.FORMATS)
 
 
 def join(earlier: Path, new: Path, kind: str | None, joined: BinaryIO) -> None:
-    """Any other kind, such as a compressed file, is continued byte for byte."""
+    """Any other kind, such as a postprocessed file, is continued byte for byte."""
     if kind == "json":
         items = (path.read_bytes().strip()[1:-1].strip() for path in (earlier, new))
         joined.write(b"[\n%b\n]" % b",\n".join(filter(None, items)))
@@ -23,6 +24,6 @@ def join(earlier: Path, new: Path, kind: str | None, joined: BinaryIO) -> None:
             shutil.copyfileobj(first, joined)
             if kind in ROW_FORMATS:
                 drop_torn_row(joined, kind)
-            if kind == "csv" and not spreadsheet.is_header(second.readline()):
-                second.seek(0)
+            if kind == "csv":
+                spreadsheet.read_header(second)
             shutil.copyfileobj(second, joined)

@@ -9,6 +9,7 @@ from typing import IO, Any
 from scrapy import Spider
 
 from readcrawl.crawl.exports.destinations import (
+    FOLDER_FORMATS,
     check_appendable,
     is_added_in_place,
     local_path,
@@ -36,12 +37,12 @@ class LocalFeedStorage:
     @property
     def keeps_each_row(self) -> bool:
         """Whether what was written stays, whatever becomes of the crawl."""
-        return isinstance(self._file, AppendedRows) or self._kind == "markdown"
+        return isinstance(self._file, AppendedRows) or self._kind in FOLDER_FORMATS
 
     def open(self, spider: Spider) -> IO[bytes]:
         self._locks = Locks.of(spider.crawler)
         path, options = self.path, self._options
-        if self._kind == "markdown":
+        if self._kind in FOLDER_FORMATS:
             path.mkdir(parents=True, exist_ok=True)
             self._file = Destination(Path(os.devnull), path)
         elif path.exists() and not path.is_file():

@@ -5,6 +5,7 @@ import json
 import os
 from typing import BinaryIO
 
+from readcrawl.crawl.exports import gzip_rows
 from readcrawl.formats import spreadsheet
 
 _CHUNK = 1 << 20
@@ -12,6 +13,11 @@ _CHUNK = 1 << 20
 
 def drop_torn_row(file: BinaryIO, kind: str, start: int = 0) -> None:
     """Makes the file ready for another row. Up to `start`, it is known to be whole."""
+    if kind in gzip_rows.FORMATS:
+        size, is_open = gzip_rows.whole_size(file, start)
+        file.truncate(file.seek(size))
+        file.write(gzip_rows.member(b"\n") if is_open else b"")
+        return
     size = whole_size(file, kind, start)
     file.truncate(size)
     file.seek(max(0, size - 1))
@@ -52,12 +58,12 @@ def _of_csv(file: BinaryIO, start: int) -> int:
     if quotes % 2 == 0 and last == b"\n":
         return size
     file.seek(0)
-    width = len(spreadsheet.columns_in(file.readline(4096)) or spreadsheet.COLUMNS)
+    width = len(spreadsheet.read_header(file))
     whole = file.seek(start)
     rows = csv.reader((line.decode("latin-1") for line in iter(file.readline, b"")), strict=True)
     try:
         for row in rows:
-            if file.tell() < size or last == b"\n" or len(row) >= width:
+            if file.tell() < size or last == b"\n" or len(row) >= width > 0:
                 whole = file.tell()
     except csv.Error as error:
         if file.tell() < size or "end of data" not in str(error):

@@ -1,0 +1,125 @@
+"""Finds the earlier article that has nearly the same text, by MinHash sketches."""
+
+import re
+import unicodedata
+import zlib
+from array import array
+from bisect import bisect_left
+from collections import defaultdict
+from functools import partial
+from string import punctuation, whitespace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from readcrawl.urls import site_of
+
+_ASCII_GAPS = (punctuation + whitespace).encode()
+# Typographic quotes, dashes and spaces, and the punctuation of Chinese and Japanese.
+_OTHER_GAPS = re.compile(
+    "[\xa0-\xbf\u2000-\u206f\u3000-\u3003\u3008-\u301f\uff01-\uff0f\uff1a-\uff1f]"
+)
+# In bytes of UTF-8: five English words, or eight Chinese characters. So no script needs splitting.
+_SHINGLE = 24
+_CHUNK = 1 << 16
+_BINS, _BANDS = 256, 16
+_MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93], np.uint64)
+_EMPTY = np.uint32(2**32 - 1)
+# A template gives one key to thousands of stories, and their other keys will find them.
+_MOST_FOR_A_KEY = 4
+# How much of the shorter text must be in the longer. One site's stories may share a template, and
+# another title suggests another story, so each of these two signs asks for more.
+_OF_SHORTER = (0.75, 0.88, 0.96)
+_OF_LONGER = 0.6
+
+
+class NearCopies:
+    """Keeps a sketch of each original. Copies are not kept, so none is ever named."""
+
+    def __init__(self) -> None:
+        self._names: list[str] = []
+        self._sketches = bytearray()
+        self._sites, self._titles = array("I"), array("I")
+        # Sorted arrays of a key above an original's number. A dict would be ten times as large.
+        self._shards: defaultdict[int, array[int]] = defaultdict(partial(array, "Q"))
+
+    def original_of(self, name: str, text: str, title: str, url: str) -> str | None:
+        """The name of an earlier text. If there is none, this one is an original from now on."""
+        letters = _letters(text)
+        if not letters:
+            return None
+        minima = _minima(letters)
+        sketch, keys = _sketch(minima), _keys(minima)
+        site = zlib.crc32(site_of(url).encode(errors="replace"))
+        heading = zlib.crc32(_letters(title))
+        holders = {key: self._holders(key) for key in keys}
+        for number in sorted(set().union(*holders.values())):
+            signs = (site == self._sites[number]) + (heading != self._titles[number])
+            shorter, longer = _shares(sketch, self._sketches[number * _BINS : (number + 1) * _BINS])
+            if shorter >= _OF_SHORTER[signs] and longer >= _OF_LONGER:
+                return self._names[number]
+        for key, numbers in holders.items():
+            if len(numbers) < _MOST_FOR_A_KEY:
+                shard, entry = self._shards[key >> 20], key << 32 | len(self._names)
+                shard.insert(bisect_left(shard, entry), entry)
+        self._names.append(name)
+        self._sketches += sketch.tobytes()
+        self._sites.append(site)
+        self._titles.append(heading)
+        return None
+
+    def _holders(self, key: int) -> list[int]:
+        shard = self._shards[key >> 20]
+        start = bisect_left(shard, key << 32)
+        near = shard[start : start + _MOST_FOR_A_KEY]
+        return [entry & 0xFFFFFFFF for entry in near if entry >> 32 == key]
+
+
+def _letters(text: str) -> bytes:
+    """Without what a publisher's house style changes: case, spacing and punctuation."""
+    if not text.isascii():
+        text = _OTHER_GAPS.sub("", unicodedata.normalize("NFC", text))
+    return text.lower().encode(errors="replace").translate(None, _ASCII_GAPS)
+
+
+def _minima(letters: bytes) -> NDArray[np.uint32]:
+    """Each shingle's hash falls in one bin, which keeps its least."""
+    letters = letters.ljust(_SHINGLE)
+    minima = np.full(_BINS, _EMPTY)
+    for start in range(0, len(letters) - _SHINGLE + 1, _CHUNK):
+        count = min(_CHUNK, len(letters) - _SHINGLE + 1 - start)
+        hashes = np.zeros(count, np.uint64)
+        for part, mixer in enumerate(_MIXERS):
+            # The eight bytes at every offset, each read as one number.
+            hashes ^= np.ndarray(count, "<u8", letters, start + 8 * part, (1,))
+            hashes *= mixer
+            hashes ^= hashes >> 32
+        bins = (hashes >> 56).astype(np.intp)
+        np.minimum.at(minima, bins, hashes.astype(np.uint32))
+    return minima
+
+
+def _sketch(minima: NDArray[np.uint32]) -> NDArray[np.uint8]:
+    """A byte for each bin, on a log scale that keeps the order. An empty bin is 255."""
+    levels = np.log2(minima / float(_EMPTY) + 2.0**-32) * 12 + 255.001
+    sketch: NDArray[np.uint8] = levels.clip(0, 255).astype(np.uint8)
+    return sketch
+
+
+def _keys(minima: NDArray[np.uint32]) -> list[int]:
+    """Similar texts very likely share one. The last is of all bins, for an exact copy."""
+    bands = minima.reshape(_BANDS, 4, -1).min(axis=2).sum(axis=1, dtype=np.uint64)
+    mixed = np.append(bands, minima.sum(dtype=np.uint64)) * _MIXERS[0]
+    keys: list[int] = (mixed >> 32).tolist()
+    return keys
+
+
+def _shares(sketch: NDArray[np.uint8], stored: bytearray) -> tuple[float, float]:
+    """How much of the shorter text, and of the longer, is in the other."""
+    other = np.frombuffer(stored, np.uint8)
+    shared = int(np.count_nonzero((sketch == other) & (sketch < 255)))
+    # Where one has the lesser hash, that shingle is its own.
+    fewer, more = sorted(
+        (int(np.count_nonzero(sketch < other)), int(np.count_nonzero(other < sketch)))
+    )
+    return shared / max(1, shared + fewer), shared / max(1, shared + more)
