@@ -1,6 +1,11 @@
-"""A file's format, from the signature in its first bytes."""
+"""A file's format, from the signature in its first bytes or its declared type."""
+
+import re
 
 import filetype
+
+PDF_TYPES = ("application/pdf", "application/x-pdf")
+MARKDOWN_TYPES = ("text/markdown", "text/x-markdown")
 
 # These may be ASCII throughout.
 _TEXT_LIKE = ("pdf", "rtf")
@@ -16,6 +21,15 @@ def binary_format(data: bytes) -> str | None:
     if extension and (extension in _TEXT_LIKE or b"\0" in head):
         return extension.upper()
     return None
+
+
+def is_pdf(data: bytes) -> bool:
+    return data[:_HEAD_BYTES].lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"%PDF-")
+
+
+def media_type(content_type: str | None) -> str:
+    """Without its parameters, and the first if a server sent several."""
+    return re.split(r"[\s,;]", (content_type or "").strip().lower())[0]
 
 
 def is_zip(data: bytes) -> bool:

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from readcrawl.crawl.meta import Meta
 
 _FORMATS = ("markdown", "text", "html", "json")
+_TEXT_TYPES = {".txt": "text/plain", ".md": "text/markdown", ".markdown": "text/markdown"}
 
 
 @click.command()
@@ -73,14 +74,14 @@ def fetch(url: str, pairs: tuple[str, ...], verbose: bool, **arguments: Any) -> 
 def _is_file(source: str) -> bool:
     first, slash, _ = source.partition("/")
     # Without this, a mistyped page.html would be looked up as a host name.
-    looks_like_one = first.lower().endswith((".html", ".htm", ".xhtml")) or (
+    looks_like_one = first.lower().endswith((".html", ".htm", ".xhtml", ".pdf", ".txt")) or (
         bool(slash) and (not first.strip(".~") or not set(first) & set(".:"))
     )
     return source == "-" or os.path.exists(source) or (looks_like_one and first != "localhost")
 
 
 def _file_job(source: str, url: str | None, arguments: dict[str, Any]) -> Job:
-    from readcrawl.extraction.limits import MAX_SIZE
+    from readcrawl.extraction.limits import MAX_PDF_SIZE
 
     extractor, min_length = arguments.get("extractor", "auto"), arguments.get("min_length", "1")
     if extractor not in EXTRACTORS:
@@ -89,26 +90,31 @@ def _file_job(source: str, url: str | None, arguments: dict[str, Any]) -> Job:
         raise UsageError(f"min_length must be a whole number, not {min_length!r}")
     try:
         with click.open_file(source, "rb") as file:
-            body = file.read(MAX_SIZE + 1)
+            body = file.read(MAX_PDF_SIZE + 1)
     except OSError as error:
         raise UsageError(f"cannot read {source}: {error.strerror}") from error
-    return Job(body, url, "text/html", extractor, int(min_length), arguments["markdown"])
+    content_type = _TEXT_TYPES.get(os.path.splitext(source)[1].lower(), "text/html")
+    return Job(body, url, content_type, extractor, int(min_length), arguments["markdown"])
 
 
 def _judged(job: Job) -> Article:
     from readcrawl.extraction.verdict import judge
 
-    value = judge(job).value
+    result = judge(job)
+    value = result.value
     if not isinstance(value, Article):
         _fail(as_failure(value))
-    _tell_if_partial(value)
+    _tell_if_partial(value, result.missing)
     return value
 
 
 def _explained(job: Job) -> str:
+    from readcrawl.extraction.documents import document_kind
     from readcrawl.extraction.explanation import explain
     from readcrawl.extraction.stages import run_stages
 
+    if document_kind(job.body, job.content_type, job.url):
+        raise UsageError("--explain is for HTML. Of a PDF or a text, everything is kept")
     try:
         return explain(run_stages(job.body, job.url, job.content_type, job.extractor, False))
     except PageTooLarge as error:

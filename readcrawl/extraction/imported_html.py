@@ -10,7 +10,7 @@ from readcrawl.extraction.stages import excerpt_of, visible_outline
 from readcrawl.model import Article, PageTooLarge
 
 
-def article_from_copy(html: str, url: str, title: str | None) -> Article:
+def article_from_copy(html: str, url: str | None, title: str | None) -> Article:
     """The usual stages without selection, as the HTML is already only the article."""
     try:
         outline = visible_outline(parse(html))

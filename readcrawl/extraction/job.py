@@ -7,6 +7,10 @@ from readcrawl.model import Article, Failure, Source
 EXTRACTORS = ("auto", "readability")
 
 
+class UnreadableDocument(ValueError):
+    """A PDF or a text that gives no article, such as a scan or a log. The message says why."""
+
+
 @dataclass(frozen=True, slots=True)
 class Job:
     body: bytes | str
@@ -37,3 +41,7 @@ class Result:
     next_page: str | None = None
     has_previous_page: bool = False
     is_pager_explicit: bool = False
+    # It is a PDF or a text, for which neither a browser nor a pager has more.
+    is_document: bool = False
+    # What is missing from such a document, and why.
+    missing: str | None = None

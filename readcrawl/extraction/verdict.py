@@ -1,8 +1,11 @@
 """Whether a page is an article worth exporting, and whether a browser might do better."""
 
 import re
+from dataclasses import replace
 
-from readcrawl.extraction.job import Job, Result
+from readcrawl.extraction.blocks.parsing import parse
+from readcrawl.extraction.documents import DocumentKind, article_from, convert, document_kind
+from readcrawl.extraction.job import Job, Result, UnreadableDocument
 from readcrawl.extraction.junk.detection import is_script_shell, junk_reason
 from readcrawl.extraction.stages import run_stages
 from readcrawl.file_types import binary_format
@@ -10,11 +13,14 @@ from readcrawl.model import Failure, Outcome, PageTooLarge, weighted_length
 
 _HTML_TAG = re.compile(rb"<(!doctype html|html|head|body|p|div|h1|article)[\s>]", re.I)
 _FEED = re.compile(rb"\s*(<[?!][^>]*>\s*)*<(rss|feed|urlset|sitemapindex|rdf:RDF|svg)[\s>]")
+_LONGEST_NOTICE = 50_000
 
 
 def judge(job: Job) -> Result:
+    if kind := document_kind(job.body, job.content_type, job.url):
+        return replace(_judge_document(job, kind), is_document=True)
     if isinstance(job.body, bytes) and not _is_html(job.body, job.content_type or ""):
-        return Result(Failure(Outcome.UNSUPPORTED_TYPE, "the body is not HTML"))
+        return Result(Failure(Outcome.UNSUPPORTED_TYPE, "the body is not HTML, a PDF or text"))
     try:
         extraction = run_stages(job.body, job.url, job.content_type, job.extractor, job.markdown)
     except PageTooLarge as error:
@@ -22,9 +28,7 @@ def judge(job: Job) -> Result:
     article = extraction.article
     length = weighted_length(article.text_content)
     short = length < job.min_length
-    too_short = Failure(
-        Outcome.TOO_SHORT, f"{length} characters of text; min_length is {job.min_length}"
-    )
+    too_short = _too_short(length, job)
     if is_script_shell(article.text_content):
         shell = Failure(Outcome.NOT_ARTICLE, "the page only asks for JavaScript")
         return Result(too_short if short else shell, length, wants_browser=True)
@@ -39,6 +43,30 @@ def judge(job: Job) -> Result:
         has_previous_page=pager.has_previous,
         is_pager_explicit=pager.is_explicit,
     )
+
+
+def _judge_document(job: Job, kind: DocumentKind) -> Result:
+    try:
+        converted = convert(kind, job.body, job.content_type)
+        article = article_from(converted, job.url, job.markdown)
+    except PageTooLarge as error:
+        return Result(Failure(Outcome.TOO_LARGE, str(error)))
+    except UnreadableDocument as error:
+        return Result(Failure(Outcome.UNSUPPORTED_TYPE, str(error)))
+    length = weighted_length(article.text_content)
+    # Servers send their notices as text too, but not as PDFs.
+    if kind != "pdf":
+        opening = parse(article.content[:_LONGEST_NOTICE])
+        if reason := junk_reason(opening, article.title, article.text_content):
+            return Result(Failure(Outcome.NOT_ARTICLE, f"the text is {reason}"), length)
+    if length < job.min_length:
+        return Result(_too_short(length, job), length)
+    return Result(article, length, missing=converted.missing)
+
+
+def _too_short(length: int, job: Job) -> Failure:
+    detail = f"{length} characters of text; min_length is {job.min_length}"
+    return Failure(Outcome.TOO_SHORT, detail)
 
 
 def _is_html(body: bytes, content_type: str) -> bool:

@@ -1,4 +1,4 @@
-"""An address or some HTML in, an article out."""
+"""An address or a document in, an article out."""
 
 from dataclasses import replace
 from typing import Annotated, Literal
@@ -9,6 +9,7 @@ from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
 from pydantic import ValidationError
 
+from readcrawl.extraction.documents import document_kind
 from readcrawl.extraction.output.markdown import to_markdown
 from readcrawl.formats.documents import as_html, as_markdown, as_text
 from readcrawl.model import Article, Failure, Outcome, Wanted
@@ -71,6 +72,9 @@ async def fetch_article(
 _SUPPLIED = {
     "application/json": {"schema": SuppliedPage.model_json_schema()},
     "text/html": {"schema": {"type": "string"}},
+    "text/plain": {"schema": {"type": "string"}},
+    "text/markdown": {"schema": {"type": "string"}},
+    "application/pdf": {"schema": {"type": "string", "format": "binary"}},
 }
 
 
@@ -82,7 +86,7 @@ async def extract_article(
     kind: Format = "json",
     markdown: bool = False,
 ) -> Response:
-    """The article in HTML that you supply, as JSON or as the body. Nothing is fetched."""
+    """The article in the HTML, PDF or text that you supply. Nothing is fetched."""
     # Before taking a place, which a client that stops halfway would otherwise hold.
     html: str | bytes = await request.body()
     with using.admission.place(object()):
@@ -97,8 +101,10 @@ async def extract_article(
             url = normalize(url) if url else None
         except InvalidUrl as error:
             return await _reply(Failure(Outcome.INVALID_URL, str(error)), kind, markdown)
-        charset = content_type.partition(";")[2]
-        found = await using.engine.extract(html, url, f"text/html;{charset}")
+        # Clients label HTML as a form or as plain text when they are not told its type.
+        if not document_kind(html, content_type, url):
+            content_type = f"text/html;{content_type.partition(';')[2]}"
+        found = await using.engine.extract(html, url, content_type)
     return await _reply(found, kind, markdown)
 
 

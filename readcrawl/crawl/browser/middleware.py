@@ -55,8 +55,8 @@ class RenderMiddleware:
         if plain is None:
             is_wanted = response.status in _MAY_ANSWER_A_BROWSER
         else:
-            is_article = isinstance(plain.value, Article)
-            is_wanted = plain.wants_browser or (is_article and meta.get("render") == "always")
+            is_web_article = isinstance(plain.value, Article) and not plain.is_document
+            is_wanted = plain.wants_browser or (is_web_article and meta.get("render") == "always")
         return await self._try_browser(request, response, plain) if is_wanted else response
 
     def process_exception(self, request: Request, exception: Exception) -> Request | None:

@@ -6,13 +6,21 @@ from scrapy import Request
 
 from readcrawl.crawl.cache.freshness import GOOD_STATUSES
 from readcrawl.crawl.meta import meta_of
+from readcrawl.file_types import MARKDOWN_TYPES, PDF_TYPES, media_type
 
-# Servers label HTML with these when they do not know better; the body then decides.
-_MAY_BE_HTML = frozenset(
+_MAY_BE_ARTICLE = frozenset(
     {
         "text/html",
         "application/xhtml+xml",
+        "text/plain",
+        *MARKDOWN_TYPES,
+        *PDF_TYPES,
+        # Servers send these when they do not know better; the body then decides.
         "application/octet-stream",
+        "binary/octet-stream",
+        "application/download",
+        "application/force-download",
+        "application/x-download",
         "application/xml",
         "text/xml",
     }
@@ -22,8 +30,8 @@ _MAY_BE_SOURCE = re.compile("^(?!image).*(xml|rss|atom|json|gzip|octet-stream|te
 
 def unwanted_type(request: Request, status: int, content_type: str) -> str | None:
     """The media type, if it is not one that an article could have."""
-    meta, kind = meta_of(request), re.split(r"[\s,;]", content_type.strip().lower())[0]
+    meta, kind = meta_of(request), media_type(content_type)
     if meta.get("sources") and _MAY_BE_SOURCE.search(kind):
         return None
-    wants_html = meta.get("article") and status in GOOD_STATUSES
-    return kind if wants_html and "/" in kind and kind not in _MAY_BE_HTML else None
+    wants_article = meta.get("article") and status in GOOD_STATUSES
+    return kind if wants_article and "/" in kind and kind not in _MAY_BE_ARTICLE else None

@@ -57,6 +57,9 @@ class LaterPagesMiddleware:
         first = page.result.value
         if not isinstance(first, Article) or first.partial != MISSING_PAGES:
             return response
+        if page.result.missing:
+            meta["pager_note"] = page.result.missing
+            return response
         if page.result.has_previous_page:
             meta["pager_note"] = "this is not the article's first page"
             page.result = replace(page.result, value=first.marked(MISSING_PAGES))

@@ -20,7 +20,15 @@ from readcrawl.extraction.job import Job, Result
 from readcrawl.model import Article, Entry, Failure, Outcome, Source
 from readcrawl.sources.feeds.parsing import source_kind
 
-_LIBRARIES = ("nh3", "turbohtml", "readability-lxml", "python-dateutil", "w3lib")
+_LIBRARIES = (
+    "nh3",
+    "turbohtml",
+    "readability-lxml",
+    "python-dateutil",
+    "w3lib",
+    "pypdfium2",
+    "markdown-it-py",
+)
 
 
 async def extract_once(crawler: Crawler, request: Request, page: Page) -> Result:

@@ -1,0 +1,74 @@
+"""PDFs, Markdown and plain text. All of such a document is the article, so nothing is selected."""
+
+import re
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from readcrawl.extraction.imported_html import article_from_copy
+from readcrawl.extraction.output.language import language_of
+from readcrawl.extraction.output.markdown import to_markdown
+from readcrawl.file_types import MARKDOWN_TYPES, PDF_TYPES, is_pdf, media_type
+from readcrawl.model import MISSING_PAGES, Article
+
+DocumentKind = Literal["pdf", "markdown", "text"]
+
+_MARKDOWN_ADDRESS = re.compile(r"[^?#]*/[^?#]*\.(?:md|markdown)(?:[?#]|$)", re.I)
+_MARKUP = re.compile(r"\W{0,3}?\s*<(?:[!?]|[a-z][\w:-]*(?:\s|/?>))", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Converted:
+    """A document as HTML that has yet to be sanitized."""
+
+    html: str
+    title: str | None = None
+    byline: str | None = None
+    published_time: str | None = None
+    # What could not be read, and why.
+    missing: str | None = None
+
+
+def document_kind(
+    body: bytes | str, content_type: str | None, url: str | None
+) -> DocumentKind | None:
+    """None for HTML, and for what cannot be read at all."""
+    if not isinstance(body, str | bytes):
+        raise TypeError(f"the page must be str or bytes, not {type(body).__name__}")
+    declared = media_type(content_type)
+    head = body[:1024] if isinstance(body, str) else body[:1024].decode(errors="replace")
+    # Readers accept a PDF after some stray output of the server's.
+    if isinstance(body, bytes) and (is_pdf(body) or (declared in PDF_TYPES and "%PDF-" in head)):
+        return "pdf"
+    if declared in MARKDOWN_TYPES:
+        return "markdown"
+    if declared != "text/plain":
+        return None
+    if _MARKDOWN_ADDRESS.match(url or ""):
+        return "markdown"
+    return None if _MARKUP.match(head) else "text"
+
+
+def convert(kind: DocumentKind, body: bytes | str, content_type: str | None) -> Converted:
+    """Raises UnreadableDocument or PageTooLarge."""
+    # Imported here, so that HTML does not wait for these libraries to load.
+    if kind == "pdf":
+        from readcrawl.extraction.pdf import from_pdf
+
+        assert isinstance(body, bytes)
+        return from_pdf(body)
+    from readcrawl.extraction.text import from_text
+
+    return from_text(body, content_type, is_markdown=kind == "markdown")
+
+
+def article_from(converted: Converted, url: str | None, markdown: bool) -> Article:
+    article = article_from_copy(converted.html, url, converted.title)
+    return replace(
+        article,
+        byline=converted.byline,
+        published_time=converted.published_time,
+        text_lang=language_of(article.text_content),
+        input_url=url,
+        markdown=to_markdown(article.content) if markdown else None,
+        page_type="article",
+    ).marked(MISSING_PAGES if converted.missing else None)

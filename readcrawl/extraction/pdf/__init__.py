@@ -1,0 +1,74 @@
+"""From a PDF's bytes to a document: read, drop running heads, cut, find headings, join, write."""
+
+from collections import Counter
+
+from readcrawl.extraction.documents import Converted
+from readcrawl.extraction.job import UnreadableDocument
+from readcrawl.extraction.pdf.flow import joined
+from readcrawl.extraction.pdf.front_matter import front_matter
+from readcrawl.extraction.pdf.headings import with_headings
+from readcrawl.extraction.pdf.hyphens import Hyphens
+from readcrawl.extraction.pdf.layout import Page, Style, usual_style
+from readcrawl.extraction.pdf.legibility import ILLEGIBLE, is_scrambled
+from readcrawl.extraction.pdf.markup import to_html
+from readcrawl.extraction.pdf.passages import Cutter
+from readcrawl.extraction.pdf.reading import Pdf, read_pdf
+from readcrawl.extraction.pdf.running_heads import remove_running_heads
+
+_PROSE_LINE = 40
+_PART_OF_A_PAGE = 1000
+
+
+def from_pdf(data: bytes) -> Converted:
+    pdf = read_pdf(data)
+    missing = _what_is_missing(pdf)
+    body = _body_style(pdf.pages)
+    remove_running_heads(pdf.pages, body)
+    lines = [line for page in pdf.pages for line in page.lines]
+    if not lines:
+        raise UnreadableDocument("the PDF has no text but its running heads")
+    if is_scrambled(" ".join(line.text for line in lines)):
+        raise UnreadableDocument(f"the PDF's pages are {ILLEGIBLE}")
+    cutter, hyphens = Cutter(pdf.pages, body), Hyphens(lines)
+    passages = [passage for page in pdf.pages for passage in cutter.passages(page)]
+    has_first_page = not pdf.pages[0].trouble or _is_readable(pdf.pages[0])
+    front = front_matter(passages, pdf.declared, body, hyphens, has_first_page=has_first_page)
+    passages = [passage for passage in passages if passage not in front.title_passages]
+    passages = joined(with_headings(passages, pdf.bookmarks, body, front.beside_title), body)
+    return Converted(
+        to_html(passages, hyphens), front.title, front.byline, front.published_time, missing
+    )
+
+
+def _what_is_missing(pdf: Pdf) -> str | None:
+    """Raises UnreadableDocument if that is most of it."""
+    troubles = Counter(page.trouble for page in pdf.pages if page.trouble)
+    readable = sum(_is_readable(page) for page in pdf.pages)
+    if troubles:
+        trouble, count = troubles.most_common(1)[0]
+        if count == len(pdf.pages) and not readable:
+            raise UnreadableDocument(f"the PDF's pages are {trouble}")
+        missing = f"{count:,} of the PDF's {len(pdf.pages):,} pages are {trouble}"
+        if sum(bool(page.trouble) and not _is_readable(page) for page in pdf.pages) > readable:
+            raise UnreadableDocument(missing)
+        return missing
+    if not readable:
+        why = "is damaged" if pdf.is_damaged else "has no text; if it shows any, it needs OCR"
+        raise UnreadableDocument(f"the PDF {why}")
+    return "a part of the PDF is damaged" if pdf.is_damaged else None
+
+
+def _is_readable(page: Page) -> bool:
+    return sum(len(line.text) for line in page.lines) > (_PART_OF_A_PAGE if page.trouble else 0)
+
+
+def _body_style(pages: list[Page]) -> Style:
+    """References and tables can outweigh the text, but have more digits and stops."""
+    lines = [line for page in pages for line in page.lines]
+    prose = [
+        line
+        for line in lines
+        if len(line.text) > _PROSE_LINE
+        and sum(map(line.text.count, ".,;(012")) < len(line.text) / 15
+    ]
+    return usual_style(span for line in (prose if len(prose) > 5 else lines) for span in line.spans)

@@ -1,0 +1,208 @@
+"""The title, authors and date. What is printed comes first, as the metadata is often a tool's."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from readcrawl.extraction.metadata.author_names import is_capitalized, is_personal, names_in
+from readcrawl.extraction.metadata.dates import find_dates, parse_date
+from readcrawl.extraction.metadata.text import shorten
+from readcrawl.extraction.metadata.titles import MAX_TITLE_LENGTH
+from readcrawl.extraction.pdf.hyphens import Hyphens
+from readcrawl.extraction.pdf.layout import Kind, Passage, Style, letters_of
+
+_NOT_A_TITLE = re.compile(
+    r"\.\w{2,4}$|^microsoft |^untitled|^(?:document|slide|presentation) ?\d*$|_|\d\.\.\d|://"
+    r"|^powerpoint pres|^about:blank",
+    re.I,
+)
+# What journals print large above a title.
+_RUBRIC = re.compile(
+    r"(?:(?:original|research|review|open|access|article|paper|report|letter|short|brief"
+    r"|communication|survey)\s*)+",
+    re.I,
+)
+_SECTION = re.compile(r"[\d. ]*(?:abstract|(?:table of )?contents|introduction|summary)", re.I)
+_AFFILIATION = re.compile(
+    r"universit|institut|department|school|college|laborator|cent(?:er|re)\b|hospital|faculty"
+    r"|\b(?:inc|ltd|gmbh|version|edition|release|manual|guide|report|project|team)\b|@|://",
+    re.I,
+)
+_BETWEEN_NAMES = re.compile(r"[,;·•|&]|\b(?:and|und|et)\s")
+_MARKS = re.compile(r"[\d*∗†‡§¶#✉]+|\([^)]*\)|<[^>]*>|\S+@\S+")
+_BY = re.compile(r"(?:(?:written|prepared|edited) )?by:? |authors?: ", re.I)
+_PUBLISHED = re.compile(r"(?:published|available)(?: online| on)?\W{0,3}$", re.I)
+_NOT_PUBLISHED = re.compile(r"(?:received|revised|accepted|submitted|accessed|downloaded)\b", re.I)
+_FRONT_PAGES = 2
+_BYLINE_PASSAGES = 8
+_DATE_LINE_LENGTH = 70
+
+
+@dataclass(frozen=True, slots=True)
+class FrontMatter:
+    title: str | None
+    byline: str | None
+    published_time: str | None
+    title_passages: list[Passage]
+    # The byline and the labels around it, which stand out but are no headings.
+    beside_title: set[Passage]
+
+
+def front_matter(
+    passages: list[Passage],
+    declared: dict[str, str],
+    body: Style,
+    hyphens: Hyphens,
+    *,
+    has_first_page: bool,
+) -> FrontMatter:
+    front = [one for one in passages if one.page < passages[0].page + _FRONT_PAGES]
+    named = "" if _NOT_A_TITLE.search(declared["Title"]) else declared["Title"]
+    printed = _printed_title(front, named, body) if has_first_page else []
+    title = hyphens.text([line for one in printed for line in one.lines])
+    if not title or letters_of(title) == letters_of(named):
+        title = named
+    after = front[front.index(printed[-1]) + 1 :] if printed else []
+    after = [one for one in after if one.page == printed[-1].page]
+    byline = _printed_names(after[:_BYLINE_PASSAGES])
+    names = [name for names in byline.values() for name in names] or [
+        name for name in names_in(declared["Author"]) if is_personal(name)
+    ]
+    return FrontMatter(
+        shorten(title, MAX_TITLE_LENGTH) or None,
+        ", ".join(dict.fromkeys(names)) or None,
+        _date(passages, front, after, declared["CreationDate"]),
+        printed,
+        {*byline, *_labels(front, printed)},
+    )
+
+
+def _labels(front: list[Passage], title: list[Passage]) -> Iterator[Passage]:
+    top = title[0].lines[0] if title else None
+    for passage in front:
+        line = passage.lines[-1]
+        is_above = top and line.page == top.page and line.baseline < top.baseline + top.size
+        if is_above or _RUBRIC.fullmatch(letters_of(passage.text)):
+            yield passage
+
+
+def _printed_title(front: list[Passage], named: str, body: Style) -> list[Passage]:
+    # The lines of a title may be so far apart, or so uneven, that each became a passage.
+    groups: list[list[Passage]] = []
+    for passage in front:
+        line = passage.lines[0]
+        if line.turn or passage.kind in (Kind.TABLE, Kind.CAPTION):
+            continue
+        last = groups[-1][-1].lines[-1] if groups else None
+        if (
+            last
+            and (last.page, last.size) == (line.page, line.size)
+            and line.size > 1.1 * body.size
+            and 0 < line.baseline - last.baseline < 2 * line.size
+        ):
+            groups[-1].append(passage)
+        else:
+            groups.append([passage])
+    texts = [(" ".join(one.text for one in group), group) for group in groups]
+    texts = [
+        (text, group)
+        for text, group in texts
+        if len(letters_of(text)) > 1
+        and len(text) < 400
+        and not _RUBRIC.fullmatch(letters_of(text))
+        and not _SECTION.fullmatch(text)
+    ]
+    if not texts:
+        return []
+    largest = max(group[0].style.size for _, group in texts)
+    for text, group in texts:
+        if letters_of(text) == letters_of(named) and group[0].style.size > largest / 2:
+            return group
+
+    def prominence(text: str, group: list[Passage]) -> float:
+        # A journal's name is often larger than the title, but shorter.
+        words = min(max(len(text.split()), len(text) // 8), 6)
+        return (
+            group[0].style.size
+            * (1 + 0.08 * words)
+            * (1 if group[0].page == front[0].page else 0.6)
+        )
+
+    standing_out = [
+        (text, group)
+        for text, group in texts
+        if group[0].style.size > 1.1 * body.size
+        or (group[0].style.font.is_bold and group[0] in front[:3])
+    ]
+    return max(standing_out, key=lambda pair: prominence(*pair))[1] if standing_out else []
+
+
+def _printed_names(after_title: list[Passage]) -> dict[Passage, list[str]]:
+    names = {}
+    style = None
+    for passage in after_title:
+        if len(passage.lines) > 3 and passage.text.endswith("."):
+            break
+        if style and passage.style != style:
+            continue
+        found = _names(passage)
+        if found:
+            names[passage] = found
+            style = passage.style
+        elif style and not _AFFILIATION.search(passage.text):
+            break
+    return names
+
+
+def _names(passage: Passage) -> list[str]:
+    text = ""
+    for line in passage.lines:
+        if _AFFILIATION.search(_MARKS.sub("", line.text)) or next(
+            find_dates(line.text, None), None
+        ):
+            break
+        spans = ("," if it.script else "," * it.opens_cell + it.text for it in line.spans)
+        # A long list wraps in the middle of a name, and a short one has a name on each line.
+        text += "".join(spans) + (" " if _BETWEEN_NAMES.search(line.text) else ",")
+    by = _BY.match(text)
+    parts = _BETWEEN_NAMES.split(_MARKS.sub(",", text[by.end() if by else 0 :]))
+    parts = [" ".join(part.split()) for part in parts if len(letters_of(part)) > 3]
+    names = [part for part in parts if _is_name(part)]
+    # Two capitalized words in bold are more often a heading.
+    if (
+        len(names) == 1
+        and not by
+        and passage.style.font.is_bold
+        and passage.lines[0].spans[-1].script is None
+    ):
+        return []
+    return names if len(names) > 0.7 * len(parts) else []
+
+
+def _is_name(text: str) -> bool:
+    words = text.title().split() if text.isupper() else text.split()
+    if not 2 <= len(words) <= 5 or not is_capitalized(" ".join(words)) or ":" in text:
+        return False
+    if {"of", "for", "the"} & set(text.lower().split()):
+        return False
+    return is_personal(f"{words[0]} {words[-1]}") and names_in(text) == [text]
+
+
+def _date(
+    passages: list[Passage], front: list[Passage], after_title: list[Passage], created: str
+) -> str | None:
+    # Some journals give the dates at the end.
+    last = [one for one in passages if one.page >= passages[-1].page - 1]
+    for passage in front + last:
+        text = " ".join(passage.text.split())
+        for date in find_dates(text, None) if "ublished" in text or "nline" in text else ():
+            is_label = passage in front or _NOT_PUBLISHED.search(text)
+            if is_label and _PUBLISHED.search(text[max(date.start - 30, 0) : date.start]):
+                return date.iso
+    for passage in after_title[:_BYLINE_PASSAGES]:
+        for line in passage.lines if len(passage.lines) < 5 else ():
+            is_date_line = len(line.text) < _DATE_LINE_LENGTH and not line.text.endswith(".")
+            if is_date_line and not _NOT_PUBLISHED.search(line.text):
+                for date in find_dates(" ".join(line.text.split()), None):
+                    return date.iso
+    return parse_date(created.removeprefix("D:")[:8], None)

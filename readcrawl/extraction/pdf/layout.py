@@ -1,0 +1,129 @@
+"""What is printed on a page: spans in lines, and lines in passages.
+
+Positions are in points along the text's own direction, with y growing downwards.
+"""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import NamedTuple
+
+# Sizes this close are one size. Recognized text and expanded fonts vary a little.
+_SIZE_TOLERANCE = 0.04
+
+
+class Font(NamedTuple):
+    name: str
+    is_bold: bool
+    is_italic: bool
+    is_fixed: bool
+
+
+class Style(NamedTuple):
+    font: Font
+    size: float
+
+
+@dataclass(slots=True)
+class Span:
+    text: str
+    style: Style
+    left: float
+    right: float
+    baseline: float
+    # "sup" or "sub".
+    script: str | None = None
+    # It follows a gap as wide as that between a table's columns.
+    opens_cell: bool = False
+
+
+class Line:
+    def __init__(self, spans: list[Span], page: int, turn: int) -> None:
+        self.spans, self.page = spans, page
+        # Quarter turns away from the direction of most of the page's text.
+        self.turn = turn
+        self.text = "".join(span.text for span in spans).strip()
+        self.style = usual_style(spans)
+        self.size = self.style.size
+        self.baseline = next(span.baseline for span in spans if span.style == self.style)
+        self.left = min(span.left for span in spans)
+        self.right = max(span.right for span in spans)
+
+    @property
+    def is_uniform(self) -> bool:
+        """Whether all its words are in one font."""
+        font = self.style.font
+        return all(
+            span.style.font == font or span.script or not any(map(str.isalpha, span.text))
+            for span in self.spans
+        )
+
+    def cells(self) -> list[list[Span]]:
+        cells: list[list[Span]] = []
+        for span in self.spans:
+            if span.opens_cell or not cells:
+                cells.append([])
+            cells[-1].append(span)
+        return cells
+
+
+@dataclass(slots=True)
+class Page:
+    lines: list[Line]
+    # Why its words cannot be read, such as "is a scan".
+    trouble: str | None = None
+
+
+class Kind(Enum):
+    PARAGRAPH = auto()
+    HEADING = auto()
+    ITEM = auto()
+    CAPTION = auto()
+    CODE = auto()
+    TABLE = auto()
+
+
+@dataclass(slots=True, eq=False)
+class Passage:
+    lines: list[Line]
+    kind: Kind = Kind.PARAGRAPH
+    # A heading's, from 1.
+    level: int = 0
+    # Its first line is indented, and its last line fills the column.
+    is_indented: bool = False
+    is_full: bool = False
+    style: Style = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.style = usual_style(span for line in self.lines for span in line.spans)
+
+    @property
+    def text(self) -> str:
+        return " ".join(line.text for line in self.lines)
+
+    @property
+    def page(self) -> int:
+        return self.lines[0].page
+
+
+class Bookmark(NamedTuple):
+    title: str
+    level: int
+    page: int | None
+
+
+def usual_style(spans: Iterable[Span]) -> Style:
+    lengths: Counter[Style] = Counter()
+    for span in spans:
+        lengths[span.style] += len(span.text)
+    return max(lengths, key=lengths.__getitem__)
+
+
+def same_size(one: float, other: float) -> bool:
+    return abs(one - other) <= _SIZE_TOLERANCE * max(one, other)
+
+
+def letters_of(text: str) -> str:
+    """What two spellings of one title share."""
+    return "".join(filter(str.isalpha, text.casefold()))

@@ -1,0 +1,86 @@
+"""Text that looks right on the page, but whose glyphs do not say which letters they are."""
+
+import re
+from collections import defaultdict
+
+from readcrawl.extraction.pdf.layout import Font
+from readcrawl.extraction.pdf.runs import Run
+
+SCANNED = "scanned, and need OCR"
+ILLEGIBLE = "in fonts that do not say which letters their glyphs are"
+DAMAGED = "damaged"
+
+_NO_LETTER = re.compile("[\0-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd-\uffff\U000f0000-\U0010ffff]")
+# Word's bullets, which are in the private use area of Symbol and Wingdings.
+_BULLET = re.compile("^[\uf0b7\uf0a7\uf0d8\uf076\uf0fc\uf06e\uf06c\uf071](?= *$)")
+# Where TeX's two encodings have their ligatures.
+_TEX_LIGATURES = str.maketrans(
+    dict(
+        zip(
+            "\x0b\x0c\x0e\x0f\x1b\x1c\x1d\x1e\x1f",
+            "ff fi ffi ffl ff fi fl ffi ffl".split(),
+            strict=True,
+        )
+    )
+)
+_LATIN_WORD = re.compile(r"(?<![^\W\d_])[A-Za-z]{4,15}(?![^\W\d_])")
+_VOWEL = re.compile("[aeiouyAEIOUY]")
+_ACCENTED = re.compile("[\xc0-\xff]")
+_LONGEST_SYMBOL = 3
+_MOST_LOST = 200
+_ENOUGH_TO_JUDGE = 100
+_SAMPLE_PARTS, _PART_LENGTH = 20, 1000
+
+
+def without_illegible(runs: list[Run]) -> tuple[list[Run], bool]:
+    """The runs that can be read, and whether more than some symbols and labels were lost."""
+    unmapped: defaultdict[Font, list[str]] = defaultdict(list)
+    for run in runs:
+        if run.is_unmapped:
+            unmapped[run.span.style.font].append(run.span.text)
+    # PDFium then gives the glyphs' numbers, which in old TeX fonts are the right letters.
+    is_ascii = {font: _reads_as_words("".join(texts)) for font, texts in unmapped.items()}
+    is_tex = any(is_ascii.values())
+    total = lost = lost_words = 0
+    kept = []
+    for run in runs:
+        span = run.span
+        length = len(span.text)
+        if run.is_unmapped:
+            is_readable = is_ascii[span.style.font] or (is_tex and not span.style.font.name)
+            span.text = span.text.translate(_TEX_LIGATURES) if is_readable else ""
+        if not span.text.isprintable():
+            span.text = _NO_LETTER.sub("", _BULLET.sub("•", span.text))
+        total += length
+        missing = max(length - len(span.text), 0)
+        lost += missing
+        lost_words += missing if missing > _LONGEST_SYMBOL else 0
+        if span.text.strip():
+            kept.append(run)
+        elif kept and not kept[-1].span.text.endswith(" "):
+            kept[-1].span.text += " "
+    is_mostly_lost = lost > total / 2
+    if is_mostly_lost and total - lost < _ENOUGH_TO_JUDGE:
+        return [], True
+    return kept, is_mostly_lost or lost_words > _MOST_LOST
+
+
+def _reads_as_words(text: str) -> bool:
+    words = _LATIN_WORD.findall(text)
+    spoken = sum(len(word) for word in words if word[1:].islower() and _VOWEL.search(word))
+    return spoken > max(0.3 * len(text), 0.85 * sum(map(len, words)))
+
+
+def is_scrambled(text: str) -> bool:
+    """Whether a font names the wrong letters: shifted ones, or another alphabet as Latin-1."""
+    step = max(len(text) // _SAMPLE_PARTS, _PART_LENGTH)
+    sample = " ".join(text[start : start + _PART_LENGTH] for start in range(0, len(text), step))
+    letters = sum(map(str.isalpha, sample))
+    if letters < _ENOUGH_TO_JUDGE:
+        return False
+    if len(_ACCENTED.findall(sample)) > 0.6 * letters:
+        return True
+    words = set(_LATIN_WORD.findall(sample))
+    if len(words) < 20 or sum(map(len, _LATIN_WORD.findall(sample))) < letters / 2:
+        return False
+    return sum(not _VOWEL.search(word) for word in words) > 0.15 * len(words)

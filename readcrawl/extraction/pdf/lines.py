@@ -1,0 +1,97 @@
+"""Runs gathered into lines, with their superscripts, accents and wide gaps."""
+
+import re
+import unicodedata
+from collections import Counter
+
+from readcrawl.extraction.pdf.layout import Line, Span
+from readcrawl.extraction.pdf.runs import Run
+
+# All distances are in ems.
+_SAME_LINE = 0.62
+_CELL_GAP = 1.3
+_SPACE = 0.15
+_SCRIPT_SIZE = 0.87
+
+_LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
+# Shaped Arabic letters, and the radicals that fonts share with Chinese characters.
+_GLYPH_FORMS = re.compile("[\u2f00-\u2fd5\ufb1d-\ufdff\ufe70-\ufefc]+")
+_ACCENTS = dict(
+    zip("¨´ˆ˜ˇ˘˚˝¸˙", "\u0308\u0301\u0302\u0303\u030c\u0306\u030a\u030b\u0327\u0307", strict=True)
+)
+# TeX draws an accent, and then the letter under it.
+_LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS)}])([A-Za-zı])")
+
+
+def lines_from(runs: list[Run], page: int) -> list[Line]:
+    lengths: Counter[int] = Counter()
+    groups: list[list[Run]] = []
+    # The run that a superscript is measured against.
+    anchor = None
+    for run in runs:
+        span = run.span
+        lengths[run.turn] += len(span.text)
+        if (
+            anchor
+            and run.turn == groups[-1][0].turn
+            and _continues(anchor, groups[-1][-1].span, span)
+        ):
+            groups[-1].append(run)
+            if span.style.size >= anchor.style.size or len(anchor.text) < 3:
+                anchor = span
+        else:
+            groups.append([run])
+            anchor = span
+    usual = max(lengths, key=lengths.__getitem__, default=0)
+    return [
+        _line([run.span for run in group], page, (group[0].turn - usual) % 4) for group in groups
+    ]
+
+
+def _continues(anchor: Span, last: Span, span: Span) -> bool:
+    small, large = sorted((anchor.style.size, span.style.size))
+    # A dropped capital stands on a later line than the word that it opens.
+    if len(anchor.text.strip()) == 1 and anchor is last and anchor.style.size > 2 * span.style.size:
+        return abs(span.left - last.right) < small and 0 <= last.baseline - span.baseline < large
+    if abs(span.baseline - anchor.baseline) > _SAME_LINE * min(large, 1.6 * small):
+        return False
+    return span.left > last.left - 2 * large or abs(span.baseline - anchor.baseline) < 0.1 * small
+
+
+def _line(spans: list[Span], page: int, turn: int) -> Line:
+    main = max(spans, key=lambda span: span.style.size * min(len(span.text), 20))
+    size, baseline = main.style.size, main.baseline
+    merged: list[Span] = []
+    for span in spans:
+        if span.style.size < _SCRIPT_SIZE * size:
+            rise = (baseline - span.baseline) / size
+            span.script = "sup" if rise > 0.2 else "sub" if rise < -0.08 else None
+        if not merged:
+            merged.append(span)
+            continue
+        last = merged[-1]
+        gap = max(span.left - last.right, last.left - span.right) / size
+        span.opens_cell = gap > _CELL_GAP
+        # Single glyphs, and Chinese characters, may be spaced out within a word.
+        is_loose = len(last.text) == 1 or len(span.text) == 1 or span.text[0] >= "\u2e80"
+        if gap > _SPACE * (1 + is_loose) and not last.text.endswith(" "):
+            last.text += " "
+        elif (span.script or last.script) and -0.5 < gap < _SPACE / 2:
+            last.text = last.text.rstrip(" ")
+        if span.style == last.style and span.script == last.script and not span.opens_cell:
+            last.text += span.text
+            last.left, last.right = min(last.left, span.left), max(last.right, span.right)
+        else:
+            merged.append(span)
+    for span in merged:
+        if not span.text.isascii():
+            span.text = _plain_letters(span.text)
+    return Line(merged, page, turn)
+
+
+def _plain_letters(text: str) -> str:
+    # A character outside the basic plane arrives as two halves.
+    text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").translate(_LIGATURES)
+    text = _GLYPH_FORMS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
+    text = _LOOSE_ACCENT.sub(lambda found: found[2].replace("ı", "i") + _ACCENTS[found[1]], text)
+    return unicodedata.normalize("NFC", text)

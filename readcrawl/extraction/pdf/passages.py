@@ -1,0 +1,219 @@
+"""Lines cut into passages: paragraphs, list items, captions, listings and tables."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from itertools import groupby, pairwise
+
+from readcrawl.extraction.pdf.layout import Kind, Line, Page, Passage, Style, same_size
+
+BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙►▶▸➢➤✓✔❖◆◇]\s*|[-–—*·∗]\s+")
+NUMBER = re.compile(r"(?:(\d{1,3})[.)]|\(\d{1,2}\)|\[\d{1,3}\]|\(?(?:[a-h]|[ivx]{1,4})\))\s+")
+SENTENCE_END = re.compile(r"[.!?:。！？：][\"'”’)\]」]*$")
+_CAPTION = re.compile(
+    r"(?i:(?:supplementary )?(?:fig(?:ure|ura|\.)?|tab(?:le|elle|leau|la|ella|\.)|abb(?:ildung|\.)"
+    r"|scheme|chart|exhibit|listing|box|рис(?:унок|\.)|таблица|[图圖図表]))"
+    r" ?[A-Z]?[\dIVX]+(?:[.-]\d+)*(?:[.:|]| [-–—|]| [^a-z(]|$)"
+)
+_LEADER = re.compile(r"(?:\. ?){5,} ?\w{1,5}$")
+
+# In ems.
+_INDENT = 0.6
+_USUAL_LEADING = 1.25
+_MOST_LEADING = 2.6
+
+
+class Cutter:
+    def __init__(self, pages: list[Page], body: Style) -> None:
+        self._body = body
+        steps: defaultdict[int, Counter[float]] = defaultdict(Counter)
+        for page in pages:
+            for above, below in pairwise(page.lines):
+                step = (below.baseline - above.baseline) / above.size
+                is_wrapped = len(above.text) > 30 and not SENTENCE_END.search(above.text)
+                if is_wrapped and same_size(above.size, below.size) and 0.9 < step < _MOST_LEADING:
+                    steps[round(above.size)][round(step * 20) / 20] += 1
+        self._leading = {
+            size: counts.most_common(1)[0][0]
+            for size, counts in steps.items()
+            if counts.most_common(1)[0][1] > 2
+        }
+
+    def passages(self, page: Page) -> Iterator[Passage]:
+        for kind, lines in self._sections(page.lines):
+            if kind is not Kind.PARAGRAPH:
+                yield Passage(lines, kind)
+                continue
+            for stack in self._stacks(lines):
+                yield from _paragraphs(stack, _margin(stack, page))
+
+    def _sections(self, lines: list[Line]) -> Iterator[tuple[Kind, list[Line]]]:
+        kinds = [Kind.PARAGRAPH] * len(lines)
+        for index, line in enumerate(lines):
+            if not self._body.font.is_fixed and all(it.style.font.is_fixed for it in line.spans):
+                above = lines[index - 1]
+                # An address or a name may fill the last line of a paragraph.
+                is_wrapped = (
+                    index
+                    and kinds[index - 1] is Kind.PARAGRAPH
+                    and self._is_next(above, line)
+                    and line.left < above.left + line.size
+                    and not SENTENCE_END.search(above.text)
+                )
+                if not is_wrapped and line.size < 1.15 * self._body.size:
+                    kinds[index] = Kind.CODE
+            elif index and _are_rows(lines[index - 1], line):
+                kinds[index - 1] = kinds[index] = Kind.TABLE
+        for kind, group in groupby(zip(kinds, lines, strict=True), lambda pair: pair[0]):
+            yield kind, [line for _, line in group]
+
+    def _stacks(self, lines: list[Line]) -> Iterator[list[Line]]:
+        """Lines of one size that follow each other closely in one column."""
+        stack = [lines[0]]
+        for above, line in pairwise(lines):
+            if not self._is_next(above, line) or _changes_font(above, line, self._body):
+                yield stack
+                stack = []
+            stack.append(line)
+        yield stack
+
+    def _is_next(self, above: Line, line: Line) -> bool:
+        size = max(above.size, line.size)
+        leading = self._leading.get(round(size), _USUAL_LEADING + 0.1)
+        shares_size = same_size(above.size, line.size) or (
+            not (above.is_uniform and line.is_uniform)
+            and same_size(above.spans[-1].style.size, line.spans[0].style.size)
+        )
+        return (
+            shares_size
+            and above.turn == line.turn
+            and 0.3 < (line.baseline - above.baseline) / size < max(leading, 1.15) + 0.22
+            and line.left < above.right + size
+            and above.left < line.right + 4 * size
+        )
+
+
+def _are_rows(above: Line, below: Line) -> bool:
+    if above.turn != below.turn or not 0 < below.baseline - above.baseline < 3.5 * above.size:
+        return False
+    if not all(any(span.opens_cell for span in line.spans) for line in (above, below)):
+        return False
+    upper, lower = above.cells(), below.cells()
+    # A bullet or a section's number is set apart from its text too.
+    if any(len(row) == 2 and _is_label(row[0][0].text) for row in (upper, lower)):
+        return False
+    aligned = sum(
+        any(
+            abs(one[0].left - other[0].left) < 2
+            or abs(one[-1].right - other[-1].right) < 2
+            or abs(one[0].left + one[-1].right - other[0].left - other[-1].right) < 4
+            for other in upper[:30]
+        )
+        for one in lower[:30]
+    )
+    # The wide spaces of justified text line up only at the margins.
+    is_spaced = len(upper) != len(lower) or len(above.text) > 30 * len(upper)
+    return aligned >= (3 if is_spaced and abs(above.right - below.right) < 1 else 2)
+
+
+def _is_label(text: str) -> bool:
+    return bool(BULLET.fullmatch(text) or NUMBER.fullmatch(text) or re.fullmatch(r"[\d.]+ ", text))
+
+
+def _changes_font(above: Line, line: Line, body: Style) -> bool:
+    """Whether one of them is a heading that is set close to its text."""
+    upper, lower = above.style.font, line.style.font
+    if upper == lower or upper.is_fixed or lower.is_fixed or line.text[0].islower():
+        return False
+    if upper.is_bold and lower.is_bold:
+        return False
+    if above.is_uniform and upper != body.font and line.spans[0].style.font != upper:
+        return upper.is_bold or above.right < line.right - 3 * line.size
+    is_closed = SENTENCE_END.search(above.text) or above.right < line.right
+    return bool(is_closed) and line.is_uniform and lower.is_bold and not upper.is_bold
+
+
+def _margin(stack: list[Line], page: Page) -> float:
+    """Where the column ends on the right. A few short lines do not show that themselves."""
+    own = max(line.right for line in stack)
+    if len(stack) > 3:
+        edges = sorted(line.right for line in stack)
+        # An address that cannot be broken sticks out.
+        return edges[-2] if edges[-2] - edges[-3] < 1 else own
+    first = stack[0]
+    neighbours = [
+        line.right
+        for line in page.lines[:300]
+        if abs(line.left - first.left) < 2 * first.size and line.size == first.size
+    ]
+    return max(own, sorted(neighbours)[len(neighbours) * 2 // 3]) if neighbours else own
+
+
+def _paragraphs(stack: list[Line], margin: float) -> Iterator[Passage]:
+    start = 0
+    is_justified = sum(abs(margin - line.right) < 1.5 for line in stack) > max(len(stack) / 2, 2)
+    for index in range(1, len(stack) + 1):
+        if index < len(stack) and not _opens(stack, start, index, margin, is_justified):
+            continue
+        lines = stack[start:index]
+        first, last = lines[0], lines[-1]
+        others = lines[1:2] or stack[max(start - 1, 0) : index + 1]
+        yield Passage(
+            lines,
+            _kind(first),
+            is_indented=first.left - min(line.left for line in others) > _INDENT * first.size,
+            is_full=margin - last.right < (0.5 if is_justified else 5) * last.size,
+        )
+        start = index
+
+
+def _kind(first: Line) -> Kind:
+    if _CAPTION.match(first.text):
+        return Kind.CAPTION
+    return Kind.ITEM if BULLET.match(first.text) or NUMBER.match(first.text) else Kind.PARAGRAPH
+
+
+def _opens(stack: list[Line], start: int, index: int, margin: float, is_justified: bool) -> bool:
+    """Whether the line at `index` opens a paragraph, after the one that began at `start`."""
+    first, above, line = stack[start], stack[index - 1], stack[index]
+    em = line.size
+    is_closed = ends_sentence(above)
+    word = line.text.split()[0] if line.text[0] < "\u2e80" else line.text[:2]
+    room = margin - above.right
+    would_fit = room > (line.right - line.left) * (len(word) + 1) / len(line.text) + 1.5 * em
+    shift = (line.left - above.left) / em
+    in_item = _kind(first) is Kind.ITEM
+    if _LEADER.search(above.text):
+        return True
+    if marker := BULLET.match(line.text) or NUMBER.match(line.text):
+        is_sibling = (
+            in_item and line.left < first.left + em and (shift < -_INDENT or index - start == 1)
+        )
+        if is_sibling or would_fit or marker[0][0] in "•◦▪■●" or above.text.endswith(":"):
+            return True
+    if above.text.endswith(("-", "\xad")):
+        return False
+    if abs(above.left + above.right - line.left - line.right) < min(abs(shift) / 2, 1) * em - 0.5:
+        # Centred lines.
+        return is_closed and would_fit
+    if is_closed and (would_fit or (is_justified and room > em)):
+        return not line.text[0].islower() or would_fit
+    if shift > _INDENT:
+        # After a first line, an indent hangs.
+        return (
+            is_closed and not in_item and (index - start > 1 or _returns(stack, index))
+        ) or would_fit
+    if shift < -_INDENT and index - start > 1:
+        # Back from a hanging indent, unless the text flows around a picture.
+        return shift > -5 and (is_closed or abs(line.left - first.left) < em / 2)
+    return would_fit and room > (margin - above.left) / 4 and not line.text[0].islower()
+
+
+def _returns(stack: list[Line], index: int) -> bool:
+    return index + 1 < len(stack) and stack[index + 1].left < stack[index].left - 1
+
+
+def ends_sentence(line: Line) -> bool:
+    """A note's number may follow the full stop."""
+    text = "".join(span.text for span in line.spans if span.script != "sup").rstrip()
+    return bool(SENTENCE_END.search(text[-8:]))

@@ -1,0 +1,93 @@
+"""Running heads, footers, page numbers and stamps: what the edges of several pages repeat."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from readcrawl.extraction.pdf.layout import Line, Page, Style, letters_of
+
+_EDGE_ROWS = 3
+_SAME_PLACE = 3
+_NUMBER = re.compile(r"\d{1,5}")
+_PAGE_NUMBER = re.compile(r"\W*(?:page )?(?:\d{1,4}|[ivx]{1,6})(?: ?(?:of|/) ?\d+)?\W*", re.I)
+
+
+def remove_running_heads(pages: list[Page], body: Style) -> None:
+    alike: defaultdict[object, list[Line]] = defaultdict(list)
+    edges = [list(_edges(page)) for page in pages]
+    for page, rows in zip(pages, edges, strict=True):
+        for line in (line for side in rows for row in side for line in row):
+            for key in _keys(line):
+                alike[key].append(line)
+        for line in page.lines:
+            if line.turn and len(line.text) > 15:
+                alike[line.turn, letters_of(line.text)].append(line)
+    repeated = {line for lines in alike.values() for line in _repeated(lines, len(pages), body)}
+    for page, rows in zip(pages, edges, strict=True):
+        dropped = {line for line in repeated.intersection(page.lines) if line.turn}
+        for side in rows:
+            dropped.update(_outermost(side, repeated, body))
+        page.lines = [line for line in page.lines if line not in dropped]
+
+
+def _edges(page: Page) -> Iterator[list[list[Line]]]:
+    """The top rows and the bottom rows, each from the edge inwards."""
+    rows: list[list[Line]] = []
+    for line in sorted((one for one in page.lines if not one.turn), key=lambda one: one.baseline):
+        if rows and line.baseline - rows[-1][0].baseline < line.size / 2:
+            rows[-1].append(line)
+        else:
+            rows.append([line])
+    yield rows[: _EDGE_ROWS + 1]
+    yield rows[: -_EDGE_ROWS - 2 : -1]
+
+
+def _keys(line: Line) -> Iterator[object]:
+    yield letters_of(line.text), round(line.size)
+    # A chapter's name changes, but the number beside it keeps step with the pages.
+    words = line.text.split()
+    for word in {words[0], words[-1]}:
+        if _NUMBER.fullmatch(word):
+            yield int(word) - line.page
+
+
+def _repeated(lines: list[Line], page_count: int, body: Style) -> Iterator[Line]:
+    places: list[list[Line]] = []
+    for line in sorted(lines, key=lambda one: one.baseline):
+        if places and line.baseline - places[-1][-1].baseline < _SAME_PLACE:
+            places[-1].append(line)
+        else:
+            places.append([line])
+    for place in places:
+        count = len({line.page for line in place})
+        # Slides repeat a title, and chapters open with "Chapter 2", but not on most pages.
+        is_large = place[0].size > 1.15 * body.size
+        needed = max(3, 0.6 * page_count) if is_large else 2 if page_count < 7 else 3
+        if count >= needed:
+            yield from place
+
+
+def _outermost(rows: list[list[Line]], repeated: set[Line], body: Style) -> list[Line]:
+    """Repeated rows count only if a gap parts them from the text, unlike a table's header."""
+    dropped: list[Line] = []
+    waiting: list[Line] = []
+    for index, row in enumerate(rows[:_EDGE_ROWS]):
+        found = [line for line in row if line in repeated]
+        inner = rows[index + 1][0] if index + 1 < len(rows) else None
+        gap = abs(inner.baseline - row[0].baseline) if inner else 1000
+        if not found and not index and gap > 2 * body.size:
+            found = [
+                one
+                for one in row
+                if one.size < 1.15 * body.size and _PAGE_NUMBER.fullmatch(one.text)
+            ]
+        if not found:
+            break
+        waiting += found
+        if gap > 1.6 * min(row[0].size, body.size):
+            # What shares a row with a page number is part of the footer.
+            is_numbered = any(_PAGE_NUMBER.fullmatch(line.text) for line in found)
+            is_small = all(line.size < 1.05 * body.size and len(line.text) < 80 for line in row)
+            dropped += waiting + (row if is_numbered and is_small and gap > 2 * body.size else [])
+            waiting = []
+    return dropped

@@ -1,0 +1,142 @@
+"""A page's characters in runs of one style, in the order in which they are drawn."""
+
+import ctypes
+import math
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import groupby, repeat
+from typing import Any
+
+import pypdfium2 as pdfium
+from pypdfium2 import raw
+
+from readcrawl.extraction.pdf.layout import Font, Span, Style
+
+_BOLD = re.compile(r"bold|black|heavy|demi|medi(?!um)|-(?:bd|sb)|[.-]BI?\b|^(?:cm|sf)\w*bx", re.I)
+_ITALIC = re.compile(r"ital|obli|[-a-z]It\b|[.-]B?I\b|^(?:cm|sf)\w*(?:ti|sl)\d", re.I)
+_FIXED = re.compile(r"mono(?!type)|courier|consol|menlo|typewr|nimbusmon|^(?:cm|sf)\w*tt\d", re.I)
+# The tag of a subset, and the number that some programs give each part of one font.
+_NOT_THE_NAME = re.compile(r"^[A-Z]{6}\+|\+\w\w$")
+_ITALIC_FLAG, _FORCE_BOLD_FLAG = 1 << 6, 1 << 18
+_SPACES = str.maketrans("\r\n\t\xa0", "    ")
+# PDFium's mark for a hyphen at the end of a line.
+_LINE_END_HYPHEN = "\x02"
+# Ems for each character. Prose has under a half.
+_SPARSE = 0.53
+_WORD = re.compile("[^ ]+ *")
+
+
+def _untyped(function: Any, result: type, *arguments: type) -> Any:
+    """The same function on plain addresses, which is several times as fast to call."""
+    address = ctypes.cast(function, ctypes.c_void_p).value
+    assert address
+    return ctypes.PYFUNCTYPE(result, *arguments)(address)
+
+
+_unicode_at = _untyped(raw.FPDFText_GetUnicode, ctypes.c_uint, ctypes.c_void_p, ctypes.c_int)
+_object_at = _untyped(raw.FPDFText_GetTextObject, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int)
+_font_of = _untyped(raw.FPDFTextObj_GetFont, ctypes.c_void_p, ctypes.c_void_p)
+
+
+@dataclass(slots=True)
+class Run:
+    span: Span
+    # Its direction, in quarter turns.
+    turn: int
+    # Its font does not say which letters its glyphs are.
+    is_unmapped: bool
+
+
+def read_runs(page: pdfium.PdfTextPage) -> list[Run]:
+    reader = _Reader(page)
+    indexes = range(page.count_chars())
+    address = ctypes.cast(page.raw, ctypes.c_void_p).value
+    codes = map(_unicode_at, repeat(address), indexes)
+    text = "".join([chr(code) if code < 0x110000 else "\ufffd" for code in codes])
+    runs: list[Run] = []
+    end = 0
+    for drawn, group in groupby(map(_object_at, repeat(address), indexes)):
+        start, end = end, end + len(list(group))
+        # PDFium makes up a line break after a superscript. Positions tell the real ones.
+        if text.startswith("\r\n", start):
+            start += 2
+        piece = text[start:end].removesuffix("\r\n").translate(_SPACES)
+        if runs and piece[:1] == " " and runs[-1].span.text[-1] != " ":
+            runs[-1].span.text += " "
+        if drawn and piece.strip(" "):
+            runs += reader.runs(
+                drawn, start + len(piece) - len(piece.lstrip(" ")), piece.lstrip(" ")
+            )
+    return runs
+
+
+class _Reader:
+    def __init__(self, page: pdfium.PdfTextPage) -> None:
+        self._page = page.raw
+        self._fonts: dict[int, Font] = {}
+        self._matrix, self._box = raw.FS_MATRIX(), raw.FS_RECTF()
+        self._x, self._y = ctypes.c_double(), ctypes.c_double()
+
+    def runs(self, drawn: int, first: int, text: str) -> Iterator[Run]:
+        page, matrix = self._page, self._matrix
+        raw.FPDFText_GetMatrix(page, first, matrix)
+        turn = round(math.atan2(matrix.b, matrix.a) / (math.pi / 2)) % 4
+        # The height across the baseline, which slanting does not change.
+        scale = abs(matrix.a * matrix.d - matrix.b * matrix.c) / (
+            math.hypot(matrix.a, matrix.b) or 1
+        )
+        size = abs(raw.FPDFText_GetFontSize(page, first)) * scale
+        raw.FPDFText_GetCharOrigin(page, first, self._x, self._y)
+        x, y = self._x.value, self._y.value
+        baseline = (-y, x, y, -x)[turn]
+        left, right = self._reach(first, text, turn)
+        if not math.isfinite(size + left + right + baseline):
+            return
+        # A bitmap font has a scale of its own, which PDFium does not tell.
+        if size < 1.5:
+            size = max(1.5, 2 * (right - left) / len(text))
+        is_unmapped = raw.FPDFText_HasUnicodeMapError(page, first) == 1
+        if not is_unmapped or text.rstrip(" ").endswith(_LINE_END_HYPHEN):
+            text = text.replace(_LINE_END_HYPHEN, "-")
+        style = Style(self._font(_font_of(drawn)), round(size, 1))
+        if right - left < _SPARSE * size * len(text):
+            yield Run(Span(text, style, left, right, baseline), turn, is_unmapped)
+            return
+        # A whole row of a table may be drawn at once, and only its words' places show the cells.
+        for word in _WORD.finditer(text):
+            left, right = self._reach(first + word.start(), word[0], turn)
+            if math.isfinite(left + right):
+                yield Run(Span(word[0], style, left, right, baseline), turn, is_unmapped)
+
+    def _reach(self, first: int, text: str, turn: int) -> tuple[float, float]:
+        left, right = self._extent(first, turn)
+        last_left, last_right = self._extent(first + len(text.rstrip(" ")) - 1, turn)
+        return min(left, last_left), max(right, last_right)
+
+    def _extent(self, index: int, turn: int) -> tuple[float, float]:
+        box = self._box
+        raw.FPDFText_GetLooseCharBox(self._page, index, box)
+        start, end = (box.bottom, box.top) if turn % 2 else (box.left, box.right)
+        return (start, end) if turn < 2 else (-end, -start)
+
+    def _font(self, address: int) -> Font:
+        if address not in self._fonts:
+            font = ctypes.cast(address, raw.FPDF_FONT)
+            name = ctypes.create_string_buffer(256)
+            raw.FPDFFont_GetBaseFontName(font, name, len(name))
+            self._fonts[address] = _described(name.value, max(raw.FPDFFont_GetFlags(font), 0))
+        return self._fonts[address]
+
+
+@lru_cache(1024)
+def _described(base_name: bytes, flags: int) -> Font:
+    name = _NOT_THE_NAME.sub("", base_name.decode("latin-1"))
+    return Font(
+        name,
+        is_bold=bool(flags & _FORCE_BOLD_FLAG or _BOLD.search(name)),
+        is_italic=bool(flags & _ITALIC_FLAG or _ITALIC.search(name)),
+        # The flag for a fixed pitch is also set on fonts for Chinese and Japanese.
+        is_fixed=bool(_FIXED.search(name)),
+    )
