@@ -8,8 +8,8 @@ MAX_TAGS = 500_000
 MAX_BLOCKS = 100_000
 # Most of a large PDF is pictures, which are not read. Its time goes with its pages and text.
 MAX_PDF_SIZE = 60 * 1024 * 1024
-MAX_PDF_PAGES = 1_500
-MAX_PDF_CHARACTERS = 5_000_000
+MAX_PDF_PAGES = 1_000
+MAX_PDF_CHARACTERS = 3_000_000
 MAX_TEXT_SIZE = 10 * 1024 * 1024
 MAX_MARKDOWN_SIZE = 4 * 1024 * 1024
 

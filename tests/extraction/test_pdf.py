@@ -26,6 +26,8 @@ from tests.pdfs import (
 )
 
 TITLE = text("The cable ferry", y=740, size=20, font="B")
+HEBREW = "המעבורת חוצה את הנהר בנקודה הצרה ביותר, שם הזרם חזק (מאז 1931) כדי לדחוף אותה ללא מנוע."
+ARABIC = "تعبر العبارة النهر عند أضيق نقطة، حيث يكون التيار قويا لدفعها بلا محرك منذ 1931."
 
 
 def judged(data, content_type=None):
@@ -127,7 +129,10 @@ def test_what_is_printed_outranks_the_metadata():
         "2020-03-03",
     )
     bare = extract(pdf(paragraph(), info=info))
-    assert (bare.title, bare.byline, bare.published_time) == (None, None, "2025-01-02")
+    assert (bare.title, bare.byline, bare.published_time) == (None, None, None)
+    subtitle = text("Quarterly Results", y=715) + text("Spring 2025", y=690, size=8)
+    dated = extract(pdf(TITLE + subtitle + paragraph(y=650), info=info))
+    assert (dated.byline, dated.published_time) == (None, "2025-01-02")
     named = extract(pdf(paragraph(), info="/Title(Ferries)/Author(Ida Marsh)"))
     assert (named.title, named.byline) == ("Ferries", "Ida Marsh")
 
@@ -143,7 +148,7 @@ def test_markup_in_a_pdf_stays_text():
 
 def test_a_report_and_slides_that_chromium_printed():
     body = (
-        f"<h2>Crossings</h2><p>{STORY} It is <em>never</em> late, and uses 10<sup>3</sup> ropes.</p>"
+        f"<h2>Crossings</h2><p>{STORY} It <em>never</em> needs 10<sup>3</sup> ropes.</p>"
         "<ul><li>Carts<ul><li>Hay carts</li></ul></li><li>Cattle</li></ul>"
         f"<h3>Fares</h3><p>{STORY}</p><ol><li>Ring the bell.</li><li>Pay the keeper.</li></ol>"
         "<table cellpadding=12><tr><td>Year<td>Fare<tr><td>1931<td>2d</table>"
@@ -164,10 +169,14 @@ def test_a_report_and_slides_that_chromium_printed():
         printed = extract(page.pdf(display_header_footer=True, margin=margin), markdown=True)
         page.set_content(style + slides)
         shown = extract(page.pdf(landscape=True), markdown=True)
+        for sentence in (HEBREW, ARABIC):
+            page.set_content(f"<p dir=rtl>{' '.join([sentence] * 4)}")
+            found = extract(page.pdf())
+            assert (found.text_content, found.dir) == (" ".join([sentence] * 4), "rtl")
     assert (printed.title, printed.byline) == ("The cable ferry", "Ida Marsh")
     assert printed.content == (
         "<p>By Ida Marsh</p>"
-        f"<h2>Crossings</h2><p>{STORY} It is <em>never</em> late, and uses 10<sup>3</sup> ropes.</p>"
+        f"<h2>Crossings</h2><p>{STORY} It <em>never</em> needs 10<sup>3</sup> ropes.</p>"
         "<ul><li>Carts<ul><li>Hay carts</li></ul></li><li>Cattle</li></ul>"
         f"<h3>Fares</h3><p>{STORY}</p><ol><li>Ring the bell.</li><li>Pay the keeper.</li></ol>"
         "<table><tbody><tr><td>Year</td><td>Fare</td></tr><tr><td>1931</td><td>2d</td></tr></tbody>"
@@ -230,7 +239,7 @@ def test_covers_blank_pages_and_recognized_scans_are_not_missing_pages():
 
 
 def test_limits():
-    with pytest.raises(PageTooLarge, match="1,500 pages"):
+    with pytest.raises(PageTooLarge, match="1,000 pages"):
         extract(pdf(*[b""] * (MAX_PDF_PAGES + 1)))
     assert judged(report() + bytes(MAX_PDF_SIZE)).value.outcome == "too_large"
 

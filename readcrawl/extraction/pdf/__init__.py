@@ -5,7 +5,7 @@ from collections import Counter
 from readcrawl.extraction.documents import Converted
 from readcrawl.extraction.job import UnreadableDocument
 from readcrawl.extraction.pdf.flow import joined
-from readcrawl.extraction.pdf.front_matter import front_matter
+from readcrawl.extraction.pdf.front_matter import creation_date, front_matter
 from readcrawl.extraction.pdf.headings import with_headings
 from readcrawl.extraction.pdf.hyphens import Hyphens
 from readcrawl.extraction.pdf.layout import Page, Style, usual_style
@@ -23,6 +23,7 @@ def from_pdf(data: bytes) -> Converted:
     pdf = read_pdf(data)
     missing = _what_is_missing(pdf)
     body = _body_style(pdf.pages)
+    created = creation_date(pdf.pages, pdf.declared)
     remove_running_heads(pdf.pages, body)
     lines = [line for page in pdf.pages for line in page.lines]
     if not lines:
@@ -36,7 +37,11 @@ def from_pdf(data: bytes) -> Converted:
     passages = [passage for passage in passages if passage not in front.title_passages]
     passages = joined(with_headings(passages, pdf.bookmarks, body, front.beside_title), body)
     return Converted(
-        to_html(passages, hyphens), front.title, front.byline, front.published_time, missing
+        to_html(passages, hyphens),
+        front.title,
+        front.byline,
+        front.published_time or created,
+        missing,
     )
 
 

@@ -73,7 +73,8 @@ def _continues(earlier: Passage, passage: Passage, indents: bool, *, is_adjacent
     if not has_moved and (is_adjacent or is_closed):
         return False
     width, own_width = last.right - last.left, first.right - first.left
-    if own_width > 1.3 * width and len(earlier.lines) == 1:
+    # A line or two, as on a title page, do not show how wide their column is.
+    if len(earlier.lines) < 3 and len(passage.lines) > 1 and abs(own_width - width) > 0.15 * width:
         return False
     opens_with_label = first.spans[0].style.font.is_bold and not passage.style.font.is_bold
     return not opens_with_label and (not is_closed or (indents and len(passage.lines) > 1))

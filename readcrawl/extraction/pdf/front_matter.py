@@ -9,7 +9,7 @@ from readcrawl.extraction.metadata.dates import find_dates, parse_date
 from readcrawl.extraction.metadata.text import shorten
 from readcrawl.extraction.metadata.titles import MAX_TITLE_LENGTH
 from readcrawl.extraction.pdf.hyphens import Hyphens
-from readcrawl.extraction.pdf.layout import Kind, Passage, Style, letters_of
+from readcrawl.extraction.pdf.layout import Kind, Page, Passage, Style, letters_of
 
 _NOT_A_TITLE = re.compile(
     r"\.\w{2,4}$|^microsoft |^untitled|^(?:document|slide|presentation) ?\d*$|_|\d\.\.\d|://"
@@ -27,6 +27,11 @@ _AFFILIATION = re.compile(
     r"universit|institut|department|school|college|laborator|cent(?:er|re)\b|hospital|faculty"
     r"|\b(?:inc|ltd|gmbh|version|edition|release|manual|guide|report|project|team)\b|@|://",
     re.I,
+)
+_COMMON_WORD = re.compile(
+    r"\w{3,}(?:[ts]ions?|ments?|ings|ities|ity|ics|ical|ysis|ance|ence|ures?|ive|ship|ness|ogy)"
+    r"|annual|quarterly|summary|results|overview|draft|final|paper|notes|plan|study|update|board"
+    r"|strategy|policy|meeting|key|findings|part|chapter|volume|first|second|new|general|getting"
 )
 _BETWEEN_NAMES = re.compile(r"[,;·•|&]|\b(?:and|und|et)\s")
 _MARKS = re.compile(r"[\d*∗†‡§¶#✉]+|\([^)]*\)|<[^>]*>|\S+@\S+")
@@ -64,17 +69,24 @@ def front_matter(
         title = named
     after = front[front.index(printed[-1]) + 1 :] if printed else []
     after = [one for one in after if one.page == printed[-1].page]
-    byline = _printed_names(after[:_BYLINE_PASSAGES])
+    byline = _printed_names(after[:_BYLINE_PASSAGES], passages, declared["Author"])
     names = [name for names in byline.values() for name in names] or [
         name for name in names_in(declared["Author"]) if is_personal(name)
     ]
     return FrontMatter(
         shorten(title, MAX_TITLE_LENGTH) or None,
         ", ".join(dict.fromkeys(names)) or None,
-        _date(passages, front, after, declared["CreationDate"]),
+        _printed_date(passages, front, after),
         printed,
         {*byline, *_labels(front, printed)},
     )
+
+
+def creation_date(pages: list[Page], declared: dict[str, str]) -> str | None:
+    """The file may have been made years after its text, so the year must be printed too."""
+    day = parse_date(declared["CreationDate"].removeprefix("D:")[:8], None)
+    printed = " ".join(line.text for page in pages[:_FRONT_PAGES] for line in page.lines)
+    return day if day and day[:4] in printed else None
 
 
 def _labels(front: list[Passage], title: list[Passage]) -> Iterator[Passage]:
@@ -137,16 +149,18 @@ def _printed_title(front: list[Passage], named: str, body: Style) -> list[Passag
     return max(standing_out, key=lambda pair: prominence(*pair))[1] if standing_out else []
 
 
-def _printed_names(after_title: list[Passage]) -> dict[Passage, list[str]]:
+def _printed_names(
+    after_title: list[Passage], passages: list[Passage], declared: str
+) -> dict[Passage, list[str]]:
     names = {}
     style = None
     for passage in after_title:
-        if len(passage.lines) > 3 and passage.text.endswith("."):
+        if passage.text.endswith(".") and len(passage.text) > 150 and not _names(passage):
             break
         if style and passage.style != style:
             continue
         found = _names(passage)
-        if found:
+        if found and (style or _is_credit(passage, found, declared) or _are_rare(found, passages)):
             names[passage] = found
             style = passage.style
         elif style and not _AFFILIATION.search(passage.text):
@@ -168,15 +182,22 @@ def _names(passage: Passage) -> list[str]:
     parts = _BETWEEN_NAMES.split(_MARKS.sub(",", text[by.end() if by else 0 :]))
     parts = [" ".join(part.split()) for part in parts if len(letters_of(part)) > 3]
     names = [part for part in parts if _is_name(part)]
-    # Two capitalized words in bold are more often a heading.
-    if (
-        len(names) == 1
-        and not by
-        and passage.style.font.is_bold
-        and passage.lines[0].spans[-1].script is None
-    ):
-        return []
     return names if len(names) > 0.7 * len(parts) else []
+
+
+def _is_credit(passage: Passage, names: list[str], declared: str) -> bool:
+    has_marks = any(span.script for line in passage.lines for span in line.spans)
+    return has_marks or names[0] in declared or bool(_BY.match(passage.text) or "@" in passage.text)
+
+
+def _are_rare(names: list[str], passages: list[Passage]) -> bool:
+    """A subtitle or a heading has capitals too, but ordinary words."""
+    words = [word.lower() for name in names for word in name.split() if word[0].isupper()]
+    ordinary = set(
+        re.findall(r"(?<!\S)[^\W\d_]{3,}(?=[ ,]|\. )", " ".join(one.text for one in passages[:300]))
+    )
+    common = sum(word in ordinary or bool(_COMMON_WORD.fullmatch(word)) for word in words)
+    return common < len(words) / 4
 
 
 def _is_name(text: str) -> bool:
@@ -188,8 +209,8 @@ def _is_name(text: str) -> bool:
     return is_personal(f"{words[0]} {words[-1]}") and names_in(text) == [text]
 
 
-def _date(
-    passages: list[Passage], front: list[Passage], after_title: list[Passage], created: str
+def _printed_date(
+    passages: list[Passage], front: list[Passage], after_title: list[Passage]
 ) -> str | None:
     # Some journals give the dates at the end.
     last = [one for one in passages if one.page >= passages[-1].page - 1]
@@ -205,4 +226,4 @@ def _date(
             if is_date_line and not _NOT_PUBLISHED.search(line.text):
                 for date in find_dates(" ".join(line.text.split()), None):
                     return date.iso
-    return parse_date(created.removeprefix("D:")[:8], None)
+    return None

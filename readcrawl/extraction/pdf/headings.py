@@ -19,7 +19,7 @@ from readcrawl.extraction.pdf.passages import BULLET, ends_sentence
 _SECTION_NUMBER = re.compile(r"(?:\d{1,2}|[A-Z](?=\.\d))((?:\.\d{1,2})*)\.? +(?=\w)")
 _LABEL = re.compile(r"^(?:(?:chapter|appendix|part|section) \w{1,4}\b|[A-Z]\b|[IVX]+\.)", re.I)
 _NOT_A_HEADING = re.compile(
-    r"[=@©]|://|(?:\. ?){4}|[,;]$|^\W*[a-z]+ [a-z]|^(?i:key ?words|received|accepted)\b.{10}"
+    r"[=@©]|://| … |[,;]$|^\W*[a-z]+ [a-z]|^(?i:key ?words|received|accepted)\b.{10}"
 )
 _MAX_LENGTH = 200
 _MAX_LINES = 3
@@ -168,7 +168,7 @@ def _set_levels(found: list[Passage], bookmarked: dict[Style, Counter[int]]) -> 
     for passage in found:
         if levels := bookmarked.get(passage.style, Counter()):
             passage.level = levels.most_common(1)[0][0]
-        elif number := _SECTION_NUMBER.match(passage.text):
+        elif (number := _SECTION_NUMBER.match(passage.text)) and (number[1] or not bookmarked):
             passage.level = 1 + number[1].count(".")
         else:
             own = prominence(passage.style)

@@ -5,17 +5,25 @@ import unicodedata
 from collections import Counter
 
 from readcrawl.extraction.pdf.layout import Line, Span
+from readcrawl.extraction.pdf.right_to_left import (
+    RIGHT_TO_LEFT,
+    in_reading_order,
+    is_mostly_right_to_left,
+)
 from readcrawl.extraction.pdf.runs import Run
 
 # All distances are in ems.
 _SAME_LINE = 0.62
 _CELL_GAP = 1.3
 _SPACE = 0.15
+# Listings spread their words over a grid, and PDFium takes the slack for spaces.
+_LISTING_SPACE = 0.42
 _SCRIPT_SIZE = 0.87
 
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
 # Shaped Arabic letters, and the radicals that fonts share with Chinese characters.
 _GLYPH_FORMS = re.compile("[\u2f00-\u2fd5\ufb1d-\ufdff\ufe70-\ufefc]+")
+_LEADER = re.compile(r" ?(?:\. ?){6,}")
 _ACCENTS = dict(
     zip("¨´ˆ˜ˇ˘˚˝¸˙", "\u0308\u0301\u0302\u0303\u030c\u0306\u030a\u030b\u0327\u0307", strict=True)
 )
@@ -43,8 +51,16 @@ def lines_from(runs: list[Run], page: int) -> list[Line]:
             groups.append([run])
             anchor = span
     usual = max(lengths, key=lengths.__getitem__, default=0)
+    rows = [[run.span for run in group] for group in groups]
+    is_bidirectional = bool(RIGHT_TO_LEFT.search("".join(run.span.text for run in runs)))
+    if is_bidirectional:
+        is_mirrored = is_mostly_right_to_left([run.span for run in runs])
+        for run in runs:
+            run.span.text = run.span.text.strip()
+        rows = [in_reading_order(spans, is_mirrored=is_mirrored) for spans in rows]
     return [
-        _line([run.span for run in group], page, (group[0].turn - usual) % 4) for group in groups
+        _line(spans, page, (group[0].turn - usual) % 4, lacks_spaces=is_bidirectional)
+        for spans, group in zip(rows, groups, strict=True)
     ]
 
 
@@ -58,9 +74,10 @@ def _continues(anchor: Span, last: Span, span: Span) -> bool:
     return span.left > last.left - 2 * large or abs(span.baseline - anchor.baseline) < 0.1 * small
 
 
-def _line(spans: list[Span], page: int, turn: int) -> Line:
+def _line(spans: list[Span], page: int, turn: int, *, lacks_spaces: bool) -> Line:
     main = max(spans, key=lambda span: span.style.size * min(len(span.text), 20))
     size, baseline = main.style.size, main.baseline
+    is_listing = all(span.style.font.is_fixed for span in spans)
     merged: list[Span] = []
     for span in spans:
         if span.style.size < _SCRIPT_SIZE * size:
@@ -74,7 +91,9 @@ def _line(spans: list[Span], page: int, turn: int) -> Line:
         span.opens_cell = gap > _CELL_GAP
         # Single glyphs, and Chinese characters, may be spaced out within a word.
         is_loose = len(last.text) == 1 or len(span.text) == 1 or span.text[0] >= "\u2e80"
-        if gap > _SPACE * (1 + is_loose) and not last.text.endswith(" "):
+        if is_listing and gap < _LISTING_SPACE:
+            last.text = last.text.rstrip(" ")
+        elif gap > _SPACE * (1 + (is_loose and not lacks_spaces)) and not last.text.endswith(" "):
             last.text += " "
         elif (span.script or last.script) and -0.5 < gap < _SPACE / 2:
             last.text = last.text.rstrip(" ")
@@ -84,6 +103,8 @@ def _line(spans: list[Span], page: int, turn: int) -> Line:
         else:
             merged.append(span)
     for span in merged:
+        if not is_listing:
+            span.text = _LEADER.sub(" … ", span.text)
         if not span.text.isascii():
             span.text = _plain_letters(span.text)
     return Line(merged, page, turn)

@@ -7,7 +7,8 @@ from itertools import groupby, pairwise
 
 from readcrawl.extraction.pdf.layout import Kind, Line, Page, Passage, Style, same_size
 
-BULLET = re.compile(r"[•◦▪▫■□●○‣⁃∙►▶▸➢➤✓✔❖◆◇]\s*|[-–—*·∗]\s+")
+_SURE_BULLETS = "•◦▪▫■□●○‣⁃∙►▶▸➢➤✓✔❖◆◇"
+BULLET = re.compile(rf"[{_SURE_BULLETS}]\s*|[-–—*·∗]\s+")
 NUMBER = re.compile(r"(?:(\d{1,3})[.)]|\(\d{1,2}\)|\[\d{1,3}\]|\(?(?:[a-h]|[ivx]{1,4})\))\s+")
 SENTENCE_END = re.compile(r"[.!?:。！？：][\"'”’)\]」]*$")
 _CAPTION = re.compile(
@@ -15,7 +16,7 @@ _CAPTION = re.compile(
     r"|scheme|chart|exhibit|listing|box|рис(?:унок|\.)|таблица|[图圖図表]))"
     r" ?[A-Z]?[\dIVX]+(?:[.-]\d+)*(?:[.:|]| [-–—|]| [^a-z(]|$)"
 )
-_LEADER = re.compile(r"(?:\. ?){5,} ?\w{1,5}$")
+_LEADER = re.compile(r" … +\w{1,5}$")
 
 # In ems.
 _INDENT = 0.6
@@ -117,7 +118,11 @@ def _are_rows(above: Line, below: Line) -> bool:
 
 
 def _is_label(text: str) -> bool:
-    return bool(BULLET.fullmatch(text) or NUMBER.fullmatch(text) or re.fullmatch(r"[\d.]+ ", text))
+    return bool(
+        BULLET.fullmatch(text)
+        or NUMBER.fullmatch(text)
+        or re.fullmatch(r"\d\d?(?:\.\d+)*\.? ", text)
+    )
 
 
 def _changes_font(above: Line, line: Line, body: Style) -> bool:
@@ -189,7 +194,7 @@ def _opens(stack: list[Line], start: int, index: int, margin: float, is_justifie
         is_sibling = (
             in_item and line.left < first.left + em and (shift < -_INDENT or index - start == 1)
         )
-        if is_sibling or would_fit or marker[0][0] in "•◦▪■●" or above.text.endswith(":"):
+        if is_sibling or would_fit or marker[0][0] in _SURE_BULLETS or above.text.endswith(":"):
             return True
     if above.text.endswith(("-", "\xad")):
         return False

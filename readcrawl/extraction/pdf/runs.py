@@ -13,6 +13,7 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from readcrawl.extraction.pdf.layout import Font, Span, Style
+from readcrawl.extraction.pdf.right_to_left import PIECE, RIGHT_TO_LEFT
 
 _BOLD = re.compile(r"bold|black|heavy|demi|medi(?!um)|-(?:bd|sb)|[.-]BI?\b|^(?:cm|sf)\w*bx", re.I)
 _ITALIC = re.compile(r"ital|obli|[-a-z]It\b|[.-]B?I\b|^(?:cm|sf)\w*(?:ti|sl)\d", re.I)
@@ -50,11 +51,14 @@ class Run:
 
 
 def read_runs(page: pdfium.PdfTextPage) -> list[Run]:
-    reader = _Reader(page)
     indexes = range(page.count_chars())
     address = ctypes.cast(page.raw, ctypes.c_void_p).value
-    codes = map(_unicode_at, repeat(address), indexes)
-    text = "".join([chr(code) if code < 0x110000 else "\ufffd" for code in codes])
+    text = page.get_text_range(errors="replace").replace("\ufffe", _LINE_END_HYPHEN)
+    # That leaves out control characters, so it may be out of step with the indexes.
+    if len(text) != len(indexes):
+        codes = map(_unicode_at, repeat(address), indexes)
+        text = "".join([chr(code) if code < 0x110000 else "\ufffd" for code in codes])
+    reader = _Reader(page, is_bidirectional=bool(RIGHT_TO_LEFT.search(text)))
     runs: list[Run] = []
     end = 0
     for drawn, group in groupby(map(_object_at, repeat(address), indexes)):
@@ -73,8 +77,8 @@ def read_runs(page: pdfium.PdfTextPage) -> list[Run]:
 
 
 class _Reader:
-    def __init__(self, page: pdfium.PdfTextPage) -> None:
-        self._page = page.raw
+    def __init__(self, page: pdfium.PdfTextPage, *, is_bidirectional: bool) -> None:
+        self._page, self._is_bidirectional = page.raw, is_bidirectional
         self._fonts: dict[int, Font] = {}
         self._matrix, self._box = raw.FS_MATRIX(), raw.FS_RECTF()
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
@@ -101,14 +105,21 @@ class _Reader:
         if not is_unmapped or text.rstrip(" ").endswith(_LINE_END_HYPHEN):
             text = text.replace(_LINE_END_HYPHEN, "-")
         style = Style(self._font(_font_of(drawn)), round(size, 1))
-        if right - left < _SPARSE * size * len(text):
+        if right - left < _SPARSE * size * len(text) and not self._is_bidirectional:
             yield Run(Span(text, style, left, right, baseline), turn, is_unmapped)
             return
         # A whole row of a table may be drawn at once, and only its words' places show the cells.
-        for word in _WORD.finditer(text):
+        for word in (PIECE if self._is_bidirectional else _WORD).finditer(text):
             left, right = self._reach(first + word.start(), word[0], turn)
+            piece = word[0]
+            # PDFium turns around the letters of a ligature, which were in order already.
+            if (
+                RIGHT_TO_LEFT.match(piece)
+                and self._extent(first + word.start(), turn)[1] < right - size / 8
+            ):
+                piece = piece[::-1]
             if math.isfinite(left + right):
-                yield Run(Span(word[0], style, left, right, baseline), turn, is_unmapped)
+                yield Run(Span(piece, style, left, right, baseline), turn, is_unmapped)
 
     def _reach(self, first: int, text: str, turn: int) -> tuple[float, float]:
         left, right = self._extent(first, turn)
