@@ -17,6 +17,7 @@ from readcrawl.crawl.download.certificates import UnknownIssuer
 from readcrawl.crawl.download.media_types import unwanted_type
 from readcrawl.crawl.failures import Refusal, TransientRefusal, Unreadable
 from readcrawl.crawl.meta import meta_of
+from readcrawl.file_types import is_pdf
 from readcrawl.model import Outcome
 from readcrawl.sources.feeds.parsing import source_kind
 
@@ -30,8 +31,8 @@ _OF_THE_TRANSFER = ("Content-Encoding", "Content-Length", "Transfer-Encoding")
 _LONGEST_REDIRECT_BODY = 16 * 1024
 # The first is for any protocol, in spite of its name.
 _NOT_UNDERSTOOD = (pycurl.E_FTP_WEIRD_SERVER_REPLY, pycurl.E_BAD_CONTENT_ENCODING, pycurl.E_HTTP2)
-# A sitemap may have 50 MB, which is more than a page may.
-_SOURCE_FACTOR = 3
+# A sitemap may have 50 MB, and so may a PDF with pictures, which is more than a page may.
+_LARGE_FACTOR = 3
 _STOP = 0
 
 
@@ -122,10 +123,11 @@ class Reply:
         if self._status == 206 and whole and int(whole[1]) + 1 == int(whole[2]):
             self._status = 200
         content_type = (headers.get("Content-Type") or b"").decode("latin-1")
-        if meta_of(self._request).get("sources") and "html" not in content_type.lower():
-            self._limit = _SOURCE_FACTOR * self._page_limit
+        meta = meta_of(self._request)
+        if (meta.get("sources") or meta.get("article")) and "html" not in content_type.lower():
+            self._limit = _LARGE_FACTOR * self._page_limit
         if kind := unwanted_type(self._request, self._status, content_type):
-            return Refusal(Outcome.UNSUPPORTED_TYPE, f"{kind} is not HTML")
+            return Refusal(Outcome.UNSUPPORTED_TYPE, f"{kind} is not HTML, a PDF or text")
         length = headers.get("Content-Length") or b""
         is_too_long = length.isdigit() and (len(length) > 18 or int(length) > self._limit)
         return self._too_large() if is_too_long and not self._is_redirect() else None
@@ -139,7 +141,7 @@ class Reply:
                 return b""
             detail = "the body was cut short or its compression is damaged"
             raise TransientRefusal(Outcome.NETWORK_ERROR, detail) from None
-        if body is not None and len(body) > self._page_limit and not source_kind(body):
+        if body is not None and len(body) > self._page_limit and not _may_be_large(body):
             self._limit, body = self._page_limit, None
         if body is None:
             raise self._too_large()
@@ -152,6 +154,10 @@ class Reply:
 
     def _too_large(self) -> Refusal:
         return Refusal(Outcome.TOO_LARGE, f"the body is larger than {self._limit:,} bytes")
+
+
+def _may_be_large(body: bytes) -> bool:
+    return is_pdf(body) or bool(source_kind(body))
 
 
 def _refusal(code: int, message: str) -> Refusal:
