@@ -5,6 +5,7 @@ from typing import Any
 import click
 
 from readcrawl.cli.scrapy_options import scrapy_settings, setting_options
+from readcrawl.memory import importing
 
 
 @click.command()
@@ -30,6 +31,7 @@ from readcrawl.cli.scrapy_options import scrapy_settings, setting_options
 @setting_options
 def serve(pairs: tuple[str, ...], **options: Any) -> None:
     """Serve the reader and the API."""
-    from readcrawl.server import Options, run
+    with importing():
+        from readcrawl.server import Options, run
 
     run(Options(settings=scrapy_settings(pairs, options["verbose"]), **options))
