@@ -5,6 +5,7 @@ import asyncio
 import io
 import os
 import re
+import shutil
 import threading
 from contextlib import contextmanager
 
@@ -19,6 +20,8 @@ from tests.running import wait_until
 from tests.serving import save, settled
 from tests.site import Reply, article
 
+# Chromium without its own interface, which takes a second to draw for each new profile.
+HEADLESS_SHELL = shutil.which("chromium-headless-shell")
 PASSWORD = "correct horse"
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
 
@@ -38,7 +41,7 @@ def running_browser():
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         yield playwright.chromium.launch(
-            executable_path=find_chromium(os.environ.get("READCRAWL_CHROMIUM")),
+            executable_path=find_chromium(os.environ.get("READCRAWL_CHROMIUM", HEADLESS_SHELL)),
             proxy=proxy.playwright_option,
             args=["--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1", "--disable-quic"],
         )

@@ -1,3 +1,5 @@
+import compileall
+import shutil
 from contextlib import closing
 
 import pytest
@@ -5,10 +7,10 @@ from hypothesis import settings
 from sqlalchemy import make_url
 
 from readcrawl.store.database import Database, sqlite_url
-from tests.browsing import PASSWORD, log_in, running_browser
+from tests.browsing import HEADLESS_SHELL, PASSWORD, log_in, running_browser
 from tests.libraries import Library
 from tests.postgres import running_postgres
-from tests.running import Workspace
+from tests.running import ROOT, Workspace
 from tests.serving import Server, save, settled
 from tests.site import Site, article
 
@@ -18,9 +20,20 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "new_interpreters: commands are not forked")
+    config.addinivalue_line("markers", "full_chromium: crawls use the browser that they find")
+    # Where Python is told to write no bytecode, every process would compile the package again.
+    compileall.compile_dir(ROOT / "readcrawl", quiet=1)
+
+
 @pytest.fixture
-def workspace(tmp_path):
-    return Workspace(tmp_path)
+def workspace(request, tmp_path):
+    marker = request.node.get_closest_marker
+    workspace = Workspace(tmp_path, forks=not marker("new_interpreters"))
+    if HEADLESS_SHELL and not marker("full_chromium"):
+        workspace.env.setdefault("READCRAWL_CHROMIUM", HEADLESS_SHELL)
+    return workspace
 
 
 @pytest.fixture
@@ -47,12 +60,28 @@ def new_postgres_database():
         yield new_database
 
 
+@pytest.fixture(scope="session")
+def empty_sqlite_library(tmp_path_factory):
+    path = tmp_path_factory.mktemp("empty") / "library.sqlite3"
+    Database(sqlite_url(path)).close()
+    return path
+
+
+@pytest.fixture(scope="session")
+def empty_postgres_library(new_postgres_database):
+    url = make_url(new_postgres_database())
+    Database(url).close()
+    return url.database
+
+
 @pytest.fixture(params=["sqlite", "postgresql"])
 def database(request, tmp_path):
+    """A copy of one that the migrations made."""
+    fixture = request.getfixturevalue
     if request.param == "sqlite":
-        url = sqlite_url(tmp_path / "library.sqlite3")
+        url = sqlite_url(shutil.copy(fixture("empty_sqlite_library"), tmp_path))
     else:
-        url = make_url(request.getfixturevalue("new_postgres_database")())
+        url = make_url(fixture("new_postgres_database")(fixture("empty_postgres_library")))
     with closing(Database(url)) as opened:
         yield opened
 

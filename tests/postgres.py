@@ -23,7 +23,7 @@ def free_port():
 
 @contextmanager
 def running_postgres():
-    """Yields a function that makes an empty database and returns its URL."""
+    """Yields a function that makes a database, empty or a copy, and returns its URL."""
     initdb = shutil.which("initdb") or max(glob("/usr/lib/postgresql/*/bin/initdb"), default=None)
     assert initdb, "the tests need PostgreSQL's programs: sudo apt-get install postgresql"
     # PostgreSQL refuses to run as root.
@@ -37,9 +37,9 @@ def running_postgres():
         except psycopg.OperationalError:
             return None
 
-    def new_database():
+    def new_database(template="template1"):
         name = f"test{next(_names)}"
-        admin.execute(f"CREATE DATABASE {name}")
+        admin.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
         return f"{origin}/{name}"
 
     with tempfile.TemporaryDirectory() as folder:

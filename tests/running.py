@@ -13,7 +13,25 @@ from pathlib import Path
 
 import psutil
 
+from tests.forking import ForkServers
+
 ROOT = Path(__file__).parent.parent
+
+
+def _environment():
+    inherited = {k: v for k, v in os.environ.items() if not k.lower().endswith("_proxy")}
+    return inherited | {
+        "SCRAPY_SETTINGS_MODULE": "readcrawl.settings",
+        "PYTHONPATH": str(ROOT),
+        "READCRAWL_ALLOW_HOSTS": "",
+        # Downloads and the browser's proxy then refuse every host that a test did not name.
+        "READCRAWL_ALLOW_PUBLIC": "0",
+        # Or Scrapy's own cookie middleware would download the list of public suffixes.
+        "TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS": "",
+    }
+
+
+_FORK_SERVERS = ForkServers(_environment())
 
 
 def wait_until(condition, seconds=60):
@@ -84,23 +102,27 @@ class Running:
 
 
 class Workspace:
-    def __init__(self, folder):
+    """Unless it `forks`, each command is a new interpreter, with a user's imports and memory."""
+
+    def __init__(self, folder, forks=False):
         self.folder = folder
         self.home = folder / "home"
         self._runs = count(1)
-        inherited = {k: v for k, v in os.environ.items() if not k.lower().endswith("_proxy")}
-        self.env = inherited | {
-            "SCRAPY_SETTINGS_MODULE": "readcrawl.settings",
-            "PYTHONPATH": str(ROOT),
-            "READCRAWL_HOME": str(self.home),
-            "READCRAWL_ALLOW_HOSTS": "",
-            # Downloads and the browser's proxy then refuse every host that a test did not name.
-            "READCRAWL_ALLOW_PUBLIC": "0",
-            # Or Scrapy's own cookie middleware would download the list of public suffixes.
-            "TLDEXTRACT_PUBLIC_SUFFIX_LIST_URLS": "",
-        }
+        self._forks = forks
+        self.env = _environment() | {"READCRAWL_HOME": str(self.home)}
+
+    def spawn(self, arguments, log, **variables):
+        """Starts `python -m`, with its errors written to the file `log`."""
+        arguments, env = list(map(str, arguments)), self.env | variables
+        with log.open("w") as file:
+            if self._forks and _FORK_SERVERS.can_run(env):
+                return _FORK_SERVERS.start(arguments, self.folder, env, stderr=file.fileno())
+            command = [sys.executable, "-m", *arguments]
+            return subprocess.Popen(command, cwd=self.folder, env=env, stderr=file)
 
     def run(self, module, *arguments, **options):
+        if self._forks and not options and _FORK_SERVERS.can_run(self.env):
+            return _FORK_SERVERS.run([module, *map(str, arguments)], self.folder, self.env, 150)
         command = [sys.executable, "-m", module, *map(str, arguments)]
         options = {"text": True, **options}
         return subprocess.run(
@@ -119,8 +141,7 @@ class Workspace:
         folder.mkdir()
         (folder / "urls.txt").write_text("\n".join(urls))
         given = {"urls": folder / "urls.txt", "report": folder / "report.jsonl", "render": "never"}
-        command = [sys.executable, "-m", "scrapy", "crawl", "article"]
-        command += ["-O", str(folder / "articles.jsonl")]
+        command = ["scrapy", "crawl", "article", "-O", folder / "articles.jsonl"]
         for flag, values in (
             ("-a", given | arguments),
             ("-s", {"DOWNLOAD_DELAY": 0} | (settings or {})),
@@ -128,9 +149,7 @@ class Workspace:
             command += (
                 f"{flag}{name}={value}" for name, value in values.items() if value is not None
             )
-        with (folder / "log").open("w") as log:
-            process = subprocess.Popen(command, cwd=self.folder, env=self.env, stderr=log)
-        return Running(process, folder)
+        return Running(self.spawn(command, folder / "log"), folder)
 
     def crawl(self, urls, **options):
         crawled = self.start(urls, **options).finish()

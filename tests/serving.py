@@ -1,8 +1,6 @@
 """The real server process, and clients for it."""
 
 import re
-import subprocess
-import sys
 from contextlib import closing
 from itertools import count
 
@@ -20,14 +18,8 @@ class Server:
     def __init__(self, workspace, *arguments, allow="127.0.0.1", port=0):
         self.workspace = workspace
         self._log = workspace.folder / f"server-{next(_numbers)}.log"
-        command = [sys.executable, "-m", "readcrawl", "serve", "--port", str(port), *arguments]
-        with self._log.open("w") as log:
-            self.process = subprocess.Popen(
-                [*command, "-s", "DOWNLOAD_DELAY=0"],
-                cwd=workspace.folder,
-                env=workspace.env | {"READCRAWL_ALLOW_HOSTS": allow},
-                stderr=log,
-            )
+        command = ["readcrawl", "serve", "--port", port, *arguments, "-s", "DOWNLOAD_DELAY=0"]
+        self.process = workspace.spawn(command, self._log, READCRAWL_ALLOW_HOSTS=allow)
         found = wait_until(lambda: self.process.poll() or re.search(r"is at \S+:(\d+)/", self.log))
         assert self.process.poll() is None, self.log
         self.port = int(found[1])

@@ -73,6 +73,7 @@ def test_bad_sites_cost_only_their_own_pages(workspace, new_site):
     assert "café" in crawled.article(f"{bad.origin}/charset")["textContent"]
 
 
+@pytest.mark.new_interpreters
 @pytest.mark.parametrize(
     ("size", "outcome"),
     [(25_000_000, "too_large"), (8_000_000, "too_short")],
@@ -112,7 +113,10 @@ def assert_whole(workspace):
 
 
 @pytest.mark.parametrize("seed", SEEDS)
-@pytest.mark.parametrize("victim", ["crawl article", "extracting.worker", "chrom"])
+@pytest.mark.parametrize(
+    "victim",
+    ["crawl article", "extracting.worker", pytest.param("chrom", marks=pytest.mark.full_chromium)],
+)
 def test_a_kill_during_a_crawl_loses_nothing(workspace, site, victim, seed):
     chance, killed = random.Random(f"{victim} {seed}"), threading.Event()
     urls = [site.add(f"/{n}", Reply(article(f"page {n}."), delay=0.02)) for n in range(80)]

@@ -13,6 +13,8 @@ from tests.paged import page, words
 from tests.running import descendants, wait_until
 from tests.site import Reply, article, paragraphs, redirect, shell
 
+pytestmark = pytest.mark.full_chromium
+
 NOTICE = (
     "<p>Please enable JavaScript to use this site. JavaScript is turned off in your browser, or"
     " your browser does not support it. This application needs JavaScript to run, so enable"

@@ -134,8 +134,8 @@ def test_no_junk_or_empty_result_replaces_a_good_copy(workspace, site):
 
 def test_a_change_replaces_the_copy_and_junk_replaces_junk(workspace, site):
     url = site.add("/a", "<p>Soon.")
+    workspace.crawl([url])
     for page in ("<p>Very soon.", article("one"), article("two")):
-        workspace.crawl([url])
         site.add("/a", page)
         workspace.crawl([url])
         assert workspace.readcrawl("fetch", url, "--refresh", "never").stdout == page

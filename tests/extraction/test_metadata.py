@@ -346,7 +346,11 @@ KEYS = st.sampled_from(
     "@type @id @graph @value author name headline datePublished image url publisher".split()
 )
 LEAVES = st.none() | st.integers() | st.text() | st.sampled_from(["Article", "WebPage", "#a"])
-JSON = st.recursive(LEAVES, lambda inner: st.lists(inner) | st.dictionaries(KEYS, inner))
+JSON = st.recursive(
+    LEAVES,
+    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(KEYS, inner, max_size=3),
+    max_leaves=8,
+)
 
 
 @settings(deadline=None, derandomize=True)

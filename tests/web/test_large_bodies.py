@@ -14,6 +14,8 @@ from readcrawl.web.json_size import MAX_VALUES, check_json_size
 from readcrawl.web.services import Exposure
 from tests.site import article
 
+pytestmark = pytest.mark.new_interpreters
+
 JSON = {"Content-Type": "application/json"}
 
 
