@@ -14,7 +14,7 @@ from readcrawl.extraction.job import Job
 from readcrawl.extraction.verdict import judge
 from readcrawl.model import Article, UsageError
 from readcrawl.sources.feeds.parsing import read_source
-from readcrawl.sources.imports.recognition import read_addresses, read_collection
+from readcrawl.sources.imports.recognition import read_collection, read_listed
 from readcrawl.store.cache import StoredResponse
 from readcrawl.urls import InvalidUrl, normalize, page_key
 from tests.extraction.test_safety import assert_inert
@@ -49,7 +49,7 @@ def damaged(chance, seeds, stretch):
 
 def _list(data):
     with suppress(UsageError):
-        for _, text in read_addresses(BytesIO(data), "list.csv" if len(data) % 2 else "list"):
+        for _, text, _ in read_listed(BytesIO(data), "list.csv" if len(data) % 2 else "list"):
             with suppress(InvalidUrl):
                 assert page_key(normalize(text)) == page_key(normalize(normalize(text)))
 

@@ -77,10 +77,6 @@ def read_listed(file: BinaryIO, name: str) -> Iterator[_Listed]:
             yield from ((line, feed, None) for line, feed in enumerate(found.feeds, 1))
 
 
-def read_addresses(file: BinaryIO, name: str) -> list[tuple[int, str]]:
-    return [(line, text) for line, text, _ in read_listed(file, name)]
-
-
 def _with_other_columns(dialect: columns.Dialect, rows: Iterable[ListRow]) -> Iterator[_Listed]:
     carried = 0
     for row in rows:
