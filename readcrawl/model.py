@@ -84,6 +84,8 @@ class Source:
     is_index: bool = False
     # What is missing from `entries`, and why.
     note: str | None = None
+    # A sitemap names pages of every kind, and a feed only posts.
+    is_sitemap: bool = False
 
 
 def as_failure(value: Source | Failure) -> Failure:

@@ -129,6 +129,7 @@ def _summary(spider: "ListSpider") -> str:
     lines = [f"{total:,} {'address' if total == 1 else 'addresses'}{took}"]
     lines += (f"{report.counts[one]:>9,} {one}" for one in Outcome if report.counts[one])
     lines += spider.ledger.tally.lines() if report.counts[Outcome.OK] else ()
+    lines += spider.ledger.remarks()
     decisions = ("miss", "hit", "revalidated", "stale")
     used = [f"{stats[key]:,} {name}" for name in decisions if (key := f"httpcache/{name}") in stats]
     if used:

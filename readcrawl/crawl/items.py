@@ -30,6 +30,7 @@ class Page:
     is_personal: bool = False
     # It continues an article, and so may be of any length.
     is_later: bool = False
+    wants_links: bool = False
 
     @classmethod
     def from_response(cls, response: Response) -> "Page":
@@ -53,6 +54,7 @@ class Page:
             may_be_source=bool(meta.get("sources")),
             is_personal="opened_by" in meta or (rendered and response.url != request.url),
             is_later="is_later_page" in meta,
+            wants_links=bool(meta.get("wants_links")),
         )
 
     def job(self, settings: BaseSettings) -> Job:
@@ -64,6 +66,7 @@ class Page:
             min_length=1 if self.is_later else settings.getint("READCRAWL_MIN_LENGTH"),
             markdown=settings.getbool("READCRAWL_MARKDOWN"),
             sources=self.may_be_source,
+            links=self.wants_links,
         )
 
     def take(self, result: Result) -> Result:

@@ -55,6 +55,10 @@ class Meta(TypedDict, total=False):
     article: bool
     # A feed or a sitemap is welcome too.
     sources: bool
+    # The page is being followed, so its links are read.
+    wants_links: bool
+    # A redirect is refused unless it keeps to this site or its subdomains.
+    followed_site: str
     # Modes, in place of READCRAWL_REFRESH and READCRAWL_RENDER.
     refresh: str | float | None
     render: str | None
@@ -73,6 +77,8 @@ class Meta(TypedDict, total=False):
     # By download/.
 
     crawl_delay: float
+    # Those that the site's robots.txt names, on a request that wants links.
+    robots_sitemaps: tuple[str, ...]
     # The cookies that this input's redirects have set.
     redirect_cookies: "CookieJar"
     # Those of them that are in the Cookie header, beside the user's own.

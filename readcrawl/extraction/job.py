@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from readcrawl.extraction.navigation.links import Links
 from readcrawl.model import Article, Failure, Source
 
 EXTRACTORS = ("auto", "readability")
@@ -21,6 +22,8 @@ class Job:
     markdown: bool
     # Whether a feed or a sitemap is welcome too.
     sources: bool = False
+    # Whether its links are wanted.
+    links: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +44,9 @@ class Result:
     next_page: str | None = None
     has_previous_page: bool = False
     is_pager_explicit: bool = False
+    # It lists other pages, and has little of its own.
+    is_index: bool = False
+    links: Links | None = None
     # It is a PDF or a text, for which neither a browser nor a pager has more.
     is_document: bool = False
     # What is missing from such a document, and why.

@@ -54,6 +54,7 @@ class Extraction:
     header: set[int]
     kept: list[bool]
     pager: Pager
+    metadata: Metadata
 
 
 def run_stages(
@@ -101,7 +102,7 @@ def run_stages(
     partial = _why_partial(article, outline, kept, metadata, pager)
     # The missing pages may yet be fetched.
     article = article.marked(partial) if partial == PAYWALL else replace(article, partial=partial)
-    return Extraction(article, document, outline, choice, header, kept, pager)
+    return Extraction(article, document, outline, choice, header, kept, pager, metadata)
 
 
 def _why_partial(

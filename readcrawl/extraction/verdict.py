@@ -7,6 +7,7 @@ from readcrawl.extraction.blocks.parsing import parse
 from readcrawl.extraction.documents import DocumentKind, article_from, convert, document_kind
 from readcrawl.extraction.job import Job, Result, UnreadableDocument
 from readcrawl.extraction.junk.detection import is_script_shell, junk_reason
+from readcrawl.extraction.navigation.index_pages import is_index
 from readcrawl.extraction.stages import run_stages
 from readcrawl.file_types import binary_format
 from readcrawl.model import Failure, Outcome, PageTooLarge, weighted_length
@@ -34,7 +35,7 @@ def judge(job: Job) -> Result:
         return Result(too_short if short else shell, length, wants_browser=True)
     if reason := junk_reason(extraction.document, article.title, article.text_content):
         return Result(Failure(Outcome.NOT_ARTICLE, f"the page is {reason}"), length, short)
-    pager = extraction.pager
+    pager, lists_others = extraction.pager, is_index(extraction)
     return Result(
         too_short if short else article,
         length,
@@ -42,6 +43,7 @@ def judge(job: Job) -> Result:
         next_page=pager.next_url,
         has_previous_page=pager.has_previous,
         is_pager_explicit=pager.is_explicit,
+        is_index=lists_others,
     )
 
 

@@ -169,6 +169,9 @@ def _summary(log: str, status: int) -> str:
     lines = [" ".join(line.split()) for line in log.splitlines() if line.strip()]
     errors = [line.removeprefix("Error: ") for line in lines if line.startswith("Error: ")]
     counts = [line for line in lines[-25:] if re.fullmatch(r"[\d,]+ \w+", line)]
+    limits = [line.removeprefix("Limit: ") for line in lines if line.startswith("Limit: ")]
     if status < 0:
         return f"killed by signal {-status}"
-    return "; ".join(filter(None, (", ".join(counts), *errors[-1:]))) or "".join(lines[-1:])
+    return "; ".join(filter(None, (", ".join(counts), *limits, *errors[-1:]))) or "".join(
+        lines[-1:]
+    )

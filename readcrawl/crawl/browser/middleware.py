@@ -25,6 +25,7 @@ _INHERITED = (
     "request_id",
     "stale_because",
     "is_later_page",
+    "wants_links",
 )
 
 
@@ -133,6 +134,8 @@ def _render_request(request: Request, shell: Shell) -> Request:
 
 
 def _is_better(rendered: Result, plain: Result, *, is_preferred: bool) -> bool:
+    if rendered.is_index and _link_count(rendered) > _link_count(plain):
+        return True
     is_article, was_article = (isinstance(one.value, Article) for one in (rendered, plain))
     if is_article != was_article:
         return is_article
@@ -141,6 +144,10 @@ def _is_better(rendered: Result, plain: Result, *, is_preferred: bool) -> bool:
         return rendered.length + bool(_partial(rendered)) > plain.length
     # Scripts that put up a paywall take most of the text away.
     return rendered.length > plain.length * (0.5 if is_preferred else 1)
+
+
+def _link_count(result: Result) -> int:
+    return len(result.links.pages) if result.links else 0
 
 
 def _partial(result: Result) -> str | None:

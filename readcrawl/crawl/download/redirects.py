@@ -15,7 +15,7 @@ from readcrawl.crawl.cache.freshness import REDIRECTS
 from readcrawl.crawl.failures import Refusal
 from readcrawl.crawl.meta import meta_of
 from readcrawl.model import Outcome
-from readcrawl.urls import normalize, page_key, resolve, without_credentials
+from readcrawl.urls import is_under, normalize, page_key, resolve, without_credentials
 
 _REFRESH_TAG_WITHIN = 64 * 1024
 _MENTIONS_REFRESH = re.compile(rb"=\s*[\"']?refresh", re.I)
@@ -29,6 +29,8 @@ class RedirectMiddleware(ScrapyRedirectMiddleware):
         if checked is None:
             return response
         status, target = checked
+        if (site := meta_of(request).get("followed_site")) and not is_under(target, site):
+            raise Refusal(Outcome.BLOCKED, f"redirect to {target[:100]}, off the followed site")
         try:
             # Scrapy counts hops and drops what is for the old host. It would alter the address.
             stand_in = Response(response.url, status, {"Location": target})

@@ -17,6 +17,7 @@ from scrapy.utils.datatypes import LocalCache
 from scrapy.utils.misc import load_object
 
 from readcrawl.crawl.download.guard import Guard
+from readcrawl.crawl.download.robots_parser import sitemaps_in
 from readcrawl.crawl.failures import NotCached, Refusal, Unreadable, failure_from, is_outage
 from readcrawl.crawl.meta import Meta, Shell, for_scrapy, meta_of
 from readcrawl.model import Failure, Outcome
@@ -34,6 +35,7 @@ class _Robots:
     rules: RobotParser | None = None
     # Why the site's rules are not known.
     trouble: Failure | None = None
+    sitemaps: tuple[str, ...] = ()
 
 
 class RobotsMiddleware:
@@ -58,8 +60,10 @@ class RobotsMiddleware:
     async def process_request(self, request: Request) -> None:
         if meta_of(request).get("dont_obey_robotstxt"):
             return
-        rules = (await self._robots_for(request)).rules
-        if rules and not rules.allowed(request.url.partition("#")[0], self._agent):
+        robots = await self._robots_for(request)
+        if meta_of(request).get("wants_links"):
+            meta_of(request)["robots_sitemaps"] = robots.sitemaps
+        if robots.rules and not robots.rules.allowed(request.url.partition("#")[0], self._agent):
             self._crawler.stats.inc_value("robotstxt/forbidden")
             raise Refusal(Outcome.ROBOTS, "forbidden by robots.txt")
 
@@ -103,9 +107,9 @@ class RobotsMiddleware:
             return _unavailable(Outcome.ROBOTS, detail)
         if response.status >= 300:
             return _Robots(expires)
-        return _Robots(
-            expires, self._parser.from_crawler(self._crawler, response.body[:_PARSED_BYTES])
-        )
+        body = response.body[:_PARSED_BYTES]
+        rules = self._parser.from_crawler(self._crawler, body)
+        return _Robots(expires, rules, sitemaps=sitemaps_in(body, response.url))
 
     async def _response(self, url: str, meta: Meta) -> Response:
         def request(given: Meta) -> Request:

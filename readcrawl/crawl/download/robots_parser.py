@@ -9,10 +9,13 @@ from scrapy.crawler import Crawler
 from scrapy.robotstxt import RobotParser, decode_robotstxt
 from scrapy.utils.python import to_unicode
 
+from readcrawl.urls import resolve
+
 # The colon is optional and some misspellings count, as they do for Protego.
 _AGENT = re.compile(r"user[- ]?agent\b\s*:?\s*(.*)", re.I)
 _RULE = re.compile(r"(allow|diss?all?ow|diasllow|disallaw)\b", re.I)
 _DELAY = re.compile(r"crawl[- ]delay\b", re.I)
+_SITEMAP = re.compile(r"(?<![^\r\n])[ \t]*site-?map[ \t]*:[ \t]*([^\s#]+)", re.I)
 _PRODUCT_TOKEN = re.compile(r"\*(?!\S)|[\w-]+")
 
 
@@ -41,6 +44,12 @@ class RobotsParser(RobotParser):
             lines = (line for group in groups for line in group)
             self._rules[user_agent] = Protego.parse("\n".join(["User-agent: *", *lines]))
         return self._rules[user_agent]
+
+
+def sitemaps_in(body: bytes, url: str) -> tuple[str, ...]:
+    """They belong to no group, and so are for every agent."""
+    named = (resolve(url, one) for one in _SITEMAP.findall(decode_robotstxt(body, None)))
+    return tuple(dict.fromkeys(filter(None, named)))
 
 
 def _product_token(agent: str) -> str:

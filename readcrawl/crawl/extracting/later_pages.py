@@ -60,6 +60,10 @@ class LaterPagesMiddleware:
         if page.result.missing:
             meta["pager_note"] = page.result.missing
             return response
+        if page.wants_links and page.result.is_index:
+            # Its pager is followed as links are.
+            page.result = replace(page.result, value=first.marked(MISSING_PAGES))
+            return response
         if page.result.has_previous_page:
             meta["pager_note"] = "this is not the article's first page"
             page.result = replace(page.result, value=first.marked(MISSING_PAGES))

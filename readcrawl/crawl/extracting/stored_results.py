@@ -17,6 +17,7 @@ from readcrawl.crawl.extracting.pool import ExtractionPool
 from readcrawl.crawl.items import Page
 from readcrawl.crawl.meta import meta_of
 from readcrawl.extraction.job import Job, Result
+from readcrawl.extraction.navigation.links import Links
 from readcrawl.model import Article, Entry, Failure, Outcome, Source
 from readcrawl.sources.feeds.parsing import source_kind
 
@@ -56,7 +57,7 @@ def _digest(job: Job) -> str:
     """Of everything that the result depends on."""
     is_source = job.sources and isinstance(job.body, bytes) and bool(source_kind(job.body))
     options = (job.url, job.content_type, job.extractor, job.min_length, job.markdown, is_source)
-    digest = hashlib.sha256(f"{_extractor_version()} {options!r}".encode())
+    digest = hashlib.sha256(f"{_extractor_version()} {(*options, job.links)!r}".encode())
     digest.update(job.body if isinstance(job.body, bytes) else job.body.encode(errors="replace"))
     return digest.hexdigest()
 
@@ -76,6 +77,9 @@ def _encode(result: Result) -> bytes:
 
 def _decode(data: bytes) -> Result:
     stored = json.loads(data)
+    if links := stored["links"]:
+        links |= {name: tuple(one) for name, one in links.items() if isinstance(one, list)}
+        stored["links"] = Links(**links)
     return Result(value_from_json(stored.pop("value")), **stored)
 
 

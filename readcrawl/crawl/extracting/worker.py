@@ -12,6 +12,7 @@ from contextlib import suppress
 
 from readcrawl.extraction.completeness.joining import join_pages
 from readcrawl.extraction.job import Job, JoinJob, Result
+from readcrawl.extraction.navigation.survey import with_links
 from readcrawl.extraction.verdict import judge
 from readcrawl.memory import collect_garbage_rarely
 from readcrawl.model import Failure, Outcome
@@ -59,7 +60,7 @@ def _run(job: Job | JoinJob) -> Result:
             and (source := read_source(job.body, job.url or "", job.content_type))
         ):
             return Result(source)
-        return judge(job)
+        return with_links(job, judge(job)) if job.links else judge(job)
     except MemoryError:
         # The failure is made below, once the traceback has let go of the page.
         pass

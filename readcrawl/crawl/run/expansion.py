@@ -17,6 +17,12 @@ class Expansion:
         self._room = min(limit or MOST_ENTRIES, MOST_ENTRIES)
         self._sitemaps: deque[Entry] = deque()
         self._sitemaps_left = MOST_SITEMAPS
+        self._surplus = 0
+
+    @property
+    def left(self) -> int:
+        """How many entries and sitemaps lie past the limit."""
+        return self._surplus + len(self._sitemaps) * (not self._room)
 
     def take(self, source: Source) -> tuple[list[Entry], str]:
         """The entries to fetch, and what the report says of the source."""
@@ -28,6 +34,7 @@ class Expansion:
             notes.append(f"{old:,} from before `since`")
         if surplus := len(recent) - len(taken):
             notes.append(f"{surplus:,} past the limit")
+            self._surplus += surplus
         if source.note:
             notes.append(source.note)
         if source.is_index:

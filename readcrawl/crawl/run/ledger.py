@@ -13,6 +13,7 @@ from scrapy.settings import BaseSettings
 
 from readcrawl.crawl.run.expansion import Expansion
 from readcrawl.crawl.run.report import Report
+from readcrawl.extraction.navigation.links import Links
 from readcrawl.formats.caveats import Tally, caveats
 from readcrawl.home import home
 from readcrawl.model import MISSING_PAGES, Article, Entry, Failure, Outcome, Source
@@ -41,12 +42,25 @@ class Task:
 
 
 @dataclass(frozen=True, slots=True)
+class FollowedTask(Task):
+    # The site that its redirects must keep to. None for the typed address.
+    site: str | None
+    # In place of the run's mode.
+    refresh: float | None
+
+
+@dataclass(frozen=True, slots=True)
 class Fetched:
     url: str | None
     value: Article | Source | Failure
     note: str | None = None
     # It took a private address, a password or a cookie to get it.
     is_private: bool = False
+    # It lists other pages, and has little of its own.
+    is_index: bool = False
+    # For a followed page: its links, and the sitemaps in its site's robots.txt.
+    links: Links | None = None
+    sitemaps: tuple[str, ...] = ()
 
     def explained(self) -> Article | Source | Failure:
         """For a caller without a report: a failure's detail gains the note."""
@@ -60,7 +74,7 @@ class Keeper(Protocol):
 
 
 @dataclass(frozen=True, slots=True)
-class _Origin:
+class Origin:
     """Where an input came from, if a feed or sitemap named it: the list's line, and the entry."""
 
     line_index: int
@@ -91,13 +105,15 @@ class Ledger:
         name = settings["READCRAWL_ONLY_NEW"]
         self._history = History(home() / "exported.sqlite3", name) if name else None
         self._wants_changes = settings.getbool("READCRAWL_CHANGED")
-        self._origins: dict[int, _Origin] = {}
+        self._origins: dict[int, Origin] = {}
         self._expansions: dict[int, Expansion] = {}
         # The input that exports each article, by what tells the article from all others.
         self._exporters: dict[str, int] = {}
         self._exporting: dict[int, _Exporting] = {}
         self._to_remember: dict[str, str] = {}
         self._unread: list[int] = []
+        self._most_entries = settings.getint("READCRAWL_PER_SOURCE")
+        self._typed_index_pages = 0
 
     def begin(self, queue: Callable[[str, int], None]) -> None:
         """`queue` gets the host and the index of each input that is to be fetched."""
@@ -116,6 +132,7 @@ class Ledger:
     def record(self, index: int, fetched: Fetched) -> Article | None:
         """The article to export, if there is one. Then `exported` or `not_exported` must follow."""
         value = fetched.value
+        self._typed_index_pages += fetched.is_index and self._typed and index not in self._origins
         if isinstance(value, Source):
             self._expand(index, value, fetched)
             return None
@@ -160,6 +177,15 @@ class Ledger:
             self.report.add(index, Outcome.INTERRUPTED, None, f"the crawl ended first ({reason})")
         self.report.close()
 
+    def remarks(self) -> list[str]:
+        """Lines for the summary."""
+        if not (count := self._typed_index_pages):
+            return []
+        pages = (
+            "1 address is an index page" if count == 1 else f"{count:,} addresses are index pages"
+        )
+        return [f"Hint:     {pages}; --follow finds the articles that one leads to"]
+
     def remember(self) -> None:
         """Call once the exports are written: a kill may repeat an article, never lose one."""
         if self._history:
@@ -182,7 +208,7 @@ class Ledger:
         if (
             self._history
             and not (self._wants_changes or self.task(index).may_be_source)
-            and _is_complete(self._history.content_hash(self._digest(index, url)))
+            and is_complete(self._history.content_hash(self._digest(index, url)))
         ):
             return self._finish(index, Outcome.UNCHANGED, url, "exported by an earlier run")
         return self._queue(host_of(url), index)
@@ -193,12 +219,12 @@ class Ledger:
         return f"#{origin.entry.fragment}" if origin and origin.entry.fragment else ""
 
     def _digest(self, index: int, url: str) -> str:
-        return _digest(page_key(url) + self._fragment(index))
+        return digest(page_key(url) + self._fragment(index))
 
     def _identity(self, index: int, article: Article) -> str:
         """A saved page's address is only its own word, and an archive may hold several versions."""
         if self.report.inputs[index].saved:
-            return _digest(f"{article.url and page_key(article.url)} {article.content_hash}")
+            return digest(f"{article.url and page_key(article.url)} {article.content_hash}")
         return page_key(article.url or "") + self._fragment(index)
 
     def _objection(self, index: int, article: Article) -> Failure | None:
@@ -210,8 +236,8 @@ class Ledger:
         hashes = [self._history.content_hash(key) for key in keys]
         own = _INCOMPLETE * (article.partial == MISSING_PAGES) + article.content_hash
         # The arrival of missing pages is news, and their loss is no change.
-        is_alike = _is_complete(own) == _is_complete(hashes[0])
-        is_news = self._wants_changes if is_alike else _is_complete(own)
+        is_alike = is_complete(own) == is_complete(hashes[0])
+        is_news = self._wants_changes if is_alike else is_complete(own)
         if own in hashes or article.content_hash in hashes or (hashes[0] and not is_news):
             return Failure(Outcome.UNCHANGED, "exported by an earlier run")
         self._to_remember |= dict.fromkeys(keys, own)
@@ -223,7 +249,7 @@ class Ledger:
         if source.saved:
             # A file is known by its path and a record by its address, and both by their text.
             path = os.path.realpath(source.saved.path)
-            key = self._digest(index, url) if source.file else _digest(path)
+            key = self._digest(index, url) if source.file else digest(path)
             return [key, self._identity(index, article)]
         asked = self.task(index).url
         is_direct = page_key(asked) == page_key(url)
@@ -255,17 +281,14 @@ class Ledger:
 
     def _expand(self, index: int, source: Source, fetched: Fetched) -> None:
         line_index = self._origins[index].line_index if index in self._origins else index
-        since, limit = (
-            self._settings["READCRAWL_SINCE"],
-            self._settings.getint("READCRAWL_PER_SOURCE"),
-        )
+        since, limit = self._settings["READCRAWL_SINCE"], self._most_entries
         expansion = self._expansions.setdefault(line_index, Expansion(since, limit))
         entries, summary = expansion.take(source)
         for entry in entries:
-            self._consider(self._add(_Origin(line_index, entry, is_sitemap=False)))
+            self._consider(self._add(Origin(line_index, entry, is_sitemap=False)))
         self._finish(index, Outcome.SOURCE, fetched.url, summary, fetched.note)
 
-    def _add(self, origin: _Origin) -> int:
+    def _add(self, origin: Origin) -> int:
         line = self.report.inputs[origin.line_index]
         index = self.report.append(
             replace(line, text=origin.entry.url, feed=mask_password(line.text))
@@ -285,13 +308,13 @@ class Ledger:
         if len(self._unread) == 1:
             while self._unread:
                 if entry := self._expansions[self._unread[0]].next_sitemap():
-                    self._consider(self._add(_Origin(self._unread[0], entry, is_sitemap=True)))
+                    self._consider(self._add(Origin(self._unread[0], entry, is_sitemap=True)))
                 self._unread.pop(0)
 
 
-def _digest(text: str) -> str:
+def digest(text: str) -> str:
     return hashlib.sha256(os.fsencode(text)).hexdigest()[:32]
 
 
-def _is_complete(remembered: str | None) -> bool:
+def is_complete(remembered: str | None) -> bool:
     return bool(remembered and not remembered.startswith(_INCOMPLETE))

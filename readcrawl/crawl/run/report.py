@@ -40,6 +40,8 @@ class Report:
         self.path: Path | None = None
         # Why the file is not whole. The articles are still worth exporting.
         self.error: OSError | None = None
+        # A followed site has some from before `since`, so its dead links are not all that it has.
+        self.has_old_articles = False
         self._failed_entries = 0
         self._reported = bytearray(len(inputs))
         self._file: int | None = None
@@ -60,7 +62,8 @@ class Report:
     def did_some_good(self) -> bool:
         """A feed with nothing new is a success; one whose entries all failed is not."""
         is_quiet = not (self._failed_entries if self.counts[Outcome.SOURCE] else self.failures)
-        return bool(self.counts[Outcome.OK] or self.counts[Outcome.UNCHANGED]) or is_quiet
+        has_articles = self.counts[Outcome.OK] or self.counts[Outcome.UNCHANGED]
+        return bool(has_articles) or self.has_old_articles or is_quiet
 
     def append(self, source: Input) -> int:
         self.inputs.append(source)

@@ -42,6 +42,8 @@ class ListSpider(Spider):
         """Everything that can be wrong with the command is found here, before any file opens."""
         settings = crawler.settings
         apply_arguments(arguments, settings)
+        if "limit" in arguments and not settings.getbool("READCRAWL_FOLLOW"):
+            raise UsageError("limit goes with follow; for feeds and sitemaps there is per_source")
         Guard.of(crawler)
         spider = super().from_crawler(
             crawler, **{k: v for k, v in arguments.items() if k[0] == "_"}
@@ -157,6 +159,8 @@ class ListSpider(Spider):
             self.logger.error("The report could not be written: %s", report.error)
         counts = ", ".join(f"{count} {name}" for name, count in report.counts.most_common())
         self.logger.info("Outcomes: %s. Report: %s", counts, report.path)
+        for remark in self.ledger.remarks():
+            self.logger.info("%s", " ".join(remark.split()))
 
     def _remember(self) -> None:
         try:
@@ -197,6 +201,8 @@ def _index_of(response: object) -> int | None:
 def _ledger(crawler: Crawler, urls: list[str]) -> Ledger:
     settings, account = crawler.settings, crawler.settings["READCRAWL_SAVE_TO"]
     if settings.getbool("READCRAWL_DUE"):
+        if settings.getbool("READCRAWL_FOLLOW"):
+            raise UsageError("due refreshes the library's own pages, and takes no follow")
         if urls or account or settings["READCRAWL_ONLY_NEW"]:
             raise UsageError(
                 "due takes its list from the library, and no urls, save_to or only_new"
@@ -220,4 +226,8 @@ def _ledger(crawler: Crawler, urls: list[str]) -> Ledger:
         from readcrawl.crawl.run.library import IntoAccount
 
         keeper = IntoAccount(account)
+    if settings.getbool("READCRAWL_FOLLOW"):
+        from readcrawl.crawl.following.ledger import FollowingLedger
+
+        return FollowingLedger(inputs, settings, keeper)
     return Ledger(inputs, settings, keeper, typed=True)

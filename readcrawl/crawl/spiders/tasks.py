@@ -17,7 +17,7 @@ from readcrawl.crawl.extracting.pool import ExtractionPool
 from readcrawl.crawl.failures import failure_from, http_failure
 from readcrawl.crawl.meta import Meta, for_scrapy, meta_of
 from readcrawl.crawl.run.frontier import Frontier
-from readcrawl.crawl.run.ledger import Fetched, Task
+from readcrawl.crawl.run.ledger import Fetched, FollowedTask, Task
 from readcrawl.model import Source
 from readcrawl.urls import host_of, without_credentials
 
@@ -39,6 +39,12 @@ def typed_request(url: str, meta: Meta, **options: Any) -> Request:
 def task_request(task: Task, callback: Callable[..., Any], errback: Callable[..., Any]) -> Request:
     """`callback` gets the task as an argument, and `errback` from `fetched_from_error`."""
     meta: Meta = {"article": True, "trusted_host": task.trusted_host, "sources": task.may_be_source}
+    if isinstance(task, FollowedTask):
+        meta["wants_links"] = True
+        if task.site:
+            meta["followed_site"] = task.site
+        if task.refresh is not None:
+            meta["refresh"] = task.refresh
     return typed_request(
         task.url, meta, callback=callback, errback=errback, cb_kwargs={"task": task}
     )
@@ -85,4 +91,7 @@ def fetched_from(crawler: Crawler, response: Response) -> Fetched:
     anyones_rule = Guard.of(crawler).rule_for_host(host_of(response.url), None)
     is_open = anyones_rule.permits(str(response.ip_address or ""))
     is_private = bool(credentials(response.request)) or page.is_personal or not is_open
-    return Fetched(response.url, value, note, is_private)
+    sitemaps = meta.get("robots_sitemaps", ())
+    return Fetched(
+        response.url, value, note, is_private, page.result.is_index, page.result.links, sitemaps
+    )

@@ -17,6 +17,7 @@ from readcrawl.sources.feeds.xml_reader import Document
 MAX_SOURCE_BYTES = 60 * 1024 * 1024
 MOST_ENTRIES = 100_000
 
+_SITEMAPS = ("text", "urlset", "sitemapindex")
 _HEAD_BYTES = 4096
 # What may come before the root element. It matches also where the text ends inside it.
 _PROLOG = re.compile(
@@ -63,7 +64,7 @@ def read_source(body: bytes, url: str, content_type: str | None) -> Source | Fai
     note = ", ".join(filter(None, notes)) or None
     if note and not entries:
         return Failure(Outcome.NOT_ARTICLE, f"a broken feed or sitemap: no entries, {note}")
-    return replace(source, entries=entries, note=note)
+    return replace(source, entries=entries, note=note, is_sitemap=kind in _SITEMAPS)
 
 
 def _parsed(kind: str, body: bytes, url: str, content_type: str | None) -> Source:
@@ -71,7 +72,7 @@ def _parsed(kind: str, body: bytes, url: str, content_type: str | None) -> Sourc
     most = MOST_ENTRIES + 1
     if kind == "json":
         return _with_fragments(syndication.from_json(body, url, most))
-    is_sitemap = kind in ("text", "urlset", "sitemapindex")
+    is_sitemap = kind in _SITEMAPS
     # A sitemap must be UTF-8, so a charset in its header is only the server's default.
     header = None if is_sitemap else content_type
     text = values.text(html_to_unicode(header, body)[1])

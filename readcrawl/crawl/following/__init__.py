@@ -1,0 +1,1 @@
+"""`follow`: from a front page or a section to its articles."""

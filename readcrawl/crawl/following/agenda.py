@@ -1,0 +1,86 @@
+"""The addresses of one followed input that wait for their turn, likeliest new article first."""
+
+import heapq
+from dataclasses import dataclass
+from enum import IntEnum, auto
+from itertools import count
+
+from readcrawl.crawl.following.scope import place_key
+from readcrawl.model import Entry
+
+MOST_ADDRESSES = 1_000_000
+
+
+class Rank(IntEnum):
+    START = auto()
+    # A feed or a sitemap that the site advertises.
+    SOURCE = auto()
+    FEED_ENTRY = auto()
+    # A headline on an index page.
+    TEASER = auto()
+    # Such as /blog/, which has the newest teasers.
+    OVERVIEW = auto()
+    SITEMAP_ENTRY = auto()
+    # One of an index's sitemaps. So the next is read only if the last one left room.
+    SITEMAP = auto()
+    LISTED = auto()
+    PAGER = auto()
+    LINK = auto()
+    # By tag, author or date: mostly posts that are known by then.
+    ARCHIVE = auto()
+    QUERY = auto()
+    ABOUT_THE_SITE = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    entry: Entry
+    rank: Rank
+    # The section lists it, so it belongs there wherever it lies on the site.
+    is_adopted: bool = False
+
+    @property
+    def is_source(self) -> bool:
+        return self.rank in (Rank.SOURCE, Rank.SITEMAP)
+
+    @property
+    def is_announced(self) -> bool:
+        return self.rank in (Rank.FEED_ENTRY, Rank.SITEMAP_ENTRY)
+
+    @property
+    def is_promising(self) -> bool:
+        return self.is_announced or self.rank in (Rank.TEASER, Rank.LISTED)
+
+
+class Agenda:
+    def __init__(self) -> None:
+        self._heap: list[tuple[Rank, int, str]] = []
+        self._order = count()
+        self._waiting: dict[str, Visit] = {}
+        self._closed: set[str] = set()
+
+    def __len__(self) -> int:
+        return len(self._waiting)
+
+    def add(self, visit: Visit) -> bool:
+        """Whether the address is new. One that is waiting moves up to a better rank."""
+        key = place_key(visit.entry.url)
+        earlier = self._waiting.get(key)
+        is_full = len(self._waiting) >= MOST_ADDRESSES
+        if key in self._closed or is_full or (earlier and earlier.rank <= visit.rank):
+            return False
+        self._waiting[key] = visit
+        heapq.heappush(self._heap, (visit.rank, next(self._order), key))
+        return earlier is None
+
+    def close(self, url: str) -> None:
+        """It will not be visited, or not again."""
+        key = place_key(url)
+        self._closed.add(key)
+        self._waiting.pop(key, None)
+
+    def first(self) -> Visit | None:
+        """It stays the first until it is closed."""
+        while self._heap and self._heap[0][2] not in self._waiting:
+            heapq.heappop(self._heap)
+        return self._waiting[self._heap[0][2]] if self._heap else None

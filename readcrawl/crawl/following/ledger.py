@@ -1,0 +1,179 @@
+"""The ledger of a list whose lines are sites: each address that a trail visits becomes an input."""
+
+from urllib.parse import urlsplit
+
+from scrapy.settings import BaseSettings
+
+from readcrawl.crawl.following.agenda import Rank, Visit
+from readcrawl.crawl.following.scope import Scope
+from readcrawl.crawl.following.texts import identity
+from readcrawl.crawl.following.trail import Bounds, Past, Trail
+from readcrawl.crawl.run.ledger import (
+    Fetched,
+    FollowedTask,
+    Keeper,
+    Ledger,
+    Origin,
+    Task,
+    digest,
+    is_complete,
+)
+from readcrawl.model import Article, Entry, Failure, Outcome, Source
+from readcrawl.sources import Input
+from readcrawl.urls import host_of, page_key, site_of, without_credentials
+
+_NAMED_LINES = 3
+_REPEATS = (Outcome.DUPLICATE, Outcome.UNCHANGED)
+
+
+class FollowingLedger(Ledger):
+    def __init__(self, inputs: list[Input], settings: BaseSettings, keeper: Keeper | None) -> None:
+        super().__init__(inputs, settings, keeper, typed=True)
+        self._bounds = Bounds(
+            limit=settings.getint("READCRAWL_LIMIT"),
+            since=settings["READCRAWL_SINCE"] or 0,
+            per_source=settings.getint("READCRAWL_PER_SOURCE"),
+            # Some are being extracted while the others download.
+            window=settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") + 2,
+        )
+        # For a line that is a feed, which is read as it is without `follow`.
+        self._most_entries = min(self._most_entries or self._bounds.limit, self._bounds.limit)
+        # Index pages bring news of new posts, as feeds do. `force` also refuses a stored copy.
+        self._always_ask = None if settings["READCRAWL_REFRESH"] == "force" else 0
+        self._trails: dict[int, Trail] = {}
+        self._visits: dict[int, tuple[Visit, Past]] = {}
+        # By line: how many addresses it left for the limit.
+        self._cut_short: dict[int, int] = {}
+        self._given_up = 0
+
+    def task(self, index: int) -> Task:
+        task, origin = super().task(index), self._origins.get(index)
+        if origin is None:
+            return FollowedTask(index, task.url, task.trusted_host, True, None, self._always_ask)
+        if index not in self._visits:
+            return task
+        visit, past = self._visits[index]
+        may_have_news = past is Past.SEEN or visit.rank in (Rank.OVERVIEW, Rank.PAGER)
+        return FollowedTask(
+            index,
+            _with_login(task.url, super().task(origin.line_index).url),
+            task.trusted_host,
+            may_be_source=visit.is_source,
+            site=self._trails[origin.line_index].scope.site,
+            refresh=self._always_ask if may_have_news else None,
+        )
+
+    def record(self, index: int, fetched: Fetched) -> Article | None:
+        if index not in self._visits and not self._begins_trail(index, fetched):
+            return super().record(index, fetched)
+        line = self._origins[index].line_index if index in self._origins else index
+        visit = self._visits[index][0]
+        objection = self._trails[line].read(visit, fetched) or self._known_text(index, fetched)
+        if self._history and not visit.is_source:
+            self._mark(index, visit, fetched, objection)
+        article = None
+        if objection:
+            self._finish(index, objection.outcome, fetched.url, objection.detail, fetched.note)
+        else:
+            article = super().record(index, fetched)
+        del self._visits[index]
+        self._advance(line)
+        return article
+
+    def remarks(self) -> list[str]:
+        said = []
+        feeds = {line: one.left for line, one in self._expansions.items() if one.left}
+        is_by_limit = self._most_entries == self._bounds.limit
+        if cut_short := self._cut_short | (feeds if is_by_limit else {}):
+            places = [self.report.inputs[line].place for line in sorted(cut_short)]
+            more = len(places) - _NAMED_LINES
+            named = ", ".join(places[:_NAMED_LINES]) + (f" and {more:,} more" if more > 0 else "")
+            said.append(
+                f"Limit:    {named} met the limit of {self._bounds.limit:,} pages, and left"
+                f" {sum(cut_short.values()):,} or more; raise --limit for the rest"
+            )
+        if self._given_up:
+            said.append(f"Skipped:  {self._given_up:,} links like others that led to nothing new")
+        return said
+
+    def _begins_trail(self, index: int, fetched: Fetched) -> bool:
+        is_typed = index not in self._origins and not self.report.inputs[index].saved
+        if not (is_typed and fetched.url and fetched.links) or isinstance(fetched.value, Source):
+            return False
+        typed = without_credentials(self.task(index).url)
+        scope = Scope.of(typed, fetched.url, fetched.links, is_index=fetched.is_index)
+        self._trails[index] = Trail(scope, self._bounds, self._past)
+        self._visits[index] = Visit(Entry(typed), Rank.START), Past.NOTHING
+        return True
+
+    def _advance(self, line: int) -> None:
+        trail = self._trails[line]
+        for visit, past in trail.next_visits():
+            index, url = self._add(Origin(line, visit.entry, is_sitemap=False)), visit.entry.url
+            # Two sections of one site both need its sitemap.
+            first = None if visit.is_source else self.listed.get(page_key(url))
+            if past is Past.DONE:
+                self._finish(index, Outcome.UNCHANGED, url, "exported by an earlier run")
+            elif first:
+                trail.forget(visit, past)
+                self._finish(index, Outcome.DUPLICATE, url, f"same page as {first.place}")
+            else:
+                self.listed.setdefault(page_key(url), self.report.inputs[index])
+                self._visits[index] = visit, past
+                self._queue(host_of(url), index)
+        self.report.has_old_articles |= trail.has_met_old
+        if trail.past_limit:
+            self._cut_short[line] = trail.past_limit
+        if trail.is_at_end:
+            self._given_up += self._trails.pop(line).given_up
+
+    def _past(self, visit: Visit) -> Past:
+        if not self._history:
+            return Past.NOTHING
+        key = digest(page_key(visit.entry.url))
+        exported, mark = (self._history.content_hash(one) for one in (key, f"seen {key}"))
+        # Where no feed or sitemap announces pages, a new one may be linked from an old one alone.
+        is_settled = visit.is_announced or not mark
+        if is_complete(exported) and is_settled and not self._wants_changes:
+            return Past.DONE
+        return Past.SEEN if exported or mark else Past.NOTHING
+
+    def _mark(self, index: int, visit: Visit, fetched: Fetched, objection: Failure | None) -> None:
+        """Notes for the next run whether to read it again: all but a dated post at its address."""
+        assert self._history
+        asked, value = page_key(visit.entry.url), fetched.value
+        key = f"seen {digest(asked)}"
+        if not isinstance(value, Article) or (objection and objection.outcome not in _REPEATS):
+            self._to_remember[key] = "1"
+            return
+        if objection:
+            self._to_remember[digest(asked)] = value.content_hash
+        elif not value.partial:
+            self._to_remember[_text_key(value)] = value.content_hash
+        is_dated = value.published_time or visit.entry.published
+        if not is_dated or asked != page_key(fetched.url or ""):
+            self._to_remember[key] = "1"
+        elif self._history.content_hash(key):
+            self._to_remember[key] = ""
+
+    def _known_text(self, index: int, fetched: Fetched) -> Failure | None:
+        """For an old post under a new address."""
+        article = fetched.value
+        if not (self._history and isinstance(article, Article)):
+            return None
+        is_new_address = not self._history.content_hash(self._digest(index, article.url or ""))
+        if is_new_address and self._history.content_hash(_text_key(article)):
+            return Failure(Outcome.UNCHANGED, "exported by an earlier run under another address")
+        return None
+
+
+def _text_key(article: Article) -> str:
+    site = site_of(article.url or "")
+    return "text " + digest(f"{site} {identity(article)}")
+
+
+def _with_login(url: str, typed: str) -> str:
+    """The typed address's user and password are for all pages with its scheme, host and port."""
+    own, given = urlsplit(url), urlsplit(typed)
+    is_same_origin = (own.scheme, own.netloc) == (given.scheme, given.netloc.rpartition("@")[2])
+    return url.replace(own.netloc, given.netloc, 1) if is_same_origin else url

@@ -1,0 +1,251 @@
+"""The way through one followed input: what to fetch next, and what each page turned out to be."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+
+from readcrawl.crawl.following import leads
+from readcrawl.crawl.following.agenda import Agenda, Rank, Visit
+from readcrawl.crawl.following.scope import Scope, place_key
+from readcrawl.crawl.following.texts import Texts
+from readcrawl.crawl.following.traps import IdleParameters, Patience, shape_of
+from readcrawl.crawl.run.ledger import Fetched
+from readcrawl.extraction.completeness.page_numbers import readings
+from readcrawl.extraction.navigation import addresses
+from readcrawl.extraction.navigation.links import Links
+from readcrawl.model import Article, Entry, Failure, Outcome, Source
+from readcrawl.sources.feeds.dates import earliest, is_before
+
+_MOST_FEEDS = 5
+_LEAST_SITEMAPS = 100
+# Futile pages of one rank in a row. For traps whose addresses have no shape in common.
+_MOST_BARREN = 100
+_POSTS = (Rank.TEASER, Rank.LISTED, Rank.LINK)
+
+_INDEX = Failure(Outcome.SOURCE, "an index page")
+_CLOSED_INDEX = Failure(Outcome.SOURCE, "an index page, whose robots tag says nofollow")
+_OLD = Failure(Outcome.SOURCE, "an article from before `since`")
+_STRAYED = Failure(Outcome.BLOCKED, "it redirects out of the followed section")
+_NO_SOURCE = Failure(Outcome.NOT_ARTICLE, "not a feed or sitemap")
+
+
+class Past(Enum):
+    """What earlier runs under `only_new` know of an address."""
+
+    NOTHING = auto()
+    # It was exported, and needs no visit.
+    DONE = auto()
+    # It is read again, since it may have changed or lead to new pages.
+    SEEN = auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Bounds:
+    limit: int
+    since: float
+    per_source: int
+    # How many pages are fetched at a time. The fewer, the better the order is kept.
+    window: int
+
+
+class Trail:
+    def __init__(self, scope: Scope, bounds: Bounds, past: Callable[[Visit], Past]) -> None:
+        self.scope, self._bounds, self._past = scope, bounds, past
+        self._agenda, self._patience = Agenda(), Patience()
+        # Pages that earlier runs saw have an allowance of their own, so they starve no new ones.
+        self._room = {Past.NOTHING: bounds.limit - 1, Past.SEEN: bounds.limit}
+        self._sitemaps_left = max(_LEAST_SITEMAPS, bounds.limit // 10)
+        self._open: list[Visit] = []
+        self._barren: Counter[Rank] = Counter()
+        self._texts, self._idle = Texts(), IdleParameters()
+        self._read: list[str] = []
+        # Dated articles less undated ones. A blog or a paper has more, and a manual fewer.
+        self._dated_lead = 0
+        # How many addresses were left for the limit, and how many as traps.
+        self.past_limit = self.given_up = 0
+        self.has_met_old = False
+
+    @property
+    def is_at_end(self) -> bool:
+        return not (self._open or self._agenda)
+
+    def next_visits(self) -> Iterator[tuple[Visit, Past]]:
+        """Each that is not DONE must come back through `read` or `forget`."""
+        while (visit := self._agenda.first()) and self._has_turn(visit):
+            self._agenda.close(visit.entry.url)
+            if (plain := self._without_idle(visit)) is not visit:
+                self._agenda.add(plain)
+            elif self._is_trap(visit):
+                self.given_up += 1
+            elif visit.rank is not Rank.ABOUT_THE_SITE or self._dated_lead <= 0:
+                past = Past.NOTHING if visit.is_source else self._past(visit)
+                if past is Past.DONE:
+                    self._dated_lead += 1
+                    yield visit, past
+                elif self._admits(visit, past):
+                    self._open.append(visit)
+                    yield visit, past
+
+    def forget(self, visit: Visit, past: Past) -> None:
+        """For a page that another input has taken."""
+        self._open.remove(visit)
+        self._room[past] += 1
+
+    def read(self, visit: Visit, fetched: Fetched) -> Failure | None:
+        """The outcome of a page that is not to be exported."""
+        if visit.rank is Rank.START:
+            self._begin(visit, fetched)
+        else:
+            self._open.remove(visit)
+        if isinstance(fetched.value, Source):
+            return Failure(Outcome.SOURCE, self._read_source(visit, fetched.value))
+        if visit.is_source:
+            if isinstance(fetched.value, Article) or fetched.links:
+                return _NO_SOURCE
+            return fetched.value
+        return self._read_page(visit, fetched, fetched.value)
+
+    def _has_turn(self, visit: Visit) -> bool:
+        if not self._open:
+            return True
+        # What a feed names goes before the links that are waiting.
+        if len(self._open) >= self._bounds.window or any(one.is_source for one in self._open):
+            return False
+        # An article's first page goes before its second, which is then known to be part of it.
+        stems = {one.stem for one in readings(visit.entry.url)[1:]}
+        firsts = (first for one in self._open for first in readings(one.entry.url)[:1])
+        if stems and any(one.stem in stems for one in firsts):
+            return False
+        # Whether the site is a blog is known only once its other pages are in.
+        return visit.rank is not Rank.ABOUT_THE_SITE
+
+    def _without_idle(self, visit: Visit) -> Visit:
+        url = visit.entry.url if visit.is_source else self._idle.removed(visit.entry.url)
+        if url == visit.entry.url:
+            return visit
+        return replace(visit, entry=replace(visit.entry, url=url))
+
+    def _is_trap(self, visit: Visit) -> bool:
+        if visit.is_source or visit.is_announced:
+            return False
+        is_barren = visit.rank is not Rank.PAGER and self._barren[visit.rank] >= _MOST_BARREN
+        return is_barren or self._patience.is_spent(visit.entry.url)
+
+    def _admits(self, visit: Visit, past: Past) -> bool:
+        if visit.rank is Rank.SITEMAP:
+            self._sitemaps_left -= 1
+        has_room = self._room[Past.NOTHING] and self._room[past]
+        if not has_room or (visit.rank is Rank.SITEMAP and self._sitemaps_left < 0):
+            self.past_limit += 1
+            return False
+        self._room[past] -= not visit.is_source
+        return True
+
+    def _begin(self, visit: Visit, fetched: Fetched) -> None:
+        self._agenda.close(visit.entry.url)
+        advertised = fetched.links.sources if fetched.links else ()
+        for url in (*advertised[:_MOST_FEEDS], *fetched.sitemaps[:_LEAST_SITEMAPS]):
+            if found := leads.from_entry(self.scope, Entry(url), Rank.SOURCE):
+                self._agenda.add(found)
+
+    def _read_source(self, visit: Visit, source: Source) -> str:
+        rank = Rank.SITEMAP_ENTRY if source.is_sitemap else Rank.FEED_ENTRY
+        rank = Rank.SITEMAP if source.is_index else rank
+        # A category's own feed says what is in the category.
+        is_own = self.scope.lists_elsewhere and self.scope.holds(visit.entry.url)
+        adopts = is_own and rank is Rank.FEED_ENTRY
+        entries = sorted(source.entries, key=earliest, reverse=True)
+        held = [leads.from_entry(self.scope, one, rank, adopts=adopts) for one in entries]
+        recent, old = [], 0
+        for found in filter(None, held):
+            # A sitemap's date for an index page seldom moves with the posts on it.
+            if (found.is_announced or found.is_source) and self._is_old(found.entry):
+                self._agenda.close(found.entry.url)
+                old += 1
+            else:
+                recent.append(found)
+        taken = recent if source.is_index else recent[: self._bounds.per_source or None]
+        for found in taken:
+            self._agenda.add(found)
+        counts = {
+            "elsewhere": held.count(None),
+            "from before `since`": old,
+            "past `per_source`": len(recent) - len(taken),
+        }
+        notes = [f"{len(entries):,} {'sitemaps' if source.is_index else 'entries'}"]
+        notes += (f"{number:,} {what}" for what, number in counts.items() if number)
+        return ", ".join(filter(None, (*notes, source.note)))
+
+    def _read_page(
+        self, visit: Visit, fetched: Fetched, value: Article | Failure
+    ) -> Failure | None:
+        url = fetched.url or visit.entry.url
+        is_inside = self.scope.holds(url) or (visit.is_adopted and self.scope.is_on_site(url))
+        if not is_inside or (fetched.links is None and isinstance(value, Failure)):
+            self._patience.spend(visit.entry.url, was_promising=visit.is_promising)
+            return value if isinstance(value, Failure) and fetched.links is None else _STRAYED
+        self._close(url, value)
+        # A feed's word that it is a post counts for more than its looks.
+        is_index = fetched.is_index and visit.rank is not Rank.FEED_ENTRY
+        objection: Failure | None
+        if is_index:
+            objection = _CLOSED_INDEX if fetched.links and fetched.links.is_nofollow else _INDEX
+        elif isinstance(value, Failure):
+            objection = value
+        else:
+            published = value.published_time or visit.entry.published
+            self._dated_lead += 1 if published else -1
+            is_old = self._is_old(Entry(url, published))
+            objection = _OLD if is_old else self._texts.objection(value)
+        # An old post links to older ones. The new are on the index pages.
+        is_dead_end = objection is _OLD and visit.rank is not Rank.START
+        leads_on = not is_dead_end and self._take_links(url, fetched, is_index=is_index)
+        self._learn(visit, objection, leads_on=leads_on)
+        return objection
+
+    def _close(self, url: str, value: Article | Failure) -> None:
+        """Also under the address that it has without idle parameters."""
+        self._agenda.close(url)
+        self._read.append(url)
+        first = self._texts.first_with(value) if isinstance(value, Article) else None
+        for one in self._read if first and self._idle.learn(url, first) else [url]:
+            self._agenda.close(self._idle.removed(one))
+
+    def _take_links(self, url: str, fetched: Fetched, *, is_index: bool) -> bool:
+        """Whether they lead to posts that pages like this one had not led to."""
+        links = fetched.links or Links()
+        adopts = is_index and self.scope.lists_elsewhere and self.scope.holds(url)
+        posts, has_new, shape = set(), False, shape_of(url)
+        visits = leads.from_links(self.scope, links, is_index=is_index, adopts=adopts)
+        for found in map(self._without_idle, visits):
+            link = found.entry.url
+            if self._bounds.since and self._is_old(Entry(link, leads.month_in(link))):
+                continue
+            is_new = self._agenda.add(found)
+            if found.rank in _POSTS and (found.rank is Rank.TEASER or shape_of(link) != shape):
+                posts.add(place_key(link))
+                has_new |= is_new
+            if is_new and found.rank is Rank.TEASER:
+                self._barren.clear()
+        is_series = addresses.is_later_page(url) or addresses.is_by_date(url) or "?" not in url
+        return (is_index and is_series and self._patience.advances(url, posts)) or has_new
+
+    def _learn(self, visit: Visit, objection: Failure | None, *, leads_on: bool) -> None:
+        is_post = objection in (None, _OLD)
+        is_futile = objection and objection.outcome in (Outcome.SOURCE, Outcome.DUPLICATE)
+        if is_post or leads_on:
+            self._patience.renew(visit.entry.url)
+        else:
+            self._patience.spend(
+                visit.entry.url, was_promising=visit.is_promising and not is_futile
+            )
+        if is_post:
+            self._barren.clear()
+        elif is_futile:
+            self._barren[visit.rank] += 1
+
+    def _is_old(self, entry: Entry) -> bool:
+        is_old = is_before(entry, self._bounds.since)
+        self.has_met_old |= is_old
+        return is_old

@@ -1,0 +1,1 @@
+"""Where a page leads, and whether that is all it does."""
