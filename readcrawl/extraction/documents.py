@@ -5,7 +5,6 @@ from dataclasses import dataclass, replace
 from typing import Literal
 
 from readcrawl.extraction.imported_html import article_from_copy
-from readcrawl.extraction.output.language import language_of
 from readcrawl.extraction.output.markdown import to_markdown
 from readcrawl.file_types import MARKDOWN_TYPES, PDF_TYPES, is_pdf, media_type
 from readcrawl.model import MISSING_PAGES, Article
@@ -67,7 +66,6 @@ def article_from(converted: Converted, url: str | None, markdown: bool) -> Artic
         article,
         byline=converted.byline,
         published_time=converted.published_time,
-        text_lang=language_of(article.text_content),
         input_url=url,
         markdown=to_markdown(article.content) if markdown else None,
         page_type="article",

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from readcrawl.extraction.blocks.parsing import parse
 from readcrawl.extraction.output.direction import direction_of
+from readcrawl.extraction.output.language import language_of
 from readcrawl.extraction.output.sanitizer import sanitize
 from readcrawl.extraction.output.writer import write_article
 from readcrawl.extraction.stages import excerpt_of, visible_outline
@@ -25,6 +26,7 @@ def article_from_copy(html: str, url: str | None, title: str | None) -> Article:
         title=title,
         excerpt=excerpt_of(text),
         dir=direction,
+        text_lang=language_of(text),
         url=url,
     )
 

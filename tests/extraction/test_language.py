@@ -1,6 +1,7 @@
 import pytest
 
 import readcrawl
+from readcrawl.extraction.imported_html import article_from_copy
 from readcrawl.extraction.output.language import language_of
 
 TEXTS = {
@@ -37,3 +38,7 @@ def test_an_abstract_or_code_does_not_decide():
     assert language_of(TEXTS["en"] * 10 + TEXTS["de"] * 100) == "de"
     mixed = (TEXTS["ja"] + "const ferry = await river.cross(morning, bank);") * 9
     assert [language_of(mixed, declared) for declared in ("ja", "fr", None)] == ["ja", None, None]
+
+
+def test_a_copy_from_another_service_has_its_language():
+    assert article_from_copy(f"<p>{TEXTS['de']}</p>", "https://a.example/", None).text_lang == "de"
