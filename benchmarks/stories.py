@@ -27,13 +27,15 @@ def story_figures(pages: list[LabelledPage], results: list[Found]) -> dict[str, 
             for page, found in pairs
         ),
     }
-    if results[0].confidence is not None:
-        ranked = sorted(range(len(pages)), key=lambda at: results[at].confidence)
+    if any(found.confidence for found in results):
+        # A page without text has none.
+        confidences = [found.confidence or 0 for found in results]
+        ranked = sorted(range(len(pages)), key=confidences.__getitem__)
         lowest = ranked[: len(pages) // 5]
         figures |= {
             "faulty stories in the least confident fifth": (
                 sum(not is_good[at] for at in lowest) / is_good.count(False)
             ),
-            "mean confidence": fmean(found.confidence for found in results),
+            "mean confidence": fmean(confidences),
         }
     return figures
