@@ -2,6 +2,8 @@
 
 import gzip
 
+from lxml import etree
+
 from tests.archives import capture
 from tests.feeds import rss
 from tests.running import json_lines
@@ -39,7 +41,7 @@ def test_a_folder_and_an_archive_are_exported_without_the_network(workspace, sit
     for name, data in files.items():
         (workspace.folder / "pages" / name).write_bytes(data)
     arguments = ("pages", "pages/a.html", "--render=always", "--only-new=n", "--changed")
-    status, articles, rows = crawl(workspace, *arguments)
+    status, articles, rows = crawl(workspace, *arguments, "-Onotes/", "-Oout.atom")
     assert (status, site.log) == (0, [])
     assert [row["outcome"] for row in rows] == [
         *("ok", "ok", "duplicate", "ok", "too_short", "unreadable", "unsupported_type", "ok"),
@@ -55,6 +57,8 @@ def test_a_folder_and_an_archive_are_exported_without_the_network(workspace, sit
         *[(f"{site.origin}/x", f"{site.origin}/x", "2019-03-04T05:06:07+00:00")] * 2,
     ]
     assert f'href="{site.origin}/news/mill"' in articles[0]["content"]
+    ids = etree.parse(workspace.folder / "out.atom").iterfind("{*}entry/{*}id")
+    assert len({one.text for one in ids}) == len(list((workspace.folder / "notes").iterdir())) == 6
 
     (workspace.folder / "pages/b.html.gz").write_bytes(gzip.compress(article("swans").encode()))
     _, articles, _ = crawl(workspace, *arguments)

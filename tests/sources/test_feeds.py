@@ -3,9 +3,11 @@
 import gzip
 import json
 import threading
+import time
 
 import feedparser
 
+from readcrawl.timestamps import parse_iso
 from tests.feeds import rss, sitemap
 from tests.running import wait_until
 from tests.serving import save, settled
@@ -247,6 +249,8 @@ def test_a_new_entry_on_a_known_page_is_news_in_an_account(serve, site):
     feed = ida.post("/api/v1/feeds", json={"url": publish("b", "a")}).json()
     wait_until(listed)
     [before] = listed()
+    # savedAt has whole seconds.
+    wait_until(lambda: time.time() > parse_iso(before["savedAt"]).timestamp() + 1)
     publish("c", "b", "a")
     ida.post(f"/api/v1/feeds/{feed['id']}/refresh")
     wait_until(lambda: "Version c" in ida.get(f"/api/v1/saves/{before['id']}").text)

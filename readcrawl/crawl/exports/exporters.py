@@ -22,19 +22,12 @@ from readcrawl.model import FIELDS
 logger = logging.getLogger(__name__)
 
 
-class _Identities:
+def _identity(article: Mapping[str, Any]) -> str:
     """What tells articles apart in a folder or a feed, where a second would replace the first."""
-
-    def __init__(self) -> None:
-        self._seen: set[str] = set()
-
-    def of(self, article: Mapping[str, Any]) -> str:
-        # A saved page may have no address, and an archive several versions of one.
-        name: str = article["url"] or f"file:{quote(article['inputUrl'], errors='replace')}"
-        if name in self._seen:
-            return f"{name}#{article['contentHash'][:12]}"
-        self._seen.add(name)
-        return name
+    url: str = article["url"] or f"file:{quote(article['inputUrl'], errors='replace')}"
+    # Saved pages come from no cache, and may share an address or be versions of one.
+    is_saved = article.get("cache", "") is None
+    return f"{url}#{article['contentHash'][:12]}" if is_saved else url
 
 
 class CsvExporter(BaseItemExporter):
@@ -115,11 +108,10 @@ class TextFolderExporter(BaseItemExporter):
     def __init__(self, file: Destination, **options: Any) -> None:
         super().__init__(dont_fail=True, **options)
         self._folder = file.path
-        self._identities = _Identities()
 
     def export_item(self, item: Any) -> None:
         article = ItemAdapter(item).asdict()
-        name = file_name(self._identities.of(article), self.suffix)
+        name = file_name(_identity(article), self.suffix)
         with replacing(self._folder / name) as file:
             file.write(self.text_of(article).encode())
 
@@ -140,14 +132,13 @@ class AtomExporter(BaseItemExporter):
         self._file = file
         self._title = title or getattr(file, "path", Path("Articles")).stem
         self._entries: list[Any] = []
-        self._identities = _Identities()
         self._is_rewritable = _is_rewritable(file)
 
     def export_item(self, item: Any) -> None:
         article = ItemAdapter(item).asdict()
         names = (*(self.fields_to_export or article), "url")
         chosen = {name: article[name] for name in names if name in article}
-        self._entries.append(atom.entry(chosen, self._identities.of(article)))
+        self._entries.append(atom.entry(chosen, _identity(article)))
         # The feed is sorted at the end. Until then, a kill must not lose what the report calls ok.
         if self._is_rewritable:
             self._file.write(atom.serialized(self._entries[-1]))

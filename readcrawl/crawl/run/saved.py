@@ -2,7 +2,6 @@
 
 import asyncio
 import os
-import sys
 from collections import deque
 from collections.abc import AsyncGenerator
 from dataclasses import replace
@@ -13,6 +12,7 @@ from readcrawl.crawl.extracting.pool import ExtractionPool
 from readcrawl.crawl.failures import failure_from
 from readcrawl.crawl.items import Page
 from readcrawl.crawl.run.ledger import Fetched, Ledger
+from readcrawl.extraction.limits import MAX_PDF_SIZE
 from readcrawl.model import MISSING_PAGES, Article, Failure, Outcome, as_failure
 from readcrawl.sources import Input
 from readcrawl.sources.local.reading import Reading
@@ -55,8 +55,8 @@ class SavedPages:
                 yield index, Record(Failure(Outcome.DUPLICATE, f"same file as {first_names[real]}"))
                 continue
             first_names[real] = source.text
-            limit = self._settings.getint("DOWNLOAD_MAXSIZE") or sys.maxsize >> 3
-            async for found in self._records_of(index, Reading(source.saved, limit)):
+            # The largest of the limits. Extraction has the one for each kind.
+            async for found in self._records_of(index, Reading(source.saved, MAX_PDF_SIZE)):
                 yield found
 
     async def _records_of(

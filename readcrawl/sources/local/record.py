@@ -33,7 +33,7 @@ def unreadable(why: str) -> Failure:
 
 
 def too_large(limit: int) -> Failure:
-    return Failure(Outcome.TOO_LARGE, f"it is larger than DOWNLOAD_MAXSIZE, {limit:,} bytes")
+    return Failure(Outcome.TOO_LARGE, f"it is larger than {limit >> 20} MB")
 
 
 def shown(path: str) -> str:
