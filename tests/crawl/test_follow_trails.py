@@ -300,6 +300,17 @@ def test_since_goes_by_the_source_the_address_and_the_page(follow):
     assert done.rows["/old"]["detail"] == "an article from before `since`"
 
 
+def test_since_ends_a_pager_whose_posts_the_feed_calls_old(follow):
+    posts = numbered(40)
+    pages = {"/feed": feed(posts, days=["2026-01-01"] + ["2020-01-01"] * 39), posts[0]: post("new")}
+    for page, path in enumerate(posts):
+        later = links([f"/page/{page + 1}"])
+        pages[f"/page/{page}" if page else "/"] = listing([path], feed="/feed", extra=later)
+    done = follow(pages, since=datetime(2025, 1, 1).timestamp())
+    assert done.exported == posts[:1]
+    assert len(done.asked) < 20
+
+
 def test_only_new_takes_new_posts_first_and_then_works_off_the_rest(follow):
     posts, broken = numbered(6), numbered(4, "/gone/{}")
 

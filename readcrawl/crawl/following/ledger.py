@@ -18,12 +18,11 @@ from readcrawl.crawl.run.ledger import (
     digest,
     is_complete,
 )
-from readcrawl.model import Article, Entry, Failure, Outcome, Source
+from readcrawl.model import Article, Entry, Outcome, Source
 from readcrawl.sources import Input
 from readcrawl.urls import host_of, page_key, site_of, without_credentials
 
 _NAMED_LINES = 3
-_REPEATS = (Outcome.DUPLICATE, Outcome.UNCHANGED)
 
 
 class FollowingLedger(Ledger):
@@ -68,14 +67,17 @@ class FollowingLedger(Ledger):
             return super().record(index, fetched)
         line = self._origins[index].line_index if index in self._origins else index
         visit = self._visits[index][0]
-        objection = self._trails[line].read(visit, fetched) or self._known_text(index, fetched)
-        if self._history and not visit.is_source:
-            self._mark(index, visit, fetched, objection)
+        objection = self._trails[line].read(visit, fetched)
         article = None
         if objection:
+            if objection.outcome is Outcome.DUPLICATE and isinstance(fetched.value, Article):
+                # The next run will not fetch the article that it repeats, and could not tell.
+                self._to_remember[self._digest(index, visit.entry.url)] = fetched.value.content_hash
             self._finish(index, objection.outcome, fetched.url, objection.detail, fetched.note)
         else:
             article = super().record(index, fetched)
+        if self._history and not visit.is_source:
+            self._mark(visit, fetched, is_exported=article is not None)
         del self._visits[index]
         self._advance(line)
         return article
@@ -138,38 +140,25 @@ class FollowingLedger(Ledger):
             return Past.DONE
         return Past.SEEN if exported or mark else Past.NOTHING
 
-    def _mark(self, index: int, visit: Visit, fetched: Fetched, objection: Failure | None) -> None:
+    def _mark(self, visit: Visit, fetched: Fetched, *, is_exported: bool) -> None:
         """Notes for the next run whether to read it again: all but a dated post at its address."""
         assert self._history
         asked, value = page_key(visit.entry.url), fetched.value
         key = f"seen {digest(asked)}"
-        if not isinstance(value, Article) or (objection and objection.outcome not in _REPEATS):
-            self._to_remember[key] = "1"
-            return
-        if objection:
-            self._to_remember[digest(asked)] = value.content_hash
-        elif not value.partial:
-            self._to_remember[_text_key(value)] = value.content_hash
-        is_dated = value.published_time or visit.entry.published
-        if not is_dated or asked != page_key(fetched.url or ""):
+        is_dated = isinstance(value, Article) and (value.published_time or visit.entry.published)
+        is_known = is_exported or self._history.content_hash(digest(asked))
+        if not (is_known and is_dated and asked == page_key(fetched.url or "")):
             self._to_remember[key] = "1"
         elif self._history.content_hash(key):
             self._to_remember[key] = ""
 
-    def _known_text(self, index: int, fetched: Fetched) -> Failure | None:
-        """For an old post under a new address."""
-        article = fetched.value
-        if not (self._history and isinstance(article, Article)):
-            return None
-        is_new_address = not self._history.content_hash(self._digest(index, article.url or ""))
-        if is_new_address and self._history.content_hash(_text_key(article)):
-            return Failure(Outcome.UNCHANGED, "exported by an earlier run under another address")
-        return None
-
-
-def _text_key(article: Article) -> str:
-    site = site_of(article.url or "")
-    return "text " + digest(f"{site} {identity(article)}")
+    def _history_keys(self, index: int, article: Article) -> list[str]:
+        """With one for its text, which knows an old post under a new address."""
+        keys = super()._history_keys(index, article)
+        if index in self._visits and self._history and not self._history.content_hash(keys[0]):
+            site = site_of(article.url or "")
+            keys.append("text " + digest(f"{site} {identity(article)}"))
+        return keys
 
 
 def _with_login(url: str, typed: str) -> str:

@@ -60,6 +60,8 @@ class Trail:
         self._barren: Counter[Rank] = Counter()
         self._texts, self._idle = Texts(), IdleParameters()
         self._read: list[str] = []
+        # The pages that a feed or a sitemap dates before `since`.
+        self._old: set[str] = set()
         # Dated articles less undated ones. A blog or a paper has more, and a manual fewer.
         self._dated_lead = 0
         # How many addresses were left for the limit, and how many as traps.
@@ -162,6 +164,7 @@ class Trail:
             # A sitemap's date for an index page seldom moves with the posts on it.
             if (found.is_announced or found.is_source) and self._is_old(found.entry):
                 self._agenda.close(found.entry.url)
+                self._old.add(place_key(found.entry.url))
                 old += 1
             else:
                 recent.append(found)
@@ -229,7 +232,9 @@ class Trail:
             if is_new and found.rank is Rank.TEASER:
                 self._barren.clear()
         is_series = addresses.is_later_page(url) or addresses.is_by_date(url) or "?" not in url
-        return (is_index and is_series and self._patience.advances(url, posts)) or has_new
+        return (
+            is_index and is_series and self._patience.advances(url, posts - self._old)
+        ) or has_new
 
     def _learn(self, visit: Visit, objection: Failure | None, *, leads_on: bool) -> None:
         is_post = objection in (None, _OLD)
