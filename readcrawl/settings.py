@@ -125,6 +125,7 @@ ITEM_PIPELINES = {
 
 EXTENSIONS = {
     "readcrawl.crawl.unsupported.SettingsCheck": 0,
+    "readcrawl.crawl.remote_control.LazyRemoteControl": 0,
     "scrapy.extensions.feedexport.FeedExporter": None,
     "readcrawl.crawl.exports.extension.StrictFeedExporter": 0,
 }
@@ -148,6 +149,8 @@ DOWNLOADER_MIDDLEWARES_BASE = {
 }
 DOWNLOAD_HANDLERS_BASE = {**_scrapys.DOWNLOAD_HANDLERS_BASE, **DOWNLOAD_HANDLERS}
 EXTENSIONS_BASE = {**_scrapys.EXTENSIONS_BASE, **EXTENSIONS}
+# Scrapy would import it even if it were set to None.
+del EXTENSIONS_BASE["scrapy.extensions.remote_control.RemoteControl"]
 FEED_EXPORTERS_BASE = {**_scrapys.FEED_EXPORTERS_BASE, **FEED_EXPORTERS}
 FEED_STORAGES_BASE = {**_scrapys.FEED_STORAGES_BASE, **FEED_STORAGES}
 ITEM_PIPELINES_BASE = {**ITEM_PIPELINES}

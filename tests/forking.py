@@ -19,10 +19,10 @@ from pathlib import Path
 
 _FOR_CRAWLS = (
     "scrapy.cmdline",
+    "scrapy.commands.bench",
     "scrapy.core.engine",
     "scrapy.core.scheduler",
     "scrapy.extensions.telnet",
-    "scrapy.extensions.remote_control",
     "readcrawl.cli",
     "readcrawl.commands.crawl",
     "readcrawl.crawl.browser.middleware",

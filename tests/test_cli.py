@@ -2,8 +2,12 @@ import json
 import subprocess
 import sys
 
+import pytest
+
 from tests.running import json_lines
 from tests.site import Reply, article
+
+pytestmark = pytest.mark.new_interpreters
 
 
 def test_crawl_sums_up_and_says_where_the_files_are(workspace, site):

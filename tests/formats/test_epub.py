@@ -140,7 +140,9 @@ def test_epubcheck_finds_nothing(tmp_path):
         title=hostile,
     )
     (tmp_path / "book.epub").write_bytes(data.getvalue())
-    command = ["java", "-jar", EPUBCHECK, "--failonwarnings", tmp_path / "book.epub"]
+    # Java's optimizing compiler costs more than it saves in so short a run.
+    java = ["java", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC"]
+    command = [*java, "-jar", EPUBCHECK, "--failonwarnings", tmp_path / "book.epub"]
     result = subprocess.run(command, capture_output=True, text=True, timeout=300)
     assert (result.returncode, result.stderr) == (0, "")
 

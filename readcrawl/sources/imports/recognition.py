@@ -21,7 +21,6 @@ from readcrawl.sources.imports import (
     native_stream,
     omnivore,
     pocket,
-    tables,
     wallabag,
 )
 from readcrawl.sources.imports.archive import Archive, errors_about
@@ -29,11 +28,12 @@ from readcrawl.sources.imports.bookmark import Bookmark, Collection
 from readcrawl.sources.json_reader import parse_json
 from readcrawl.sources.lists.table import ListRow
 from readcrawl.sources.lists.text import rows_in_list
-from readcrawl.sources.workbooks.reading import is_workbook, refuse_old_or_locked
 from readcrawl.urls import InvalidUrl, normalize
 
 _SAVE_AS_TEXT = "save it as UTF-8 text or CSV"
 _CONTROL = re.compile("[\0-\x08\x0e-\x19\x1c-\x1f]")
+# The container of Office's files before 2007, and of newer ones with a password.
+_COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _HEAD_CHARACTERS = 2000
 _PIECE_BYTES = 1 << 20
 # Left around an export that was pasted from a chat or annotated by hand.
@@ -110,7 +110,11 @@ def _recognize(file: IO[bytes], name: str, *, with_dates: bool) -> Collection | 
         with _copied(file) as copy:
             return _recognize(copy, name, with_dates=with_dates)
     size = file.seek(0, io.SEEK_END)
-    refuse_old_or_locked(_head(file))
+    if _head(file).startswith(_COMPOUND_FILE):
+        raise UsageError(
+            "it is not a text file, but an Office file with a password or in an old format"
+            " such as XLS; save it as XLSX or CSV, without a password"
+        )
     if is_zip(_head(file)):
         return _from_archive(Archive(file), size, with_dates)
     if own := _native_export(file, size):
@@ -156,10 +160,11 @@ def _native_export(file: IO[bytes], size: int) -> Collection | _Table | None:
 
 
 def _from_archive(archive: Archive, size: int, with_dates: bool) -> Collection | _Table:
-    if is_workbook(archive):
-        return tables.from_workbook(archive)
     if "[Content_Types].xml" in archive or "mimetype" in archive:
-        raise UsageError(f"it is a document or book, not an XLSX or ODS workbook; {_SAVE_AS_TEXT}")
+        # Imported late, because every extraction worker loads this module.
+        from readcrawl.sources.imports.tables import from_workbook
+
+        return from_workbook(archive)
     paths = archive.paths()
     if len(paths) == 1:
         with errors_about(paths[0]), archive.opened(paths[0]) as file:
@@ -217,7 +222,9 @@ def _from_json(document: object) -> Collection | _Table:
         return wallabag.read(items)
     if any(map(omnivore.is_item, items)):
         return omnivore.read_metadata(items)
-    if is_list and (rows := tables.from_objects(values.items(document))):
+    from readcrawl.sources.imports.tables import from_objects
+
+    if is_list and (rows := from_objects(values.items(document))):
         return columns.PLAIN, rows
     raise UsageError(
         "it is JSON, but not an export of readcrawl, wallabag or Omnivore,"

@@ -8,22 +8,11 @@ from readcrawl.sources.lists.grid import GridRow
 from readcrawl.sources.workbooks import ods, xlsx
 from readcrawl.sources.workbooks.package import DAMAGE, Package, damaged
 
-# The container of Office's files before 2007, and of newer ones with a password.
-_COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
-
 
 def is_workbook(archive: Archive) -> bool:
     return xlsx.MAIN_PART in archive or (
         "mimetype" in archive and archive.data("mimetype").startswith(ods.MEDIA_TYPE)
     )
-
-
-def refuse_old_or_locked(head: bytes) -> None:
-    if head.startswith(_COMPOUND_FILE):
-        raise UsageError(
-            "it is not a text file, but an Office file with a password or in an old format"
-            " such as XLS; save it as XLSX or CSV, without a password"
-        )
 
 
 def read_sheets(archive: Archive) -> Iterator[tuple[str, list[GridRow]]]:
