@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 
-from readcrawl.extraction.navigation.links import Links
 from readcrawl.model import Article, Failure, Source
 
 EXTRACTORS = ("auto", "readability")
@@ -31,6 +30,25 @@ class JoinJob:
     """The pages of one article, in order."""
 
     pages: tuple[Article, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Links:
+    """A page's links as normalized http(s) addresses, each once and in the page's order."""
+
+    # In the page's content, and worded or marked up as a title.
+    headlines: tuple[str, ...] = ()
+    # The other links that open an item of a list in the content.
+    items: tuple[str, ...] = ()
+    others: tuple[str, ...] = ()
+    # The feeds and sitemaps that it advertises.
+    sources: tuple[str, ...] = ()
+    # Its robots tag says nofollow, so it has only `sources`.
+    is_nofollow: bool = False
+
+    @property
+    def pages(self) -> tuple[str, ...]:
+        return (*self.headlines, *self.items, *self.others)
 
 
 @dataclass(frozen=True, slots=True)

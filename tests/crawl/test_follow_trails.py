@@ -19,8 +19,8 @@ from readcrawl.crawl.following.ledger import FollowingLedger
 from readcrawl.crawl.following.scope import Scope
 from readcrawl.crawl.run.ledger import Fetched
 from readcrawl.extraction.blocks.parsing import parse
-from readcrawl.extraction.job import Job
-from readcrawl.extraction.navigation.links import Links, read_links
+from readcrawl.extraction.job import Job, Links
+from readcrawl.extraction.navigation.links import read_links
 from readcrawl.model import Entry, Failure, Outcome
 from readcrawl.sources import Input
 from tests.listings import feed, links, listing, post, sitemap

@@ -16,8 +16,7 @@ from readcrawl.crawl.cache.middleware import CacheMiddleware
 from readcrawl.crawl.extracting.pool import ExtractionPool
 from readcrawl.crawl.items import Page
 from readcrawl.crawl.meta import meta_of
-from readcrawl.extraction.job import Job, Result
-from readcrawl.extraction.navigation.links import Links
+from readcrawl.extraction.job import Job, Links, Result
 from readcrawl.model import Article, Entry, Failure, Outcome, Source
 from readcrawl.sources.feeds.parsing import source_kind
 

@@ -10,8 +10,8 @@ from urllib.parse import urlsplit
 from readcrawl.crawl.following import traps
 from readcrawl.crawl.following.agenda import Rank, Visit
 from readcrawl.crawl.following.scope import Scope
+from readcrawl.extraction.job import Links
 from readcrawl.extraction.navigation import addresses
-from readcrawl.extraction.navigation.links import Links
 from readcrawl.model import Entry
 from readcrawl.urls import InvalidUrl, is_under, normalize, without_credentials
 

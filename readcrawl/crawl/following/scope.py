@@ -6,8 +6,8 @@ from functools import lru_cache
 from typing import Self
 from urllib.parse import urlsplit
 
+from readcrawl.extraction.job import Links
 from readcrawl.extraction.navigation import addresses
-from readcrawl.extraction.navigation.links import Links
 from readcrawl.urls import page_key, site_of
 
 _INDEX_FILE = re.compile(r"/(?:index|default)\.(?:s?html?|php|aspx?|jsp)$", re.I)

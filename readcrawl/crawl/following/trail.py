@@ -12,8 +12,8 @@ from readcrawl.crawl.following.texts import Texts
 from readcrawl.crawl.following.traps import IdleParameters, Patience, shape_of
 from readcrawl.crawl.run.ledger import Fetched
 from readcrawl.extraction.completeness.page_numbers import readings
+from readcrawl.extraction.job import Links
 from readcrawl.extraction.navigation import addresses
-from readcrawl.extraction.navigation.links import Links
 from readcrawl.model import Article, Entry, Failure, Outcome, Source
 from readcrawl.sources.feeds.dates import earliest, is_before
 

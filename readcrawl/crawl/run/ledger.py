@@ -13,7 +13,7 @@ from scrapy.settings import BaseSettings
 
 from readcrawl.crawl.run.expansion import Expansion
 from readcrawl.crawl.run.report import Report
-from readcrawl.extraction.navigation.links import Links
+from readcrawl.extraction.job import Links
 from readcrawl.formats.caveats import Tally, caveats
 from readcrawl.home import home
 from readcrawl.model import MISSING_PAGES, Article, Entry, Failure, Outcome, Source

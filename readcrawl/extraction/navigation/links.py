@@ -2,11 +2,11 @@
 
 import re
 from contextlib import suppress
-from dataclasses import dataclass
 
 from turbohtml import Document, Element
 
 from readcrawl.extraction.blocks.parsing import base_url
+from readcrawl.extraction.job import Links
 from readcrawl.model import weighted_length
 from readcrawl.urls import InvalidUrl, normalize, resolve, without_credentials
 
@@ -23,25 +23,6 @@ _HEADLINE_LENGTH = 20
 _FEED_TYPE = re.compile(r"application/(?:(?:rss|atom|rdf)\+xml|feed\+json)", re.I)
 _COMMENTS = re.compile(r"\bcomments?\b(?: feed|/feed|/default)", re.I)
 _LONGEST = 2000
-
-
-@dataclass(frozen=True, slots=True)
-class Links:
-    """Normalized http(s) addresses, each once and in the page's order."""
-
-    # In the page's content, and worded or marked up as a title.
-    headlines: tuple[str, ...] = ()
-    # The other links that open an item of a list in the content.
-    items: tuple[str, ...] = ()
-    others: tuple[str, ...] = ()
-    # The feeds and sitemaps that it advertises.
-    sources: tuple[str, ...] = ()
-    # Its robots tag says nofollow, so it has only `sources`.
-    is_nofollow: bool = False
-
-    @property
-    def pages(self) -> tuple[str, ...]:
-        return (*self.headlines, *self.items, *self.others)
 
 
 class Menus:
