@@ -233,6 +233,24 @@ def test_what_is_read_in_part_says_so():
         assert result.value.text_content.startswith(STORY)
 
 
+def test_a_symbol_that_cannot_be_read_leaves_a_mark():
+    dose = (
+        text("The dose was 5 ", y=600)
+        + b"BT /U 10 Tf 137 600 Td <0050> Tj ET "
+        + text("g a day.", 142, 600)
+    )
+    found = extract(pdf(paragraph() + dose))
+    assert (found.text_content, found.partial) == (
+        f"{STORY}\n\nThe dose was 5 \ufffdg a day.",
+        None,
+    )
+
+
+def test_what_is_drawn_last_is_read_in_its_place():
+    page = paragraph(y=600) + paragraph(numbered_story(1), y=690) + TITLE
+    assert blocks(pdf(page)) == [numbered_story(1), STORY]
+
+
 def test_covers_blank_pages_and_recognized_scans_are_not_missing_pages():
     found = extract(pdf(picture(PHOTO), b"", picture(SCAN) + b"3 Tr " + paragraph()))
     assert (found.text_content, found.partial) == (STORY, None)

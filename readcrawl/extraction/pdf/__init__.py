@@ -11,6 +11,7 @@ from readcrawl.extraction.pdf.hyphens import Hyphens
 from readcrawl.extraction.pdf.layout import Page, Style, usual_style
 from readcrawl.extraction.pdf.legibility import ILLEGIBLE, is_scrambled
 from readcrawl.extraction.pdf.markup import to_html
+from readcrawl.extraction.pdf.order import top_to_bottom
 from readcrawl.extraction.pdf.passages import Cutter
 from readcrawl.extraction.pdf.reading import Pdf, read_pdf
 from readcrawl.extraction.pdf.running_heads import remove_running_heads
@@ -25,6 +26,8 @@ def from_pdf(data: bytes) -> Converted:
     body = _body_style(pdf.pages)
     created = creation_date(pdf.pages, pdf.declared)
     remove_running_heads(pdf.pages, body)
+    for page in pdf.pages:
+        page.lines = top_to_bottom(page.lines)
     lines = [line for page in pdf.pages for line in page.lines]
     if not lines:
         raise UnreadableDocument("the PDF has no text but its running heads")

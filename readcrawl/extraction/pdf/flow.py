@@ -31,12 +31,27 @@ def joined(passages: list[Passage], body: Style) -> list[Passage]:
         if passage.kind is Kind.CODE and result and result[-1].kind is Kind.CODE:
             result[-1].lines += passage.lines
             continue
+        if result and _is_rest_of_heading(result[-1], passage):
+            result[-1].lines += passage.lines
+            continue
         result.append(passage)
         if passage.kind is Kind.HEADING:
             unfinished.clear()
         elif passage.kind in (Kind.PARAGRAPH, Kind.ITEM) and _is_prose(passage):
             unfinished[key] = passage
     return result
+
+
+def _is_rest_of_heading(heading: Passage, passage: Passage) -> bool:
+    above, line = heading.lines[-1], passage.lines[0]
+    return (
+        heading.kind is passage.kind is Kind.HEADING
+        and (above.page, above.size) == (line.page, line.size)
+        and above.style.font.is_bold == line.style.font.is_bold
+        and 0 < line.baseline - above.baseline < 1.3 * line.size
+        and len(heading.text) > _PROSE_LENGTH
+        and not line.text[0].isdigit()
+    )
 
 
 def _is_prose(passage: Passage) -> bool:

@@ -23,6 +23,9 @@ _RUBRIC = re.compile(
     re.I,
 )
 _SECTION = re.compile(r"[\d. ]*(?:abstract|(?:table of )?contents|introduction|summary)", re.I)
+_NOTE_MARK = re.compile(r"(?<=\w\w) ?[*∗⋆†‡§]+$")
+# Such as a report's number.
+_CODE = re.compile(r"[A-Z/.-]*\d{3}[A-Z\d/.-]*")
 _AFFILIATION = re.compile(
     r"universit|institut|department|school|college|laborator|cent(?:er|re)\b|hospital|faculty"
     r"|\b(?:inc|ltd|gmbh|version|edition|release|manual|guide|report|project|team)\b|@|://",
@@ -64,7 +67,7 @@ def front_matter(
     front = [one for one in passages if one.page < passages[0].page + _FRONT_PAGES]
     named = "" if _NOT_A_TITLE.search(declared["Title"]) else declared["Title"]
     printed = _printed_title(front, named, body) if has_first_page else []
-    title = hyphens.text([line for one in printed for line in one.lines])
+    title = _NOTE_MARK.sub("", hyphens.text([line for one in printed for line in one.lines]))
     if not title or letters_of(title) == letters_of(named):
         title = named
     after = front[front.index(printed[-1]) + 1 :] if printed else []
@@ -123,6 +126,7 @@ def _printed_title(front: list[Passage], named: str, body: Style) -> list[Passag
         and len(text) < 400
         and not _RUBRIC.fullmatch(letters_of(text))
         and not _SECTION.fullmatch(text)
+        and not _CODE.fullmatch(text)
     ]
     if not texts:
         return []
@@ -171,6 +175,11 @@ def _printed_names(
 def _names(passage: Passage) -> list[str]:
     text = ""
     for line in passage.lines:
+        name, _, rest = line.text.partition(",")
+        # Names in capitals may each have their affiliation beside them.
+        if name.replace(" and ", " ").isupper() and rest != rest.upper():
+            text += f"{name},"
+            continue
         if _AFFILIATION.search(_MARKS.sub("", line.text)) or next(
             find_dates(line.text, None), None
         ):

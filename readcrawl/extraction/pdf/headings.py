@@ -47,7 +47,19 @@ def with_headings(
             passage.kind = Kind.HEADING
             found.append(passage)
         following = passage
-    _set_levels(found, bookmarked)
+    # One that a figure or a box follows is known by its likeness to the others.
+    styles = Counter(passage.style for passage in passages if passage.kind is Kind.HEADING)
+    for passage in passages:
+        is_alike = styles[passage.style] > 2 and passage.style.size > 1.04 * body.size
+        if (
+            is_alike
+            and passage not in beside_title
+            and _may_be_heading(passage)
+            and not ends_sentence(passage.lines[-1])
+        ):
+            passage.kind = Kind.HEADING
+            found.append(passage)
+    _set_levels(found, bookmarked, body)
     return passages
 
 
@@ -130,7 +142,7 @@ def _stands_out(passage: Passage, following: Passage | None, body: Style) -> boo
         is_lesser = following.style.size < style.size or following.style.font != style.font
         heads = is_text or following.kind is not Kind.PARAGRAPH or following.style == body
         return is_lesser and heads and not (is_sentence and len(text) > 60)
-    if style.size < 0.85 * body.size or not is_above or first.text[0].islower():
+    if style.size < 0.85 * body.size or not is_above or first.text.lstrip("([")[:1].islower():
         return False
     # Bold text above a table is its header.
     heads = following.kind is Kind.HEADING or (
@@ -156,7 +168,7 @@ def _stands_out(passage: Passage, following: Passage | None, body: Style) -> boo
     )
 
 
-def _set_levels(found: list[Passage], bookmarked: dict[Style, Counter[int]]) -> None:
+def _set_levels(found: list[Passage], bookmarked: dict[Style, Counter[int]], body: Style) -> None:
     def prominence(style: Style) -> tuple[int, bool, bool]:
         return round(style.size), style.font.is_bold, not style.font.is_italic
 
@@ -168,7 +180,9 @@ def _set_levels(found: list[Passage], bookmarked: dict[Style, Counter[int]]) -> 
     for passage in found:
         if levels := bookmarked.get(passage.style, Counter()):
             passage.level = levels.most_common(1)[0][0]
-        elif (number := _SECTION_NUMBER.match(passage.text)) and (number[1] or not bookmarked):
+        elif (number := _SECTION_NUMBER.match(passage.text)) and (
+            number[1] or passage.style.size >= _LARGER * body.size
+        ):
             passage.level = 1 + number[1].count(".")
         else:
             own = prominence(passage.style)

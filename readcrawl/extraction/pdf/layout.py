@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple
 
+# Stands for glyphs that cannot be read. Left out, they would turn 5 µg into 5 g.
+UNKNOWN = "\ufffd"
 # Sizes this close are one size. Recognized text and expanded fonts vary a little.
 _SIZE_TOLERANCE = 0.04
 

@@ -3,13 +3,23 @@
 import re
 from collections import defaultdict
 
-from readcrawl.extraction.pdf.layout import Font
+from readcrawl.extraction.pdf.layout import UNKNOWN, Font
 from readcrawl.extraction.pdf.runs import Run
 
 SCANNED = "scanned, and need OCR"
 ILLEGIBLE = "in fonts that do not say which letters their glyphs are"
 DAMAGED = "damaged"
 
+_GLYPH = re.compile("[^ ]")
+# Word leaves the Symbol font's glyphs in the private use area, at their Latin keys.
+_SYMBOLS = {
+    0xF000 + ord(key): symbol
+    for key, symbol in zip(
+        "abcdefghiklmnopqrstuwxyzDFGLPQSWXY+-<=>()£³±´»¹®°¥",
+        "αβχδεφγηικλμνοπθρστυωξψζΔΦΓΛΠΘΣΩΞΨ+−<=>()≤≥±×≈≠→°∞",
+        strict=True,
+    )
+}
 _NO_LETTER = re.compile("[\0-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd-\uffff\U000f0000-\U0010ffff]")
 # Word's bullets, which are in the private use area of Symbol and Wingdings.
 _BULLET = re.compile("^[\uf0b7\uf0a7\uf0d8\uf076\uf0fc\uf06e\uf06c\uf071](?= *$)")
@@ -32,8 +42,8 @@ _ENOUGH_TO_JUDGE = 100
 _SAMPLE_PARTS, _PART_LENGTH = 20, 1000
 
 
-def without_illegible(runs: list[Run]) -> tuple[list[Run], bool]:
-    """The runs that can be read, and whether more than some symbols and labels were lost."""
+def mark_illegible(runs: list[Run]) -> bool:
+    """Marks unknown glyphs, and tells whether they are more than some symbols and labels."""
     unmapped: defaultdict[Font, list[str]] = defaultdict(list)
     for run in runs:
         if run.is_unmapped:
@@ -42,27 +52,26 @@ def without_illegible(runs: list[Run]) -> tuple[list[Run], bool]:
     is_ascii = {font: _reads_as_words("".join(texts)) for font, texts in unmapped.items()}
     is_tex = any(is_ascii.values())
     total = lost = lost_words = 0
-    kept = []
     for run in runs:
         span = run.span
-        length = len(span.text)
         if run.is_unmapped:
             is_readable = is_ascii[span.style.font] or (is_tex and not span.style.font.name)
-            span.text = span.text.translate(_TEX_LIGATURES) if is_readable else ""
-        if not span.text.isprintable():
-            span.text = _NO_LETTER.sub("", _BULLET.sub("•", span.text))
-        total += length
-        missing = max(length - len(span.text), 0)
-        lost += missing
-        lost_words += missing if missing > _LONGEST_SYMBOL else 0
-        if span.text.strip():
-            kept.append(run)
-        elif kept and not kept[-1].span.text.endswith(" "):
-            kept[-1].span.text += " "
-    is_mostly_lost = lost > total / 2
-    if is_mostly_lost and total - lost < _ENOUGH_TO_JUDGE:
-        return [], True
-    return kept, is_mostly_lost or lost_words > _MOST_LOST
+            span.text = (
+                span.text.translate(_TEX_LIGATURES)
+                if is_readable
+                else _GLYPH.sub(UNKNOWN, span.text)
+            )
+        total += len(span.text)
+        if not span.text.isprintable() or UNKNOWN in span.text:
+            text = _BULLET.sub("•", span.text)
+            text = _NO_LETTER.sub(
+                UNKNOWN, text.translate(_SYMBOLS) if "Symbol" in span.style.font.name else text
+            )
+            missing = text.count(UNKNOWN)
+            lost += missing
+            lost_words += missing if missing > _LONGEST_SYMBOL else 0
+            span.text = text
+    return lost > 0.4 * total or lost_words > _MOST_LOST
 
 
 def _reads_as_words(text: str) -> bool:

@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections import Counter
 
-from readcrawl.extraction.pdf.layout import Line, Span
+from readcrawl.extraction.pdf.layout import UNKNOWN, Line, Span
 from readcrawl.extraction.pdf.right_to_left import (
     RIGHT_TO_LEFT,
     in_reading_order,
@@ -21,9 +21,10 @@ _LISTING_SPACE = 0.42
 _SCRIPT_SIZE = 0.87
 
 _LIGATURES = {code: unicodedata.normalize("NFKC", chr(code)) for code in range(0xFB00, 0xFB07)}
-# Shaped Arabic letters, and the radicals that fonts share with Chinese characters.
-_GLYPH_FORMS = re.compile("[\u2f00-\u2fd5\ufb1d-\ufdff\ufe70-\ufefc]+")
+# Radicals that fonts share with Chinese characters, shaped Arabic, and the italics of formulas.
+_GLYPH_FORMS = re.compile("[\u2f00-\u2fd5\ufb1d-\ufdff\ufe70-\ufefc\U0001d400-\U0001d7ff]+")
 _LEADER = re.compile(r" ?(?:\. ?){6,}")
+_UNKNOWN_WORDS = re.compile(f"{UNKNOWN}(?: ?{UNKNOWN})+")
 _ACCENTS = dict(
     zip("¨´ˆ˜ˇ˘˚˝¸˙", "\u0308\u0301\u0302\u0303\u030c\u0306\u030a\u030b\u0327\u0307", strict=True)
 )
@@ -58,10 +59,11 @@ def lines_from(runs: list[Run], page: int) -> list[Line]:
         for run in runs:
             run.span.text = run.span.text.strip()
         rows = [in_reading_order(spans, is_mirrored=is_mirrored) for spans in rows]
-    return [
+    lines = (
         _line(spans, page, (group[0].turn - usual) % 4, lacks_spaces=is_bidirectional)
         for spans, group in zip(rows, groups, strict=True)
-    ]
+    )
+    return [line for line in lines if UNKNOWN not in line.text or any(map(str.isalnum, line.text))]
 
 
 def _continues(anchor: Span, last: Span, span: Span) -> bool:
@@ -115,4 +117,4 @@ def _plain_letters(text: str) -> str:
     text = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace").translate(_LIGATURES)
     text = _GLYPH_FORMS.sub(lambda found: unicodedata.normalize("NFKC", found[0]), text)
     text = _LOOSE_ACCENT.sub(lambda found: found[2].replace("ı", "i") + _ACCENTS[found[1]], text)
-    return unicodedata.normalize("NFC", text)
+    return unicodedata.normalize("NFC", _UNKNOWN_WORDS.sub(UNKNOWN, text))

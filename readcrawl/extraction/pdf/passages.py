@@ -8,7 +8,7 @@ from itertools import groupby, pairwise
 from readcrawl.extraction.pdf.layout import Kind, Line, Page, Passage, Style, same_size
 
 _SURE_BULLETS = "•◦▪▫■□●○‣⁃∙►▶▸➢➤✓✔❖◆◇"
-BULLET = re.compile(rf"[{_SURE_BULLETS}]\s*|[-–—*·∗]\s+")
+BULLET = re.compile(rf"[{_SURE_BULLETS}]\s*|[-–—*·]\s+")
 NUMBER = re.compile(r"(?:(\d{1,3})[.)]|\(\d{1,2}\)|\[\d{1,3}\]|\(?(?:[a-h]|[ivx]{1,4})\))\s+")
 SENTENCE_END = re.compile(r"[.!?:。！？：][\"'”’)\]」]*$")
 _CAPTION = re.compile(
@@ -81,9 +81,11 @@ class Cutter:
     def _is_next(self, above: Line, line: Line) -> bool:
         size = max(above.size, line.size)
         leading = self._leading.get(round(size), _USUAL_LEADING + 0.1)
-        shares_size = same_size(above.size, line.size) or (
-            not (above.is_uniform and line.is_uniform)
-            and same_size(above.spans[-1].style.size, line.spans[0].style.size)
+        # Code or a formula, in a size of its own, may be most of a line.
+        shares_size = same_size(above.size, line.size) or any(
+            same_size(span.style.size, other.size) and not span.script and len(span.text) > 3
+            for one, other in ((above, line), (line, above))
+            for span in one.spans
         )
         return (
             shares_size

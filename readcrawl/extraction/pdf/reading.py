@@ -12,7 +12,7 @@ from readcrawl.extraction.job import UnreadableDocument
 from readcrawl.extraction.limits import MAX_PDF_CHARACTERS, MAX_PDF_PAGES, MAX_PDF_SIZE
 from readcrawl.extraction.pdf.damage import has_broken_stream, is_cut_off
 from readcrawl.extraction.pdf.layout import Bookmark, Page
-from readcrawl.extraction.pdf.legibility import DAMAGED, ILLEGIBLE, SCANNED, without_illegible
+from readcrawl.extraction.pdf.legibility import DAMAGED, ILLEGIBLE, SCANNED, mark_illegible
 from readcrawl.extraction.pdf.lines import lines_from
 from readcrawl.extraction.pdf.runs import read_runs
 from readcrawl.model import PageTooLarge
@@ -74,8 +74,8 @@ def _pages(document: pdfium.PdfDocument) -> list[Page]:
                 characters += text.count_chars()
                 if characters > MAX_PDF_CHARACTERS:
                     raise PageTooLarge(f"the PDF has more than {MAX_PDF_CHARACTERS:,} characters")
-                runs, is_illegible = without_illegible(read_runs(text))
-                if is_illegible:
+                runs = read_runs(text)
+                if mark_illegible(runs):
                     pages.append(Page(lines_from(runs, number), ILLEGIBLE))
                     continue
                 # Drawing a page is slow, so after one scan every picture of a page counts as one.

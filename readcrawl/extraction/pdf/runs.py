@@ -101,7 +101,11 @@ class _Reader:
         # A bitmap font has a scale of its own, which PDFium does not tell.
         if size < 1.5:
             size = max(1.5, 2 * (right - left) / len(text))
-        is_unmapped = raw.FPDFText_HasUnicodeMapError(page, first) == 1
+        is_unmapped = raw.FPDFText_HasUnicodeMapError(page, first) == 1 and all(
+            raw.FPDFText_HasUnicodeMapError(page, index) == 1
+            for index, character in enumerate(text, first)
+            if character not in (" ", _LINE_END_HYPHEN)
+        )
         if not is_unmapped or text.rstrip(" ").endswith(_LINE_END_HYPHEN):
             text = text.replace(_LINE_END_HYPHEN, "-")
         style = Style(self._font(_font_of(drawn)), round(size, 1))
