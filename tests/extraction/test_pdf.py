@@ -90,6 +90,18 @@ def test_running_heads_page_numbers_and_stamps_are_dropped():
     assert blocks(pdf(*pages)) == [numbered_story(n) for n in range(4)]
 
 
+def test_footnotes_that_differ_only_in_their_numbers_are_kept():
+    notes = [f"{3 * n + 1} Ibid., p. {7 * n}." for n in range(4)]
+    pages = [paragraph(numbered_story(n)) + text(notes[n], y=60, size=8) for n in range(4)]
+    assert blocks(pdf(*pages))[1::2] == notes
+
+
+def test_a_manuscript_loses_its_line_numbers():
+    story = " ".join([STORY] * 4)
+    numbers = lines(map(str, range(1, 21)), x=40)
+    assert blocks(pdf(paragraph(story, width=60) + numbers)) == [story]
+
+
 def test_hyphens_are_mended_unless_the_word_has_one():
     rows = [
         "The well-known ferry is on the river at its nar-",
@@ -120,12 +132,12 @@ def test_a_page_that_is_turned_reads_the_same():
 def test_what_is_printed_outranks_the_metadata():
     info = "/Title(Microsoft Word - v2.doc)/Author(jsmith)/CreationDate(D:20250102030405Z)"
     names = text("Ida Marsh", y=715) + text("1", x=113, y=719, size=6)
-    names += text(", Bo Chen and Jan van Dam", x=116, y=715)
+    names += text(", B.C. Chen and Jan van Dam", x=116, y=715)
     dates = text("Received 2 May 2019; published online 3 March 2020", y=690, size=8)
     found = extract(pdf(TITLE + names + dates + paragraph(y=650), info=info))
     assert (found.title, found.byline, found.published_time) == (
         "The cable ferry",
-        "Ida Marsh, Bo Chen, Jan van Dam",
+        "Ida Marsh, B.C. Chen, Jan van Dam",
         "2020-03-03",
     )
     bare = extract(pdf(paragraph(), info=info))

@@ -98,6 +98,8 @@ def test_prose_of_many_kinds_is_an_article(prose):
         "var a=1;function b(c){return c+a}if(a){b(2)}else{throw new Error('no such bell')}" * 20,
         '127.0.0.1 - - [03/Mar/2020:10:00:00 +0000] "GET /ferry HTTP/1.1" 200 512\n' * 20,
         "2020-03-03 10:00:00 INFO the ferry has left the bank and is on its way over\n" * 20,
+        f"/* {WRAPPED} */\n#include <bell.h>\nvoid ring(int times);\nvoid row(void);\n",
+        "Unpacking the ferry and its rope ...  done\nSetting up the bell on the bank\n" * 40,
         "name,town,note\nIda Marsh,Hampton Loade,keeps the ferry\n" * 20,
         "https://example.org/a\nhttps://example.org/b\n" * 20,
         random.Random(1).randbytes(3000),

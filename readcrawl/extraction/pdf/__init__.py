@@ -10,6 +10,7 @@ from readcrawl.extraction.pdf.headings import with_headings
 from readcrawl.extraction.pdf.hyphens import Hyphens
 from readcrawl.extraction.pdf.layout import Page, Style, usual_style
 from readcrawl.extraction.pdf.legibility import ILLEGIBLE, is_scrambled
+from readcrawl.extraction.pdf.line_numbers import without_line_numbers
 from readcrawl.extraction.pdf.markup import to_html
 from readcrawl.extraction.pdf.order import top_to_bottom
 from readcrawl.extraction.pdf.passages import Cutter
@@ -25,6 +26,8 @@ def from_pdf(data: bytes) -> Converted:
     missing = _what_is_missing(pdf)
     body = _body_style(pdf.pages)
     created = creation_date(pdf.pages, pdf.declared)
+    for page in pdf.pages:
+        page.lines = without_line_numbers(page.lines)
     remove_running_heads(pdf.pages, body)
     for page in pdf.pages:
         page.lines = top_to_bottom(page.lines)

@@ -215,7 +215,8 @@ def _is_name(text: str) -> bool:
         return False
     if {"of", "for", "the"} & set(text.lower().split()):
         return False
-    return is_personal(f"{words[0]} {words[-1]}") and names_in(text) == [text]
+    # Initials such as J.R.R. would be taken for a firm's.
+    return is_personal(f"{words[0].partition('.')[0]} {words[-1]}") and names_in(text) == [text]
 
 
 def _printed_date(

@@ -190,7 +190,7 @@ def _opens(stack: list[Line], start: int, index: int, margin: float, is_justifie
     would_fit = room > (line.right - line.left) * (len(word) + 1) / len(line.text) + 1.5 * em
     shift = (line.left - above.left) / em
     in_item = _kind(first) is Kind.ITEM
-    if _LEADER.search(above.text):
+    if _LEADER.search(above.text) or (is_closed and line.spans[0].script == "sup"):
         return True
     if marker := BULLET.match(line.text) or NUMBER.match(line.text):
         is_sibling = (

@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from readcrawl.extraction.pdf.layout import Line, Page, Style, letters_of
 
 _EDGE_ROWS = 3
 _SAME_PLACE = 3
+_MOST_NUMBERS = 20
 _NUMBER = re.compile(r"\d{1,5}")
 _PAGE_NUMBER = re.compile(r"\W*(?:page )?(?:\d{1,4}|[ivx]{1,6})(?: ?(?:of|/) ?\d+)?\W*", re.I)
 
@@ -22,7 +23,7 @@ def remove_running_heads(pages: list[Page], body: Style) -> None:
         for line in page.lines:
             if line.turn and len(line.text) > 15:
                 alike[line.turn, letters_of(line.text)].append(line)
-    repeated = {line for lines in alike.values() for line in _repeated(lines, len(pages), body)}
+    repeated = _repeated(alike.values(), len(pages), body)
     for page, rows in zip(pages, edges, strict=True):
         dropped = {line for line in repeated.intersection(page.lines) if line.turn}
         for side in rows:
@@ -43,28 +44,46 @@ def _edges(page: Page) -> Iterator[list[list[Line]]]:
 
 
 def _keys(line: Line) -> Iterator[object]:
-    yield letters_of(line.text), round(line.size)
-    # A chapter's name changes, but the number beside it keeps step with the pages.
+    """Footnotes may differ only in their numbers too, but those do not keep step with the pages."""
+    if line.spans[0].script:
+        return
+    letters = letters_of(line.text)
+    numbers = list(map(int, _NUMBER.findall(line.text)))
+    yield letters, round(line.size), *numbers
+    for index, number in enumerate(numbers if len(numbers) < _MOST_NUMBERS else ()):
+        yield letters, index, *numbers[:index], number - line.page, *numbers[index + 1 :]
+    # A chapter's name changes, but not the count of pages beside it.
     words = line.text.split()
     for word in {words[0], words[-1]}:
         if _NUMBER.fullmatch(word):
             yield int(word) - line.page
 
 
-def _repeated(lines: list[Line], page_count: int, body: Style) -> Iterator[Line]:
+def _by_height(lines: Iterable[Line]) -> list[list[Line]]:
     places: list[list[Line]] = []
     for line in sorted(lines, key=lambda one: one.baseline):
         if places and line.baseline - places[-1][-1].baseline < _SAME_PLACE:
             places[-1].append(line)
         else:
             places.append([line])
-    for place in places:
-        count = len({line.page for line in place})
-        # Slides repeat a title, and chapters open with "Chapter 2", but not on most pages.
-        is_large = place[0].size > 1.15 * body.size
-        needed = max(3, 0.6 * page_count) if is_large else 2 if page_count < 7 else 3
-        if count >= needed:
-            yield from place
+    return places
+
+
+def _repeated(groups: Iterable[list[Line]], page_count: int, body: Style) -> set[Line]:
+    """Slides repeat a title or a point too, but few pages have such a line at that height."""
+    fewest = 2 if page_count < 7 else 3
+    found: set[Line] = set()
+    for lines in groups:
+        for place in _by_height(lines) if len(lines) >= fewest else ():
+            is_large = place[0].size > 1.15 * body.size
+            if _pages_with(place) >= (max(3, 0.6 * page_count) if is_large else fewest):
+                found.update(place)
+    places = (place for place in _by_height(found) if _pages_with(place) >= page_count / 4)
+    return {line for place in places for line in place}
+
+
+def _pages_with(lines: list[Line]) -> int:
+    return len({line.page for line in lines})
 
 
 def _outermost(rows: list[list[Line]], repeated: set[Line], body: Style) -> list[Line]:

@@ -6,7 +6,7 @@ from w3lib.encoding import html_to_unicode, http_content_type_encoding
 
 from readcrawl.extraction.documents import Converted
 from readcrawl.extraction.job import UnreadableDocument
-from readcrawl.extraction.limits import MAX_BLOCKS, MAX_TEXT_SIZE
+from readcrawl.extraction.limits import MAX_MARKDOWN_LINES, MAX_TEXT_LINES, MAX_TEXT_SIZE
 from readcrawl.extraction.text.markdown import from_markdown
 from readcrawl.extraction.text.plain import from_plain
 from readcrawl.extraction.text.prose import what_else
@@ -15,7 +15,6 @@ from readcrawl.model import PageTooLarge
 from readcrawl.sources.decoding import to_text
 
 _LINE_END = re.compile("\r\n?|\f")
-_BLANK_LINES = re.compile(r"\n\s*\n")
 
 
 def from_text(body: bytes | str, content_type: str | None, *, is_markdown: bool) -> Converted:
@@ -24,8 +23,9 @@ def from_text(body: bytes | str, content_type: str | None, *, is_markdown: bool)
     text = _LINE_END.sub("\n", _decoded(body, content_type)).removeprefix("\ufeff")
     if other := what_else(text, is_markdown=is_markdown):
         raise UnreadableDocument(f"the body is {other}")
-    if len(_BLANK_LINES.findall(text)) > MAX_BLOCKS:
-        raise PageTooLarge(f"the text has more than {MAX_BLOCKS:,} paragraphs")
+    most_lines = MAX_MARKDOWN_LINES if is_markdown else MAX_TEXT_LINES
+    if text.count("\n") > most_lines:
+        raise PageTooLarge(f"the text has more than {most_lines:,} lines")
     return from_markdown(text) if is_markdown else from_plain(text)
 
 

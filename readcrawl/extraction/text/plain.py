@@ -22,6 +22,7 @@ _LONGEST_HEADING = 100
 _WIDEST = 135
 _NARROWEST = 55
 _OPENING_LINES = 6
+_CENTRED = 12
 
 
 def from_plain(text: str) -> Converted:
@@ -41,7 +42,7 @@ def from_plain(text: str) -> Converted:
 
 
 def _take_title(blocks: list[list[str]]) -> str | None:
-    """A first line that stands alone, is underlined or has the byline under it."""
+    """A first line that stands alone, is underlined or centred, or has the byline under it."""
     if len(blocks) < 2:
         return None
     first = blocks[0]
@@ -50,7 +51,7 @@ def _take_title(blocks: list[list[str]]) -> str | None:
         return None
     if len(words) == 1:
         del blocks[0]
-    elif _RULE.fullmatch(first[1]) or _BYLINE.match(words[1]):
+    elif _RULE.fullmatch(first[1]) or _BYLINE.match(words[1]) or _indent(first[0]) > _CENTRED:
         blocks[0] = words[1:]
     else:
         return None
@@ -61,7 +62,7 @@ def _html(lines: list[str], width: int, margin: int) -> str:
     first = lines[0].strip()
     if len(lines) == 1 and _RULE.fullmatch(first):
         return "<hr>"
-    if len(first) <= _LONGEST_HEADING and (heading := _heading(lines)):
+    if len(first) <= _LONGEST_HEADING and (heading := _heading(lines, width)):
         level, words, rest = heading
         return f"<h{level}>{escape(words)}</h{level}>{_paragraphs(rest, width)}"
     if _BULLET.match(lines[0]):
@@ -77,7 +78,7 @@ def _html(lines: list[str], width: int, margin: int) -> str:
     return _paragraphs(lines, width)
 
 
-def _heading(lines: list[str]) -> tuple[int, str, list[str]] | None:
+def _heading(lines: list[str], width: int) -> tuple[int, str, list[str]] | None:
     """Its level, its words, and the lines under it."""
     first = lines[0].strip()
     if len(lines) == 3 and _RULE.fullmatch(first) and _RULE.fullmatch(lines[2]):
@@ -87,7 +88,12 @@ def _heading(lines: list[str]) -> tuple[int, str, list[str]] | None:
     if len(lines) == 1 and (hashes := _HASHES.fullmatch(lines[0])):
         return max(len(hashes[1]), 2), hashes[2], []
     is_capitals = first.isupper() and sum(map(str.isupper, first)) > max(len(first) / 2, 3)
-    return (2, first, []) if len(lines) == 1 and is_capitals and len(first) < 60 else None
+    indent = _indent(lines[0])
+    is_centred = (
+        indent > _CENTRED and abs(2 * indent + len(first) - width) < 8 and first[0].isupper()
+    )
+    stands_out = (is_capitals or is_centred) and len(first) < 60
+    return (2, first, []) if len(lines) == 1 and stands_out else None
 
 
 def _items(lines: list[str]) -> list[list[str]]:

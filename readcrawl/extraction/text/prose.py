@@ -1,6 +1,7 @@
 """Whether a text is something to read. Servers also call data, code and logs plain text."""
 
 import re
+from collections import Counter
 
 from readcrawl.model import weighted_length
 
@@ -9,13 +10,19 @@ _CONTROL = re.compile("[\0-\x08\x0e-\x1f\ufffd]")
 _JSON = re.compile(r'\s*(?:\[\s*)*(?:\{\s*["}]|(?<=[\[\s])(?:"[^"\n]*"|-?[\d.]+)\s*,)')
 _CODE = re.compile(r"[{}=]|\w\(|\);|^\s*(?:#|//|/\*|\*/|--\s*\w+:)|\w_\w")
 _RECORD = re.compile(
-    r"\W?[\w.-]+: |\S*\d\S*[ ,\t].{0,30}\d:\d\d|\w{3} +\d+ \d+:\d\d|.*\S(?:[,;|]\S|\t).*[,;|\t]\S"
+    r"/\w|\W?[\w.-]+: |\S*\d\S*[ ,\t].{0,30}\d:\d\d|\w{3} +\d+ \d+:\d\d|.*\S(?:[,;|]\S|\t).*[,;|\t]\S"
 )
 _ROBOTS = re.compile(
     r"^user-agent\s*:.*\n(?:#.*\n|\n){0,20}(?:(?:dis)?allow|crawl-delay)\s*:", re.I | re.M
 )
 _ROBOTS_LINE = re.compile(r"\s*(?:#|[\w-]+\s*:|$)")
 _NOT_WORDS = re.compile(r"[\x00-\x1f#-&*+/-9<->@\[-`{-~]")
+_STATEMENT = re.compile(
+    r"\s*(?:# ?(?:include|define|ifn?def|endif)\b|(?:def|class) \w+.*[:(]$"
+    r"|(?:from \S+ )?import [\w.{]"
+    r"|@\w+|/\*|.*\*/$|.*\);$|.*\{$|[\w.-]+ ?[:=] .*;$|(?:self|this)\.\w)"
+)
+_NOT_PROSE = "data, code or a log, not prose"
 _LEAST_PROSE = 0.35
 
 
@@ -31,10 +38,29 @@ def what_else(text: str, *, is_markdown: bool) -> str | None:
     lines = [line for line in sample.split("\n") if any(map(str.isalnum, line))]
     if _ROBOTS.search(sample) and all(map(_ROBOTS_LINE.match, lines)):
         return "a robots.txt"
+    if _is_source_code(lines) or _is_log(lines):
+        return _NOT_PROSE
     prose = sum(len(line.strip()) for line in lines if _is_prose(line))
     if prose < _LEAST_PROSE * sum(len(line.strip()) for line in lines):
-        return "data, code or a log, not prose"
+        return _NOT_PROSE
     return None
+
+
+def _is_source_code(lines: list[str]) -> bool:
+    """Its comments may outweigh it. A text about code opens with words, and not with a comment."""
+    statements = sum(bool(_STATEMENT.match(line[:300].rstrip())) for line in lines)
+    opens_with_comment = bool(lines) and lines[0].lstrip().startswith(
+        ("/*", "//", "#!", "* ", '"""')
+    )
+    return statements > max(2, len(lines) * (0.03 if opens_with_comment else 0.25))
+
+
+def _is_log(lines: list[str]) -> bool:
+    """A few words open most of its lines, which are no sentences."""
+    openings = Counter(
+        line.split()[0] for line in lines if line[0].isalpha() and not _is_speech(line)
+    )
+    return len(lines) > 50 and sum(count for _, count in openings.most_common(4)) > 0.6 * len(lines)
 
 
 def _sample(text: str) -> str:
