@@ -14,7 +14,7 @@ from readcrawl.model import Failure, Outcome, PageTooLarge, weighted_length
 
 _HTML_TAG = re.compile(rb"<(!doctype html|html|head|body|p|div|h1|article)[\s>]", re.I)
 _FEED = re.compile(rb"\s*(<[?!][^>]*>\s*)*<(rss|feed|urlset|sitemapindex|rdf:RDF|svg)[\s>]")
-_LONGEST_NOTICE = 50_000
+_LONGEST_TEXT_NOTICE = 1500
 
 
 def judge(job: Job) -> Result:
@@ -57,9 +57,9 @@ def _judge_document(job: Job, kind: DocumentKind) -> Result:
         return Result(Failure(Outcome.UNSUPPORTED_TYPE, str(error)))
     length = weighted_length(article.text_content)
     # Servers send their notices as text too, but not as PDFs.
-    if kind != "pdf":
-        opening = parse(article.content[:_LONGEST_NOTICE])
-        if reason := junk_reason(opening, article.title, article.text_content):
+    if kind != "pdf" and length <= _LONGEST_TEXT_NOTICE:
+        document = parse(article.content)
+        if reason := junk_reason(document, article.title, article.text_content):
             return Result(Failure(Outcome.NOT_ARTICLE, f"the text is {reason}"), length)
     if length < job.min_length:
         return Result(_too_short(length, job), length)

@@ -81,7 +81,7 @@ def test_a_paragraph_is_joined_across_columns_and_pages_and_past_a_footnote():
 def test_running_heads_page_numbers_and_stamps_are_dropped():
     stamp = b"BT /R 8 Tf 0 1 -1 0 20 300 Tm (Downloaded from the library) Tj ET\n"
     pages = [
-        text(f"River Studies 12, {40 + n}", y=770, size=8)
+        text(f"River Studies 12, {40 + n}", y=715, size=8)
         + paragraph(numbered_story(n))
         + text(str(n + 1), x=300, y=30)
         + stamp
@@ -238,6 +238,7 @@ def test_what_is_read_in_part_says_so():
         (pdf(paragraph(), picture(SCAN)), "1 of the PDF's 2 pages are scanned, and need OCR"),
         (pdf(paragraph(), unmapped()), "1 of the PDF's 2 pages are in fonts"),
         (whole[:middle] + bytes(20) + whole[middle + 20 :], "a part of the PDF is damaged"),
+        (whole[:middle] + whole[middle + 60 :], "a part of the PDF is damaged"),
     ):
         result = judged(data)
         assert result.missing.startswith(why)
@@ -297,6 +298,7 @@ def test_any_arrangement_of_text_gives_an_article_or_an_outcome():
         " ",
         "\xad",
         "¨",
+        ". . . . . . . 4",
         "12",
         "A",
         STORY[:70],

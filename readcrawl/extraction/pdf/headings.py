@@ -35,28 +35,20 @@ def with_headings(
     for passage in passages:
         if passage.kind is Kind.HEADING:
             bookmarked[passage.style][passage.level] += 1
+    candidates = {one for one in passages if one not in beside_title and _may_be_heading(one)}
     found: list[Passage] = []
     # Backwards, because a heading is known by what follows it: text, or a lesser heading.
     following = None
     for passage in reversed(passages):
-        if (
-            passage not in beside_title
-            and _may_be_heading(passage)
-            and _stands_out(passage, following, body)
-        ):
+        if passage in candidates and _stands_out(passage, following, body):
             passage.kind = Kind.HEADING
             found.append(passage)
         following = passage
     # One that a figure or a box follows is known by its likeness to the others.
     styles = Counter(passage.style for passage in passages if passage.kind is Kind.HEADING)
-    for passage in passages:
+    for passage in candidates.difference(found):
         is_alike = styles[passage.style] > 2 and passage.style.size > 1.04 * body.size
-        if (
-            is_alike
-            and passage not in beside_title
-            and _may_be_heading(passage)
-            and not ends_sentence(passage.lines[-1])
-        ):
+        if is_alike and not ends_sentence(passage.lines[-1]):
             passage.kind = Kind.HEADING
             found.append(passage)
     _set_levels(found, bookmarked, body)
@@ -70,11 +62,7 @@ def _with_bookmarked(passages: list[Passage], bookmarks: list[Bookmark]) -> Iter
             wanted[bookmark.page][letters_of(title)] = bookmark.level
     for passage in passages:
         titles = wanted[passage.page] or wanted[None]
-        parts = (
-            _parts(passage, titles)
-            if titles and passage.kind in (Kind.PARAGRAPH, Kind.ITEM)
-            else None
-        )
+        parts = _parts(passage, titles) if titles else None
         if parts is None:
             yield passage
             continue
@@ -86,7 +74,7 @@ def _with_bookmarked(passages: list[Passage], bookmarks: list[Bookmark]) -> Iter
 
 def _parts(passage: Passage, titles: dict[str, int]) -> tuple[list[Line], list[Line], int] | None:
     """A heading may be all of a passage, or be run in with its first line."""
-    if BULLET.match(passage.lines[0].text):
+    if passage.kind not in (Kind.PARAGRAPH, Kind.ITEM) or BULLET.match(passage.lines[0].text):
         return None
     text = ""
     for number, line in enumerate(passage.lines[:_MAX_LINES]):

@@ -45,6 +45,7 @@ class Line:
         self.spans, self.page = spans, page
         # Quarter turns away from the direction of most of the page's text.
         self.turn = turn
+        spans[0].text = spans[0].text.lstrip()
         self.text = "".join(span.text for span in spans).strip()
         self.style = usual_style(spans)
         self.size = self.style.size

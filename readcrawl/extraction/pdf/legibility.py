@@ -89,7 +89,11 @@ def is_scrambled(text: str) -> bool:
         return False
     if len(_ACCENTED.findall(sample)) > 0.6 * letters:
         return True
-    words = set(_LATIN_WORD.findall(sample))
-    if len(words) < 20 or sum(map(len, _LATIN_WORD.findall(sample))) < letters / 2:
+    found = _LATIN_WORD.findall(sample)
+    words = set(found)
+    # Abbreviations lack vowels too, but are not most of a text.
+    if sum(map(str.isupper, found)) < 0.7 * len(found):
+        words = {word for word in words if word[1:].islower()}
+    if len(words) < 20 or sum(map(len, found)) < letters / 2:
         return False
     return sum(not _VOWEL.search(word) for word in words) > 0.15 * len(words)

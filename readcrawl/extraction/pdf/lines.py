@@ -16,6 +16,7 @@ from readcrawl.extraction.pdf.runs import Run
 _SAME_LINE = 0.62
 _CELL_GAP = 1.3
 _SPACE = 0.15
+_HALF_A_SPACE = 1 / 6
 # Listings spread their words over a grid, and PDFium takes the slack for spaces.
 _LISTING_SPACE = 0.42
 _SCRIPT_SIZE = 0.87
@@ -93,9 +94,10 @@ def _line(spans: list[Span], page: int, turn: int, *, lacks_spaces: bool) -> Lin
         span.opens_cell = gap > _CELL_GAP
         # Single glyphs, and Chinese characters, may be spaced out within a word.
         is_loose = len(last.text) == 1 or len(span.text) == 1 or span.text[0] >= "\u2e80"
+        space = _HALF_A_SPACE if lacks_spaces else _SPACE * (1 + is_loose)
         if is_listing and gap < _LISTING_SPACE:
             last.text = last.text.rstrip(" ")
-        elif gap > _SPACE * (1 + (is_loose and not lacks_spaces)) and not last.text.endswith(" "):
+        elif gap > space and not last.text.endswith(" "):
             last.text += " "
         elif (span.script or last.script) and -0.5 < gap < _SPACE / 2:
             last.text = last.text.rstrip(" ")

@@ -94,7 +94,7 @@ def _outermost(rows: list[list[Line]], repeated: set[Line], body: Style) -> list
         found = [line for line in row if line in repeated]
         inner = rows[index + 1][0] if index + 1 < len(rows) else None
         gap = abs(inner.baseline - row[0].baseline) if inner else 1000
-        if not found and not index and gap > 2 * body.size:
+        if not found and (waiting or not index) and gap > 2 * body.size:
             found = [
                 one
                 for one in row
@@ -103,7 +103,8 @@ def _outermost(rows: list[list[Line]], repeated: set[Line], body: Style) -> list
         if not found:
             break
         waiting += found
-        if gap > 1.6 * min(row[0].size, body.size):
+        has_cells = any(len(line.cells()) > 1 for line in row)
+        if gap > (1.6 if has_cells else 1.3) * min(row[0].size, body.size):
             # What shares a row with a page number is part of the footer.
             is_numbered = any(_PAGE_NUMBER.fullmatch(line.text) for line in found)
             is_small = all(line.size < 1.05 * body.size and len(line.text) < 80 for line in row)

@@ -21,7 +21,7 @@ _FIXED = re.compile(r"mono(?!type)|courier|consol|menlo|typewr|nimbusmon|^(?:cm|
 # The tag of a subset, and the number that some programs give each part of one font.
 _NOT_THE_NAME = re.compile(r"^[A-Z]{6}\+|\+\w\w$")
 _ITALIC_FLAG, _FORCE_BOLD_FLAG = 1 << 6, 1 << 18
-_SPACES = str.maketrans("\r\n\t\xa0", "    ")
+_SPACES = {code: " " for code in (*b"\r\n\t", *range(0xA0, 0x3001)) if chr(code).isspace()}
 # PDFium's mark for a hyphen at the end of a line.
 _LINE_END_HYPHEN = "\x02"
 # Ems for each character. Prose has under a half.
@@ -70,9 +70,8 @@ def read_runs(page: pdfium.PdfTextPage) -> list[Run]:
         if runs and piece[:1] == " " and runs[-1].span.text[-1] != " ":
             runs[-1].span.text += " "
         if drawn and piece.strip(" "):
-            runs += reader.runs(
-                drawn, start + len(piece) - len(piece.lstrip(" ")), piece.lstrip(" ")
-            )
+            words = piece.lstrip(" ")
+            runs += reader.runs(drawn, start + len(piece) - len(words), words)
     return runs
 
 
@@ -88,9 +87,8 @@ class _Reader:
         raw.FPDFText_GetMatrix(page, first, matrix)
         turn = round(math.atan2(matrix.b, matrix.a) / (math.pi / 2)) % 4
         # The height across the baseline, which slanting does not change.
-        scale = abs(matrix.a * matrix.d - matrix.b * matrix.c) / (
-            math.hypot(matrix.a, matrix.b) or 1
-        )
+        area = abs(matrix.a * matrix.d - matrix.b * matrix.c)
+        scale = area / (math.hypot(matrix.a, matrix.b) or 1)
         size = abs(raw.FPDFText_GetFontSize(page, first)) * scale
         raw.FPDFText_GetCharOrigin(page, first, self._x, self._y)
         x, y = self._x.value, self._y.value
@@ -111,19 +109,25 @@ class _Reader:
         style = Style(self._font(_font_of(drawn)), round(size, 1))
         if right - left < _SPARSE * size * len(text) and not self._is_bidirectional:
             yield Run(Span(text, style, left, right, baseline), turn, is_unmapped)
-            return
-        # A whole row of a table may be drawn at once, and only its words' places show the cells.
+        else:
+            for span in self._words(first, text, turn, style, baseline):
+                yield Run(span, turn, is_unmapped)
+
+    def _words(
+        self, first: int, text: str, turn: int, style: Style, baseline: float
+    ) -> Iterator[Span]:
+        """A table's row may be drawn at once, and only its words' places show the cells."""
         for word in (PIECE if self._is_bidirectional else _WORD).finditer(text):
             left, right = self._reach(first + word.start(), word[0], turn)
             piece = word[0]
             # PDFium turns around the letters of a ligature, which were in order already.
             if (
                 RIGHT_TO_LEFT.match(piece)
-                and self._extent(first + word.start(), turn)[1] < right - size / 8
+                and self._extent(first + word.start(), turn)[1] < right - style.size / 8
             ):
                 piece = piece[::-1]
             if math.isfinite(left + right):
-                yield Run(Span(piece, style, left, right, baseline), turn, is_unmapped)
+                yield Span(piece, style, left, right, baseline)
 
     def _reach(self, first: int, text: str, turn: int) -> tuple[float, float]:
         left, right = self._extent(first, turn)

@@ -10,7 +10,8 @@ _CONTROL = re.compile("[\0-\x08\x0e-\x1f\ufffd]")
 _JSON = re.compile(r'\s*(?:\[\s*)*(?:\{\s*["}]|(?<=[\[\s])(?:"[^"\n]*"|-?[\d.]+)\s*,)')
 _CODE = re.compile(r"[{}=]|\w\(|\);|^\s*(?:#|//|/\*|\*/|--\s*\w+:)|\w_\w")
 _RECORD = re.compile(
-    r"/\w|\W?[\w.-]+: |\S*\d\S*[ ,\t].{0,30}\d:\d\d|\w{3} +\d+ \d+:\d\d|.*\S(?:[,;|]\S|\t).*[,;|\t]\S"
+    r"/\w|\W?[\w.-]+: |\S*\d\S*[ ,\t].{0,30}\d:\d\d|\w{3} +\d+ \d+:\d\d"
+    r"|.*\S(?:[,;|]\S|\t).*[,;|\t]\S"
 )
 _ROBOTS = re.compile(
     r"^user-agent\s*:.*\n(?:#.*\n|\n){0,20}(?:(?:dis)?allow|crawl-delay)\s*:", re.I | re.M
