@@ -8,6 +8,7 @@ from tests.stories import story
 PROSE = "".join(f"<p>{one}</p>" for one in story("prose", 4))
 ITEMS = "".join(f'<li><a href="/page-{n}">Chapter {n} of the manual</a></li>' for n in range(80))
 TEASERS = listing(["/a", "/b", "/c"])
+ELSEWHERE = [f"https://other.net/{n}" for n in range(3)]
 CARDS = "".join(
     f'<article><h2>Post {n}</h2><p>{story(n, 1)[0]}</p><a href="/p{n}"></a></article>'
     for n in range(4)
@@ -20,6 +21,7 @@ VERSES = "".join(f"<p>The ferry goes over and back, time {n}</p>" for n in range
 
 INDEXES = {
     "teasers": ("/essays/", TEASERS),
+    "teasers with adverts": ("/essays/", listing(["/a", "/b", "/c", "/d", *ELSEWHERE])),
     "cards whose link lies over them": ("/essays/", f"<h1>Essays</h1>{CARDS}"),
     "a table of contents": ("/guide/", f"<h1>Guide</h1><ul>{ITEMS}</ul>"),
     "a tag's one post in full": (
@@ -30,6 +32,7 @@ INDEXES = {
 }
 ARTICLES = {
     "a post": ("/mill", post("mill")),
+    "a round-up of other sites": ("/links", listing(["/a", "/b", *ELSEWHERE])),
     "a post by its number": ("/?p=12", post("mill", extra=f"<ul>{ITEMS}</ul>")),
     "a post above teasers": ("/mill", post("mill", day=None) + TEASERS),
     "a story that is a list": ("/best-of", TEASERS.replace("<head>", DECLARED)),

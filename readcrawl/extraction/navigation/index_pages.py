@@ -87,6 +87,9 @@ def _makeup(extraction: Extraction, url: str) -> _Makeup:
     page, blocks, menus = _Makeup(), extraction.outline.blocks, Menus()
     # The tag of the teaser's headline that the text stands under.
     under = None
+    # For each headline that links to another site, the length of the text under it.
+    foreign: list[int] = []
+    is_foreign = False
     for block, is_kept in zip(blocks[:_MOST_BLOCKS], extraction.kept, strict=False):
         is_heading, is_title = block.box.tag in HEADINGS, block.text == extraction.article.title
         link = _own_link(block)
@@ -97,15 +100,22 @@ def _makeup(extraction: Extraction, url: str) -> _Makeup:
             page.listed.add(target)
         if target and is_kept:
             page.extracted.add(target)
+        if is_heading:
+            is_foreign = link is not None and site_of(_target(link, url)) != site_of(url)
+            foreign += [0] * is_foreign
         if is_heading and target:
             under = block.box.tag
             page.teasers += 1
         elif is_heading:
             under = under if under and under < block.box.tag and not is_title else None
+        elif is_kept and is_foreign:
+            foreign[-1] += _prose(block)
         elif is_kept and under:
             page.teased += _prose(block)
         elif is_kept:
             page.own += _prose(block)
+    # Among a site's own teasers they are adverts. Where they are the most, it is a round-up.
+    page.own += sum(foreign) if len(foreign) >= page.teasers else 0
     page.own += sum(map(_prose, compress(blocks[_MOST_BLOCKS:], extraction.kept[_MOST_BLOCKS:])))
     return page
 
@@ -136,8 +146,12 @@ def _card_link(heading: Block) -> Element | None:
     return links[-1] if links and len(card.element.text.strip()) < _TEXT else None
 
 
+def _target(link: Element, url: str) -> str:
+    return (resolve(url, link.attr("href") or "") or "").partition("#")[0]
+
+
 def _other_page(link: Element, url: str) -> str | None:
-    target = (resolve(url, link.attr("href") or "") or "").partition("#")[0]
+    target = _target(link, url)
     # A link up to the front page or the section, or to the page itself, lists nothing.
     is_above = f"{url}/".startswith(target.removesuffix("index.html").rstrip("/") + "/")
     return target if not is_above and site_of(target) == site_of(url) else None
