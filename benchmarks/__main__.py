@@ -4,7 +4,18 @@ import argparse
 import subprocess
 import sys
 
-NAMES = ("extraction", "pdf", "crawl", "api", "start", "scale", "rendering", "library", "endurance")
+NAMES = (
+    "extraction",
+    "pdf",
+    "crawl",
+    "saved",
+    "api",
+    "start",
+    "scale",
+    "rendering",
+    "library",
+    "endurance",
+)
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
 parser.add_argument("corpora", help="see docs/benchmarks.md")
