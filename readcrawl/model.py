@@ -60,6 +60,10 @@ class Wanted:
     refresh: str | None = None
     render: str | None = None
     obey_robots: bool = False
+    extractor: str | None = None
+    min_length: int | None = None
+    # The operator named the address, so its host may be private.
+    is_trusted: bool = False
 
 
 @dataclass(frozen=True, slots=True)

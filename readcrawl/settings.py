@@ -21,6 +21,8 @@ READCRAWL_RENDER = "auto"
 READCRAWL_MIN_LENGTH = 250
 READCRAWL_EXTRACTOR = "auto"
 READCRAWL_MARKDOWN = False
+READCRAWL_LINKS = True
+READCRAWL_IMAGES = True
 READCRAWL_REPORT = None
 READCRAWL_ONLY_NEW = None
 READCRAWL_CHANGED = False
@@ -120,6 +122,7 @@ _REPLACED = {
 }
 ITEM_PIPELINES = {
     "readcrawl.crawl.pipeline.ArticlePipeline": 100,
+    "readcrawl.crawl.pipeline.LeanMarkdownPipeline": 105,
     "readcrawl.crawl.pipeline.NearCopyPipeline": 110,
 }
 

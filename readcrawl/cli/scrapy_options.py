@@ -36,6 +36,8 @@ extraction_options = combined(
     click.option("--render", metavar="MODE", help="Use the browser: auto, never or always."),
     click.option("--min-length", metavar="N", help="The fewest characters of an article."),
     click.option("--extractor", metavar="NAME", help="auto or readability."),
+    click.option("--no-links", "links", flag_value="false", help="Markdown without links."),
+    click.option("--no-images", "images", flag_value="false", help="Markdown without images."),
 )
 
 

@@ -47,17 +47,24 @@ def read(
 ) -> None:
     """Print one article. FILE may be - for standard input."""
     arguments = {**given(arguments), "markdown": kind in ("markdown", "json")}
+    lean: dict[str, bool] = {name: False for name in ("links", "images") if name in arguments}
+    if lean and (explain or not arguments["markdown"]):
+        raise UsageError("--no-links and --no-images are for the formats markdown and json")
     if _is_file(source):
         job = _file_job(source, url, arguments)
-        text = _explained(job) if explain else _formatted(_judged(job), kind)
+        text = _explained(job) if explain else _formatted(_judged(job), kind, lean)
     else:
         response, crawler = _download(source, {"article": True}, pairs, verbose, arguments)
         from readcrawl.crawl.items import Page
 
+        lean = {
+            "links": crawler.settings.getbool("READCRAWL_LINKS"),
+            "images": crawler.settings.getbool("READCRAWL_IMAGES"),
+        }
         text = (
             _explained(Page.from_response(response).job(crawler.settings))
             if explain
-            else _formatted(_article(source, crawler, response), kind)
+            else _formatted(_article(source, crawler, response), kind, lean)
         )
     sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))
 
@@ -168,9 +175,11 @@ def _fail(failure: Failure) -> NoReturn:
     sys.exit(1)
 
 
-def _formatted(article: Article, kind: str) -> str:
-    from readcrawl.formats.documents import as_html, as_markdown, as_text
+def _formatted(article: Article, kind: str, lean: dict[str, bool]) -> str:
+    from readcrawl.formats.documents import as_html, as_markdown, as_text, with_markdown
 
+    if not all(lean.values()):
+        article = with_markdown(article, **lean)
     if kind == "json":
         return json.dumps(article.to_dict(), ensure_ascii=False, indent=2)
     return {"html": as_html, "markdown": as_markdown, "text": as_text}[kind](article)

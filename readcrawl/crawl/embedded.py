@@ -1,4 +1,4 @@
-"""One long-lived Scrapy engine on the server's event loop: the crawl's own path, page by page."""
+"""One long-lived Scrapy engine on a running event loop: the crawl's own path, page by page."""
 
 import asyncio
 import time
@@ -22,7 +22,7 @@ from readcrawl.crawl.spiders.arguments import apply_arguments
 from readcrawl.crawl.spiders.tasks import fetched_from, typed_request
 from readcrawl.extraction.job import Job
 from readcrawl.model import Article, Failure, Outcome, Source, Wanted, as_failure
-from readcrawl.urls import normalize
+from readcrawl.urls import InvalidUrl, host_of, normalize
 
 T = TypeVar("T")
 
@@ -46,11 +46,16 @@ class _IdleSpider(Spider):
 
 
 class EmbeddedEngine:
-    """Every address here came from a caller, so none is trusted."""
+    """An address here came from a caller, and is not trusted unless its `Wanted` says so."""
 
-    def __init__(self, crawler: Crawler) -> None:
+    def __init__(self, crawler: Crawler, deadline: float | None) -> None:
         self._crawler = crawler
+        self._deadline = deadline
         self._in_progress: dict[Hashable, asyncio.Task[Any]] = {}
+
+    @property
+    def crawler(self) -> Crawler:
+        return self._crawler
 
     async def article(self, wanted: Wanted) -> Article | Failure:
         meta: Meta = {
@@ -58,16 +63,26 @@ class EmbeddedEngine:
             "render": wanted.render,
             "refresh": wanted.refresh and parse_refresh(wanted.refresh),
             "dont_obey_robotstxt": not wanted.obey_robots,
-            "pager_deadline": time.monotonic() + DEADLINE * 2 / 3,
+            "wanted_extractor": wanted.extractor,
+            "wanted_min_length": wanted.min_length,
         }
+        if self._deadline:
+            meta["pager_deadline"] = time.monotonic() + self._deadline * 2 / 3
+        if wanted.is_trusted:
+            with suppress(InvalidUrl):
+                meta["trusted_host"] = host_of(normalize(wanted.url))
         value = await self._shared(wanted, lambda: self._extracted(wanted.url, meta))
         return value if isinstance(value, Article) else as_failure(value)
 
     async def extract(
-        self, html: str | bytes, url: str | None, content_type: str | None
+        self,
+        html: str | bytes,
+        url: str | None,
+        content_type: str | None,
+        extractor: str | None = None,
     ) -> Article | Failure:
         """Of HTML that the caller supplies, with no minimum length."""
-        extractor = self._crawler.settings["READCRAWL_EXTRACTOR"]
+        extractor = extractor or self._crawler.settings["READCRAWL_EXTRACTOR"]
         job = Job(html, url, content_type or "text/html", extractor, 1, markdown=False)
         value = (await ExtractionPool.of(self._crawler).extract(job)).value
         return value if isinstance(value, Article) else as_failure(value)
@@ -109,11 +124,11 @@ class EmbeddedEngine:
             self._in_progress[key] = asyncio.ensure_future(work())
             self._in_progress[key].add_done_callback(lambda _: self._in_progress.pop(key))
         try:
-            async with asyncio.timeout(DEADLINE):
+            async with asyncio.timeout(self._deadline):
                 result: T = await asyncio.shield(self._in_progress[key])
                 return result
         except TimeoutError:
-            return Failure(Outcome.TIMEOUT, f"no result within {DEADLINE} s", outage=True)
+            return Failure(Outcome.TIMEOUT, f"no result within {self._deadline} s", outage=True)
 
     async def _extracted(self, url: str, meta: Meta) -> Article | Source | Failure:
         response = await self._download(url, meta)
@@ -125,7 +140,7 @@ class EmbeddedEngine:
         self, url: str, meta: Meta, accept: str | None = None
     ) -> Response | Failure:
         try:
-            request = typed_request(normalize(url), {**meta, "trusted_host": None})
+            request = typed_request(normalize(url), {"trusted_host": None, **meta})
         except ValueError as error:
             return Failure(Outcome.INVALID_URL, str(error))
         if accept:
@@ -138,7 +153,9 @@ class EmbeddedEngine:
 
 
 @asynccontextmanager
-async def embedded_engine(settings: Settings) -> AsyncIterator[EmbeddedEngine]:
+async def embedded_engine(
+    settings: Settings, deadline: float | None = DEADLINE
+) -> AsyncIterator[EmbeddedEngine]:
     install_reactor(settings["TWISTED_REACTOR"])
     from twisted.internet import reactor
 
@@ -156,7 +173,7 @@ async def embedded_engine(settings: Settings) -> AsyncIterator[EmbeddedEngine]:
     if crawl.done():
         crawl.result()
     try:
-        yield EmbeddedEngine(crawler)
+        yield EmbeddedEngine(crawler, deadline)
     finally:
         # Downloads in progress are not worth waiting for: their pages are still due.
         # The browser ends by itself when its pipe closes.

@@ -31,6 +31,9 @@ class Page:
     # It continues an article, and so may be of any length.
     is_later: bool = False
     wants_links: bool = False
+    # None leaves these to the settings.
+    extractor: str | None = None
+    min_length: int | None = None
 
     @classmethod
     def from_response(cls, response: Response) -> "Page":
@@ -55,15 +58,20 @@ class Page:
             is_personal="opened_by" in meta or (rendered and response.url != request.url),
             is_later="is_later_page" in meta,
             wants_links=bool(meta.get("wants_links")),
+            extractor=meta.get("wanted_extractor"),
+            min_length=meta.get("wanted_min_length"),
         )
 
     def job(self, settings: BaseSettings) -> Job:
+        least = self.min_length
+        if least is None:
+            least = settings.getint("READCRAWL_MIN_LENGTH")
         return Job(
             body=self.body,
             url=self.url,
             content_type=self.content_type,
-            extractor=settings["READCRAWL_EXTRACTOR"],
-            min_length=1 if self.is_later else settings.getint("READCRAWL_MIN_LENGTH"),
+            extractor=self.extractor or settings["READCRAWL_EXTRACTOR"],
+            min_length=1 if self.is_later else least,
             markdown=settings.getbool("READCRAWL_MARKDOWN"),
             sources=self.may_be_source,
             links=self.wants_links,

@@ -62,6 +62,9 @@ class Meta(TypedDict, total=False):
     # Modes, in place of READCRAWL_REFRESH and READCRAWL_RENDER.
     refresh: str | float | None
     render: str | None
+    # In place of READCRAWL_EXTRACTOR and READCRAWL_MIN_LENGTH.
+    wanted_extractor: str | None
+    wanted_min_length: int | None
     # The host that the operator named, which may have a private address.
     trusted_host: str | None
     is_robots_txt: bool

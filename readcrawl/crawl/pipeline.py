@@ -1,4 +1,4 @@
-"""Turns other projects' Page items into articles, and marks articles that are near copies."""
+"""Turns other projects' Page items into articles, writes lean Markdown, marks near copies."""
 
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
@@ -33,6 +33,26 @@ class ArticlePipeline:
         failure = as_failure(result.value)
         crawler.stats.inc_value(f"outcome/{failure.outcome}")
         raise DropItem(f"{failure.outcome}: {failure.detail}")
+
+
+class LeanMarkdownPipeline:
+    def __init__(self, crawler: Crawler) -> None:
+        self._links = crawler.settings.getbool("READCRAWL_LINKS", True)
+        self._images = crawler.settings.getbool("READCRAWL_IMAGES", True)
+        if self._links and self._images:
+            raise NotConfigured
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler) -> Self:
+        return cls(crawler)
+
+    def process_item(self, item: Any) -> Any:
+        # It imports the HTML parser, which most crawls leave to their workers.
+        from readcrawl.extraction.output.markdown import to_markdown
+
+        if isinstance(item, dict) and {"content", "contentHash"} <= item.keys():
+            item["markdown"] = to_markdown(item["content"], links=self._links, images=self._images)
+        return item
 
 
 class NearCopyPipeline:

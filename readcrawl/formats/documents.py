@@ -1,5 +1,6 @@
 """One article, under its title, as a document to read."""
 
+from dataclasses import replace
 from html import escape
 
 from readcrawl.extraction.output.markdown import to_markdown
@@ -15,8 +16,12 @@ def as_text(article: Article) -> str:
 
 
 def as_markdown(article: Article) -> str:
-    body = article.markdown or to_markdown(article.content)
+    body = to_markdown(article.content) if article.markdown is None else article.markdown
     return "\n\n".join(filter(None, (to_markdown(_heading(article)), body)))
+
+
+def with_markdown(article: Article, *, links: bool = True, images: bool = True) -> Article:
+    return replace(article, markdown=to_markdown(article.content, links=links, images=images))
 
 
 def _heading(article: Article) -> str:

@@ -26,6 +26,8 @@ _INHERITED = (
     "stale_because",
     "is_later_page",
     "wants_links",
+    "wanted_extractor",
+    "wanted_min_length",
 )
 
 

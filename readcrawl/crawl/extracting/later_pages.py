@@ -22,7 +22,7 @@ from readcrawl.urls import host_of, page_key
 
 _INHERITED = (
     *("refresh", "render", "trusted_host", "dont_obey_robotstxt", "dont_cache", "request_id"),
-    *("download_maxsize", "download_timeout", "proxy", "is_default_proxy"),
+    *("download_maxsize", "download_timeout", "proxy", "is_default_proxy", "wanted_extractor"),
     # Scrapy's own, in a project that has the add-on.
     *("_auth_proxy", "cookiejar"),
 )

@@ -43,15 +43,23 @@ class Frontier(Generic[T]):
     async def __aiter__(self) -> AsyncIterator[T]:
         # What is in progress may be a feed, which adds more.
         while self._waiting or self._open_total:
-            if self._ready and self._open_total < self._total:
-                yield self._take()
+            if self.can_take:
+                yield self.take()
             else:
                 self._finished_one.clear()
                 self.is_waiting = True
                 await self._finished_one.wait()
                 self.is_waiting = False
 
-    def _take(self) -> T:
+    @property
+    def has_room(self) -> bool:
+        return self._open_total < self._total
+
+    @property
+    def can_take(self) -> bool:
+        return bool(self._ready) and self.has_room
+
+    def take(self) -> T:
         host, _ = self._ready.popitem(last=False)
         item = self._waiting[host].popleft()
         self._open[host] += 1

@@ -99,6 +99,8 @@ ARGUMENTS: dict[str, tuple[str, _Parser]] = {
     "min_length": ("READCRAWL_MIN_LENGTH", partial(_count, 0)),
     "extractor": ("READCRAWL_EXTRACTOR", partial(_choice, EXTRACTORS)),
     "markdown": ("READCRAWL_MARKDOWN", _flag),
+    "links": ("READCRAWL_LINKS", _flag),
+    "images": ("READCRAWL_IMAGES", _flag),
     "report": ("READCRAWL_REPORT", _path),
     "only_new": ("READCRAWL_ONLY_NEW", _name),
     "changed": ("READCRAWL_CHANGED", _flag),

@@ -10,7 +10,7 @@ from urllib.parse import quote
 import turbohtml
 from turbohtml import Element, Markdown, Text
 
-from readcrawl.extraction.output.markdown import emphasis, footnotes
+from readcrawl.extraction.output.markdown import emphasis, footnotes, lean
 from readcrawl.extraction.output.markdown.headings import link_to_headings
 from readcrawl.extraction.output.markdown.scripts import bracket_readings, simplify_scripts
 from readcrawl.extraction.output.markdown.tables import flatten_tables
@@ -54,7 +54,7 @@ _OPTIONS = Markdown(
 )
 
 
-def to_markdown(content: str) -> str:
+def to_markdown(content: str, *, links: bool = True, images: bool = True) -> str:
     for mark in emphasis.MARKS + footnotes.MARKS:
         content = content.replace(mark, "")
     root = turbohtml.parse_fragment(content, positions=False)
@@ -62,6 +62,10 @@ def to_markdown(content: str) -> str:
     flatten_tables(root)
     bracket_readings(root)
     notes = footnotes.take_notes(root)
+    if not images:
+        lean.remove_images(root)
+    if not links:
+        lean.remove_links(root)
     link_to_headings(root)
     simplify_scripts(root)
     for element in root.select(_PLAIN):

@@ -1,0 +1,43 @@
+"""Leaves out links and images, whose addresses are a large share of a model's tokens."""
+
+from turbohtml import Element, Text
+
+from readcrawl.extraction.output.markdown.tree import BLOCKS
+
+_WRAPPERS = "a, picture, p, figure, li, ul, ol, blockquote"
+_WORDLESS = "img, math, video, audio, table, hr"
+
+
+def remove_links(root: Element) -> None:
+    """Their words stay. A player is written as a link, and so goes."""
+    for player in root.select("video, audio"):
+        _remove(player)
+    for link in root.select("a"):
+        link.unwrap()
+
+
+def remove_images(root: Element) -> None:
+    """One in a cell or among words is part of the text, such as a tick or a formula."""
+    images = [(image, image.closest(f"td, th, {BLOCKS}")) for image in root.select("img")]
+    worded = {box for box in {box for _, box in images} if box and _is_text(box)}
+    for image, box in images:
+        if box in worded and (alt := (image.attr("alt") or "").strip()):
+            image.replace_with(Text(alt))
+        else:
+            _remove(image)
+
+
+def _is_text(box: Element) -> bool:
+    return box.tag in ("td", "th") or (box.tag != "figure" and bool(box.text.strip()))
+
+
+def _remove(element: Element) -> None:
+    """With the wrappers that it leaves empty."""
+    parent = element.parent
+    element.extract()
+    if (
+        isinstance(parent, Element)
+        and parent.matches(_WRAPPERS)
+        and not (parent.select_one(_WORDLESS) or parent.text.strip())
+    ):
+        _remove(parent)
