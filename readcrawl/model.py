@@ -77,6 +77,8 @@ class Entry:
     title: str | None = None
     # What tells it from the feed's other entries on the same page, if there are any.
     fragment: str | None = None
+    # The text that it carries, if that was asked for. It has not been sanitized.
+    html: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -138,6 +140,10 @@ class Article:
     text_lang: str | None = None
     # The `input_url` of an earlier article of this crawl with nearly the same text.
     duplicate_of: str | None = None
+    # Where the text is from, if not from its page: an archive's capture, or a feed.
+    copied_from: str | None = None
+    # When the archive captured it.
+    archived_at: str | None = None
     # The list's other columns, by heading.
     extra: dict[str, str] | None = field(default=None, hash=False)
     # Cookies or scripts led to `url`, so others may be shown something else there.
@@ -208,6 +214,8 @@ FIELDS = {
     "confidence": "confidence",
     "textLang": "text_lang",
     "duplicateOf": "duplicate_of",
+    "copiedFrom": "copied_from",
+    "archivedAt": "archived_at",
     "extra": "extra",
 }
 

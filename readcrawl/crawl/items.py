@@ -31,6 +31,7 @@ class Page:
     # It continues an article, and so may be of any length.
     is_later: bool = False
     wants_links: bool = False
+    wants_entry_texts: bool = False
     # None leaves these to the settings.
     extractor: str | None = None
     min_length: int | None = None
@@ -58,6 +59,7 @@ class Page:
             is_personal="opened_by" in meta or (rendered and response.url != request.url),
             is_later="is_later_page" in meta,
             wants_links=bool(meta.get("wants_links")),
+            wants_entry_texts=bool(meta.get("wants_entry_texts")),
             extractor=meta.get("wanted_extractor"),
             min_length=meta.get("wanted_min_length"),
         )
@@ -75,6 +77,7 @@ class Page:
             markdown=settings.getbool("READCRAWL_MARKDOWN"),
             sources=self.may_be_source,
             links=self.wants_links,
+            entry_texts=self.wants_entry_texts,
         )
 
     def take(self, result: Result) -> Result:

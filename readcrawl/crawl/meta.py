@@ -55,6 +55,8 @@ class Meta(TypedDict, total=False):
     article: bool
     # A feed or a sitemap is welcome too.
     sources: bool
+    # So are the texts that a feed's entries carry.
+    wants_entry_texts: bool
     # The page is being followed, so its links are read.
     wants_links: bool
     # A redirect is refused unless it keeps to this site or its subdomains.

@@ -43,5 +43,6 @@ def resanitized(article: Article) -> Article:
         url=web_only(article.url),
         canonical_url=web_only(article.canonical_url),
         image=web_only(article.image),
+        copied_from=web_only(article.copied_from),
         markdown=None,
     )

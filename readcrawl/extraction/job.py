@@ -23,6 +23,8 @@ class Job:
     sources: bool = False
     # Whether its links are wanted.
     links: bool = False
+    # Whether the texts that a feed's entries carry are wanted.
+    entry_texts: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,10 +4,12 @@ import re
 import uuid
 from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
+from html import escape
 from typing import Any
 
 from lxml import etree
 
+from readcrawl.formats.caveats import origin_line
 from readcrawl.timestamps import parse_iso
 
 NAMESPACE = "http://www.w3.org/2005/Atom"
@@ -34,10 +36,17 @@ def entry(article: Mapping[str, Any], identity: str | None = None) -> Any:
             _add(made, name, text)
     if author := article.get("byline") or article.get("siteName"):
         _add(_add(made, "author"), "name", author)
+    origin = origin_line(article.get("copiedFrom"), article.get("archivedAt"))
     if "content" in article:
-        _add(made, "content", article["content"], type="html")
+        notice = f"<p>{escape(origin)}</p>" if origin else ""
+        _add(made, "content", notice + article["content"], type="html")
     elif "textContent" in article:
-        _add(made, "content", article["textContent"], type="text")
+        _add(
+            made,
+            "content",
+            "\n\n".join(filter(None, (origin, article["textContent"]))),
+            type="text",
+        )
     return made
 
 

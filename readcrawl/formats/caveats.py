@@ -15,9 +15,18 @@ def _is_doubtful(article: Article) -> bool:
     return is_doubtful(article.confidence) and not article.partial
 
 
+def origin_line(copied_from: str | None, archived_at: str | None) -> str | None:
+    """For a document that has no place for the fields. A feed's address may be a secret."""
+    if archived_at:
+        source = f", from {copied_from}" if copied_from else ""
+        return f"This is an archived copy of {archived_at[:10]}{source}"
+    return copied_from and "This is the text that a feed gave, as the page could not be read."
+
+
 def caveats(article: Article) -> list[str]:
     """Empty for the usual case: a whole article on one page."""
     said = (
+        article.archived_at and f"archived copy of {article.archived_at[:10]}",
         article.partial and f"partial: {article.partial}",
         article.pages > 1 and f"{article.pages} pages joined",
         article.page_type not in (None, "article") and f"page type: {article.page_type}",
@@ -32,12 +41,13 @@ class Tally:
     def __init__(self) -> None:
         self._partial: Counter[str | None] = Counter()
         self._types: Counter[str | None] = Counter()
-        self._joined = self._joined_pages = self._doubtful = 0
+        self._joined = self._joined_pages = self._doubtful = self._archived = 0
 
     def add(self, article: Article) -> None:
         self._partial[article.partial] += 1
         self._types[article.page_type] += 1
         self._doubtful += _is_doubtful(article)
+        self._archived += bool(article.archived_at)
         if article.pages > 1:
             self._joined += 1
             self._joined_pages += article.pages
@@ -47,6 +57,7 @@ class Tally:
         said = {
             "Partial:": _counts(self._partial, (PAYWALL, MISSING_PAGES)),
             "Joined:": self._joined and f"{self._joined:,} from {self._joined_pages:,} pages",
+            "Archived:": self._archived and f"{self._archived:,} from the Wayback Machine",
             "Types:": has_other_types and _counts(self._types, PAGE_TYPES),
             "Unsure:": self._doubtful
             and f"{self._doubtful:,} with a confidence under {LOW_CONFIDENCE}",

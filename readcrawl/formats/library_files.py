@@ -66,7 +66,8 @@ def _markdown(save: dict[str, Any]) -> str:
     }
     if save["savedTitle"] not in (None, save["title"]):
         fields["savedTitle"] = save["savedTitle"]
-    fields |= {name: article.get(name) for name in ("byline", "publishedTime", "siteName")}
+    about = ("byline", "publishedTime", "siteName", "copiedFrom", "archivedAt")
+    fields |= {name: article.get(name) for name in about}
     # As HTML first, so that the user's words are escaped like any others.
     html = [_paragraphs(save["note"])]
     if save["highlights"]:

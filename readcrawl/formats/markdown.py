@@ -12,7 +12,7 @@ from readcrawl.extraction.output.markdown import to_markdown
 _FRONT_MATTER = (
     *("title", "byline", "publishedTime", "siteName", "lang", "dir", "url", "canonicalUrl"),
     *("image", "excerpt", "wordCount", "readingMinutes", "fetchedAt", "partial"),
-    *("textLang", "duplicateOf", "extra"),
+    *("textLang", "duplicateOf", "copiedFrom", "archivedAt", "extra"),
 )
 _BODY = ("content", "textContent", "markdown")
 # YAML forbids the first ones unescaped, or reads them as line breaks. A renderer that knows no

@@ -12,7 +12,7 @@ import pyarrow.parquet as pq
 from readcrawl.model import FIELDS
 from readcrawl.timestamps import parse_iso
 
-_TIMES = ("publishedTime", "fetchedAt")
+_TIMES = ("publishedTime", "fetchedAt", "archivedAt")
 # The rest are strings. `extra` is JSON text, because Hugging Face datasets cannot read a map.
 _TYPES = {
     **dict.fromkeys(_TIMES, pa.timestamp("us", "UTC")),

@@ -96,6 +96,8 @@ def _listed(db: Connection, save: Record) -> list[dict[str, Any]]:
                 "readingMinutes": article.reading_minutes,
                 "partial": article.partial,
                 "pages": article.pages,
+                "copiedFrom": article.copied_from,
+                "archivedAt": article.archived_at,
                 "shown": revision_id == save.revision_id,
                 "latest": revision_id == save.latest_id,
             }

@@ -54,12 +54,10 @@ def _run(job: Job | JoinJob) -> Result:
     try:
         if isinstance(job, JoinJob):
             return Result(join_pages(job.pages))
-        if (
-            job.sources
-            and isinstance(job.body, bytes)
-            and (source := read_source(job.body, job.url or "", job.content_type))
-        ):
-            return Result(source)
+        if job.sources and isinstance(job.body, bytes):
+            url = job.url or ""
+            if source := read_source(job.body, url, job.content_type, with_texts=job.entry_texts):
+                return Result(source)
         return with_links(job, judge(job)) if job.links else judge(job)
     except MemoryError:
         # The failure is made below, once the traceback has let go of the page.

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 
+from readcrawl.formats.caveats import origin_line
 from readcrawl.formats.epub.content import add_content
 from readcrawl.formats.epub.links import outward_link
 from readcrawl.formats.epub.pictures import Pictures
@@ -60,6 +61,8 @@ def _add_header(header: Element, article: Article) -> None:
         add(header, "p", " · ".join(dict.fromkeys(filter(None, facts))))
     if link := _link_of(article):
         add(add(header, "p"), "a", host_of(link), {"href": link})
+    if origin := origin_line(article.copied_from, article.archived_at):
+        add(header, "p", origin, {"lang": "en", _XML_LANG: "en", "dir": "ltr"})
 
 
 def _link_of(article: Article) -> str | None:

@@ -10,7 +10,7 @@ from w3lib.encoding import html_to_unicode
 
 from readcrawl.model import Entry, Failure, Outcome, Source
 from readcrawl.sources import values
-from readcrawl.sources.feeds import sitemaps, syndication
+from readcrawl.sources.feeds import entry_texts, sitemaps, syndication
 from readcrawl.sources.feeds.xml_reader import Document
 
 # The sitemap protocol allows 50 MB and 50,000 addresses.
@@ -43,7 +43,9 @@ def source_kind(body: bytes) -> str | None:
     return "json" if text.lstrip().startswith("{") and _JSON_FEED.search(text) else None
 
 
-def read_source(body: bytes, url: str, content_type: str | None) -> Source | Failure | None:
+def read_source(
+    body: bytes, url: str, content_type: str | None, *, with_texts: bool = False
+) -> Source | Failure | None:
     kind = source_kind(body)
     if kind is None:
         return None
@@ -53,7 +55,7 @@ def read_source(body: bytes, url: str, content_type: str | None) -> Source | Fai
     if kind == "text" and not is_whole:
         return Failure(Outcome.NOT_ARTICLE, "a broken feed or sitemap: its gzip file is cut off")
     try:
-        source = _parsed(kind, body, url, content_type)
+        source = _parsed(kind, body, url, content_type, with_texts)
     except (ValueError, RecursionError) as error:
         return Failure(Outcome.NOT_ARTICLE, f"a broken feed or sitemap: {error}"[:300])
     if len(source.entries) > MOST_ENTRIES:
@@ -67,11 +69,11 @@ def read_source(body: bytes, url: str, content_type: str | None) -> Source | Fai
     return replace(source, entries=entries, note=note, is_sitemap=kind in _SITEMAPS)
 
 
-def _parsed(kind: str, body: bytes, url: str, content_type: str | None) -> Source:
+def _parsed(kind: str, body: bytes, url: str, content_type: str | None, with_texts: bool) -> Source:
     # One too many shows that there are too many.
     most = MOST_ENTRIES + 1
     if kind == "json":
-        return _with_fragments(syndication.from_json(body, url, most))
+        return _with_fragments(syndication.from_json(body, url, most, with_texts))
     is_sitemap = kind in _SITEMAPS
     # A sitemap must be UTF-8, so a charset in its header is only the server's default.
     header = None if is_sitemap else content_type
@@ -82,8 +84,8 @@ def _parsed(kind: str, body: bytes, url: str, content_type: str | None) -> Sourc
         document = Document(text, sitemaps.ELEMENTS)
         source = sitemaps.from_xml(document, url, most)
     else:
-        document = Document(text, syndication.ELEMENTS)
-        source = _with_fragments(syndication.from_xml(document, url, most))
+        document = Document(text, syndication.ELEMENTS | entry_texts.ELEMENTS)
+        source = _with_fragments(syndication.from_xml(document, url, most, with_texts))
     return replace(source, note="cut off before its end" if document.is_cut_off else None)
 
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from readcrawl.model import Entry, Source
 from readcrawl.sources import values
+from readcrawl.sources.feeds import entry_texts
 from readcrawl.sources.feeds.dates import iso_date
 from readcrawl.sources.feeds.xml_reader import Document, Element
 from readcrawl.urls import resolve
@@ -26,7 +27,7 @@ _LOOKS_LIKE_HTML = re.compile(r"</\w+>|&#?\w+;")
 _NAME_AFTER_EMAIL = re.compile(r"\S+@\S+ \((.*)\)")
 
 
-def from_xml(document: Document, url: str, most: int) -> Source:
+def from_xml(document: Document, url: str, most: int, with_texts: bool) -> Source:
     root = document.root
     channel = next(iter(root.all("channel")), root)
     base = _base(root, url) if channel is root else _base(channel, _base(root, url))
@@ -40,14 +41,18 @@ def from_xml(document: Document, url: str, most: int) -> Source:
             published=_date(document, item),
             author=_authors(document, item) or author,
             title=_title(document, item),
+            html=entry_texts.from_xml(document, item) if with_texts else None,
         )
         for item in filter(document.is_finished, items)
     )
     return Source(tuple(islice(entries, most)), title=_title(document, channel))
 
 
-def from_json(body: bytes, url: str, most: int) -> Source:
-    feed = json.loads(body)
+def from_json(body: bytes, url: str, most: int, with_texts: bool) -> Source:
+    try:
+        feed = json.loads(body)
+    except ValueError:
+        raise ValueError("its JSON is cut off or has a mistake") from None
 
     def authors(item: dict[str, Any]) -> str | None:
         people = values.objects(item.get("authors") or [item.get("author")])
@@ -60,6 +65,7 @@ def from_json(body: bytes, url: str, most: int) -> Source:
             published=iso_date(item.get("date_published")) or iso_date(item.get("date_modified")),
             author=authors(item) or author,
             title=_line(values.text(item.get("title"))),
+            html=entry_texts.from_json(item) if with_texts else None,
         )
         for item in values.objects(feed.get("items"))
     )

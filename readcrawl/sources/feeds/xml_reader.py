@@ -80,10 +80,13 @@ class Document:
     def text(self, elements: list[Element]) -> str:
         """Of the first that has any. One without its end tag has none: it may be cut."""
         for element in elements:
-            content = self._text[element.start : element.end or element.start]
-            if text := _TEXT_PIECE.sub(_plain, content).strip():
+            if text := _TEXT_PIECE.sub(_plain, self.markup(element)).strip():
                 return text
         return ""
+
+    def markup(self, element: Element) -> str:
+        """Its content as it is written."""
+        return self._text[element.start : element.end or element.start]
 
     def _read(self, wanted: Collection[str]) -> None:
         kept = 0
