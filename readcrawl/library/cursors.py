@@ -1,4 +1,4 @@
-"""Paging through a list that is ordered by a time and an id."""
+"""Paging through a list that is ordered by a number, such as a time, and an id."""
 
 import re
 from collections.abc import Sequence
@@ -16,8 +16,8 @@ def after(cursor: str | None) -> tuple[float, int] | None:
     return float(found[1]), int(found[2])
 
 
-def following(rows: Sequence[Record], limit: int, time_column: str) -> str | None:
+def following(rows: Sequence[Record], limit: int, column: str) -> str | None:
     """`rows` were asked for with one more than `limit`."""
     if len(rows) <= limit:
         return None
-    return f"{getattr(rows[limit - 1], time_column)!r}_{rows[limit - 1].id}"
+    return f"{getattr(rows[limit - 1], column)!r}_{rows[limit - 1].id}"

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 
 from readcrawl.model import UsageError
+from readcrawl.store.tags import key as tag_key
 from readcrawl.urls import MAX_URL_LENGTH, InvalidUrl, normalize, without_credentials
 
 MOST_TAGS = 100
@@ -26,7 +27,11 @@ def saveable(typed: str) -> str:
 
 
 def tag_names(tags: Iterable[str]) -> list[str]:
-    return list(dict.fromkeys(filter(None, (" ".join(tag.split()) for tag in tags))))
+    """Each once, as it is first spelt."""
+    names: dict[str, str] = {}
+    for name in filter(None, (" ".join(tag.split()) for tag in tags)):
+        names.setdefault(tag_key(name), name)
+    return list(names.values())
 
 
 def clean_tags(tags: Iterable[str]) -> list[str]:

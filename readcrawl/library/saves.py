@@ -10,15 +10,17 @@ from sqlalchemy import Connection
 from readcrawl.library import cursors
 from readcrawl.library.fetching.refresh import FIRST_INTERVAL
 from readcrawl.library.fetching.showing import offer_stored_page
-from readcrawl.library.fields import clean_tags, saveable, tag_names
+from readcrawl.library.fields import clean_tags, saveable
+from readcrawl.library.selections import Selections, retag
 from readcrawl.library.snippets import snippet
 from readcrawl.library.versions import choose, show_copy
 from readcrawl.library.views import current_view, owned, view
 from readcrawl.model import Article
 from readcrawl.store import pages, revisions, saves, versions
+from readcrawl.store import tags as tag_store
 from readcrawl.store.database import Database
 from readcrawl.store.pages import Urgency
-from readcrawl.store.saves import Filter
+from readcrawl.store.saves import Filter, Order
 from readcrawl.store.schema import Record
 from readcrawl.store.versions import Kind
 
@@ -29,6 +31,7 @@ class Saves:
     def __init__(self, database: Database, on_new_work: Callable[[], None] = lambda: None) -> None:
         self._database = database
         self._on_new_work = on_new_work
+        self.many = Selections(database)
 
     def add(
         self,
@@ -48,7 +51,7 @@ class Saves:
             saves.change(db, save.id, archived=False)
             saves.set_titles(db, save, [title, *saves.titles_of(save)])
             if names:
-                _add_tags(db, save.id, names)
+                retag(db, user_id, [save.id], names)
             if private:
                 show_copy(db, save, private, now)
             else:
@@ -72,17 +75,19 @@ class Saves:
             }
 
     def listing(
-        self, user_id: int, wanted: Filter, cursor: str | None, limit: int
+        self, user_id: int, wanted: Filter, cursor: str | None, limit: int, order: Order = "newest"
     ) -> dict[str, Any]:
         with self._database.reading() as db:
-            rows = saves.listing(db, user_id, wanted, cursors.after(cursor), limit + 1)
+            rows = saves.listing(db, user_id, wanted, cursors.after(cursor), limit + 1, order)
+            is_all = not cursor and len(rows) <= limit
+            total = len(rows) if is_all else saves.count(db, user_id, wanted)
             tags = saves.tags_of(db, [row.id for row in rows])
             items = [view(row, tags[row.id]) for row in rows[:limit]]
             if wanted.query:
                 texts = revisions.texts(db, [row.revision_id for row in rows if row.revision_id])
                 for item, row in zip(items, rows, strict=False):
                     item["snippet"] = snippet(texts.get(row.revision_id, ""), wanted.query)
-        return {"items": items, "next": cursors.following(rows, limit, "saved_at")}
+        return {"items": items, "next": cursors.following(rows, limit, "rank"), "total": total}
 
     def change(self, user_id: int, save_id: int, changes: dict[str, Any]) -> dict[str, Any]:
         """`changes` has any of tags, note, archived, favorite, progress and revision."""
@@ -94,7 +99,9 @@ class Saves:
             save = owned(db, user_id, save_id)
             saves.change(db, save.id, **values, touched_at=now)
             if "tags" in changes:
-                saves.set_tags(db, save.id, clean_tags(changes["tags"]))
+                retag(
+                    db, user_id, [save.id], changes["tags"], saves.tags_of(db, [save.id])[save.id]
+                )
             if "revision" in changes:
                 choose(db, save, changes["revision"], now)
             return current_view(db, user_id, save.id)
@@ -109,15 +116,11 @@ class Saves:
 
     def add_tags(self, user_id: int, save_id: int, tags: list[str]) -> None:
         with self._database.writing() as db:
-            _add_tags(db, owned(db, user_id, save_id).id, tags)
+            retag(db, user_id, [owned(db, user_id, save_id).id], tags)
 
     def remove_tags(self, user_id: int, save_id: int, tags: list[str]) -> None:
         with self._database.writing() as db:
-            save_id = owned(db, user_id, save_id).id
-            saves.set_tags(
-                db, save_id, {*saves.tags_of(db, [save_id])[save_id]} - {*tag_names(tags)}
-            )
-            saves.change(db, save_id, touched_at=time.time())
+            retag(db, user_id, [owned(db, user_id, save_id).id], [], tags)
 
     def delete(self, user_id: int, save_id: int) -> None:
         """Into the trash."""
@@ -150,7 +153,11 @@ class Saves:
 
     def tags(self, user_id: int) -> dict[str, int]:
         with self._database.reading() as db:
-            return saves.tag_counts(db, user_id)
+            return tag_store.counts(db, user_id)
+
+    def sites(self, user_id: int) -> dict[str, int]:
+        with self._database.reading() as db:
+            return saves.site_counts(db, user_id)
 
 
 def enter(db: Connection, user_id: int, page: Record, url: str, now: float) -> tuple[Record, bool]:
@@ -179,7 +186,3 @@ def _get_page(db: Connection, page: Record, save: Record, now: float, *, afresh:
         versions.keep(db, save.id, save.revision_id, Kind.SAVED, now)
     saves.change(db, save.id, awaits_version=True)
     offer_stored_page(db, page.id, save.id, now)
-
-
-def _add_tags(db: Connection, save_id: int, tags: list[str]) -> None:
-    saves.set_tags(db, save_id, clean_tags([*saves.tags_of(db, [save_id])[save_id], *tags]))

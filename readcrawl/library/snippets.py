@@ -4,25 +4,26 @@ import re
 from bisect import bisect_left, bisect_right
 from itertools import accumulate
 
-from readcrawl.store.terms import fold, is_inside_word, query_terms
+from readcrawl.store.terms import Phrase, fold, is_inside_word, phrase_pattern, phrases_in
 
 _BEFORE, _AFTER = 70, 130
 
 Span = tuple[int, int]
-Terms = list[tuple[str, bool]]
 
 
 def snippet(text: str, query: str) -> list[str] | None:
     """Three pieces of plain text: before the match, the match, and after it."""
-    terms = query_terms(query)
-    if not terms:
+    phrases = phrases_in(query)
+    if not phrases:
         return None
-    terms.insert(0, (fold(query).strip(), terms[-1][1]))
+    # The best passage has all the words together.
+    words = tuple(word for phrase in phrases for word in phrase.words)
+    phrases.insert(0, Phrase(words, phrases[-1].is_prefix))
     # Folding is slow, and most matches differ only in case.
     lower = text.lower()
-    span = _find(lower, terms) if len(lower) == len(text) else None
+    span = _find(lower, phrases) if len(lower) == len(text) else None
     if span is None and not text.isascii():
-        span = _find_folded(text, terms)
+        span = _find_folded(text, phrases)
     if span is None:
         return None
     start, end = span
@@ -32,9 +33,9 @@ def snippet(text: str, query: str) -> list[str] | None:
     return [re.sub(r"\s+", " ", piece) for piece in (before, text[start:end], after)]
 
 
-def _find(text: str, terms: Terms) -> Span | None:
-    for term, is_prefix in dict.fromkeys(terms):
-        pattern = re.escape(term)
+def _find(text: str, phrases: list[Phrase]) -> Span | None:
+    for phrase in dict.fromkeys(phrases):
+        term, pattern, is_prefix = str(phrase), phrase_pattern(phrase), phrase.is_prefix
         if term.isascii() and term.isalnum():
             # For speed alone: a short word is part of thousands of longer ones.
             pattern += f"(?<![a-z]{term})" + ("" if is_prefix else "(?![a-z])")
@@ -45,11 +46,11 @@ def _find(text: str, terms: Terms) -> Span | None:
     return None
 
 
-def _find_folded(text: str, terms: Terms) -> Span | None:
+def _find_folded(text: str, phrases: list[Phrase]) -> Span | None:
     """A character can fold to several, as ß does, or to none."""
     folded = {character: fold(character) for character in set(text)}
     pieces = list(map(folded.__getitem__, text))
-    if span := _find("".join(pieces), terms):
+    if span := _find("".join(pieces), phrases):
         ends = list(accumulate(map(len, pieces)))
         return bisect_right(ends, span[0]), bisect_left(ends, span[1]) + 1
     return None

@@ -6,7 +6,7 @@ from typing import Any
 from sqlalchemy import Connection, Table, insert, select
 
 from readcrawl.store import pages
-from readcrawl.store.schema import Record, highlights, tags
+from readcrawl.store.schema import Record, highlights
 from readcrawl.store.schema import pages as page_table
 from readcrawl.store.schema import saves as save_table
 
@@ -28,13 +28,8 @@ def saved(db: Connection, user_id: int, page_ids: Sequence[int]) -> dict[int, Re
     return {row.page_id: row for row in db.execute(query)}
 
 
-def add_saves(db: Connection, rows: list[dict[str, Any]], names: list[Sequence[str]]) -> list[int]:
-    ids = _insert(db, save_table, rows)
-    pairs = zip(ids, names, strict=True)
-    _append(
-        db, tags, [{"save_id": save_id, "name": name} for save_id, own in pairs for name in own]
-    )
-    return ids
+def add_saves(db: Connection, rows: list[dict[str, Any]]) -> list[int]:
+    return _insert(db, save_table, rows)
 
 
 def add_highlights(db: Connection, rows: list[dict[str, Any]]) -> None:

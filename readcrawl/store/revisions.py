@@ -4,11 +4,12 @@ import hashlib
 import json
 from collections.abc import Collection, Iterable
 from dataclasses import asdict
+from itertools import pairwise
 
 from sqlalchemy import (
-    ColumnElement,
     Connection,
     Select,
+    Text,
     cast,
     delete,
     exists,
@@ -18,12 +19,12 @@ from sqlalchemy import (
     select,
     update,
 )
-from sqlalchemy.dialects.postgresql import TSQUERY
+from sqlalchemy.dialects.postgresql import ARRAY, TSQUERY
 
 from readcrawl.model import Article
 from readcrawl.store import images
 from readcrawl.store.schema import Record, pages, revisions, saves, search, storable, versions
-from readcrawl.store.terms import index_terms
+from readcrawl.store.terms import Phrase, searchable
 
 _OF_ONE_FETCH = ("is_personal", "duplicate_of", "extra")
 
@@ -54,7 +55,7 @@ def add(db: Connection, article: Article, *, is_private: bool) -> int:
         "is_private": is_private,
     }
     revision_id = int(db.execute(insert(revisions).returning(revisions.c.id), values).scalar_one())
-    terms = index_terms(article.title, article.byline, article.site_name, article.text_content)
+    terms = searchable(article.title, article.byline, article.site_name, article.text_content)
     db.execute(insert(search), {"rowid": revision_id, "terms": terms})
     return revision_id
 
@@ -107,14 +108,20 @@ def note_picture_try(db: Connection, revision_id: int, again_at: float | None) -
     db.execute(update(revisions).where(revisions.c.id == revision_id).values(values))
 
 
-def holding(db: Connection, term: str, is_prefix: bool) -> Select[int]:
-    """The ids of the revisions that have the term."""
-    condition: ColumnElement[bool]
+def holding(db: Connection, phrase: Phrase) -> Select[int]:
+    """The ids of the revisions that have the phrase."""
+    ids = select(search.c.rowid)
     if db.dialect.name == "sqlite":
-        condition = literal_column("search").match(f'"{term}"{"*" * is_prefix}')
-    else:
-        # For a common word the planner would skip the index, and split every text again.
-        db.exec_driver_sql("SET LOCAL enable_seqscan = off")
+        return ids.where(literal_column("search").match(f'"{phrase}"{"*" * phrase.is_prefix}'))
+    # For a common word the planner would skip the index, and split every text again.
+    db.exec_driver_sql("SET LOCAL enable_seqscan = off; SET LOCAL jit = off")
+    if len(phrase.words) == 1:
         words = func.array_to_tsvector(func.string_to_array(search.c.terms, literal_column("' '")))
-        condition = words.bool_op("@@")(cast(f"'{term}'{':*' * is_prefix}", TSQUERY))
-    return select(search.c.rowid).where(condition)
+        wanted = cast(f"'{phrase}'{':*' * phrase.is_prefix}", TSQUERY)
+        return ids.where(words.bool_op("@@")(wanted))
+    # PostgreSQL's own phrase search reads every text that has the words, and only its start.
+    pairs = cast([" ".join(pair) for pair in pairwise(phrase.words)], ARRAY(Text))
+    ids = ids.where(func.word_pairs(search.c.terms).collate("C").bool_op("@>")(pairs))
+    if len(phrase.words) == 2:
+        return ids
+    return ids.where(search.c.terms.like(f"% {phrase} %"))

@@ -1,15 +1,18 @@
 """A user's saves. Every read on a user's behalf names the user."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from sqlalchemy import (
     ColumnElement,
     Connection,
+    Double,
     Select,
+    bindparam,
     case,
+    cast,
     delete,
     exists,
     false,
@@ -23,7 +26,8 @@ from sqlalchemy import (
 from readcrawl.store import pages as page_store
 from readcrawl.store import revisions as revision_store
 from readcrawl.store.schema import Record, highlights, pages, revisions, saves, tags, versions
-from readcrawl.store.terms import index_terms, query_terms, without_scheme
+from readcrawl.store.tags import key as tag_key
+from readcrawl.store.terms import phrases_in, searchable
 
 # While a fetch is at hand, an earlier one is no ground for saying that the page is gone.
 _IN_HAND = (pages.c.urgency == int(page_store.Urgency.NOW)) & pages.c.due_at.is_not(None)
@@ -65,6 +69,21 @@ _COLUMNS = (
 )
 _WITH_CONTENT = saves.join(pages).outerjoin(revisions, revisions.c.id == saves.c.revision_id)
 _ROWS = select(*_COLUMNS).select_from(_WITH_CONTENT)
+_MINUTES = (
+    select(revisions.c.reading_minutes)
+    .where(revisions.c.id == saves.c.revision_id)
+    .correlate(saves)
+    .scalar_subquery()
+)
+
+Order = Literal["newest", "oldest", "shortest", "longest"]
+# The highest comes first, but for "oldest". A save without a text has no length, and comes last.
+_RANKS: dict[Order, ColumnElement[float]] = {
+    "newest": saves.c.saved_at,
+    "oldest": saves.c.saved_at,
+    "shortest": cast(-func.coalesce(_MINUTES, 10**9), Double),
+    "longest": cast(func.coalesce(_MINUTES, -1), Double),
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -78,6 +97,9 @@ class Filter:
     highlighted: bool = False
     from_feed: bool | None = None
     only_own: bool = False
+    site: str | None = None
+    min_minutes: int | None = None
+    max_minutes: int | None = None
 
 
 def get(db: Connection, user_id: int, save_id: int) -> Record | None:
@@ -97,15 +119,40 @@ def showing_the_same(db: Connection, save: Record, limit: int) -> list[Record]:
 
 
 def listing(
-    db: Connection, user_id: int, wanted: Filter, after: tuple[float, int] | None, limit: int
+    db: Connection,
+    user_id: int,
+    wanted: Filter,
+    after: tuple[float, int] | None,
+    limit: int,
+    order: Order = "newest",
 ) -> list[Record]:
-    """Newest first. `after` is the saved_at and id of the last row of the page before."""
-    chosen = select(saves.c.id).join(pages).where(saves.c.user_id == user_id, LISTED)
-    chosen = chosen.where(*_conditions(db, wanted))
+    """`after` is the `rank` and id of the last row of the page before."""
+    rank, is_rising = _RANKS[order], order == "oldest"
+    chosen = _matching(db, user_id, wanted)
     if after:
-        chosen = chosen.where(tuple_(saves.c.saved_at, saves.c.id) < tuple_(*after))
-    ids = list(db.scalars(_newest_first(chosen).limit(limit)))
-    return list(db.execute(_newest_first(_ROWS.where(saves.c.id.in_(ids)))))
+        place, last = tuple_(rank, saves.c.id), tuple_(*after)
+        chosen = chosen.where(place > last if is_rising else place < last)
+    by = [one.asc() if is_rising else one.desc() for one in (rank, saves.c.id)]
+    ids = list(db.scalars(chosen.order_by(*by).limit(limit)))
+    query = _ROWS.add_columns(rank.label("rank")).where(saves.c.id.in_(ids))
+    return list(db.execute(query.order_by(*by)))
+
+
+def count(db: Connection, user_id: int, wanted: Filter) -> int:
+    query = _matching(db, user_id, wanted).with_only_columns(func.count(saves.c.id))
+    return int(db.execute(query).scalar_one())
+
+
+def states(db: Connection, user_id: int, wanted: Filter) -> list[Record]:
+    query = _matching(db, user_id, wanted).add_columns(saves.c.archived, saves.c.favorite)
+    return list(db.execute(query.order_by(saves.c.id)))
+
+
+def among(
+    db: Connection, user_id: int, save_ids: Sequence[int], *, is_deleted: bool = False
+) -> list[int]:
+    theirs = (saves.c.user_id == user_id, ~LISTED if is_deleted else LISTED)
+    return list(db.scalars(select(saves.c.id).where(saves.c.id.in_(save_ids), *theirs)))
 
 
 def in_trash(
@@ -119,8 +166,10 @@ def in_trash(
     return list(db.execute(query.limit(limit)))
 
 
-def _newest_first(query: Select[Any]) -> Select[Any]:
-    return query.order_by(saves.c.saved_at.desc(), saves.c.id.desc())
+def _matching(db: Connection, user_id: int, wanted: Filter) -> Select[int]:
+    source = saves.join(pages) if wanted.status or wanted.site else saves
+    query = select(saves.c.id).select_from(source).where(saves.c.user_id == user_id, LISTED)
+    return query.where(*_conditions(db, wanted))
 
 
 def _conditions(db: Connection, wanted: Filter) -> Iterable[ColumnElement[bool]]:
@@ -143,20 +192,30 @@ def _conditions(db: Connection, wanted: Filter) -> Iterable[ColumnElement[bool]]
     if wanted.status:
         yield _STATUS.is_not_distinct_from(wanted.status)
     if wanted.tag:
-        yield exists().where(tags.c.save_id == saves.c.id, tags.c.name == wanted.tag)
+        name = tag_key(" ".join(wanted.tag.split()))
+        yield saves.c.id.in_(select(tags.c.save_id).where(tags.c.key == name))
+    if wanted.site:
+        site = wanted.site.lower().removeprefix("www.")
+        yield pages.c.host.in_([site, f"www.{site}"])
+    if wanted.min_minutes or wanted.max_minutes is not None:
+        most = 10**9 if wanted.max_minutes is None else wanted.max_minutes
+        yield _MINUTES.between(wanted.min_minutes or 0, most)
     if wanted.query and wanted.query.strip():
-        terms = query_terms(wanted.query)
-        if not terms:
-            yield false()
-        for term, is_prefix in terms:
-            own = saves.c.terms.like(f"% {term}{'' if is_prefix else ' '}%")
-            yield saves.c.revision_id.in_(revision_store.holding(db, term, is_prefix)) | own
+        yield from _search_conditions(db, wanted.query)
+
+
+def _search_conditions(db: Connection, query: str) -> Iterable[ColumnElement[bool]]:
+    if not (phrases := phrases_in(query)):
+        yield false()
+    for phrase in phrases:
+        own = saves.c.terms.like(f"% {phrase}{'' if phrase.is_prefix else ' '}%")
+        yield saves.c.revision_id.in_(revision_store.holding(db, phrase)) | own
 
 
 def new_row(user_id: int, page_id: int, url: str, saved_at: float) -> dict[str, Any]:
     place = {"user_id": user_id, "page_id": page_id, "url": url, "saved_at": saved_at}
     state = {"archived": False, "favorite": False, "progress": 0, "awaits_version": True}
-    return {**place, **state, "terms": own_terms(url)}
+    return {**place, **state, "terms": searchable(url)}
 
 
 def add(db: Connection, user_id: int, page_id: int, url: str, saved_at: float) -> int:
@@ -169,6 +228,10 @@ def change(db: Connection, save_id: int, **values: Any) -> None:
         db.execute(update(saves).where(saves.c.id == save_id).values(values))
     if "title" in values or "note" in values:
         reindex(db, save_id)
+
+
+def change_all(db: Connection, save_ids: Sequence[int], **values: Any) -> None:
+    db.execute(update(saves).where(saves.c.id.in_(save_ids)).values(values))
 
 
 def titles_of(save: Record) -> list[str]:
@@ -202,6 +265,14 @@ def status_counts(db: Connection, user_id: int) -> dict[str, int]:
     return {row[0]: row[1] for row in db.execute(query)}
 
 
+def site_counts(db: Connection, user_id: int) -> dict[str, int]:
+    query = select(pages.c.host, func.count()).join(saves).where(saves.c.user_id == user_id, LISTED)
+    found: Counter[str] = Counter()
+    for host, number in db.execute(query.group_by(pages.c.host)):
+        found[host.removeprefix("www.")] += number
+    return dict(sorted(found.items()))
+
+
 def ids_of(db: Connection, user_id: int) -> list[int]:
     return list(db.scalars(select(saves.c.id).where(saves.c.user_id == user_id)))
 
@@ -232,31 +303,20 @@ def earlier_revision_shown(db: Connection, page: Record) -> int | None:
 
 def tags_of(db: Connection, save_ids: Sequence[int]) -> defaultdict[int, list[str]]:
     found = defaultdict(list)
-    for save_id, name in sorted(db.execute(select(tags).where(tags.c.save_id.in_(save_ids)))):
+    query = select(tags.c.key, tags.c.save_id, tags.c.name).where(tags.c.save_id.in_(save_ids))
+    for _, save_id, name in sorted(db.execute(query)):
         found[save_id].append(name)
     return found
 
 
-def set_tags(db: Connection, save_id: int, names: Iterable[str]) -> None:
-    db.execute(delete(tags).where(tags.c.save_id == save_id))
-    if rows := [{"save_id": save_id, "name": name} for name in set(names)]:
-        db.execute(insert(tags), rows)
-    reindex(db, save_id)
-
-
-def tag_counts(db: Connection, user_id: int) -> dict[str, int]:
-    query = select(tags.c.name, func.count()).join(saves).where(saves.c.user_id == user_id, LISTED)
-    return dict(sorted((name, count) for name, count in db.execute(query.group_by(tags.c.name))))
-
-
-def own_terms(*texts: str | None) -> str:
-    return f" {index_terms(*(without_scheme(text) for text in texts if text))} "
-
-
-def reindex(db: Connection, save_id: int) -> None:
-    save = db.execute(select(saves).where(saves.c.id == save_id)).one()
-    notes = db.scalars(
-        select(highlights.c.note).where(highlights.c.save_id == save_id, _LIVE_HIGHLIGHT)
-    ).all()
-    texts = (save.url, save.note, *titles_of(save), *tags_of(db, [save_id])[save_id], *notes)
-    change(db, save_id, terms=own_terms(*texts))
+def reindex(db: Connection, *save_ids: int) -> None:
+    texts = tags_of(db, save_ids)
+    notes = select(highlights.c.save_id, highlights.c.note).where(_LIVE_HIGHLIGHT)
+    for save_id, note in db.execute(notes.where(highlights.c.save_id.in_(save_ids))):
+        texts[save_id].append(note)
+    rows = [
+        {"save": one.id, "terms": searchable(one.url, one.note, *titles_of(one), *texts[one.id])}
+        for one in db.execute(select(saves).where(saves.c.id.in_(save_ids)))
+    ]
+    if rows:
+        db.execute(update(saves).where(saves.c.id == bindparam("save")), rows)

@@ -76,10 +76,12 @@ revisions = Table(
     Column("is_private", Boolean, nullable=False),
     Column("pictures_due_at", Double, index=True),
     Column("picture_tries", Integer, nullable=False, default=0),
+    # So that sorting by length reads no article.
+    Index("ix_revisions_minutes", "id", "reading_minutes"),
     sqlite_autoincrement=True,
 )
 
-# The words of each revision. In SQLite this is an FTS5 table, whose key must be called rowid.
+# The words of each revision, in order. In SQLite it is an FTS5 table, whose key must be rowid.
 search = Table(
     "search",
     metadata,
@@ -170,6 +172,9 @@ tags = Table(
     metadata,
     _owner("save_id", "saves", primary_key=True),
     Column("name", Text, primary_key=True),
+    # The name without its case.
+    Column("key", Text, nullable=False),
+    Index("ix_tags_key", "key", "save_id", unique=True),
 )
 
 highlights = Table(

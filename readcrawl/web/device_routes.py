@@ -8,6 +8,7 @@ from fastapi import APIRouter, Query, Request
 from pydantic import Field, ValidationError
 
 from readcrawl.library.errors import NotFound
+from readcrawl.library.selections import MOST_AT_ONCE, Selections
 from readcrawl.model import UsageError
 from readcrawl.store.saves import Filter
 from readcrawl.urls import InvalidUrl
@@ -24,6 +25,7 @@ Kind = Literal[
     "change",
     "tag",
     "untag",
+    "retag",
     "progress",
     "delete",
     "undelete",
@@ -39,9 +41,12 @@ class Operation(Body):
     key: Name = Field(min_length=8, description="Made up by the device, once for each change.")
     kind: Kind
     save: Position = 0
+    saves: list[Position] | None = Field(None, max_length=MOST_AT_ONCE)
     url: Address = ""
     title: Line | None = None
     tags: Tags = Field(default_factory=list)
+    tag: Name = ""
+    to: Name = Field("", description="The new name of `tag`.")
     changes: SaveChanges = Field(default_factory=SaveChanges)
     progress: float = Field(0, ge=0, le=1)
     age: float = Field(0, ge=0, description="Seconds since it was queued.")
@@ -61,7 +66,7 @@ def apply_operations(
     results: list[dict[str, Any]] = []
     for given in operations:
         try:
-            results.append({"id": _once(using, user.id, Operation.model_validate(given))})
+            results.append(_once(using, user.id, Operation.model_validate(given)))
         except ValidationError as error:
             results.append({"error": described(error.errors())})
         except (NotFound, UsageError, InvalidUrl) as error:
@@ -85,25 +90,53 @@ def offline_articles(
     return {"items": [{"id": save["id"], "stamp": stamp(save)} for save in saves]}
 
 
-def _once(using: Services, user_id: int, operation: Operation) -> int | None:
+def _once(using: Services, user_id: int, operation: Operation) -> dict[str, Any]:
     if operation.kind == "progress":
         # The latest wins, so it needs no memory. By its age, since a device's clock may be wrong.
         using.saves.read_to(
             user_id, operation.save, operation.progress, time.time() - operation.age
         )
-        return None
-    return using.operations.once(user_id, operation.key, lambda: _apply(using, user_id, operation))
+        return {"id": None}
+    remarks: dict[str, Any] = {}
+
+    def apply() -> int | None:
+        if operation.kind != "save":
+            return _apply(using, user_id, operation)
+        save, is_new = using.saves.add(
+            user_id, operation.url, tags=operation.tags, title=operation.title
+        )
+        if not is_new:
+            remarks["knownSince"] = save["savedAt"]
+        return int(save["id"])
+
+    return {"id": using.operations.once(user_id, operation.key, apply), **remarks}
+
+
+def _apply_to_many(many: Selections, user_id: int, operation: Operation, ids: list[int]) -> None:
+    match operation.kind:
+        case "change":
+            many.change(user_id, ids, operation.changes.given())
+        case "tag":
+            many.retag(user_id, ids, added=operation.tags)
+        case "untag":
+            many.retag(user_id, ids, removed=operation.tags)
+        case "delete":
+            many.delete(user_id, ids)
+        case "undelete":
+            many.undelete(user_id, ids)
+        case _:
+            raise UsageError(f"`{operation.kind}` takes one `save`, not `saves`")
 
 
 def _apply(using: Services, user_id: int, operation: Operation) -> int | None:
+    if operation.saves is not None:
+        _apply_to_many(using.saves.many, user_id, operation, operation.saves)
+        return None
     saves, highlights, save_id = using.saves, using.highlights, operation.save
     highlight_id = operation.highlight
     if isinstance(highlight_id, str):
         highlight_id = using.operations.result(user_id, highlight_id) or 0
     match operation.kind:
-        case "save":
-            save, _ = saves.add(user_id, operation.url, tags=operation.tags, title=operation.title)
-            return int(save["id"])
         case "highlight" if new := operation.new:
             made = highlights.add(
                 user_id, save_id, new.anchor(), new.note, new.offset, new.revision
@@ -115,6 +148,8 @@ def _apply(using: Services, user_id: int, operation: Operation) -> int | None:
             saves.add_tags(user_id, save_id, operation.tags)
         case "untag":
             saves.remove_tags(user_id, save_id, operation.tags)
+        case "retag":
+            saves.many.rename_tag(user_id, operation.tag, operation.to)
         case "delete":
             saves.delete(user_id, save_id)
         case "undelete":

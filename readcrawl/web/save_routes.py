@@ -2,14 +2,14 @@
 
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Query, Response
+from fastapi import APIRouter, Depends, Query, Response
 from fastapi.concurrency import run_in_threadpool
 from pydantic import Field
 
 from readcrawl.library.anchoring.placement import Anchor
 from readcrawl.library.fields import saveable
 from readcrawl.model import Failure, UsageError
-from readcrawl.store.saves import Filter
+from readcrawl.store.saves import Filter, Order
 from readcrawl.urls import normalize
 from readcrawl.web.fields import Address, Body, Line, Name, Passage, Position
 from readcrawl.web.services import Caller, Id, Using
@@ -39,6 +39,10 @@ class SaveChanges(Body):
         """Null removes a note, and leaves any other field as it is."""
         values = self.model_dump(exclude_unset=True)
         return {name: one for name, one in values.items() if one is not None or name == "note"}
+
+
+class TagChanges(Body):
+    name: Name
 
 
 class HighlightChanges(Body):
@@ -75,24 +79,43 @@ async def add_save(new: NewSave, user: Caller, using: Using, response: Response)
     return save
 
 
-@router.get("/saves")
-def list_saves(
-    user: Caller,
-    using: Using,
+def _filter(
     q: Line | None = None,
     tag: Name | None = None,
+    site: Line | None = None,
     archived: bool | None = None,
     favorite: bool | None = None,
     status: Literal["pending", "ready", "failed"] | None = None,
     feed: Annotated[bool | None, Query(description="Whether it is a feed's entry.")] = None,
+    min_minutes: Annotated[Position | None, Query(alias="minMinutes")] = None,
+    max_minutes: Annotated[Position | None, Query(alias="maxMinutes")] = None,
+) -> Filter:
+    if feed is None and not (q or tag or favorite):
+        feed = False
+    minutes: Json = {"min_minutes": min_minutes, "max_minutes": max_minutes}
+    return Filter(archived, favorite, tag, status, q, from_feed=feed, site=site, **minutes)
+
+
+Filtered = Annotated[Filter, Depends(_filter)]
+
+
+@router.get("/saves")
+def list_saves(
+    user: Caller,
+    using: Using,
+    wanted: Filtered,
+    sort: Order = "newest",
     cursor: str | None = None,
     limit: Annotated[int, Query(ge=1, le=1000)] = 30,
 ) -> Json:
-    """Newest first. Pass `next` as `cursor` for the following page."""
-    if feed is None and not (q or tag or favorite):
-        feed = False
-    wanted = Filter(archived, favorite, tag, status, q, from_feed=feed)
-    return using.saves.listing(user.id, wanted, cursor, limit)
+    """Pass `next` as `cursor` for the following page."""
+    return using.saves.listing(user.id, wanted, cursor, limit, sort)
+
+
+@router.get("/selection")
+def select_saves(user: Caller, using: Using, wanted: Filtered) -> Json:
+    """All saves that match, in short. Operations take their ids as `saves`."""
+    return {"items": using.saves.many.matching(user.id, wanted)}
 
 
 @router.get("/saves/{save_id}")
@@ -135,7 +158,28 @@ def refresh_save(save_id: Id, user: Caller, using: Using) -> Json:
 
 @router.get("/tags")
 def list_tags(user: Caller, using: Using) -> Json:
-    return {"items": [{"name": name, "count": n} for name, n in using.saves.tags(user.id).items()]}
+    return _counted(using.saves.tags(user.id))
+
+
+@router.patch("/tags", status_code=204)
+def rename_tag(name: Name, changes: TagChanges, user: Caller, using: Using) -> None:
+    """The name of another tag merges the two."""
+    using.saves.many.rename_tag(user.id, name, changes.name)
+
+
+@router.delete("/tags", status_code=204)
+def delete_tag(name: Name, user: Caller, using: Using) -> None:
+    """Its saves stay."""
+    using.saves.many.delete_tag(user.id, name)
+
+
+@router.get("/sites")
+def list_sites(user: Caller, using: Using) -> Json:
+    return _counted(using.saves.sites(user.id))
+
+
+def _counted(counts: dict[str, int]) -> Json:
+    return {"items": [{"name": name, "count": count} for name, count in counts.items()]}
 
 
 @router.get("/saves/{save_id}/highlights")

@@ -221,7 +221,7 @@ def test_cookies_csrf_and_other_users_pages(serve, site):
     assert bo.get(image).headers["Content-Type"] == "image/png"
     assert [ida.get(path).status_code for path in (image, f"/read/{theirs['id']}")] == [404, 404]
     assert ida.get(f"/export?id={theirs['id']}").json()["saves"] == []
-    kinds = [kind for kind in get_args(Kind) if kind not in ("save", "highlight")]
+    kinds = [kind for kind in get_args(Kind) if kind not in ("save", "highlight", "retag")]
     operations = [
         {"key": f"operation-{kind}", "kind": kind, "save": theirs["id"]} for kind in kinds
     ]

@@ -152,7 +152,7 @@ def test_bad_input_is_named(either_database, serve):
         assert (reply.status_code, cause in reply.json()["error"]) == (422, True), reply.text
     assert ida.get("/api/v1/saves", params={"cursor": "x"}).status_code == 422
     assert ida.get(f"/api/v1/saves/{10**30}").status_code == 404
-    assert ida.get("/api/v1/saves").json() == {"items": [], "next": None}
+    assert ida.get("/api/v1/saves").json() == {"items": [], "next": None, "total": 0}
 
 
 def test_a_bad_operation_or_position_stops_nothing(either_database, serve, site):

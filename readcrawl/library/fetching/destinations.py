@@ -11,7 +11,7 @@ from functools import cached_property
 from urllib.parse import unquote, urlsplit
 
 from readcrawl.model import Article, weighted_length
-from readcrawl.store.terms import index_terms, query_terms
+from readcrawl.store.terms import terms_of, without_scheme
 from readcrawl.urls import host_of
 
 FRONT_PAGE = "the address now leads to a front page"
@@ -88,7 +88,7 @@ class Destination:
 
     def _is_named_by(self, url: str) -> bool:
         words = self._telling_words(_name(url))
-        own = self._title_words | _stems(index_terms(_name(self._url.geturl())).split())
+        own = self._title_words | _stems(terms_of(_name(self._url.geturl())))
         # Where nothing redirected, the page's address is the very one in question.
         own = own if self._is_elsewhere(url) else self._title_words
         return bool(words) and _share(words, own) >= 0.5
@@ -119,22 +119,22 @@ class Destination:
         return len(on_its_site) >= enough or (_name(saved.url) in worded and len(worded) >= 2)
 
     def _telling_words(self, text: str) -> set[str]:
-        terms = () if "://" in text else (term for term, _ in query_terms(text))
+        terms = () if "://" in text else terms_of(without_scheme(text))
         words = [one for one in terms if one.isalpha() and weighted_length(one) >= _SHORTEST_WORD]
         return _stems(words) - self._site_words
 
     @cached_property
     def _site_words(self) -> set[str]:
-        return _stems(index_terms(self._article.site_name, self._url.hostname).split())
+        return _stems(terms_of(self._article.site_name, self._url.hostname))
 
     @cached_property
     def _title_words(self) -> set[str]:
-        return _stems(index_terms(self._article.title).split())
+        return _stems(terms_of(self._article.title))
 
     @cached_property
     def _all_words(self) -> set[str]:
         page = self._article
-        return _stems(index_terms(page.title, page.byline, page.text_content).split())
+        return _stems(terms_of(page.title, page.byline, page.text_content))
 
 
 def _name(url: str) -> str:

@@ -10,11 +10,13 @@ from sqlalchemy import Connection
 from readcrawl.library.feeds import Feeds
 from readcrawl.library.fetching.showing import offer_stored_page
 from readcrawl.library.fields import LONGEST_TAG, MOST_TAGS, joined_notes, saveable, tag_names
+from readcrawl.library.selections import retag
 from readcrawl.library.transfer.imported_texts import add_quotes, clean_copies, keep_copies
 from readcrawl.sources.imports.bookmark import Bookmark, Collection
-from readcrawl.store import bulk, pages, saves
+from readcrawl.store import bulk, pages, saves, tags
 from readcrawl.store.database import Database
 from readcrawl.store.schema import Record
+from readcrawl.store.terms import searchable
 from readcrawl.urls import InvalidUrl, mask_password
 
 # Small enough that a new save never waits long for its turn to write.
@@ -123,8 +125,9 @@ def _add(
     known = bulk.saved(db, user_id, [page.id for page in page_of.values()])
     new = {digest: one for digest, one in some.items() if page_of[digest].id not in known}
     values = [_row(user_id, page_of[digest].id, one) for digest, one in new.items()]
-    ids = bulk.add_saves(db, values, [_tags(one.tags) for one in new.values()])
+    ids = bulk.add_saves(db, values)
     added = dict(zip(new, ids, strict=True))
+    tags.add(db, user_id, {added[digest]: _tags(one.tags) for digest, one in new.items()})
     pages.count_new_saves(db, len(new))
     found = []
     for digest, bookmark in some.items():
@@ -166,7 +169,8 @@ def _update(db: Connection, save: Record, bookmark: Bookmark) -> None:
         ):
             return
     saves.change(db, save.id, note=joined_notes(save.note, bookmark.note))
-    saves.set_tags(db, save.id, _tags([*saves.tags_of(db, [save.id])[save.id], *bookmark.tags]))
+    held = saves.tags_of(db, [save.id])[save.id]
+    retag(db, save.user_id, [save.id], _tags([*held, *bookmark.tags]))
 
 
 def _due(bookmark: Bookmark, now: float) -> float:
@@ -179,8 +183,8 @@ def _titles(bookmark: Bookmark) -> list[str]:
     return [title for title in (bookmark.title, *bookmark.earlier_titles) if title]
 
 
-def _tags(tags: Iterable[str]) -> list[str]:
-    return tag_names(name[:LONGEST_TAG] for name in tag_names(tags))[:MOST_TAGS]
+def _tags(names: Iterable[str]) -> list[str]:
+    return tag_names(name[:LONGEST_TAG] for name in tag_names(names))[:MOST_TAGS]
 
 
 def _row(user_id: int, page_id: int, bookmark: Bookmark) -> dict[str, Any]:
@@ -188,5 +192,5 @@ def _row(user_id: int, page_id: int, bookmark: Bookmark) -> dict[str, Any]:
     return {
         **saves.new_row(user_id, page_id, bookmark.url, bookmark.saved_at or 0),
         **{name: getattr(bookmark, name) for name in own},
-        "terms": saves.own_terms(bookmark.url, bookmark.note, *_titles(bookmark), *bookmark.tags),
+        "terms": searchable(bookmark.url, bookmark.note, *_titles(bookmark), *bookmark.tags),
     }

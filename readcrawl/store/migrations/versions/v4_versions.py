@@ -1,8 +1,11 @@
-"""A save is its own address and keeps its versions. Highlights gain a trash and an origin."""
+"""A save is its own address and keeps its versions. Highlights gain a trash and an origin.
+
+Tags ignore case, and search keeps the order of words.
+"""
 
 import json
 import time
-from collections import defaultdict
+from collections import Counter, defaultdict
 from typing import Any
 
 import sqlalchemy as sa
@@ -11,6 +14,8 @@ from alembic import op
 from readcrawl.model import Article
 from readcrawl.store.pages import address_digest
 from readcrawl.store.revisions import content_digest
+from readcrawl.store.tags import key as tag_key
+from readcrawl.store.terms import searchable
 from readcrawl.urls import host_of, without_tracking
 
 revision = "4"
@@ -30,6 +35,9 @@ def upgrade() -> None:
     _keep_versions(db)
     _join_twins(db, tables)
     _drop_columns(db)
+    _merge_tags(db, tables)
+    _index_revisions(db)
+    _index_saves(db, tables)
 
 
 def _add_columns() -> None:
@@ -54,6 +62,7 @@ def _add_columns() -> None:
             *(sa.Column(name, sa.Text) for name in ("refresh_reason", "refresh_detail")),
             sa.Column("touched_at", sa.Double),
         ],
+        "tags": [sa.Column("key", sa.Text, **blank)],
         "highlights": [
             sa.Column("made_in", sa.Integer),
             sa.Column("made_start", sa.Integer),
@@ -198,7 +207,6 @@ def _joined(twins: list[Any]) -> dict[str, Any]:
         "progress_at": last_read.progress_at,
         "private_revision_id": next(iter(distinct("private_revision_id")), None),
         "subscription_id": min(twin.subscription_id or 0 for twin in twins) or None,
-        "terms": "".join(distinct("terms")),
     }
 
 
@@ -216,6 +224,56 @@ def _drop_columns(db: sa.Connection) -> None:
     if last_id:
         op.execute("DELETE FROM sqlite_sequence WHERE name = 'saves'")
         op.execute(f"INSERT INTO sqlite_sequence VALUES ('saves', {last_id:d})")
+
+
+def _merge_tags(db: sa.Connection, tables: dict[str, sa.Table]) -> None:
+    """Each user keeps the spelling that they used most."""
+    tags, saves = tables["tags"], tables["saves"]
+    rows = db.execute(sa.select(saves.c.user_id, tags.c.save_id, tags.c.name).join(saves)).all()
+    spellings: dict[tuple[int, str], str] = {}
+    for (user_id, name), _ in Counter(sorted((user, name) for user, _, name in rows)).most_common():
+        spellings.setdefault((user_id, tag_key(name)), name)
+    db.execute(sa.delete(tags))
+    if merged := {(user_id, save_id, tag_key(name)) for user_id, save_id, name in rows}:
+        new = [{"save_id": one, "key": k, "name": spellings[user, k]} for user, one, k in merged]
+        db.execute(sa.insert(tags), new)
+    op.create_index("ix_tags_key", "tags", ["key", "save_id"], unique=True)
+
+
+def _index_revisions(db: sa.Connection) -> None:
+    op.create_index("ix_revisions_minutes", "revisions", ["id", "reading_minutes"])
+    is_sqlite = db.dialect.name == "sqlite"
+    if is_sqlite:
+        op.execute("DROP TABLE search")
+        op.execute("CREATE VIRTUAL TABLE search USING fts5(terms, tokenize=ascii)")
+    else:
+        op.execute("TRUNCATE search")
+    for number in db.scalars(sa.text("SELECT id FROM revisions")).all():
+        stored = db.scalar(sa.text("SELECT article FROM revisions WHERE id = :id"), {"id": number})
+        article = Article(**json.loads(stored))
+        terms = searchable(article.title, article.byline, article.site_name, article.text_content)
+        add = sa.text("INSERT INTO search (rowid, terms) VALUES (:id, :terms)")
+        db.execute(add, {"id": number, "terms": terms})
+    if not is_sqlite:
+        op.execute(
+            "CREATE FUNCTION word_pairs(text) RETURNS text[] LANGUAGE sql IMMUTABLE COST 10000 AS"
+            " $$ SELECT array_agg(first || ' ' || second) FROM string_to_array($1, ' ') AS words,"
+            " unnest(words, words[2:]) AS pair (first, second) $$"
+        )
+        op.execute(
+            "CREATE INDEX ix_search_pairs ON search USING gin"
+            ' ((word_pairs(terms) COLLATE "C")) WITH (fastupdate = off)'
+        )
+
+
+def _index_saves(db: sa.Connection, tables: dict[str, sa.Table]) -> None:
+    saves, texts = tables["saves"], defaultdict(list)
+    for table, column in ((tables["tags"], "name"), (tables["highlights"], "note")):
+        for save_id, text in db.execute(sa.select(table.c.save_id, table.c[column])):
+            texts[save_id].append(text)
+    own = sa.select(saves.c.id, saves.c.earlier_titles, saves.c.url, saves.c.note, saves.c.title)
+    for save_id, titles, *others in db.execute(own).all():
+        _change(db, saves, save_id, terms=searchable(*others, *(titles or ()), *texts[save_id]))
 
 
 def _change(db: sa.Connection, table: sa.Table, row_id: int, **values: Any) -> None:

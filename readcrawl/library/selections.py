@@ -1,0 +1,98 @@
+"""Changing many saves in one step. A save that is gone, or another user's, is passed over."""
+
+import time
+from collections.abc import Sequence
+from typing import Any
+
+from sqlalchemy import Connection
+
+from readcrawl.library.errors import NotFound
+from readcrawl.library.fields import clean_tags, tag_names
+from readcrawl.model import UsageError
+from readcrawl.store import saves, tags
+from readcrawl.store.database import Database
+from readcrawl.store.saves import Filter
+from readcrawl.store.schema import Record
+
+MOST_AT_ONCE = 1000
+
+
+class Selections:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def matching(self, user_id: int, wanted: Filter) -> list[dict[str, Any]]:
+        """All of them, each with what it takes to undo a change."""
+        items = []
+        with self._database.reading() as db:
+            for some in _batches(saves.states(db, user_id, wanted)):
+                names = saves.tags_of(db, [row.id for row in some])
+                items += [{**row._asdict(), "tags": names[row.id]} for row in some]
+        return items
+
+    def change(self, user_id: int, save_ids: Sequence[int], changes: dict[str, Any]) -> None:
+        if changes.keys() - {"archived", "favorite"}:
+            raise UsageError("only `archived` and `favorite` can be changed for several saves")
+        self._set(user_id, save_ids, **changes, touched_at=time.time())
+
+    def delete(self, user_id: int, save_ids: Sequence[int]) -> None:
+        self._set(user_id, save_ids, deleted_at=time.time())
+
+    def undelete(self, user_id: int, save_ids: Sequence[int]) -> None:
+        with self._database.writing() as db:
+            ids = saves.among(db, user_id, save_ids, is_deleted=True)
+            saves.change_all(db, ids, deleted_at=None, touched_at=time.time())
+
+    def retag(
+        self,
+        user_id: int,
+        save_ids: Sequence[int],
+        *,
+        added: Sequence[str] = (),
+        removed: Sequence[str] = (),
+    ) -> None:
+        with self._database.writing() as db:
+            retag(db, user_id, saves.among(db, user_id, save_ids), added, removed)
+
+    def rename_tag(self, user_id: int, name: str, new_name: str) -> None:
+        """To the name of another tag, it merges the two."""
+        if not (new := clean_tags([new_name])):
+            raise UsageError("a tag needs a name")
+        with self._database.writing() as db:
+            _replace_tag(db, user_id, name, new)
+            tags.respell(db, user_id, new[0])
+
+    def delete_tag(self, user_id: int, name: str) -> None:
+        with self._database.writing() as db:
+            _replace_tag(db, user_id, name, [])
+
+    def _set(self, user_id: int, save_ids: Sequence[int], **values: Any) -> None:
+        with self._database.writing() as db:
+            saves.change_all(db, saves.among(db, user_id, save_ids), **values)
+
+
+def retag(
+    db: Connection,
+    user_id: int,
+    save_ids: Sequence[int],
+    added: Sequence[str],
+    removed: Sequence[str] = (),
+) -> None:
+    tags.remove(db, save_ids, tag_names(removed))
+    held = saves.tags_of(db, save_ids)
+    new = {one: clean_tags([*held[one], *added])[len(held[one]) :] for one in save_ids}
+    tags.add(db, user_id, new)
+    saves.reindex(db, *save_ids)
+    saves.change_all(db, save_ids, touched_at=time.time())
+
+
+def _replace_tag(db: Connection, user_id: int, name: str, new: list[str]) -> None:
+    rows = saves.states(db, user_id, Filter(tag=name)) if name.strip() else []
+    if not rows:
+        raise NotFound("no such tag")
+    for some in _batches(rows):
+        retag(db, user_id, [row.id for row in some], new, [name])
+
+
+def _batches(rows: list[Record]) -> list[list[Record]]:
+    return [rows[start : start + MOST_AT_ONCE] for start in range(0, len(rows), MOST_AT_ONCE)]
