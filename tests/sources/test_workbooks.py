@@ -110,6 +110,10 @@ def test_one_workbook_as_three_programs_wrote_it(name):
             [["Title", "n"], ["Lost", 1], [("T", A), 2]],
             [(2, "Lost", {"n": "1"}), (3, A, {"Title": "T", "n": "2"})],
         ),
+        (
+            [["Title", "n"], [("T", A), 1], ["Lost", 2]],
+            [(2, A, {"Title": "T", "n": "1"}), (3, "Lost", {"n": "2"})],
+        ),
         ([["url"], [A], [("Mine", "file:///notes.html")]], [(2, A, None), (3, "Mine", None)]),
         ([["n", "url"], ["a", '=CONCATENATE("https://example.org/",A2)']], [(2, A, {"n": "a"})]),
         ([["url"], [f'=HYPERLINK("{A}"&LOWER(B2))']], [(2, f'=HYPERLINK("{A}"&LOWER(B2))', None)]),

@@ -125,11 +125,13 @@ def _only_column(
     rows: list[GridRow], found: list[list[int]], counts: Counter[int]
 ) -> tuple[Row | None, int | None]:
     first = sum(1 for _ in takewhile(lambda columns: not columns, found))
-    columns = sorted(column for column, count in counts.items() if count * 2 > len(rows) - first)
+    # A column with a stray address or two does not count beside one that is full of them.
+    most = max(counts.values(), default=0)
+    columns = sorted(column for column, count in counts.items() if count * 2 > most)
     # Titles above the header fill fewer cells than it does.
     top = max(rows[: min(first, _HEAD_ROWS)], key=_filled, default=None)
     if top is None or not columns or _filled(top) < min(2, _filled(rows[first])):
-        return None, columns[0] if len(counts) == len(columns) == 1 else None
+        return None, columns[0] if len(counts) == 1 else None
     if len(columns) > 1:
         raise several_address_columns((top.line, top.cells), columns)
     return (top.line, top.cells), columns[0]
