@@ -1,10 +1,42 @@
 """Turns web addresses into clean, safe, readable articles."""
 
+from typing import TYPE_CHECKING
+
+from readcrawl.client.results import ReadError, ReadResult
 from readcrawl.extraction.job import UnreadableDocument
-from readcrawl.model import Article, PageTooLarge
+from readcrawl.model import Article, Outcome, PageTooLarge, UsageError
 from readcrawl.version import VERSION as __version__
 
-__all__ = ["Article", "PageTooLarge", "UnreadableDocument", "__version__", "extract"]
+__all__ = [
+    "Article",
+    "Outcome",
+    "PageTooLarge",
+    "ReadError",
+    "ReadResult",
+    "UnreadableDocument",
+    "UsageError",
+    "__version__",
+    "aread",
+    "aread_many",
+    "extract",
+    "read",
+    "read_many",
+]
+
+if TYPE_CHECKING:
+    from readcrawl.client.calls import aread, aread_many, read, read_many
+else:
+
+    def __getattr__(name: str) -> object:
+        # Every command and worker imports this package, and none of them needs these.
+        if name in __all__:
+            from readcrawl.client import calls
+
+            return getattr(calls, name)
+        raise AttributeError(f"module 'readcrawl' has no attribute {name!r}")
+
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *__all__})
 
 
 def extract(
@@ -14,6 +46,8 @@ def extract(
     content_type: str | None = None,
     extractor: str = "auto",
     markdown: bool = False,
+    links: bool = True,
+    images: bool = True,
 ) -> Article:
     """The article in a page, a PDF or a text. Touches no network and applies no minimum length.
 
@@ -24,8 +58,29 @@ def extract(
     # Imported here, because the crawl's main process and the command line never extract.
     from readcrawl.extraction.documents import article_from, convert, document_kind
     from readcrawl.extraction.stages import run_stages
+    from readcrawl.formats.documents import with_markdown
 
+    if isinstance(html, str) and not content_type and _is_address(html):
+        raise UsageError(
+            "extract takes a page's content, not its address or file name;"
+            " to fetch an address, call readcrawl.read(url)"
+        )
     if kind := document_kind(html, content_type, url):
-        return article_from(convert(kind, html, content_type), url, markdown)
-    article = run_stages(html, url, content_type, extractor, markdown).article
-    return article.marked(article.partial)
+        article = article_from(convert(kind, html, content_type), url, False)
+    else:
+        article = run_stages(html, url, content_type, extractor, False).article
+        article = article.marked(article.partial)
+    if markdown or not (links and images):
+        return with_markdown(article, links=links, images=images)
+    return article
+
+
+def _is_address(text: str) -> bool:
+    from readcrawl.urls import InvalidUrl, normalize
+
+    if "<" in text or len(text.split(maxsplit=1)) != 1:
+        return False
+    try:
+        return bool(normalize(text))
+    except InvalidUrl:
+        return False

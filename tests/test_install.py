@@ -1,30 +1,127 @@
 """The built wheel works from any folder, with nothing of the checkout in reach."""
 
+import asyncio
+import json
+import os
+import re
+import shlex
 import shutil
 import subprocess
 import sys
 import tomllib
-import zipfile
 
-from tests.running import ROOT
-from tests.site import article
+import pytest
+from jupyter_client.manager import run_kernel
+from mcp import Client, StdioServerParameters
+
+from tests.running import ROOT, processes_of, wait_until
+from tests.site import Reply, article
+
+RUN_WITH_AWAIT = """
+import ast, asyncio, sys
+for example in sys.argv[1:]:
+    if waiting := eval(compile(example, "example", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)):
+        asyncio.run(waiting)
+"""
+PRINTED = [
+    "The cable ferry 155",
+    "http_error HTTP 404 Not Found",
+    "https://example.org/story ok The cable ferry",
+    "https://example.org/gone http_error HTTP 404 Not Found",
+    "https://example.org/drafts/1 robots forbidden by robots.txt",
+    "ok 1",
+    "See the timetable.",
+    "blocked",
+    "Hello A very short story, with [a link](https://example.org/more).",
+]
 
 
-def test_the_wheel_crawls_outside_the_checkout(workspace, site):
-    source, installed = workspace.folder / "source", workspace.folder / "installed"
+@pytest.fixture(scope="module")
+def installed(tmp_path_factory):
+    source, target = tmp_path_factory.mktemp("source"), tmp_path_factory.mktemp("installed")
     shutil.copytree(ROOT / "readcrawl", source / "readcrawl")
     for name in ("pyproject.toml", "setup.py", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, source)
     build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", str(source)]
     subprocess.run(build, check=True, capture_output=True)
     (wheel,) = (source / "dist").glob("*-py3-none-any.whl")
-    zipfile.ZipFile(wheel).extractall(installed)
+    install = [sys.executable, "-m", "pip", "install", "--no-deps", "--no-index", wheel]
+    subprocess.run([*install, "--target", target], check=True, capture_output=True)
+    return target
+
+
+@pytest.fixture
+def user(workspace, installed, site):
+    """A workspace with the wheel's package and command. `site` stands in for example.org."""
+    site.add("/story", article(extra='<p>See <a href="/times">the timetable</a>.</p>'))
+    site.add("/robots.txt", Reply("User-agent: *\nDisallow: /drafts/"))
     workspace.env["PYTHONPATH"] = str(installed)
-    assert workspace.crawl([site.add("/page", article())]).outcomes == ["ok"]
-    assert workspace.run("scrapy", "check").returncode == 0
+    # An MCP client passes on none of these, and without them a test could leave the machine.
+    variables = {k: v for k, v in workspace.env.items() if k.startswith(("READCRAWL", "PYTHON"))}
+    variables["READCRAWL_ALLOW_HOSTS"] = site.host
+    words = ["env", *map("=".join, variables.items()), str(installed / "bin/readcrawl")]
+    command = workspace.folder / "readcrawl"
+    command.write_text(f'#!/bin/sh\nexec {shlex.join(words)} "$@"\n')
+    command.chmod(0o755)
+    workspace.env["PATH"] = os.pathsep.join([str(workspace.folder), workspace.env["PATH"]])
+    return workspace
+
+
+def examples(page, language, site):
+    text = (ROOT / "docs" / page).read_text().replace("https://example.org", site.origin)
+    return re.findall(rf"^```{language}\n(.*?)^```", text, re.M | re.S)
+
+
+def missing_lines(output, site, expected):
+    return set(expected) - set(output.replace(site.origin, "https://example.org").splitlines())
+
+
+def test_the_wheel_crawls_outside_the_checkout(user, installed, site):
+    assert user.crawl([site.add("/page", article())]).outcomes == ["ok"]
+    assert user.run("scrapy", "check").returncode == 0
     where = [sys.executable, "-c", "import readcrawl; print(readcrawl.__file__)"]
-    found = subprocess.check_output(where, cwd=workspace.folder, env=workspace.env, text=True)
+    found = subprocess.check_output(where, cwd=user.folder, env=user.env, text=True)
     assert found.startswith(str(installed))
+
+
+def test_the_python_examples_run_in_a_script(user, site):
+    command = [sys.executable, "-X", "dev", "-c", RUN_WITH_AWAIT]
+    command += examples("python.md", "python", site)
+    done = subprocess.run(command, cwd=user.folder, env=user.env, capture_output=True, text=True)
+    assert (done.returncode, done.stderr) == (0, "")
+    assert not missing_lines(done.stdout, site, PRINTED)
+    assert not processes_of(user.folder)
+
+
+def test_the_python_examples_run_in_a_notebook(user, site, monkeypatch):
+    monkeypatch.setenv("JUPYTER_RUNTIME_DIR", str(user.folder))
+    env = user.env | {"IPYTHONDIR": str(user.folder)}
+    # Under pytest, the kernel would treat its streams differently.
+    env.pop("PYTEST_CURRENT_TEST", None)
+    cells = [*examples("python.md", "python", site), *examples("mcp.md", "python", site)]
+    messages = []
+    with run_kernel(cwd=str(user.folder), env=env, startup_timeout=120) as kernel:
+        for cell in cells:
+            reply = kernel.execute_interactive(cell, output_hook=messages.append, timeout=120)
+            assert reply["content"]["status"] == "ok", reply["content"]
+    streams = [one["content"] for one in messages if one["msg_type"] == "stream"]
+    assert [one for one in streams if one["name"] != "stdout"] == []
+    output = "".join(one["text"] for one in streams)
+    assert not missing_lines(output, site, [*PRINTED, 'title: "The cable ferry"'])
+    wait_until(lambda: not processes_of(user.folder))
+
+
+def test_the_configuration_for_an_mcp_client_works(user, site):
+    (configuration,) = map(json.loads, examples("mcp.md", "json", site))
+    server = StdioServerParameters(
+        **configuration["mcpServers"]["readcrawl"], env={"PATH": user.env["PATH"]}, cwd=user.folder
+    )
+
+    async def read():
+        async with Client(server) as client:
+            return await client.call_tool("read", {"url": f"{site.origin}/story"})
+
+    assert "See the timetable." in asyncio.run(read()).content[0].text
 
 
 def test_the_scrapyd_extra_brings_what_builds_the_egg():

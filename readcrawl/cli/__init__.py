@@ -9,6 +9,7 @@ from readcrawl.cli.cache import cache
 from readcrawl.cli.cluster import dispatch, jobs
 from readcrawl.cli.crawl import crawl, sample
 from readcrawl.cli.library import backup, refresh, restore, user
+from readcrawl.cli.mcp import mcp
 from readcrawl.cli.schedule import schedule
 from readcrawl.cli.serve import serve
 from readcrawl.cli.single import fetch, read
@@ -42,6 +43,7 @@ class _Commands(click.Group):
         sample,
         install_browser,
         serve,
+        mcp,
         user,
         refresh,
         backup,

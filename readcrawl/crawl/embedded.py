@@ -18,6 +18,7 @@ from readcrawl.crawl.download.guard import Guard
 from readcrawl.crawl.extracting.pool import ExtractionPool
 from readcrawl.crawl.failures import failure_from, http_failure
 from readcrawl.crawl.meta import Meta
+from readcrawl.crawl.run.ledger import Fetched
 from readcrawl.crawl.spiders.arguments import apply_arguments
 from readcrawl.crawl.spiders.tasks import fetched_from, typed_request
 from readcrawl.extraction.job import Job
@@ -58,6 +59,10 @@ class EmbeddedEngine:
         return self._crawler
 
     async def article(self, wanted: Wanted) -> Article | Failure:
+        return (await self.fetched(wanted))[0]
+
+    async def fetched(self, wanted: Wanted) -> tuple[Article | Failure, str | None]:
+        """With the note that a report would have, such as why pages are missing."""
         meta: Meta = {
             "article": True,
             "render": wanted.render,
@@ -71,8 +76,11 @@ class EmbeddedEngine:
         if wanted.is_trusted:
             with suppress(InvalidUrl):
                 meta["trusted_host"] = host_of(normalize(wanted.url))
-        value = await self._shared(wanted, lambda: self._extracted(wanted.url, meta))
-        return value if isinstance(value, Article) else as_failure(value)
+        found = await self._shared(wanted, lambda: self._extracted(wanted.url, meta))
+        if isinstance(found, Failure):
+            return found, None
+        value = found.explained()
+        return (value, found.note) if isinstance(value, Article) else (as_failure(value), None)
 
     async def extract(
         self,
@@ -97,7 +105,8 @@ class EmbeddedEngine:
             "pager_deadline": time.monotonic(),
             "dont_obey_robotstxt": True,
         }
-        value = await self._shared(("feed", url), lambda: self._extracted(url, meta))
+        found = await self._shared(("feed", url), lambda: self._extracted(url, meta))
+        value = found if isinstance(found, Failure) else found.explained()
         if isinstance(value, Article) or (
             isinstance(value, Failure) and value.outcome is Outcome.TOO_SHORT
         ):
@@ -130,11 +139,11 @@ class EmbeddedEngine:
         except TimeoutError:
             return Failure(Outcome.TIMEOUT, f"no result within {self._deadline} s", outage=True)
 
-    async def _extracted(self, url: str, meta: Meta) -> Article | Source | Failure:
+    async def _extracted(self, url: str, meta: Meta) -> Fetched | Failure:
         response = await self._download(url, meta)
         if isinstance(response, Failure):
             return response
-        return fetched_from(self._crawler, response).explained()
+        return fetched_from(self._crawler, response)
 
     async def _download(
         self, url: str, meta: Meta, accept: str | None = None

@@ -14,8 +14,8 @@ T = TypeVar("T")
 
 class Frontier(Generic[T]):
     def __init__(self, *, total: int, per_host: int) -> None:
-        self._total = total
-        self._per_host = per_host
+        self.total = total
+        self.per_host = per_host
         self._waiting: defaultdict[str, deque[T]] = defaultdict(deque)
         self._ready: OrderedDict[str, None] = OrderedDict()
         self._open: Counter[str] = Counter()
@@ -26,7 +26,7 @@ class Frontier(Generic[T]):
 
     def add(self, host: str, item: T) -> None:
         self._waiting[host].append(item)
-        if self._open[host] < self._per_host:
+        if self._open[host] < self.per_host:
             self._ready[host] = None
 
     def done(self, host: str) -> None:
@@ -53,7 +53,7 @@ class Frontier(Generic[T]):
 
     @property
     def has_room(self) -> bool:
-        return self._open_total < self._total
+        return self._open_total < self.total
 
     @property
     def can_take(self) -> bool:
@@ -66,6 +66,6 @@ class Frontier(Generic[T]):
         self._open_total += 1
         if not self._waiting[host]:
             del self._waiting[host]
-        elif self._open[host] < self._per_host:
+        elif self._open[host] < self.per_host:
             self._ready[host] = None
         return item

@@ -78,12 +78,12 @@ def _fields(name: str, value: object) -> list[str]:
     known, chosen = {one.lower(): one for one in FIELDS}, []
     for word in _name(name, text.replace(",", " ")).split():
         if (field := known.get(word.lower())) is None:
-            raise UsageError(f"unknown field {word!r}; {_hint(word, list(FIELDS))}")
+            raise UsageError(f"unknown field {word!r}; {hint(word, list(FIELDS))}")
         chosen.append(field)
     return list(dict.fromkeys(chosen))
 
 
-def _hint(word: str, known: list[str]) -> str:
+def hint(word: str, known: list[str]) -> str:
     close = difflib.get_close_matches(word, known, n=1)
     return f"did you mean {close[0]}?" if close else f"there are {', '.join(known)}"
 
@@ -155,7 +155,7 @@ def apply_arguments(arguments: Mapping[str, object], settings: BaseSettings) -> 
     for name in arguments:
         # scrapyd passes its own, such as _job.
         if name not in ARGUMENTS and not name.startswith("_"):
-            raise UsageError(f"unknown argument {name!r}; {_hint(name, ['urls', *ARGUMENTS])}")
+            raise UsageError(f"unknown argument {name!r}; {hint(name, ['urls', *ARGUMENTS])}")
     for name, (setting, parse) in ARGUMENTS.items():
         if name in arguments:
             settings.set(setting, parse(name, arguments[name]), "cmdline")

@@ -1,0 +1,1 @@
+"""Reading addresses from Python, with the engine in a child process."""

@@ -1,0 +1,84 @@
+"""The inputs of one `read_many`: a few of each host in progress, and the next ones waiting."""
+
+import math
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import replace
+from typing import Any
+
+from readcrawl.client.engines import Engine
+from readcrawl.client.messages import Capacity, Order
+from readcrawl.client.results import Answer, ReadResult
+from readcrawl.crawl.run.frontier import Frontier
+from readcrawl.urls import InvalidUrl, host_of, normalize
+
+# How far a lazy iterable is read ahead, in search of a host that is not busy.
+LOOK_AHEAD = 2000
+
+
+class Batch:
+    """A page keeps its place until its result is collected, so a slow caller slows the reading."""
+
+    def __init__(
+        self,
+        engine: Engine,
+        order: Order,
+        capacity: Capacity,
+        on_finished: Callable[[Future[Any]], object],
+        *,
+        is_lazy: bool,
+    ) -> None:
+        self._engine, self._order, self._on_finished = engine, order, on_finished
+        self._frontier: Frontier[tuple[str, str]]
+        self._frontier = Frontier(total=capacity.total, per_host=capacity.per_host)
+        self._most_waiting = LOOK_AHEAD if is_lazy else math.inf
+        self._waiting = 0
+        self._open: dict[Future[Answer], tuple[str, str]] = {}
+        self._has_ended = False
+        self._input_error: Exception | None = None
+
+    @property
+    def wants_input(self) -> bool:
+        has_room = self._frontier.has_room and self._waiting < self._most_waiting
+        return has_room and not self._has_ended
+
+    def goes_on(self) -> bool:
+        """Raises the iterable's own error, once all that it gave before has been answered."""
+        if self._open or not self._has_ended:
+            return True
+        if self._input_error:
+            raise self._input_error
+        return False
+
+    def add(self, url: str) -> None:
+        try:
+            host = host_of(normalize(str(url)))
+        except InvalidUrl:
+            host = ""
+        self._frontier.add(host, (host, url))
+        self._waiting += 1
+        self._start_more()
+
+    def end(self, error: Exception) -> None:
+        self._has_ended = True
+        if not isinstance(error, StopIteration | StopAsyncIteration):
+            self._input_error = error
+
+    def collect(self, finished: Future[Answer]) -> ReadResult:
+        host, url = self._open.pop(finished)
+        result = finished.result().result_for(url)
+        self._frontier.done(host)
+        self._start_more()
+        return result
+
+    def close(self) -> None:
+        for future in self._open:
+            future.cancel()
+
+    def _start_more(self) -> None:
+        while self._frontier.can_take:
+            host, url = self._frontier.take()
+            self._waiting -= 1
+            future = self._engine.submit(replace(self._order, url=str(url)))
+            self._open[future] = host, url
+            future.add_done_callback(self._on_finished)

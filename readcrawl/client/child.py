@@ -1,0 +1,168 @@
+"""The engine's process. Its standard input is a connection: orders in, answers out."""
+
+import asyncio
+import json
+import logging
+import os
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
+from functools import partial
+from multiprocessing.connection import Connection
+from typing import Any
+
+from readcrawl.client.messages import PAGE_OPTIONS, Capacity, Order
+from readcrawl.client.results import Answer
+from readcrawl.memory import collect_garbage_rarely, importing
+from readcrawl.model import Failure, UsageError, Wanted
+from readcrawl.urls import mask_password
+
+with importing():
+    from scrapy.settings import Settings
+
+    from readcrawl.crawl.embedded import EmbeddedEngine, embedded_engine
+    from readcrawl.crawl.failures import failure_from
+    from readcrawl.crawl.spiders.arguments import ARGUMENTS, hint
+    from readcrawl.crawl.spiders.tasks import new_frontier
+    from readcrawl.formats.caveats import caveats
+
+# These are about a list, its history and its exports.
+_FOR_CRAWLS = (
+    *("report", "only_new", "changed", "since", "per_source", "save_to", "due", "follow"),
+    *("limit", "fields", "reset_cache"),
+)
+
+
+class _Service:
+    def __init__(self, connection: Connection, engine: EmbeddedEngine) -> None:
+        self._connection, self._engine = connection, engine
+        frontier = new_frontier(engine.crawler)
+        self._capacity = Capacity(frontier.total, frontier.per_host)
+        self._places = asyncio.Semaphore(frontier.total)
+        self._tasks: dict[int, asyncio.Task[Answer | Capacity]] = {}
+
+    def take(self, number: int, order: Order | None) -> None:
+        """None withdraws the order of that number."""
+        if order:
+            self._tasks[number] = asyncio.create_task(self._answer(order))
+            self._tasks[number].add_done_callback(partial(self._reply, number))
+        elif task := self._tasks.get(number):
+            task.cancel()
+
+    def _reply(self, number: int, task: asyncio.Task[Answer | Capacity]) -> None:
+        del self._tasks[number]
+        reply: object
+        try:
+            reply = None if task.cancelled() else task.result()
+        except UsageError as error:
+            reply = error
+        except Exception as error:
+            reply = Answer(failure_from(error))
+        with suppress(OSError):
+            self._connection.send((number, reply))
+
+    async def _answer(self, order: Order) -> Answer | Capacity:
+        chosen = {name: self._option(name, order) for name in PAGE_OPTIONS}
+        if order.url is None:
+            return self._capacity
+        wanted = Wanted(
+            order.url,
+            refresh=order.options.get("refresh"),
+            render=chosen["render"],
+            obey_robots=order.obey_robots,
+            extractor=chosen["extractor"],
+            min_length=chosen["min_length"],
+            is_trusted=order.is_trusted,
+        )
+        async with self._places:
+            found, note = await self._engine.fetched(wanted)
+        if isinstance(found, Failure):
+            return Answer(found)
+        lean = {name: chosen[name] for name in ("links", "images")}
+        if chosen["markdown"] or not all(lean.values()):
+            # It imports the HTML parser, which is otherwise left to the workers.
+            from readcrawl.formats.documents import with_markdown
+
+            found = await asyncio.to_thread(with_markdown, found, **lean)
+        note = "; ".join(filter(None, (*caveats(found), note))) or None
+        return Answer(replace(found, input_url=mask_password(order.url.strip())), note)
+
+    def _option(self, name: str, order: Order) -> Any:
+        setting, parse = ARGUMENTS[name]
+        if name in order.options:
+            return parse(name, order.options[name])
+        return self._engine.crawler.settings[setting]
+
+
+def _settings(configuration: str) -> Settings:
+    arguments, given = json.loads(configuration)
+    settings = Settings()
+    settings.setmodule("readcrawl.settings", "project")
+    quiet = {"LOG_LEVEL": "ERROR", "LOGSTATS_INTERVAL": 0, "LOG_INSTALL_ROOT_HANDLER": False}
+    settings.setdict(quiet, "project")
+    settings.setdict(given, "cmdline")
+    known = [name for name in ARGUMENTS if name not in _FOR_CRAWLS]
+    for name, value in arguments.items():
+        if name in _FOR_CRAWLS:
+            raise UsageError(f"{name} is an option of `readcrawl crawl` only")
+        if name not in known:
+            raise UsageError(
+                f"unknown option {name!r}; {hint(name, [*known, 'settings', 'trusted'])}"
+            )
+        setting, parse = ARGUMENTS[name]
+        parse(name, value)
+        settings.set(setting, value, "cmdline")
+    return settings
+
+
+def _listen(connection: Connection, parent: int, deliver: Callable[[Any], object]) -> None:
+    with suppress(EOFError, OSError):
+        # A fork of the parent that ran no Python can keep the connection open past its death.
+        while os.getppid() == parent:
+            if connection.poll(1):
+                if (message := connection.recv()) is None:
+                    break
+                deliver(message)
+    deliver(None)
+
+
+async def _serve(connection: Connection, parent: int, configuration: str) -> None:
+    settings = _settings(configuration)
+    logging.basicConfig(format="readcrawl: %(message)s")
+    logging.root.setLevel(settings["LOG_LEVEL"])
+    logging.root.handlers[0].setLevel(settings["LOG_LEVEL"])
+    inbox: asyncio.Queue[tuple[int, Order | None] | None] = asyncio.Queue()
+    loop = asyncio.get_running_loop()
+
+    def deliver(message: tuple[int, Order | None] | None) -> None:
+        loop.call_soon_threadsafe(inbox.put_nowait, message)
+
+    # No deadline: as in a crawl, a page may wait its turn for as long as the site's pace asks.
+    async with embedded_engine(settings, deadline=None) as engine:
+        service = _Service(connection, engine)
+        collect_garbage_rarely()
+        threading.Thread(target=_listen, args=(connection, parent, deliver), daemon=True).start()
+        while message := await inbox.get():
+            service.take(*message)
+        # What is cut short from here on is no news to anyone.
+        logging.disable()
+        connection.close()
+
+
+def main() -> None:
+    # Our own children must not inherit it, or our death would not close it.
+    connection = Connection(os.dup(0))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    with suppress(EOFError, ConnectionError):
+        parent, configuration = connection.recv()
+        try:
+            asyncio.new_event_loop().run_until_complete(_serve(connection, parent, configuration))
+        except (ValueError, ImportError) as error:
+            connection.send((None, UsageError(str(error))))
+    # An ordinary exit would wait for the threads of name look-ups that are under way.
+    os._exit(0)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,93 @@
+"""`readcrawl mcp`, through the official client."""
+
+import asyncio
+import sys
+
+import yaml
+from hypothesis import given
+from hypothesis import strategies as st
+from mcp import Client, StdioServerParameters
+
+from readcrawl.formats.pieces import pieces
+from tests.running import processes_of, wait_until
+from tests.site import SENTENCES, article, redirect
+
+DATED = '<meta property="article:published_time" content="2024-05-06T07:00:00Z">'
+LINKED = '<p>See <a href="/times">the timetable</a> first.</p>'
+PAGER = '<nav class="pagination"><span>1</span> <a href="/paged/2">2</a></nav>'
+
+
+def session(workspace, talk, *arguments):
+    server = StdioServerParameters(
+        command=sys.executable,
+        args=["-m", "readcrawl", "mcp", "-s", "DOWNLOAD_DELAY=0", *arguments],
+        env=workspace.env | {"READCRAWL_ALLOW_HOSTS": "127.0.0.1"},
+        cwd=workspace.folder,
+    )
+
+    async def run():
+        async with Client(server) as client:
+
+            async def read(url, **more):
+                """The fields and the text, or the error."""
+                reply = await client.call_tool("read", {"url": url, **more})
+                (content,) = reply.content
+                if reply.is_error:
+                    return content.text
+                head, _, text = content.text.removeprefix("---\n").partition("\n---\n\n")
+                return yaml.safe_load(head), text
+
+            await talk(client, read)
+
+    asyncio.run(run())
+    wait_until(lambda: not processes_of(workspace.folder))
+
+
+def test_a_model_reads_pages_in_pieces_and_nothing_private(workspace, site, new_site):
+    lines = [f"Crossing {number} is recorded. {SENTENCES[number % 4]}" for number in range(40)]
+    long = site.add("/long", article(extra="".join(f"<p>{line}</p>" for line in lines)))
+    short = site.add("/short", article(head=DATED, extra=LINKED))
+    paged = site.add("/paged", article(head='<link rel="next" href="/paged/2">', extra=PAGER))
+    private = new_site("127.0.0.2")
+    inside = private.add("/inside", article())
+    file = workspace.folder / "a.html"
+    file.write_text(article())
+    # The operator's own reading puts it in the cache.
+    assert workspace.readcrawl("read", inside).returncode == 0
+
+    async def talk(client, read):
+        (tool,) = (await client.list_tools()).tools
+        assert (tool.name, tool.input_schema["required"]) == ("read", ["url"])
+
+        head, text = await read(short)
+        assert head.pop("publishedTime").startswith("2024-05-06")
+        assert head == {"title": "The cable ferry", "url": short}
+        assert "See the timetable first." in text
+        assert f"({site.origin}/times)" in (await read(short, links=True))[1]
+        assert (await read(paged))[0]["partial"] == "missing_pages"
+
+        head, whole = await read(long)
+        site.add("/long", article("something else"))
+        while "nextPiece" in head:
+            head, text = await read(long, piece=head["nextPiece"])
+            assert len(text) <= 1500
+            whole += text
+        assert head["piece"] == head["pieces"] > 2
+        assert "\n\n".join(lines) in whole
+        assert "no piece 99" in await read(long, piece=99)
+
+        assert await read(f"{site.origin}/gone") == "http_error: HTTP 404 Not Found"
+        for url in (inside, site.add("/away", redirect(inside))):
+            assert (await read(url)).startswith("blocked: ")
+        for url in (file.as_uri(), str(file), site.add("/to-file", redirect(file.as_uri()))):
+            assert (await read(url)).startswith(("invalid_url: ", "blocked: "))
+
+    session(workspace, talk, "--piece-length", "1500", "-s", "READCRAWL_REFRESH=never")
+    assert len(private.log) == 1
+
+
+@given(st.text("ab \n.。", max_size=200), st.integers(1, 30))
+def test_pieces_are_short_and_lose_nothing(text, length):
+    found = pieces(text, length)
+    assert "".join(found) == text
+    assert all(len(one) <= length for one in found)

@@ -1,0 +1,221 @@
+"""`read`, `read_many` and their async twins."""
+
+import asyncio
+import itertools
+import os
+import pickle
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import psutil
+import pytest
+
+import readcrawl
+from readcrawl.client.batch import LOOK_AHEAD
+from tests.browsing import HEADLESS_SHELL
+from tests.running import Workspace, descendants, processes_of, wait_until
+from tests.site import Reply, article, redirect, shell
+
+QUICK = {"settings": {"DOWNLOAD_DELAY": 0, "RETRY_TIMES": 0, "READCRAWL_WORKERS": 1}}
+
+
+def engines():
+    return descendants(psutil.Process(), "readcrawl.client.child")
+
+
+@pytest.fixture(scope="module")
+def shared_engine(tmp_path_factory):
+    """The environment is the same for each test, and so is the engine."""
+    env = Workspace(tmp_path_factory.mktemp("calls")).env
+    with pytest.MonkeyPatch.context() as patch:
+        for name in os.environ.keys() - env.keys():
+            patch.delenv(name)
+        for name in (one for one in env if one.startswith("READCRAWL_")):
+            patch.setenv(name, env[name])
+        if HEADLESS_SHELL:
+            patch.setenv("READCRAWL_CHROMIUM", HEADLESS_SHELL)
+        yield
+    for engine in engines():
+        engine.kill()
+
+
+pytestmark = pytest.mark.usefixtures("shared_engine")
+
+
+def outcome_of(url, **options):
+    with pytest.raises(readcrawl.ReadError) as raised:
+        readcrawl.read(url, **QUICK, **options)
+    return pickle.loads(pickle.dumps(raised.value)).outcome
+
+
+def test_each_call_has_its_own_options(site):
+    url = site.add("/a", article(extra='<p>See <a href="/t">the timetable</a>.</p>'))
+    first = readcrawl.read(url, **QUICK)
+    assert (first.input_url, first.cache, first.markdown) == (url, "miss", None)
+    again = readcrawl.read(url, refresh="never", markdown=True, extractor="readability", **QUICK)
+    assert (again.cache, again.confidence) == ("hit", None)
+    assert f"[the timetable]({site.origin}/t)" in again.markdown
+    assert "See the timetable." in readcrawl.read(url, links=False, **QUICK).markdown
+    assert outcome_of(url, min_length=5000, render="never") == "too_short"
+
+
+def test_a_short_page_goes_to_the_browser_with_the_calls_options(site):
+    found = readcrawl.read(site.add("/app", shell("fill()")), extractor="readability", **QUICK)
+    assert (found.rendered, found.confidence) == (True, None)
+
+
+def test_only_the_host_that_the_program_named_may_be_private(site, new_site, tmp_path):
+    other = new_site("127.0.0.2")
+    url = site.add("/a", article())
+    assert readcrawl.read(url, **QUICK).title == "The cable ferry"
+    assert outcome_of(url, trusted=False, refresh="never") == "blocked"
+    assert outcome_of(site.add("/away", redirect(other.add("/b", article())))) == "blocked"
+    assert not other.log
+    (tmp_path / "a.html").write_text(article())
+    assert outcome_of((tmp_path / "a.html").as_uri()) == "invalid_url"
+
+
+def test_every_input_gets_a_result_and_robots_txt_is_obeyed(site):
+    site.add("/robots.txt", Reply("User-agent: *\nDisallow: /no"))
+    good, forbidden = site.add("/a", article()), site.add("/no", article())
+    inputs = [good, good, f"{good}\n", forbidden, f"{site.origin}/gone", "", None]
+    results = list(readcrawl.read_many(inputs, **QUICK))
+    outcomes = ["ok"] * 3 + ["robots", "http_error"] + ["invalid_url"] * 2
+    assert len(results) == len(inputs)
+    assert {one.input: one.outcome for one in results} == dict(zip(inputs, outcomes, strict=True))
+    assert all(bool(one.article) == (one.outcome == "ok") for one in results)
+    assert not site.asked("/no")
+    assert readcrawl.read(forbidden, **QUICK).title
+    assert list(readcrawl.read_many([], **QUICK)) == []
+
+
+def test_an_endless_iterable_is_read_only_so_far(site):
+    url, numbers = site.add("/a", article()), itertools.count()
+    results = readcrawl.read_many((f"{url}?n={n}" for n in numbers), **QUICK)
+    assert [one.outcome for one in itertools.islice(results, 5)] == ["ok"] * 5
+    results.close()
+    assert next(numbers) < LOOK_AHEAD + 20
+    assert len(site.log) < 20
+
+
+def test_a_stalled_host_holds_up_no_other(site, new_site):
+    release = threading.Event()
+    stalled = site.add("/a", lambda _: release.wait(60) and article())
+    last = new_site("127.0.0.2").add("/b", article())
+    results = readcrawl.read_many([*(f"{stalled}?n={n}" for n in range(300)), last], **QUICK)
+    assert next(results).input == last
+    results.close()
+    release.set()
+
+
+def test_an_error_of_the_iterable_comes_after_the_results_so_far(site):
+    def urls():
+        yield site.add("/a", article())
+        raise KeyError("the list broke")
+
+    results = readcrawl.read_many(urls(), **QUICK)
+    assert next(results).outcome == "ok"
+    with pytest.raises(KeyError):
+        next(results)
+
+
+def test_results_arrive_while_an_async_iterable_waits(site):
+    url = site.add("/a", article())
+
+    async def run():
+        answered, outcomes = asyncio.Event(), []
+
+        async def urls():
+            yield url
+            await answered.wait()
+            yield f"{site.origin}/gone"
+
+        async for result in readcrawl.aread_many(urls(), **QUICK):
+            outcomes.append(result.outcome)
+            answered.set()
+        return outcomes
+
+    assert asyncio.run(run()) == ["ok", "http_error"]
+
+
+def test_threads_and_loops_share_an_engine_and_a_cancelled_call_harms_none(site):
+    async def read(number):
+        url = site.add(f"/{number}", article(title=f"Ferry {number}"))
+        with pytest.raises(TimeoutError):
+            async with asyncio.timeout(0):
+                await readcrawl.aread(url, **QUICK)
+        return (await readcrawl.aread(url, **QUICK)).title, readcrawl.read(url, **QUICK).title
+
+    with ThreadPoolExecutor(6) as threads:
+        titles = list(threads.map(lambda number: asyncio.run(read(number)), range(6)))
+    assert titles == [(f"Ferry {number}",) * 2 for number in range(6)]
+
+
+def test_an_engine_that_dies_is_replaced_once_for_a_page(site):
+    def kills_the_engine(times):
+        asked = itertools.count()
+
+        def page(_):
+            for engine in engines() if next(asked) < times else ():
+                engine.kill()
+            return article()
+
+        return page
+
+    assert readcrawl.read(site.add("/once", kills_the_engine(1)), **QUICK).title
+    assert outcome_of(site.add("/always", kills_the_engine(9))) == "internal_error"
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"render": "sometimes", **QUICK}, "render must be"),
+        ({"trusted": "no"}, "True or False"),
+        ({"settings": {"USER_AGENT": object()}}, "plain values"),
+        ({"minlength": 5}, "did you mean min_length"),
+    ],
+)
+def test_a_bad_option_is_named(options, message):
+    with pytest.raises(readcrawl.UsageError, match=message):
+        list(readcrawl.read_many([], **options))
+
+
+def test_an_address_in_the_wrong_place_is_refused():
+    for text in ("https://example.org/story", " example.org/story\n"):
+        with pytest.raises(ValueError, match=r"readcrawl\.read"):
+            readcrawl.extract(text)
+    assert readcrawl.extract("See https://example.org/ today").text_content
+    with pytest.raises(TypeError, match="iterable of addresses"):
+        readcrawl.read_many("https://example.org/story")
+
+
+PROGRAM = """
+import logging, os, signal, sys
+import readcrawl
+
+def state():
+    handlers = [signal.getsignal(one) for one in (signal.SIGINT, signal.SIGTERM, signal.SIGCHLD)]
+    return handlers, logging.root.level, logging.root.handlers[:]
+
+assert not {"asyncio", "numpy", "turbohtml"} & set(sys.modules)
+before = state()
+readcrawl.read(sys.argv[1])
+if not os.fork():
+    print(readcrawl.read(sys.argv[1]).title, flush=True)
+    sys.exit()
+os.wait()
+assert state() == before and "scrapy" not in sys.modules
+print(readcrawl.read(sys.argv[1]).title, flush=True)
+os.kill(os.getpid(), signal.SIGKILL)
+"""
+
+
+def test_a_program_is_left_as_it_was_may_fork_and_leaves_nothing_when_killed(workspace, site):
+    command = [sys.executable, "-c", PROGRAM, site.add("/a", article())]
+    done = subprocess.run(
+        command, cwd=workspace.folder, env=workspace.env, capture_output=True, timeout=120
+    )
+    assert (done.returncode, done.stdout, done.stderr) == (-9, b"The cable ferry\n" * 2, b"")
+    wait_until(lambda: not processes_of(workspace.folder))
