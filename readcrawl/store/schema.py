@@ -56,6 +56,7 @@ tokens = Table(
     Column("name", Text, nullable=False),
     Column("created_at", Double, nullable=False),
     Column("expires_at", Double),
+    Column("used_at", Double),
     sqlite_autoincrement=True,
 )
 
@@ -148,6 +149,8 @@ saves = Table(
     Column("terms", Text, nullable=False),
     Column("note", Text),
     Column("progress_at", Double),
+    # How the reader finds that position again in another version.
+    Column("place", Text),
     Column("touched_at", Double),
     # Set while it is in the trash.
     Column("deleted_at", Double, index=True),

@@ -61,8 +61,10 @@ def _add_columns() -> None:
             *(sa.Column(name, sa.Text) for name in ("choice", "changed", "gone", "refresh")),
             *(sa.Column(name, sa.Text) for name in ("refresh_reason", "refresh_detail")),
             sa.Column("touched_at", sa.Double),
+            sa.Column("place", sa.Text),
         ],
         "tags": [sa.Column("key", sa.Text, **blank)],
+        "tokens": [sa.Column("used_at", sa.Double)],
         "highlights": [
             sa.Column("made_in", sa.Integer),
             sa.Column("made_start", sa.Integer),
