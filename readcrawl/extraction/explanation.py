@@ -1,12 +1,14 @@
 """A page that shows what extraction kept and dropped, and why."""
 
+from collections.abc import Iterator
 from html import escape
 
 from readcrawl.extraction.blocks.outline import Block, Box, Kind
+from readcrawl.extraction.job import KEEP_MISSED
+from readcrawl.extraction.selection.site_rules import blocks_touching
 from readcrawl.extraction.stages import Extraction
 
 _SHOWN_LENGTH = 400
-_SHOWN_BOXES = 3
 _HEAD = """<!doctype html>
 <meta charset="utf-8">
 <meta name="viewport" content="width=device-width">
@@ -16,7 +18,9 @@ body { font: 15px/1.45 system-ui, sans-serif; margin: 2rem auto; max-width: 72re
 table { border-collapse: collapse; width: 100% }
 td, th { border-top: 1px solid #ddd; padding: .3rem .5rem; text-align: left; vertical-align: top }
 td { overflow-wrap: anywhere } td:nth-child(-n+2) { white-space: nowrap }
-.kept { background: #e9f7ec } .dropped { color: #666 } code { font-size: 12px }
+td:last-child { width: 33% }
+.kept { background: #e9f7ec } .dropped, small { color: #666 }
+code { font-size: 12px; user-select: all }
 dt { float: left; width: 7rem; color: #666 } dd { margin-left: 7rem }
 input:checked ~ table .dropped { display: none }
 </style>"""
@@ -24,57 +28,98 @@ input:checked ~ table .dropped { display: none }
 
 def explain(extraction: Extraction) -> str:
     """The page's own text is only ever shown as text, and nothing is loaded."""
-    article, choice = extraction.article, extraction.choice
-    if choice.scores is None:
-        selector = "readability-lxml"
-    else:
-        selector = "the scorer" + (", with readability-lxml" if choice.asked_readability else "")
+    article, matches = extraction.article, extraction.matches
     facts = {
         "Address": article.url,
         "Byline": article.byline,
         "Published": article.published_time,
-        "Chosen by": selector,
+        "Chosen by": _chooser(extraction),
         "Kept": f"{sum(extraction.kept)} of {len(extraction.kept)} blocks,"
         f" {article.length:,} characters",
     }
     title = escape(article.title or "Untitled page")
+    dropped = matches.dropped_blocks(extraction.outline) if matches else []
+    rows = (
+        _row(extraction, index, is_dropped=bool(dropped) and dropped[index])
+        for index in range(len(extraction.kept))
+    )
     return "\n".join(
         [
             f"{_HEAD}<title>{title}</title><h1>{title}</h1><dl>",
             *(f"<dt>{name}<dd>{escape(value)}" for name, value in facts.items() if value),
+            *_rules(extraction),
             '</dl><input type="checkbox" id="only">',
             '<label for="only">Show only what was kept</label>',
-            "<table><tr><th>Score<th>Decision<th>Text<th>Inside",
-            *(_row(extraction, index) for index in range(len(extraction.kept))),
+            "<table><tr><th>Score<th>Decision<th>Text<th>Selectors of the boxes that start here",
+            *rows,
             "</table><p>Scripts, form controls and hidden text were removed before this choice.",
         ]
     )
 
 
-def _row(extraction: Extraction, index: int) -> str:
+def _is_ruled(extraction: Extraction) -> bool:
+    matches = extraction.matches
+    return matches is not None and bool(matches.keep) and not matches.has_missed
+
+
+def _chooser(extraction: Extraction) -> str:
+    if _is_ruled(extraction):
+        return "the site's keep rule"
+    if extraction.choice.scores is None:
+        return "readability-lxml"
+    return "the scorer" + (", with readability-lxml" if extraction.choice.asked_readability else "")
+
+
+def _rules(extraction: Extraction) -> Iterator[str]:
+    if (matches := extraction.matches) is None:
+        return
+    for key, rules in (("keep", matches.keep), ("drop", matches.drop)):
+        for selector, found in rules.items():
+            effect = f"matched {_counted(len(found), 'element')}" if found else "matched nothing"
+            if blocks := sum(blocks_touching(extraction.outline, found)):
+                effect += f", over {_counted(blocks, 'block')}"
+            yield f"<dt>Rule: {key}<dd><code>{escape(selector)}</code> {effect}"
+    if matches.has_missed:
+        yield f"<dt>Note<dd>{KEEP_MISSED}"
+
+
+def _row(extraction: Extraction, index: int, *, is_dropped: bool) -> str:
     block, scores = extraction.outline.blocks[index], extraction.choice.scores
-    kept, chosen = extraction.kept[index], extraction.choice.chosen[index]
-    if kept:
-        decision = "kept" if chosen else "kept with its neighbours"
-    elif index in extraction.header:
-        decision = "title, byline or date"
-    else:
-        decision = "dropped as furniture" if chosen else "dropped"
+    decision = "dropped by a rule" if is_dropped else _decision(extraction, index)
     score = f"{scores[index]:.2f}" if scores and block.kind is not Kind.MEDIA else ""
     text = (
         block.text[:_SHOWN_LENGTH] + "…" * (len(block.text) > _SHOWN_LENGTH)
         or "(picture, player or rule)"
     )
     return (
-        f'<tr class="{"kept" if kept else "dropped"}"><td>{score}<td>{decision}'
-        f'<td dir="auto">{escape(text)}<td><code>{escape(_place(block))}</code>'
+        f'<tr class="{"kept" if extraction.kept[index] else "dropped"}"><td>{score}<td>{decision}'
+        f'<td dir="auto">{escape(text)}<td>{"<br>".join(_boxes(extraction, block, index))}'
     )
 
 
-def _place(block: Block) -> str:
-    names: list[str] = []
+def _decision(extraction: Extraction, index: int) -> str:
+    kept, chosen = extraction.kept[index], extraction.choice.chosen[index]
+    if index in extraction.header and not kept:
+        return "title, byline or date"
+    if _is_ruled(extraction):
+        return "kept by a rule" if kept else "not kept by a rule"
+    if kept:
+        return "kept" if chosen else "kept with its neighbours"
+    return "dropped as furniture" if chosen else "dropped"
+
+
+def _boxes(extraction: Extraction, block: Block, index: int) -> list[str]:
+    """Outermost first. Each box of the page is so listed once."""
+    lines = []
     box: Box | None = block.box
-    while box and len(names) < _SHOWN_BOXES:
-        names.append(".".join([box.tag, *box.names.split()[:2]])[:40])
+    while box and box.start == index and extraction.naming:
+        if selector := extraction.naming.selector(box.element):
+            size = box.end - box.start
+            count = f" <small>{size} blocks</small>" if size > 1 else ""
+            lines.append(f"<code>{escape(selector)}</code>{count}")
         box = box.parent
-    return " > ".join(reversed(names))
+    return lines[::-1]
+
+
+def _counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"

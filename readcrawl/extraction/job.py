@@ -5,10 +5,19 @@ from dataclasses import dataclass
 from readcrawl.model import Article, Failure, Source
 
 EXTRACTORS = ("auto", "readability")
+KEEP_MISSED = "the site's keep rule matched no text, so the model chose"
 
 
 class UnreadableDocument(ValueError):
     """A PDF or a text that gives no article, such as a scan or a log. The message says why."""
+
+
+@dataclass(frozen=True, slots=True)
+class Selectors:
+    """A site's rules for what to keep and what to drop, in CSS."""
+
+    keep: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +34,7 @@ class Job:
     links: bool = False
     # Whether the texts that a feed's entries carry are wanted.
     entry_texts: bool = False
+    selectors: Selectors | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -71,3 +81,5 @@ class Result:
     is_document: bool = False
     # What is missing from such a document, and why.
     missing: str | None = None
+    # Its site has a `keep` rule that chose no text.
+    keep_missed: bool = False

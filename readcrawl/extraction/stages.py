@@ -9,6 +9,7 @@ from itertools import compress
 from turbohtml import Document, Element
 
 from readcrawl.extraction.blocks.declared_body import declared_body
+from readcrawl.extraction.blocks.naming import Naming
 from readcrawl.extraction.blocks.outline import Outline
 from readcrawl.extraction.blocks.parsing import base_url, parse
 from readcrawl.extraction.blocks.visibility import remove_unseen
@@ -22,7 +23,7 @@ from readcrawl.extraction.elements.code import mark_listings
 from readcrawl.extraction.elements.embeds import fill_embeds
 from readcrawl.extraction.elements.images import promote_noscript_images
 from readcrawl.extraction.elements.maths import unify_formulas
-from readcrawl.extraction.job import EXTRACTORS
+from readcrawl.extraction.job import EXTRACTORS, Selectors
 from readcrawl.extraction.metadata import Metadata, read_metadata
 from readcrawl.extraction.output.direction import direction_of
 from readcrawl.extraction.output.language import language_of
@@ -38,6 +39,7 @@ from readcrawl.extraction.selection.posts import open_posts
 from readcrawl.extraction.selection.rivals import without_rivals
 from readcrawl.extraction.selection.rules import apply_rules
 from readcrawl.extraction.selection.scorer import Scorer
+from readcrawl.extraction.selection.site_rules import Matches
 from readcrawl.extraction.selection.standfirst import restore_standfirst
 from readcrawl.model import MISSING_PAGES, PAYWALL, Article, PageTooLarge
 
@@ -55,6 +57,10 @@ class Extraction:
     kept: list[bool]
     pager: Pager
     metadata: Metadata
+    # Of the site's rules, if it has any.
+    matches: Matches | None
+    # Only for an explanation.
+    naming: Naming | None
 
 
 def run_stages(
@@ -64,22 +70,36 @@ def run_stages(
     extractor: str,
     markdown: bool,
     scorer: Scorer | None = None,
+    *,
+    selectors: Selectors | None = None,
+    names_boxes: bool = False,
 ) -> Extraction:
     if extractor not in EXTRACTORS:
         raise ValueError(f"extractor must be {' or '.join(EXTRACTORS)}, not {extractor!r}")
     document = parse(html, content_type)
+    matches = Matches(document, selectors) if selectors else None
+    naming = Naming(document) if names_boxes else None
     base = base_url(document, url)
     metadata = read_metadata(document, url, base)
     try:
-        outline = visible_outline(document)
+        outline, ruled = _ruled_outline(document, matches)
         choice = choose(outline, metadata, extractor, scorer)
-        kept, header = _kept_blocks(outline, choice, metadata, url)
+        dropped = matches.dropped_blocks(outline) if matches else []
+        if ruled:
+            kept, header = _ruled_blocks(outline, ruled, metadata)
+        else:
+            kept, header = _kept_blocks(outline, choice, metadata, url)
         pager = find_pager(document, outline, kept, url, base, metadata.canonical_url)
         for index in pager.blocks:
             kept[index] = False
+        if matches:
+            kept = [keep and not drop for keep, drop in zip(kept, dropped, strict=True)]
+            matches.drop_inside(compress(outline.blocks, kept))
         content, text = write_article(outline, kept, url, base, len(html))
     except RecursionError:
         raise PageTooLarge("the page is nested too deeply") from None
+    # The model cannot vouch for a choice that it did not make.
+    scores = None if ruled else choice.scores
     article = Article(
         content=content,
         text_content=text,
@@ -97,12 +117,14 @@ def run_stages(
         image=metadata.image or _first_picture(content),
         markdown=to_markdown(content) if markdown else None,
         page_type=choice.page_type,
-        confidence=confidence_of(outline.blocks, choice.scores, kept) if choice.scores else None,
+        confidence=confidence_of(outline.blocks, scores, kept) if scores else None,
     )
     partial = _why_partial(article, outline, kept, metadata, pager)
     # The missing pages may yet be fetched.
     article = article.marked(partial) if partial == PAYWALL else replace(article, partial=partial)
-    return Extraction(article, document, outline, choice, header, kept, pager, metadata)
+    return Extraction(
+        article, document, outline, choice, header, kept, pager, metadata, matches, naming
+    )
 
 
 def _why_partial(
@@ -135,7 +157,23 @@ def _kept_blocks(
     return kept, header
 
 
+def _ruled_blocks(
+    outline: Outline, ruled: list[bool], metadata: Metadata
+) -> tuple[list[bool], set[int]]:
+    header = set(header_blocks(outline.blocks, ruled, metadata))
+    kept = [keep and index not in header for index, keep in enumerate(ruled)]
+    mark_captions(outline, kept)
+    return kept, header
+
+
 def visible_outline(document: Document) -> Outline:
+    return _ruled_outline(document, None)[0]
+
+
+def _ruled_outline(
+    document: Document, matches: Matches | None
+) -> tuple[Outline, list[bool] | None]:
+    """With the blocks that the site's `keep` chose, if it chose any."""
     unify_formulas(document)
     promote_noscript_images(document)
     charts_to_pictures(document)
@@ -145,8 +183,10 @@ def visible_outline(document: Document) -> Outline:
     remove_unseen(document, withholding)
     outline = outline_of(document.select_one("body") or Element("body"))
     outline.withheld, outline.remainders = withholding.paragraphs, withholding.remainders
+    if ruled := matches.kept_blocks(outline) if matches else None:
+        return outline, ruled
     declared = declared_body(outline, withholding)
-    return outline if declared is None else outline_of(declared)
+    return outline if declared is None else outline_of(declared), None
 
 
 def _first_picture(content: str) -> str | None:

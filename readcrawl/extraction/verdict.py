@@ -8,7 +8,7 @@ from readcrawl.extraction.documents import DocumentKind, article_from, convert, 
 from readcrawl.extraction.job import Job, Result, UnreadableDocument
 from readcrawl.extraction.junk.detection import is_script_shell, junk_reason
 from readcrawl.extraction.navigation.index_pages import is_index
-from readcrawl.extraction.stages import run_stages
+from readcrawl.extraction.stages import Extraction, run_stages
 from readcrawl.file_types import binary_format
 from readcrawl.model import Failure, Outcome, PageTooLarge, weighted_length
 
@@ -23,9 +23,21 @@ def judge(job: Job) -> Result:
     if isinstance(job.body, bytes) and not _is_html(job.body, job.content_type or ""):
         return Result(Failure(Outcome.UNSUPPORTED_TYPE, "the body is not HTML, a PDF or text"))
     try:
-        extraction = run_stages(job.body, job.url, job.content_type, job.extractor, job.markdown)
+        extraction = run_stages(
+            job.body,
+            job.url,
+            job.content_type,
+            job.extractor,
+            job.markdown,
+            selectors=job.selectors,
+        )
     except PageTooLarge as error:
         return Result(Failure(Outcome.TOO_LARGE, str(error)))
+    keep_missed = extraction.matches is not None and extraction.matches.has_missed
+    return replace(_judge_page(job, extraction), keep_missed=keep_missed)
+
+
+def _judge_page(job: Job, extraction: Extraction) -> Result:
     article = extraction.article
     length = weighted_length(article.text_content)
     short = length < job.min_length

@@ -1,0 +1,87 @@
+"""The operator's selectors for what to keep and drop on a site's pages.
+
+They are matched on the page as it was served, and applied to its blocks. So they uncover no hidden
+text, and a pager or a paywall notice that is dropped still tells that the text is incomplete.
+"""
+
+from collections.abc import Iterable
+from functools import cached_property
+
+from turbohtml import Document, Element
+
+from readcrawl.extraction.blocks.outline import Block, Kind, Outline, Piece
+from readcrawl.extraction.blocks.walk import ATOMIC_TAGS
+from readcrawl.extraction.elements.code import listing_text
+from readcrawl.extraction.job import Selectors
+
+
+class Matches:
+    def __init__(self, document: Document, selectors: Selectors) -> None:
+        self.keep = {one: document.select(one) for one in selectors.keep}
+        self.drop = {one: document.select(one) for one in selectors.drop}
+        # There is a `keep`, and it chose no text.
+        self.has_missed = False
+
+    def kept_blocks(self, outline: Outline) -> list[bool] | None:
+        """None if the choice is left to the model."""
+        kept = blocks_touching(outline, _all_of(self.keep))
+        has_text = any(keep and one.text for one, keep in zip(outline.blocks, kept, strict=True))
+        self.has_missed = bool(self.keep) and not has_text
+        return kept if has_text else None
+
+    def dropped_blocks(self, outline: Outline) -> list[bool]:
+        return [one.box.element in self._dropped for one in outline.blocks]
+
+    def drop_inside(self, blocks: Iterable[Block]) -> None:
+        """Takes what is dropped out of the sentences, tables and listings that stay."""
+        for block in blocks if self.drop else ():
+            if block.kind not in (Kind.TABLE, Kind.CODE):
+                block.pieces = _without(block.pieces, self._dropped)
+                continue
+            for element in self._dropped.intersection(block.box.element.select("*")):
+                # The cells after it stay in their columns.
+                element.clear() if element.tag in ("td", "th") else element.extract()
+            if block.kind is Kind.CODE:
+                block.text = listing_text(block.box.element)
+
+    @cached_property
+    def _dropped(self) -> set[Element]:
+        return _with_descendants(_all_of(self.drop))
+
+
+def blocks_touching(outline: Outline, elements: Iterable[Element]) -> list[bool]:
+    """For each block, whether it lies in one of the elements, or holds one."""
+    inside = _with_descendants(elements)
+
+    def parts(block: Block) -> Iterable[Piece]:
+        return block.pieces or block.box.element.select("*")
+
+    return [
+        bool(inside) and (block.box.element in inside or not inside.isdisjoint(parts(block)))
+        for block in outline.blocks
+    ]
+
+
+def _all_of(matches: dict[str, list[Element]]) -> Iterable[Element]:
+    return (element for found in matches.values() for element in found)
+
+
+def _with_descendants(elements: Iterable[Element]) -> set[Element]:
+    found: set[Element] = set()
+    for element in elements:
+        if element not in found:
+            found.update((element, *element.select("*")))
+    return found
+
+
+def _without(pieces: list[Piece], dropped: set[Element]) -> list[Piece]:
+    left: list[Piece] = []
+    depth = 0
+    for piece in pieces:
+        if not depth and piece not in dropped:
+            left.append(piece)
+        elif piece is None:
+            depth -= 1
+        elif isinstance(piece, Element) and piece.tag not in ATOMIC_TAGS:
+            depth += 1
+    return left
