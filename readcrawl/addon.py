@@ -1,20 +1,38 @@
 """The cache, the extraction pipeline and the browser fallback, for any Scrapy project."""
 
-from scrapy.settings import Settings
+import logging
+
+from scrapy.settings import BaseSettings, Settings
 
 from readcrawl import settings as ours
+from readcrawl.crawl.exports.other_projects import adopt_feeds
 from readcrawl.crawl.items import Page
+from readcrawl.crawl.sites.loading import load_into, sites_of, use_sites
+from readcrawl.crawl.sites.rules import Sites
 from readcrawl.crawl.spiders.arguments import parse_own_settings
 from readcrawl.crawl.unsupported import check_cache_settings, exiting_on_mistake
 from readcrawl.home import home
 
 __all__ = ["Addon", "Page"]
 
+logger = logging.getLogger(__name__)
+
 _STOCK_CACHE = "scrapy.downloadermiddlewares.httpcache.HttpCacheMiddleware"
+_STOCK_CSV = "scrapy.exporters.CsvItemExporter"
+_MIXED_CSV = "readcrawl.crawl.exports.other_projects.MixedCsvExporter"
 
 
 class Addon:
     """Leaves the project's own downloader, politeness and exports as they are."""
+
+    @classmethod
+    def update_pre_crawler_settings(cls, settings: BaseSettings) -> None:
+        """Adds the formats for which the project has no exporter of its own."""
+        offered = ours.FEED_EXPORTERS | {"csv": _MIXED_CSV}
+        known = settings.getwithbase("FEED_EXPORTERS")
+        for kind, path in offered.items():
+            if known.get(kind, _STOCK_CSV) == _STOCK_CSV:
+                settings["FEED_EXPORTERS"].setdefault(kind, path, "addon")
 
     def update_settings(self, settings: Settings) -> None:
         with exiting_on_mistake():
@@ -34,6 +52,18 @@ class Addon:
         if settings.getbool("READCRAWL_ADDON_BROWSER", True):
             self._add_browser(settings)
         parse_own_settings(settings)
+        self.update_pre_crawler_settings(settings)
+        adopt_feeds(settings)
+        self._add_sites(settings)
+
+    def _add_sites(self, settings: Settings) -> None:
+        load_into(settings)
+        if (sites := sites_of(settings)).has_secrets:
+            logger.warning(
+                "The sites' headers and cookies are not sent by a project's own downloader"
+            )
+        use_sites(settings, Sites(sites.rules))
+        _add_middlewares(settings, "readcrawl.crawl.sites.")
 
     def _add_cache(self, settings: Settings) -> None:
         settings.set("HTTPCACHE_ENABLED", True, "addon")

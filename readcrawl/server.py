@@ -66,6 +66,7 @@ async def _serve(
     settings.setdict(
         {"RETRY_TIMES": 1, "LOGSTATS_INTERVAL": 0, "LOG_INSTALL_ROOT_HANDLER": False}, "project"
     )
+    settings.set("READCRAWL_HAS_MANY_CALLERS", True, "cmdline")
     async with embedded_engine(settings) as engine:
         images = Images(database, engine.resource)
         upkeep = Upkeep(

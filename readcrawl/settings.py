@@ -33,6 +33,8 @@ READCRAWL_DUE = False
 READCRAWL_FOLLOW = False
 READCRAWL_LIMIT = 1000
 READCRAWL_FIELDS = None
+READCRAWL_SITES = os.environ.get("READCRAWL_SITES") or None
+READCRAWL_COOKIES = os.environ.get("READCRAWL_COOKIES") or None
 
 READCRAWL_MAX_PAGES = 20
 READCRAWL_WORKERS = 0
@@ -95,6 +97,7 @@ METAREFRESH_MAXDELAY = 11
 
 # A request passes these from the top, and its response from the bottom. Retries are at 550.
 DOWNLOADER_MIDDLEWARES = {
+    "readcrawl.crawl.sites.middleware.SitesMiddleware": 50,
     "readcrawl.crawl.download.robots.RobotsMiddleware": 100,
     "readcrawl.crawl.extracting.later_pages.LaterPagesMiddleware": 505,
     "readcrawl.crawl.cache.replacing.ReplaceMiddleware": 510,

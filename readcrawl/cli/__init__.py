@@ -6,8 +6,9 @@ import click
 
 from readcrawl.cli.browser import install_browser
 from readcrawl.cli.cache import cache
-from readcrawl.cli.cluster import dispatch, jobs
+from readcrawl.cli.cluster import deploy, dispatch, jobs, node
 from readcrawl.cli.crawl import crawl, sample
+from readcrawl.cli.extras import install
 from readcrawl.cli.library import backup, refresh, restore, user
 from readcrawl.cli.mcp import mcp
 from readcrawl.cli.schedule import schedule
@@ -29,7 +30,7 @@ class _Commands(click.Group):
         except UsageError as error:
             raise _Mistake(str(error)) from error
         except ModuleNotFoundError as error:
-            advice = "this command needs the server's packages: pip install '.[server]'"
+            advice = "for the server's packages, run: readcrawl install server"
             raise _Mistake(f"{error}; {advice}") from error
 
 
@@ -41,6 +42,7 @@ class _Commands(click.Group):
         fetch,
         cache,
         sample,
+        install,
         install_browser,
         serve,
         mcp,
@@ -51,6 +53,8 @@ class _Commands(click.Group):
         import_file,
         export,
         schedule,
+        node,
+        deploy,
         dispatch,
         jobs,
     ],

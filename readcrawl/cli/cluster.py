@@ -1,13 +1,16 @@
-"""`readcrawl dispatch` and `readcrawl jobs`."""
+"""`readcrawl node`, `deploy`, `dispatch` and `jobs`."""
 
 import asyncio
+import os
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
 from readcrawl.cli.lists import list_options, run_list
 from readcrawl.cli.scrapy_options import tell
+from readcrawl.home import home
 from readcrawl.model import UsageError
 
 if TYPE_CHECKING:
@@ -16,6 +19,60 @@ if TYPE_CHECKING:
 _nodes = click.option(
     "--node", "addresses", metavar="URL", multiple=True, required=True, help="A scrapyd daemon."
 )
+
+
+@click.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path), required=False)
+def node(folder: Path | None) -> None:
+    """Run scrapyd in FOLDER, with its scrapyd.conf, which is written if it is not there."""
+    from importlib.resources import files
+    from importlib.util import find_spec
+
+    if find_spec("scrapyd") is None:
+        raise UsageError("this command needs scrapyd; run: readcrawl install scrapyd")
+    state = home()
+    folder = (folder or state / "node").absolute()
+    conf = folder / "scrapyd.conf"
+    try:
+        # The file will hold a password, and the folder every job's articles.
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+        if not conf.exists():
+            conf.touch(0o600)
+            conf.write_bytes(files("readcrawl.crawl.cluster").joinpath(conf.name).read_bytes())
+        os.chdir(folder)
+    except OSError as error:
+        raise UsageError(f"cannot use {folder}: {error.strerror}") from error
+    tell(f"Starting scrapyd with {conf}")
+    # A relative path would now lead elsewhere.
+    os.environ["READCRAWL_HOME"] = str(state)
+    os.execv(sys.executable, [sys.executable, "-m", "scrapyd"])
+
+
+@click.command()
+@click.option(
+    "--node",
+    "addresses",
+    metavar="URL",
+    multiple=True,
+    default=["http://127.0.0.1:6800"],
+    show_default=True,
+    help="A scrapyd daemon.",
+)
+def deploy(addresses: tuple[str, ...]) -> None:
+    """Send this readcrawl to scrapyd nodes. Exits with 1 if one did not take it."""
+    from readcrawl.crawl.cluster.egg import build_egg
+    from readcrawl.crawl.cluster.node import Node, NodeError
+
+    nodes, egg, has_failed = list(map(Node, addresses)), build_egg(), False
+    for one in nodes:
+        try:
+            asyncio.run(one.deploy(egg))
+        except (NodeError, UsageError) as error:
+            has_failed = True
+            tell(f"Error: {error}")
+        else:
+            tell(f"Deployed to {one.name}")
+    sys.exit(has_failed)
 
 
 @click.command()

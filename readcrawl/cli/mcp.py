@@ -21,7 +21,7 @@ from readcrawl.model import UsageError
 def mcp(piece_length: int, pairs: tuple[str, ...], verbose: bool) -> None:
     """Let a language model read pages, by MCP on standard input and output."""
     if not find_spec("mcp"):
-        raise UsageError("this command needs the extra mcp: pip install 'mcp>=2.4,<3'")
+        raise UsageError("this command needs the extra mcp; run: readcrawl install mcp")
     with importing():
         from readcrawl.mcp_server import run
 

@@ -27,7 +27,12 @@ setting_options = combined(
     click.option("-s", "--set", "pairs", metavar="NAME=VALUE", multiple=True, help="A setting."),
     click.option("-v", "--verbose", is_flag=True, help="Log each request."),
 )
+site_options = combined(
+    click.option("--sites", metavar="FILE", help="Rules for sites, in TOML."),
+    click.option("--cookies", metavar="FILE", help="A browser's cookies.txt."),
+)
 fetch_options = combined(
+    site_options,
     click.option("--refresh", metavar="MODE", help="default, force, once, never, or seconds."),
     click.option("--cache-dir", metavar="FOLDER", help="Where the cache lives."),
     setting_options,

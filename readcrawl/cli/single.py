@@ -15,7 +15,7 @@ from readcrawl.cli.scrapy_options import (
     scrapy_settings,
     tell,
 )
-from readcrawl.extraction.job import EXTRACTORS, Job
+from readcrawl.extraction.job import EXTRACTORS, KEEP_MISSED, Job
 from readcrawl.model import Article, Failure, Outcome, PageTooLarge, UsageError, as_failure
 from readcrawl.urls import InvalidUrl, mask_password, normalize
 
@@ -101,7 +101,21 @@ def _file_job(source: str, url: str | None, arguments: dict[str, Any]) -> Job:
     except OSError as error:
         raise UsageError(f"cannot read {source}: {error.strerror}") from error
     content_type = _TEXT_TYPES.get(os.path.splitext(source)[1].lower(), "text/html")
-    return Job(body, url, content_type, extractor, int(min_length), arguments["markdown"])
+    job = Job(body, url, content_type, extractor, int(min_length), arguments["markdown"])
+    sites_file = arguments.get("sites") or os.environ.get("READCRAWL_SITES")
+    return _with_rules(job, sites_file) if sites_file else job
+
+
+def _with_rules(job: Job, sites_file: str) -> Job:
+    from readcrawl.crawl.sites.loading import load_sites
+
+    sites = load_sites(sites_file)
+    if not job.url:
+        tell("No site's rules apply to a file without its address; give it with --url")
+    try:
+        return replace(job, selectors=sites.selectors_for(job.url and normalize(job.url)))
+    except InvalidUrl:
+        return job
 
 
 def _judged(job: Job) -> Article:
@@ -109,6 +123,8 @@ def _judged(job: Job) -> Article:
 
     result = judge(job)
     value = result.value
+    if result.keep_missed:
+        tell(f"Note: {KEEP_MISSED}")
     if not isinstance(value, Article):
         _fail(as_failure(value))
     _tell_if_partial(value, result.missing)
@@ -123,18 +139,21 @@ def _explained(job: Job) -> str:
     if document_kind(job.body, job.content_type, job.url):
         raise UsageError("--explain is for HTML. Of a PDF or a text, everything is kept")
     try:
-        return explain(run_stages(job.body, job.url, job.content_type, job.extractor, False))
+        page = (job.body, job.url, job.content_type, job.extractor, False)
+        return explain(run_stages(*page, selectors=job.selectors, names_boxes=True))
     except PageTooLarge as error:
         _fail(Failure(Outcome.TOO_LARGE, str(error)))
 
 
 def _article(source: str, crawler: "Crawler", response: "Response") -> Article:
     from readcrawl.crawl.meta import meta_of
-    from readcrawl.crawl.spiders.tasks import fetched_from
+    from readcrawl.crawl.spiders.tasks import fetched_from, has_missed_keep
 
     value = fetched_from(crawler, response).explained()
     if not isinstance(value, Article):
         _fail(as_failure(value))
+    if has_missed_keep(response):
+        tell(f"Note: {KEEP_MISSED}")
     _tell_if_partial(value, meta_of(response).get("pager_note"))
     return replace(value, input_url=mask_password(source))
 

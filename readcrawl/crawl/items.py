@@ -1,15 +1,16 @@
 """A downloaded page. It is made once for each response, and carries its extraction."""
 
 import time
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from datetime import UTC, datetime
-from typing import Self
+from typing import Any, Self
 
 from scrapy import Request
 from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
 from readcrawl.crawl.meta import Provenance, meta_of
+from readcrawl.crawl.sites.loading import sites_of
 from readcrawl.extraction.job import Job, Result
 from readcrawl.model import Article
 
@@ -35,12 +36,27 @@ class Page:
     # None leaves these to the settings.
     extractor: str | None = None
     min_length: int | None = None
+    # A project's own values, for the article's `extra`.
+    extra: dict[str, Any] = field(default_factory=dict)
 
     @classmethod
-    def from_response(cls, response: Response) -> "Page":
-        """For a spider's callback: the page that has been extracted already, if there is one."""
+    def from_response(cls, response: Response, /, **values: Any) -> Self:
+        """For a spider's callback. If the page has been extracted already, it has that result."""
         assert response.request
-        return meta_of(response).get("extracted_page") or cls.downloaded(response.request, response)
+        page = meta_of(response).get("extracted_page") or Page.downloaded(
+            response.request, response
+        )
+        added = {one.name for one in fields(cls)} - _OWN_FIELDS
+        declared = {name: values.pop(name) for name in added & values.keys()}
+        extra = {**values.pop("extra", {}), **values}
+        given: dict[str, Any] = {**vars(page), **declared, "extra": extra}
+        return cls(**given)
+
+    def own_values(self) -> dict[str, Any]:
+        """`extra`, a subclass's fields, and any other attribute that a project has set."""
+        names = dict.fromkeys([*(one.name for one in fields(self)), *vars(self)])
+        added = (name for name in names if name not in _OWN_FIELDS and name[0] != "_")
+        return {name: getattr(self, name) for name in added} | dict(self.extra or {})
 
     @classmethod
     def downloaded(cls, request: Request, response: Response) -> Self:
@@ -48,6 +64,7 @@ class Page:
         provenance = meta.get("cache_provenance") or Provenance("miss", time.time())
         content_type = response.headers.get("Content-Type")
         rendered = "playwright" in response.flags
+        was_opened = "opened_by" in meta or "secret_digests" in meta
         return cls(
             url=response.url,
             body=response.body,
@@ -56,7 +73,7 @@ class Page:
             cache=provenance.cache,
             rendered=rendered,
             may_be_source=bool(meta.get("sources")),
-            is_personal="opened_by" in meta or (rendered and response.url != request.url),
+            is_personal=was_opened or (rendered and response.url != request.url),
             is_later="is_later_page" in meta,
             wants_links=bool(meta.get("wants_links")),
             wants_entry_texts=bool(meta.get("wants_entry_texts")),
@@ -77,6 +94,7 @@ class Page:
             markdown=settings.getbool("READCRAWL_MARKDOWN"),
             sources=self.may_be_source,
             links=self.wants_links,
+            selectors=sites_of(settings).selectors_for(self.url),
             entry_texts=self.wants_entry_texts,
         )
 
@@ -95,3 +113,6 @@ class Page:
             result = replace(result, value=article)
         self.result = result
         return result
+
+
+_OWN_FIELDS = {one.name for one in fields(Page)}

@@ -15,6 +15,7 @@ from readcrawl.model import Failure
 if TYPE_CHECKING:
     from readcrawl.crawl.download.cookie_jar import CookieJar
     from readcrawl.crawl.items import Page
+    from readcrawl.crawl.sites.secrets import Secrets
     from readcrawl.store.cache import StoredResponse
 
 
@@ -78,6 +79,20 @@ class Meta(TypedDict, total=False):
     pager_deadline: float
     # Why the plain download failed, on a request that the browser has taken over.
     unreadable_because: Failure
+    # On a server: the caller is the one user whom the sites' headers and cookies are for.
+    owns_secrets: bool
+
+    # By sites/.
+
+    # `render` as the request's maker gave it, before any site's rule.
+    asked_render: str | None
+    site_delay: float | None
+    # This address, or one that led here, is https.
+    came_by_https: bool
+    # Those of this address's site.
+    site_secrets: "Secrets"
+    # Of those and of all on the way here, since what follows a login is as private as the login.
+    secret_digests: frozenset[str]
 
     # By download/.
 
@@ -131,6 +146,10 @@ class Meta(TypedDict, total=False):
     proxy: str | None
     redirect_urls: list[str]
     verbatim_url: bool
+
+
+# What a request for the same article must know of the secrets.
+SECRETS_SO_FAR = ("owns_secrets", "came_by_https", "secret_digests")
 
 
 def meta_of(message: Request | Response) -> Meta:

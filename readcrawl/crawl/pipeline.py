@@ -1,10 +1,13 @@
 """Turns other projects' Page items into articles, writes lean Markdown, marks near copies."""
 
+import json
+from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Self
 
 from scrapy.crawler import Crawler
 from scrapy.exceptions import DropItem, NotConfigured
+from scrapy.utils.serialize import ScrapyJSONEncoder
 
 from readcrawl.crawl.extracting.pool import ExtractionPool
 from readcrawl.crawl.items import Page
@@ -12,6 +15,14 @@ from readcrawl.model import FIELDS, Article, as_failure
 
 if TYPE_CHECKING:
     from readcrawl.crawl.near_copies import NearCopies
+
+
+class _ValueEncoder(ScrapyJSONEncoder):
+    def default(self, o: Any) -> Any:
+        try:
+            return super().default(o)
+        except TypeError:
+            return str(o)
 
 
 class ArticlePipeline:
@@ -29,7 +40,10 @@ class ArticlePipeline:
         pool = ExtractionPool.of(crawler)
         result = item.result or item.take(await pool.extract(item.job(crawler.settings)))
         if isinstance(result.value, Article):
-            return result.value.to_dict()
+            # As JSON's values, which every one of our formats can write.
+            extra = json.loads(_ValueEncoder().encode(item.own_values())) or None
+            input_url = item.input_url or result.value.input_url
+            return replace(result.value, extra=extra, input_url=input_url).to_dict()
         failure = as_failure(result.value)
         crawler.stats.inc_value(f"outcome/{failure.outcome}")
         raise DropItem(f"{failure.outcome}: {failure.detail}")

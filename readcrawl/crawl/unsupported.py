@@ -16,6 +16,7 @@ from readcrawl.crawl.cache.policy import RefreshPolicy
 from readcrawl.crawl.cache.storage import SqliteCacheStorage
 from readcrawl.crawl.download.handler import DownloadHandler
 from readcrawl.crawl.extracting.middleware import ExtractionMiddleware
+from readcrawl.crawl.sites.loading import is_loaded, load_into
 from readcrawl.model import UsageError
 
 # By the reason that the message gives.
@@ -91,6 +92,8 @@ class SettingsCheck:
                 check_cache_settings(crawler.settings)
             if _has_our_handler(crawler.settings):
                 _check_download_settings(crawler.settings)
+            if not is_loaded(crawler.settings):
+                load_into(crawler.settings)
         return cls()
 
 

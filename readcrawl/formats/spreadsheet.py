@@ -61,8 +61,12 @@ def row(
     article: Mapping[str, Any], overflow: Path | None, columns: Sequence[str] = COLUMNS
 ) -> bytes:
     """A value too long for a cell is cut, marked, and written whole into `overflow`."""
-    extra = {_column_of(name): value for name, value in (article.get("extra") or {}).items()}
+    extra = extra_columns(article)
     return line(cell(name, extra.get(name, article.get(name)), overflow) for name in columns)
+
+
+def extra_columns(article: Mapping[str, Any]) -> dict[str, Any]:
+    return {_column_of(name): value for name, value in (article.get("extra") or {}).items()}
 
 
 def cell(name: str, value: object, overflow: Path | None) -> str:

@@ -67,7 +67,7 @@ class Database:
             if self._is_sqlite:
                 self._engine.dispose()
         except ImportError:
-            raise UsageError("PostgreSQL needs a driver: pip install '.[postgres]'") from None
+            raise UsageError("PostgreSQL needs a driver; run: readcrawl install postgres") from None
         except (DBAPIError, OSError) as error:
             cause = str(getattr(error, "orig", error)).strip().splitlines()[0]
             raise UsageError(f"cannot open the library {self.name}: {cause}") from error

@@ -237,7 +237,7 @@ def test_what_cannot_be_exported_is_refused_first(tmp_path, name, earlier, pair,
 def test_without_pyarrow_the_extra_is_named(tmp_path, monkeypatch):
     monkeypatch.delitem(sys.modules, parquet.__name__)
     monkeypatch.setitem(sys.modules, "pyarrow", None)
-    with pytest.raises(UsageError, match=re.escape("pip install 'readcrawl[parquet]'")):
+    with pytest.raises(UsageError, match=re.escape("run: readcrawl install parquet")):
         check({str(tmp_path / "a.parquet"): {}})
 
 

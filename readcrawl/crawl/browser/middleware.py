@@ -9,7 +9,7 @@ from scrapy.http.request import NO_CALLBACK
 
 from readcrawl.crawl.download.credentials import own_cookies
 from readcrawl.crawl.failures import Refusal, Unreadable, failure_from, http_failure, known_failure
-from readcrawl.crawl.meta import Meta, Shell, for_scrapy, meta_of, only
+from readcrawl.crawl.meta import SECRETS_SO_FAR, Meta, Shell, for_scrapy, meta_of, only
 from readcrawl.extraction.job import Result
 from readcrawl.model import Article, Outcome
 
@@ -26,6 +26,7 @@ _INHERITED = (
     "stale_because",
     "is_later_page",
     "wants_links",
+    *SECRETS_SO_FAR,
     "wanted_extractor",
     "wanted_min_length",
 )
@@ -105,7 +106,7 @@ class RenderMiddleware:
             stats.inc_value("render/failed")
             meta["render_note"] = f"browser: {http_failure(rendered.status).detail}"
             return response
-        # The browser is not given the user's cookies, so it may have been shown less.
+        # The browser is not given the request's own cookies, so it may have been shown less.
         is_preferred = meta.get("render") == "always" and not own_cookies(request)
         if plain and not _is_better(result, plain, is_preferred=is_preferred):
             stats.inc_value("render/no_better")
@@ -141,6 +142,8 @@ def _is_better(rendered: Result, plain: Result, *, is_preferred: bool) -> bool:
     is_article, was_article = (isinstance(one.value, Article) for one in (rendered, plain))
     if is_article != was_article:
         return is_article
+    if is_article and rendered.keep_missed != plain.keep_missed:
+        return plain.keep_missed
     if _partial(rendered) != _partial(plain):
         # Of two with the same text, the one that knows it to be partial is right.
         return rendered.length + bool(_partial(rendered)) > plain.length

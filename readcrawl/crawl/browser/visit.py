@@ -17,6 +17,7 @@ from scrapy_playwright.page import PageMethod
 
 from readcrawl.crawl.browser.proxy import VettingProxy
 from readcrawl.crawl.browser.readiness import Readiness
+from readcrawl.crawl.browser.secrets import lend_secrets
 from readcrawl.crawl.download.guard import is_public
 from readcrawl.crawl.download.robots import RobotsMiddleware
 from readcrawl.crawl.failures import Refusal
@@ -134,6 +135,8 @@ class Visit:
             "Network.requestWillBeSent", lambda e: self._proxy.announce(e["request"]["url"])
         )
         await devtools.send("Network.enable")
+        if secrets := meta_of(self._request).get("site_secrets"):
+            await lend_secrets(devtools, secrets)
         self._readiness.watch(page)
         await page.context.add_init_script(_NO_PEER_CONNECTIONS)
         await page.route("**", partial(self._check_navigation, page))

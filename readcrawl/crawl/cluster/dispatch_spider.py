@@ -12,6 +12,7 @@ from readcrawl.crawl.cluster.jobs import JobFailed, NodeJob
 from readcrawl.crawl.cluster.node import Node, NodeError
 from readcrawl.crawl.cluster.parts import MOST_BYTES, encode_task
 from readcrawl.crawl.run.ledger import Fetched, Task
+from readcrawl.crawl.sites.loading import sites_of
 from readcrawl.crawl.spiders.base import ListSpider, input_finished
 from readcrawl.model import Failure, Outcome, UsageError
 from readcrawl.urls import host_of, without_credentials
@@ -19,6 +20,7 @@ from readcrawl.urls import host_of, without_credentials
 _FAILURES_OF_A_NODE = 2
 # The arguments that say how to fetch. The rest are about the list, and stay here.
 _FOR_NODES = ("refresh", "render", "min_length", "extractor", "markdown")
+_NOT_FOR_NODES = ("FEED", "LOG_", "READCRAWL_SITES", "READCRAWL_COOKIES")
 
 Results = list[tuple[int, Fetched]]
 
@@ -46,8 +48,12 @@ class DispatchSpider(ListSpider):
             arguments["markdown"] = True
         spider._options = [(name, str(arguments[name])) for name in _FOR_NODES if name in arguments]
         spider._options += (
-            ("setting", pair) for pair in pairs if not pair.startswith(("FEED", "LOG_"))
+            ("setting", pair) for pair in pairs if not pair.startswith(_NOT_FOR_NODES)
         )
+        if (sites := sites_of(crawler.settings)).rules:
+            if len(rules := sites.to_text()) > MOST_BYTES:
+                raise UsageError(f"dispatch takes at most {MOST_BYTES:,} bytes of rules for sites")
+            spider._options.append(("rules", rules))
         return spider
 
     def progress(self) -> tuple[int, int]:
@@ -80,8 +86,10 @@ class DispatchSpider(ListSpider):
 
     def _queue(self, host: str, index: int) -> None:
         url = self.ledger.task(index).url
-        if url != without_credentials(url):
-            why = "it holds a password, which scrapyd would log; use readcrawl crawl"
+        secrets = sites_of(self.settings).secrets_for(host, is_https=True)
+        if secrets or url != without_credentials(url):
+            what = "its site has headers or cookies" if secrets else "it holds a password"
+            why = f"{what}, which scrapyd would log; use readcrawl crawl"
             self.record(index, Fetched(None, Failure(Outcome.BLOCKED, why)))
             return
         if host not in self._waiting:

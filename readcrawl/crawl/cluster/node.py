@@ -4,6 +4,7 @@ import asyncio
 import hashlib
 import json
 import os
+import time
 from typing import Any
 
 import aiohttp
@@ -16,6 +17,8 @@ from readcrawl.model import UsageError
 PROJECT = "readcrawl"
 
 _TIMEOUT = aiohttp.ClientTimeout(total=None, sock_connect=10, sock_read=60)
+
+_Form = list[tuple[str, str]] | aiohttp.FormData
 
 
 class NodeError(Exception):
@@ -43,11 +46,15 @@ class Node:
 
     async def check(self) -> None:
         if PROJECT not in (await self.call("listprojects.json"))["projects"]:
-            raise UsageError(f"{self.name} has no project {PROJECT}; run scrapyd-deploy first")
+            raise UsageError(f"{self.name} has no project {PROJECT}; run readcrawl deploy first")
 
-    async def call(
-        self, service: str, form: list[tuple[str, str]] | None = None, **query: str
-    ) -> dict[str, Any]:
+    async def deploy(self, egg: bytes) -> None:
+        # scrapyd runs the highest version. This is what scrapyd-deploy calls its own.
+        form = aiohttp.FormData({"project": PROJECT, "version": str(int(time.time()))})
+        form.add_field("egg", egg, filename="project.egg")
+        await self.call("addversion.json", form)
+
+    async def call(self, service: str, form: _Form | None = None, **query: str) -> dict[str, Any]:
         body = await self._fetch(service, form, query)
         try:
             reply: dict[str, Any] = json.loads(body or b"")
@@ -75,7 +82,7 @@ class Node:
     async def _fetch(
         self,
         path: str,
-        form: list[tuple[str, str]] | None = None,
+        form: _Form | None = None,
         query: dict[str, str] | None = None,
     ) -> bytes | None:
         method = "POST" if form else "GET"

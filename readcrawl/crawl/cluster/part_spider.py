@@ -11,6 +11,8 @@ from twisted.python.failure import Failure as TwistedFailure
 from readcrawl.crawl.cluster.parts import decode_tasks, to_item
 from readcrawl.crawl.download.guard import Guard
 from readcrawl.crawl.run.ledger import Fetched, Task
+from readcrawl.crawl.sites.loading import use_sites
+from readcrawl.crawl.sites.rules import Sites
 from readcrawl.crawl.spiders.arguments import apply_arguments
 from readcrawl.crawl.spiders.tasks import (
     fetched_from,
@@ -28,8 +30,12 @@ class PartSpider(Spider):
     tasks: list[Task]
 
     @classmethod
-    def from_crawler(cls, crawler: Crawler, tasks: str = "?", **arguments: Any) -> Self:
+    def from_crawler(
+        cls, crawler: Crawler, tasks: str = "?", rules: str = "{}", **arguments: Any
+    ) -> Self:
         apply_arguments(arguments, crawler.settings)
+        # Not the node's own files: what their secrets open is not for whoever dispatches.
+        use_sites(crawler.settings, Sites.from_text(rules))
         Guard.of(crawler)
         return super().from_crawler(crawler, tasks=decode_tasks(tasks))
 

@@ -27,4 +27,6 @@ def credentials(request: Request) -> bytes:
             lines = [pair.encode("latin-1") for pair in own_cookies(request)]
         if lines and not name.startswith((b"Authorization", *_IMPERSONAL)):
             found += b"\n%b: %b" % (name, b"; ".join(lines))
+    if digests := meta_of(request).get("secret_digests"):
+        found += b"\n\n" + " ".join(sorted(digests)).encode()
     return found

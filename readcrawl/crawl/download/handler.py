@@ -57,7 +57,8 @@ class DownloadHandler:
     def _gap(self, request: Request) -> float:
         """Scrapy spaces a host's requests, but those that wait out a pause would start together."""
         slot = self._crawler.engine.downloader.slots[meta_of(request)["download_slot"]]
-        return min(self._delay, slot.delay) * (1 - slot.jitter)
+        delay = meta_of(request).get("site_delay")
+        return min(self._delay if delay is None else delay, slot.delay) * (1 - slot.jitter)
 
 
 class BrowserOnlyHandler:

@@ -15,7 +15,7 @@ from urllib.parse import urlsplit
 
 import pycurl
 from scrapy import Request
-from scrapy.http import Response
+from scrapy.http import Headers, Response
 from scrapy.settings import BaseSettings
 from scrapy.utils.datatypes import LocalCache
 
@@ -187,7 +187,7 @@ def _message(request: Request, accepted: str | None) -> Options:
     lines = [b"Accept:", b"Expect:", b"Content-Type:"]
     if accepted and "Accept-Encoding" not in request.headers:
         lines.append(f"Accept-Encoding: {accepted}".encode())
-    for name, values in request.headers.items():
+    for name, values in _with_secrets(request).items():
         if name != b"Proxy-Authorization":
             lines += (b" ".join((name + b": " + value).splitlines()) for value in values)
     options: Options = {pycurl.HTTPHEADER: lines}
@@ -197,6 +197,27 @@ def _message(request: Request, accepted: str | None) -> Options:
             {pycurl.NOBODY: True} if request.method == "HEAD" else {pycurl.POSTFIELDS: request.body}
         )
     return options
+
+
+def _with_secrets(request: Request) -> Headers:
+    if (secrets := meta_of(request).get("site_secrets")) is None:
+        return request.headers
+    headers = request.headers.copy()
+    for name, value in secrets.headers_for(request.url).items():
+        # A login in the address itself says more than the site's rule.
+        if name.lower() != "authorization" or name not in headers:
+            headers[name] = value
+    # A cookie that a redirect has just set replaces the one in the file.
+    pairs = [one.strip() for line in headers.getlist("Cookie") for one in line.split(b";")]
+    newer = {pair.partition(b"=")[0] for pair in pairs}
+    given = [
+        f"{one.name}={one.value}".encode()
+        for one in secrets.cookies_for(request.url)
+        if one.name.encode() not in newer
+    ]
+    if given:
+        headers["Cookie"] = b"; ".join(given + pairs)
+    return headers
 
 
 def _proxy_login(request: Request) -> Options:

@@ -58,7 +58,21 @@ def check_destinations(settings: BaseSettings, sources: list[str], locks: Locks)
     report = settings["READCRAWL_REPORT"]
     _check_file(Path(report or "output/report.jsonl"), "the report", taken)
     files: dict[Path, dict[str, Any]] = {Path(report): {"overwrite": True}} if report else {}
-    for uri, options in settings.getdict("FEEDS").items():
+    files |= check_feeds(settings.getdict("FEEDS"), settings, taken)
+    for path, options in files.items():
+        try:
+            locks.take(path, shared=is_added_in_place(options))
+            check_appendable(path, options)
+        except OSError as error:
+            raise UsageError(f"cannot write {path}: {error}") from error
+
+
+def check_feeds(
+    feeds: dict[str, dict[str, Any]], settings: BaseSettings, taken: dict[str, str]
+) -> dict[Path, dict[str, Any]]:
+    """Returns the local files whose names are known by now, with their options."""
+    files = {}
+    for uri, options in feeds.items():
         path, kind = local_path(str(uri)), options.get("format")
         _check_options(str(uri), options, settings)
         unknown = _UNKNOWN_PLACEHOLDER.search(str(uri))
@@ -75,12 +89,7 @@ def check_destinations(settings: BaseSettings, sources: list[str], locks: Locks)
             _check_file(path, "the export", taken)
             if "%(" not in str(uri):
                 files[path] = {"encoding": settings["FEED_EXPORT_ENCODING"], **options}
-    for path, options in files.items():
-        try:
-            locks.take(path, shared=is_added_in_place(options))
-            check_appendable(path, options)
-        except OSError as error:
-            raise UsageError(f"cannot write {path}: {error}") from error
+    return files
 
 
 def _check_options(uri: str, options: dict[str, Any], settings: BaseSettings) -> None:
@@ -107,7 +116,7 @@ def _check_pyarrow(uri: str) -> None:
         importlib.import_module("readcrawl.formats.parquet")
     except ImportError as error:
         raise UsageError(
-            f"cannot export to {uri} ({error}); run: pip install 'readcrawl[parquet]'"
+            f"cannot export to {uri} ({error}); run: readcrawl install parquet"
         ) from error
 
 

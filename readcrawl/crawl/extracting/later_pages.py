@@ -14,7 +14,7 @@ from readcrawl.crawl.download.credentials import own_cookies
 from readcrawl.crawl.extracting.pool import ExtractionPool
 from readcrawl.crawl.failures import failure_from, http_failure
 from readcrawl.crawl.items import Page
-from readcrawl.crawl.meta import for_scrapy, meta_of, only
+from readcrawl.crawl.meta import SECRETS_SO_FAR, for_scrapy, meta_of, only
 from readcrawl.extraction.completeness.continuation import Relation, adds_little, relation
 from readcrawl.extraction.job import JoinJob, Result
 from readcrawl.model import MISSING_PAGES, PAYWALL, Article, Failure, Outcome, as_failure
@@ -23,6 +23,7 @@ from readcrawl.urls import host_of, page_key
 _INHERITED = (
     *("refresh", "render", "trusted_host", "dont_obey_robotstxt", "dont_cache", "request_id"),
     *("download_maxsize", "download_timeout", "proxy", "is_default_proxy", "wanted_extractor"),
+    *SECRETS_SO_FAR,
     # Scrapy's own, in a project that has the add-on.
     *("_auth_proxy", "cookiejar"),
 )
@@ -70,6 +71,7 @@ class LaterPagesMiddleware:
             return response
         articles = [first]
         ending = await self._follow(request, page, page.result, articles)
+        assert page.result
         joined = await self._joined(articles)
         if isinstance(joined, Failure):
             ending = _Ending(MISSING_PAGES, f"joining its pages: {joined.detail}")
@@ -106,6 +108,8 @@ class LaterPagesMiddleware:
                 case Relation.UNRELATED:
                     return _Ending()
             articles.append(article)
+            if found.keep_missed and first.result:
+                first.result = replace(first.result, keep_missed=True)
             if article.partial == PAYWALL:
                 return _Ending(PAYWALL)
             result = found

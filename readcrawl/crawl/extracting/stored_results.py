@@ -56,7 +56,7 @@ def _digest(job: Job) -> str:
     """Of everything that the result depends on."""
     is_source = job.sources and isinstance(job.body, bytes) and bool(source_kind(job.body))
     options = (job.url, job.content_type, job.extractor, job.min_length, job.markdown, is_source)
-    extras = (job.links, job.entry_texts)
+    extras = (job.links, job.entry_texts, job.selectors)
     digest = hashlib.sha256(f"{_extractor_version()} {(*options, *extras)!r}".encode())
     digest.update(job.body if isinstance(job.body, bytes) else job.body.encode(errors="replace"))
     return digest.hexdigest()

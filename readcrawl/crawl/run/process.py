@@ -31,7 +31,9 @@ def run_to_end(process: CrawlerProcessBase, crawler: Crawler, arguments: Mapping
             task.result()
         except ModuleNotFoundError as error:
             if crawler.settings["READCRAWL_SAVE_TO"] or crawler.settings.getbool("READCRAWL_DUE"):
-                raise UsageError(f"{error}; the library needs: pip install '.[server]'") from error
+                raise UsageError(
+                    f"{error}; for the library, run: readcrawl install server"
+                ) from error
             raise UsageError(f"{error}; check the classes that your settings name") from error
 
 

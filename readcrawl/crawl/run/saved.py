@@ -12,6 +12,7 @@ from readcrawl.crawl.extracting.pool import ExtractionPool
 from readcrawl.crawl.failures import failure_from
 from readcrawl.crawl.items import Page
 from readcrawl.crawl.run.ledger import Fetched, Ledger
+from readcrawl.extraction.job import KEEP_MISSED
 from readcrawl.extraction.limits import MAX_PDF_SIZE
 from readcrawl.model import MISSING_PAGES, Article, Failure, Outcome, as_failure
 from readcrawl.sources import Input
@@ -83,11 +84,13 @@ class SavedPages:
             return Fetched(record.url, record.body)
         page = Page(record.url or "", record.body, record.content_type, None, record.fetched_at)
         job = replace(page.job(self._settings), url=record.url)
-        article = page.take(await self._pool.extract(job)).value
+        result = page.take(await self._pool.extract(job))
+        article, note = result.value, KEEP_MISSED if result.keep_missed else None
         if not isinstance(article, Article):
-            return Fetched(record.url, as_failure(article))
-        article, note = replace(article, cache=None), None
+            return Fetched(record.url, as_failure(article), note)
+        article = replace(article, cache=None)
         if article.partial == MISSING_PAGES:
-            article, note = article.marked(MISSING_PAGES), "a saved page's pager is not followed"
+            article = article.marked(MISSING_PAGES)
+            note = "; ".join(filter(None, (note, "a saved page's pager is not followed")))
         # Nobody can tell whether others would be shown the same.
         return Fetched(record.url, article, note, is_private=True)

@@ -13,6 +13,7 @@ from scrapy.settings import BaseSettings
 
 from readcrawl.crawl.browser.middleware import RENDER_MODES
 from readcrawl.crawl.cache.freshness import parse_refresh
+from readcrawl.crawl.sites.loading import load_into
 from readcrawl.crawl.unsupported import check_settings
 from readcrawl.extraction.job import EXTRACTORS
 from readcrawl.model import FIELDS, UsageError
@@ -111,6 +112,8 @@ ARGUMENTS: dict[str, tuple[str, _Parser]] = {
     "follow": ("READCRAWL_FOLLOW", _flag),
     "limit": ("READCRAWL_LIMIT", partial(_count, 1)),
     "fields": ("READCRAWL_FIELDS", _fields),
+    "sites": ("READCRAWL_SITES", _path),
+    "cookies": ("READCRAWL_COOKIES", _path),
 }
 _OTHER_SETTINGS: dict[str, _Parser] = {
     "READCRAWL_MAX_PAGES": partial(_count, 1),
@@ -163,3 +166,4 @@ def apply_arguments(arguments: Mapping[str, object], settings: BaseSettings) -> 
             settings.set(setting, parse(setting, settings[setting]), "cmdline")
     for setting, parse in _OTHER_SETTINGS.items():
         settings.set(setting, parse(setting, settings[setting]), "cmdline")
+    load_into(settings)

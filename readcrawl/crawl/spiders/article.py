@@ -11,6 +11,7 @@ from twisted.python.failure import Failure as TwistedFailure
 
 from readcrawl.crawl.download.guard import Guard
 from readcrawl.crawl.extracting.pool import ExtractionPool
+from readcrawl.crawl.meta import meta_of
 from readcrawl.crawl.run.ledger import Fetched, Task
 from readcrawl.crawl.run.resume import resume_if_unfinished
 from readcrawl.crawl.spiders.base import ListSpider
@@ -22,7 +23,7 @@ from readcrawl.crawl.spiders.tasks import (
 )
 from readcrawl.crawl.spiders.watchdog import Watchdog
 from readcrawl.model import Article, Failure, Outcome
-from readcrawl.urls import host_of
+from readcrawl.urls import host_of, normalize
 
 if TYPE_CHECKING:
     from readcrawl.crawl.run.saved import SavedPages
@@ -55,6 +56,8 @@ class ArticleSpider(ListSpider):
                 # Scrapy has a parser of its own, and would abandon the rest of the list.
                 self._finish(task, Fetched(None, Failure(Outcome.INVALID_URL, str(error))))
             else:
+                if line := self.ledger.report.inputs[index].feed:
+                    meta_of(request)["came_by_https"] = normalize(line).startswith("https:")
                 yield request
 
     def parse(self, response: Response, task: Task | None = None) -> list[dict[str, Any]]:

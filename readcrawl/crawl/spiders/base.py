@@ -22,6 +22,8 @@ from readcrawl.crawl.run.ledger import Fetched, Keeper, Ledger, Task
 from readcrawl.crawl.run.process import cut_short
 from readcrawl.crawl.run.report import new_dated_file
 from readcrawl.crawl.run.status import job_file
+from readcrawl.crawl.sites.loading import sites_of, use_sites
+from readcrawl.crawl.sites.rules import Sites
 from readcrawl.crawl.spiders.arguments import apply_arguments
 from readcrawl.model import Article, Failure, Outcome, UsageError
 from readcrawl.sources import named_files, read_inputs
@@ -209,6 +211,8 @@ def _ledger(crawler: Crawler, urls: list[str]) -> Ledger:
             )
         from readcrawl.crawl.run.library import DuePages
 
+        # These pages are shown to everyone who saved them.
+        use_sites(settings, Sites(sites_of(settings).rules))
         due = DuePages()
         return Ledger(due.inputs(), settings, due, typed=False)
     if not urls:

@@ -18,6 +18,7 @@ from readcrawl.crawl.failures import failure_from, http_failure
 from readcrawl.crawl.meta import Meta, for_scrapy, meta_of
 from readcrawl.crawl.run.frontier import Frontier
 from readcrawl.crawl.run.ledger import Fetched, FollowedTask, Task
+from readcrawl.extraction.job import KEEP_MISSED
 from readcrawl.model import Source
 from readcrawl.urls import host_of, without_credentials
 
@@ -70,11 +71,17 @@ def is_stale(response: Response) -> bool:
     return provenance is not None and provenance.cache == "stale"
 
 
+def has_missed_keep(response: Response) -> bool:
+    page = meta_of(response).get("extracted_page")
+    return bool(page and page.result and page.result.keep_missed)
+
+
 def fetched_from(crawler: Crawler, response: Response) -> Fetched:
     """For the response to an article's request, which has been extracted on its way here."""
     meta = meta_of(response)
     outage = meta["stale_because"] if is_stale(response) else None
     notes = (
+        KEEP_MISSED if has_missed_keep(response) else None,
         meta.get("pager_note"),
         meta.get("render_note"),
         f"stored copy used: {outage.detail}" if outage else None,
