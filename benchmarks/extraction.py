@@ -21,6 +21,8 @@ from benchmarks.corpora import LabelledPage
 from benchmarks.found import Found, OutOfFold, with_readability, with_trafilatura
 from benchmarks.stories import story_figures
 from benchmarks.tables import print_table
+from readcrawl.model import weighted_length
+from readcrawl.settings import READCRAWL_MIN_LENGTH
 
 CORPORA = ("wcxb", "zyte", "trafilatura", "fundus", "notices")
 OURS = "readcrawl"
@@ -39,7 +41,10 @@ def figures_of(pairs: Pairs) -> dict[str, float]:
     if any(found.page_type for _, found in pairs):
         figures |= {
             "page type": fmean(one.page_type == page.kind for page, one in by_corpus["wcxb"]),
-            "notices refused": fmean(one.refused or not one.text for _, one in notices),
+            "notices refused": fmean(
+                one.refused or weighted_length(one.text) < READCRAWL_MIN_LENGTH
+                for _, one in notices
+            ),
             "real pages not refused": fmean(
                 not one.refused for page, one in pairs if page.corpus != "notices"
             ),

@@ -1,7 +1,21 @@
 """The least that each out-of-fold figure may be. Each leaves room for another training seed."""
 
 FLOORS = {
-    "F1, wcxb": 0.865,
+    "F1, wcxb": 0.868,
+    "F1, wcxb article": 0.955,
+    "F1, zyte": 0.955,
+    "F1, trafilatura": 0.94,
+    "news, whole": 0.9,
+    "news, whole and clean": 0.65,
+    "news, standfirst": 0.9,
+    "news, byline": 0.82,
+    "news, faulty stories in the least confident fifth": 0.3,
+    "title": 0.81,
+    "byline": 0.835,
+    "date": 0.855,
+    "page type": 0.78,
+    "notices refused": 0.87,
+    "real pages not refused": 0.995,
 }
 
 

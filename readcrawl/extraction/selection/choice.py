@@ -1,11 +1,12 @@
 """From the blocks' scores to a choice of blocks, with readability-lxml as second opinion."""
 
+from collections import Counter
 from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
 
-from readcrawl.extraction.blocks.outline import Outline
+from readcrawl.extraction.blocks.outline import Box, Outline
 from readcrawl.extraction.metadata import Metadata
 from readcrawl.extraction.selection.scorer import Scorer, shipped_scorer
 from readcrawl.model import weighted_length
@@ -13,6 +14,7 @@ from readcrawl.model import weighted_length
 _LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.1, 0.7
 # In a story, a lost paragraph costs more than a stray line.
 _FOR_A_PARAGRAPH, _FOR_A_PARAGRAPH_AT_HOME = 0.3, 0.05
+_FOR_A_PARAGRAPH_IN_STYLE, _ENOUGH_FOR_A_STYLE = 0.015, 3
 _PARAGRAPH = 120
 _STEEPNESS = 12
 _SURE, _NEARLY_SURE = 0.98, 0.95
@@ -65,10 +67,24 @@ def _restore_paragraphs(outline: Outline, scores: list[float], chosen: list[bool
         if len(block.text) - block.link_length > _PARAGRAPH
     ]
     homes = {block.box.parent for index, block in paragraphs if scores[index] > _SURE}
+    styles = Counter(
+        _style(block.box) for index, block in paragraphs if scores[index] > _NEARLY_SURE
+    )
     for index, block in paragraphs:
+        # A story may go on in a second box like its first, after an advert.
+        if (style := _style(block.box)) and styles[style] >= _ENOUGH_FOR_A_STYLE:
+            chosen[index] |= scores[index] > _FOR_A_PARAGRAPH_IN_STYLE
         is_at_home = block.box.tag == "p" and block.box.parent in homes
         least = _FOR_A_PARAGRAPH_AT_HOME if is_at_home else _FOR_A_PARAGRAPH
         chosen[index] |= scores[index] > least
+
+
+def _style(box: Box) -> tuple[str, ...]:
+    """The names of a paragraph and the first ones of its box. Empty where they say nothing."""
+    if box.tag != "p" or box.parent is None:
+        return ()
+    own, outer = box.names.strip(), box.parent.names.split()[:2]
+    return (own, *outer) if own or outer else ()
 
 
 def _drop_stragglers(outline: Outline, scores: list[float], chosen: list[bool]) -> None:
