@@ -2,21 +2,24 @@
 
 import glob
 import os
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass, field, replace
-from io import BufferedReader
+from io import BufferedReader, FileIO
 from itertools import count
-from typing import cast
 
 from readcrawl.model import UsageError
 from readcrawl.sources.imports.recognition import read_listed
 from readcrawl.sources.local.folders import files_in
 from readcrawl.sources.local.kinds import HEAD_BYTES, kind_of
+from readcrawl.sources.local.pipe import Pipe
 from readcrawl.sources.local.record import SavedFile, shown
 
 STANDARD_INPUT = "-"
+
+_LIKE_A_SITE = re.compile(r"[\w-]+(?:(?:\.[\w-]+)+/|[\w.-]*(?::\d+|\.(?:com|org|net|edu|gov)$))")
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,7 +55,10 @@ def read_inputs(names: str | Sequence[str]) -> list[Input]:
         try:
             inputs += _inputs_of(name, numbers, is_alone=len(expanded) == 1)
         except OSError as error:
-            raise UsageError(f"cannot read {shown(name)}: {error.strerror or error}") from error
+            why = f"{error.strerror or error}"
+            if isinstance(error, FileNotFoundError) and _LIKE_A_SITE.match(name):
+                why += "; a web address needs its https://"
+            raise UsageError(f"cannot read {shown(name)}: {why}") from error
     return inputs
 
 
@@ -101,4 +107,5 @@ def _inputs_of(name: str, numbers: Iterator[int], *, is_alone: bool) -> list[Inp
 
 def _opened(name: str, stack: ExitStack) -> BufferedReader:
     source = os.dup(sys.stdin.fileno()) if name == STANDARD_INPUT else name
-    return cast(BufferedReader, stack.enter_context(open(source, "rb", HEAD_BYTES)))
+    file = FileIO(source)
+    return stack.enter_context(BufferedReader(file if file.seekable() else Pipe(file), HEAD_BYTES))

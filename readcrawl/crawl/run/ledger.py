@@ -247,10 +247,15 @@ class Ledger:
         """A redirect's key is marked, so that it is fetched again: it may lead elsewhere then."""
         source, url = self.report.inputs[index], article.url or ""
         if source.saved:
-            # A file is known by its path and a record by its address, and both by their text.
-            path = os.path.realpath(source.saved.path)
-            key = self._digest(index, url) if source.file else digest(path)
-            return [key, self._identity(index, article)]
+            # All are known by their text, a record also by its address, and a file by its path.
+            identity = self._identity(index, article)
+            if source.file:
+                return [self._digest(index, url), identity]
+            if source.saved.pipe:
+                return [identity]
+            # A name such as page1.html is used again for other articles.
+            named = page_key(url) if url else article.title
+            return [digest(f"{os.path.realpath(source.saved.path)} {named}"), identity]
         asked = self.task(index).url
         is_direct = page_key(asked) == page_key(url)
         key = self._digest(index, url)

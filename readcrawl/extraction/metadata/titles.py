@@ -58,6 +58,8 @@ def find_headline(declarations: Declarations, site: SiteNames) -> Headline:
     trimmed = [_without_site(title, site) for title in declared]
     site_name = next((title.site_name for title in trimmed if title.site_name), None)
     titles = [it.text for it in trimmed if it.text not in site] or [it.text for it in trimmed]
+    if post := _post_under_masthead(declarations, site):
+        return post
     heading = _best_heading(declarations, titles, site)
     if heading and _is_confirmed(heading, declarations):
         if entry := _entry_under(heading, declarations, site):
@@ -73,6 +75,26 @@ def find_headline(declarations: Declarations, site: SiteNames) -> Headline:
     trusted = is_alone or _names_the_page(heading, declarations, site)
     text = heading.text if trusted or not titles or titles[0] in site else titles[0]
     return Headline(text, heading.element, site_name)
+
+
+def _post_under_masthead(declarations: Declarations, site: SiteNames) -> Headline | None:
+    """The only h1 links the site's name, and the rest of the title heads the article."""
+    headings = declarations.document.select("h1")
+    if len(headings) != 1 or headings[0].closest("article, main"):
+        return None
+    name, title = _heading_text(headings[0]), declarations.title
+    if not (name and headings[0].select_one("a[href]")):
+        return None
+    if title.startswith(name) and (separator := SEPARATOR.match(title, len(name))):
+        rest = title[separator.end() :]
+    elif title.endswith(name) and (separators := list(SEPARATOR.finditer(title[: -len(name)]))):
+        rest = title[: separators[-1].start()]
+    else:
+        return None
+    first = declarations.document.select_one(":is(article, main) :is(h2, h3)")
+    if first is None or _heading_text(first) != rest or rest in site:
+        return None
+    return Headline(rest, first, name)
 
 
 def _entry_under(heading: _Heading, declarations: Declarations, site: SiteNames) -> Headline | None:

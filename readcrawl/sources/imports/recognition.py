@@ -43,6 +43,11 @@ _JSON = re.compile(r"""\{\s*["}]|\[\s*(([\w.-]+|"[^"\n]*"|\[\])\s*,\s*){0,20}(\{
 _JSON_STRINGS = re.compile(r'\[\s*(?:"[^"\n]*"\s*,\s*)*+"[^"\n]*"\s*\]\s*\Z')
 _MARKUP = re.compile(r"<([!?]|[a-z][a-z0-9]*[\s>])", re.I)
 _DOCUMENT = re.compile(r"<(!doctype|\?xml|html|head|body|svg|rss|feed)[\s>]", re.I)
+# The headers of a WARC or ARC record. Its addresses were fetched then, and must not be now.
+_WEB_ARCHIVE = re.compile(
+    r"WARC(?:/\d\.\d+\r?\n[\w-]+|-[\w-]{1,40}:.{0,4000}\nContent-(?:Length|Type)):"
+)
+_OLD_WEB_ARCHIVE = "filedesc://"
 
 # A table stays as rows, because a crawl needs only their addresses and not whole bookmarks.
 _Table = tuple[columns.Dialect, Iterable[ListRow]]
@@ -206,7 +211,14 @@ def _from_text(text: str, name: str) -> Collection | _Table:
             return Collection("OPML", [], tuple(opml.feed_addresses(text)))
         if _DOCUMENT.search(text, 0, _HEAD_CHARACTERS):
             raise UsageError("it is an HTML or XML page, not an export of bookmarks")
-    return columns.find_export(text) or (columns.PLAIN, rows_in_list(text, name))
+    if export := columns.find_export(text):
+        return export
+    if text.startswith(_OLD_WEB_ARCHIVE) or _WEB_ARCHIVE.search(text):
+        raise UsageError(
+            "it is a web archive or a part of one, not a list;"
+            " `readcrawl crawl` reads a whole WARC file, plain or gzipped"
+        )
+    return columns.PLAIN, rows_in_list(text, name)
 
 
 def _from_json(document: object) -> Collection | _Table:

@@ -17,8 +17,15 @@ _MHTML = re.compile(
 )
 _COMMENTS_AND_DECLARATION = r"\s*+(?:<!--.*?-->\s*+|<\?xml[^>]*+>\s*+)*+"
 _HTML = re.compile(
-    rf"{_COMMENTS_AND_DECLARATION}<(?:!doctype\s+html|html|head|body)[\s>]", re.I | re.S
+    rf"{_COMMENTS_AND_DECLARATION}<(?:!doctype\s+html|html|head|body|title)[\s>]", re.I | re.S
 )
+# A server's warnings or a stray script may come before the page.
+_LATE_HTML = re.compile(
+    r"(?:^|>)\s{0,20}<(?:!doctype\s+html[^<>]*>\s*<|html[^<>]*>\s*<head)", re.I | re.M
+)
+_LATE_WITHIN = 2000
+# Other containers of pages, such as mail, ARC and tar files, and a WARC file without its start.
+_ENVELOPE = re.compile(r"\0|^(?:content-type:|filedesc:|warc-)", re.I | re.M)
 
 
 class Kind(Enum):
@@ -52,7 +59,13 @@ def kind_of(name: str, head: bytes) -> Kind | None:
     text = to_text(head)
     if html_bookmarks.read(text):
         return None
-    if _HTML.match(text):
+    late = _LATE_HTML.search(text, 0, _LATE_WITHIN)
+    if _HTML.match(text) or (late and _may_precede_a_page(text[: late.start()])):
         return Kind.HTML
     _, dot, ending = name.lower().removesuffix(".gz").rpartition(".")
     return _BY_ENDING.get(ending) if dot else None
+
+
+def _may_precede_a_page(text: str) -> bool:
+    """An address would make it a table or an export that quotes pages."""
+    return "://" not in text and not _ENVELOPE.search(text)

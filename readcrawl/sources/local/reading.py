@@ -46,6 +46,11 @@ class Reading:
         except OSError as error:
             yield Record(unreadable(error.strerror or str(error)))
 
+    def stop(self) -> None:
+        """From any thread. It ends the wait for a pipe's writer."""
+        if self._saved.pipe:
+            self._saved.pipe.raw.close()
+
     def _records_in(self, file: io.BufferedReader) -> Iterator[Record]:
         match kind := kind_of(self._saved.path, file.peek(HEAD_BYTES)):
             case Kind.WARC:
@@ -60,8 +65,11 @@ class Reading:
                     yield Record(too_large(self._limit))
                 elif kind is Kind.PDF:
                     yield Record(body, content_type="application/pdf")
+                elif _is_cut_off(body):
+                    raise EOFError
                 else:
-                    yield Record(body, own_address(body, None), "text/html")
+                    content_type = _html_type(body)
+                    yield Record(body, own_address(body, content_type), content_type)
             case None:
                 yield Record(_OTHER_FILE)
 
@@ -79,6 +87,22 @@ class Reading:
                     before = last
 
 
+def _is_cut_off(page: bytes) -> bool:
+    """It stops within a tag or a text, although it is of those that write their end tags."""
+    if page.rstrip().endswith(b">"):
+        return False
+    page = page.lower()
+    return b"</head>" in page and b"</body" not in page and b"</html" not in page
+
+
+def _html_type(body: bytes) -> str:
+    """Scripts save pages as UTF-8 under their old `<meta>`. No other encoding passes for UTF-8."""
+    try:
+        return "text/html" if body.decode().isascii() else "text/html; charset=utf-8"
+    except UnicodeDecodeError:
+        return "text/html"
+
+
 def _unzipped(file: io.BufferedReader) -> io.BufferedIOBase:
     return gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP) else file
 
@@ -91,5 +115,6 @@ def _with_ending(records: Iterator[Record]) -> Iterator[Record]:
             yield record
         else:
             damage = damage or record
-    ending = Failure(Outcome.SOURCE, f"{captures:,} captures") if captures else _NO_CAPTURES
+    count = "1 capture" if captures == 1 else f"{captures:,} captures"
+    ending = Failure(Outcome.SOURCE, count) if captures else _NO_CAPTURES
     yield damage or Record(ending)

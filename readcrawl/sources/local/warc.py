@@ -18,6 +18,7 @@ from warcio.statusandheaders import StatusAndHeadersParser
 from readcrawl.codings import decoded
 from readcrawl.model import Failure, Outcome
 from readcrawl.sources.local.addresses import web_address
+from readcrawl.sources.local.kinds import GZIP
 from readcrawl.sources.local.record import Record, too_large, unreadable
 from readcrawl.timestamps import parse_iso
 
@@ -25,8 +26,10 @@ from readcrawl.timestamps import parse_iso
 _CAPTURES = ("response", "resource", "revisit")
 _NEVER_A_PAGE = re.compile(r"(image|video|audio|font)/|.*(css|script|json)")
 _CHUNK_SIZE = re.compile(rb"[0-9a-f]{1,16} *(;.*)?\r\n", re.I)
+_LAST_CHUNK = b"\r\n0\r\n\r\n"
 _PLAINLY_DECODED = re.compile(rb"(\xef\xbb\xbf)?\s*(<[!?a-zA-Z]|%PDF-)")
 _HTTP = StatusAndHeadersParser([], verify=False)
+_INTERIM = ("100", "102", "103")
 _CUT_OFF = "the archive is cut off"
 
 
@@ -80,6 +83,9 @@ def _capture(entry: ArcWarcRecord, limit: int) -> Record | None:
     if entry.rec_type == "response":
         with suppress(EOFError):
             entry.http_headers = _HTTP.parse(entry.raw_stream)
+            # Such as 103 Early Hints, which the reply itself follows.
+            while entry.http_headers.get_statuscode() in _INTERIM:
+                entry.http_headers = _HTTP.parse(entry.raw_stream)
     http = entry.http_headers
     content_type = http.get_header("Content-Type") if http else entry.content_type
     if (url := web_address(target)) is None:
@@ -112,7 +118,7 @@ def _objection(entry: ArcWarcRecord, content_type: str) -> Failure | None:
 
 
 def _body(entry: ArcWarcRecord, limit: int) -> bytes | Failure:
-    """Some archivers store a body decoded, under the headers that say it is not."""
+    """Some archivers store a body decoded under headers that say it is not, or the reverse."""
     body: bytes = entry.raw_stream.read(limit + 1)
     if len(body) > limit:
         return too_large(limit)
@@ -122,15 +128,15 @@ def _body(entry: ArcWarcRecord, limit: int) -> bytes | Failure:
         entry.http_headers.get_header(name, "").lower()
         for name in ("Transfer-Encoding", "Content-Encoding", "Content-Length")
     )
-    if "chunked" in transfer and _CHUNK_SIZE.match(body):
+    if _CHUNK_SIZE.match(body) and ("chunked" in transfer or body.endswith(_LAST_CHUNK)):
         chunks = ChunkedDataReader(io.BytesIO(body), raise_exceptions=True)
         try:
             body = chunks.read()
         except ChunkedDataException:
             return unreadable("the download was cut short")
-    elif not (transfer or codings) and re.fullmatch("[0-9]{1,18}", length):
+    elif not transfer and codings in ("", "identity") and re.fullmatch("[0-9]{1,18}", length):
         return body if len(body) >= int(length) else unreadable("the download was cut short")
-    if _PLAINLY_DECODED.match(body):
+    if _PLAINLY_DECODED.match(body) or (codings == "gzip" and not body.startswith(GZIP)):
         return body
     try:
         plain = decoded(body, codings, limit, is_framed=True)
