@@ -171,7 +171,8 @@ def enter(db: Connection, user_id: int, page: Record, url: str, now: float) -> t
         pages.count_new_saves(db, 1)
     else:
         save_id = old.id
-        back = {"deleted_at": None, "saved_at": now} if old.deleted_at else {}
+        is_new_here = old.deleted_at or old.subscription_id
+        back = {"deleted_at": None, "saved_at": now} if is_new_here else {}
         saves.change(db, save_id, subscription_id=None, **back)
     return owned(db, user_id, save_id), old is None or bool(old.deleted_at)
 

@@ -32,7 +32,7 @@ _OF_ONE_FETCH = ("is_personal", "duplicate_of", "extra")
 def content_digest(article: Article) -> str:
     shown = (article.url, article.title, article.byline, article.published_time, article.content)
     # Nothing is added for a whole text, so that revisions from before the mark are still found.
-    mark = [article.partial] if article.partial else []
+    mark = [one for one in (article.partial, article.copied_from) if one]
     return hashlib.sha256(json.dumps([*shown, article.text_content, *mark]).encode()).hexdigest()[
         :40
     ]

@@ -156,6 +156,12 @@ saves = Table(
     Column("deleted_at", Double, index=True),
     # Set while it is only an entry of that feed, and so not in the unread list.
     Column("subscription_id", Integer, index=True),
+    # How the user's request for an archived copy stands. It is due while it is pending.
+    Column("lookup", Text),
+    Column("lookup_detail", Text),
+    Column("lookup_due_at", Double, index=True),
+    Column("lookup_tries", Integer),
+    Column("lookup_is_urgent", Boolean),
     Index("ix_saves_list", "user_id", "saved_at", "id"),
     Index("ix_saves_page", "page_id", "user_id", unique=True),
     sqlite_autoincrement=True,
@@ -168,6 +174,17 @@ versions = Table(
     Column("revision_id", Integer, ForeignKey("revisions.id"), primary_key=True, index=True),
     Column("kind", Text, nullable=False),
     Column("kept_at", Double, nullable=False),
+)
+
+# What a feed gave as an entry's text. It is not sanitized, and never shown as it is.
+feed_texts = Table(
+    "feed_texts",
+    metadata,
+    _owner("save_id", "saves", primary_key=True),
+    Column("feed_url", Text, nullable=False),
+    Column("html", Text, nullable=False),
+    Column("author", Text),
+    Column("published", Text),
 )
 
 tags = Table(
@@ -253,5 +270,13 @@ subscriptions = Table(
     Column("detail", Text),
     # Digests of the entries met so far, so that a deleted one stays away. None before the first.
     Column("seen", Text),
+    # The user is waiting for its next fetch.
+    Column("is_asked", Boolean, nullable=False, default=False),
+    # When it was last read, and what was missing from it then.
+    Column("read_at", Double),
+    Column("note", Text),
+    # Set while unfollowing it can be undone, with the ids of the saves that were its entries.
+    Column("unfollowed_at", Double),
+    Column("former_entries", JSON),
     sqlite_autoincrement=True,
 )

@@ -35,6 +35,7 @@ def upgrade() -> None:
     _keep_versions(db)
     _join_twins(db, tables)
     _drop_columns(db)
+    _add_for_feeds_and_copies()
     _merge_tags(db, tables)
     _index_revisions(db)
     _index_saves(db, tables)
@@ -85,6 +86,38 @@ def _add_columns() -> None:
         ),
         sa.Column("kind", sa.Text, nullable=False),
         sa.Column("kept_at", sa.Double, nullable=False),
+    )
+
+
+def _add_for_feeds_and_copies() -> None:
+    new: dict[str, list[sa.Column[Any]]] = {
+        "saves": [
+            *(sa.Column(name, sa.Text) for name in ("lookup", "lookup_detail")),
+            sa.Column("lookup_due_at", sa.Double, index=True),
+            sa.Column("lookup_tries", sa.Integer),
+            sa.Column("lookup_is_urgent", sa.Boolean),
+        ],
+        "subscriptions": [
+            sa.Column("is_asked", sa.Boolean, nullable=False, server_default=sa.false()),
+            *(sa.Column(name, sa.Double) for name in ("read_at", "unfollowed_at")),
+            sa.Column("note", sa.Text),
+            sa.Column("former_entries", sa.JSON),
+        ],
+    }
+    for table, columns in new.items():
+        for column in columns:
+            op.add_column(table, column)
+    # A failing feed's detail was in a parser's words, so it is asked again.
+    op.execute(
+        "UPDATE subscriptions SET is_asked = true, due_at = 0 WHERE seen IS NULL OR failures > 0"
+    )
+    op.create_table(
+        "feed_texts",
+        sa.Column(
+            "save_id", sa.Integer, sa.ForeignKey("saves.id", ondelete="CASCADE"), primary_key=True
+        ),
+        *(sa.Column(name, sa.Text, nullable=False) for name in ("feed_url", "html")),
+        *(sa.Column(name, sa.Text) for name in ("author", "published")),
     )
 
 
