@@ -10,6 +10,7 @@ NAMES = (
     "crawl",
     "saved",
     "api",
+    "python",
     "start",
     "scale",
     "rendering",

@@ -1,5 +1,7 @@
 """Past a stated load, callers are refused at once rather than queued."""
 
+import asyncio
+import time
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
@@ -16,11 +18,27 @@ class Admission:
         self._pages = pages
         self._callers: Counter[Hashable] = Counter()
 
+    def check_room(self, work: Hashable) -> None:
+        if not self._has_room(work):
+            raise HTTPException(503, "the server is busy", {"Retry-After": "2"})
+
+    async def wait_for_room(self, work: Hashable, seconds: float) -> bool:
+        """For the rest of a batch, whose reply has begun and cannot become a 503."""
+        deadline = time.monotonic() + seconds
+        while not self._has_room(work):
+            if time.monotonic() > deadline:
+                return False
+            await asyncio.sleep(0.05)
+        return True
+
+    def _has_room(self, work: Hashable) -> bool:
+        is_full = work not in self._callers and len(self._callers) >= self._pages
+        most_callers = max(self._pages * _CALLERS_FOR_EACH_PAGE, 256)
+        return not is_full and self._callers.total() < most_callers
+
     @contextmanager
     def place(self, work: Hashable) -> Iterator[None]:
-        is_full = work not in self._callers and len(self._callers) >= self._pages
-        if is_full or self._callers.total() >= max(self._pages * _CALLERS_FOR_EACH_PAGE, 256):
-            raise HTTPException(503, "the server is busy", {"Retry-After": "2"})
+        self.check_room(work)
         self._callers[work] += 1
         try:
             yield

@@ -2,7 +2,7 @@
 
 import logging
 
-from fastapi import FastAPI, Request
+from fastapi import Depends, FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse, PlainTextResponse, Response
 from fastapi_offline import FastAPIOffline
@@ -14,6 +14,7 @@ from readcrawl.model import UsageError
 from readcrawl.urls import InvalidUrl
 from readcrawl.version import VERSION
 from readcrawl.web import (
+    batch_routes,
     device_routes,
     extraction_routes,
     feed_routes,
@@ -23,6 +24,8 @@ from readcrawl.web import (
 )
 from readcrawl.web.fields import described
 from readcrawl.web.gate import Gate
+from readcrawl.web.openapi import describe_replies
+from readcrawl.web.query_check import refuse_unknown_options
 from readcrawl.web.reader import account_pages, feed_pages, files, reading_pages, transfer_pages
 from readcrawl.web.reader.rendering import page
 from readcrawl.web.services import Services
@@ -43,13 +46,14 @@ def create_app(services: Services) -> FastAPI:
     app.get("/test", response_class=PlainTextResponse, tags=["extraction"])(ping)
     for routes in (
         extraction_routes,
+        batch_routes,
         save_routes,
         trash_routes,
         token_routes,
         device_routes,
         feed_routes,
     ):
-        app.include_router(routes.router)
+        app.include_router(routes.router, dependencies=[Depends(refuse_unknown_options)])
     for pages in (account_pages, reading_pages, transfer_pages, feed_pages, files):
         app.include_router(pages.router, include_in_schema=False)
     for kind in (
@@ -62,6 +66,7 @@ def create_app(services: Services) -> FastAPI:
         OperationalError,
     ):
         app.add_exception_handler(kind, _error)
+    describe_replies(app)
     return app
 
 

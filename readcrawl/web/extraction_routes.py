@@ -4,28 +4,24 @@ from dataclasses import replace
 from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query, Request, Response
-from fastapi.concurrency import run_in_threadpool
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import HTMLResponse, JSONResponse, PlainTextResponse
 from pydantic import ValidationError
 
 from readcrawl.extraction.documents import document_kind
-from readcrawl.extraction.output.markdown import to_markdown
 from readcrawl.formats.documents import as_html, as_markdown, as_text
-from readcrawl.model import Article, Failure, Outcome, Wanted
+from readcrawl.model import Article, Failure, Outcome, UsageError, Wanted
 from readcrawl.urls import InvalidUrl, mask_password, normalize, without_tracking
+from readcrawl.web.article_options import Extractor, Fetching, MarkdownChoice, Writing
 from readcrawl.web.fields import Address, Body
 from readcrawl.web.services import Services, Using, may_extract
 
 router = APIRouter(tags=["extraction"], dependencies=[Depends(may_extract)])
 
 Format = Annotated[Literal["json", "markdown", "text", "html"], Query(alias="format")]
-Refresh = Annotated[
-    str | None, Query(pattern=r"^(default|force|once|never|[0-9]{1,10}(\.[0-9]+)?)$")
-]
 
 _FAILED = "Failed to fetch and parse content"
-_STATUSES = {
+STATUSES = {
     Outcome.INVALID_URL: 400,
     Outcome.BLOCKED: 403,
     Outcome.ROBOTS: 403,
@@ -50,23 +46,17 @@ class SuppliedPage(Body):
 @router.get("/api")
 async def drop_in(using: Using, url: str = "") -> Response:
     """The article, with Readability.js's fields. Any failure is a 500."""
-    found = await _fetch(using, url, None, None)
+    found = await _fetch(using, url, Wanted(""))
     return _failure(found, 500) if isinstance(found, Failure) else JSONResponse(found.to_dict())
 
 
 @router.get("/api/v1/article")
 async def fetch_article(
-    using: Using,
-    url: str = "",
-    refresh: Refresh = None,
-    render: Literal["auto", "never", "always"] | None = None,
-    kind: Format = "json",
-    markdown: bool = False,
+    using: Using, fetching: Fetching, writing: Writing, url: str = "", kind: Format = "json"
 ) -> Response:
     """The article, or a status that fits the failure."""
-    # A request is a run of its own, and has asked for nothing yet.
-    found = await _fetch(using, url, "0" if refresh == "once" else refresh, render)
-    return await _reply(found, kind, markdown)
+    _check_format(kind, writing)
+    return await _reply(await _fetch(using, url, fetching), kind, writing)
 
 
 _SUPPLIED = {
@@ -82,11 +72,13 @@ _SUPPLIED = {
 async def extract_article(
     request: Request,
     using: Using,
+    writing: Writing,
     url: str | None = None,
     kind: Format = "json",
-    markdown: bool = False,
+    extractor: Extractor = None,
 ) -> Response:
     """The article in the HTML, PDF or text that you supply. Nothing is fetched."""
+    _check_format(kind, writing)
     # Before taking a place, which a client that stops halfway would otherwise hold.
     html: str | bytes = await request.body()
     with using.admission.place(object()):
@@ -100,19 +92,22 @@ async def extract_article(
         try:
             url = normalize(url) if url else None
         except InvalidUrl as error:
-            return await _reply(Failure(Outcome.INVALID_URL, str(error)), kind, markdown)
+            return await _reply(Failure(Outcome.INVALID_URL, str(error)), kind, writing)
         # Clients label HTML as a form or as plain text when they are not told its type.
         if not document_kind(html, content_type, url):
             content_type = f"text/html;{content_type.partition(';')[2]}"
-        found = await using.engine.extract(html, url, content_type)
-    return await _reply(found, kind, markdown)
+        found = await using.engine.extract(html, url, content_type, extractor)
+    return await _reply(found, kind, writing)
 
 
-async def _fetch(
-    using: Services, url: str, refresh: str | None, render: str | None
-) -> Article | Failure:
+def _check_format(kind: str, writing: MarkdownChoice) -> None:
+    if writing.is_lean and kind not in ("markdown", "json"):
+        raise UsageError("links and images are for the formats markdown and json")
+
+
+async def _fetch(using: Services, url: str, options: Wanted) -> Article | Failure:
     try:
-        wanted = Wanted(without_tracking(url), refresh, render)
+        wanted = replace(options, url=without_tracking(url))
     except InvalidUrl as error:
         return Failure(Outcome.INVALID_URL, str(error) if url else "give the address as ?url=")
     with using.admission.place(wanted):
@@ -120,18 +115,17 @@ async def _fetch(
     return found if isinstance(found, Failure) else replace(found, input_url=mask_password(url))
 
 
-async def _reply(found: Article | Failure, kind: str, markdown: bool) -> Response:
+async def _reply(found: Article | Failure, kind: str, writing: MarkdownChoice) -> Response:
     if isinstance(found, Failure):
-        return _failure(found, _STATUSES[found.outcome])
+        return _failure(found, STATUSES[found.outcome])
     if kind == "html":
         return HTMLResponse(as_html(found))
     if kind == "text":
         return PlainTextResponse(as_text(found))
-    if kind == "markdown" or markdown:
-        found = replace(found, markdown=await run_in_threadpool(to_markdown, found.content))
     if kind == "markdown":
+        found = await replace(writing, is_wanted=True).applied(found)
         return PlainTextResponse(as_markdown(found), media_type="text/markdown")
-    return JSONResponse(found.to_dict())
+    return JSONResponse((await writing.applied(found)).to_dict())
 
 
 def _failure(failure: Failure, status: int) -> Response:

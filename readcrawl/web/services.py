@@ -27,7 +27,11 @@ class Engine(Protocol):
     async def article(self, wanted: Wanted) -> Article | Failure: ...
 
     async def extract(
-        self, html: str | bytes, url: str | None, content_type: str | None
+        self,
+        html: str | bytes,
+        url: str | None,
+        content_type: str | None,
+        extractor: str | None = None,
     ) -> Article | Failure: ...
 
 

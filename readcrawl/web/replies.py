@@ -1,0 +1,230 @@
+"""The shapes of the API's replies. They only describe: no reply passes through them."""
+
+from typing import Any, Literal, get_type_hints
+
+from pydantic import BaseModel, ConfigDict, Field, create_model
+from pydantic.alias_generators import to_camel
+
+from readcrawl import model
+from readcrawl.model import FIELDS, Outcome
+
+
+class Reply(BaseModel):
+    model_config = ConfigDict(alias_generator=to_camel)
+
+
+def _article_fields() -> dict[str, Any]:
+    """From the article itself, so that a new field cannot be forgotten here."""
+    declared, always = get_type_hints(model.Article), model.Article(content="", text_content="")
+    computed = {"length": int, "word_count": int, "reading_minutes": int, "content_hash": str}
+    return {
+        attribute: ((computed | declared)[attribute], ... if name in always.to_dict() else None)
+        for name, attribute in FIELDS.items()
+    }
+
+
+class Article(create_model("Fields", __base__=Reply, **_article_fields())):  # type: ignore[misc]
+    """`content` is sanitized HTML. `partial` says why the text is known to be incomplete."""
+
+
+class Error(Reply):
+    error: str
+
+
+class ReadFailure(Error):
+    reason: Outcome
+    detail: str
+
+
+class BatchLine(Reply):
+    """One line of the reply."""
+
+    index: int = Field(description="The address's place in `urls`, from 0.")
+    input: str
+    outcome: Outcome
+    detail: str | None
+    article: Article | None
+
+
+class Refresh(Reply):
+    state: Literal["pending", "updated", "unchanged", "changed", "failed"]
+    reason: str | None
+    detail: str | None
+
+
+class Save(Reply):
+    id: int
+    url: str
+    title: str | None
+    saved_title: str | None
+    earlier_titles: list[str]
+    status: Literal["pending", "ready", "failed"]
+    reason: str | None
+    detail: str | None
+    tags: list[str]
+    note: str | None
+    archived: bool
+    favorite: bool
+    progress: float
+    saved_at: str
+    site_name: str | None
+    excerpt: str | None
+    image: str | None
+    reading_minutes: int | None
+    revision: int | None = Field(description="The version that it shows.")
+    changed: str | None = Field(description="Why the page's latest version is not shown.")
+    refresh: Refresh | None
+    feed: int | None = Field(description="The id of the feed whose entry it is.")
+
+
+class OtherSave(Reply):
+    id: int
+    url: str
+
+
+class SaveWithArticle(Save):
+    same_as: list[OtherSave]
+    article: Article | None
+
+
+class ListedSave(Save):
+    snippet: list[str] | None = Field(None, description="Before the match, it, and after it.")
+
+
+class Saves(Reply):
+    items: list[ListedSave]
+    next: str | None
+    total: int
+
+
+class SelectedSave(Reply):
+    id: int
+    archived: bool
+    favorite: bool
+    tags: list[str]
+
+
+class Selection(Reply):
+    items: list[SelectedSave]
+
+
+class Version(Reply):
+    revision: int
+    kind: str
+    at: str
+    title: str | None
+    word_count: int
+    reading_minutes: int
+    partial: str | None
+    pages: int
+    copied_from: str | None
+    archived_at: str | None
+    shown: bool
+    latest: bool
+
+
+class VersionWithArticle(Version):
+    article: Article
+
+
+class Versions(Reply):
+    items: list[Version]
+
+
+class Count(Reply):
+    name: str
+    count: int
+
+
+class Counts(Reply):
+    items: list[Count]
+
+
+class Highlight(Reply):
+    id: int
+    quote: str
+    note: str | None
+    placed: bool
+    prefix: str
+    suffix: str
+    start: int | None
+    end: int | None
+    offset: int | None
+    end_offset: int | None
+    changed: bool
+    current: str | None = Field(description="Its words as they are now, if they were edited.")
+    revision: int | None
+    created_at: str
+
+
+class Highlights(Reply):
+    items: list[Highlight]
+
+
+class DeletedSave(Save):
+    deleted_at: str
+
+
+class DeletedSaves(Reply):
+    items: list[DeletedSave]
+    next: str | None
+
+
+class DeletedHighlight(Reply):
+    id: int
+    save: int
+    title: str | None
+    quote: str
+    note: str | None
+    deleted_at: str
+
+
+class DeletedHighlights(Reply):
+    items: list[DeletedHighlight]
+    next: str | None
+
+
+class NewToken(Reply):
+    id: int
+    name: str
+    token: str
+
+
+class Token(Reply):
+    id: int
+    name: str
+    created_at: str
+
+
+class Tokens(Reply):
+    items: list[Token]
+
+
+class OperationResult(Reply):
+    id: int | None = None
+    error: str | None = None
+    known_since: str | None = Field(None, description="When it was saved, if it was before.")
+
+
+class OperationResults(Reply):
+    results: list[OperationResult]
+
+
+class Stamp(Reply):
+    id: int
+    stamp: str
+
+
+class Stamps(Reply):
+    items: list[Stamp]
+
+
+class Feed(Reply):
+    id: int
+    url: str
+    title: str | None
+    detail: str | None
+
+
+class Feeds(Reply):
+    items: list[Feed]
