@@ -47,14 +47,14 @@ def is_index(extraction: Extraction) -> bool:
     if addresses.is_surely_index(url) and not extraction.metadata.is_work:
         return True
     if addresses.looks_like_index(url):
-        return _is_as_named(extraction, _makeup(extraction, url), url)
+        return _is_as_named(extraction, _makeup(extraction, url, with_every_link=True), url)
     if article.page_type == "forum" or _declares_itself(extraction):
         return False
-    page = _makeup(extraction, url)
-    if page.teasers > 1 and page.own < min(page.teased / 3, _INTRODUCTION):
-        return True
     # Links that were not extracted may be a menu that is not marked up as one.
     is_bare = weighted_length(article.text_content) < _INTRODUCTION
+    page = _makeup(extraction, url, with_every_link=is_bare)
+    if page.teasers > 1 and page.own < min(page.teased / 3, _INTRODUCTION):
+        return True
     listed = len(page.listed if is_bare else page.extracted)
     if article.page_type == "listing" or extraction.metadata.is_catalogue:
         return listed >= (_SEVERAL if page.own < _TEXT else _MANY)
@@ -83,7 +83,7 @@ def _is_as_named(extraction: Extraction, page: _Makeup, url: str) -> bool:
     return len(page.listed if addresses.is_overview(url) else page.extracted) >= _SEVERAL
 
 
-def _makeup(extraction: Extraction, url: str) -> _Makeup:
+def _makeup(extraction: Extraction, url: str, *, with_every_link: bool) -> _Makeup:
     page, blocks, menus = _Makeup(), extraction.outline.blocks, Menus()
     # The tag of the teaser's headline that the text stands under.
     under = None
@@ -92,6 +92,8 @@ def _makeup(extraction: Extraction, url: str) -> _Makeup:
     is_foreign = False
     for block, is_kept in zip(blocks[:_MOST_BLOCKS], extraction.kept, strict=False):
         is_heading, is_title = block.box.tag in HEADINGS, block.text == extraction.article.title
+        if not (is_kept or is_heading or with_every_link):
+            continue
         link = _own_link(block)
         if link is None and is_heading and not is_title:
             link = _card_link(block)
