@@ -34,6 +34,7 @@ list_options = combined(
     click.option("--fields", metavar="A,B", help="Export only these fields."),
     click.option("--follow", is_flag=True, help="Find the articles of each site or section."),
     click.option("--limit", metavar="N", help="With --follow: the most pages of each."),
+    click.option("--wayback", is_flag=True, help="Ask the Wayback Machine for dead links."),
     click.option("--only-new", metavar="NAME", help="Skip what earlier runs under NAME exported."),
     click.option("--changed", is_flag=True, help="With --only-new: also what has changed."),
     click.option("--since", metavar="WHEN", help="Feed entries from this date or age on."),

@@ -42,6 +42,8 @@ class DispatchSpider(ListSpider):
             raise UsageError("saved files need no fetching; read them with readcrawl crawl")
         if crawler.settings.getbool("READCRAWL_FOLLOW"):
             raise UsageError("follow is not for dispatch; use readcrawl crawl")
+        if crawler.settings.getbool("READCRAWL_WAYBACK"):
+            raise UsageError("wayback is not for dispatch; use readcrawl crawl")
         spider._nodes, spider._running = nodes, {}
         if crawler.settings.getbool("READCRAWL_MARKDOWN"):
             # An export's fields may have asked for it.

@@ -129,6 +129,9 @@ class Ledger:
         may_be_source = origin.is_sitemap if origin else self._typed
         return Task(index, url, host_of(line_url) if self._typed else None, may_be_source)
 
+    def origin(self, index: int) -> Origin | None:
+        return self._origins.get(index)
+
     def record(self, index: int, fetched: Fetched) -> Article | None:
         """The article to export, if there is one. Then `exported` or `not_exported` must follow."""
         value = fetched.value

@@ -18,6 +18,7 @@ from readcrawl.crawl.unsupported import check_settings
 from readcrawl.extraction.job import EXTRACTORS
 from readcrawl.model import FIELDS, UsageError
 from readcrawl.timestamps import parse_iso
+from readcrawl.urls import InvalidUrl, normalize
 
 
 def _choice(choices: tuple[str, ...], name: str, value: object) -> str:
@@ -62,6 +63,13 @@ def _name(name: str, value: object) -> str:
     if text := str(value).strip():
         return text
     raise UsageError(f"{name} must not be empty")
+
+
+def _service(name: str, value: object) -> str:
+    with suppress(InvalidUrl):
+        if not set(url := normalize(str(value))) & set("?#@"):
+            return url.rstrip("/")
+    raise UsageError(f"{name} must be like https://web.archive.org")
 
 
 def _moment(name: str, value: object) -> float:
@@ -109,6 +117,7 @@ ARGUMENTS: dict[str, tuple[str, _Parser]] = {
     "per_source": ("READCRAWL_PER_SOURCE", partial(_count, 0)),
     "save_to": ("READCRAWL_SAVE_TO", _name),
     "due": ("READCRAWL_DUE", _flag),
+    "wayback": ("READCRAWL_WAYBACK", _flag),
     "follow": ("READCRAWL_FOLLOW", _flag),
     "limit": ("READCRAWL_LIMIT", partial(_count, 1)),
     "fields": ("READCRAWL_FIELDS", _fields),
@@ -123,6 +132,8 @@ _OTHER_SETTINGS: dict[str, _Parser] = {
     "READCRAWL_RENDER_TIMEOUT": _seconds,
     "READCRAWL_NODE_TIMEOUT": _seconds,
     "READCRAWL_MAX_WAIT": _seconds,
+    "READCRAWL_WAYBACK_URL": _service,
+    "READCRAWL_WAYBACK_DELAY": _seconds,
     "READCRAWL_ALLOW_PUBLIC": _flag,
     "READCRAWL_BROWSER_SANDBOX": _flag,
     # Scrapy reads some of these only at the first download, and then fails every page.
@@ -166,4 +177,7 @@ def apply_arguments(arguments: Mapping[str, object], settings: BaseSettings) -> 
             settings.set(setting, parse(setting, settings[setting]), "cmdline")
     for setting, parse in _OTHER_SETTINGS.items():
         settings.set(setting, parse(setting, settings[setting]), "cmdline")
+    for name in ("due", "follow"):
+        if settings["READCRAWL_WAYBACK"] and settings[ARGUMENTS[name][0]]:
+            raise UsageError(f"wayback is for the dead links of a list, and takes no {name}")
     load_into(settings)

@@ -1,6 +1,6 @@
 """`scrapy crawl article`: a list in; articles and a report out."""
 
-from collections.abc import AsyncIterator
+from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
 from http import HTTPStatus
 from typing import TYPE_CHECKING, Any
@@ -27,6 +27,7 @@ from readcrawl.urls import host_of, normalize
 
 if TYPE_CHECKING:
     from readcrawl.crawl.run.saved import SavedPages
+    from readcrawl.crawl.wayback.dead_links import DeadLinks
 
 _WORTH_EVERY_WORKER = 100
 
@@ -34,6 +35,7 @@ _WORTH_EVERY_WORKER = 100
 class ArticleSpider(ListSpider):
     name = "article"
     _saved: "SavedPages | None" = None
+    _dead_links: "DeadLinks | None" = None
 
     async def start(self) -> AsyncIterator[Request]:
         self.open_report()
@@ -42,6 +44,10 @@ class ArticleSpider(ListSpider):
         resume_if_unfinished(self.crawler, self.ledger.report.inputs)
         self._frontier = new_frontier(self.crawler)
         self._watchdog = Watchdog(self.crawler, self._frontier, self._finish)
+        if self.settings.getbool("READCRAWL_WAYBACK"):
+            from readcrawl.crawl.wayback.dead_links import DeadLinks
+
+            self._dead_links = DeadLinks(self.crawler, self.ledger)
         self.ledger.begin(self._frontier.add)
         if not self.settings.getbool("READCRAWL_DUE"):
             Guard.of(self.crawler).listed_pages.update(self.ledger.listed)
@@ -59,6 +65,8 @@ class ArticleSpider(ListSpider):
                 if line := self.ledger.report.inputs[index].feed:
                     meta_of(request)["came_by_https"] = normalize(line).startswith("https:")
                 yield request
+        if self._dead_links:
+            await self._export_all(self._dead_links.results())
 
     def parse(self, response: Response, task: Task | None = None) -> list[dict[str, Any]]:
         """Export the page's article, unless the ledger has a reason not to.
@@ -82,7 +90,10 @@ class ArticleSpider(ListSpider):
         from readcrawl.crawl.run.saved import SavedPages
 
         self._saved = SavedPages(self.crawler, self.ledger)
-        async with aclosing(self._saved.results()) as results:
+        await self._export_all(self._saved.results())
+
+    async def _export_all(self, results: AsyncGenerator[tuple[int, Fetched], None]) -> None:
+        async with aclosing(results):
             async for index, fetched in results:
                 if not await self.export(index, fetched):
                     return
@@ -99,7 +110,8 @@ class ArticleSpider(ListSpider):
     def _finish(self, task: Task, fetched: Fetched) -> Article | None:
         if not self._watchdog.release(task):
             return None
+        waits = self._dead_links and self._dead_links.takes(task, fetched)
         # A source adds its entries first, so that the frontier is never empty in between.
-        article = self.record(task.index, fetched)
+        article = None if waits else self.record(task.index, fetched)
         self._frontier.done(host_of(task.url))
         return article

@@ -1,0 +1,1 @@
+"""Archived copies of dead pages, from the Wayback Machine."""

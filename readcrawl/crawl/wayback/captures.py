@@ -1,0 +1,87 @@
+"""The service's addresses and replies: its CDX index, and the captures that it plays back."""
+
+import re
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+from html import escape
+from urllib.parse import urlencode
+
+from readcrawl.model import Article
+
+_ROW = re.compile(r"(\d{14}) (\S+) (\S+)", re.A)
+_PLAYBACK = re.compile(r"/web/(\d{14})id_/(https?://.+)", re.A)
+# Content is sanitized, so each attribute has double quotes and none is inside a value.
+_PICTURE = re.compile(r"""<img(?: [\w-]+="[^"]*")*""")
+_SOURCE = re.compile(r' src="(?=https?:)')
+_OTHER_SIZES = re.compile(r' (?:srcset|sizes)="[^"]*"')
+_NEAREST = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Capture:
+    timestamp: str
+    original: str
+
+    @property
+    def time(self) -> datetime:
+        return datetime.strptime(self.timestamp, "%Y%m%d%H%M%S").replace(tzinfo=UTC)
+
+    def address(self, service: str, mode: str = "") -> str:
+        """The mode `id_` gives the page as it was captured, without the service's own additions."""
+        return f"{service}/web/{self.timestamp}{mode}/{self.original}"
+
+
+def index_address(service: str, url: str) -> str:
+    """Of the first capture on each day that the site gave the page."""
+    query = {
+        # At the end, a star would ask for every address that starts like this one.
+        "url": re.sub(r"\*$", "%2A", url),
+        "fl": "timestamp,original,digest",
+        "filter": "statuscode:200",
+        "collapse": "timestamp:8",
+    }
+    return f"{service}/cdx/search/cdx?{urlencode(query)}"
+
+
+def worth_trying(index: str, near: float) -> list[Capture] | None:
+    """The nearest that differ, then the first, since a site may have died before that time.
+
+    None if the reply is not an index.
+    """
+    rows = [row for line in index.splitlines() if (row := _ROW.fullmatch(line))]
+    if index.strip() and not rows:
+        return None
+    dated = []
+    for row in rows:
+        # The index has a few times that do not exist.
+        with suppress(ValueError):
+            capture = Capture(row[1], row[2])
+            dated.append((abs(capture.time.timestamp() - near), row[3], capture))
+    by_body: dict[str, Capture] = {}
+    for _, digest, capture in sorted(dated, key=lambda one: one[0]):
+        by_body.setdefault(digest, capture)
+    distinct = list(by_body.values())
+    return distinct[:_NEAREST] + sorted(distinct[_NEAREST:], key=lambda one: one.timestamp)[:1]
+
+
+def played_back(service: str, url: str) -> Capture | None:
+    """The capture at an address. The service may redirect from one to another."""
+    found = _PLAYBACK.fullmatch(url.removeprefix(service))
+    return Capture(found[1], found[2]) if found else None
+
+
+def as_copy(article: Article, capture: Capture, service: str) -> Article:
+    """It says what it is. Its pictures come from the archive, as the site's are gone too."""
+    prefix = replace(capture, original="").address(service, "im_")
+
+    def archived(picture: re.Match[str]) -> str:
+        return _SOURCE.sub(lambda src: src[0] + escape(prefix), _OTHER_SIZES.sub("", picture[0]))
+
+    return replace(
+        article,
+        content=_PICTURE.sub(archived, article.content),
+        image=article.image and prefix + article.image,
+        copied_from=capture.address(service),
+        archived_at=capture.time.isoformat(),
+    )

@@ -1,0 +1,118 @@
+"""Archived copies in a crawl, and which addresses an archive is told."""
+
+import asyncio
+import socket
+
+import pytest
+
+from readcrawl.crawl.download.guard import Guard
+from readcrawl.crawl.wayback.captures import index_address, worth_trying
+from readcrawl.crawl.wayback.privacy import why_withheld
+from tests.feeds import rss
+from tests.site import Reply, article, redirect
+from tests.wayback import BUSY, NOT_FOUND, Wayback
+
+SERVICE = "https://web.archive.org"
+
+
+@pytest.fixture
+def names(monkeypatch):
+    """Stands in for the name server."""
+
+    def resolve(host, *_, **__):
+        known = {"wiki.firm.example": "10.0.0.7", "news.example": "93.184.215.14"}
+        if host not in known:
+            raise socket.gaierror
+        return [(socket.AF_INET, socket.SOCK_STREAM, 0, "", (known[host], 0))]
+
+    monkeypatch.setattr(socket, "getaddrinfo", resolve)
+
+
+def test_addresses_with_a_password_or_a_private_host_are_withheld(names):
+    def is_withheld(url, public=True):
+        return bool(asyncio.run(why_withheld(url, Guard(["nas.example"], public=public), SERVICE)))
+
+    private = [
+        *("https://ida:secret@news.example/a", "https://news.example/a?access_token=1"),
+        *("https://news.example/a?x=1&Password=2", "https://news.example/a;jsessionid=1"),
+        *("http://192.168.1.4/a", "http://[::1]/a", "http://wiki/a", "http://printer.local./a"),
+        *("https://wiki.firm.example/a", "https://nas.example/a", "http://router.home.arpa/"),
+    ]
+    public = ["https://news.example/token?p=1&monkey=2", "https://lapsed.example/a"]
+    assert [url for url in private + public if is_withheld(url)] == private
+    assert is_withheld(public[0], public=False)
+
+
+def test_the_index_is_asked_for_one_address_and_read_nearest_first():
+    assert "a%252A&" in index_address(SERVICE, "https://news.example/a*")
+    years = {2001: "A", 2009: "B", 2010: "C", 2011: "C", 2012: "D", 2020: "E"}
+    index = "".join(f"{year}0101000000 http://a/ {digest}\n" for year, digest in years.items())
+    early_2011 = 1_295_000_000
+    found = worth_trying(f"{index}20110000000000 http://a/ F\n", early_2011)
+    assert [one.time.year for one in found] == [2011, 2012, 2001]
+    assert (worth_trying("", 0), worth_trying("<h1>Temporarily offline</h1>", 0)) == ([], None)
+
+
+def test_a_crawl_exports_archived_copies_of_its_dead_links_when_asked(workspace, new_site):
+    """The dead site's name is answered by a loopback proxy."""
+    proxy, wayback = new_site(), Wayback(new_site())
+    workspace.env |= {"http_proxy": proxy.origin, "no_proxy": "127.0.0.1"}
+    workspace.env["READCRAWL_ALLOW_HOSTS"] = "127.0.0.1"
+    site = "http://news.example"
+    names = ("live", "dead", "dated", "moved", "empty", "notice", "escapes", "refused")
+    url = {name: f"{site}/{name}" for name in names}
+    date = "<pubDate>Mon, 05 Jan 2015 10:00:00 GMT</pubDate>"
+    proxy.pages |= {
+        url["live"]: article(),
+        url["moved"]: redirect("/"),
+        url["refused"]: Reply(status=403),
+        f"{site}/": article("all our news", title="Welcome"),
+        f"{site}/feed": rss((url["dated"], date)),
+    }
+    extra = '<p>See <a href="/map">the map</a> of the river.</p><img src="a.png" alt="The ferry">'
+    wayback.capture(
+        "http://www.news.example:80/dead", "20120304050607", article("2012", extra=extra)
+    )
+    wayback.capture(url["dead"], "20240101000000", NOT_FOUND)
+    wayback.capture(url["dead"], "20250101000000", NOT_FOUND, status=404)
+    for year in (2010, 2015, 2020):
+        wayback.capture(url["dated"], f"{year}0201000000", article(f"the year {year}"))
+    wayback.capture(url["moved"], "20100101000000", article("what moved"))
+    wayback.capture(url["notice"], "20100101000000", NOT_FOUND)
+    wayback.capture(url["escapes"], "20100101000000", redirect(url["live"]))
+    wayback.troubles = [BUSY]
+    secret, private = "http://ida:pw@news.example/secret", f"{proxy.origin}/private"
+    lines = [*(url[name] for name in names if name != "dated"), f"{site}/feed", secret, private]
+
+    crawled = workspace.crawl(lines, wayback=True, markdown=True, settings=wayback.settings)
+    asked = ("dead", "dead", "moved", "empty", "notice", "escapes", "dated")
+    assert wayback.told == [url[name] for name in asked]
+    copy = crawled.article(url["dead"])
+    capture = f"{wayback.site.origin}/web/20120304050607"
+    assert copy["archivedAt"] == "2012-03-04T05:06:07+00:00"
+    assert copy["copiedFrom"] == f"{capture}/http://www.news.example:80/dead"
+    assert "(http://www.news.example/map)" in copy["markdown"]
+    assert f'src="{capture}im_/http://www.news.example/a.png"' in copy["content"]
+    assert "the year 2015" in crawled.article(url["dated"])["textContent"]
+    assert "what moved" in crawled.article(url["moved"])["textContent"]
+    assert crawled.article(url["live"])["archivedAt"] is None
+    assert len(crawled.articles) == 4
+    for address, outcome, words in [
+        (url["dead"], "ok", "archived copy of 2012-03-04; the page: HTTP 404"),
+        (url["empty"], "http_error", "no archived copy: the Wayback Machine has no capture"),
+        (url["notice"], "http_error", "captured is not the article"),
+        (url["escapes"], "http_error", "captured is not the article"),
+        (private, "http_error", "not sent, because its host is private"),
+    ]:
+        assert crawled.row(address)["outcome"] == outcome
+        assert words in crawled.row(address)["detail"]
+
+    wayback.site.log.clear()
+    wayback.troubles = [BUSY] * 10
+    dead = [f"{site}/dead-{number}" for number in range(4)]
+    workspace.crawl([url["live"], *dead], settings=wayback.settings)
+    assert wayback.site.log == []
+    crawled = workspace.crawl([url["live"], *dead], wayback=True, settings=wayback.settings)
+    assert wayback.told == [dead[0]] * 3 + [dead[1]] * 3
+    assert "is busy (HTTP 429" in crawled.row(dead[0])["detail"]
+    assert "stopped answering" in crawled.row(dead[3])["detail"]

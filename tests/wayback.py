@@ -1,0 +1,79 @@
+"""A loopback stand-in for the Wayback Machine.
+
+The index follows the CDX server's manual, in `wayback-cdx-server/README.md` of the repository
+internetarchive/wayback: lines of fields between spaces, with `fl`, `filter` and `collapse`.
+Playback has the `id_` and `im_` modes and Memento's header (RFC 7089).
+"""
+
+import hashlib
+import re
+from datetime import UTC, datetime
+from email.utils import format_datetime
+from urllib.parse import parse_qs, urlsplit
+
+from tests.site import Reply
+
+FIELDS = ("urlkey", "timestamp", "original", "mimetype", "statuscode", "digest", "length")
+BUSY = Reply("<h1>429 Too Many Requests</h1>", 429, {"Retry-After": "0"})
+NOT_FOUND = (
+    "<title>Page not found</title><h1>Page not found</h1>"
+    "<p>Sorry, the page that you were looking for does not exist.</p>"
+)
+
+
+class Wayback:
+    def __init__(self, site):
+        self.site = site
+        # Each is sent in place of one reply of the index.
+        self.troubles = []
+        self._rows = []
+        site.add("/cdx/search/cdx", self._index)
+
+    @property
+    def settings(self):
+        return {"READCRAWL_WAYBACK_URL": self.site.origin, "READCRAWL_WAYBACK_DELAY": 0.01}
+
+    @property
+    def options(self):
+        return [f"-s{name}={value}" for name, value in self.settings.items()]
+
+    @property
+    def told(self):
+        """The addresses that it was asked about."""
+        return [_query(one)["url"][0] for one in self.site.log if one.path.startswith("/cdx/")]
+
+    def capture(self, url, timestamp, page, *, status=200, mode="id_"):
+        """`status` is what the index says, and `page` is what is played back."""
+        reply = page if isinstance(page, Reply) else Reply(page, status)
+        moment = datetime.strptime(timestamp, "%Y%m%d%H%M%S").replace(tzinfo=UTC)
+        headers = {"Memento-Datetime": format_datetime(moment, usegmt=True), **reply.headers}
+        digest = hashlib.sha1(repr(reply.body).encode()).hexdigest().upper()
+        row = (_key(url), timestamp, url, "text/html", str(status), digest, str(len(reply.body)))
+        self._rows.append(dict(zip(FIELDS, row, strict=True)))
+        return self.site.add(
+            f"/web/{timestamp}{mode}/{url}", Reply(reply.body, reply.status, headers)
+        )
+
+    def _index(self, asked):
+        if self.troubles:
+            return self.troubles.pop(0)
+        query = _query(asked)
+        rows = [row for row in self._rows if row["urlkey"] == _key(query["url"][0])]
+        for name, _, pattern in (one.partition(":") for one in query.get("filter", ())):
+            rows = [row for row in rows if re.fullmatch(pattern, row[name])]
+        name, _, length = query.get("collapse", ["timestamp:14"])[0].partition(":")
+        firsts = {}
+        for row in sorted(rows, key=lambda row: row["timestamp"]):
+            firsts.setdefault(row[name][: int(length)], row)
+        names = query["fl"][0].split(",") if "fl" in query else FIELDS
+        lines = (" ".join(row[name] for name in names) + "\n" for row in firsts.values())
+        return Reply("".join(lines), headers={"Content-Type": "text/plain"})
+
+
+def _query(asked):
+    return parse_qs(urlsplit(asked.path).query)
+
+
+def _key(url):
+    """The index ignores the scheme, `www.` and the usual port."""
+    return re.sub(r"^https?://(www\.)?|:80(?=/)", "", url)
