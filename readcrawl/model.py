@@ -64,6 +64,8 @@ class Wanted:
     min_length: int | None = None
     # The operator named the address, so its host may be private.
     is_trusted: bool = False
+    # On a server: the sites' headers and cookies are this caller's.
+    owns_secrets: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -17,6 +17,7 @@ from scrapy.settings import Settings
 from readcrawl.crawl.embedded import embedded_engine
 from readcrawl.library.accounts import Accounts
 from readcrawl.library.feeds import Feeds
+from readcrawl.library.fetching.subscriber import Subscriber
 from readcrawl.library.fetching.upkeep import Upkeep
 from readcrawl.library.highlights import Highlights
 from readcrawl.library.images import Images
@@ -33,6 +34,7 @@ from readcrawl.web.deadlines import HeaderDeadlineProtocol
 from readcrawl.web.services import Exposure, Services
 
 _REQUESTS_FINISH_WITHIN = 5
+_SECRETS_UNUSED = "The sites' headers and cookies are not used; say whose with --secrets-for USER"
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +45,7 @@ class Options:
     concurrency: int
     refresh_every: int
     only_new_saves: bool
+    secrets_for: str | None
     settings: Settings
     verbose: bool
 
@@ -67,7 +70,13 @@ async def _serve(
         {"RETRY_TIMES": 1, "LOGSTATS_INTERVAL": 0, "LOG_INSTALL_ROOT_HANDLER": False}, "project"
     )
     settings.set("READCRAWL_HAS_MANY_CALLERS", True, "cmdline")
+    owner = Accounts(database).named(options.secrets_for) if options.secrets_for else None
     async with embedded_engine(settings) as engine:
+        if engine.sites.has_secrets and not owner:
+            print(_SECRETS_UNUSED, file=sys.stderr)
+        subscriber = (
+            Subscriber(database, owner, engine.article, engine.has_secrets) if owner else None
+        )
         images = Images(database, engine.resource)
         upkeep = Upkeep(
             database,
@@ -75,6 +84,7 @@ async def _serve(
             images,
             options.refresh_every,
             only_new_saves=options.only_new_saves,
+            subscriber=subscriber,
         )
         services = Services(
             engine=engine,
@@ -91,6 +101,7 @@ async def _serve(
             setup_code=secrets.token_urlsafe(12),
             admission=Admission(options.concurrency),
             exposure=exposure,
+            secrets_owner=owner,
         )
         config = uvicorn.Config(
             create_app(services),

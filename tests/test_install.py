@@ -1,6 +1,9 @@
 """The built wheel works from any folder, with nothing of the checkout in reach."""
 
 import asyncio
+import csv
+import gzip
+import io
 import json
 import os
 import re
@@ -14,8 +17,12 @@ import pytest
 from jupyter_client.manager import run_kernel
 from mcp import Client, StdioServerParameters
 
-from tests.running import ROOT, processes_of, wait_until
-from tests.site import Reply, article
+from readcrawl.cli.extras import requirements_of
+from readcrawl.model import UsageError
+from tests.feeds import rss
+from tests.postgres import free_port
+from tests.running import ROOT, json_lines, processes_of, wait_until
+from tests.site import SENTENCES, Reply, article
 
 RUN_WITH_AWAIT = """
 import ast, asyncio, sys
@@ -128,3 +135,92 @@ def test_the_scrapyd_extra_brings_what_builds_the_egg():
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())
     extra = project["project"]["optional-dependencies"]["scrapyd"]
     assert set(project["build-system"]["requires"]) <= set(extra)
+
+
+def run_lines(user, script):
+    command = [
+        "sh",
+        "-ec",
+        f'scrapy() {{ {shlex.quote(sys.executable)} -m scrapy "$@"; }}\n{script}',
+    ]
+    done = subprocess.run(command, cwd=user.folder, env=user.env, capture_output=True, text=True)
+    assert done.returncode == 0 and "Traceback" not in done.stderr, done.stderr
+    return done.stdout
+
+
+def test_the_examples_of_rules_for_sites_run(user, site):
+    page = '<div class="story"><p>Ours. {}<p class="plug">Buy.</div>'.format(" ".join(SENTENCES))
+    site.add("/story", article(extra=page))
+    for name, language in (("sites.toml", "toml"), ("cookies.txt", "text")):
+        (text,) = examples("site-rules.md", language, site)
+        (user.folder / name).write_text(text.replace("example.org", site.host))
+    with_rules, explaining, with_cookies = examples("site-rules.md", "sh", site)[:3]
+    printed = run_lines(user, with_rules + explaining)
+    (found,) = json_lines(user.folder / "articles.jsonl")
+    assert (
+        found["textContent"] == f"Ours. {' '.join(SENTENCES)}" and found["textContent"] in printed
+    )
+    assert "dropped by a rule" in (user.folder / "explanation.html").read_text()
+    run_lines(user, with_cookies)
+    sent = [(one.headers["X-Key"], one.headers["Cookie"]) for one in site.asked("/story")]
+    assert sent == [("my-key", "sid=my-session")] * 3 + [(None, "sid=my-session")]
+
+
+def test_the_example_of_another_project_runs(user, site):
+    site.add("/", '<a class="story" href="/story">The ferry</a>')
+    settings, spider = examples("operations.md", "python", site)
+    (user.folder / "theirs.py").write_text(f'{settings}SPIDER_MODULES = ["news"]')
+    (user.folder / "news.py").write_text(spider)
+    user.env["SCRAPY_SETTINGS_MODULE"] = "theirs"
+    run_lines(user, examples("operations.md", "sh", site)[-1])
+    (note,) = (user.folder / "notes").glob("*.md")
+    assert 'extra: {"section": "Transport"}' in note.read_text()
+    (row,) = csv.DictReader(io.StringIO((user.folder / "articles.csv").read_text()))
+    assert (row["title"], row["section"]) == ("The cable ferry", "Transport")
+    (line,) = gzip.decompress((user.folder / "articles.jsonl.gz").read_bytes()).splitlines()
+    assert json.loads(line)["extra"] == {"section": "Transport"}
+
+
+def test_the_examples_of_scrapyd_run_and_no_job_holds_a_secret(user, site, new_site):
+    origin = f"http://127.0.0.1:{free_port()}"
+    scripts = (
+        re.sub(r"http://[\d.]+:6800", origin, one) for one in examples("operations.md", "sh", site)
+    )
+    _, starting, scheduling, dispatching, _ = scripts
+    site.add("/feed.xml", rss(f"{site.origin}/story"))
+    del user.env["SCRAPY_SETTINGS_MODULE"]
+    user.env |= {"PIP_NO_INDEX": "1", "SCRAPYD_HTTP_PORT": origin.rpartition(":")[2]}
+    *installing, running = starting.splitlines()
+    assert "already satisfied: scrapyd" in run_lines(user, "\n".join(installing))
+    log, locked = user.folder / "node.log", new_site("127.0.0.2")
+    with log.open("w") as file:
+        node = subprocess.Popen(
+            running.split(), cwd=user.folder, env=user.env, stdout=file, stderr=file
+        )
+    try:
+        wait_until(lambda: node.poll() or "Scrapyd 1" in log.read_text())
+        assert '"status": "ok"' in run_lines(user, scheduling)
+        (user.folder / "list.txt").write_text(f"{site.origin}/story\n{locked.origin}/")
+        (user.folder / "sites.toml").write_text(
+            '["127.0.0.1"]\ndrop = "a"\ndelay = 0\n["127.0.0.2"]\ncookies = "sid=s3cret"'
+        )
+        # The node is deployed to already, and runs its jobs in turn.
+        run_lines(user, f"{dispatching.splitlines()[-1]} --sites sites.toml --report report")
+    finally:
+        node.terminate()
+        node.wait(30)
+    (scheduled,) = (user.home / "node/items/readcrawl/article").iterdir()
+    assert "timetable" in json_lines(scheduled)[0]["textContent"]
+    assert "timetable" not in json_lines(user.folder / "articles.jsonl")[0]["textContent"]
+    assert [row["outcome"] for row in json_lines(user.folder / "report")] == ["ok", "blocked"]
+    kept = [log, *(one for one in user.home.rglob("*") if one.is_file())]
+    assert not locked.log and not [one for one in kept if b"s3cret" in one.read_bytes()]
+
+
+def test_an_extra_is_installed_by_its_packages_and_never_by_our_name():
+    wanted = {re.match(r"[\w.-]+", one)[0] for one in requirements_of(("postgres",))}
+    assert {"psycopg", "fastapi"} <= wanted and not {"readcrawl", "scrapy", "pyarrow"} & wanted
+    with pytest.raises(UsageError, match="unknown extra 'servers'"):
+        requirements_of(("servers",))
+    texts = [*ROOT.glob("docs/*.md"), ROOT / "README.md", *ROOT.glob("readcrawl/**/*.py")]
+    assert not [one for one in texts if re.search("pip install ['\"]?readcrawl", one.read_text())]

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from readcrawl.cli.scrapy_options import scrapy_settings, setting_options
+from readcrawl.cli.scrapy_options import given, scrapy_settings, setting_options, site_options
 from readcrawl.memory import importing
 
 
@@ -28,10 +28,14 @@ from readcrawl.memory import importing
     help="Refresh all pages after this many new saves; 0 for never.",
 )
 @click.option("--only-new-saves", is_flag=True, help="Leave other fetching to `dispatch --due`.")
+@site_options
+@click.option("--secrets-for", metavar="USER", help="Who may use the sites' headers and cookies.")
 @setting_options
-def serve(pairs: tuple[str, ...], **options: Any) -> None:
+def serve(pairs: tuple[str, ...], sites: str | None, cookies: str | None, **options: Any) -> None:
     """Serve the reader and the API."""
     with importing():
         from readcrawl.server import Options, run
 
-    run(Options(settings=scrapy_settings(pairs, options["verbose"]), **options))
+    settings = scrapy_settings(pairs, options["verbose"])
+    settings.setdict(given({"READCRAWL_SITES": sites, "READCRAWL_COOKIES": cookies}), "cmdline")
+    run(Options(settings=settings, **options))

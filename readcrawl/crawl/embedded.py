@@ -4,6 +4,7 @@ import asyncio
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Hashable
 from contextlib import asynccontextmanager, suppress
+from dataclasses import replace
 from typing import Any, Self, TypeVar
 
 from scrapy import Spider, signals
@@ -19,6 +20,8 @@ from readcrawl.crawl.extracting.pool import ExtractionPool
 from readcrawl.crawl.failures import failure_from, http_failure
 from readcrawl.crawl.meta import Meta
 from readcrawl.crawl.run.ledger import Fetched
+from readcrawl.crawl.sites.loading import sites_of
+from readcrawl.crawl.sites.rules import Sites
 from readcrawl.crawl.spiders.arguments import apply_arguments
 from readcrawl.crawl.spiders.tasks import fetched_from, typed_request
 from readcrawl.extraction.job import Job
@@ -58,6 +61,13 @@ class EmbeddedEngine:
     def crawler(self) -> Crawler:
         return self._crawler
 
+    @property
+    def sites(self) -> Sites:
+        return sites_of(self._crawler.settings)
+
+    def has_secrets(self, url: str) -> bool:
+        return self.sites.secrets_for(host_of(url), is_https=True) is not None
+
     async def article(self, wanted: Wanted) -> Article | Failure:
         return (await self.fetched(wanted))[0]
 
@@ -70,6 +80,7 @@ class EmbeddedEngine:
             "dont_obey_robotstxt": not wanted.obey_robots,
             "wanted_extractor": wanted.extractor,
             "wanted_min_length": wanted.min_length,
+            "owns_secrets": wanted.owns_secrets,
         }
         if self._deadline:
             meta["pager_deadline"] = time.monotonic() + self._deadline * 2 / 3
@@ -92,6 +103,7 @@ class EmbeddedEngine:
         """Of HTML that the caller supplies, with no minimum length."""
         extractor = extractor or self._crawler.settings["READCRAWL_EXTRACTOR"]
         job = Job(html, url, content_type or "text/html", extractor, 1, markdown=False)
+        job = replace(job, selectors=self.sites.selectors_for(url))
         value = (await ExtractionPool.of(self._crawler).extract(job)).value
         return value if isinstance(value, Article) else as_failure(value)
 

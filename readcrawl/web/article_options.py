@@ -8,6 +8,7 @@ from fastapi.concurrency import run_in_threadpool
 
 from readcrawl.formats.documents import with_markdown
 from readcrawl.model import Article, Wanted
+from readcrawl.web.services import OwnsSecrets
 
 Extractor = Literal["auto", "readability"] | None
 _Refresh = Annotated[
@@ -19,6 +20,7 @@ _MinLength = Annotated[
 
 
 async def _fetching(
+    owns_secrets: OwnsSecrets,
     refresh: _Refresh = None,
     render: Literal["auto", "never", "always"] | None = None,
     extractor: Extractor = None,
@@ -26,7 +28,9 @@ async def _fetching(
 ) -> Wanted:
     # A request is a run of its own, and has asked for nothing yet.
     refresh = "0" if refresh == "once" else refresh
-    return Wanted("", refresh, render, extractor=extractor, min_length=min_length)
+    return Wanted(
+        "", refresh, render, extractor=extractor, min_length=min_length, owns_secrets=owns_secrets
+    )
 
 
 @dataclass(frozen=True, slots=True)

@@ -14,7 +14,7 @@ from readcrawl.model import Article, Failure, Outcome, UsageError, Wanted
 from readcrawl.urls import InvalidUrl, mask_password, normalize, without_tracking
 from readcrawl.web.article_options import Extractor, Fetching, MarkdownChoice, Writing
 from readcrawl.web.fields import Address, Body
-from readcrawl.web.services import Services, Using, may_extract
+from readcrawl.web.services import OwnsSecrets, Services, Using, may_extract
 
 router = APIRouter(tags=["extraction"], dependencies=[Depends(may_extract)])
 
@@ -44,9 +44,9 @@ class SuppliedPage(Body):
 
 
 @router.get("/api")
-async def drop_in(using: Using, url: str = "") -> Response:
+async def drop_in(using: Using, owns_secrets: OwnsSecrets, url: str = "") -> Response:
     """The article, with Readability.js's fields. Any failure is a 500."""
-    found = await _fetch(using, url, Wanted(""))
+    found = await _fetch(using, url, Wanted("", owns_secrets=owns_secrets))
     return _failure(found, 500) if isinstance(found, Failure) else JSONResponse(found.to_dict())
 
 

@@ -65,6 +65,8 @@ class Services:
     setup_code: str
     admission: Admission
     exposure: Exposure
+    # The one user who may use the sites' headers and cookies.
+    secrets_owner: User | None = None
 
 
 async def _services(request: Request) -> Services:
@@ -93,10 +95,19 @@ async def may_extract(request: Request, using: Using, bearer: _Bearer) -> None:
         await run_in_threadpool(_user, request, using, bearer)
 
 
+async def _owns_secrets(using: Using, bearer: _Bearer) -> bool:
+    """By a token only: any web page can make a browser ask with its session."""
+    if not (bearer and (owner := using.secrets_owner)):
+        return False
+    user = await run_in_threadpool(using.accounts.holder_of, bearer.credentials)
+    return user is not None and (user.id, user.name) == (owner.id, owner.name)
+
+
 def _bounded(text: str) -> int:
     """An id that the database could not hold names nothing, like any other unknown id."""
     return int(text) if text.isascii() and text.isdigit() and len(text) < 10 else 0
 
 
+OwnsSecrets = Annotated[bool, Depends(_owns_secrets)]
 Caller = Annotated[User, Depends(_user)]
 Id = Annotated[int, Path(), BeforeValidator(_bounded)]

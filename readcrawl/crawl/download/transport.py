@@ -211,7 +211,7 @@ def _with_secrets(request: Request) -> Headers:
     pairs = [one.strip() for line in headers.getlist("Cookie") for one in line.split(b";")]
     newer = {pair.partition(b"=")[0] for pair in pairs}
     given = [
-        f"{one.name}={one.value}".encode()
+        f"{one.name}={one.value}".removeprefix("=").encode()
         for one in secrets.cookies_for(request.url)
         if one.name.encode() not in newer
     ]

@@ -28,7 +28,11 @@ def read_cookies(text: str, name: str) -> list[Cookie]:
         line = whole.strip().removeprefix(_HTTP_ONLY)
         if not line or line.startswith("#"):
             continue
-        if len(line) > _LONGEST_LINE or not (found := _LINE.fullmatch(line)):
+        if (
+            len(line) > _LONGEST_LINE
+            or line.count("\t") > 6
+            or not (found := _LINE.fullmatch(line))
+        ):
             raise UsageError(
                 f"{name}, line {number}: not a line of a Netscape cookies.txt, which has a domain,"
                 " TRUE or FALSE, a path, TRUE or FALSE, an expiry, a name and a value, between tabs"

@@ -6,7 +6,7 @@ transport and the browser ask for them as they send. No `repr` here shows a valu
 
 import hashlib
 import time
-from dataclasses import astuple, dataclass, field
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from urllib.parse import urlsplit
 
@@ -61,8 +61,8 @@ class Secrets:
     @cached_property
     def digest(self) -> str:
         """Stands for them in the cache's keys. A cookie's new date does not change it."""
-        parts = sorted(astuple(one)[:3] for one in self.all)
-        return hashlib.sha256(repr(parts).encode()).hexdigest()
+        parts = sorted(repr({**asdict(one), "expires": None}) for one in self.all)
+        return hashlib.sha256(repr((parts, self.allows_http)).encode()).hexdigest()
 
     def cookies(self) -> list[Cookie]:
         """Of two with one name, domain and path, the later."""

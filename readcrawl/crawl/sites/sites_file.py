@@ -66,6 +66,8 @@ def _syntax_error(message: str, text: str) -> str:
     line = text.split("\n")[number - 1]
     if set(line) & set("“”‘’„"):
         what += '; use straight quotes, such as "this"'
+    elif "\xa0" in line:
+        what += "; the line has a non-breaking space"
     elif "\\" in line:
         what += "; put text with a backslash in 'single quotes'"
     return f"line {number}: not valid TOML: {what}"

@@ -8,6 +8,7 @@ from dataclasses import replace
 
 from readcrawl.library.expiry import expire
 from readcrawl.library.fetching.recording import record
+from readcrawl.library.fetching.subscriber import Subscriber
 from readcrawl.library.images import Images
 from readcrawl.library.workers import Load, Workers
 from readcrawl.model import Article, Failure, Outcome, Wanted
@@ -34,9 +35,11 @@ class Upkeep:
         refresh_every: int,
         *,
         only_new_saves: bool = False,
+        subscriber: Subscriber | None = None,
     ) -> None:
         self._database = database
         self._fetch = fetch
+        self._subscriber = subscriber
         self._urgencies = [Urgency.NOW] if only_new_saves else list(Urgency)
         self._expired_at = 0.0
         self._refresh_every = refresh_every
@@ -91,6 +94,8 @@ class Upkeep:
         if isinstance(fetched, Article) and fetched.is_personal:
             fetched = await self._shareable(fetched, wanted)
         if not (isinstance(fetched, Failure) and fetched.outcome is Outcome.INTERRUPTED):
+            if self._subscriber and page.urgency == Urgency.NOW:
+                await self._subscriber.get_copy(page, wanted, fetched)
             await asyncio.to_thread(record, self._database, page, fetched, time.time())
             self._pictures.wake()
 
