@@ -15,6 +15,11 @@ from tests.site import SENTENCES, article, redirect
 DATED = '<meta property="article:published_time" content="2024-05-06T07:00:00Z">'
 LINKED = '<p>See <a href="/times">the timetable</a> first.</p>'
 PAGER = '<nav class="pagination"><span>1</span> <a href="/paged/2">2</a></nav>'
+COOKIES = "# Netscape HTTP Cookie File\n127.0.0.1\tFALSE\t/\tFALSE\t0\tuser\tida\n"
+
+
+def page_for_cookie(asked):
+    return article("Ida's letters" if asked.headers["Cookie"] else "the notice")
 
 
 def session(workspace, talk, *arguments):
@@ -52,8 +57,12 @@ def test_a_model_reads_pages_in_pieces_and_nothing_private(workspace, site, new_
     inside = private.add("/inside", article())
     file = workspace.folder / "a.html"
     file.write_text(article())
-    # The operator's own reading puts it in the cache.
-    assert workspace.readcrawl("read", inside).returncode == 0
+    mine = site.add("/mine", page_for_cookie)
+    (workspace.folder / "sites.toml").write_text(f'["{site.host}"]\ncookies = "sid=ida"')
+    (workspace.folder / "cookies.txt").write_text(COOKIES)
+    workspace.env |= {"READCRAWL_SITES": "sites.toml", "READCRAWL_COOKIES": "cookies.txt"}
+    # The operator's own crawl puts these in the cache.
+    assert "Ida's letters" in workspace.crawl([inside, mine]).article(mine)["textContent"]
 
     async def talk(client, read):
         (tool,) = (await client.list_tools()).tools
@@ -77,13 +86,23 @@ def test_a_model_reads_pages_in_pieces_and_nothing_private(workspace, site, new_
         assert "no piece 99" in await read(long, piece=99)
 
         assert await read(f"{site.origin}/gone") == "http_error: HTTP 404 Not Found"
+        assert "the notice" in (await read(mine))[1]
         for url in (inside, site.add("/away", redirect(inside))):
             assert (await read(url)).startswith("blocked: ")
         for url in (file.as_uri(), str(file), site.add("/to-file", redirect(file.as_uri()))):
             assert (await read(url)).startswith(("invalid_url: ", "blocked: "))
 
     session(workspace, talk, "--piece-length", "1500", "-s", "READCRAWL_REFRESH=never")
-    assert len(private.log) == 1
+    assert len(private.asked("/inside")) == 1
+
+
+def test_a_model_gets_the_secrets_that_the_operator_hands_it(workspace, site):
+    (workspace.folder / "cookies.txt").write_text(COOKIES)
+
+    async def talk(_, read):
+        assert "Ida's letters" in (await read(site.add("/mine", page_for_cookie)))[1]
+
+    session(workspace, talk, "--cookies", "cookies.txt")
 
 
 @given(st.text("ab \n.。", max_size=200), st.integers(1, 30))

@@ -77,6 +77,23 @@ def test_only_the_host_that_the_program_named_may_be_private(site, new_site, tmp
     assert outcome_of((tmp_path / "a.html").as_uri()) == "invalid_url"
 
 
+def test_rules_and_secrets_are_followed_and_an_edit_is_noticed(site, tmp_path):
+    def page(asked):
+        return article("Ida's letters" if asked.headers["Cookie"] else "the notice")
+
+    url, rules = site.add("/mine", page), tmp_path / "sites.toml"
+    settings = QUICK["settings"] | {"READCRAWL_ALLOW_HOSTS": site.host}
+    options = {"sites": rules, "settings": settings, "refresh": "never"}
+    rules.write_text(f'["{site.host}"]\ncookies = "sid=ida"\nrender = "never"')
+    assert "Ida's letters" in readcrawl.read(url, **options).text_content
+    assert "the notice" in readcrawl.read(url, trusted=False, **options).text_content
+    (result,) = readcrawl.read_many([site.add("/app", shell("fill()"))], **options)
+    assert result.outcome == "too_short"
+    rules.write_text(f'["{site.host}"]\nkepe = "p"')
+    with pytest.raises(readcrawl.UsageError, match="kepe"):
+        readcrawl.read(url, **options)
+
+
 def test_every_input_gets_a_result_and_robots_txt_is_obeyed(site):
     site.add("/robots.txt", Reply("User-agent: *\nDisallow: /no"))
     good, forbidden = site.add("/a", article()), site.add("/no", article())
@@ -172,6 +189,7 @@ def test_an_engine_that_dies_is_replaced_once_for_a_page(site):
     ("options", "message"),
     [
         ({"render": "sometimes", **QUICK}, "render must be"),
+        ({"cookies": {"sid": "ida"}}, "a file's path, not a dict$"),
         ({"trusted": "no"}, "True or False"),
         ({"settings": {"USER_AGENT": object()}}, "plain values"),
         ({"minlength": 5}, "did you mean min_length"),

@@ -68,6 +68,12 @@ def _prepared(url: str | None, options: dict[str, Any]) -> tuple[Engine, Order]:
     settings, is_trusted = options.pop("settings", None) or {}, options.pop("trusted", True)
     if not isinstance(is_trusted, bool):
         raise UsageError(f"trusted must be True or False, not {is_trusted!r}")
+    for name, value in options.items():
+        # Without the value: a dict given as `cookies` holds secrets.
+        if isinstance(value, Collection) and not isinstance(value, str):
+            raise UsageError(
+                f"{name} takes one value or a file's path, not a {type(value).__name__}"
+            )
     given = {name: str(value) for name, value in options.items() if value is not None}
     for_page = {name: given.pop(name) for name in PAGE_OPTIONS if name in given}
     order = Order(url, for_page, obey_robots=url is None, is_trusted=is_trusted)

@@ -30,7 +30,7 @@ with importing():
 # These are about a list, its history and its exports.
 _FOR_CRAWLS = (
     *("report", "only_new", "changed", "since", "per_source", "save_to", "due", "follow"),
-    *("limit", "fields", "reset_cache"),
+    *("limit", "fields", "reset_cache", "wayback"),
 )
 
 
@@ -69,11 +69,13 @@ class _Service:
         wanted = Wanted(
             order.url,
             refresh=order.options.get("refresh"),
-            render=chosen["render"],
+            # Unless the call chooses, a site's rule may.
+            render=chosen["render"] if "render" in order.options else None,
             obey_robots=order.obey_robots,
             extractor=chosen["extractor"],
             min_length=chosen["min_length"],
             is_trusted=order.is_trusted,
+            owns_secrets=order.is_trusted,
         )
         async with self._places:
             found, note = await self._engine.fetched(wanted)
@@ -102,6 +104,8 @@ def _settings(configuration: str) -> Settings:
     quiet = {"LOG_LEVEL": "ERROR", "LOGSTATS_INTERVAL": 0, "LOG_INSTALL_ROOT_HANDLER": False}
     settings.setdict(quiet, "project")
     settings.setdict(given, "cmdline")
+    # Secrets then go only with the orders that own them.
+    settings.set("READCRAWL_HAS_MANY_CALLERS", True, "cmdline")
     known = [name for name in ARGUMENTS if name not in _FOR_CRAWLS]
     for name, value in arguments.items():
         if name in _FOR_CRAWLS:

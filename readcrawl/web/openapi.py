@@ -72,7 +72,7 @@ def _schemas() -> _Json:
 
 def _describe(route: str, responses: _Json) -> None:
     responses.pop("422", None)
-    (success,) = responses.values()
+    success = responses[min(responses)]
     if name := _MODEL_OF.get(route):
         success["content"] = {kind: {"schema": _reference(name)} for kind in success["content"]}
     if route == "add_save":
