@@ -97,6 +97,8 @@ class Filter:
     highlighted: bool = False
     from_feed: bool | None = None
     only_own: bool = False
+    # Failed, or being tried again at the user's wish.
+    unfetched: bool = False
     site: str | None = None
     min_minutes: int | None = None
     max_minutes: int | None = None
@@ -167,7 +169,7 @@ def in_trash(
 
 
 def _matching(db: Connection, user_id: int, wanted: Filter) -> Select[int]:
-    source = saves.join(pages) if wanted.status or wanted.site else saves
+    source = saves.join(pages) if wanted.status or wanted.unfetched or wanted.site else saves
     query = select(saves.c.id).select_from(source).where(saves.c.user_id == user_id, LISTED)
     return query.where(*_conditions(db, wanted))
 
@@ -191,6 +193,9 @@ def _conditions(db: Connection, wanted: Filter) -> Iterable[ColumnElement[bool]]
         yield saves.c.id.in_(select(highlights.c.save_id).where(_LIVE_HIGHLIGHT))
     if wanted.status:
         yield _STATUS.is_not_distinct_from(wanted.status)
+    if wanted.unfetched:
+        yield saves.c.revision_id.is_(None)
+        yield _STATUS.is_not_distinct_from("failed") | saves.c.refresh.is_not(None)
     if wanted.tag:
         name = tag_key(" ".join(wanted.tag.split()))
         yield saves.c.id.in_(select(tags.c.save_id).where(tags.c.key == name))

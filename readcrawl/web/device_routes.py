@@ -60,7 +60,10 @@ class Operation(Body):
 
 @router.post("/operations")
 def apply_operations(
-    operations: Annotated[list[dict[str, Any]], Field(max_length=200)], user: Caller, using: Using
+    operations: Annotated[list[dict[str, Any]], Field(max_length=200)],
+    request: Request,
+    user: Caller,
+    using: Using,
 ) -> dict[str, Any]:
     """In order, and each once. One that can never succeed gets an `error` and stops no other."""
     results: list[dict[str, Any]] = []
@@ -68,7 +71,7 @@ def apply_operations(
         try:
             results.append(_once(using, user.id, Operation.model_validate(given)))
         except ValidationError as error:
-            results.append({"error": described(error.errors())})
+            results.append({"error": described(error.errors(), request)})
         except (NotFound, UsageError, InvalidUrl) as error:
             results.append({"error": str(error)})
     return {"results": results}

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
+from fastapi import Request
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
@@ -22,6 +23,15 @@ Passage = Annotated[str, Field(max_length=50_000), _Storable]
 Address = Annotated[str, Field(max_length=MAX_URL_LENGTH), _Storable]
 Position = Annotated[int, Field(ge=0, lt=2**31)]
 
+_NAMES: dict[object, str] = {
+    "url": "the address",
+    "title": "the title",
+    "note": "the note",
+    "quote": "the highlighted text",
+    "q": "the search",
+    **dict.fromkeys(("tag", "tags", "to"), "the tag"),
+}
+
 
 class Body(BaseModel):
     """A misspelt field is an error, not a change that silently did not happen."""
@@ -29,7 +39,24 @@ class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", alias_generator=to_camel, allow_inf_nan=False)
 
 
-def described(problems: Sequence[Mapping[str, Any]]) -> str:
+def described(problems: Sequence[Mapping[str, Any]], request: Request | None = None) -> str:
     """Without the input, which may be a password or a whole page."""
+    if request and ("x-csrf-token" in request.headers or not request.url.path.startswith("/api")):
+        return _described_plainly(problems[0])
     named = ((".".join(map(str, one["loc"])), one["msg"]) for one in problems[:5])
     return "; ".join(f"{field}: {message}" if field else message for field, message in named)
+
+
+def _described_plainly(problem: Mapping[str, Any]) -> str:
+    """For someone in the reader, who has never seen the API's names."""
+    field = next((part for part in reversed(problem["loc"]) if part in _NAMES), None)
+    name, most = _NAMES.get(field, "that"), problem.get("ctx", {}).get("max_length")
+    if problem["type"] == "string_too_long":
+        return f"{name} is too long; the most is {most:,} characters"
+    if problem["type"] == "too_long":
+        return f"that is too many at once; the most is {most:,}"
+    if field:
+        is_empty = problem["type"] in ("missing", "string_pattern_mismatch")
+        return f"{name} is empty" if is_empty else f"{name} has characters that cannot be kept"
+    is_link = problem["loc"][:1] in (("query",), ("path",))
+    return "this link is not valid" if is_link else "the server did not understand the request"

@@ -1,53 +1,22 @@
-"""The list, an article, all highlights, the trash, and the page that a shared link lands on."""
+"""An article, all highlights, the trash, and the page that a shared link lands on."""
 
-from typing import Annotated, Any, Literal
+from typing import Any
 
-from fastapi import APIRouter, Query, Request, Response
+from fastapi import APIRouter, Request, Response
 
 from readcrawl.library.errors import NotFound
 from readcrawl.store.saves import Filter
-from readcrawl.web.fields import Line, Name
+from readcrawl.web.reader import list_pages
 from readcrawl.web.reader.content import for_reading
+from readcrawl.web.reader.list_pages import PAGE_SIZE
 from readcrawl.web.reader.rendering import Reader, page
 from readcrawl.web.reader.titles import other_titles
 from readcrawl.web.services import Id, Using
 
 router = APIRouter()
+router.include_router(list_pages.router)
 
-PAGE_SIZE = 50
 _HIGHLIGHTED_SAVES_ON_A_PAGE = 20
-
-
-@router.get("/")
-def listing(
-    request: Request,
-    user: Reader,
-    using: Using,
-    view: Literal["unread", "archive", "favorites", "feeds", "failed"] = "unread",
-    tag: Name = "",
-    q: Line = "",
-    cursor: str | None = None,
-    limit: Annotated[int, Query(ge=1, le=1000)] = PAGE_SIZE,
-) -> Response:
-    # A tag or a search looks through everything.
-    shown = "all" if tag or q.strip() else view
-    wanted = Filter(
-        archived={"unread": False, "feeds": False, "archive": True}.get(shown),
-        favorite=shown == "favorites" or None,
-        status="failed" if shown == "failed" else None,
-        from_feed={"unread": False, "feeds": True}.get(shown),
-        tag=tag,
-        query=q.strip(),
-    )
-    found = using.saves.listing(user.id, wanted, cursor, limit)
-    counts = using.saves.status_counts(user.id)
-    values: dict[str, Any] = {"view": shown, "tag": tag, "q": q, "counts": counts}
-    return page(request, "list.html", user, saves=found["items"], next=found["next"], **values)
-
-
-@router.get("/tags")
-def tags(request: Request, user: Reader, using: Using) -> Response:
-    return page(request, "tags.html", user, tags=using.saves.tags(user.id))
 
 
 @router.get("/read/{save_id}")

@@ -12,6 +12,7 @@ from starlette.datastructures import FormData
 from readcrawl.formats.caveats import is_doubtful
 from readcrawl.formats.pictures import image_name
 from readcrawl.library.accounts import User
+from readcrawl.library.troubles import in_plain_words
 from readcrawl.web import sessions
 from readcrawl.web.services import Using
 
@@ -45,7 +46,7 @@ _TEMPLATES = Environment(
 )
 _TEMPLATES.filters |= {"day": _day, "image_name": image_name}
 _TEMPLATES.tests["doubtful"] = is_doubtful
-_TEMPLATES.globals["link"] = _link
+_TEMPLATES.globals |= {"link": _link, "in_plain_words": in_plain_words}
 
 
 def page(

@@ -49,7 +49,7 @@ def test_every_address_of_a_paste_is_saved_and_the_rest_is_named(reading, site):
 
     paste(page, "Address to save", f"See {urls[0]}, ftp://files.example/a and http://[bad]")
     expect(page.locator("#toast")).to_have_text(
-        "Saved 1 address. Could not save 1 address. Left out: ftp://files.example/a"
+        "You had 1 address already. Could not save 1 address. Left out: ftp://files.example/a Open"
     )
     expect(page.get_by_label("Address to save")).to_have_value("ftp://files.example/a")
     expect(page.locator("#refused")).to_contain_text("http://[bad]")
@@ -65,7 +65,7 @@ def test_every_address_of_a_paste_is_saved_and_the_rest_is_named(reading, site):
 def test_an_address_that_is_saved_already_gets_an_answer(reading):
     *_, saved, page = reading
     paste(page, "Address to save", saved["url"])
-    expect(page.locator("#toast")).to_have_text("Saved 1 address.")
+    expect(page.locator("#toast")).to_contain_text("You have had this address since")
 
 
 def test_saved_is_not_said_before_it_is_true(reading, site):
@@ -75,7 +75,7 @@ def test_saved_is_not_said_before_it_is_true(reading, site):
     paste(page, "Address to save", site.add("/Eels", article(title="Eels")))
     expect(page.locator("#toast")).to_have_text("1 address will be saved when the server is back.")
     page.context.set_offline(False)
-    expect(page.locator("#toast")).to_have_text("Saved 1 address.")
+    expect(page.locator("#toast")).to_have_text("Saved 1 address. Open")
 
 
 def open_bookmarklet(page, url):

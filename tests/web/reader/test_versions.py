@@ -38,7 +38,7 @@ def test_fetching_again_reports_each_outcome(reading, site):
     page.goto(f"/read/{saved['id']}")
     for reply, report in (
         (article(title="Otters"), "the page had not changed"),
-        (Reply(status=404), "HTTP 404 Not Found). Your version is kept"),
+        (Reply(status=404), "(HTTP 404). Your version is kept"),
         (Reply(status=503), "HTTP 503"),
         (article(title="Otters", extra=VOTE), "and updated"),
     ):

@@ -36,6 +36,9 @@ export function addressesIn(text) {
   };
 }
 
+/** Anything that passes is left to the server. This is for telling the truth without it. */
+export const couldBeAddress = (text) => /^(?:localhost(?:[/?#]|$)|[^\s/?#]*[.:。][^\s/?#]*(?:[/?#]|$))/i.test(text);
+
 /** A sentence about the part of a paste that is not saved, if there is any. */
 export function leftOut({ doubtful, hasProse }) {
   if (doubtful.length) return `Left out: ${doubtful.join(" ")}`;

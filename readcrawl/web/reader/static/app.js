@@ -39,6 +39,8 @@ function showConnection() {
   notice.dataset.state = state;
   if (connection.trouble === "login") {
     notice.replaceChildren(`${waiting} for you to `, element("a", { href: "/login" }, "log in again"), ".");
+  } else if (connection.trouble === "server") {
+    notice.textContent = `The server is not working. ${waiting} on this device until it is.`;
   } else {
     notice.textContent = `Offline. ${waiting} on this device for the server.`;
   }

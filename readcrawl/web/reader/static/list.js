@@ -1,16 +1,21 @@
-import { addressesIn, leftOut } from "./addresses.js";
+import "./filters.js";
+import { addressesIn, couldBeAddress, leftOut } from "./addresses.js";
 import { updateCopySoon } from "./app.js";
-import { all, ask, element, onKeys, one } from "./dom.js";
+import { all, ask, element, onKeys, one, setText } from "./dom.js";
 import { freshPage } from "./fresh.js";
 import { callApi, connection, enqueue, events, sinceRendering, whenSent } from "./queue.js";
-import { ACTIONS, archive, editTags, favorite, idOf, isOn, remove, showChanges } from "./saves.js";
+import { ACTIONS, archive, idOf, isOn, remove, showChanges } from "./saves.js";
 import { saveAddresses } from "./saving.js";
+import { cards, showSelection, watchSelection } from "./selection.js";
 import { toast } from "./toast.js";
+import { counted, day } from "./words.js";
 
+// What the server renders anew besides the cards.
+const LIVE_PARTS = ["#total", "#counts", "#empty", ".more"];
 const list = one("#saves");
 const view = list.dataset.view;
-const cards = () => all("#saves > li:not([hidden])");
-const selected = () => cards().filter((card) => one("input", card).checked);
+// Only there is a new save sure to be seen.
+const isTopOfUnread = ["", "?view=unread"].includes(location.search);
 const current = () => document.activeElement.closest("#saves > li:not([hidden])");
 // Each card's markup as the server sent it.
 const markup = new WeakMap([...list.children].map((card) => [card, card.outerHTML]));
@@ -30,11 +35,19 @@ function show() {
   }
   if (focused?.hidden) focus(before.slice(before.indexOf(focused)).find((card) => !card.hidden) ?? cards().at(-1));
   const status = connection.trouble ? `Will be saved ${whenSent()}` : "Saving…";
-  const waiting = operations.filter(({ kind }) => kind === "save" && view === "unread").reverse();
+  const waiting = operations.filter(({ kind }) => kind === "save" && isTopOfUnread).reverse();
   const card = ({ url }) => element("li", {}, element("h2", {}, url), element("p", { className: "facts" }, status));
   one("#waiting").replaceChildren(...waiting.map(card));
-  one("#bulk").hidden = !selected().length;
-  one("#bulk output").textContent = `${selected().length} selected`;
+  for (const time of all("time", list)) setText(time, day(time.dateTime));
+  showTotal(waiting.length);
+}
+
+function showTotal(waiting) {
+  const total = Number(one("#total").dataset.total) - (list.children.length - cards().length);
+  setText(one("#total"), counted(total, "save"));
+  one("#elsewhere").hidden = cards().length > 0 || !total;
+  one("#empty").hidden = total + waiting > 0;
+  showSelection(total);
 }
 
 /** Takes the server's list, keeping the focus and the selection, and goes on while pages are pending. */
@@ -43,8 +56,9 @@ async function reload() {
   const fresh = await freshPage();
   if (fresh) {
     replaceCards(all("#saves > li", fresh.page));
-    one("#counts").replaceWith(one("#counts", fresh.page));
-    one(".more").replaceWith(one(".more", fresh.page));
+    for (const part of LIVE_PARTS) {
+      if (!one(part).isEqualNode(one(part, fresh.page))) one(part).replaceWith(one(part, fresh.page));
+    }
     fresh.forget();
     show();
   }
@@ -54,6 +68,7 @@ async function reload() {
 function replaceCards(fresh) {
   const old = new Map([...list.children].map((card) => [idOf(card), card]));
   const focusedId = current() && idOf(current());
+  const { action } = document.activeElement.dataset;
   const next = fresh.map((card) => {
     const twin = old.get(idOf(card));
     markup.set(card, card.outerHTML);
@@ -64,7 +79,8 @@ function replaceCards(fresh) {
   });
   for (const card of old.values()) if (!next.includes(card)) card.remove();
   next.forEach((card, index) => list.children[index] === card || list.insertBefore(card, list.children[index]));
-  if (focusedId && !current()) focus(next.find((card) => idOf(card) === focusedId));
+  const heir = !current() && next.find((card) => idOf(card) === focusedId);
+  if (heir) (one(`[data-action=${action}]`, heir) ?? one("h2 a", heir)).focus({ preventScroll: true });
 }
 
 function watchPending() {
@@ -97,47 +113,34 @@ const actions = {
   keep: (card) => enqueue({ kind: "save", url: card.dataset.url }),
   latest: (card) => openLatest(idOf(card)),
 };
-const bulkActions = {
-  archive: (some) => archive(some, view !== "archive"),
-  favorite: (some) => favorite(some, true),
-  delete: (some) => remove(some),
-  epub: (some) => location.assign(`/export?format=epub${some.map((card) => `&id=${idOf(card)}`).join("")}`),
-  tag: (some) => editTags(some, []),
-};
 
 list.addEventListener("click", ({ target }) => {
   const button = target.closest("[data-action]");
   if (button) actions[button.dataset.action](button.closest("li"));
 });
-list.addEventListener("change", show);
+watchSelection(show);
 // An image that the site no longer has leaves no hole.
 list.addEventListener("error", ({ target }) => target.remove(), true);
 all("img", list).filter((image) => image.complete && !image.naturalWidth).forEach((image) => image.remove());
-
-one("#bulk").addEventListener("click", ({ target }) => {
-  const name = target.dataset.bulk;
-  if (!name) return;
-  const some = selected();
-  for (const card of cards()) one("input", card).checked = name === "all";
-  bulkActions[name]?.(some);
-  show();
-});
 
 one("#add").addEventListener("submit", (event) => {
   event.preventDefault();
   const input = one("#add input");
   const paste = addressesIn(input.value);
   // They stay, so that saving them too is one more press.
-  input.value = paste.doubtful.join(" ");
-  saveAddresses(paste.addresses.map((url) => ({ url })), ({ message }) => toast(`${message} ${leftOut(paste)}`));
+  if (paste.addresses.some(couldBeAddress)) input.value = paste.doubtful.join(" ");
+  saveAddresses(paste.addresses.map((url) => ({ url })), ({ message, saved }) => {
+    const isOutOfSight = saved.length === 1 && (saved[0].knownSince || !isTopOfUnread);
+    toast(`${message} ${leftOut(paste)}`, null, isOutOfSight && `/read/${saved[0].id}`);
+  });
 });
 
 events.addEventListener("change", show);
-events.addEventListener("applied", ({ detail }) => {
-  const isUnlisted = ["change", "tag"].includes(detail.kind) && !one(`[data-save="${detail.save}"]`, list);
-  const mayChangeCards = ["save", "undelete"].includes(detail.kind) || detail.changes?.revision || isUnlisted;
-  if (mayChangeCards || !cards().length) reloadSoon();
-});
+events.addEventListener("applied", reloadSoon);
+// Another tab or device may have changed something meanwhile.
+document.addEventListener("visibilitychange", () => document.hidden || reloadSoon());
+addEventListener("pageshow", ({ persisted }) => persisted && reloadSoon());
+addEventListener("online", reloadSoon);
 events.addEventListener("fetched", reloadSoon);
 
 const step = (by) => focus(cards()[current() ? cards().indexOf(current()) + by : 0]);

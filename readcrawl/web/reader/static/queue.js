@@ -15,6 +15,7 @@ const PATIENCE_MILLISECONDS = 30000;
 export const csrf = () => one("meta[name=csrf]").content;
 /** "change" when the queue or the connection does; "applied" and "refused" for an operation; "fetched" for a refresh. */
 export const events = new EventTarget();
+/** `trouble` is "offline" for no answer, "server" for an error, or "login". */
 export const connection = { trouble: null };
 export const whenSent = () => (connection.trouble === "login" ? "when you log in again" : "when the server is back");
 
@@ -38,6 +39,7 @@ export const pending = () => stored(PREFIX);
 export const unappliedForAnyone = () => [...stored("queued:"), ...stored("refused:")];
 export const refusals = () => stored(REFUSED);
 export const sinceRendering = () => [...seen.values()];
+export const isAbout = ({ save, saves }, id) => save === id || Boolean(saves?.includes(id));
 export const isSameUser = (page) => userOf(page) === userOf(document);
 
 export function dismiss(keys) {
@@ -94,7 +96,7 @@ async function sendAll() {
       });
     }
   } catch (error) {
-    connection.trouble = [401, 403].includes(error.status) ? "login" : "offline";
+    connection.trouble = [401, 403].includes(error.status) ? "login" : error.status ? "server" : "offline";
     sendLater();
   }
   tell("change");
@@ -119,7 +121,8 @@ export async function callApi(method, path, body) {
   }).catch(() => null);
   if (reply?.status === 403 && (await renewCsrf())) return callApi(method, path, body);
   if (reply?.ok) return reply.status === 204 ? null : reply.json();
-  const reason = (await reply?.json().catch(() => null))?.error ?? "the server cannot be reached";
+  const unexplained = reply ? `the server is not working (HTTP ${reply.status})` : "the server cannot be reached";
+  const reason = (await reply?.json().catch(() => null))?.error ?? unexplained;
   throw Object.assign(new Error(reason), { status: reply?.status });
 }
 

@@ -59,7 +59,7 @@ async function submit() {
   }
   saveAddresses(saves.filter((save) => save !== withCopy), ({ message, saved, isAllSaved }) => {
     const mayClose = isAllSaved && !warnings.length && saves.length === 1;
-    if (attempt === attempts) say([kept, message, ...warnings], { isSaved: kept || saved, mayClose });
+    if (attempt === attempts) say([kept, message, ...warnings], { isSaved: kept || saved.length, mayClose });
   });
 }
 

@@ -1,12 +1,16 @@
-// Editing tags. Only the differences are sent, so tags that another device added stay.
+// Asking for tags.
 
-import { ask, one } from "./dom.js";
-import { perform } from "./undo.js";
+import { all, ask, element, one } from "./dom.js";
+import { number } from "./words.js";
 
 const MOST_TAGS = 100;
 const LONGEST_TAG = 100;
 
 export const splitTags = (text) => text.split(/[,，、]/).map((tag) => tag.trim().replace(/\s+/g, " ")).filter(Boolean);
+// By way of capitals, so that ß is ss, as it is for the server.
+const keyOf = (tag) => tag.normalize().toUpperCase().toLowerCase();
+export const isSameTag = (tag, other) => keyOf(tag) === keyOf(other);
+export const hasTag = (tags, tag) => tags.some((other) => isSameTag(tag, other));
 const without = (tags, others) => [...new Set(tags)].filter((tag) => !others.includes(tag));
 
 /** An imported tag may hold a comma, and stays one tag while its words are left as they were. */
@@ -28,16 +32,28 @@ export async function askForTags(current) {
     input.setCustomValidity(isTooMuch ? `A save can have ${MOST_TAGS} tags of ${LONGEST_TAG} characters.` : "");
   };
   input.setCustomValidity("");
-  const isEdited = (await ask(one("#tag-dialog"))) && input.value !== unchanged;
+  const isDone = Boolean(await ask(one("#tag-dialog")));
+  const isEdited = isDone && input.value !== unchanged;
   const tags = isEdited ? tagsIn(input.value, current) : current;
-  return { added: without(tags, current), removed: without(current, tags) };
+  return { added: without(tags, current), removed: without(current, tags), isDone };
 }
 
-/** Each of `saves` is an `id` with the `tags` that it has. */
-export function changeTags(done, saves, { added, removed }) {
-  const pair = (kinds, save, tags) => (tags.length ? [kinds.map((kind) => ({ kind, save, tags }))] : []);
-  perform(done, saves.flatMap(({ id, tags }) => [
-    ...pair(["untag", "tag"], id, removed),
-    ...pair(["tag", "untag"], id, without(added, tags)),
-  ]));
+/** What is typed is `added`, and any tag that one of them has can be ticked to be `removed`. */
+export async function askForTagsOfMany(saves) {
+  const offer = one("#tag-dialog fieldset");
+  const counts = new Map();
+  for (const tag of saves.flatMap(({ tags }) => tags)) counts.set(tag, (counts.get(tag) ?? 0) + 1);
+  const choices = [...counts.keys()].sort(Intl.Collator().compare).map((tag) => {
+    const box = element("input", { type: "checkbox", value: tag });
+    return element("label", {}, box, " ", element("bdi", {}, tag), " ", element("small", {}, number(counts.get(tag))));
+  });
+  offer.replaceChildren(one("legend", offer), ...choices);
+  offer.hidden = !choices.length;
+  one("#tag-dialog input").placeholder = "Tags to add";
+  const { added, isDone } = await askForTags([]);
+  const removed = isDone ? all(":checked", offer).map(({ value }) => value) : [];
+  offer.replaceChildren(one("legend", offer));
+  offer.hidden = true;
+  one("#tag-dialog input").placeholder = "";
+  return { added, removed };
 }

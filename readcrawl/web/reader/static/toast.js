@@ -7,11 +7,12 @@ const box = one("#toast");
 let shown = null;
 let timer;
 
-/** `undo` is the label of a button that takes back the last change. */
-export function toast(message, undo) {
+/** `undo` is the label of a button that takes back the last change. `href` is a page to offer. */
+export function toast(message, undo, href) {
   const button = undo ? element("button", { className: "plain undo" }, undo) : "";
-  shown = [message, undo];
-  box.replaceChildren(element("span", {}, message), button);
+  const link = href ? element("a", { href }, "Open") : "";
+  shown = [message, undo, href];
+  box.replaceChildren(element("span", {}, message), button, link && " ", link);
   clearTimeout(timer);
   timer = setTimeout(clearToast, SHOWN_MILLISECONDS);
 }

@@ -1,6 +1,6 @@
 import { all, ask, one } from "./dom.js";
 import { renew } from "./live.js";
-import { callApi, events, pending, send, sinceRendering } from "./queue.js";
+import { callApi, events, isAbout, pending, send, sinceRendering } from "./queue.js";
 import { toast } from "./toast.js";
 import { forget, perform } from "./undo.js";
 
@@ -14,7 +14,7 @@ function show() {
   const moves = sinceRendering().filter(({ kind }) => RESTORING.includes(kind) || DELETING.includes(kind));
   for (const item of all("#live li")) {
     const { save, highlight } = idsOf(item);
-    const last = moves.findLast((operation) => operation.save === save && operation.highlight === highlight);
+    const last = moves.findLast((operation) => isAbout(operation, save) && operation.highlight === highlight);
     item.hidden = RESTORING.includes(last?.kind);
   }
 }

@@ -35,7 +35,8 @@ export function perform(done, pairs, { quiet, leaving } = {}) {
 
 /** For what has been deleted for good. */
 export function forget(isGone) {
-  const rest = steps().map(({ done, inverses }) => ({ done, inverses: inverses.filter((inverse) => !isGone(inverse)) }));
+  const isOfUse = (inverse) => (inverse.saves ?? [inverse.save]).some((save) => !isGone({ ...inverse, save }));
+  const rest = steps().map(({ done, inverses }) => ({ done, inverses: inverses.filter(isOfUse) }));
   keep(rest.filter(({ inverses }) => inverses.length));
 }
 

@@ -1,0 +1,89 @@
+"""The list of saves, with its filters and orders, and the list of tags."""
+
+from dataclasses import asdict, dataclass
+from typing import Annotated, Any, Literal
+
+from fastapi import APIRouter, Depends, Query, Request, Response
+
+from readcrawl.store.saves import Filter, Order
+from readcrawl.web.fields import Line, Name
+from readcrawl.web.reader.rendering import Reader, page
+from readcrawl.web.services import Caller, Using
+
+router = APIRouter()
+
+PAGE_SIZE = 50
+_MINUTES = {"": (None, None), "short": (None, 5), "medium": (6, 20), "long": (21, None)}
+
+View = Literal["unread", "archive", "favorites", "feeds", "failed", "all"]
+
+
+@dataclass(slots=True)
+class Choice:
+    """What the address of a list asks for."""
+
+    view: View | None = None
+    q: Line = ""
+    tag: Name = ""
+    site: Line = ""
+    length: Literal["", "short", "medium", "long"] = ""
+    sort: Order = "newest"
+
+    def __post_init__(self) -> None:
+        self.q = self.q.strip()
+        # By itself, a tag or a search looks through everything.
+        self.view = self.view or ("all" if self.tag or self.q else "unread")
+
+    def filter(self) -> Filter:
+        view, (least, most) = self.view or "", _MINUTES[self.length]
+        return Filter(
+            archived={"unread": False, "feeds": False, "archive": True}.get(view),
+            favorite=view == "favorites" or None,
+            unfetched=view == "failed",
+            from_feed={"unread": False, "feeds": True}.get(view),
+            tag=self.tag,
+            query=self.q,
+            site=self.site,
+            min_minutes=least,
+            max_minutes=most,
+        )
+
+    def parameters(self, **changes: Any) -> dict[str, Any]:
+        """For a link to this list, or to one like it."""
+        return asdict(self) | {"sort": self.sort != "newest" and self.sort} | changes
+
+
+Chosen = Annotated[Choice, Depends()]
+
+
+@router.get("/")
+def listing(
+    request: Request,
+    user: Reader,
+    using: Using,
+    choice: Chosen,
+    cursor: str | None = None,
+    limit: Annotated[int, Query(ge=1, le=1000)] = PAGE_SIZE,
+) -> Response:
+    found = using.saves.listing(user.id, choice.filter(), cursor, limit, choice.sort)
+    values: dict[str, Any] = {
+        "choice": choice,
+        "view": choice.view,
+        "saves": found["items"],
+        "next": found["next"],
+        "total": found["total"],
+        "is_first_page": not cursor,
+        "counts": using.saves.status_counts(user.id),
+    }
+    return page(request, "list.html", user, **values)
+
+
+@router.get("/selection")
+def selection(user: Caller, using: Using, choice: Chosen) -> dict[str, Any]:
+    """All that the list has, on any of its pages."""
+    return {"items": using.saves.many.matching(user.id, choice.filter())}
+
+
+@router.get("/tags")
+def tags(request: Request, user: Reader, using: Using) -> Response:
+    return page(request, "tags.html", user, tags=using.saves.tags(user.id))

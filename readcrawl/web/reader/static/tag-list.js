@@ -1,0 +1,42 @@
+// Renaming, merging and deleting tags.
+
+import "./live.js";
+import { changeTags } from "./changes.js";
+import { all, ask, one } from "./dom.js";
+import { callApi, send } from "./queue.js";
+import { isSameTag } from "./tags.js";
+import { toast } from "./toast.js";
+import { perform } from "./undo.js";
+
+const dialog = one("#rename");
+const input = one("input", dialog);
+
+/** From the server, since an undo must know which saves had the tag. */
+async function savesWith(tag) {
+  await send();
+  return (await callApi("GET", `/api/v1/selection?${new URLSearchParams({ tag })}`)).items;
+}
+
+async function edit(tag) {
+  const others = all("[data-tag]").map(({ dataset }) => dataset.tag).filter((name) => name !== tag);
+  const typed = () => input.value.trim().replace(/\s+/g, " ");
+  const target = () => others.find((name) => isSameTag(name, typed()));
+  one("#tag-names").replaceChildren(...others.map((name) => new Option(name)));
+  input.value = tag;
+  input.oninput = () => (one("[value=rename]", dialog).textContent = target() ? "Merge" : "Rename");
+  input.oninput();
+  const answer = await ask(dialog);
+  if (answer === "delete") {
+    changeTags(await savesWith(tag), { added: [], removed: [tag] }, `Deleted the tag “${tag}”`);
+  } else if (answer && target()) {
+    changeTags(await savesWith(tag), { added: [target()], removed: [tag] }, `Merged “${tag}” into “${target()}”`);
+  } else if (answer && typed() !== tag) {
+    const renaming = (from, to) => ({ kind: "retag", tag: from, to });
+    perform(`Renamed “${tag}” to “${typed()}”`, [[renaming(tag, typed()), renaming(typed(), tag)]]);
+  }
+}
+
+one("#live").addEventListener("click", ({ target }) => {
+  const tag = target.closest("button")?.closest("[data-tag]").dataset.tag;
+  if (tag) edit(tag).catch((error) => toast(`Not done: ${error.message}.`));
+});
