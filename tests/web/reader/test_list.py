@@ -152,7 +152,8 @@ def test_what_the_list_says_is_true(shelf, site):
         page.get_by_label("Address to save").fill(text)
         page.keyboard.press("Enter")
 
-    page.get_by_role("link", name="Older saves").click()
+    with page.expect_navigation():
+        page.get_by_role("link", name="Older saves").click()
     paste(site.add("/new", article(title="Brand new")))
     expect(toast).to_have_text("Saved 1 address. Open")
     expect(page.locator("#total")).to_have_text("61 saves")
