@@ -26,7 +26,14 @@ from readcrawl.web.fields import described
 from readcrawl.web.gate import Gate
 from readcrawl.web.openapi import describe_replies
 from readcrawl.web.query_check import refuse_unknown_options
-from readcrawl.web.reader import account_pages, feed_pages, files, reading_pages, transfer_pages
+from readcrawl.web.reader import (
+    account_pages,
+    feed_pages,
+    files,
+    list_pages,
+    reading_pages,
+    transfer_pages,
+)
 from readcrawl.web.reader.rendering import page
 from readcrawl.web.services import Services
 
@@ -54,7 +61,7 @@ def create_app(services: Services) -> FastAPI:
         feed_routes,
     ):
         app.include_router(routes.router, dependencies=[Depends(refuse_unknown_options)])
-    for pages in (account_pages, reading_pages, transfer_pages, feed_pages, files):
+    for pages in (account_pages, list_pages, reading_pages, transfer_pages, feed_pages, files):
         app.include_router(pages.router, include_in_schema=False)
     for kind in (
         HTTPException,
@@ -64,6 +71,7 @@ def create_app(services: Services) -> FastAPI:
         NotFound,
         TooManyAttempts,
         OperationalError,
+        Exception,
     ):
         app.add_exception_handler(kind, _error)
     describe_replies(app)
@@ -80,15 +88,17 @@ async def _error(request: Request, error: Exception) -> Response:
         case HTTPException():
             status, message, headers = error.status_code, error.detail, error.headers
         case RequestValidationError():
-            status, message = 422, described(error.errors())
+            status, message = 422, described(error.errors(), request)
         case OperationalError():
             logger.error("Cannot use the library: %s", error.orig)
             status, message = 503, "the library's database is not available"
             headers = {"Retry-After": "5"}
         case TooManyAttempts():
             status, message, headers = 429, str(error), {"Retry-After": str(error.seconds)}
-        case _:
+        case NotFound() | UsageError() | InvalidUrl():
             status, message = 404 if isinstance(error, NotFound) else 422, str(error)
+        case _:
+            status, message = 500, "something went wrong on the server; its log says what"
     is_for_a_person = "text/html" in request.headers.get("accept", "")
     if is_for_a_person and not request.url.path.startswith("/api") and status >= 400:
         return page(request, "problem.html", None, status=status, message=message)

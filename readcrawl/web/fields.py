@@ -39,9 +39,9 @@ class Body(BaseModel):
     model_config = ConfigDict(extra="forbid", alias_generator=to_camel, allow_inf_nan=False)
 
 
-def described(problems: Sequence[Mapping[str, Any]], request: Request | None = None) -> str:
+def described(problems: Sequence[Mapping[str, Any]], request: Request) -> str:
     """Without the input, which may be a password or a whole page."""
-    if request and ("x-csrf-token" in request.headers or not request.url.path.startswith("/api")):
+    if "x-csrf-token" in request.headers or not request.url.path.startswith("/api"):
         return _described_plainly(problems[0])
     named = ((".".join(map(str, one["loc"])), one["msg"]) for one in problems[:5])
     return "; ".join(f"{field}: {message}" if field else message for field, message in named)

@@ -6,7 +6,6 @@ from fastapi import APIRouter, Request, Response
 
 from readcrawl.library.errors import NotFound
 from readcrawl.store.saves import Filter
-from readcrawl.web.reader import list_pages
 from readcrawl.web.reader.content import for_reading
 from readcrawl.web.reader.list_pages import PAGE_SIZE
 from readcrawl.web.reader.rendering import Reader, page
@@ -14,7 +13,6 @@ from readcrawl.web.reader.titles import other_titles
 from readcrawl.web.services import Id, Using
 
 router = APIRouter()
-router.include_router(list_pages.router)
 
 _HIGHLIGHTED_SAVES_ON_A_PAGE = 20
 

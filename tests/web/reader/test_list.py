@@ -197,6 +197,8 @@ def test_what_the_list_says_is_true(shelf, site):
     press(page, "Try again")
     expect(page.locator("#saves")).to_contain_text("this page does not exist (HTTP 404).")
     assert not page.evaluate("wasEmpty")
+    page.goto("/?sort=sideways")
+    expect(page.get_by_role("alert")).to_have_text("This link is not valid.")
 
 
 @pytest.mark.parametrize(
