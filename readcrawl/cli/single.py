@@ -1,5 +1,6 @@
 """`readcrawl read` and `readcrawl fetch`: one page to standard output."""
 
+import io
 import json
 import os
 import sys
@@ -100,10 +101,30 @@ def _file_job(source: str, url: str | None, arguments: dict[str, Any]) -> Job:
             body = file.read(MAX_PDF_SIZE + 1)
     except OSError as error:
         raise UsageError(f"cannot read {source}: {error.strerror}") from error
-    content_type = _TEXT_TYPES.get(os.path.splitext(source)[1].lower(), "text/html")
-    job = Job(body, url, content_type, extractor, int(min_length), arguments["markdown"])
+    body, own_url, content_type = _unpacked(source, body)
+    job = Job(body, url or own_url, content_type, extractor, int(min_length), arguments["markdown"])
     sites_file = arguments.get("sites") or os.environ.get("READCRAWL_SITES")
     return _with_rules(job, sites_file) if sites_file else job
+
+
+def _unpacked(name: str, data: bytes) -> tuple[bytes, str | None, str | None]:
+    """The page, its address and its type, as a crawl of the file would find them."""
+    from readcrawl.extraction.limits import MAX_PDF_SIZE
+    from readcrawl.sources.local.kinds import HEAD_BYTES, Kind, kind_of
+    from readcrawl.sources.local.reading import Reading
+    from readcrawl.sources.local.record import SavedFile
+
+    kind = kind_of(name, data[:HEAD_BYTES])
+    if kind in (Kind.WARC, Kind.WACZ):
+        raise UsageError(f"{name} is a web archive; `readcrawl crawl` exports its pages")
+    text_type = _TEXT_TYPES.get(os.path.splitext(name)[1].lower())
+    if text_type or kind is None:
+        return data, None, text_type or "text/html"
+    file: io.BufferedReader = io.BufferedReader(io.BytesIO(data), HEAD_BYTES)
+    (record,) = Reading(SavedFile(name, file), MAX_PDF_SIZE).records()
+    if isinstance(record.body, Failure):
+        _fail(record.body)
+    return record.body, record.url, record.content_type
 
 
 def _with_rules(job: Job, sites_file: str) -> Job:

@@ -3,6 +3,8 @@
 import re
 from dataclasses import replace
 
+from w3lib.encoding import html_to_unicode
+
 from readcrawl.extraction.blocks.parsing import parse
 from readcrawl.extraction.documents import DocumentKind, article_from, convert, document_kind
 from readcrawl.extraction.job import Job, Result, UnreadableDocument
@@ -14,6 +16,10 @@ from readcrawl.model import Failure, Outcome, PageTooLarge, weighted_length
 
 _HTML_TAG = re.compile(rb"<(!doctype html|html|head|body|p|div|h1|article)[\s>]", re.I)
 _FEED = re.compile(rb"\s*(<[?!][^>]*>\s*)*<(rss|feed|urlset|sitemapindex|rdf:RDF|svg)[\s>]")
+_JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"')
+# A tenth of compressed or encrypted data. Escape is left out, since ISO-2022-JP needs it.
+_CONTROL = re.compile("[\x01-\x08\x0e-\x1a\x1c-\x1f]")
+_MOST_CONTROLS = 0.03
 _LONGEST_TEXT_NOTICE = 1500
 
 
@@ -87,4 +93,9 @@ def _is_html(body: bytes, content_type: str) -> bool:
     head = body[:4096]
     if binary_format(head) or _FEED.match(head) or re.search("json|plain", content_type.lower()):
         return False
-    return "html" in content_type.lower() or not head.strip() or bool(_HTML_TAG.search(head))
+    if _HTML_TAG.search(head):
+        return True
+    text = html_to_unicode(content_type, head)[1]
+    if _JSON.match(text) or len(_CONTROL.findall(text)) > _MOST_CONTROLS * len(text):
+        return False
+    return "html" in content_type.lower() or not head.strip()

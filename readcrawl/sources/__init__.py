@@ -13,7 +13,7 @@ from itertools import count
 from readcrawl.model import UsageError
 from readcrawl.sources.imports.recognition import read_listed
 from readcrawl.sources.local.folders import files_in
-from readcrawl.sources.local.kinds import HEAD_BYTES, kind_of
+from readcrawl.sources.local.kinds import HEAD_BYTES, kind_by_name, kind_of
 from readcrawl.sources.local.pipe import Pipe
 from readcrawl.sources.local.record import SavedFile, shown
 
@@ -62,8 +62,10 @@ def read_inputs(names: str | Sequence[str]) -> list[Input]:
     return inputs
 
 
-def named_files(names: Sequence[str]) -> list[str]:
-    return [one for name in names for one in _expanded(name) if os.path.isfile(one)]
+def input_files(names: Sequence[str], inputs: list[Input]) -> list[str]:
+    """What must not be written over. A folder's other files may be the last run's exports."""
+    named = [one for name in names for one in _expanded(name) if os.path.isfile(one)]
+    return named + [one.saved.path for one in inputs if one.saved and kind_by_name(one.saved.path)]
 
 
 def _is_addresses(name: str) -> bool:

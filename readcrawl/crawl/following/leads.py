@@ -18,7 +18,9 @@ from readcrawl.urls import InvalidUrl, is_under, normalize, without_credentials
 _MONTH = re.compile(r"/((?:19|20)\d\d)[/-](0[1-9]|1[0-2])(?:[/-]|$)")
 
 
-def from_links(scope: Scope, links: Links, *, is_index: bool, adopts: bool) -> Iterator[Visit]:
+def from_links(
+    scope: Scope, links: Links, *, is_index: bool, adopts: bool, lists_pdfs: bool = False
+) -> Iterator[Visit]:
     """If it `adopts`, the posts that the page lists count also outside the section."""
     session = traps.session_pairs(links.pages)
     groups = (
@@ -29,10 +31,14 @@ def from_links(scope: Scope, links: Links, *, is_index: bool, adopts: bool) -> I
     for urls, rank in groups:
         for url in urls:
             # A PDF that an article links to is mostly its attachment, or itself for printing.
-            if is_index or not urlsplit(url).path.lower().endswith(".pdf"):
+            if is_index or lists_pdfs or not is_pdf(url):
                 entry = Entry(traps.plain(url, session))
                 if visit := _visit(scope, entry, rank, adopts and rank is not Rank.LINK):
                     yield visit
+
+
+def is_pdf(url: str) -> bool:
+    return urlsplit(url).path.lower().endswith(".pdf")
 
 
 def from_entry(scope: Scope, entry: Entry, rank: Rank, *, adopts: bool = False) -> Visit | None:

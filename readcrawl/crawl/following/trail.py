@@ -21,6 +21,8 @@ _MOST_FEEDS = 5
 _LEAST_SITEMAPS = 100
 # Futile pages of one rank in a row. For traps whose addresses have no shape in common.
 _MOST_BARREN = 100
+# A page that links to so many is a list of papers, even if it has a text.
+_MANY_PDFS = 5
 _POSTS = (Rank.TEASER, Rank.LISTED, Rank.LINK)
 
 _INDEX = Failure(Outcome.SOURCE, "an index page")
@@ -60,6 +62,7 @@ class Trail:
         self._barren: Counter[Rank] = Counter()
         self._texts, self._idle = Texts(), IdleParameters()
         self._read: list[str] = []
+        self._pdfs: set[str] = set()
         # The pages that a feed or a sitemap dates before `since`.
         self._old: set[str] = set()
         # Dated articles less undated ones. A blog or a paper has more, and a manual fewer.
@@ -220,7 +223,12 @@ class Trail:
         links = fetched.links or Links()
         adopts = is_index and self.scope.lists_elsewhere and self.scope.holds(url)
         posts, has_new, shape = set(), False, shape_of(url)
-        visits = leads.from_links(self.scope, links, is_index=is_index, adopts=adopts)
+        # Only new ones count, since a footer may have several.
+        pdfs = set(filter(leads.is_pdf, links.pages)) - self._pdfs
+        self._pdfs |= pdfs
+        visits = leads.from_links(
+            self.scope, links, is_index=is_index, adopts=adopts, lists_pdfs=len(pdfs) >= _MANY_PDFS
+        )
         for found in map(self._without_idle, visits):
             link = found.entry.url
             if self._bounds.since and self._is_old(Entry(link, leads.month_in(link))):

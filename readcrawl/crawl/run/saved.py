@@ -78,6 +78,8 @@ class SavedPages:
                 yield self._ledger.report.append(source), record
         except Exception as error:
             yield index, Record(failure_from(error))
+        finally:
+            reading.stop()
 
     async def _extracted(self, record: Record) -> Fetched:
         if isinstance(record.body, Failure):
@@ -91,6 +93,7 @@ class SavedPages:
         article = replace(article, cache=None)
         if article.partial == MISSING_PAGES:
             article = article.marked(MISSING_PAGES)
-            note = "; ".join(filter(None, (note, "a saved page's pager is not followed")))
+            why = result.missing or "a saved page's pager is not followed"
+            note = "; ".join(filter(None, (note, why)))
         # Nobody can tell whether others would be shown the same.
         return Fetched(record.url, article, note, is_private=True)

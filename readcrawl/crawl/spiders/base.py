@@ -26,7 +26,7 @@ from readcrawl.crawl.sites.loading import sites_of, use_sites
 from readcrawl.crawl.sites.rules import Sites
 from readcrawl.crawl.spiders.arguments import apply_arguments
 from readcrawl.model import Article, Failure, Outcome, UsageError
-from readcrawl.sources import named_files, read_inputs
+from readcrawl.sources import input_files, read_inputs
 
 # Sent each time an input gets its row.
 input_finished = object()
@@ -59,11 +59,10 @@ class ListSpider(Spider):
             settings.set("READCRAWL_REPORT", str(beside_log), "cmdline")
         names = [one for one in ([urls] if isinstance(urls, str) else urls) if one.strip()]
         spider.ledger = _ledger(crawler, names)
-        headings = dict.fromkeys(
-            name for one in spider.ledger.report.inputs for name in one.extra or ()
-        )
+        inputs = spider.ledger.report.inputs
+        headings = dict.fromkeys(name for one in inputs for name in one.extra or ())
         settings.set("READCRAWL_EXTRA_COLUMNS", list(headings), "cmdline")
-        check_destinations(settings, named_files(names), Locks.of(crawler))
+        check_destinations(settings, input_files(names, inputs), Locks.of(crawler))
         crawler.signals.connect(spider._dropped, signals.item_dropped)
         crawler.signals.connect(spider._crashed, signals.item_error)
         crawler.signals.connect(spider._crashed, signals.spider_error)

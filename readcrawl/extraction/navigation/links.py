@@ -18,6 +18,7 @@ _MENUS = (
     " body > header, body > footer, #header, #footer, .site-header, .site-footer, .sidebar,"
     " #sidebar, .sphinxsidebar, .menu, #menu, .nav, #nav, .navbar, .breadcrumbs, .breadcrumb"
 )
+_LINKS = "a[href], area[href], link[rel~=next i][href], frame[src]"
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
 _HEADLINE_LENGTH = 20
 _FEED_TYPE = re.compile(r"application/(?:(?:rss|atom|rdf)\+xml|feed\+json)", re.I)
@@ -49,7 +50,7 @@ def read_links(document: Document, url: str | None) -> Links:
     if any(re.search(r"\b(?:nofollow|none)\b(?<!:none)", _said(one, "content")) for one in tags):
         return Links(sources=sources, is_nofollow=True)
     headlines, items, others, menus = [], [], [], Menus()
-    for link in document.select("a[href], area[href], link[rel~=next i][href]")[:MOST_LINKS]:
+    for link in document.select(_LINKS)[:MOST_LINKS]:
         if menus.hold(link) or link.tag != "a":
             others.append(link)
         elif _is_headline(link):
@@ -90,7 +91,8 @@ def _opens_item(link: Element) -> bool:
 
 def _addresses(base: str | None, links: list[Element]) -> tuple[str, ...]:
     found = []
-    for written in dict.fromkeys((link.attr("href") or "").strip() for link in links):
+    targets = (link.attr("src" if link.tag == "frame" else "href") or "" for link in links)
+    for written in dict.fromkeys(map(str.strip, targets)):
         url = resolve(base, written) if len(written) <= _LONGEST else None
         if url and url.startswith(("http://", "https://")):
             with suppress(InvalidUrl):

@@ -62,6 +62,10 @@ def kind_of(name: str, head: bytes) -> Kind | None:
     late = _LATE_HTML.search(text, 0, _LATE_WITHIN)
     if _HTML.match(text) or (late and _may_precede_a_page(text[: late.start()])):
         return Kind.HTML
+    return kind_by_name(name)
+
+
+def kind_by_name(name: str) -> Kind | None:
     _, dot, ending = name.lower().removesuffix(".gz").rpartition(".")
     return _BY_ENDING.get(ending) if dot else None
 
