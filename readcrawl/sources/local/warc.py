@@ -55,7 +55,7 @@ class _Stream:
 
 def warc_records(file: io.BufferedIOBase, limit: int) -> Iterator[Record]:
     """A last record without a number says why the rest cannot be read."""
-    stream, number = _Stream(file), 0
+    stream, number, misread = _Stream(file), 0, 0
     entries = WARCIterator(stream, no_record_parse=True)
     try:
         for number, entry in enumerate(entries, 1):
@@ -65,7 +65,7 @@ def warc_records(file: io.BufferedIOBase, limit: int) -> Iterator[Record]:
                 stream.damage = stream.damage or _CUT_OFF
                 record = record and replace(record, body=unreadable(stream.damage))
             elif stream.failed_checksum or entries.err_count:
-                entries.err_count = 0
+                entries.err_count, misread = 0, misread or number
                 record = record and replace(record, body=unreadable("the record is damaged"))
             if record:
                 yield replace(record, number=number)
@@ -73,6 +73,8 @@ def warc_records(file: io.BufferedIOBase, limit: int) -> Iterator[Record]:
         stream.damage = stream.damage or "the archive is damaged"
     if stream.damage:
         yield Record(unreadable(f"{stream.damage} at record {max(number, 1):,}"))
+    elif misread:
+        yield Record(unreadable(f"record {misread:,} has a wrong length, and may hide others"))
 
 
 def _capture(entry: ArcWarcRecord, limit: int) -> Record | None:
