@@ -86,12 +86,13 @@ def test_a_page_that_chromium_saved_as_mhtml(site, tmp_path):
         (PAGE, "X-Crawler-Content-Encoding: gzip", PAGE),
         (PAGE[:500], f"Content-Length: {len(PAGE)}", "unreadable"),
         (chunked(PAGE)[:500], "Transfer-Encoding: chunked", "unreadable"),
+        (chunked(PAGE).replace(b"\r", b""), "Transfer-Encoding: chunked", "unreadable"),
         (chunked(PAGE)[:-5], "Transfer-Encoding: chunked", "unreadable"),
         (gzip.compress(PAGE)[:-40], "Content-Encoding: gzip", "unreadable"),
         (gzip.compress(b" " * 200_000), "Content-Encoding: gzip", "too_large"),
         (b" " * 200_000, "Server: any", "too_large"),
     ],
-    ids=range(11),
+    ids=lambda value: len(value) if isinstance(value, bytes) else value,
 )
 def test_a_body_is_whole_or_refused(tmp_path, body, headers, expected):
     data = capture("/a", body, *headers.split("|")) + capture("/b", PAGE)

@@ -25,7 +25,7 @@ from readcrawl.timestamps import parse_iso
 # The other types are requests and notes about the crawl.
 _CAPTURES = ("response", "resource", "revisit")
 _NEVER_A_PAGE = re.compile(r"(image|video|audio|font)/|.*(css|script|json)")
-_CHUNK_SIZE = re.compile(rb"[0-9a-f]{1,16} *(;.*)?\r\n", re.I)
+_CHUNK_SIZE = re.compile(rb"[0-9a-f]{1,16} *(;.*)?\r?\n", re.I)
 _LAST_CHUNK = b"\r\n0\r\n\r\n"
 _PLAINLY_DECODED = re.compile(rb"(\xef\xbb\xbf)?\s*(<[!?a-zA-Z]|%PDF-)")
 _HTTP = StatusAndHeadersParser([], verify=False)
