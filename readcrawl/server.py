@@ -15,12 +15,14 @@ import uvicorn
 from scrapy.settings import Settings
 
 from readcrawl.crawl.embedded import embedded_engine
+from readcrawl.crawl.wayback.client import Wayback
 from readcrawl.library.accounts import Accounts
 from readcrawl.library.feeds import Feeds
 from readcrawl.library.fetching.subscriber import Subscriber
 from readcrawl.library.fetching.upkeep import Upkeep
 from readcrawl.library.highlights import Highlights
 from readcrawl.library.images import Images
+from readcrawl.library.lookups import Lookups
 from readcrawl.library.operations import Operations
 from readcrawl.library.saves import Saves
 from readcrawl.library.transfer.exporting import Exports
@@ -95,6 +97,7 @@ async def _serve(
             trash=Trash(database),
             operations=Operations(database),
             feeds=Feeds(database),
+            lookups=Lookups(database),
             images=images,
             exports=Exports(database, images),
             database=database,
@@ -118,7 +121,10 @@ async def _serve(
         for number in (signal.SIGINT, signal.SIGTERM):
             signal.signal(number, lambda *_: setattr(server, "should_exit", True))
         background = asyncio.gather(
-            upkeep.run(), services.feeds.keep_current(engine.feed), return_exceptions=True
+            upkeep.run(),
+            services.feeds.keep_current(engine.feed),
+            services.lookups.work_through(Wayback(engine.crawler, obeys_robots=False)),
+            return_exceptions=True,
         )
         host, port = listener.getsockname()[:2]
         origin = f"http://{f'[{host}]' if ':' in host else host}:{port}"

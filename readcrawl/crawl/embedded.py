@@ -24,7 +24,7 @@ from readcrawl.crawl.sites.loading import sites_of
 from readcrawl.crawl.sites.rules import Sites
 from readcrawl.crawl.spiders.arguments import apply_arguments
 from readcrawl.crawl.spiders.tasks import fetched_from, typed_request
-from readcrawl.extraction.job import Job
+from readcrawl.extraction.job import Job, Links
 from readcrawl.model import Article, Failure, Outcome, Source, Wanted, as_failure
 from readcrawl.urls import InvalidUrl, host_of, normalize
 
@@ -107,10 +107,13 @@ class EmbeddedEngine:
         value = (await ExtractionPool.of(self._crawler).extract(job)).value
         return value if isinstance(value, Article) else as_failure(value)
 
-    async def feed(self, url: str) -> Source | Failure:
+    async def feed(self, url: str) -> Source | Links | Failure:
+        """For a web page, its links, which may name its feeds."""
         meta: Meta = {
             "article": True,
             "sources": True,
+            "wants_entry_texts": True,
+            "wants_links": True,
             "render": "never",
             # A stored copy would hide that the feed is down.
             "refresh": "force",
@@ -118,12 +121,7 @@ class EmbeddedEngine:
             "dont_obey_robotstxt": True,
         }
         found = await self._shared(("feed", url), lambda: self._extracted(url, meta))
-        value = found if isinstance(found, Failure) else found.explained()
-        if isinstance(value, Article) or (
-            isinstance(value, Failure) and value.outcome is Outcome.TOO_SHORT
-        ):
-            return Failure(Outcome.UNSUPPORTED_TYPE, "this is a web page, not a feed")
-        return value
+        return found if isinstance(found, Failure) else found.links or _as_source(found.explained())
 
     async def resource(self, url: str, max_bytes: int) -> bytes | Failure:
         """Past the HTTP cache, since the caller stores it."""
@@ -171,6 +169,12 @@ class EmbeddedEngine:
         except Exception as error:
             stopped = Failure(Outcome.INTERRUPTED, "the server is stopping")
             return failure_from(error) if self._crawler.crawling else stopped
+
+
+def _as_source(value: Article | Source | Failure) -> Source | Failure:
+    if isinstance(value, Article):
+        return Failure(Outcome.UNSUPPORTED_TYPE, "this is a document, not a feed")
+    return value
 
 
 @asynccontextmanager

@@ -15,5 +15,6 @@ def expire(database: Database, now: float) -> None:
         untouched = subscriptions.entries_before(db, now - ENTRIES_KEPT_FOR, _AT_ONCE)
         for save_id in deleted + untouched:
             saves.remove(db, save_id)
+        subscriptions.forget_unfollowed_before(db, now - trash.KEPT_FOR)
         highlights.purge_before(db, now - trash.KEPT_FOR)
         operations.forget_before(db, now - OPERATIONS_KEPT_FOR)

@@ -1,32 +1,27 @@
 """Feeds that a user follows. Their entries are saves, kept apart from the unread list."""
 
 import asyncio
-import hashlib
 import time
-from collections.abc import Awaitable, Callable, Iterable
+from collections.abc import Iterable
 from typing import Any
 
 from sqlalchemy import Connection
 
 from readcrawl.library.errors import NotFound
-from readcrawl.library.fetching.showing import offer_stored_page
+from readcrawl.library.feed_entries import add_entries
+from readcrawl.library.feed_finding import FetchFeed, as_feed, find_feeds, in_plain_words
 from readcrawl.library.fields import saveable
+from readcrawl.library.times import iso
 from readcrawl.library.workers import Load, Workers
-from readcrawl.model import Entry, Failure, Outcome, Source, UsageError
-from readcrawl.sources.feeds.dates import earliest
-from readcrawl.store import pages, saves, subscriptions
+from readcrawl.model import Failure, Outcome, Source, UsageError
+from readcrawl.store import subscriptions
 from readcrawl.store.database import Database
 from readcrawl.store.schema import Record, storable
-from readcrawl.urls import InvalidUrl, normalize, page_key
-
-FetchFeed = Callable[[str], Awaitable[Source | Failure]]
+from readcrawl.urls import normalize, page_key
 
 MOST_FEEDS = 2000
 INTERVAL = 3600
 LONGEST_INTERVAL = 24 * 3600
-FIRST_ENTRIES = 20
-ENTRIES_AT_ONCE = 200
-_REMEMBERED_ENTRIES = 5000
 _AT_ONCE = 8
 
 
@@ -37,35 +32,72 @@ class Feeds:
     def of(self, user_id: int) -> list[dict[str, Any]]:
         with self._database.reading() as db:
             rows = subscriptions.of_user(db, user_id)
+        return [_view(row) for row in rows if row.unfollowed_at is None]
+
+    def get(self, user_id: int, subscription_id: int) -> dict[str, Any]:
+        with self._database.reading() as db:
+            return _view(_owned(db, user_id, subscription_id))
+
+    async def find(self, user_id: int, address: str, fetch: FetchFeed) -> list[dict[str, Any]]:
+        """The feeds that an address is or leads to. Raises UsageError if there is none."""
+        found = await find_feeds(normalize(saveable(address)), fetch)
+        if isinstance(found, Failure):
+            raise UsageError(in_plain_words(found))
+        own = {page_key(one["url"]): one["id"] for one in await asyncio.to_thread(self.of, user_id)}
         return [
-            {"id": row.id, "url": row.url, "title": row.title, "detail": row.detail} for row in rows
+            {
+                "url": url,
+                "title": one.title,
+                "entries": len(one.entries),
+                "id": own.get(page_key(url)),
+            }
+            for url, one in found.items()
         ]
 
     def follow(self, user_id: int, addresses: Iterable[str]) -> tuple[list[int], int]:
         """The subscriptions' ids, and how many of them are new."""
         urls = [normalize(saveable(address)) for address in addresses]
         with self._database.writing() as db:
-            known = {page_key(row.url): row.id for row in subscriptions.of_user(db, user_id)}
+            rows = subscriptions.of_user(db, user_id)
+            known = {page_key(row.url): row.id for row in rows if row.unfollowed_at is None}
+            former = {page_key(row.url): row.id for row in rows if row.unfollowed_at is not None}
             before = len(known)
             for url in urls:
-                if page_key(url) not in known:
-                    known[page_key(url)] = subscriptions.add(db, user_id, url, time.time())
+                if (key := page_key(url)) in known:
+                    continue
+                known[key] = former.get(key) or subscriptions.add(db, user_id, url, time.time())
+                if key in former:
+                    row = _owned(db, user_id, known[key], with_unfollowed=True)
+                    subscriptions.follow_again(db, row)
+                    self.refresh(user_id, row.id)
             if len(known) > MOST_FEEDS:
                 raise UsageError(f"a user can follow {MOST_FEEDS:,} feeds")
         return [known[page_key(url)] for url in urls], len(known) - before
 
     def unfollow(self, user_id: int, subscription_id: int) -> None:
         with self._database.writing() as db:
-            subscriptions.remove(db, _owned(db, user_id, subscription_id))
+            subscriptions.unfollow(db, _owned(db, user_id, subscription_id), time.time())
 
-    def refresh(self, user_id: int, subscription_id: int) -> None:
+    def restore(self, user_id: int, subscription_id: int) -> dict[str, Any]:
         with self._database.writing() as db:
-            subscriptions.change(db, _owned(db, user_id, subscription_id).id, due_at=time.time())
+            row = _owned(db, user_id, subscription_id, with_unfollowed=True)
+            (followed_id,), _ = self.follow(user_id, [row.url])
+            return self.get(user_id, followed_id)
+
+    def refresh(self, user_id: int, subscription_id: int) -> dict[str, Any]:
+        with self._database.writing() as db:
+            row = _owned(db, user_id, subscription_id)
+            subscriptions.change(db, row.id, due_at=time.time(), is_asked=True)
+            return self.get(user_id, row.id)
 
     async def keep_current(self, fetch: FetchFeed) -> None:
         async def update(subscription: Record) -> None:
-            fetched = await fetch(subscription.url)
-            await asyncio.to_thread(self.record, subscription.id, fetched, time.time())
+            if subscription.is_unread:
+                found = await find_feeds(subscription.url, fetch)
+                await asyncio.to_thread(self._record_first, subscription.id, found)
+            else:
+                fetched = as_feed(await fetch(subscription.url))
+                await asyncio.to_thread(self.record, subscription.id, fetched, time.time())
 
         await Workers(self._due, update).run()
 
@@ -73,65 +105,56 @@ class Feeds:
         with self._database.reading() as db:
             return subscriptions.due(db, time.time(), load.room(_AT_ONCE), load.rows)
 
+    def _record_first(self, subscription_id: int, found: dict[str, Source] | Failure) -> None:
+        """A site's address gives way to that of its feed, if it has just one."""
+        with self._database.writing() as db:
+            if row := subscriptions.get(db, subscription_id):
+                fetched = found if isinstance(found, Failure) else _adopted(db, row, found)
+                self.record(row.id, fetched, time.time())
+
     def record(self, subscription_id: int, fetched: Source | Failure, now: float) -> None:
-        if isinstance(fetched, Source) and fetched.is_index:
-            fetched = Failure(Outcome.UNSUPPORTED_TYPE, "this is an index of sitemaps, not a feed")
+        if isinstance(fetched, Failure) and fetched.outcome is Outcome.INTERRUPTED:
+            return
         with self._database.writing() as db:
             row = subscriptions.get(db, subscription_id)
-            if row is None or (
-                isinstance(fetched, Failure) and fetched.outcome is Outcome.INTERRUPTED
-            ):
+            if row is None or row.unfollowed_at is not None:
                 return
+            values: dict[str, Any]
             if isinstance(fetched, Failure):
                 wait = min(INTERVAL / 4 * 2 ** min(row.failures, 10), LONGEST_INTERVAL)
-                detail = storable(fetched.detail)
-                subscriptions.change(
-                    db, row.id, due_at=now + wait, failures=row.failures + 1, detail=detail
-                )
+                values = {"failures": row.failures + 1, "detail": storable(in_plain_words(fetched))}
             else:
-                seen = _add_entries(db, row, fetched, now)
-                fine = {"failures": 0, "detail": None, "title": fetched.title}
-                subscriptions.change(db, row.id, due_at=now + INTERVAL, seen=seen, **fine)
+                wait = INTERVAL
+                values = {"failures": 0, "detail": None, "title": fetched.title, "read_at": now}
+                values |= {"note": fetched.note, "seen": add_entries(db, row, fetched, now)}
+            subscriptions.change(db, row.id, due_at=now + wait, is_asked=False, **values)
 
 
-def _owned(db: Connection, user_id: int, subscription_id: int) -> Record:
+def _owned(
+    db: Connection, user_id: int, subscription_id: int, *, with_unfollowed: bool = False
+) -> Record:
     row = subscriptions.get(db, subscription_id)
-    if row is None or row.user_id != user_id:
+    if row is None or row.user_id != user_id or (row.unfollowed_at and not with_unfollowed):
         raise NotFound("no such feed")
     return row
 
 
-def _add_entries(db: Connection, subscription: Record, feed: Source, now: float) -> str:
-    """Returns the digests to remember."""
-    current: dict[str, tuple[str, Entry]] = {}
-    newest = sorted(feed.entries, key=earliest, reverse=True)
-    for entry in newest[:_REMEMBERED_ENTRIES]:
-        try:
-            url = saveable(entry.url)
-        except InvalidUrl:
-            continue
-        digest = pages.address_digest(url)
-        current.setdefault(subscriptions.entry_key(digest), (url, entry))
-        if entry.fragment:
-            part = hashlib.sha256(f"{digest}#{entry.fragment}".encode()).hexdigest()
-            current.setdefault(subscriptions.entry_key(part), (url, entry))
-    seen = dict.fromkeys((subscription.seen or "").split())
-    # A user has one save of a page, and the newest of its entries stands for it.
-    new: dict[str, tuple[str, Entry]] = {}
-    for key, (url, entry) in current.items():
-        if key not in seen:
-            new.setdefault(page_key(url), (url, entry))
-    most = FIRST_ENTRIES if subscription.seen is None else ENTRIES_AT_ONCE
-    for number, (url, entry) in enumerate(list(new.values())[:most]):
-        page = pages.obtain(db, url)
-        pages.want_unfetched(db, [page.digest], now)
-        save = saves.for_page(db, subscription.user_id, page.id)
-        if save is None:
-            save_id = saves.add(db, subscription.user_id, page.id, url, now - number / 1000)
-            saves.change(db, save_id, subscription_id=subscription.id, title=entry.title)
-            offer_stored_page(db, page.id, save_id, now)
-        elif entry.fragment and save.subscription_id == subscription.id:
-            # The page has grown by an entry, so it is news again.
-            saves.change(db, save.id, saved_at=now - number / 1000)
-            pages.change(db, page.id, due_at=min(page.due_at or now, now))
-    return " ".join(list(dict.fromkeys([*current, *seen]))[:_REMEMBERED_ENTRIES])
+def _adopted(db: Connection, row: Record, found: dict[str, Source]) -> Source | Failure:
+    if len(found) > 1:
+        detail = f"this page has several feeds; follow one of {', '.join(found)}"
+        return Failure(Outcome.UNSUPPORTED_TYPE, detail)
+    ((url, feed),) = found.items()
+    if url != row.url:
+        others = (one for one in subscriptions.of_user(db, row.user_id) if not one.unfollowed_at)
+        if any(page_key(one.url) == page_key(url) for one in others):
+            return Failure(Outcome.UNSUPPORTED_TYPE, f"you follow this page's feed already: {url}")
+        subscriptions.change(db, row.id, url=url)
+    return feed
+
+
+def _view(row: Record) -> dict[str, Any]:
+    return {
+        **{name: getattr(row, name) for name in ("id", "url", "title", "detail", "note")},
+        "status": "pending" if row.is_asked else "failed" if row.failures else "ready",
+        "readAt": row.read_at and iso(row.read_at),
+    }

@@ -47,6 +47,8 @@ def view(row: Record, tags: list[str]) -> dict[str, Any]:
         "changed": row.changed,
         "refresh": report if row.refresh else None,
         "feed": row.subscription_id,
+        "feedTitle": row.feed_title,
+        "wayback": {"state": row.lookup, "detail": row.lookup_detail} if row.lookup else None,
     }
 
 

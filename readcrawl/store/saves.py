@@ -25,7 +25,16 @@ from sqlalchemy import (
 
 from readcrawl.store import pages as page_store
 from readcrawl.store import revisions as revision_store
-from readcrawl.store.schema import Record, highlights, pages, revisions, saves, tags, versions
+from readcrawl.store.schema import (
+    Record,
+    highlights,
+    pages,
+    revisions,
+    saves,
+    subscriptions,
+    tags,
+    versions,
+)
 from readcrawl.store.tags import key as tag_key
 from readcrawl.store.terms import phrases_in, searchable
 
@@ -58,6 +67,10 @@ _UNCONFIRMED = (
     )
     & ~exists().where(highlights.c.save_id == saves.c.id, highlights.c.made_in.is_not(None))
 )
+_ITS_FEED = subscriptions.c.id == saves.c.subscription_id
+_FEED_TITLE = select(func.coalesce(subscriptions.c.title, subscriptions.c.url)).where(_ITS_FEED)
+# It was deleted with its feed, and comes back with it.
+_IS_UNFOLLOWED = exists().where(_ITS_FEED, subscriptions.c.unfollowed_at.is_not(None))
 _COLUMNS = (
     *(column for column in saves.c if column.name != "terms"),
     _STATUS.label("status"),
@@ -66,6 +79,7 @@ _COLUMNS = (
     revisions.c.title.label("found_title"),
     *(revisions.c.site_name, revisions.c.excerpt, revisions.c.image, revisions.c.reading_minutes),
     revisions.c.is_private,
+    _FEED_TITLE.scalar_subquery().label("feed_title"),
 )
 _WITH_CONTENT = saves.join(pages).outerjoin(revisions, revisions.c.id == saves.c.revision_id)
 _ROWS = select(*_COLUMNS).select_from(_WITH_CONTENT)
@@ -102,6 +116,7 @@ class Filter:
     site: str | None = None
     min_minutes: int | None = None
     max_minutes: int | None = None
+    feed_id: int | None = None
 
 
 def get(db: Connection, user_id: int, save_id: int) -> Record | None:
@@ -161,7 +176,7 @@ def in_trash(
     db: Connection, user_id: int, after: tuple[float, int] | None, limit: int
 ) -> list[Record]:
     """The last deleted first."""
-    query = _ROWS.where(saves.c.user_id == user_id, ~LISTED)
+    query = _ROWS.where(saves.c.user_id == user_id, ~LISTED, ~_IS_UNFOLLOWED)
     if after:
         query = query.where(tuple_(saves.c.deleted_at, saves.c.id) < tuple_(*after))
     query = query.order_by(saves.c.deleted_at.desc(), saves.c.id.desc())
@@ -187,6 +202,8 @@ def _conditions(db: Connection, wanted: Filter) -> Iterable[ColumnElement[bool]]
             if wanted.from_feed
             else saves.c.subscription_id.is_(None)
         )
+    if wanted.feed_id is not None:
+        yield saves.c.subscription_id == wanted.feed_id
     if wanted.only_own:
         yield OWN
     if wanted.highlighted:

@@ -3,15 +3,19 @@
 from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import Connection, delete, func, insert, select, update
+from sqlalchemy import Connection, delete, exists, func, insert, select, update
 
 from readcrawl.store import saves
 from readcrawl.store.schema import Record, pages, subscriptions
 from readcrawl.store.schema import saves as save_table
 
+_LARGE = ("seen", "former_entries")
+_FOLLOWED = subscriptions.c.unfollowed_at.is_(None)
+
 
 def of_user(db: Connection, user_id: int) -> list[Record]:
-    shown = (column for column in subscriptions.c if column.name != "seen")
+    """Also those that were unfollowed, and can still be brought back."""
+    shown = (column for column in subscriptions.c if column.name not in _LARGE)
     query = select(*shown).where(subscriptions.c.user_id == user_id)
     return list(db.execute(query.order_by(subscriptions.c.id)))
 
@@ -21,7 +25,7 @@ def get(db: Connection, subscription_id: int) -> Record | None:
 
 
 def add(db: Connection, user_id: int, url: str, now: float) -> int:
-    values = {"user_id": user_id, "url": url, "due_at": now, "failures": 0}
+    values = {"user_id": user_id, "url": url, "due_at": now, "failures": 0, "is_asked": True}
     return int(db.execute(insert(subscriptions).returning(subscriptions.c.id), values).scalar_one())
 
 
@@ -30,11 +34,12 @@ def change(db: Connection, subscription_id: int, **values: Any) -> None:
 
 
 def due(db: Connection, now: float, limit: int, busy_ids: Collection[int]) -> list[Record]:
-    query = select(subscriptions.c.id, subscriptions.c.url).where(
-        subscriptions.c.due_at <= now, subscriptions.c.id.not_in(busy_ids)
+    is_unread = subscriptions.c.seen.is_(None).label("is_unread")
+    query = select(subscriptions.c.id, subscriptions.c.url, is_unread).where(
+        subscriptions.c.due_at <= now, subscriptions.c.id.not_in(busy_ids), _FOLLOWED
     )
-    # A feed that has just been followed comes first, and one that keeps failing last.
-    order = (subscriptions.c.failures, subscriptions.c.seen.is_not(None), subscriptions.c.due_at)
+    # What the user has just asked for comes first, and a feed that keeps failing last.
+    order = (subscriptions.c.is_asked.desc(), subscriptions.c.failures, subscriptions.c.due_at)
     return list(db.execute(query.order_by(*order).limit(limit)))
 
 
@@ -43,19 +48,48 @@ def entry_key(address_digest: str) -> str:
     return address_digest[:16]
 
 
-def remove(db: Connection, subscription: Record) -> None:
-    """Entries stay if the user has made them their own, or follows another feed that has them."""
-    db.execute(delete(subscriptions).where(subscriptions.c.id == subscription.id))
+def unfollow(db: Connection, subscription: Record, now: float) -> None:
+    """Entries stay if the user has made them their own, or follows another feed that has them.
+
+    The rest are deleted, but keep the feed's id, by which the trash knows to leave them out.
+    """
     its = save_table.c.subscription_id == subscription.id
-    untouched = select(pages.c.digest, save_table.c.id).join(pages).where(its, ~saves.OWN)
-    orphans = {entry_key(row.digest): row.id for row in db.execute(untouched.where(saves.LISTED))}
-    others = select(subscriptions).where(subscriptions.c.user_id == subscription.user_id)
+    former = db.scalars(select(save_table.c.id).where(its)).all()
+    change(db, subscription.id, unfollowed_at=now, former_entries=former)
+    db.execute(
+        update(save_table).where(its, saves.OWN | ~saves.LISTED).values(subscription_id=None)
+    )
+    untouched = select(pages.c.digest, save_table.c.id).join(pages).where(its)
+    orphans = {entry_key(row.digest): row.id for row in db.execute(untouched)}
+    others = select(subscriptions).where(subscriptions.c.user_id == subscription.user_id, _FOLLOWED)
     for other in db.execute(others).all() if orphans else ():
         for key in orphans.keys() & (other.seen or "").split():
             saves.change(db, orphans.pop(key), subscription_id=other.id)
-    for save_id in orphans.values():
-        saves.remove(db, save_id)
-    db.execute(update(save_table).where(its).values(subscription_id=None))
+    db.execute(update(save_table).where(its).values(deleted_at=now))
+
+
+def follow_again(db: Connection, subscription: Record) -> None:
+    """With the entries that it had, except those that the user has saved since."""
+    if subscription.unfollowed_at is None:
+        return
+    its = save_table.c.subscription_id == subscription.id
+    db.execute(update(save_table).where(its).values(deleted_at=None))
+    not_saved_since = save_table.c.saved_at <= subscription.unfollowed_at
+    for save_id in subscription.former_entries:
+        former = update(save_table).where(save_table.c.id == save_id, not_saved_since)
+        db.execute(former.values(subscription_id=subscription.id))
+    change(db, subscription.id, unfollowed_at=None, former_entries=None)
+
+
+def is_unfollowed(db: Connection, subscription_id: int | None) -> bool:
+    return bool(
+        db.scalar(select(exists().where(subscriptions.c.id == subscription_id, ~_FOLLOWED)))
+    )
+
+
+def forget_unfollowed_before(db: Connection, moment: float) -> None:
+    has_entries = exists().where(save_table.c.subscription_id == subscriptions.c.id)
+    db.execute(delete(subscriptions).where(subscriptions.c.unfollowed_at < moment, ~has_entries))
 
 
 def entries_before(db: Connection, moment: float, limit: int) -> list[int]:

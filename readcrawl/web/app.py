@@ -21,6 +21,7 @@ from readcrawl.web import (
     save_routes,
     token_routes,
     trash_routes,
+    wayback_routes,
 )
 from readcrawl.web.fields import described
 from readcrawl.web.gate import Gate
@@ -59,6 +60,7 @@ def create_app(services: Services) -> FastAPI:
         token_routes,
         device_routes,
         feed_routes,
+        wayback_routes,
     ):
         app.include_router(routes.router, dependencies=[Depends(refuse_unknown_options)])
     for pages in (account_pages, list_pages, reading_pages, transfer_pages, feed_pages, files):

@@ -34,6 +34,9 @@ Kind = Literal[
     "note",
     "unhighlight",
     "rehighlight",
+    "wayback",
+    "unfollow",
+    "refollow",
 ]
 
 
@@ -42,6 +45,7 @@ class Operation(Body):
     kind: Kind
     save: Position = 0
     saves: list[Position] | None = Field(None, max_length=MOST_AT_ONCE)
+    feed: Position = 0
     url: Address = ""
     title: Line | None = None
     tags: Tags = Field(default_factory=list)
@@ -159,6 +163,12 @@ def _apply(using: Services, user_id: int, operation: Operation) -> int | None:
             saves.undelete(user_id, save_id)
         case "refresh":
             saves.refresh(user_id, save_id)
+        case "wayback":
+            using.lookups.ask(user_id, save_id)
+        case "unfollow":
+            using.feeds.unfollow(user_id, operation.feed)
+        case "refollow":
+            using.feeds.restore(user_id, operation.feed)
         case "note":
             seen = operation.model_dump(include={"was"}, exclude_unset=True)
             highlights.change(user_id, save_id, highlight_id, {"note": operation.note, **seen})

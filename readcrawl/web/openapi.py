@@ -18,7 +18,7 @@ _Json = dict[str, Any]
 _ROUTES = {
     "Article": "drop_in fetch_article extract_article",
     "BatchLine": "fetch_articles",
-    "Save": "add_save change_save restore_save refresh_save",
+    "Save": "add_save change_save restore_save refresh_save look_for_a_copy",
     "SaveWithArticle": "get_save",
     "Saves": "list_saves",
     "Selection": "select_saves",
@@ -33,7 +33,9 @@ _ROUTES = {
     "Tokens": "list_tokens",
     "OperationResults": "apply_operations",
     "Stamps": "offline_articles",
-    "Feed": "follow_feed",
+    "Feed": "follow_feed get_feed refresh_feed restore_feed",
+    "FoundFeeds": "find_feeds",
+    "LookupCounts": "look_for_all_copies count_lookups",
     "Feeds": "list_feeds",
 }
 _MODEL_OF = {route: name for name, routes in _ROUTES.items() for route in routes.split()}

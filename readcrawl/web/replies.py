@@ -52,6 +52,19 @@ class Refresh(Reply):
     detail: str | None
 
 
+class Lookup(Reply):
+    state: Literal["pending", "found", "none", "withheld", "failed"]
+    detail: str | None
+
+
+class LookupCounts(Reply):
+    pending: int
+    found: int
+    none: int
+    withheld: int
+    failed: int
+
+
 class Save(Reply):
     id: int
     url: str
@@ -75,6 +88,8 @@ class Save(Reply):
     changed: str | None = Field(description="Why the page's latest version is not shown.")
     refresh: Refresh | None
     feed: int | None = Field(description="The id of the feed whose entry it is.")
+    feed_title: str | None
+    wayback: Lookup | None = Field(description="How the request for an archived copy stands.")
 
 
 class OtherSave(Reply):
@@ -223,8 +238,22 @@ class Feed(Reply):
     id: int
     url: str
     title: str | None
+    status: Literal["pending", "ready", "failed"]
     detail: str | None
+    note: str | None = Field(description="What was missing when it was last read.")
+    read_at: str | None
 
 
 class Feeds(Reply):
     items: list[Feed]
+
+
+class FoundFeed(Reply):
+    url: str
+    title: str | None
+    entries: int
+    id: int | None = Field(description="Null unless you follow it.")
+
+
+class FoundFeeds(Reply):
+    items: list[FoundFeed]

@@ -87,13 +87,16 @@ def _filter(
     favorite: bool | None = None,
     status: Literal["pending", "ready", "failed"] | None = None,
     feed: Annotated[bool | None, Query(description="Whether it is a feed's entry.")] = None,
+    feed_id: Annotated[Position | None, Query(alias="feedId")] = None,
     min_minutes: Annotated[Position | None, Query(alias="minMinutes")] = None,
     max_minutes: Annotated[Position | None, Query(alias="maxMinutes")] = None,
 ) -> Filter:
-    if feed is None and not (q or tag or favorite):
+    if feed is None and not (q or tag or favorite or feed_id):
         feed = False
     minutes: Json = {"min_minutes": min_minutes, "max_minutes": max_minutes}
-    return Filter(archived, favorite, tag, status, q, from_feed=feed, site=site, **minutes)
+    return Filter(
+        archived, favorite, tag, status, q, from_feed=feed, feed_id=feed_id, site=site, **minutes
+    )
 
 
 Filtered = Annotated[Filter, Depends(_filter)]

@@ -8,16 +8,18 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.security import HTTPAuthorizationCredentials, HTTPBearer
 from pydantic import BeforeValidator
 
+from readcrawl.extraction.job import Links
 from readcrawl.library.accounts import Accounts, User
 from readcrawl.library.feeds import Feeds
 from readcrawl.library.highlights import Highlights
 from readcrawl.library.images import Images
+from readcrawl.library.lookups import Lookups
 from readcrawl.library.operations import Operations
 from readcrawl.library.saves import Saves
 from readcrawl.library.transfer.exporting import Exports
 from readcrawl.library.trash import Trash
 from readcrawl.library.versions import Versions
-from readcrawl.model import Article, Failure, Wanted
+from readcrawl.model import Article, Failure, Source, Wanted
 from readcrawl.store.database import Database
 from readcrawl.web import sessions
 from readcrawl.web.admission import Admission
@@ -25,6 +27,8 @@ from readcrawl.web.admission import Admission
 
 class Engine(Protocol):
     async def article(self, wanted: Wanted) -> Article | Failure: ...
+
+    async def feed(self, url: str) -> Source | Links | Failure: ...
 
     async def extract(
         self,
@@ -58,6 +62,7 @@ class Services:
     trash: Trash
     operations: Operations
     feeds: Feeds
+    lookups: Lookups
     images: Images
     exports: Exports
     database: Database

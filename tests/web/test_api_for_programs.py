@@ -7,6 +7,7 @@ import threading
 
 from jsonschema import Draft202012Validator
 
+from tests.feeds import rss
 from tests.running import ROOT
 from tests.serving import settled
 from tests.site import Reply, article, redirect
@@ -155,7 +156,14 @@ def test_every_reply_is_as_the_openapi_document_says(serve, site):
     highlight = f"{save}/highlights/{made['id']}"
     call("PATCH", highlight, {"note": "Yes"})
     feed = f"/feeds/{call('POST', '/feeds', {'url': site.origin + '/feed'})['id']}"
-    call("POST", f"{feed}/refresh")
+    for action in ("refresh", "restore"):
+        call("POST", f"{feed}/{action}")
+    call("GET", feed)
+    call("POST", "/feeds/find", {"url": site.add("/found", rss(url))})
+    dead = settled(ida, call("POST", "/saves", {"url": f"{site.origin}/gone"}))
+    call("POST", f"/saves/{dead['id']}/wayback")
+    for method in ("POST", "GET"):
+        call(method, "/wayback")
     call("POST", "/operations", [{"key": "12345678", "kind": "save", "url": url}, {}])
     call("GET", "/saves", q="ferry")
     call("GET", "/saves/999")

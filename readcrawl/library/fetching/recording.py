@@ -9,6 +9,7 @@ from readcrawl.formats.pictures import image_addresses
 from readcrawl.library.fetching.destinations import Destination
 from readcrawl.library.fetching.refresh import Known, decide
 from readcrawl.library.fetching.showing import Offer
+from readcrawl.library.fetching.stand_ins import use_feed_texts
 from readcrawl.model import Article, Failure
 from readcrawl.store import images, pages, revisions, saves
 from readcrawl.store.database import Database
@@ -46,6 +47,7 @@ def record(database: Database, asked: Record, fetched: Article | Failure, now: f
             values |= {"revision_id": _stored(db, article), **_whereabouts(article, page)}
         pages.change(db, page.id, **values)
         _tell_saves(db, page, failure, is_answer, now)
+        use_feed_texts(db, page.id, now)
         # An import's pictures could fill the disk, so they wait until they are wanted.
         if decision.article and page.urgency == Urgency.NOW:
             revisions.want_pictures(db, values["revision_id"], now)

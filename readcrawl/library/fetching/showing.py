@@ -13,6 +13,7 @@ from readcrawl.store.versions import Kind
 
 # Enough to see that a page is crowded. Each new arrival looks at as many again.
 _NEIGHBOURS = 20
+_AS_FULL = 0.7
 
 
 class Offer:
@@ -62,12 +63,22 @@ class Offer:
         return {"revision_id": shown, "changed": changed, "gone": gone}
 
     def _next(self, save: Record) -> dict[str, Any]:
+        if self._replaces_feed_text(save):
+            return {"revision_id": self._page.revision_id, "changed": None}
         if save.is_private or save.revision_id == self._page.revision_id:
             return {"changed": None}
         change = self._change_from(save.revision_id)
         if change is Change.EDITED and save.choice != "older":
             return {"revision_id": self._page.revision_id, "changed": None}
         return {"changed": None if self.looks_like(save.revision_id) else change.value}
+
+    def _replaces_feed_text(self, save: Record) -> bool:
+        """That only stood in for the page, unless the user has chosen it or it has more."""
+        if not save.is_private or save.choice or self.latest.partial:
+            return False
+        shown = self._article(save.revision_id)
+        is_as_full = self.latest.length >= _AS_FULL * shown.length
+        return bool(shown.copied_from) and is_as_full and not self._why_gone(save)
 
     def _better_than_latest(self, save: Record, is_gone: bool) -> int | None:
         """Who saves a page after it has lost its text still gets the text, if we have it."""

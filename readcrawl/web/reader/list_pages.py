@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 from fastapi import APIRouter, Depends, Query, Request, Response
 
 from readcrawl.store.saves import Filter, Order
-from readcrawl.web.fields import Line, Name
+from readcrawl.web.fields import Line, Name, Position
 from readcrawl.web.reader.rendering import Reader, page
 from readcrawl.web.services import Caller, Using
 
@@ -28,11 +28,13 @@ class Choice:
     site: Line = ""
     length: Literal["", "short", "medium", "long"] = ""
     sort: Order = "newest"
+    feed: Position = 0
 
     def __post_init__(self) -> None:
         self.q = self.q.strip()
         # By itself, a tag or a search looks through everything.
         self.view = self.view or ("all" if self.tag or self.q else "unread")
+        self.feed = self.feed if self.view == "feeds" else 0
 
     def filter(self) -> Filter:
         view, (least, most) = self.view or "", _MINUTES[self.length]
@@ -41,6 +43,7 @@ class Choice:
             favorite=view == "favorites" or None,
             unfetched=view == "failed",
             from_feed={"unread": False, "feeds": True}.get(view),
+            feed_id=self.feed or None,
             tag=self.tag,
             query=self.q,
             site=self.site,
@@ -74,6 +77,8 @@ def listing(
         "total": found["total"],
         "is_first_page": not cursor,
         "counts": using.saves.status_counts(user.id),
+        "feeds": using.feeds.of(user.id) if choice.view == "feeds" else [],
+        "lookups": using.lookups.counts(user.id) if choice.view == "failed" else None,
     }
     return page(request, "list.html", user, **values)
 

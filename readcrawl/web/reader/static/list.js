@@ -154,7 +154,7 @@ onKeys({
   f: onCurrent(actions.favorite),
   t: onCurrent(actions.tags),
   "#": onCurrent(actions.delete),
-  n: () => one("#add input").focus(),
+  n: () => one(".tools form:not([hidden]) input").focus(),
   "/": () => one("#search input").focus(),
   "?": () => ask(one("#keys")),
 });
