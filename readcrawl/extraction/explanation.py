@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from html import escape
 
-from readcrawl.extraction.blocks.outline import Block, Box, Kind
+from readcrawl.extraction.blocks.outline import Kind
 from readcrawl.extraction.job import KEEP_MISSED
 from readcrawl.extraction.selection.site_rules import blocks_touching
 from readcrawl.extraction.stages import Extraction
@@ -39,8 +39,9 @@ def explain(extraction: Extraction) -> str:
     }
     title = escape(article.title or "Untitled page")
     dropped = matches.dropped_blocks(extraction.outline) if matches else []
+    boxes = _boxes(extraction)
     rows = (
-        _row(extraction, index, is_dropped=bool(dropped) and dropped[index])
+        _row(extraction, index, boxes[index], is_dropped=bool(dropped) and dropped[index])
         for index in range(len(extraction.kept))
     )
     return "\n".join(
@@ -83,7 +84,7 @@ def _rules(extraction: Extraction) -> Iterator[str]:
         yield f"<dt>Note<dd>{KEEP_MISSED}"
 
 
-def _row(extraction: Extraction, index: int, *, is_dropped: bool) -> str:
+def _row(extraction: Extraction, index: int, boxes: list[str], *, is_dropped: bool) -> str:
     block, scores = extraction.outline.blocks[index], extraction.choice.scores
     decision = "dropped by a rule" if is_dropped else _decision(extraction, index)
     score = f"{scores[index]:.2f}" if scores and block.kind is not Kind.MEDIA else ""
@@ -93,7 +94,7 @@ def _row(extraction: Extraction, index: int, *, is_dropped: bool) -> str:
     )
     return (
         f'<tr class="{"kept" if extraction.kept[index] else "dropped"}"><td>{score}<td>{decision}'
-        f'<td dir="auto">{escape(text)}<td>{"<br>".join(_boxes(extraction, block, index))}'
+        f'<td dir="auto">{escape(text)}<td>{"<br>".join(boxes)}'
     )
 
 
@@ -108,17 +109,15 @@ def _decision(extraction: Extraction, index: int) -> str:
     return "dropped as furniture" if chosen else "dropped"
 
 
-def _boxes(extraction: Extraction, block: Block, index: int) -> list[str]:
-    """Outermost first. Each box of the page is so listed once."""
-    lines = []
-    box: Box | None = block.box
-    while box and box.start == index and extraction.naming:
-        if selector := extraction.naming.selector(box.element):
+def _boxes(extraction: Extraction) -> list[list[str]]:
+    """For each block, those that start with it, outermost first."""
+    lines: list[list[str]] = [[] for _ in extraction.kept]
+    for box in reversed(extraction.outline.boxes):
+        if extraction.naming and (selector := extraction.naming.selector(box.element)):
             size = box.end - box.start
             count = f" <small>{size} blocks</small>" if size > 1 else ""
-            lines.append(f"<code>{escape(selector)}</code>{count}")
-        box = box.parent
-    return lines[::-1]
+            lines[box.start].append(f"<code>{escape(selector)}</code>{count}")
+    return lines
 
 
 def _counted(count: int, noun: str) -> str:

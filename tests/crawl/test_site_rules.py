@@ -1,10 +1,12 @@
 """Rules for sites in a crawl, and in another project."""
 
+import io
 import json
 from itertools import pairwise
 
 import pyarrow.parquet
 
+from readcrawl.crawl.exports.exporters import CsvExporter
 from readcrawl.extraction.job import KEEP_MISSED
 from tests.running import json_lines
 from tests.site import SENTENCES, article, redirect
@@ -79,6 +81,16 @@ def test_render_and_delay_are_those_of_the_site_that_is_reached(workspace, new_s
     assert [crawled.article(url)["rendered"] for url in urls] == [True, False]
     assert len(slow.log) == 3
     assert all(after.started - before.started > 0.2 for before, after in pairwise(slow.log))
+
+
+def test_our_csv_takes_the_columns_of_a_projects_values_from_its_first_article(caplog):
+    exporter = CsvExporter(file := io.BytesIO(), None, fields_to_export=["title", "extra"])
+    exporter.start_exporting()
+    exporter.export_item({"title": "One", "extra": {"desk": "news"}})
+    exporter.export_item({"title": "Two", "extra": {"desk": "sport", "late": 1}})
+    exporter.finish_exporting()
+    assert file.getvalue().decode("utf-8-sig").split() == ["title,desk", "One,news", "Two,sport"]
+    assert "no column for ['late']" in caplog.text
 
 
 def test_a_projects_values_and_rules_reach_our_formats(workspace, site):

@@ -92,6 +92,15 @@ def test_the_explanation_says_what_each_rule_did():
     assert "matched no text" in explained(page, Selectors((".absent",))).text
 
 
+def test_a_caption_that_extraction_rebuilds_keeps_its_selector():
+    page = article(
+        extra='<div class="photo"><img src=/a.png><div class="caption">The boat</div></div>'
+    )
+    rows = explained(page, Selectors(drop=("div.caption",))).select("tr[class]")
+    (row,) = (one for one in rows if one[2].text == "The boat")
+    assert (row[1].text, row[3].text.strip()) == ("dropped by a rule", "div.caption")
+
+
 def test_each_selector_that_is_shown_matches_one_box_of_the_served_page():
     odd = (
         '<div id="post-12345" class="md:w-1/2 Story"><script></script><p>One<p>Two</div>'

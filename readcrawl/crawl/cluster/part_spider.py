@@ -33,8 +33,9 @@ class PartSpider(Spider):
     def from_crawler(
         cls, crawler: Crawler, tasks: str = "?", rules: str = "{}", **arguments: Any
     ) -> Self:
-        apply_arguments(arguments, crawler.settings)
         # Not the node's own files: what their secrets open is not for whoever dispatches.
+        crawler.settings.setdict({"READCRAWL_SITES": None, "READCRAWL_COOKIES": None}, "cmdline")
+        apply_arguments(arguments, crawler.settings)
         use_sites(crawler.settings, Sites.from_text(rules))
         Guard.of(crawler)
         return super().from_crawler(crawler, tasks=decode_tasks(tasks))

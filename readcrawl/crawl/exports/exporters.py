@@ -31,31 +31,55 @@ def _identity(article: Mapping[str, Any]) -> str:
 
 
 class CsvExporter(BaseItemExporter):
-    def __init__(self, file: IO[bytes], headings: list[str], **options: Any) -> None:
+    def __init__(self, file: IO[bytes], headings: list[str] | None, **options: Any) -> None:
+        """Without `headings`, as for another spider than ours, the first article gives them."""
         super().__init__(dont_fail=True, **options)
         self._file = file
         path = getattr(file, "path", None)
         self._overflow = Path(f"{path}.overflow") if path else None
-        self._columns = spreadsheet.columns_for(self.fields_to_export, headings)
+        self._columns = spreadsheet.columns_for(self.fields_to_export, headings or ())
+        self._awaits_headings = headings is None
+        # The names in `extra` that have a column, or are known to lack one.
+        self._seen = None if headings is not None else set[str]()
         if path and getattr(file, "continues", False) and path.is_file():
             with path.open("rb") as earlier:
                 kept = spreadsheet.read_header(earlier) or self._columns
             if lost := [one for one in self._columns if one not in FIELDS and one not in kept]:
                 logger.warning("%s keeps its columns, and has none for %s", path, lost)
-            self._columns = kept
+            self._columns, self._awaits_headings = kept, False
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, file: IO[bytes], **options: Any) -> Self:
-        return cls(file, crawler.settings.getlist("READCRAWL_EXTRA_COLUMNS"), **options)
+        return cls(file, crawler.settings["READCRAWL_EXTRA_COLUMNS"], **options)
 
     def start_exporting(self) -> None:
+        if not self._awaits_headings:
+            self._write_header()
+
+    def finish_exporting(self) -> None:
+        if self._awaits_headings:
+            self._write_header()
+
+    def _write_header(self) -> None:
+        self._awaits_headings = False
         if isinstance(self._file, AppendedRows):
             self._file.header = spreadsheet.header(self._columns)
         else:
             self._file.write(spreadsheet.header(self._columns))
 
     def export_item(self, item: Any) -> None:
-        self._file.write(spreadsheet.row(ItemAdapter(item).asdict(), self._overflow, self._columns))
+        article = ItemAdapter(item).asdict()
+        if self._awaits_headings:
+            self._columns = spreadsheet.columns_for(
+                self.fields_to_export, article.get("extra") or ()
+            )
+            self._write_header()
+        if self._seen is not None:
+            new = spreadsheet.extra_columns(article).keys() - self._seen
+            self._seen |= new
+            if lost := sorted(new.difference(self._columns)):
+                logger.warning("The CSV has no column for %s", lost)
+        self._file.write(spreadsheet.row(article, self._overflow, self._columns))
 
 
 class GzipLinesExporter(JsonLinesItemExporter):

@@ -30,7 +30,7 @@ class Matches:
         return kept if has_text else None
 
     def dropped_blocks(self, outline: Outline) -> list[bool]:
-        return [one.box.element in self._dropped for one in outline.blocks]
+        return _in_boxes(outline, self._dropped)
 
     def drop_inside(self, blocks: Iterable[Block]) -> None:
         """Takes what is dropped out of the sentences, tables and listings that stay."""
@@ -57,9 +57,18 @@ def blocks_touching(outline: Outline, elements: Iterable[Element]) -> list[bool]
         return block.pieces or block.box.element.select("*")
 
     return [
-        bool(inside) and (block.box.element in inside or not inside.isdisjoint(parts(block)))
-        for block in outline.blocks
+        is_in_box or (bool(inside) and not inside.isdisjoint(parts(block)))
+        for block, is_in_box in zip(outline.blocks, _in_boxes(outline, inside), strict=True)
     ]
+
+
+def _in_boxes(outline: Outline, elements: set[Element]) -> list[bool]:
+    """By the page's own boxes, since a caption's block may have been given another."""
+    found = [False] * len(outline.blocks)
+    for box in outline.boxes:
+        if box.element in elements and not (box.parent and box.parent.element in elements):
+            found[box.start : box.end] = [True] * (box.end - box.start)
+    return found
 
 
 def _all_of(matches: dict[str, list[Element]]) -> Iterable[Element]:
