@@ -24,8 +24,9 @@ def test_request_meta_is_reached_only_through_its_typed_view():
 
 
 def test_one_private_method_of_scrapys_is_overridden():
-    found = re.findall(r"super\(\)\.(_[a-z]\w+)", "\n".join(SOURCES.values()))
-    assert found == ["_close_slot"]
+    found = re.findall(r"super\(\)\.(_[a-z]\w+)", source := "\n".join(SOURCES.values()))
+    # One that is defined twice overrides a method of our own.
+    assert [name for name in found if source.count(f"def {name}(") == 1] == ["_close_slot"]
 
 
 def test_scrapy_calls_it_so_an_export_whose_end_fails_is_a_failure(workspace, site):
