@@ -19,18 +19,34 @@ from benchmarks import corpora
 from benchmarks.loopback import Hosts, serving
 from benchmarks.processes import measure, readcrawl_command, running_server
 from readcrawl.library.accounts import Accounts
-from readcrawl.store import pages, revisions, saves, schema
+from readcrawl.store import pages, revisions, saves, schema, tags
 from readcrawl.store.database import Database, configured_url
 
 PAGES, USERS, SAVES_EACH, SAMPLES = 10_000, 1000, 90, 300
 QUERIES = ("the", "software", "climate change", "python function", "recipe chicken", "zzzzqq")
+PASSWORD = "a benchmark's password"
+ORDERS = ("newest", "oldest", "shortest", "longest")
+SCREENS: dict[str, dict[str, str]] = {
+    "Unread": {},
+    "Archive": {"view": "archive"},
+    "Not fetched": {"view": "failed"},
+    "A site": {"site": "site7.example"},
+    "A tag that half have": {"tag": "Common"},
+    "A reading time": {"length": "medium"},
+    "Site, tag and reading time": {"site": "site8.example", "tag": "common", "length": "short"},
+    "A word that all have": {"q": "the"},
+    "Two words": {"q": "climate change"},
+    "A common phrase of two words": {"q": '"of the"'},
+    "A common phrase of three": {"q": '"one of the"'},
+    "A rare phrase of common words": {"q": '"to be or not to be"'},
+}
 
 
 def fill(database: Database, folder: Path) -> list[str]:
     """Returns a token for each user. The first has saved every page, which is the slowest case."""
     articles = [readcrawl.extract(page.html()) for page in corpora.load(folder, "wcxb")[::2]]
     accounts, chance = Accounts(database), random.Random(1)
-    users = [accounts.add(f"user{number}", None) for number in range(USERS + 1)]
+    users = [accounts.add(f"user{n}", None if n else PASSWORD) for n in range(USERS + 1)]
     with database.writing() as db:
         page_ids = [pages.obtain(db, _url(number)).id for number in range(PAGES)]
         shown = []
@@ -43,10 +59,13 @@ def fill(database: Database, folder: Path) -> list[str]:
             rows = [
                 saves.new_row(user.id, page_ids[n], _url(n), 1e9 + n)
                 | shown[n]
-                | {"awaits_version": False}
+                | {"awaits_version": False, "archived": n % 5 == 0}
                 for n in numbers
             ]
             db.execute(insert(schema.saves), rows)
+        own = saves.ids_of(db, users[0].id)
+        names = {one: [f"topic{one % 200}", *["common"] * (one % 2)] for one in own}
+        tags.add(db, users[0].id, names)
         db.execute(
             text("INSERT INTO versions SELECT id, revision_id, 'saved', saved_at FROM saves")
         )
@@ -83,6 +102,22 @@ def latencies(client: httpx.Client, tokens: list[str]) -> None:
                 times.append(1000 * (time.perf_counter() - started))
             cells.append(f"{statistics.quantiles(times, n=20)[-1]:.0f}")
         print(f"| {name} | {' | '.join(cells)} |", flush=True)
+
+
+def first_screens(origin: str) -> None:
+    """The reader's list as HTML, with its count, for the user who has saved every page."""
+    print(f"\n| First screen, 95th percentile, ms | {' | '.join(ORDERS)} |\n|{'---|' * 5}")
+    with httpx.Client(base_url=origin, trust_env=False, timeout=60) as browser:
+        browser.post("/login", data={"name": "user0", "password": PASSWORD})
+
+        def load(parameters: dict[str, str]) -> float:
+            reply = browser.get("/", params=parameters).raise_for_status()
+            return 1000 * reply.elapsed.total_seconds()
+
+        for name, screen in SCREENS.items():
+            times = [[load(screen | {"sort": order}) for _ in range(40)] for order in ORDERS]
+            cells = [f"{statistics.quantiles(some, n=20)[-1]:.0f}" for some in times]
+            print(f"| {name} | {' | '.join(cells)} |", flush=True)
 
 
 def one_page_for_all(
@@ -138,6 +173,7 @@ def main() -> None:
                 httpx.Client(base_url=origin, trust_env=False, timeout=60) as client,
             ):
                 latencies(client, tokens)
+                first_screens(origin)
                 one_page_for_all(client, tokens[1:], hosts, database)
             importing(database, Path(home))
 

@@ -253,7 +253,8 @@ def test_a_book_names_the_saves_that_it_left_out(workspace, serve, site):
     chosen = [f"--id={number}" for number in (good["id"], dead["id"], 99)]
     done = workspace.readcrawl("export", "--user", "ida", *chosen, "-f", "epub", text=False)
     assert done.stderr.decode().splitlines() == [
-        f"Not in the book: Swans <b> ({dead['url']}): HTTP 404 Not Found",
+        f"Not in the book: Swans <b> ({dead['url']}): "
+        "The site says that this page does not exist (HTTP 404)",
         "Not in the book: save 99: there is no such save",
     ]
     assert b"Swans &lt;b&gt;" in zipfile.ZipFile(io.BytesIO(done.stdout)).read(

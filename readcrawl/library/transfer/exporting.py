@@ -16,6 +16,7 @@ from readcrawl.formats.pictures import image_addresses, image_name
 from readcrawl.library.feeds import Feeds
 from readcrawl.library.images import Images
 from readcrawl.library.times import iso
+from readcrawl.library.troubles import in_plain_words
 from readcrawl.library.views import titles
 from readcrawl.model import Article, UsageError
 from readcrawl.store import highlights, revisions, saves, versions
@@ -73,7 +74,8 @@ class Exports:
         for row, record, article in self._saves(user_id, wanted, "epub"):
             not_found.discard(row.id)
             if article is None:
-                why = row.gone or row.detail or "it has not been fetched yet"
+                reason, detail = ("gone", row.gone) if row.gone else (row.reason, row.detail)
+                why = in_plain_words(reason, detail) if reason else "It has not been fetched yet"
                 left_out.append(f"{f'{row.title} ({row.url})' if row.title else row.url}: {why}")
                 continue
             if len(chapters) == MOST_CHAPTERS:

@@ -74,5 +74,5 @@ def save_form(request: Request, user: Reader) -> Response:
 
 @router.get("/offline")
 def offline(request: Request) -> Response:
-    message = "this page is not on this device, and the server cannot be reached"
+    message = "this page is not on this device, and the server is out of reach or not working"
     return page(request, "problem.html", None, message=message)

@@ -16,3 +16,6 @@ export async function renew() {
 }
 
 events.addEventListener("applied", () => pending().length || renew());
+// Another tab or device may have changed something meanwhile.
+document.addEventListener("visibilitychange", () => document.hidden || renew());
+addEventListener("pageshow", ({ persisted }) => persisted && renew());
