@@ -7,24 +7,30 @@ import secrets
 import threading
 import time
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
+from sqlalchemy.exc import OperationalError
 
 from readcrawl.library.errors import NotFound, TooManyAttempts
 from readcrawl.library.times import iso
 from readcrawl.model import UsageError
 from readcrawl.store import accounts, saves
 from readcrawl.store.database import Database
-from readcrawl.store.schema import Record
+from readcrawl.store.schema import Record, storable
 
 SHORTEST_PASSWORD = 8
 LONGEST_PASSWORD = 1024
-ATTEMPTS = 10
+LONGEST_TOKEN_NAME = 200
+# A household has one address, and one person's mistakes must not lock the others out.
+ATTEMPTS = {"for this name": 10, "from this address": 100}
 ATTEMPT_WINDOW = 300
+# Noting every use of a token would make each request a write.
+_USE_NOTED_EVERY = 3600
 
 _NAME = re.compile(r"\w[\w.@+-]{0,63}")
 _HASHER = PasswordHasher()
@@ -40,14 +46,18 @@ class User:
     token_id: int | None = None
 
 
+# One of the limits in ATTEMPTS, and the name or address that it counts.
+_Key = tuple[str, str]
+
+
 class Attempts:
     """Counts a login before its password is checked, so that parallel guesses count too."""
 
     def __init__(self) -> None:
-        self._times: dict[str, list[float]] = {}
+        self._times: dict[_Key, list[float]] = {}
         self._lock = threading.Lock()
 
-    def take(self, keys: tuple[str, ...], now: float) -> None:
+    def take(self, keys: tuple[_Key, ...], now: float) -> None:
         with self._lock:
             self._times = {
                 key: recent
@@ -55,12 +65,12 @@ class Attempts:
                 if (recent := [at for at in times if at > now - ATTEMPT_WINDOW])
             }
             for key in keys:
-                if len(times := self._times.get(key, [])) >= ATTEMPTS:
-                    raise TooManyAttempts(math.ceil(times[0] + ATTEMPT_WINDOW - now))
+                if len(times := self._times.get(key, [])) >= ATTEMPTS[key[0]]:
+                    raise TooManyAttempts(math.ceil(times[0] + ATTEMPT_WINDOW - now), key[0])
             for key in keys:
                 self._times.setdefault(key, []).append(now)
 
-    def give_back(self, keys: tuple[str, ...], now: float) -> None:
+    def give_back(self, keys: tuple[_Key, ...], now: float) -> None:
         with self._lock:
             for key in keys:
                 self._times[key] = [at for at in self._times.get(key, []) if at != now]
@@ -106,7 +116,7 @@ class Accounts:
 
     def log_in(self, name: str, password: str, client: str) -> User | None:
         name, now = _folded(name), time.monotonic()
-        keys = (f"name {name}", f"client {client}")
+        keys = (("for this name", name), ("from this address", client))
         self._attempts.take(keys, now)
         row = self._row(name)
         try:
@@ -125,14 +135,41 @@ class Accounts:
             return accounts.add_token(db, user.id, _digest(token), name, now, expires_at), token
 
     def holder_of(self, token: str) -> User | None:
+        now = time.time()
         with self._database.reading() as db:
-            row = accounts.token_holder(db, _digest(token), time.time())
-        return User(*row) if row else None
+            row = accounts.token_holder(db, _digest(token), now)
+        if row is None:
+            return None
+        if now // _USE_NOTED_EVERY != (row.used_at or 0) // _USE_NOTED_EVERY:
+            # Reading the library goes on when the disk is full.
+            with suppress(OperationalError), self._database.writing() as db:
+                accounts.note_use(db, row.token_id, now)
+        return User(row.id, row.name, row.token_id)
+
+    def new_named_token(self, user: User, name: str) -> str:
+        """With a name that tells it from the user's others, so a form sent twice makes one."""
+        name = " ".join(storable(name).split())
+        if not 0 < len(name) <= LONGEST_TOKEN_NAME:
+            raise UsageError(f"a token's name has 1 to {LONGEST_TOKEN_NAME} characters")
+        with self._database.writing() as db:
+            if any(_folded(one.name) == _folded(name) for one in accounts.tokens_of(db, user.id)):
+                raise UsageError(
+                    f"you have a token “{name}” already; revoke it, or rename this one"
+                )
+            return self.new_token(user, name)[1]
 
     def tokens(self, user: User) -> list[dict[str, Any]]:
         with self._database.reading() as db:
             rows = accounts.tokens_of(db, user.id)
-        return [{"id": row.id, "name": row.name, "createdAt": iso(row.created_at)} for row in rows]
+        return [
+            {
+                "id": row.id,
+                "name": row.name,
+                "createdAt": iso(row.created_at),
+                "usedAt": row.used_at and iso(row.used_at),
+            }
+            for row in rows
+        ]
 
     def revoke(self, user: User, token_id: int) -> None:
         with self._database.writing() as db:

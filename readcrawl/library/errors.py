@@ -6,6 +6,6 @@ class NotFound(LookupError):
 
 
 class TooManyAttempts(Exception):
-    def __init__(self, seconds: int) -> None:
-        super().__init__(f"too many attempts; try again in {seconds} s")
+    def __init__(self, seconds: int, source: str) -> None:
+        super().__init__(f"too many wrong passwords {source}; try again in {seconds} s")
         self.seconds = seconds

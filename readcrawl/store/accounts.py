@@ -44,12 +44,17 @@ def add_token(
 
 def token_holder(db: Connection, digest: str, now: float) -> Record | None:
     is_valid = or_(tokens.c.expires_at.is_(None), tokens.c.expires_at > now)
-    query = select(users.c.id, users.c.name, tokens.c.id.label("token_id")).join(tokens)
+    token = (tokens.c.id.label("token_id"), tokens.c.used_at)
+    query = select(users.c.id, users.c.name, *token).join(tokens)
     return db.execute(query.where(tokens.c.digest == digest, is_valid)).first()
 
 
+def note_use(db: Connection, token_id: int, now: float) -> None:
+    db.execute(update(tokens).where(tokens.c.id == token_id).values(used_at=now))
+
+
 def tokens_of(db: Connection, user_id: int) -> list[Record]:
-    query = select(tokens.c.id, tokens.c.name, tokens.c.created_at)
+    query = select(tokens.c.id, tokens.c.name, tokens.c.created_at, tokens.c.used_at)
     return list(db.execute(query.where(tokens.c.user_id == user_id).order_by(tokens.c.id)))
 
 

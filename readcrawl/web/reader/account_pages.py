@@ -21,6 +21,8 @@ router = APIRouter()
 Text = Annotated[str, Field(max_length=2000)]
 # Anything else, such as //other.example, would send the user to another site.
 _OWN_PATH = re.compile(r"/(?![/\\])[!-~]*")
+# What the settings page may have to report.
+_NEWS = ("error", "imported", "token", "token_error", "password_changed", "password_error")
 
 
 @router.get("/setup")
@@ -80,8 +82,8 @@ def log_out(user: Reader, using: Using, _: Form) -> Response:
 
 
 @router.get("/settings")
-def settings(request: Request, user: Reader, using: Using) -> Response:
-    return settings_page(request, user, using)
+def settings(request: Request, user: Reader, using: Using, changed: str = "") -> Response:
+    return settings_page(request, user, using, password_changed=changed == "password")
 
 
 @router.post("/settings/password")
@@ -90,14 +92,19 @@ def change_password(request: Request, user: Reader, using: Using, form: Form) ->
         if not using.accounts.log_in(user.name, str(form.get("current")), _client(request)):
             raise UsageError("the current password is wrong")
         using.accounts.set_password(user, str(form.get("password", "")))
-    except UsageError as error:
-        return settings_page(request, user, using, status=422, error=str(error))
-    return _logged_in(request, using, user, "/")
+    except (UsageError, TooManyAttempts) as error:
+        status = 422 if isinstance(error, UsageError) else 429
+        return settings_page(request, user, using, status=status, password_error=str(error))
+    return _logged_in(request, using, user, "/settings?changed=password#account")
 
 
 @router.post("/settings/tokens")
-def add_token(request: Request, user: Reader, using: Using, _: Form) -> Response:
-    return settings_page(request, user, using, token=using.accounts.new_token(user, "API")[1])
+def add_token(request: Request, user: Reader, using: Using, form: Form) -> Response:
+    try:
+        token = using.accounts.new_named_token(user, str(form.get("name", "")))
+    except UsageError as error:
+        return settings_page(request, user, using, status=422, token_error=str(error))
+    return settings_page(request, user, using, token=token)
 
 
 @router.post("/settings/tokens/{token_id}/revoke")
@@ -107,7 +114,7 @@ def revoke_token(token_id: Id, user: Reader, using: Using, _: Form) -> Response:
 
 
 def settings_page(request: Request, user: User, using: Services, **news: Any) -> Response:
-    values = {"error": None, "token": None, "imported": None, "max_upload": MAX_UPLOAD, **news}
+    values = {**dict.fromkeys(_NEWS), "max_upload": MAX_UPLOAD, **news}
     return page(request, "settings.html", user, tokens=using.accounts.tokens(user), **values)
 
 

@@ -1,7 +1,12 @@
+import "./passwords.js";
 import { logOut } from "./app.js";
 import { canWorkOffline, offlineCount, updateCopy } from "./device.js";
 import { one } from "./dom.js";
 import { unappliedForAnyone, send } from "./queue.js";
+import { toast } from "./toast.js";
+
+// This may be the answer to a form, which a reload must not send or report again.
+history.replaceState(null, "", `/settings${location.hash}`);
 
 // Runs on other sites' pages, so it may use nothing from outside itself.
 function bookmarklet(origin) {
@@ -37,6 +42,16 @@ if (canWorkOffline) {
 } else {
   one("#offline-state").textContent = "Browsers allow offline reading only over https, or on the server’s own machine.";
 }
+
+one("#copy")?.addEventListener("click", async () => {
+  getSelection().selectAllChildren(one("#token"));
+  try {
+    await navigator.clipboard.writeText(one("#token").textContent);
+    toast("The token is copied.");
+  } catch {
+    toast("This browser lets only you copy. The token is selected.");
+  }
+});
 
 one("#logout").addEventListener("click", async () => {
   await send();
