@@ -26,26 +26,54 @@ PASSWORD = "correct horse"
 PHONE = {"viewport": {"width": 390, "height": 800}, "has_touch": True, "is_mobile": True}
 
 
+# A name for this machine that browsers do not trust as they do loopback. Only the proxy knows it.
+PUBLIC_HOST = "read.test"
+
+
+class _PublicHost:
+    async def addresses(self, host, port):
+        return ["127.0.0.1"]
+
+
 @contextmanager
-def running_browser():
+def running_proxy():
     loop = asyncio.new_event_loop()
     threading.Thread(target=loop.run_forever, daemon=True).start()
     guard = Guard(["127.0.0.1"], public=False)
 
+    def rule_for(host):
+        return _PublicHost() if host == PUBLIC_HOST else guard.rule_for_host(host, None)
+
     async def start_proxy():
-        proxy = await VettingProxy(lambda host: guard.rule_for_host(host, None)).start()
-        proxy.announce("http://127.0.0.1")
+        proxy = await VettingProxy(rule_for, is_direct=True).start()
+        for host in ("127.0.0.1", PUBLIC_HOST):
+            proxy.announce(f"http://{host}")
         return proxy
 
     proxy = asyncio.run_coroutine_threadsafe(start_proxy(), loop).result()
     expect.set_options(timeout=30_000)
-    with sync_playwright() as playwright:
+    yield proxy
+    loop.call_soon_threadsafe(proxy.close)
+
+
+@contextmanager
+def running_browser(*arguments):
+    with running_proxy() as proxy, sync_playwright() as playwright:
         yield playwright.chromium.launch(
             executable_path=find_chromium(os.environ.get("READCRAWL_CHROMIUM", HEADLESS_SHELL)),
             proxy=proxy.playwright_option,
-            args=["--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1", "--disable-quic"],
+            args=[
+                "--host-resolver-rules=MAP * ~NOTFOUND , EXCLUDE 127.0.0.1",
+                "--disable-quic",
+                *arguments,
+            ],
         )
-    loop.call_soon_threadsafe(proxy.close)
+
+
+def kept_on_device(page):
+    return page.evaluate(
+        "caches.open('library').then((c) => c.keys()).then((all) => all.map((r) => r.url).join())"
+    )
 
 
 def log_in(page, name="ida"):

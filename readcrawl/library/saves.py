@@ -70,6 +70,7 @@ class Saves:
             article = revisions.find(db, row.revision_id)
             return {
                 **view(row, saves.tags_of(db, [row.id])[row.id]),
+                "place": row.place,
                 "sameAs": [one._asdict() for one in saves.showing_the_same(db, row, _MOST_SAME)],
                 "article": article and replace(article, input_url=row.url).to_dict(),
             }
@@ -106,13 +107,22 @@ class Saves:
                 choose(db, save, changes["revision"], now)
             return current_view(db, user_id, save.id)
 
-    def read_to(self, user_id: int, save_id: int, progress: float, at: float) -> None:
+    def read_to(
+        self, user_id: int, save_id: int, progress: float, at: float, place: str | None = None
+    ) -> None:
         """A position that was queued on one device must not undo later reading on another."""
         at = min(at, time.time())
         with self._database.writing() as db:
             save = owned(db, user_id, save_id)
             if at >= (save.progress_at or 0):
-                saves.change(db, save.id, progress=progress, progress_at=at, touched_at=time.time())
+                saves.change(
+                    db,
+                    save.id,
+                    progress=progress,
+                    place=place,
+                    progress_at=at,
+                    touched_at=time.time(),
+                )
 
     def add_tags(self, user_id: int, save_id: int, tags: list[str]) -> None:
         with self._database.writing() as db:

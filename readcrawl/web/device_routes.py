@@ -53,6 +53,7 @@ class Operation(Body):
     to: Name = Field("", description="The new name of `tag`.")
     changes: SaveChanges = Field(default_factory=SaveChanges)
     progress: float = Field(0, ge=0, le=1)
+    place: Name | None = Field(None, description="The reader's own mark of the same position.")
     age: float = Field(0, ge=0, description="Seconds since it was queued.")
     new: NewHighlight | None = None
     highlight: Position | Name = Field(
@@ -101,7 +102,11 @@ def _once(using: Services, user_id: int, operation: Operation) -> dict[str, Any]
     if operation.kind == "progress":
         # The latest wins, so it needs no memory. By its age, since a device's clock may be wrong.
         using.saves.read_to(
-            user_id, operation.save, operation.progress, time.time() - operation.age
+            user_id,
+            operation.save,
+            operation.progress,
+            time.time() - operation.age,
+            operation.place,
         )
         return {"id": None}
     remarks: dict[str, Any] = {}

@@ -1,18 +1,38 @@
 """Stored content as the reader shows it: nothing in it is loaded from another host."""
 
+from dataclasses import dataclass, field
+
 import turbohtml
 from markupsafe import Markup
 from turbohtml import Element
 
+from readcrawl.extraction.output.markdown.footnotes import find_notes, is_arrow
 from readcrawl.formats.pictures import image_name
+from readcrawl.web.reader.sections import Section, sections_of
 
 # In characters. A formula never wraps, so a longer one may not fit on a phone.
 _LONGEST_NARROW_FORMULA = 12
+# In characters. A table that does not fit makes each column as narrow as its longest word.
+_LONGEST_NARROW_CELL = 40
 
 
-def for_reading(content: str, save_id: int) -> Markup:
+@dataclass(frozen=True, slots=True)
+class Content:
+    html: Markup = field(default_factory=Markup)
+    sections: list[Section] = field(default_factory=list)
+
+
+def for_reading(content: str, save_id: int) -> Content:
     """`content` has been sanitized. Its text stays as it is, because highlights count it."""
     root = turbohtml.parse_fragment(content, positions=False)
+    _localize_media(root, save_id)
+    _fit_wide_parts(root)
+    _pair_notes(root)
+    sections = sections_of(root)
+    return Content(Markup(root.inner_html), sections)
+
+
+def _localize_media(root: Element, save_id: int) -> None:
     for image in root.select("img"):
         source = image.attr("src") or ""
         for name in ("srcset", "sizes"):
@@ -31,6 +51,9 @@ def for_reading(content: str, save_id: int) -> Markup:
             "img[alt]:not([alt=''])"
         ):
             link_without_text.attrs["aria-label"] = "Linked picture"
+
+
+def _fit_wide_parts(root: Element) -> None:
     # What scrolls sideways must be reachable by keyboard.
     for wide in root.select("table:not(table *), math[display=block]"):
         wide.wrap(
@@ -41,4 +64,18 @@ def for_reading(content: str, save_id: int) -> Markup:
             formula.wrap(Element("span", {"class": "long", "tabindex": "0"}))
     for listing in root.select("pre"):
         listing.attrs.update(tabindex="0", dir="ltr")
-    return Markup(root.inner_html)
+    for cell in root.select(":is(td, th):not([colspan])"):
+        if len(cell.text.strip()) > _LONGEST_NARROW_CELL:
+            cell.attrs["class"] = "prose"
+
+
+def _pair_notes(root: Element) -> None:
+    numbers: dict[Element, str] = {}
+    for mark, parts in find_notes(root):
+        if parts[0] not in numbers:
+            numbers[parts[0]] = str(len(numbers))
+            for part in parts:
+                part.attrs["data-note"] = numbers[parts[0]]
+                for link in filter(is_arrow, part.select("a[href^='#']")):
+                    link.attrs["data-way-back"] = ""
+        mark.attrs.update({"data-note-mark": numbers[parts[0]], "aria-haspopup": "dialog"})

@@ -42,6 +42,20 @@ def take_notes(root: Element) -> list[Element]:
     return notes
 
 
+def find_notes(root: Element) -> list[tuple[Element, list[Element]]]:
+    """Each footnote's mark, with the elements that hold its note. Nothing is changed."""
+    references = _references(root)
+    notes = dict.fromkeys((note for _, note in references), 0)
+    parts = {note: _paragraphs(note, notes) for note in notes}
+    return [(link, parts[note]) for link, note in references]
+
+
+def is_arrow(link: Element) -> bool:
+    """The usual way back from a note to its mark."""
+    text = link.text.strip()
+    return bool(text) and not text.strip(_ARROWS)
+
+
 def spell_references(markdown: str) -> str:
     # Unescaped, a bracket or colon after a reference would make it a link.
     return _MARKED.sub(lambda it: f"[^{it[1]}]" + (it[2] and f"\\{it[2]}"), markdown)
@@ -136,8 +150,7 @@ def _detached(parts: list[Element], label: str, ways_back: set[str]) -> Element:
     is_numbered = note.tag == "p" or not label.isdecimal()
     for link in content.select("a"):
         text = link.text.strip()
-        is_arrow = text and not text.strip(_ARROWS)
-        if is_arrow or (link.attr("href") in ways_back and len(text) < 20):
+        if is_arrow(link) or (link.attr("href") in ways_back and len(text) < 20):
             is_numbered &= label not in text
             link.extract()
     own_label = rf"|[\[(]?{re.escape(label)}(?:[\]).:]+(?!\d)|(?=\s)|$)" if is_numbered else ""

@@ -141,5 +141,8 @@ root.addEventListener("click", ({ target }) => {
 events.addEventListener("change", show);
 show();
 
-const wanted = location.hash.match(/^#highlight-(\d+)$/)?.[1];
-if (wanted) (one(`[data-highlight="${wanted}"]`) ?? one(`#quote-${wanted}`))?.scrollIntoView({ block: "center" });
+/** The one that the page's address names, in the text or else in the list under it. */
+export function linkedHighlight() {
+  const id = location.hash.match(/^#highlight-(\d+)$/)?.[1];
+  return id && (one(`[data-highlight="${id}"]`) ?? one(`#quote-${id}`));
+}

@@ -1,55 +1,127 @@
-// The reading position, as a share of the text, so that it means the same on any screen.
+// The reading position. It moves only when the user reads on: not when they look something up,
+// and not when the text is laid out anew.
 
 import { one } from "./dom.js";
+import { linkedHighlight } from "./highlights.js";
+import { currentView, placeOf, positionOf, showView } from "./places.js";
 import { enqueue, sinceRendering } from "./queue.js";
 
-const SAVE_AFTER_MILLISECONDS = 700;
+const AT_REST_MILLISECONDS = 150;
+const SAVE_AFTER_MILLISECONDS = 550;
+const FINISHED = { progress: 1, place: null };
 const controls = one("#controls");
+const text = one("#text");
 const save = Number(controls.dataset.save);
-const blocks = [...one("#text").children];
-// A picture has no text, but takes some reading.
-const weights = blocks.map((block) => block.textContent.length + 40);
-const total = weights.reduce((sum, weight) => sum + weight, 0);
-const readingLine = () => controls.offsetHeight;
-let timer = null;
-let settledAt = 0;
+const queued = sinceRendering().findLast((operation) => operation.kind === "progress" && operation.save === save);
+const layoutNow = () => [text.offsetTop, text.offsetWidth, text.offsetHeight].join();
 
-function measure() {
-  if (scrollY > 0 && blocks.at(-1).getBoundingClientRect().bottom <= innerHeight) return 1;
-  const read = blocks.reduce((sum, block, index) => {
-    const { top, height } = block.getBoundingClientRect();
-    return sum + weights[index] * Math.min(1, Math.max(0, (readingLine() - top) / (height || 1)));
-  }, 0);
-  return Math.round((read / total) * 10000) / 10000;
-}
+let position = queued ?? { progress: Number(controls.dataset.progress), place: controls.dataset.place };
+// What the screen showed when it was last at rest.
+let rest = null;
+// Where the screen came to rest after the last jump or move back.
+let start = null;
+let isJumping = false;
+let restTimer = null;
+let saveTimer = null;
 
-function restore(progress) {
-  let rest = progress * total;
-  const index = weights.findIndex((weight) => (rest -= weight) < 0);
-  const { bottom, height } = blocks[index].getBoundingClientRect();
-  scrollBy(0, bottom + (height * rest) / weights[index] - readingLine());
-}
-
-function record() {
-  clearTimeout(timer);
-  if (timer !== null) enqueue({ kind: "progress", save, progress: measure() });
-  timer = null;
-}
-
-if (blocks.length) {
-  const queued = sinceRendering().findLast((operation) => operation.kind === "progress" && operation.save === save);
-  const progress = queued?.progress ?? Number(controls.dataset.progress);
-  history.scrollRestoration = "manual";
+function open() {
+  const { view, progress, revision } = history.state ?? {};
+  const target = linkedHighlight() ?? document.getElementById(location.hash.slice(1));
+  if (view && progress === position.progress && revision === controls.dataset.revision) showView(view);
+  else if (target) target.scrollIntoView({ block: "center" });
   // A finished article opens at its start.
-  if (!location.hash && progress > 0 && progress < 1) restore(progress);
-  settledAt = scrollY;
-  addEventListener("scroll", () => {
-    // Opening an article is not reading it, and must not undo another device's position.
-    if (scrollY === settledAt) return;
-    settledAt = null;
-    clearTimeout(timer);
-    timer = setTimeout(record, SAVE_AFTER_MILLISECONDS);
+  else if (position.progress > 0 && position.progress < 1) showView({ at: placeOf(position) });
+  start = rest = look();
+}
+
+const look = () => ({ ...currentView(), y: scrollY, layout: layoutNow() });
+
+function onScroll() {
+  keepView();
+  showProgress();
+  if (scrollY !== rest.y || restTimer) awaitRest();
+}
+
+function awaitRest() {
+  clearTimeout(restTimer);
+  restTimer = setTimeout(comeToRest, AT_REST_MILLISECONDS);
+}
+
+function comeToRest() {
+  clearTimeout(restTimer);
+  const before = rest;
+  [rest, restTimer] = [look(), null];
+  if (isJumping || rest.y < before.y) start = rest;
+  else if (rest.y > before.y && isReadingOn()) advance();
+  isJumping = false;
+  // For Back and for a reload.
+  history.replaceState({ view: rest, progress: position.progress, revision: controls.dataset.revision }, "");
+}
+
+/** Onwards through the position, or for a whole screen somewhere else. */
+function isReadingOn() {
+  const kept = placeOf(position);
+  return (start.at <= kept && kept <= rest.at) || rest.y - start.y >= innerHeight || (isEndInView() && start.at <= kept);
+}
+
+const isEndInView = () => text.getBoundingClientRect().bottom <= innerHeight;
+
+function advance() {
+  const next = isEndInView() ? FINISHED : positionOf(rest.at);
+  if (next.progress === position.progress) return;
+  position = next;
+  // The link that led here has been left behind.
+  if (location.hash) history.replaceState(null, "", location.pathname + location.search);
+  clearTimeout(saveTimer);
+  saveTimer = setTimeout(store, SAVE_AFTER_MILLISECONDS);
+}
+
+function store() {
+  clearTimeout(saveTimer);
+  saveTimer = null;
+  enqueue({ kind: "progress", save, ...position });
+}
+
+function storeNow() {
+  if (restTimer) comeToRest();
+  if (saveTimer) store();
+}
+
+/** The scrolling that follows is not reading. */
+function expectJump() {
+  if (restTimer) comeToRest();
+  isJumping = true;
+  awaitRest();
+}
+
+/** After another text size, a turned phone or a late picture, the same line is at the top. */
+function keepView() {
+  if (rest.layout === layoutNow() || restTimer) return;
+  if (rest.y > 0) showView(rest);
+  start = { ...start, y: start.y + scrollY - rest.y };
+  rest = { ...rest, y: scrollY, layout: layoutNow() };
+}
+
+function showProgress() {
+  const end = text.getBoundingClientRect().bottom + scrollY - innerHeight;
+  one("#progress").value = end > 0 ? scrollY / end : 0;
+}
+
+if (text.childElementCount) {
+  history.scrollRestoration = "manual";
+  open();
+  addEventListener("scroll", onScroll);
+  new ResizeObserver(onScroll).observe(one("main"));
+  addEventListener("click", ({ target, defaultPrevented }) => {
+    if (target.closest("a[href^='#']") && !defaultPrevented) expectJump();
   });
-  addEventListener("pagehide", record);
-  document.addEventListener("visibilitychange", record);
+  addEventListener("keydown", ({ key, target }) => key === "End" && !target.closest("dialog") && expectJump());
+  addEventListener("popstate", ({ state }) => {
+    // The history has moved on already, and its view must not be overwritten.
+    isJumping = true;
+    awaitRest();
+    if (state?.view) showView(state.view);
+  });
+  addEventListener("pagehide", storeNow);
+  document.addEventListener("visibilitychange", storeNow);
 }

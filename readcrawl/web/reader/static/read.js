@@ -1,4 +1,7 @@
+import "./footnotes.js";
 import "./position.js";
+import "./zoom.js";
+import { showContents } from "./contents.js";
 import { ask, onKeys, one } from "./dom.js";
 import { highlightSelection } from "./highlights.js";
 import { callApi, events } from "./queue.js";
@@ -43,6 +46,7 @@ function leaveAfter(act) {
 
 const actions = {
   ...ACTIONS,
+  contents: showContents,
   type: () => ask(one("#appearance")),
   archive() {
     if (isOn(card, "archive") && !isLeaving) archive([card], false);
@@ -64,6 +68,7 @@ events.addEventListener("fetched", ({ detail: { save, state } }) => {
 onKeys({
   h: () => highlightSelection({ withNote: false }),
   n: () => highlightSelection({ withNote: true }),
+  c: showContents,
   u: () => location.assign("/"),
   a: actions.archive,
   f: () => actions.favorite(card),
