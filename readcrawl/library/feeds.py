@@ -23,6 +23,8 @@ MOST_FEEDS = 2000
 INTERVAL = 3600
 LONGEST_INTERVAL = 24 * 3600
 _AT_ONCE = 8
+# The reader gives the server 30 s, and would then blame the server.
+_FIND_WITHIN = 25
 
 
 class Feeds:
@@ -40,7 +42,11 @@ class Feeds:
 
     async def find(self, user_id: int, address: str, fetch: FetchFeed) -> list[dict[str, Any]]:
         """The feeds that an address is or leads to. Raises UsageError if there is none."""
-        found = await find_feeds(normalize(saveable(address)), fetch)
+        try:
+            async with asyncio.timeout(_FIND_WITHIN):
+                found = await find_feeds(normalize(saveable(address)), fetch)
+        except TimeoutError:
+            found = Failure(Outcome.TIMEOUT, f"no feed within {_FIND_WITHIN} s")
         if isinstance(found, Failure):
             raise UsageError(in_plain_words(found))
         own = {page_key(one["url"]): one["id"] for one in await asyncio.to_thread(self.of, user_id)}

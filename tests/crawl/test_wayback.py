@@ -4,11 +4,15 @@ import asyncio
 import socket
 
 import pytest
+from scrapy.settings import Settings
 
 from readcrawl.crawl.download.guard import Guard
+from readcrawl.crawl.spiders.arguments import apply_arguments
 from readcrawl.crawl.wayback.captures import index_address, worth_trying
 from readcrawl.crawl.wayback.privacy import why_withheld
+from readcrawl.model import UsageError
 from tests.feeds import rss
+from tests.listings import listing
 from tests.site import Reply, article, redirect
 from tests.wayback import BUSY, NOT_FOUND, Wayback
 
@@ -53,13 +57,21 @@ def test_the_index_is_asked_for_one_address_and_read_nearest_first():
     assert (worth_trying("", 0), worth_trying("<h1>Temporarily offline</h1>", 0)) == ([], None)
 
 
+@pytest.mark.parametrize("other", ["due", "follow"])
+def test_wayback_is_refused_where_the_pages_are_not_the_lists_own(other):
+    settings = Settings()
+    settings.setmodule("readcrawl.settings")
+    with pytest.raises(UsageError, match=f"takes no {other}"):
+        apply_arguments({"wayback": True, other: True}, settings)
+
+
 def test_a_crawl_exports_archived_copies_of_its_dead_links_when_asked(workspace, new_site):
     """The dead site's name is answered by a loopback proxy."""
     proxy, wayback = new_site(), Wayback(new_site())
     workspace.env |= {"http_proxy": proxy.origin, "no_proxy": "127.0.0.1"}
     workspace.env["READCRAWL_ALLOW_HOSTS"] = "127.0.0.1"
     site = "http://news.example"
-    names = ("live", "dead", "dated", "moved", "empty", "notice", "escapes", "refused")
+    names = ("live", "dead", "dated", "moved", "empty", "notice", "escapes", "list", "refused")
     url = {name: f"{site}/{name}" for name in names}
     date = "<pubDate>Mon, 05 Jan 2015 10:00:00 GMT</pubDate>"
     proxy.pages |= {
@@ -80,12 +92,13 @@ def test_a_crawl_exports_archived_copies_of_its_dead_links_when_asked(workspace,
     wayback.capture(url["moved"], "20100101000000", article("what moved"))
     wayback.capture(url["notice"], "20100101000000", NOT_FOUND)
     wayback.capture(url["escapes"], "20100101000000", redirect(url["live"]))
+    wayback.capture(url["list"], "20100101000000", listing([f"/post-{n}" for n in range(12)]))
     wayback.troubles = [BUSY]
     secret, private = "http://ida:pw@news.example/secret", f"{proxy.origin}/private"
     lines = [*(url[name] for name in names if name != "dated"), f"{site}/feed", secret, private]
 
     crawled = workspace.crawl(lines, wayback=True, markdown=True, settings=wayback.settings)
-    asked = ("dead", "dead", "moved", "empty", "notice", "escapes", "dated")
+    asked = ("dead", "dead", "moved", "empty", "notice", "escapes", "list", "dated")
     assert wayback.told == [url[name] for name in asked]
     copy = crawled.article(url["dead"])
     capture = f"{wayback.site.origin}/web/20120304050607"
@@ -102,6 +115,7 @@ def test_a_crawl_exports_archived_copies_of_its_dead_links_when_asked(workspace,
         (url["empty"], "http_error", "no archived copy: the Wayback Machine has no capture"),
         (url["notice"], "http_error", "captured is not the article"),
         (url["escapes"], "http_error", "captured is not the article"),
+        (url["list"], "http_error", "only lists other pages"),
         (private, "http_error", "not sent, because its host is private"),
     ]:
         assert crawled.row(address)["outcome"] == outcome
@@ -112,7 +126,9 @@ def test_a_crawl_exports_archived_copies_of_its_dead_links_when_asked(workspace,
     dead = [f"{site}/dead-{number}" for number in range(4)]
     workspace.crawl([url["live"], *dead], settings=wayback.settings)
     assert wayback.site.log == []
-    crawled = workspace.crawl([url["live"], *dead], wayback=True, settings=wayback.settings)
+    options = {"wayback": True, "refresh": "never", "settings": wayback.settings}
+    crawled = workspace.crawl([url["dead"], *dead], **options)
+    assert crawled.article(url["dead"])["archivedAt"] == copy["archivedAt"]
     assert wayback.told == [dead[0]] * 3 + [dead[1]] * 3
     assert "is busy (HTTP 429" in crawled.row(dead[0])["detail"]
     assert "stopped answering" in crawled.row(dead[3])["detail"]

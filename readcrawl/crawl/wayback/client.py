@@ -18,6 +18,7 @@ from readcrawl.crawl.spiders.tasks import typed_request
 from readcrawl.crawl.wayback import captures
 from readcrawl.crawl.wayback.captures import Capture
 from readcrawl.crawl.wayback.privacy import why_withheld
+from readcrawl.extraction.navigation.addresses import looks_like_index
 from readcrawl.extraction.output.markdown import to_markdown
 from readcrawl.library.fetching.destinations import Destination, Saved
 from readcrawl.model import Article, Failure, Outcome, as_failure
@@ -106,9 +107,12 @@ class Wayback:
         page.url = normalize(capture.original)
         job = page.job(self._crawler.settings)
         pool = ExtractionPool.of(self._crawler)
-        article = page.take(await pool.extract(replace(job, markdown=False))).value
-        if not isinstance(article, Article):
+        result = page.take(await pool.extract(replace(job, markdown=False)))
+        if not isinstance(article := result.value, Article):
             return as_failure(article)
+        # Some sites show their front page at every address that they have lost.
+        if result.is_index and not looks_like_index(saved.url):
+            return Failure(Outcome.NOT_ARTICLE, "the page only lists other pages")
         if gone := Destination(article).why_gone(saved):
             return Failure(Outcome.NOT_ARTICLE, gone)
         copy = captures.as_copy(article.marked(article.partial), capture, self._service)
