@@ -98,6 +98,7 @@ class OtherSave(Reply):
 
 
 class SaveWithArticle(Save):
+    place: str | None = Field(description="The reader's own mark of the reading position.")
     same_as: list[OtherSave]
     article: Article | None
 
@@ -209,6 +210,7 @@ class Token(Reply):
     id: int
     name: str
     created_at: str
+    used_at: str | None
 
 
 class Tokens(Reply):

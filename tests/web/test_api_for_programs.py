@@ -129,7 +129,7 @@ class Description:
 
 
 def test_every_reply_is_as_the_openapi_document_says(serve, site):
-    server = serve()
+    server = serve("-s", f"READCRAWL_WAYBACK_URL={site.origin}")
     description = Description(server.anyone.get("/openapi.json").json())
     ida = server.user("ida", "a long password")
     ida.event_hooks["response"] = [description.check]
