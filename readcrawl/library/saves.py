@@ -79,9 +79,10 @@ class Saves:
         self, user_id: int, wanted: Filter, cursor: str | None, limit: int, order: Order = "newest"
     ) -> dict[str, Any]:
         with self._database.reading() as db:
-            rows = saves.listing(db, user_id, wanted, cursors.after(cursor), limit + 1, order)
-            is_all = not cursor and len(rows) <= limit
-            total = len(rows) if is_all else saves.count(db, user_id, wanted)
+            after = cursors.after(cursor)
+            rows = saves.listing(db, user_id, wanted, after, limit + 1, order, is_counted=not after)
+            # A first page brings its count, so that a search is not made twice.
+            total = saves.count(db, user_id, wanted) if after else rows[0].remaining if rows else 0
             tags = saves.tags_of(db, [row.id for row in rows])
             items = [view(row, tags[row.id]) for row in rows[:limit]]
             if wanted.query:

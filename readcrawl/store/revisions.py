@@ -124,4 +124,4 @@ def holding(db: Connection, phrase: Phrase) -> Select[int]:
     ids = ids.where(func.word_pairs(search.c.terms).collate("C").bool_op("@>")(pairs))
     if len(phrase.words) == 2:
         return ids
-    return ids.where(search.c.terms.like(f"% {phrase} %"))
+    return ids.where(func.strpos(search.c.terms, f" {phrase} ") > 0)

@@ -18,6 +18,7 @@ from sqlalchemy import (
     false,
     func,
     insert,
+    literal,
     select,
     tuple_,
     update,
@@ -142,16 +143,24 @@ def listing(
     after: tuple[float, int] | None,
     limit: int,
     order: Order = "newest",
+    *,
+    is_counted: bool = False,
 ) -> list[Record]:
-    """`after` is the `rank` and id of the last row of the page before."""
+    """`after` is the `rank` and id of the last row of the page before.
+
+    If `is_counted`, each row's `remaining` counts this page and those that follow.
+    """
     rank, is_rising = _RANKS[order], order == "oldest"
     chosen = _matching(db, user_id, wanted)
     if after:
         place, last = tuple_(rank, saves.c.id), tuple_(*after)
         chosen = chosen.where(place > last if is_rising else place < last)
     by = [one.asc() if is_rising else one.desc() for one in (rank, saves.c.id)]
-    ids = list(db.scalars(chosen.order_by(*by).limit(limit)))
-    query = _ROWS.add_columns(rank.label("rank")).where(saves.c.id.in_(ids))
+    chosen = chosen.order_by(*by).limit(limit)
+    found = db.execute(chosen.add_columns(func.count().over() if is_counted else literal(0))).all()
+    remaining = literal(found[0][1] if found else 0).label("remaining")
+    query = _ROWS.add_columns(rank.label("rank"), remaining)
+    query = query.where(saves.c.id.in_([row.id for row in found]))
     return list(db.execute(query.order_by(*by)))
 
 

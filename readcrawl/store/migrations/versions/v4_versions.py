@@ -283,6 +283,8 @@ def _index_revisions(db: sa.Connection) -> None:
         op.execute("CREATE VIRTUAL TABLE search USING fts5(terms, tokenize=ascii)")
     else:
         op.execute("TRUNCATE search")
+        # Not compressed, since a long phrase is looked for in the texts themselves.
+        op.execute("ALTER TABLE search ALTER terms SET STORAGE EXTERNAL")
     for number in db.scalars(sa.text("SELECT id FROM revisions")).all():
         stored = db.scalar(sa.text("SELECT article FROM revisions WHERE id = :id"), {"id": number})
         article = Article(**json.loads(stored))
