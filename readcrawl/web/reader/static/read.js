@@ -41,7 +41,7 @@ function leaveAfter(act) {
   isLeaving = true;
   act({ leaving: true });
   carryToast();
-  location.assign("/");
+  location.assign(one("#back").href);
 }
 
 const actions = {
@@ -69,7 +69,7 @@ onKeys({
   h: () => highlightSelection({ withNote: false }),
   n: () => highlightSelection({ withNote: true }),
   c: showContents,
-  u: () => location.assign("/"),
+  u: () => location.assign(one("#back").href),
   a: actions.archive,
   f: () => actions.favorite(card),
   t: () => actions.tags(card),

@@ -1,0 +1,133 @@
+"""Following feeds and reading their entries, in a browser."""
+
+import json
+
+from playwright.sync_api import expect
+
+from tests.browsing import PASSWORD, PHONE, card, listed, log_in, press, serious_faults, titles
+from tests.feeds import rss
+from tests.running import wait_until
+from tests.site import Reply, article, paragraphs
+
+
+def advertising(*paths):
+    links = (f'<link rel="alternate" type="application/rss+xml" href="{one}">' for one in paths)
+    return article("the site", head="".join(links))
+
+
+def feed(title, *items):
+    reply = rss(*items)
+    return Reply(reply.body.replace("Ferry news", title), headers=reply.headers)
+
+
+def entry(site, name, day, more=""):
+    url = site.add(f"/{name}", article(name, title=name))
+    return url, f"<title>{name}</title><pubDate>{day} Jan 2020 10:00:00 GMT</pubDate>{more}"
+
+
+def follow(page, address):
+    page.get_by_label("Address of a site or feed").fill(address)
+    page.keyboard.press("Enter")
+
+
+def test_following_reading_and_unfollowing(serve, site, device):
+    server = serve()
+    ida = server.user("ida", PASSWORD)
+    page = log_in(device(server, **PHONE))
+    page.goto("/?view=feeds")
+    found, toast = page.locator("#found"), page.locator("#toast")
+
+    follow(page, f"{site.origin}/missing")
+    expect(found).to_contain_text("Not followed: there is nothing at this address (HTTP 404")
+    follow(page, site.add("/plain", article()))
+    expect(found).to_contain_text("no feed was found")
+    follow(page, site.add("/broken", Reply('<?xml version="1.0"?><rss><channel><item><li')))
+    expect(found).to_contain_text("the feed is damaged and cannot be read (no entries, cut off")
+    assert ida.get("/api/v1/feeds").json()["items"] == []
+
+    text = f"<description><![CDATA[{paragraphs('its feed')}<img src=x onerror=x()>]]></description>"
+    river = feed("River", entry(site, "Otters", 3), entry(site, "Herons", 20, text))
+    del site.pages["/Herons"]
+    site.add("/river.xml", river)
+    site.add("/river.atom", river)
+    site.add("/sea.xml", feed("Sea", entry(site, "Seals", 10)))
+    follow(page, site.add("/", advertising("/river.xml", "/river.atom", "/sea.xml", "/gone.xml")))
+    expect(found).to_contain_text("This site has 2 feeds.")
+    assert not serious_faults(page)
+    press(page, "Follow “River”")
+    expect(toast).to_have_text("You now follow “River”.")
+    press(page, "Follow “Sea”")
+    expect(titles(page)).to_have_text(["Herons", "Seals", "Otters"])
+    expect(card(page, "Seals").locator(".facts").first).to_contain_text("Sea · 1 min · 10 Jan 2020")
+    assert page.locator("#follow").bounding_box()["y"] < titles(page).first.bounding_box()["y"]
+    follow(page, site.add("/sea", advertising("/sea.xml")))
+    expect(found).to_have_text("You follow “Sea” already.")
+
+    card(page, "Otters").get_by_role("link", name="River").click()
+    expect(titles(page)).to_have_text(["Herons", "Otters"])
+    page.get_by_role("link", name="Herons").click()
+    expect(page.locator("#copy")).to_contain_text("this is the text that its feed gave")
+    expect(page.locator("#text")).to_contain_text("This is about its feed.")
+    assert "onerror" not in page.locator("#text").inner_html()
+    assert not serious_faults(page)
+    press(page, "Keep")
+    expect(page.locator("#entry")).to_contain_text("Kept in your unread list")
+    wait_until(lambda: page.wait_for_timeout(20) or listed(ida))
+    page.get_by_role("link", name="Back to").click()
+    expect(page).to_have_title("Feeds · readcrawl")
+    expect(card(page, "Herons")).to_be_hidden()
+
+    sea = site.pages["/sea.xml"]
+    site.add("/sea.xml", Reply(status=500))
+    page.goto("/feeds")
+    press(card(page, "Sea"), "Check now")
+    expect(card(page, "Sea")).to_contain_text("The site would not give this feed (HTTP 500")
+    assert not serious_faults(page)
+    page.goto("/?view=feeds")
+    expect(page.locator("#followed")).to_contain_text("You follow 2 feeds · 1 failing")
+    site.add("/sea.xml", Reply(sea.body.replace("</channel></rss>", "<item><li")))
+    press(page.locator("#followed"), "Try again")
+    expect(toast).to_contain_text("Some entries may be missing: cut off before its end.")
+    expect(page.locator("#followed")).not_to_contain_text("failing")
+
+    card(page, "Seals").get_by_role("link", name="Sea", exact=True).click()
+    press(page, "Unfollow")
+    expect(titles(page)).to_have_count(0)
+    press(toast, "Undo")
+    expect(titles(page)).to_have_text(["Seals"])
+    expect(page.locator("#followed")).to_contain_text("cut off before its end")
+
+
+def test_the_api_follows_a_sites_one_feed_and_says_why_it_cannot(serve, site, new_site):
+    server = serve()
+    ida, bo = server.user("ida"), server.user("bo")
+
+    def followed(url):
+        path = f"/api/v1/feeds/{ida.post('/api/v1/feeds', json={'url': url}).json()['id']}"
+        return wait_until(lambda: (now := ida.get(path).json())["status"] != "pending" and now)
+
+    urls = [site.add(f"/{name}.xml", feed(name, entry(site, name, 1))) for name in "ab"]
+    one = followed(site.add("/one", advertising("/a.xml")))
+    assert (one["status"], one["url"], one["title"]) == ("ready", urls[0], "a")
+    several = followed(site.add("/several", advertising(*urls)))
+    assert several["status"] == "failed" and ", ".join(urls) in several["detail"]
+    choices = ida.post("/api/v1/feeds/find", json={"url": several["url"]}).json()["items"]
+    assert [(each["url"], each["id"]) for each in choices] == [
+        (urls[0], one["id"]),
+        (urls[1], None),
+    ]
+
+    silent = new_site()
+    usual = silent.add("/index.xml", feed("c", entry(site, "c", 2)))
+    assert followed(silent.add("/", article()))["url"] == usual
+    assert [each["feedTitle"] for each in listed(ida, feed=True)] == ["c", "a"]
+    assert [each["feedTitle"] for each in listed(ida, feedId=one["id"])] == ["a"]
+    cut = json.dumps({"version": "https://jsonfeed.org/version/1.1", "items": [{}]})[:-3]
+    assert followed(site.add("/cut.json", cut))["detail"] == (
+        "the feed is damaged and cannot be read (its JSON is cut off or has a mistake)"
+    )
+
+    ida.delete(path := f"/api/v1/feeds/{one['id']}")
+    assert (bo.post(f"{path}/restore").status_code, ida.get(path).status_code) == (404, 404)
+    assert ida.post(f"{path}/restore").json()["url"] == urls[0]
+    assert (listed(bo, feedId=one["id"]), len(listed(ida, feedId=one["id"]))) == ([], 1)
