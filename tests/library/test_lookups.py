@@ -38,11 +38,12 @@ def test_a_copy_is_private_lasts_and_is_not_asked_for_a_page_that_came_back(libr
 
     async def work():
         task = asyncio.ensure_future(lookups.work_through(archive))
-        while lookups.counts(ida)["pending"]:
-            await asyncio.sleep(0.02)
+        async with asyncio.timeout(30):
+            while lookups.counts(ida)["pending"]:
+                await asyncio.sleep(0.02)
         task.cancel()
 
-    asyncio.run(asyncio.wait_for(work(), 30))
+    asyncio.run(work())
     assert archive.told == [urls[0], urls[1], urls[0]]
     library.fetched(urls[0], "A new owner's words.")
     texts = [library.text(ida, one) for one in (dead, gone, back)]
