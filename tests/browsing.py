@@ -82,6 +82,8 @@ def log_in(page, name="ida"):
     page.get_by_label("Password").fill(PASSWORD)
     page.get_by_role("button", name="Log in").click()
     expect(page).to_have_title(re.compile("Unread"))
+    # Until its scripts have run, keys do nothing.
+    page.wait_for_load_state()
     return page
 
 

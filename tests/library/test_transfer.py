@@ -221,9 +221,13 @@ def test_cookies_csrf_and_other_users_pages(serve, site):
     assert bo.get(image).headers["Content-Type"] == "image/png"
     assert [ida.get(path).status_code for path in (image, f"/read/{theirs['id']}")] == [404, 404]
     assert ida.get(f"/export?id={theirs['id']}").json()["saves"] == []
+    feed = bo.post("/api/v1/feeds", json={"url": f"{site.origin}/feed"}).json()
     kinds = [kind for kind in get_args(Kind) if kind not in ("save", "highlight", "retag")]
     operations = [
-        {"key": f"operation-{kind}", "kind": kind, "save": theirs["id"]} for kind in kinds
+        {"key": f"operation-{kind}", "kind": kind, "save": theirs["id"], "feed": feed["id"]}
+        for kind in kinds
     ]
     results = ida.post("/api/v1/operations", json=operations, headers=csrf).json()["results"]
-    assert results == [{"error": "no such save"}] * len(kinds)
+    assert results == [
+        {"error": f"no such {'feed' if 'follow' in kind else 'save'}"} for kind in kinds
+    ]

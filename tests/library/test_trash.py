@@ -52,7 +52,7 @@ def test_an_old_entry_survives_a_slip(library):
     library.saves.add_tags(ida, untagged, ["boats"])
     with library.database.writing() as db:
         for one in ids:
-            saves.change(db, one, saved_at=time.time() - 40 * DAY)
+            saves.change(db, one, touched_at=time.time() - 40 * DAY)
     library.saves.remove_tags(ida, untagged, ["boats"])
     library.saves.delete(ida, deleted)
     expire(library.database, time.time())

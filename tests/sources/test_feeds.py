@@ -207,9 +207,10 @@ def test_an_account_follows_a_feed_apart_from_its_unread_list(serve, site):
     ida.post("/api/v1/feeds", json={"url": f"{site.origin}/a"})
     wait_until(lambda: len(listed("feed=true&status=ready")) == 3)
     assert listed() == {}
+    wait_until(lambda: "pending" not in ida.get("/api/v1/feeds").text)
     assert [(one["title"], one["detail"]) for one in ida.get("/api/v1/feeds").json()["items"]] == [
         ("Ferry news", None),
-        (None, "this is a web page, not a feed"),
+        (None, f"you follow this page's feed already: {site.origin}/feed"),
     ]
     entries = listed("feed=true")
     ida.delete(f"/api/v1/saves/{entries['a']['id']}")

@@ -165,7 +165,7 @@ def test_adding_a_tag_does_not_split_one_with_a_comma(reading):
     page.get_by_role("button", name="Edit tags").click()
     page.get_by_label("Tags, separated").fill("new, salt, sand, salt")
     page.keyboard.press("Enter")
-    found = until(page, lambda: ida.get("/api/v1/saves?tag=new").json()["items"])
+    found = until(page, lambda: ida.get("/api/v1/saves?tag=salt").json()["items"])
     assert found[0]["tags"] == ["new", "salt", "salt, sand"]
 
 
