@@ -170,6 +170,26 @@ def test_threads_and_loops_share_an_engine_and_a_cancelled_call_harms_none(site)
     assert titles == [(f"Ferry {number}",) * 2 for number in range(6)]
 
 
+def test_cancelled_calls_that_were_waiting_their_turn_are_never_sent(site, new_site):
+    release = threading.Event()
+    held = site.add("/held", lambda _: release.wait(60) and article())
+    elsewhere = new_site("127.0.0.2").add("/b", article())
+
+    async def run():
+        calls = [asyncio.create_task(readcrawl.aread(f"{held}?{n}", **QUICK)) for n in range(40)]
+        await asyncio.to_thread(wait_until, lambda: site.log)
+        for call in calls:
+            call.cancel()
+        await asyncio.wait(calls)
+        # Orders arrive in turn, so by this answer the engine has heard of the others.
+        await readcrawl.aread(elsewhere, **QUICK)
+
+    asyncio.run(run())
+    release.set()
+    assert readcrawl.read(f"{held}?last", **QUICK).title
+    assert len(site.log) < 10
+
+
 def test_an_engine_that_dies_is_replaced_once_for_a_page(site):
     def kills_the_engine(times):
         asked = itertools.count()
@@ -193,6 +213,7 @@ def test_an_engine_that_dies_is_replaced_once_for_a_page(site):
         ({"trusted": "no"}, "True or False"),
         ({"settings": {"USER_AGENT": object()}}, "plain values"),
         ({"minlength": 5}, "did you mean min_length"),
+        ({"settings": {"EXTENSIONS": {"json.Missing": 1}}}, "Missing"),
     ],
 )
 def test_a_bad_option_is_named(options, message):

@@ -11,12 +11,13 @@ from dataclasses import replace
 from functools import partial
 from multiprocessing.connection import Connection
 from typing import Any
+from weakref import WeakValueDictionary
 
 from readcrawl.client.messages import PAGE_OPTIONS, Capacity, Order
 from readcrawl.client.results import Answer
 from readcrawl.memory import collect_garbage_rarely, importing
-from readcrawl.model import Failure, UsageError, Wanted
-from readcrawl.urls import mask_password
+from readcrawl.model import Article, Failure, UsageError, Wanted
+from readcrawl.urls import InvalidUrl, host_of, mask_password, normalize
 
 with importing():
     from scrapy.settings import Settings
@@ -40,6 +41,7 @@ class _Service:
         frontier = new_frontier(engine.crawler)
         self._capacity = Capacity(frontier.total, frontier.per_host)
         self._places = asyncio.Semaphore(frontier.total)
+        self._host_places: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
         self._tasks: dict[int, asyncio.Task[Answer | Capacity]] = {}
 
     def take(self, number: int, order: Order | None) -> None:
@@ -77,8 +79,7 @@ class _Service:
             is_trusted=order.is_trusted,
             owns_secrets=order.is_trusted,
         )
-        async with self._places:
-            found, note = await self._engine.fetched(wanted)
+        found, note = await self._fetched_in_turn(wanted)
         if isinstance(found, Failure):
             return Answer(found)
         lean = {name: chosen[name] for name in ("links", "images")}
@@ -89,6 +90,20 @@ class _Service:
             found = await asyncio.to_thread(with_markdown, found, **lean)
         note = "; ".join(filter(None, (*caveats(found), note))) or None
         return Answer(replace(found, input_url=mask_password(order.url.strip())), note)
+
+    async def _fetched_in_turn(self, wanted: Wanted) -> tuple[Article | Failure, str | None]:
+        """The engine cannot take a page back, so all but a few of each host wait here."""
+        host = ""
+        with suppress(InvalidUrl):
+            host = host_of(normalize(wanted.url))
+        of_host = self._host_places.setdefault(host, asyncio.Semaphore(self._capacity.per_host))
+        async with of_host, self._places:
+            fetching = asyncio.ensure_future(self._engine.fetched(wanted))
+            try:
+                return await asyncio.shield(fetching)
+            finally:
+                # A withdrawn page keeps its places for as long as it keeps the engine busy.
+                await asyncio.wait([fetching])
 
     def _option(self, name: str, order: Order) -> Any:
         setting, parse = ARGUMENTS[name]
@@ -162,7 +177,7 @@ def main() -> None:
         parent, configuration = connection.recv()
         try:
             asyncio.new_event_loop().run_until_complete(_serve(connection, parent, configuration))
-        except (ValueError, ImportError) as error:
+        except (ValueError, ImportError, NameError) as error:
             connection.send((None, UsageError(str(error))))
     # An ordinary exit would wait for the threads of name look-ups that are under way.
     os._exit(0)
