@@ -1,10 +1,15 @@
 """The sites file and cookies.txt, as people write and save them."""
 
 import re
+import time
 
 import pytest
+from scrapy import Request, Spider
+from scrapy.crawler import Crawler
+from scrapy.settings import Settings
 
-from readcrawl.crawl.sites.loading import load_sites
+from readcrawl.crawl.sites.loading import load_sites, use_sites
+from readcrawl.crawl.sites.middleware import SitesMiddleware
 from readcrawl.crawl.sites.rules import SiteRule, Sites
 from readcrawl.model import UsageError
 from readcrawl.urls import host_of
@@ -116,6 +121,30 @@ def test_a_cookie_keeps_to_its_domain_path_scheme_and_time(load, text):
     assert sent(sites, "https://badexample.org/") == {}
     cookies = sites.secrets_for("example.org", is_https=True).cookies()
     assert [one.name for one in cookies if one.is_http_only] == ["secure"]
+
+
+def test_a_cookie_that_expires_is_reported_and_what_follows_is_cached_apart(
+    load, monkeypatch, caplog
+):
+    def asking_with(expiry):
+        settings = Settings()
+        use_sites(settings, load(cookies=f"example.org\tFALSE\t/\tFALSE\t{expiry}\tsid\t1"))
+        middleware = SitesMiddleware(Crawler(Spider, settings))
+
+        def cache_key():
+            middleware.process_request(request := Request("https://example.org/"))
+            return request.meta["secret_digests"]
+
+        return cache_key
+
+    now = int(time.time())
+    ask = asking_with(now + 1000)
+    as_subscriber = ask()
+    assert not caplog.messages
+    monkeypatch.setattr(time, "time", lambda: now + 2000)
+    assert ask() == ask() != as_subscriber
+    assert caplog.messages == ["The cookies for example.org have expired; export them again"]
+    assert asking_with(now + 3000)() == as_subscriber
 
 
 @pytest.mark.parametrize(

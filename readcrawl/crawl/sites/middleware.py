@@ -23,7 +23,8 @@ class SitesMiddleware:
             raise NotConfigured
         self._crawler = crawler
         self._has_many_callers = crawler.settings.getbool("READCRAWL_HAS_MANY_CALLERS")
-        self._secrets_of = lru_cache(maxsize=4096)(self._find_secrets)
+        self._secrets_of = lru_cache(maxsize=4096)(self._sites.secrets_for)
+        self._expired_hosts: set[str] = set()
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:
@@ -52,12 +53,15 @@ class SitesMiddleware:
         is_downgrade = meta["came_by_https"] and not is_https
         if not is_allowed or is_downgrade:
             return
-        if secrets := self._secrets_of(host_of(url), is_https):
+        host = host_of(url)
+        if secrets := self._secrets_of(host, is_https=is_https):
             meta["site_secrets"] = secrets
             meta["secret_digests"] = meta.get("secret_digests", frozenset()) | {secrets.digest}
+            self._warn_once_if_expired(host, secrets)
 
-    def _find_secrets(self, host: str, is_https: bool) -> Secrets | None:
-        secrets = self._sites.secrets_for(host, is_https=is_https)
-        if secrets and all(isinstance(one, Cookie) and one.has_expired for one in secrets.all):
+    def _warn_once_if_expired(self, host: str, secrets: Secrets) -> None:
+        """For each request, since a server outlives its cookies."""
+        have_expired = all(isinstance(one, Cookie) and one.has_expired for one in secrets.all)
+        if have_expired and host not in self._expired_hosts:
+            self._expired_hosts.add(host)
             logger.warning("The cookies for %s have expired; export them again", host)
-        return secrets

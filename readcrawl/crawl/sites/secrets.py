@@ -58,9 +58,18 @@ class Secrets:
     # False once the way to the page has been by https.
     allows_http: bool
 
-    @cached_property
+    @property
     def digest(self) -> str:
-        """Stands for them in the cache's keys. A cookie's new date does not change it."""
+        """Stands for them in the cache's keys.
+
+        A cookie's new date does not change it. Its expiry does: the site then shows other pages.
+        """
+        lapsed = (one for one in self.all if isinstance(one, Cookie) and one.has_expired)
+        names = sorted((one.domain, one.path, one.name) for one in lapsed)
+        return hashlib.sha256(repr((self._values_digest, names)).encode()).hexdigest()
+
+    @cached_property
+    def _values_digest(self) -> str:
         parts = sorted(repr({**asdict(one), "expires": None}) for one in self.all)
         return hashlib.sha256(repr((parts, self.allows_http)).encode()).hexdigest()
 
