@@ -25,6 +25,21 @@ class _ValueEncoder(ScrapyJSONEncoder):
             return str(o)
 
 
+def _with_plain_keys(value: Any) -> Any:
+    if isinstance(value, dict):
+        return {
+            key if isinstance(key, str | int | float | None) else str(key): _with_plain_keys(one)
+            for key, one in value.items()
+        }
+    return list(map(_with_plain_keys, value)) if isinstance(value, list | tuple) else value
+
+
+def as_json_values(values: dict[str, Any]) -> Any:
+    """Those that every one of our formats can write. JSON has no NaN or infinity."""
+    text = _ValueEncoder().encode(_with_plain_keys(values))
+    return json.loads(text, parse_constant=lambda _: None)
+
+
 class ArticlePipeline:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
@@ -40,8 +55,7 @@ class ArticlePipeline:
         pool = ExtractionPool.of(crawler)
         result = item.result or item.take(await pool.extract(item.job(crawler.settings)))
         if isinstance(result.value, Article):
-            # As JSON's values, which every one of our formats can write.
-            extra = json.loads(_ValueEncoder().encode(item.own_values())) or None
+            extra = as_json_values(item.own_values()) or None
             input_url = item.input_url or result.value.input_url
             return replace(result.value, extra=extra, input_url=input_url).to_dict()
         failure = as_failure(result.value)

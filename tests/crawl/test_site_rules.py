@@ -33,6 +33,7 @@ class News(scrapy.Spider):
         page = Story.from_response(response, desk="=A1", url="theirs")
         page.seen = datetime.date(2026, 1, 31)
         page.extra["rank"] = 3
+        page.scores = [{page.seen: float("nan"), (1, 2): float("inf"), 3: 0.5}]
         page.input_url = "story-1"
         yield page
 """
@@ -116,6 +117,7 @@ def test_a_projects_values_and_rules_reach_our_formats(workspace, site):
     assert "ERROR" not in done.stderr and "cookies are not sent" in done.stderr, done.stderr
     own, found = json_lines(workspace.folder / "out.jsonl")
     extra = {"desk": "=A1", "seen": "2026-01-31", "url": "theirs", "rank": 3}
+    extra["scores"] = [{"2026-01-31": None, "(1, 2)": None, "3": 0.5}]
     assert (own, found["extra"], found["inputUrl"]) == ({"own": "=1"}, extra, "story-1")
     assert (workspace.folder / "out.csv").read_text() == "own,desk,extra.url\n=1,,\n,'=A1,theirs\n"
     (row,) = pyarrow.parquet.read_table(workspace.folder / "out.parquet").to_pylist()
