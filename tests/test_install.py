@@ -30,6 +30,13 @@ for example in sys.argv[1:]:
     if waiting := eval(compile(example, "example", "exec", ast.PyCF_ALLOW_TOP_LEVEL_AWAIT)):
         asyncio.run(waiting)
 """
+SPIDER_WITHOUT_PAGES = """
+import scrapy
+class Plain(scrapy.Spider):
+    name = "plain"
+    async def start(self):
+        yield {"a": 1}
+"""
 PRINTED = [
     "The cable ferry 155",
     "http_error HTTP 404 Not Found",
@@ -47,7 +54,7 @@ PRINTED = [
 def installed(tmp_path_factory):
     source, target = tmp_path_factory.mktemp("source"), tmp_path_factory.mktemp("installed")
     shutil.copytree(ROOT / "readcrawl", source / "readcrawl")
-    for name in ("pyproject.toml", "setup.py", "README.md", "LICENSE"):
+    for name in ("pyproject.toml", "README.md", "LICENSE", *ROOT.glob("*.py")):
         shutil.copy(ROOT / name, source)
     build = [sys.executable, "-m", "build", "--wheel", "--no-isolation", str(source)]
     subprocess.run(build, check=True, capture_output=True)
@@ -179,6 +186,22 @@ def test_the_example_of_another_project_runs(user, site):
     assert (row["title"], row["section"]) == ("The cable ferry", "Transport")
     (line,) = gzip.decompress((user.folder / "articles.jsonl.gz").read_bytes()).splitlines()
     assert json.loads(line)["extra"] == {"section": "Transport"}
+
+
+def test_the_add_on_may_be_named_on_the_command_line(user, site):
+    site.add("/", '<a class="story" href="/story">The ferry</a>')
+    (user.folder / "news.py").write_text(examples("operations.md", "python", site)[1])
+    del user.env["SCRAPY_SETTINGS_MODULE"]
+    addons = shlex.quote(json.dumps({"readcrawl.addon.Addon": 500}))
+    run_lines(user, f"scrapy runspider news.py -s ADDONS={addons} -O notes:markdown")
+    assert len(list((user.folder / "notes").glob("*.md"))) == 1
+
+
+def test_an_unrelated_project_never_imports_the_package(user):
+    (user.folder / "readcrawl.py").write_text("raise SystemExit('imported')")
+    (user.folder / "theirs.py").write_text('SPIDER_MODULES = ["theirs"]\n' + SPIDER_WITHOUT_PAGES)
+    user.env["SCRAPY_SETTINGS_MODULE"] = "theirs"
+    assert run_lines(user, "scrapy crawl plain -o -:jsonl") == '{"a": 1}\n'
 
 
 def test_the_examples_of_scrapyd_run_and_no_job_holds_a_secret(user, site, new_site):
