@@ -5,18 +5,24 @@ import json
 import random
 import re
 from contextlib import suppress
-from io import BytesIO
+from io import BufferedReader, BytesIO
 from pathlib import Path
 
 from readcrawl.crawl.cache import freshness
+from readcrawl.crawl.sites.cookies_file import read_cookies
+from readcrawl.crawl.sites.sites_file import read_sites
 from readcrawl.extraction.elements.images import parse_srcset
 from readcrawl.extraction.job import Job
 from readcrawl.extraction.verdict import judge
 from readcrawl.model import Article, UsageError
+from readcrawl.sources.decoding import to_text
 from readcrawl.sources.feeds.parsing import read_source
 from readcrawl.sources.imports.recognition import read_collection, read_listed
+from readcrawl.sources.local.reading import Reading
+from readcrawl.sources.local.record import SavedFile
 from readcrawl.store.cache import StoredResponse
 from readcrawl.urls import InvalidUrl, normalize, page_key
+from tests import archives, pdfs
 from tests.extraction.test_safety import assert_inert
 
 HERE = Path(__file__).parent
@@ -82,8 +88,27 @@ def _srcset(data):
     assert all(address and address in text for address, _ in parse_srcset(text))
 
 
-def _page(data):
-    article = judge(Job(data, URL, "text/html", "auto", 0, markdown=True)).value
+def _saved(data):
+    *_, last = Reading(SavedFile("saved", BufferedReader(BytesIO(data))), 1 << 20).records()
+    assert last.number is None
+
+
+def _rules(data):
+    for read in (read_sites, read_cookies):
+        with suppress(UsageError):
+            read(to_text(data), "rules")
+
+
+def _pdf(data):
+    _page(pdfs.pdf(*data.split(b"\f")[:9]), "application/pdf")
+
+
+def _text(data):
+    _page(data, "text/markdown" if len(data) % 2 else "text/plain")
+
+
+def _page(data, content_type="text/html"):
+    article = judge(Job(data, URL, content_type, "auto", 0, markdown=True)).value
     if isinstance(article, Article):
         assert_inert(article.content)
         json.dumps(article.to_dict(), ensure_ascii=False).encode()
@@ -114,6 +139,40 @@ _HEADERS = [
     b"date: Sun, 09 Sep 2001 01:46:40 GMT\nexpires: Sunday, 09-Sep-01 02:00:00 +0100",
     b"last-modified: Sun Sep  2 01:46:40 2001\ndate: Sun, 09 Sep 2001 01:46:40 GMT",
 ]
+_PAGE = b'<html><head><link rel="canonical" href="https://example.org/a"></head><p>Ferry</p></html>'
+_SAVED = [
+    archives.record("warcinfo", None, b"software: x")
+    + archives.capture("/a", _PAGE, f"Content-Length: {len(_PAGE)}")
+    + archives.capture("/b", archives.chunked(_PAGE), "Transfer-Encoding: chunked")
+    + archives.record("revisit", "<https://example.org/c>", b"", "WARC-Truncated: length"),
+    b"From: <Saved by Blink>\r\nSnapshot-Content-Location: https://example.org/a\r\nDate: Mon, 1"
+    b" Jan 2024 10:00:00 +0100\r\nMIME-Version: 1.0\r\nContent-Type: multipart/related;\r\n"
+    b'\ttype="text/html"; boundary="b"\r\n\r\n--b\r\nContent-Type: text/html; charset=utf-8\r\n'
+    b"Content-Transfer-Encoding: quoted-printable\r\nContent-Location: https://example.org/a\r\n"
+    b"\r\n<p class=3Da>Caf=C3=A9</p>\r\n--b--\r\n",
+    b"<!-- saved from url=(0021)https://example.org/a -->" + _PAGE,
+]
+_RULES = [
+    b'["example.org"]\nkeep = ["div.a > p:not(.b)"]\ndrop = [".c"]\nheaders = {X-Key = "k"}\n'
+    b'delay = 0.1\n["https://b.example"]\ncookies = "sid=1; a=2"\nrender = "never"\n',
+    b"# Netscape HTTP Cookie File\n#HttpOnly_.example.org\tTRUE\t/\tTRUE\t2000000000\tsid\t1\n"
+    b"example.org\tFALSE\t/a\tFALSE\t0\tb\t\n",
+]
+_PDF_PAGES = [
+    pdfs.text("Ferries", y=740, size=20, font="B")
+    + pdfs.paragraph(width=40)
+    + pdfs.paragraph(width=40, x=320)
+    + pdfs.lines(["1. Rope", "2. Hull", "Figure 1: A ferry"], y=400)
+    + pdfs.text("1", x=300, y=40)
+    + b"\f"
+    + pdfs.text("2 Methods", y=740, size=14, font="B")
+    + pdfs.paragraph()
+    + pdfs.lines(["if a:", "    b()"], y=500, font="C")
+]
+_TEXTS = [
+    b"---\ntitle: A\n---\n# Ferries\n\n" + pdfs.STORY.encode() + b"\n\n- [a](/b) ![c](d.png)\n"
+    b"  1. *e*\n\n> f\n\n| g | h |\n|---|---|\n| 1 | <b>2</b> |\n\n```py\ni\n```\n"
+]
 TARGETS = {
     "lists": (_list, _LISTS * 5 + _files("samples/*.*")),
     "imports": (_import, _files("samples/**/*")),
@@ -121,6 +180,10 @@ TARGETS = {
     "JSON feeds and sitemaps": (_source, _SOURCES[2:]),
     "cache headers": (_headers, _HEADERS),
     "srcset": (_srcset, [b"a.png 1x, /w_1,h_2/b.png 640w (x, y), data:image/png;base64,AA 2.5x,"]),
+    "saved files": (_saved, _SAVED),
+    "sites and cookies files": (_rules, _RULES),
+    "PDF pages": (_pdf, _PDF_PAGES),
+    "texts": (_text, _TEXTS),
     "pages": (_page, _files("cases/*/page.html")),
 }
 
