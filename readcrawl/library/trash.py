@@ -50,12 +50,13 @@ class Trash:
             if not highlights.purge(db, user_id, highlight_id):
                 raise NotFound("no such highlight in the trash")
 
-    def empty(self, user_id: int) -> None:
+    def empty(self, user_id: int, before: float) -> None:
+        """What was deleted later stays: the user has not seen it there."""
         while True:
             with self._database.writing() as db:
-                rows = saves.in_trash(db, user_id, None, _AT_ONCE)
+                rows = saves.in_trash(db, user_id, (before, 0), _AT_ONCE)
                 for row in rows:
                     saves.remove(db, row.id)
                 if not rows:
-                    highlights.purge(db, user_id)
+                    highlights.purge_before(db, before, user_id)
                     return

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from typing import Any
 
-from sqlalchemy import Connection, delete, func, insert, select, tuple_, update
+from sqlalchemy import ColumnElement, Connection, delete, func, insert, select, tuple_, update
 
 from readcrawl.store import saves
 from readcrawl.store.schema import Record, highlights, revisions
@@ -70,16 +70,16 @@ def in_trash(
     return list(db.execute(query.limit(limit)))
 
 
-def purge(db: Connection, user_id: int, highlight_id: int | None = None) -> int:
-    """Removes one of the user's from the trash, or all. Returns how many."""
-    theirs = highlights.c.save_id.in_(
-        select(save_table.c.id).where(save_table.c.user_id == user_id)
-    )
-    query = delete(highlights).where(theirs, ~_LIVE)
-    if highlight_id is not None:
-        query = query.where(highlights.c.id == highlight_id)
-    return db.execute(query).rowcount
+def purge(db: Connection, user_id: int, highlight_id: int) -> bool:
+    """Whether the user had it in the trash."""
+    query = delete(highlights).where(_of_user(user_id), ~_LIVE, highlights.c.id == highlight_id)
+    return bool(db.execute(query).rowcount)
 
 
-def purge_before(db: Connection, moment: float) -> None:
-    db.execute(delete(highlights).where(highlights.c.deleted_at < moment))
+def purge_before(db: Connection, moment: float, user_id: int | None = None) -> None:
+    query = delete(highlights).where(highlights.c.deleted_at < moment)
+    db.execute(query if user_id is None else query.where(_of_user(user_id)))
+
+
+def _of_user(user_id: int) -> ColumnElement[bool]:
+    return highlights.c.save_id.in_(select(save_table.c.id).where(save_table.c.user_id == user_id))

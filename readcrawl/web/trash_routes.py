@@ -1,8 +1,10 @@
 """What a user has deleted in the last 30 days."""
 
+import time
 from typing import Annotated, Any
 
 from fastapi import APIRouter, Query
+from pydantic import AwareDatetime
 
 from readcrawl.web.services import Caller, Id, Using
 
@@ -37,5 +39,6 @@ def delete_highlight_for_good(highlight_id: Id, user: Caller, using: Using) -> N
 
 
 @router.delete("", status_code=204)
-def empty_trash(user: Caller, using: Using) -> None:
-    using.trash.empty(user.id)
+def empty_trash(user: Caller, using: Using, before: AwareDatetime | None = None) -> None:
+    """With `before`, what was deleted since then stays."""
+    using.trash.empty(user.id, before.timestamp() if before else time.time())

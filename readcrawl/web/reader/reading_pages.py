@@ -1,5 +1,6 @@
 """An article, all highlights, the trash, and the page that a shared link lands on."""
 
+from datetime import UTC, datetime
 from typing import Any
 
 from fastapi import APIRouter, Request, Response
@@ -59,6 +60,7 @@ def trash(
 ) -> Response:
     """`saves` and `highlights` are the cursors of its two lists."""
     values: dict[str, Any] = {
+        "listed_at": datetime.now(UTC).isoformat(),
         "saves": using.trash.saves(user.id, saves, PAGE_SIZE),
         "marks": using.trash.highlights(user.id, highlights, PAGE_SIZE),
         "is_first_page": not (saves or highlights),

@@ -172,6 +172,17 @@ def test_the_trash_restores_and_asks_before_it_deletes(reading, site):
     expect(page.get_by_text("The trash is empty")).to_be_visible()
     assert [one["title"] for one in listed(ida)] == ["Eels", "Otters"]
 
+    # Nor must what another device deleted after this one drew the page.
+    ida.delete(f"/api/v1/saves/{listed(ida)[0]['id']}")
+    page.reload()
+    ida.delete(f"/api/v1/saves/{saved['id']}/highlights/{highlights(ida, saved)[0]['id']}")
+    ida.delete(f"/api/v1/saves/{saved['id']}")
+    press(page, "Empty the trash")
+    press(page.locator("#confirm"), "Delete for good")
+    expect(shown).to_have_text(["Otters"])
+    press(page, "Restore Otters")
+    expect(quotes).to_have_text(["about ferry"])
+
 
 def test_only_cancel_discards_what_was_typed_in_a_note(reading):
     _, ida, saved, page = reading

@@ -53,8 +53,9 @@ const actions = {
   },
   empty() {
     const saves = all("#live li:not([data-highlight], [hidden])").map((item) => idsOf(item).save);
+    const { before } = one("[data-action=empty]").dataset;
     const isGone = ({ kind, save }) => RESTORING.includes(kind) || saves.includes(save);
-    deleteForGood("Delete everything in the trash for good?", "", isGone);
+    deleteForGood("Delete everything in the trash for good?", `?${new URLSearchParams({ before })}`, isGone);
   },
 };
 
