@@ -1,10 +1,12 @@
 """A loopback stand-in for the Wayback Machine.
 
 The index follows the CDX server's manual, in `wayback-cdx-server/README.md` of the repository
-internetarchive/wayback: lines of fields between spaces, with `fl`, `filter` and `collapse`.
+internetarchive/wayback: lines of fields between spaces, gzipped, with `fl`, `filter` and
+`collapse`.
 Playback has the `id_` and `im_` modes and Memento's header (RFC 7089).
 """
 
+import gzip
 import hashlib
 import re
 from datetime import UTC, datetime
@@ -67,7 +69,8 @@ class Wayback:
             firsts.setdefault(row[name][: int(length)], row)
         names = query["fl"][0].split(",") if "fl" in query else FIELDS
         lines = (" ".join(row[name] for name in names) + "\n" for row in firsts.values())
-        return Reply("".join(lines), headers={"Content-Type": "text/plain"})
+        headers = {"Content-Type": "text/plain", "Content-Encoding": "gzip"}
+        return Reply(gzip.compress("".join(lines).encode(), mtime=0), headers=headers)
 
 
 def _query(asked):

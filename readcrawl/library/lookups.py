@@ -22,13 +22,12 @@ _ROWS_AT_ONCE = 1000
 class Archive(Protocol):
     async def copy_of(self, url: str, near: float, titles: Sequence[str]) -> Article | Failure: ...
 
-    def pause_after(self, failures: int) -> float: ...
+    async def turn(self) -> None: ...
 
 
 class Lookups:
     def __init__(self, database: Database) -> None:
         self._database = database
-        self._failures_in_a_row = 0
 
     def ask(self, user_id: int, save_id: int) -> dict[str, Any]:
         with self._database.writing() as db:
@@ -62,10 +61,9 @@ class Lookups:
         async def look(due: Record) -> None:
             if save := await asyncio.to_thread(self._still_wanted, due):
                 found = await archive.copy_of(save.url, save.saved_at, saves.titles_of(save))
-                is_outage = isinstance(found, Failure) and found.outage
-                self._failures_in_a_row = self._failures_in_a_row + 1 if is_outage else 0
-                pause = archive.pause_after(self._failures_in_a_row)
-                await asyncio.to_thread(self._record, save, found, pause)
+                await asyncio.to_thread(self._record, save, found)
+                # Before the next is chosen, so that one which is stopped meanwhile is not sent.
+                await archive.turn()
 
         await Workers(self._due, look).run()
 
@@ -81,13 +79,11 @@ class Lookups:
                 saves.change(db, save.id, lookup=None, lookup_due_at=None)
             return save if save and save.lookup_due_at and not save.revision_id else None
 
-    def _record(self, asked: Record, found: Article | Failure, pause: float) -> None:
+    def _record(self, asked: Record, found: Article | Failure) -> None:
         if isinstance(found, Failure) and found.outcome is Outcome.INTERRUPTED:
             return
         now = time.time()
         with self._database.writing() as db:
-            if isinstance(found, Failure) and found.outage:
-                lookups.put_off_all(db, now + pause)
             save = saves.get(db, asked.user_id, asked.id)
             if save is None or save.lookup != "pending":
                 return

@@ -11,9 +11,7 @@ _WAITING = saves.c.lookup_due_at.is_not(None)
 
 
 def ask(db: Connection, save_ids: Sequence[int], now: float, *, is_urgent: bool) -> None:
-    """It waits as long as the others do, since the service may have asked for a pause."""
-    due_at = max(now, db.scalar(select(func.max(saves.c.lookup_due_at)).where(_WAITING)) or 0)
-    work = {"lookup_due_at": due_at, "lookup_tries": 0, "lookup_is_urgent": is_urgent}
+    work = {"lookup_due_at": now, "lookup_tries": 0, "lookup_is_urgent": is_urgent}
     chosen = update(saves).where(saves.c.id.in_(save_ids))
     db.execute(chosen.values(lookup="pending", lookup_detail=None, **work))
 
@@ -25,16 +23,14 @@ def next_due(db: Connection, now: float) -> list[Record]:
     return list(db.execute(query.order_by(*order).limit(1)))
 
 
-def put_off_all(db: Connection, until: float) -> None:
-    db.execute(update(saves).where(saves.c.lookup_due_at < until).values(lookup_due_at=until))
-
-
 def cancel(db: Connection, user_id: int) -> None:
     waiting = update(saves).where(saves.c.user_id == user_id, _WAITING)
     db.execute(waiting.values(lookup=None, lookup_detail=None, lookup_due_at=None))
 
 
 def counts(db: Connection, user_id: int) -> dict[str, int]:
-    asked = (saves.c.user_id == user_id, saves.c.lookup.is_not(None), LISTED)
+    """Not those whose own page has come back."""
+    is_current = (saves.c.lookup == "found") | saves.c.revision_id.is_(None)
+    asked = (saves.c.user_id == user_id, saves.c.lookup.is_not(None), is_current, LISTED)
     query = select(saves.c.lookup, func.count()).where(*asked).group_by(saves.c.lookup)
     return {row[0]: row[1] for row in db.execute(query)}

@@ -72,6 +72,7 @@ def test_a_crawl_exports_archived_copies_of_its_dead_links_when_asked(workspace,
     workspace.env["READCRAWL_ALLOW_HOSTS"] = "127.0.0.1"
     site = "http://news.example"
     names = ("live", "dead", "dated", "moved", "empty", "notice", "escapes", "list", "refused")
+    names += ("short", "strays", "lost")
     url = {name: f"{site}/{name}" for name in names}
     date = "<pubDate>Mon, 05 Jan 2015 10:00:00 GMT</pubDate>"
     proxy.pages |= {
@@ -89,16 +90,26 @@ def test_a_crawl_exports_archived_copies_of_its_dead_links_when_asked(workspace,
     wayback.capture(url["dead"], "20250101000000", NOT_FOUND, status=404)
     for year in (2010, 2015, 2020):
         wayback.capture(url["dated"], f"{year}0201000000", article(f"the year {year}"))
-    wayback.capture(url["moved"], "20100101000000", article("what moved"))
+    nearby = wayback.capture(
+        "https://www.news.example/moved/", "20090101000000", article("what moved")
+    )
+    wayback.capture(url["moved"], "20100101000000", redirect(nearby))
+    wayback.capture(url["short"], "20100101000000", "<p>A few words.</p>")
+    another = wayback.capture(f"{site}/another", "20100101000000", article("another story"))
+    wayback.capture(url["strays"], "20100101000000", redirect(another))
+    lost = wayback.capture(url["lost"], "20100101000000", article())
+    del wayback.site.pages[lost.removeprefix(wayback.site.origin)]
     wayback.capture(url["notice"], "20100101000000", NOT_FOUND)
     wayback.capture(url["escapes"], "20100101000000", redirect(url["live"]))
     wayback.capture(url["list"], "20100101000000", listing([f"/post-{n}" for n in range(12)]))
-    wayback.troubles = [BUSY]
+    offline = Reply("<h1>Temporarily offline</h1>", headers={"Cache-Control": "max-age=3600"})
+    wayback.troubles = [BUSY, offline]
     secret, private = "http://ida:pw@news.example/secret", f"{proxy.origin}/private"
     lines = [*(url[name] for name in names if name != "dated"), f"{site}/feed", secret, private]
 
     crawled = workspace.crawl(lines, wayback=True, markdown=True, settings=wayback.settings)
-    asked = ("dead", "dead", "moved", "empty", "notice", "escapes", "list", "dated")
+    asked = ("dead", "dead", "dead", "moved", "empty", "notice", "escapes", "list")
+    asked += ("short", "strays", "lost", "dated")
     assert wayback.told == [url[name] for name in asked]
     copy = crawled.article(url["dead"])
     capture = f"{wayback.site.origin}/web/20120304050607"
@@ -114,7 +125,10 @@ def test_a_crawl_exports_archived_copies_of_its_dead_links_when_asked(workspace,
         (url["dead"], "ok", "archived copy of 2012-03-04; the page: HTTP 404"),
         (url["empty"], "http_error", "no archived copy: the Wayback Machine has no capture"),
         (url["notice"], "http_error", "captured is not the article"),
-        (url["escapes"], "http_error", "captured is not the article"),
+        (url["escapes"], "http_error", "not the article (it redirects to another page)"),
+        (url["strays"], "http_error", "not the article (it redirects to another page)"),
+        (url["short"], "http_error", "not the article (it has too little text)"),
+        (url["lost"], "http_error", "has a capture, but did not give it (HTTP 404"),
         (url["list"], "http_error", "only lists other pages"),
         (private, "http_error", "not sent, because its host is private"),
     ]:

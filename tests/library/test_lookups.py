@@ -20,8 +20,19 @@ class Archive:
             return Failure(Outcome.HTTP_ERROR, "busy", outage=True)
         return copy("Old words.", url, archived_at=TAKEN_AT, copied_from="https://archive.example/")
 
-    def pause_after(self, failures):
-        return 0
+    async def turn(self):
+        await asyncio.sleep(0)
+
+
+def work_through(lookups, archive, user):
+    async def work():
+        task = asyncio.ensure_future(lookups.work_through(archive))
+        async with asyncio.timeout(30):
+            while lookups.counts(user)["pending"]:
+                await asyncio.sleep(0.02)
+        task.cancel()
+
+    asyncio.run(work())
 
 
 def test_a_copy_is_private_lasts_and_is_not_asked_for_a_page_that_came_back(library):
@@ -35,15 +46,8 @@ def test_a_copy_is_private_lasts_and_is_not_asked_for_a_page_that_came_back(libr
     assert lookups.ask_for_all(ida)["pending"] == 4
     library.fetched(urls[2], "Here again.")
     library.saves.delete(ida, deleted)
-
-    async def work():
-        task = asyncio.ensure_future(lookups.work_through(archive))
-        async with asyncio.timeout(30):
-            while lookups.counts(ida)["pending"]:
-                await asyncio.sleep(0.02)
-        task.cancel()
-
-    asyncio.run(work())
+    assert lookups.counts(ida)["pending"] == 2
+    work_through(lookups, archive, ida)
     assert archive.told == [urls[0], urls[1], urls[0]]
     library.fetched(urls[0], "A new owner's words.")
     texts = [library.text(ida, one) for one in (dead, gone, back)]
@@ -53,3 +57,18 @@ def test_a_copy_is_private_lasts_and_is_not_asked_for_a_page_that_came_back(libr
     imported(library, cy := library.user("cy"), exported(library, ida))
     restored = [library.saves.get(cy, one)["article"]["archivedAt"] for one in library.ids(cy)]
     assert restored == [None, TAKEN_AT, TAKEN_AT]
+
+
+def test_nothing_is_sent_after_a_stop_between_two_look_ups(library):
+    ida, lookups = library.user(), Lookups(library.database)
+
+    class Stopped(Archive):
+        async def turn(self):
+            lookups.cancel(ida)
+
+    for url in (urls := [f"{URL}/first", f"{URL}/second"]):
+        library.saves.add(ida, url)
+        library.fetched(url, MISSING)
+    lookups.ask_for_all(ida)
+    work_through(lookups, archive := Stopped(), ida)
+    assert archive.told == urls[:1]

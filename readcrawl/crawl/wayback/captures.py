@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from html import escape
-from urllib.parse import urlencode
+from urllib.parse import unquote, urlencode, urlsplit
 
 from readcrawl.model import Article
 
@@ -30,6 +30,16 @@ class Capture:
     def address(self, service: str, mode: str = "") -> str:
         """The mode `id_` gives the page as it was captured, without the service's own additions."""
         return f"{service}/web/{self.timestamp}{mode}/{self.original}"
+
+    def is_of_same_page(self, other: "Capture") -> bool:
+        return _index_key(self.original) == _index_key(other.original)
+
+
+def _index_key(url: str) -> tuple[str, str, list[str]]:
+    """The index ignores case, the scheme, `www.`, a last slash and the order of parameters."""
+    parts = urlsplit(url.lower())
+    host = re.sub(r"^www\d*\.", "", parts.hostname or "")
+    return host, unquote(parts.path).rstrip("/"), sorted(unquote(parts.query).split("&"))
 
 
 def index_address(service: str, url: str) -> str:

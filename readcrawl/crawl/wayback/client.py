@@ -26,47 +26,63 @@ from readcrawl.urls import InvalidUrl, normalize, site_of, without_tracking
 
 # The first pause after a failure, in delays. The service blocks who ignores a 429 for a minute.
 _FIRST_PAUSE = 15
-_MOST_DOUBLINGS = 6
 _STOPPED = Failure(Outcome.INTERRUPTED, "the crawl was stopped")
+_REDIRECT = Failure(Outcome.NOT_ARTICLE, "it redirects to another page")
 
 
 class Wayback:
     """For one look-up at a time."""
 
-    def __init__(self, crawler: Crawler, *, obeys_robots: bool) -> None:
+    def __init__(self, crawler: Crawler, *, obeys_robots: bool, most_doublings: int = 6) -> None:
+        """The pause after a failure doubles with each further one, up to `most_doublings` times."""
+        self._most_doublings = most_doublings
         self._crawler, self._obeys_robots = crawler, obeys_robots
         self._service: str = crawler.settings["READCRAWL_WAYBACK_URL"]
         self._delay = crawler.settings.getfloat("READCRAWL_WAYBACK_DELAY")
         self._next_turn = 0.0
+        self._failures_in_a_row = 0
 
     async def copy_of(self, url: str, near: float, titles: Sequence[str]) -> Article | Failure:
         """INVALID_URL if the service was not asked, and NOT_ARTICLE if it has no copy."""
         if why := await why_withheld(normalize(url), Guard.of(self._crawler), self._service):
             return Failure(Outcome.INVALID_URL, f"the address was not sent, because {why}")
-        url = without_tracking(url).partition("#")[0]
-        candidates = await self._candidates(url, near)
+        found = await self._best(Saved(without_tracking(url).partition("#")[0], titles), near)
+        if isinstance(found, Failure) and found.outage:
+            doublings = min(self._failures_in_a_row, self._most_doublings)
+            self._next_turn = time.monotonic() + self._delay * _FIRST_PAUSE * 2**doublings
+            self._failures_in_a_row += 1
+        else:
+            self._failures_in_a_row = 0
+        return found
+
+    async def turn(self) -> None:
+        """Returns when the service may be asked again."""
+        # In short steps, so that a stop is noticed.
+        while (wait := self._next_turn - time.monotonic()) > 0 and is_running(self._crawler):
+            await asyncio.sleep(min(wait, 0.5))
+
+    async def _best(self, saved: Saved, near: float) -> Article | Failure:
+        candidates = await self._candidates(saved.url, near)
         if isinstance(candidates, Failure):
             return candidates
-        reasons = []
+        failures = []
         for capture in candidates:
-            found = await self._article(capture, Saved(url, titles))
+            found = await self._article(capture, saved)
             if isinstance(found, Article):
                 return found
             if found.outage or found.outcome is Outcome.INTERRUPTED:
                 return _trouble(found)
-            reasons.append(found.detail)
-        if not reasons:
+            failures.append(found)
+        if not failures:
             return Failure(Outcome.NOT_ARTICLE, "the Wayback Machine has no capture of this page")
-        detail = f"what the Wayback Machine captured is not the article ({reasons[0]})"
+        # A capture that the service did not give may well be the article.
+        if refusal := next((one for one in failures if one.outcome is Outcome.HTTP_ERROR), None):
+            detail = f"the Wayback Machine has a capture, but did not give it ({refusal.detail})"
+            return Failure(Outcome.HTTP_ERROR, detail)
+        is_short = failures[0].outcome is Outcome.TOO_SHORT
+        why = "it has too little text" if is_short else failures[0].detail
+        detail = f"what the Wayback Machine captured is not the article ({why})"
         return Failure(Outcome.NOT_ARTICLE, detail)
-
-    def pause_after(self, failures: int) -> float:
-        """In seconds, for a number of failures in a row."""
-        return float(self._delay * _FIRST_PAUSE * 2 ** min(failures - 1, _MOST_DOUBLINGS))
-
-    def wait(self, seconds: float) -> None:
-        """Before the next request."""
-        self._next_turn = time.monotonic() + seconds
 
     async def _candidates(self, url: str, near: float) -> list[Capture] | Failure:
         index = await self._get(captures.index_address(self._service, url))
@@ -84,16 +100,18 @@ class Wayback:
     async def _article(self, asked: Capture, saved: Saved) -> Article | Failure:
         response = await self._get(asked.address(self._service, "id_"))
         if isinstance(response, Failure):
-            return response
+            return _REDIRECT if response.detail.startswith("redirect to") else response
         # Only a capture has this header. Without it, the page is the service's own.
         is_capture = "Memento-Datetime" in response.headers
         if response.status != HTTPStatus.OK:
             failure = http_failure(response.status)
-            return replace(failure, outage=failure.outage and not is_capture)
+            return Failure(Outcome.NOT_ARTICLE, failure.detail) if is_capture else failure
         capture = captures.played_back(self._service, response.url)
         if not (capture and is_capture):
             return Failure(Outcome.HTTP_ERROR, "it sent a page of its own", outage=True)
         try:
+            if not capture.is_of_same_page(asked):
+                return _REDIRECT
             return await self._extracted(response, capture, saved)
         except ValueError:
             return Failure(Outcome.NOT_ARTICLE, "its address or time is not valid")
@@ -119,10 +137,10 @@ class Wayback:
         return replace(copy, markdown=to_markdown(copy.content)) if job.markdown else copy
 
     async def _get(self, url: str) -> Response | Failure:
-        # In short steps, so that a stop is noticed.
-        while (wait := self._next_turn - time.monotonic()) > 0 and is_running(self._crawler):
-            await asyncio.sleep(min(wait, 0.5))
+        await self.turn()
         meta: Meta = {
+            # The cache may hold the error page of the last try.
+            "refresh": "force" if self._failures_in_a_row else None,
             "trusted_host": None,
             # A captured redirect must not lead out to the live web.
             "followed_site": site_of(self._service),
@@ -138,7 +156,7 @@ class Wayback:
         except Exception as error:
             return failure_from(error) if is_running(self._crawler) else _STOPPED
         finally:
-            self.wait(self._delay)
+            self._next_turn = time.monotonic() + self._delay
 
 
 def _trouble(failure: Failure) -> Failure:

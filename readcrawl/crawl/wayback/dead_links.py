@@ -23,7 +23,7 @@ _MOST_FAILURES_IN_A_ROW = 2 * _TRIES
 class DeadLinks:
     def __init__(self, crawler: Crawler, ledger: Ledger) -> None:
         self._ledger = ledger
-        self._wayback = Wayback(crawler, obeys_robots=True)
+        self._wayback = Wayback(crawler, obeys_robots=True, most_doublings=2)
         self._waiting: list[tuple[Task, Entry, Fetched, str]] = []
         self._failures_in_a_row = 0
 
@@ -57,7 +57,6 @@ class DeadLinks:
                 self._failures_in_a_row = 0
                 break
             self._failures_in_a_row += 1
-            self._wayback.wait(self._wayback.pause_after(min(self._failures_in_a_row, _TRIES)))
         return found
 
 
