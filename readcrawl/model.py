@@ -94,6 +94,8 @@ class Source:
     note: str | None = None
     # A sitemap names pages of every kind, and a feed only posts.
     is_sitemap: bool = False
+    # Where it is now, if it was asked for at an address that redirects there for good.
+    moved_to: str | None = None
 
 
 def as_failure(value: Source | Failure) -> Failure:

@@ -18,7 +18,7 @@ from readcrawl.crawl.cache.freshness import GOOD_STATUSES, parse_refresh
 from readcrawl.crawl.download.guard import Guard
 from readcrawl.crawl.extracting.pool import ExtractionPool
 from readcrawl.crawl.failures import failure_from, http_failure
-from readcrawl.crawl.meta import Meta
+from readcrawl.crawl.meta import Meta, meta_of
 from readcrawl.crawl.run.ledger import Fetched
 from readcrawl.crawl.sites.loading import sites_of
 from readcrawl.crawl.sites.rules import Sites
@@ -32,6 +32,7 @@ T = TypeVar("T")
 
 DEADLINE = 90
 _SHUTDOWN_WAIT = 3
+_PERMANENT = {301, 308}
 
 
 class _IdleSpider(Spider):
@@ -120,8 +121,11 @@ class EmbeddedEngine:
             "pager_deadline": time.monotonic(),
             "dont_obey_robotstxt": True,
         }
-        found = await self._shared(("feed", url), lambda: self._extracted(url, meta))
-        return found if isinstance(found, Failure) else found.links or _as_source(found.explained())
+        response = await self._shared(("feed", url), lambda: self._download(url, meta))
+        if isinstance(response, Failure):
+            return response
+        found = fetched_from(self._crawler, response)
+        return found.links or _as_source(found.explained(), response)
 
     async def resource(self, url: str, max_bytes: int) -> bytes | Failure:
         """Past the HTTP cache, since the caller stores it."""
@@ -171,10 +175,16 @@ class EmbeddedEngine:
             return failure_from(error) if self._crawler.crawling else stopped
 
 
-def _as_source(value: Article | Source | Failure) -> Source | Failure:
+def _as_source(value: Article | Source | Failure, response: Response) -> Source | Failure:
     if isinstance(value, Article):
         return Failure(Outcome.UNSUPPORTED_TYPE, "this is a document, not a feed")
-    return value
+    meta = meta_of(response)
+    statuses = set(meta.get("redirect_reasons", ()))
+    # An address that a cookie opened may be of no use without it.
+    has_moved = statuses and statuses <= _PERMANENT and "opened_by" not in meta
+    return (
+        replace(value, moved_to=response.url) if has_moved and isinstance(value, Source) else value
+    )
 
 
 @asynccontextmanager

@@ -144,6 +144,7 @@ class Meta(TypedDict, total=False):
     download_warnsize: int
     playwright: bool
     proxy: str | None
+    redirect_reasons: list[int | str]
     redirect_urls: list[str]
     verbatim_url: bool
 

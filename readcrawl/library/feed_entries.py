@@ -1,6 +1,7 @@
 """Makes saves of a feed's new entries."""
 
 import hashlib
+from collections import Counter
 
 from sqlalchemy import Connection
 
@@ -22,10 +23,11 @@ def add_entries(db: Connection, subscription: Record, feed: Source, now: float) 
     """Returns the digests to remember."""
     current = _by_key(feed)
     seen = dict.fromkeys((subscription.seen or "").split())
+    names = _names(current)
     # A user has one save of a page, and the newest of its entries stands for it.
     new: dict[str, tuple[str, Entry]] = {}
     for key, (url, entry) in current.items():
-        if key not in seen:
+        if key not in seen and names.get(key) not in seen:
             new.setdefault(page_key(url), (url, entry))
     most = FIRST_ENTRIES if subscription.seen is None else ENTRIES_AT_ONCE
     for number, (url, entry) in enumerate(list(new.values())[:most]):
@@ -33,7 +35,23 @@ def add_entries(db: Connection, subscription: Record, feed: Source, now: float) 
         # Entries of one date, or of none, keep the feed's order.
         at = (published + most / 1000 if 0 < published < now - 1 else now) - number / 1000
         _add(db, subscription, url, entry, at, now)
-    return " ".join(list(dict.fromkeys([*current, *seen]))[:_REMEMBERED_ENTRIES])
+    keys = dict.fromkeys([*current, *names.values(), *seen])
+    return " ".join(list(keys)[: 2 * _REMEMBERED_ENTRIES])
+
+
+def _names(entries: dict[str, tuple[str, Entry]]) -> dict[str, str]:
+    """A second key for each that its title and date tell apart, as a site may change its links."""
+    names = {
+        key: _key_of(f"{entry.published} {entry.title}")
+        for key, (_, entry) in entries.items()
+        if entry.title and entry.published and not entry.fragment
+    }
+    uses = Counter(names.values())
+    return {key: name for key, name in names.items() if uses[name] == 1}
+
+
+def _key_of(text: str) -> str:
+    return subscriptions.entry_key(hashlib.sha256(text.encode(errors="replace")).hexdigest())
 
 
 def _by_key(feed: Source) -> dict[str, tuple[str, Entry]]:
@@ -47,8 +65,7 @@ def _by_key(feed: Source) -> dict[str, tuple[str, Entry]]:
         digest = pages.address_digest(url)
         found.setdefault(subscriptions.entry_key(digest), (url, entry))
         if entry.fragment:
-            part = hashlib.sha256(f"{digest}#{entry.fragment}".encode()).hexdigest()
-            found.setdefault(subscriptions.entry_key(part), (url, entry))
+            found.setdefault(_key_of(f"{digest}#{entry.fragment}"), (url, entry))
     return found
 
 

@@ -52,6 +52,8 @@ def in_plain_words(failure: Failure) -> str:
     if failure.outcome is Outcome.NOT_ARTICLE:
         why = failure.detail.removeprefix("a broken feed or sitemap: ")
         return f"the feed is damaged and cannot be read ({why})"
+    if failure.detail.endswith("is not HTML, a PDF or text"):
+        return "this is neither a feed nor a web page"
     trouble = _TROUBLES.get(failure.outcome)
     return f"{trouble} ({failure.detail})" if trouble else failure.detail
 

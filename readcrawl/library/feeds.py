@@ -3,6 +3,7 @@
 import asyncio
 import time
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import Any
 
 from sqlalchemy import Connection
@@ -12,9 +13,10 @@ from readcrawl.library.feed_entries import add_entries
 from readcrawl.library.feed_finding import FetchFeed, as_feed, find_feeds, in_plain_words
 from readcrawl.library.fields import saveable
 from readcrawl.library.times import iso
+from readcrawl.library.views import owned
 from readcrawl.library.workers import Load, Workers
 from readcrawl.model import Failure, Outcome, Source, UsageError
-from readcrawl.store import subscriptions
+from readcrawl.store import saves, subscriptions
 from readcrawl.store.database import Database
 from readcrawl.store.schema import Record, storable
 from readcrawl.urls import normalize, page_key
@@ -52,10 +54,10 @@ class Feeds:
         own = {page_key(one["url"]): one["id"] for one in await asyncio.to_thread(self.of, user_id)}
         return [
             {
-                "url": url,
+                "url": one.moved_to or url,
                 "title": one.title,
                 "entries": len(one.entries),
-                "id": own.get(page_key(url)),
+                "id": own.get(page_key(one.moved_to or url)) or own.get(page_key(url)),
             }
             for url, one in found.items()
         ]
@@ -89,6 +91,15 @@ class Feeds:
             row = _owned(db, user_id, subscription_id, with_unfollowed=True)
             (followed_id,), _ = self.follow(user_id, [row.url])
             return self.get(user_id, followed_id)
+
+    def take_back(self, user_id: int, subscription_id: int, save_id: int, dated: float) -> None:
+        """Undoes "Keep": the save is the feed's entry again, in its old place."""
+        with self._database.writing() as db:
+            feed, save = _owned(db, user_id, subscription_id), owned(db, user_id, save_id)
+            now = time.time()
+            saves.change(
+                db, save.id, subscription_id=feed.id, saved_at=min(dated, now), touched_at=now
+            )
 
     def refresh(self, user_id: int, subscription_id: int) -> dict[str, Any]:
         with self._database.writing() as db:
@@ -125,6 +136,12 @@ class Feeds:
             row = subscriptions.get(db, subscription_id)
             if row is None or row.unfollowed_at is not None:
                 return
+            if isinstance(fetched, Source) and fetched.moved_to:
+                if _follows_elsewhere(db, row, fetched.moved_to):
+                    subscriptions.unfollow(db, row, now)
+                    return
+                subscriptions.change(db, row.id, url=fetched.moved_to)
+                row = _owned(db, row.user_id, row.id)
             values: dict[str, Any]
             if isinstance(fetched, Failure):
                 wait = min(INTERVAL / 4 * 2 ** min(row.failures, 10), LONGEST_INTERVAL)
@@ -150,12 +167,17 @@ def _adopted(db: Connection, row: Record, found: dict[str, Source]) -> Source | 
         detail = f"this page has several feeds; follow one of {', '.join(found)}"
         return Failure(Outcome.UNSUPPORTED_TYPE, detail)
     ((url, feed),) = found.items()
-    if url != row.url:
-        others = (one for one in subscriptions.of_user(db, row.user_id) if not one.unfollowed_at)
-        if any(page_key(one.url) == page_key(url) for one in others):
-            return Failure(Outcome.UNSUPPORTED_TYPE, f"you follow this page's feed already: {url}")
-        subscriptions.change(db, row.id, url=url)
-    return feed
+    if url == row.url:
+        return feed
+    if _follows_elsewhere(db, row, url := feed.moved_to or url):
+        return Failure(Outcome.UNSUPPORTED_TYPE, f"you follow this page's feed already: {url}")
+    return replace(feed, moved_to=url)
+
+
+def _follows_elsewhere(db: Connection, row: Record, url: str) -> bool:
+    others = (one for one in subscriptions.of_user(db, row.user_id) if one.id != row.id)
+    key = page_key(url)
+    return any(not one.unfollowed_at and page_key(one.url) == key for one in others)
 
 
 def _view(row: Record) -> dict[str, Any]:

@@ -33,7 +33,7 @@ _BY_DETAIL = (
     (r"the (?:body was|headers were) cut short", "The site sent only a part of the page"),
     (r"the (?:page|text) is (an? .*)", r"The site showed \1, not an article"),
     (r"the page only asks for JavaScript", "The page shows nothing without JavaScript"),
-    (r"this is a feed", "This is a feed, not an article. You can follow it under Feeds"),
+    (r"this is a feed|\S+/(?:rss|atom|feed)\+", "This is a feed. You can follow it under Feeds"),
     (r"the PDF has no text", "The PDF has no text that can be read; it may be a scan"),
     (r"the (PDF(?: is|'s pages are) .*)", r"The \1"),
     (r"([\d,]+ of the PDF's .*)", r"\1"),

@@ -37,6 +37,7 @@ Kind = Literal[
     "wayback",
     "unfollow",
     "refollow",
+    "unkeep",
 ]
 
 
@@ -46,6 +47,7 @@ class Operation(Body):
     save: Position = 0
     saves: list[Position] | None = Field(None, max_length=MOST_AT_ONCE)
     feed: Position = 0
+    dated: float = Field(0, ge=0, description="An entry's date, in seconds since 1970.")
     url: Address = ""
     title: Line | None = None
     tags: Tags = Field(default_factory=list)
@@ -174,6 +176,8 @@ def _apply(using: Services, user_id: int, operation: Operation) -> int | None:
             using.feeds.unfollow(user_id, operation.feed)
         case "refollow":
             using.feeds.restore(user_id, operation.feed)
+        case "unkeep":
+            using.feeds.take_back(user_id, operation.feed, save_id, operation.dated)
         case "note":
             seen = operation.model_dump(include={"was"}, exclude_unset=True)
             highlights.change(user_id, save_id, highlight_id, {"note": operation.note, **seen})

@@ -5,6 +5,8 @@ import time
 
 import pytest
 
+from readcrawl.library.errors import NotFound
+from readcrawl.library.expiry import expire
 from readcrawl.model import Entry, Failure, Outcome, Source
 from readcrawl.sources.feeds.parsing import read_source
 from readcrawl.store import schema
@@ -118,3 +120,40 @@ def test_undoing_an_unfollowing_brings_back_each_entry_as_it_was(library):
     assert library.ids(ida, from_feed=True) == [plain, starred, shared]
     assert library.ids(ida, from_feed=False) == [saved]
     assert [one["id"] for one in library.trash.saves(ida, None, 10)["items"]] == [deleted]
+
+
+def test_a_feed_that_moves_or_changes_its_links_brings_nothing_twice(library):
+    def entries(site, *titles):
+        return tuple(Entry(f"{site}/{n}", "2020-03-01", title=one) for n, one in enumerate(titles))
+
+    ida = library.user()
+    feed = library.followed(ida, *entries(URL, "Otters", "Seals", "Notice"))
+    before = library.ids(ida)
+    new = Source(
+        entries("https://new.example", "Otters", "Seals"), moved_to="https://new.example/feed"
+    )
+    library.feeds.record(feed, new, time.time())
+    assert (library.ids(ida), library.feeds.get(ida, feed)["url"]) == (before, new.moved_to)
+
+    # As when an old OPML file is imported again.
+    (again,), _ = library.feeds.follow(ida, [f"{URL}/feed"])
+    library.feeds.record(again, new, time.time())
+    assert (library.ids(ida), [one["id"] for one in library.feeds.of(ida)]) == (before, [feed])
+
+    library.feeds.record(
+        feed, Source(entries(URL, "Otters", "Seals", "Notice", "Notice")), time.time()
+    )
+    assert len(library.ids(ida)) == 4
+
+
+def test_undoing_keep_puts_an_entry_back_at_its_date_and_only_in_ones_own_feed(library):
+    ida, bo = library.user(), library.user("bo")
+    feed, theirs = library.followed(ida, Entry(URL, "2020-03-01")), library.followed(bo)
+    kept = library.saves.add(ida, URL)[0]["id"]
+    for user, subscription in ((ida, theirs), (bo, theirs), (bo, feed)):
+        with pytest.raises(NotFound):
+            library.feeds.take_back(user, subscription, kept, 0)
+    library.feeds.take_back(ida, feed, kept, 1583020800)
+    expire(library.database, time.time())
+    entry = library.saves.get(ida, kept)
+    assert (entry["feed"], entry["savedAt"][:10]) == (feed, "2020-03-01")

@@ -4,10 +4,12 @@ import json
 
 from playwright.sync_api import expect
 
-from tests.browsing import PASSWORD, PHONE, card, listed, log_in, press, serious_faults, titles
+from readcrawl.library.troubles import in_plain_words
+from tests.browsing import PASSWORD, PHONE, PNG, card, listed, log_in, press, serious_faults, titles
 from tests.feeds import rss
 from tests.running import wait_until
-from tests.site import Reply, article, paragraphs
+from tests.serving import save, settled
+from tests.site import Reply, article, paragraphs, redirect
 
 
 def advertising(*paths):
@@ -39,6 +41,8 @@ def test_following_reading_and_unfollowing(serve, site, device):
 
     follow(page, f"{site.origin}/missing")
     expect(found).to_contain_text("Not followed: there is nothing at this address (HTTP 404")
+    follow(page, site.add("/picture", PNG))
+    expect(found).to_have_text("Not followed: this is neither a feed nor a web page.")
     follow(page, site.add("/plain", article()))
     expect(found).to_contain_text("no feed was found")
     follow(page, site.add("/broken", Reply('<?xml version="1.0"?><rss><channel><item><li')))
@@ -71,6 +75,8 @@ def test_following_reading_and_unfollowing(serve, site, device):
     assert "onerror" not in page.locator("#text").inner_html()
     assert not serious_faults(page)
     press(page, "Keep")
+    press(toast, "Undo")
+    press(page, "Keep")
     expect(page.locator("#entry")).to_contain_text("Kept in your unread list")
     wait_until(lambda: page.wait_for_timeout(20) or listed(ida))
     page.get_by_role("link", name="Back to").click()
@@ -102,9 +108,12 @@ def test_the_api_follows_a_sites_one_feed_and_says_why_it_cannot(serve, site, ne
     server = serve()
     ida, bo = server.user("ida"), server.user("bo")
 
-    def followed(url):
-        path = f"/api/v1/feeds/{ida.post('/api/v1/feeds', json={'url': url}).json()['id']}"
+    def answered(feed):
+        path = f"/api/v1/feeds/{feed['id']}"
         return wait_until(lambda: (now := ida.get(path).json())["status"] != "pending" and now)
+
+    def followed(url):
+        return answered(ida.post("/api/v1/feeds", json={"url": url}).json())
 
     urls = [site.add(f"/{name}.xml", feed(name, entry(site, name, 1))) for name in "ab"]
     one = followed(site.add("/one", advertising("/a.xml")))
@@ -127,7 +136,19 @@ def test_the_api_follows_a_sites_one_feed_and_says_why_it_cannot(serve, site, ne
         "the feed is damaged and cannot be read (its JSON is cut off or has a mistake)"
     )
 
+    def checked(reply):
+        site.add("/a.xml", reply)
+        ida.post(f"/api/v1/feeds/{one['id']}/refresh")
+        return answered(one)["url"]
+
+    moved = site.add("/moved.xml", site.pages["/a.xml"])
+    assert [checked(redirect(moved, status)) for status in (302, 301)] == [urls[0], moved]
+    (known,) = ida.post("/api/v1/feeds/find", json={"url": urls[0]}).json()["items"]
+    assert (known["url"], known["id"]) == (moved, one["id"])
+    saved = settled(bo, save(bo, moved))
+    assert "This is a feed" in in_plain_words(saved["reason"], saved["detail"])
+
     ida.delete(path := f"/api/v1/feeds/{one['id']}")
     assert (bo.post(f"{path}/restore").status_code, ida.get(path).status_code) == (404, 404)
-    assert ida.post(f"{path}/restore").json()["url"] == urls[0]
+    assert ida.post(f"{path}/restore").json()["url"] == moved
     assert (listed(bo, feedId=one["id"]), len(listed(ida, feedId=one["id"]))) == ([], 1)

@@ -1,19 +1,21 @@
 // "Keep", in an open entry of a feed.
 
 import { one, setText } from "./dom.js";
-import { enqueue, events, sinceRendering } from "./queue.js";
+import { isKept, keep } from "./keeping.js";
+import { events } from "./queue.js";
+import { idOf, stateOf } from "./saves.js";
 
 const line = one("#entry");
-const { url } = line.dataset;
+const card = one("#controls");
 
 function show() {
-  const isKept = sinceRendering().some((operation) => operation.kind === "save" && operation.url === url);
-  one("button", line).hidden = isKept;
-  setText(one("[role=status]", line), isKept ? "Kept in your unread list" : "");
+  const button = one("button", line);
+  button.hidden = isKept(line, idOf(card));
+  setText(one(".kept", line), button.hidden ? "Kept in your unread list" : "");
 }
 
 one("button", line).addEventListener("click", () => {
-  enqueue({ kind: "save", url });
+  keep(line, stateOf(card));
   one("main").focus({ preventScroll: true });
 });
 events.addEventListener("change", show);

@@ -34,7 +34,7 @@ function offer(feeds) {
   const rows = feeds.map((feed) => {
     const followed = element("span", { className: "facts", tabIndex: -1 }, "Followed");
     const button = element("button", { type: "button", ariaLabel: `Follow ${nameOf(feed)}` }, "Follow");
-    button.onclick = () => follow(feed).then(() => (button.replaceWith(followed), followed.focus()), refuse);
+    button.onclick = () => follow(feed).then(() => (button.replaceWith(followed), followed.focus()), (error) => toast(`Not followed: ${error.message}.`));
     const facts = element("p", { className: "facts" }, `${entriesIn(feed)} · ${feed.url}`);
     const about = element("div", {}, element("h2", { dir: "auto" }, feed.title ?? feed.url), facts);
     return element("li", {}, about, feed.id ? followed : button);
