@@ -5,6 +5,7 @@ import json
 import random
 import re
 from contextlib import suppress
+from functools import partial
 from io import BufferedReader, BytesIO
 from pathlib import Path
 
@@ -103,10 +104,6 @@ def _pdf(data):
     _page(pdfs.pdf(*data.split(b"\f")[:9]), "application/pdf")
 
 
-def _text(data):
-    _page(data, "text/markdown" if len(data) % 2 else "text/plain")
-
-
 def _page(data, content_type="text/html"):
     article = judge(Job(data, URL, content_type, "auto", 0, markdown=True)).value
     if isinstance(article, Article):
@@ -183,7 +180,8 @@ TARGETS = {
     "saved files": (_saved, _SAVED),
     "sites and cookies files": (_rules, _RULES),
     "PDF pages": (_pdf, _PDF_PAGES),
-    "texts": (_text, _TEXTS),
+    "plain text": (partial(_page, content_type="text/plain"), _TEXTS),
+    "Markdown": (partial(_page, content_type="text/markdown"), _TEXTS),
     "pages": (_page, _files("cases/*/page.html")),
 }
 

@@ -43,6 +43,8 @@ def read_sites(text: str, name: str) -> tuple[dict[str, SiteRule], list[Header |
         document = tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise UsageError(f"{name}, {_syntax_error(str(error), text)}") from None
+    except ValueError:
+        raise UsageError(f"{name} has a number that is too long") from None
     except RecursionError:
         raise UsageError(f"{name} is nested too deeply") from None
     rules: dict[str, SiteRule] = {}

@@ -69,7 +69,7 @@ def warc_records(file: io.BufferedIOBase, limit: int) -> Iterator[Record]:
                 record = record and replace(record, body=unreadable("the record is damaged"))
             if record:
                 yield replace(record, number=number)
-    except ArchiveLoadFailed:
+    except (ArchiveLoadFailed, OverflowError):
         stream.damage = stream.damage or "the archive is damaged"
     if stream.damage:
         yield Record(unreadable(f"{stream.damage} at record {max(number, 1):,}"))
