@@ -59,7 +59,7 @@ def node(folder: Path | None) -> None:
     help="A scrapyd daemon.",
 )
 def deploy(addresses: tuple[str, ...]) -> None:
-    """Send this readcrawl to scrapyd nodes. Exits with 1 if one did not take it."""
+    """Make the project known to scrapyd nodes. Exits with 1 if one did not take it."""
     from readcrawl.crawl.cluster.egg import build_egg
     from readcrawl.crawl.cluster.node import Node, NodeError
 
