@@ -21,7 +21,8 @@ def test_only_the_named_user_reads_what_the_secrets_open(workspace, serve, site,
     locked = site.add(
         "/locked", lambda asked: walled(asked) if asked.headers["Cookie"] else Reply(status=401)
     )
-    link = new_site("127.0.0.2").add("/link", redirect(page))
+    shortener = new_site("127.0.0.2")
+    link = shortener.add("/link", redirect(page))
     (workspace.folder / "sites.toml").write_text(
         f'["{site.host}"]\ndrop = ".plug"\ncookies = "sid=s3cret"'
     )
@@ -57,6 +58,9 @@ def test_only_the_named_user_reads_what_the_secrets_open(workspace, serve, site,
 
     hers = save(ida, page)
     assert "paid first" in text(ida, hers) and "paid first" in text(ida, save(ida, locked))
+    to_locked = shortener.add("/to-locked", redirect(f"{locked}?linked"))
+    assert "paid first" in text(ida, save(ida, to_locked))
+    assert text(bo, save(bo, to_locked)) == "failed"
     his = save(bo, page)
     assert "free notice" in text(bo, his) and text(bo, save(bo, locked)) == "failed"
     edition[0] = "second"

@@ -24,14 +24,21 @@ class Subscriber:
 
     async def get_copy(self, page: Record, wanted: Wanted, public: Article | Failure) -> None:
         """Only when they have just saved the page or asked for a refresh."""
-        final = public.url if isinstance(public, Article) else None
-        if not any(url and self.has_secrets(url) for url in (wanted.url, final)):
+        if not self._may_open_more(wanted, public):
             return
         if await asyncio.to_thread(self._is_waiting, page):
             found = await self.fetch(replace(wanted, owns_secrets=True))
             free_text = public.text_content if isinstance(public, Article) else None
-            if isinstance(found, Article) and found.text_content != free_text:
+            if isinstance(found, Article) and found.is_personal and found.text_content != free_text:
                 await asyncio.to_thread(self._show, page, found)
+
+    def _may_open_more(self, wanted: Wanted, public: Article | Failure) -> bool:
+        if self.has_secrets(wanted.url):
+            return True
+        if isinstance(public, Failure):
+            # It does not say where redirects led, and a site may turn strangers away.
+            return not public.outage
+        return self.has_secrets(public.url or wanted.url)
 
     def _is_waiting(self, page: Record) -> bool:
         with self.database.reading() as db:
