@@ -136,6 +136,7 @@ def test_addresses_can_be_given_in_place_of_a_file(workspace, site):
         (["urls=list.txt", "refesh=never"], "did you mean refresh"),
         (["urls=list.txt", "cache_dir=list.txt"], "cannot use the cache"),
         (["urls=list.txt", "report=list.txt"], "it is an input"),
+        (["urls=list.txt", "sites=empty.txt", "report=empty.txt"], "it is an input"),
         (["urls=list.txt", "report=out.json"], "it is the report"),
         (["urls=list.txt", "-sDOWNLOAD_MAXSIZE=5MB"], "DOWNLOAD_MAXSIZE must be"),
         (["urls=list.txt", "-O./out.json"], "it is the export"),

@@ -54,7 +54,9 @@ def is_added_in_place(options: dict[str, Any]) -> bool:
 def check_destinations(settings: BaseSettings, sources: list[str], locks: Locks) -> None:
     """Settles the feeds first. Scrapy would find a mistake late or never, and exit with 0."""
     settle_feeds(settings)
-    taken = {os.path.realpath(one): "an input" for one in sources}
+    site_files = filter(None, (settings["READCRAWL_SITES"], settings["READCRAWL_COOKIES"]))
+    inputs = (*sources, *map(os.path.expanduser, site_files))
+    taken = {os.path.realpath(one): "an input" for one in inputs}
     report = settings["READCRAWL_REPORT"]
     _check_file(Path(report or "output/report.jsonl"), "the report", taken)
     files: dict[Path, dict[str, Any]] = {Path(report): {"overwrite": True}} if report else {}
