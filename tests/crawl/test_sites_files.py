@@ -152,6 +152,8 @@ def test_a_cookie_that_expires_is_reported_and_what_follows_is_cached_apart(
     [
         (f"{COOKIES}sid=s3cret", "line 8: not a line of a Netscape"),
         ('[\n {"name": "sid", "value": "s3cret"}]', "is JSON"),
+        ('{"cookies": [{"name": "sid", "value": "s3cret"}]}', "is JSON"),
+        ('["example.org"]\ncookies = "sid=s3cret"', "line 1: not a line of a Netscape"),
         ("# Netscape HTTP Cookie File", "holds no cookies"),
     ],
 )

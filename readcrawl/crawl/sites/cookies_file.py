@@ -21,7 +21,7 @@ _LONGEST_LINE = 20_000
 
 
 def read_cookies(text: str, name: str) -> list[Cookie]:
-    if re.match(r"\s*[\[{]\s*[\"{\]]", text):
+    if re.match(r'\s*(\[\s*[{\]]|\{\s*["}])', text):
         raise UsageError(f"{name} is JSON; export the cookies in the Netscape format")
     cookies = []
     for number, whole in enumerate(text.split("\n"), 1):
