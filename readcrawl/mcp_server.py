@@ -1,7 +1,7 @@
 """One tool for language models, over the Model Context Protocol. A model is not the operator."""
 
 import asyncio
-import logging
+import signal
 import time
 from collections import OrderedDict
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from pydantic import Field
 from scrapy.settings import Settings
 
 from readcrawl.crawl.embedded import EmbeddedEngine, embedded_engine
+from readcrawl.crawl.logs import start_logging
 from readcrawl.extraction.output.markdown import to_markdown
 from readcrawl.formats.markdown import front_matter
 from readcrawl.formats.pieces import pieces
@@ -85,8 +86,9 @@ def _reply(text: str, *, is_error: bool = False) -> CallToolResult:
 
 
 def run(settings: Settings, piece_length: int) -> None:
-    logging.basicConfig(level=settings["LOG_LEVEL"], format="%(levelname)s %(message)s")
-    logging.root.handlers[0].setLevel(settings["LOG_LEVEL"])
+    start_logging(settings, "%(levelname)s %(message)s")
+    # The SDK's read of standard input cannot be cancelled, so Ctrl-C would wait for a line.
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
     # A model is waiting, and can ask again.
     settings.setdict(
         {"RETRY_TIMES": 1, "LOGSTATS_INTERVAL": 0, "LOG_INSTALL_ROOT_HANDLER": False}, "project"

@@ -1,7 +1,6 @@
 """Starts the library, the engine and the web server on one event loop, and stops them in turn."""
 
 import asyncio
-import logging
 import re
 import secrets
 import signal
@@ -15,6 +14,7 @@ import uvicorn
 from scrapy.settings import Settings
 
 from readcrawl.crawl.embedded import embedded_engine
+from readcrawl.crawl.logs import start_logging
 from readcrawl.crawl.wayback.client import Wayback
 from readcrawl.library.accounts import Accounts
 from readcrawl.library.feeds import Feeds
@@ -53,9 +53,7 @@ class Options:
 
 
 def run(options: Options) -> None:
-    level = logging.INFO if options.verbose else logging.WARNING
-    logging.basicConfig(level=level, format="%(asctime)s %(levelname)s %(message)s")
-    logging.root.handlers[0].setLevel(level)
+    start_logging(options.settings, "%(asctime)s %(levelname)s %(message)s")
     public_origin = _origin(options.public_url)
     with closing(_listen(options.host, options.port)) as listener:
         exposure = Exposure(ip_address(listener.getsockname()[0]).is_loopback, public_origin)

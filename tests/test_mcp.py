@@ -1,6 +1,9 @@
 """`readcrawl mcp`, through the official client."""
 
 import asyncio
+import json
+import signal
+import subprocess
 import sys
 
 import yaml
@@ -103,6 +106,17 @@ def test_a_model_gets_the_secrets_that_the_operator_hands_it(workspace, site):
         assert "Ida's letters" in (await read(site.add("/mine", page_for_cookie)))[1]
 
     session(workspace, talk, "--cookies", "cookies.txt")
+
+
+def test_ctrl_c_ends_it_while_it_waits_for_a_message(workspace):
+    command = [sys.executable, "-m", "readcrawl", "mcp"]
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "bufsize": 0}
+    with subprocess.Popen(command, cwd=workspace.folder, env=workspace.env, **pipes) as server:
+        server.stdin.write(b'{"jsonrpc": "2.0", "id": 1, "method": "ping"}\n')
+        assert json.loads(server.stdout.readline())["id"] == 1
+        server.send_signal(signal.SIGINT)
+        assert server.wait(30) == -signal.SIGINT
+    wait_until(lambda: not processes_of(workspace.folder))
 
 
 @given(st.text("ab \n.。", max_size=200), st.integers(1, 30))

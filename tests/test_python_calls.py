@@ -83,12 +83,15 @@ def test_rules_and_secrets_are_followed_and_an_edit_is_noticed(site, tmp_path):
 
     url, rules = site.add("/mine", page), tmp_path / "sites.toml"
     settings = QUICK["settings"] | {"READCRAWL_ALLOW_HOSTS": site.host}
+    settings |= {"LOG_FILE": tmp_path / "log", "LOG_LEVEL": "DEBUG"}
     options = {"sites": rules, "settings": settings, "refresh": "never"}
     rules.write_text(f'["{site.host}"]\ncookies = "sid=ida"\nrender = "never"')
     assert "Ida's letters" in readcrawl.read(url, **options).text_content
     assert "the notice" in readcrawl.read(url, trusted=False, **options).text_content
     (result,) = readcrawl.read_many([site.add("/app", shell("fill()"))], **options)
     assert result.outcome == "too_short"
+    log = (tmp_path / "log").read_text()
+    assert url in log and "sid=ida" not in log
     rules.write_text(f'["{site.host}"]\nkepe = "p"')
     with pytest.raises(readcrawl.UsageError, match="kepe"):
         readcrawl.read(url, **options)
@@ -214,6 +217,7 @@ def test_an_engine_that_dies_is_replaced_once_for_a_page(site):
         ({"settings": {"USER_AGENT": object()}}, "plain values"),
         ({"minlength": 5}, "did you mean min_length"),
         ({"settings": {"EXTENSIONS": {"json.Missing": 1}}}, "Missing"),
+        ({"settings": {"CLOSESPIDER_PAGECOUNT": 1}}, "only a crawl has an end"),
     ],
 )
 def test_a_bad_option_is_named(options, message):

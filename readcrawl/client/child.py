@@ -24,6 +24,7 @@ with importing():
 
     from readcrawl.crawl.embedded import EmbeddedEngine, embedded_engine
     from readcrawl.crawl.failures import failure_from
+    from readcrawl.crawl.logs import start_logging
     from readcrawl.crawl.spiders.arguments import ARGUMENTS, hint
     from readcrawl.crawl.spiders.tasks import new_frontier
     from readcrawl.formats.caveats import caveats
@@ -148,9 +149,7 @@ def _listen(connection: Connection, parent: int, deliver: Callable[[Any], object
 
 async def _serve(connection: Connection, parent: int, configuration: str) -> None:
     settings = _settings(configuration)
-    logging.basicConfig(format="readcrawl: %(message)s")
-    logging.root.setLevel(settings["LOG_LEVEL"])
-    logging.root.handlers[0].setLevel(settings["LOG_LEVEL"])
+    start_logging(settings, "readcrawl: %(message)s")
     inbox: asyncio.Queue[tuple[int, Order | None] | None] = asyncio.Queue()
     loop = asyncio.get_running_loop()
 

@@ -24,6 +24,7 @@ from readcrawl.crawl.sites.loading import sites_of
 from readcrawl.crawl.sites.rules import Sites
 from readcrawl.crawl.spiders.arguments import apply_arguments
 from readcrawl.crawl.spiders.tasks import fetched_from, typed_request
+from readcrawl.crawl.unsupported import check_stays_open
 from readcrawl.extraction.job import Job, Links
 from readcrawl.model import Article, Failure, Outcome, Source, Wanted, as_failure
 from readcrawl.urls import InvalidUrl, host_of, normalize
@@ -41,6 +42,7 @@ class _IdleSpider(Spider):
     @classmethod
     def from_crawler(cls, crawler: Crawler, *_: Any, **__: Any) -> Self:
         apply_arguments({}, crawler.settings)
+        check_stays_open(crawler.settings)
         Guard.of(crawler)
         spider = super().from_crawler(crawler)
         crawler.signals.connect(spider._stay_open, signals.spider_idle)

@@ -60,6 +60,11 @@ LIST_SETTINGS = {
     ),
     "to resume a crawl, run it again": "JOBDIR",
 }
+_ENDING_SETTINGS = {
+    "only a crawl has an end": " ".join(
+        name for name in dir(default_settings) if name.startswith("CLOSESPIDER_")
+    )
+}
 # Scrapy's middlewares that ours replace, each with the setting that switches ours.
 _SWITCHES = {
     "cookies.CookiesMiddleware": "COOKIES_ENABLED",
@@ -129,6 +134,10 @@ def check_settings(settings: BaseSettings) -> None:
         raise _refusal("DOWNLOADER_MIDDLEWARES", "articles come from ExtractionMiddleware")
 
 
+def check_stays_open(settings: BaseSettings) -> None:
+    _refuse_changes(settings, _ENDING_SETTINGS)
+
+
 def _has_our_handler(settings: BaseSettings) -> bool:
     handlers = settings.getwithbase("DOWNLOAD_HANDLERS")
     return all(_is_a(handlers[scheme], DownloadHandler) for scheme in ("http", "https"))
@@ -169,6 +178,7 @@ def _is_unchanged(settings: BaseSettings, name: str) -> bool:
     fixed = _FIXED[name] if name in _FIXED else getattr(default_settings, name, None)
     read: dict[type, Callable[[str], object]]
     read = {bool: settings.getbool, int: settings.getint, list: settings.getlist}
+    read[float] = settings.getfloat
     with suppress(ValueError):
         return bool(read.get(type(fixed), settings.get)(name) == fixed)
     return False
