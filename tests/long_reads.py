@@ -1,7 +1,7 @@
 """A long article with all that the reader treats specially, and ways to move through it."""
 # ruff: noqa: E501
 
-from tests.browsing import PICTURE, PNG
+from tests.browsing import PICTURE, PNG, pause
 from tests.serving import save, settled
 from tests.site import SENTENCES, Reply, article, paragraphs
 
@@ -28,6 +28,10 @@ def long_read(opening=""):
     rows = (f"<tr><td>Boat {n}</td><td>{' '.join(SENTENCES[:2])}</td>{figures}</tr>" for n in PARTS)
     years = "".join(f"<th>Passengers{year}</th>" for year in range(2020, 2025))
     parts[6] += f"<table><tr><th>Name</th><th>History</th>{years}</tr>{''.join(rows)}</table>"
+    logs = (f"<tr><td>Day {n}</td><td>Calm</td><td>{' '.join(SENTENCES)}</td></tr>" for n in (1, 2))
+    parts[7] += (
+        f"<table><tr><th>Day</th><th>Wind on the river</th><th>Log</th></tr>{''.join(logs)}</table>"
+    )
     parts[1] += f'{PICTURE}<figure><img src="/plan.svg" alt="The plan"></figure>'
     notes = (
         f'<li id="fn{n}"><p>Remark {n}. {SENTENCES[1]} <a href="#ref{n}">↩</a></p></li>'
@@ -68,6 +72,12 @@ def read_on_to(page, words):
             words,
         )
         come_to_rest(page)
+
+
+def double_tap(page, x, y):
+    pause(page)
+    for _ in range(2):
+        page.touchscreen.tap(x, y)
 
 
 def top_words(page):

@@ -14,6 +14,7 @@ from readcrawl.web.reader.sections import Section, sections_of
 _LONGEST_NARROW_FORMULA = 12
 # In characters. A table that does not fit makes each column as narrow as its longest word.
 _LONGEST_NARROW_CELL = 40
+_LONGEST_SENTENCE = 150
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,8 +66,8 @@ def _fit_wide_parts(root: Element) -> None:
     for listing in root.select("pre"):
         listing.attrs.update(tabindex="0", dir="ltr")
     for cell in root.select(":is(td, th):not([colspan])"):
-        if len(cell.text.strip()) > _LONGEST_NARROW_CELL:
-            cell.attrs["class"] = "prose"
+        if (length := len(cell.text.strip())) > _LONGEST_NARROW_CELL:
+            cell.attrs["class"] = "prose paragraph" if length > _LONGEST_SENTENCE else "prose"
 
 
 def _pair_notes(root: Element) -> None:

@@ -8,7 +8,7 @@ from fastapi import APIRouter, Depends, Query, Request, Response
 from readcrawl.store.saves import Filter, Order
 from readcrawl.web.fields import Line, Name, Position
 from readcrawl.web.reader.rendering import Reader, page
-from readcrawl.web.services import Caller, Using
+from readcrawl.web.services import Caller, Services, Using
 
 router = APIRouter()
 
@@ -77,10 +77,16 @@ def listing(
         "total": found["total"],
         "is_first_page": not cursor,
         "counts": using.saves.status_counts(user.id),
+        "has_saved": choice.view == "unread" and (found["total"] or _has_saved(using, user.id)),
         "feeds": using.feeds.of(user.id) if choice.view == "feeds" else [],
         "lookups": using.lookups.counts(user.id) if choice.view == "failed" else None,
     }
     return page(request, "list.html", user, **values)
+
+
+def _has_saved(using: Services, user_id: int) -> bool:
+    """Anything but the entries of feeds."""
+    return bool(using.saves.listing(user_id, Filter(from_feed=False), None, 1)["total"])
 
 
 @router.get("/selection")

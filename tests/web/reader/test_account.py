@@ -48,7 +48,17 @@ def test_tokens_the_password_and_a_household(serve, device):
         page.get_by_label("New password").fill("battery staple")
         page.get_by_label("Show what I type").check()
         expect(page.get_by_label("New password")).to_have_attribute("type", "text")
-        press(page, "Change password")
+        with page.expect_navigation():
+            is_sent_twice = page.get_by_role("button", name="Change password").evaluate(
+                """(button) => {
+                    let sent = 0;
+                    addEventListener("submit", (event) => (sent += !event.defaultPrevented));
+                    button.click();
+                    button.click();
+                    return sent > 1;
+                }"""
+            )
+        assert not is_sent_twice
 
     change_password("a slip")
     expect(page.get_by_text("The current password is wrong")).to_be_in_viewport()

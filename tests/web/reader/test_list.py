@@ -25,6 +25,7 @@ from tests.browsing import (
     until,
 )
 from tests.libraries import Library
+from tests.running import wait_until
 from tests.serving import save, settled
 from tests.site import Reply, article
 
@@ -85,6 +86,25 @@ def test_the_list_counts_sorts_filters_and_fits_a_phone(shelf):
     page.get_by_role("link", name="Without Over 20 min").click()
     expect(page.locator("#total")).to_have_text("10 saves")
 
+    address = page.url
+    card(page, "Story 51").get_by_role("checkbox").check()
+    page.get_by_role("link", name="Story 57").click()
+    expect(page.locator("#text")).to_be_visible()
+    page.go_back()
+    expect(card(page, "Story 51").get_by_role("checkbox")).not_to_be_checked()
+    card(page, "Story 9").scroll_into_view_if_needed()
+    scrolled = page.evaluate("scrollY")
+    page.get_by_role("link", name="Story 9").click()
+    expect(page.get_by_role("link", name="Back to the list")).to_have_attribute("href", address)
+    page.context.set_offline(True)
+    expect(page.locator("#back")).to_have_js_property("search", "")
+    page.context.set_offline(False)
+    expect(page.locator("#back")).to_have_attribute("href", address)
+    page.keyboard.press("u")
+    expect(page).to_have_url(address)
+    expect(page.locator("html")).to_have_js_property("scrollTop", scrolled)
+    assert scrolled > 0
+
     height = card(page, "Story 57").bounding_box()["height"]
     press(page, "Compact view")
     page.reload()
@@ -96,7 +116,7 @@ def test_the_list_counts_sorts_filters_and_fits_a_phone(shelf):
     expect(page.locator("#empty")).to_have_text("Nothing here matches these filters.")
 
 
-def test_all_that_match_are_tagged_archived_and_undone(shelf):
+def test_all_that_match_are_tagged_archived_and_undone(shelf, site):
     ida, page = shelf
     bar, dialog = page.locator("#bulk"), page.locator("#tag-dialog")
     ida.patch("/api/v1/saves/1", json={"tags": ["Later"]})
@@ -112,10 +132,18 @@ def test_all_that_match_are_tagged_archived_and_undone(shelf):
     until(page, lambda: (total(ida, tag="later"), total(ida, tag="boats")) == (60, 0))
     expect(card(page, "Story 59").locator(".tags")).to_have_text("Later")
     expect(bar.locator("output")).to_have_text("All 60 selected")
+    card(page, "Story 59").get_by_role("checkbox").uncheck()
+    expect(bar.locator("output")).to_have_text("59 selected")
+    card(page, "Story 59").get_by_role("checkbox").check()
+    # What another device saves now was never selected.
+    late = save(ida, site.add("/late", article()))
     press(bar, "Archive")
     expect(page.locator("#toast")).to_contain_text("Archived 60 saves")
-    expect(page.locator("#empty")).to_have_text("You have read everything.")
+    expect(page.locator("#total")).to_have_text("1 save")
     until(page, lambda: total(ida, archived=True) == 60)
+    ida.delete(f"/api/v1/saves/{late['id']}")
+    page.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    expect(page.get_by_text("You have read everything.")).to_be_visible()
     page.keyboard.press("z")
     page.keyboard.press("z")
     expect(page.locator("#total")).to_have_text("60 saves")
@@ -139,7 +167,17 @@ def test_all_that_match_are_tagged_archived_and_undone(shelf):
         page.keyboard.press("z")
     expect(tags).to_have_text(["Boats 30", "Later 1", "maps 29"])
 
-    assert ida.patch("/api/v1/tags?name=later", json={"name": "a/b"}).status_code == 204
+    # A tag that this page has not seen, and that only looks like another.
+    ida.patch("/api/v1/saves/3", json={"tags": ["maps", "kır"]})
+    change_tag("Later", "Rename", "kır")
+    expect(tags).to_have_text(["Boats 30", "kır 2", "maps 29"])
+    page.keyboard.press("z")
+    expect(tags).to_have_text(["Boats 30", "kır 1", "Later 1", "maps 29"])
+    change_tag("Later", "Rename", "kir")
+    expect(tags).to_have_text(["Boats 30", "kir 1", "kır 1", "maps 29"])
+    ida.delete("/api/v1/tags?name=kır")
+
+    assert ida.patch("/api/v1/tags?name=kir", json={"name": "a/b"}).status_code == 204
     assert ida.delete("/api/v1/tags?name=MAPS").status_code == 204
     assert [one["name"] for one in ida.get("/api/v1/tags").json()["items"]] == ["a/b", "Boats"]
 
@@ -166,6 +204,11 @@ def test_what_the_list_says_is_true(shelf, site):
     until(page, lambda: total(ida, archived=True) == 10)
     expect(page.locator(".empty:visible")).to_contain_text("Nothing is left on this page")
     expect(page.locator("#total")).to_have_text("51 saves")
+
+    page.goto("/?q=Søren")
+    card(page, "Story 7").get_by_role("checkbox").check()
+    press(page.locator("#bulk"), "Archive")
+    expect(toast).to_have_text("Archived already, so nothing was changed")
 
     page.goto("/?view=archive")
     hold_changes(page)
@@ -199,6 +242,17 @@ def test_what_the_list_says_is_true(shelf, site):
     assert not page.evaluate("wasEmpty")
     page.goto("/?sort=sideways")
     expect(page.get_by_role("alert")).to_have_text("This link is not valid.")
+
+
+def test_unread_entries_of_a_feed_are_not_everything_read(serve, site):
+    server = serve()
+    ida = server.user("ida", PASSWORD)
+    entry = f"<item><link>{site.add('/a', article())}</link></item>"
+    feed = Reply(f"<rss><channel>{entry}</channel></rss>", headers={"Content-Type": "text/xml"})
+    ida.post("/api/v1/feeds", json={"url": site.add("/feed", feed)})
+    server.anyone.post("/login", data={"name": "ida", "password": PASSWORD})
+    wait_until(lambda: "/read/" in server.anyone.get("/?view=feeds").text)
+    assert "Nothing to read yet." in server.anyone.get("/").text
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,7 @@ from tests.browsing import (
 from tests.long_reads import (
     add_long_read,
     come_to_rest,
+    double_tap,
     long_read,
     progress_of,
     read_on_to,
@@ -87,6 +88,10 @@ def test_only_reading_on_moves_the_position(long, device):
     assert stored(page, ida, saved) == progress
     page.goto(path)
     assert is_where_it_was()
+    # With no scrolling since it was opened.
+    go_to_the_note()
+    page.go_back()
+    assert is_where_it_was()
 
     press(page, "Appearance")
     for choice in ("Huge", "Sans", "Small"):
@@ -94,8 +99,10 @@ def test_only_reading_on_moves_the_position(long, device):
         assert is_where_it_was()
     assert page.locator("#appearance").bounding_box()["y"] > 0.72 * 800
     press(page, "Done")
+    page.locator("#text sup a").nth(6).tap()
     page.set_viewport_size({"width": 800, "height": 390})
     assert is_where_it_was()
+    expect(page.get_by_role("dialog", name="Note 7")).to_be_in_viewport(ratio=1)
 
     read_on_to(page, "about part 3.")
     assert stored(page, ida, saved) == progress
@@ -117,12 +124,19 @@ def test_the_place_holds_on_another_screen_and_in_another_version(long, site, de
     assert top_words(phone).startswith("Stop 29:")
     assert abs(phone.get_by_role("progressbar").evaluate("(line) => line.value") - progress) < 0.15
 
+    # A tab that was left open follows, and does not store its older place.
+    read_on_to(phone, "about part 7.")
+    progress = stored(phone, ida, saved)
+    desk.evaluate("document.dispatchEvent(new Event('visibilitychange'))")
+    expect(desk.locator("#toast")).to_have_text("This is where you last read.")
+    assert "about part 7." in top_words(desk) and stored(desk, ida, saved) == progress
+
     site.add("/long", long_read(opening=paragraphs("a correction")))
     ida.post(f"/api/v1/saves/{saved['id']}/refresh")
     settled(ida, saved, lambda now: now["revision"] != saved["revision"])
     phone.reload()
     expect(phone.locator("#text")).to_contain_text("a correction")
-    assert top_words(phone).startswith("Stop 29:")
+    assert "about part 7." in top_words(phone)
 
     # Another program knows only the share.
     ida.patch(f"/api/v1/saves/{saved['id']}", json={"progress": 0.1})
@@ -165,19 +179,20 @@ def test_notes_contents_pictures_and_tables_offline(long, device):
     expect(plan).to_have_js_property("naturalWidth", 900)
     darkest, lightest = Image.open(io.BytesIO(plan.screenshot())).convert("L").getextrema()
     assert lightest - darkest > 150
-    pause(page)
-    plan.tap()
+    plan.evaluate("(plan) => scrollBy(0, plan.getBoundingClientRect().top - 100)")
+    double_tap(page, 100, 150)
     zoomed = page.locator("#zoom img")
     expect(zoomed).to_have_js_property("width", 390)
     faults["zoom"] = serious_faults(page)
-    zoomed.tap()
+    double_tap(page, 100, 420)
     expect(zoomed).to_have_js_property("width", 900)
     page.keyboard.press("Escape")
     plan.press("Enter")
     expect(zoomed).to_be_visible()
     press(page, "Close")
 
-    assert page.locator("#text tr").last.bounding_box()["height"] < 800 / 5
+    assert page.locator("#text tr", has_text="Boat 8").bounding_box()["height"] < 800 / 5
+    assert page.locator("#text td").last.bounding_box()["width"] > 0.7 * 390
     press(page, "Appearance")
     faults["appearance"] = serious_faults(page)
     assert not any(faults.values()), faults

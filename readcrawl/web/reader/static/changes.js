@@ -2,6 +2,7 @@
 // Each of `saves` is { id, archived, favorite, tags }, and one by itself may have a `name`.
 
 import { hasTag, isSameTag } from "./tags.js";
+import { toast } from "./toast.js";
 import { perform } from "./undo.js";
 import { counted } from "./words.js";
 
@@ -25,6 +26,7 @@ function pairs(saves, fields, inverseFields) {
 
 function setAll(verb, saves, field, value, options) {
   const others = saves.filter((save) => save[field] !== value);
+  if (!others.length) return toast(`${verb} already, so nothing was changed`);
   const setting = (to) => ({ kind: "change", changes: { [field]: to } });
   perform(`${verb} ${named(others)}`, pairs(others, setting(value), setting(!value)), options);
 }

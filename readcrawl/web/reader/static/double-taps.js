@@ -1,8 +1,10 @@
-// A button, link or highlight often changes what is under it, so the second half of a double tap
-// would press whatever took its place. Not a module: that may be a link on a page that is still loading.
+// A button, link, highlight or picture often changes what is under it, so the second half of a double
+// tap would press whatever took its place. Not a module: that may be a link on a page that is still loading.
 (() => {
   const WITHIN_MILLISECONDS = 400;
   const WITHIN_PIXELS = 30;
+  const ANSWER_MILLISECONDS = 10000;
+  const sentAt = new WeakMap();
   const tapOf = (event) => ({ x: event.clientX, y: event.clientY, at: performance.timeOrigin + event.timeStamp });
 
   function isSecondTap(event) {
@@ -21,8 +23,14 @@
     const isByKeyboard = !event.detail;
     if (isByKeyboard) return;
     if (isSecondTap(event)) ignore(event);
-    else if (event.target.closest("button, a, [data-highlight]")) sessionStorage.setItem("last-tap", JSON.stringify(tapOf(event)));
+    else if (event.target.closest("button, a, [data-highlight], .zooms, #zoom")) sessionStorage.setItem("last-tap", JSON.stringify(tapOf(event)));
   }, true);
+  // Sending a form again would drop the first answer, which may hold a new login or a token.
+  addEventListener("submit", (event) => {
+    if (event.defaultPrevented || event.target.method !== "post") return;
+    if (event.timeStamp - sentAt.get(event.target) < ANSWER_MILLISECONDS) event.preventDefault();
+    else sentAt.set(event.target, event.timeStamp);
+  });
   addEventListener("keydown", (event) => {
     sessionStorage.removeItem("last-tap");
     // Enter, held down, presses whatever gets the focus next.

@@ -4,6 +4,7 @@ import { all, one } from "./dom.js";
 
 const GAP_PIXELS = 8;
 const box = one("#footnote");
+let openMark = null;
 
 function copyOf(part) {
   const copy = document.createElement("div");
@@ -29,6 +30,7 @@ function open(mark) {
   box.ariaLabel = `Note ${mark.textContent.trim()}`;
   if (!isInNote) {
     box.togglePopover(true);
+    openMark = mark;
     placeBeside(mark);
   }
   box.focus({ preventScroll: true });
@@ -43,4 +45,5 @@ one("article").addEventListener("click", (event) => {
     box.hidePopover();
   }
 });
-addEventListener("resize", () => box.offsetLeft + box.offsetWidth > innerWidth && box.togglePopover(false));
+// A turned phone or a late picture moves the mark.
+new ResizeObserver(() => box.matches(":popover-open") && placeBeside(openMark)).observe(document.body);

@@ -6,8 +6,9 @@ import { freshPage } from "./fresh.js";
 import { callApi, connection, enqueue, events, sinceRendering, whenSent } from "./queue.js";
 import { ACTIONS, archive, idOf, isOn, remove, showChanges } from "./saves.js";
 import { saveAddresses } from "./saving.js";
-import { cards, showSelection, watchSelection } from "./selection.js";
+import { cards, renewSelection, showSelection, watchSelection } from "./selection.js";
 import { toast } from "./toast.js";
+import { resumeList } from "./way-back.js";
 import { counted, day } from "./words.js";
 
 // What the server renders anew besides the cards.
@@ -61,6 +62,7 @@ async function reload() {
     }
     fresh.forget();
     show();
+    renewSelection().then(show, () => {});
   }
   watchPending();
 }
@@ -160,4 +162,5 @@ onKeys({
 });
 
 show();
+resumeList();
 watchPending();

@@ -4,7 +4,8 @@
 import { one } from "./dom.js";
 import { linkedHighlight } from "./highlights.js";
 import { currentView, placeOf, positionOf, showView } from "./places.js";
-import { enqueue, sinceRendering } from "./queue.js";
+import { callApi, enqueue, pending, sinceRendering } from "./queue.js";
+import { toast } from "./toast.js";
 
 const AT_REST_MILLISECONDS = 150;
 const SAVE_AFTER_MILLISECONDS = 550;
@@ -12,10 +13,10 @@ const FINISHED = { progress: 1, place: null };
 const controls = one("#controls");
 const text = one("#text");
 const save = Number(controls.dataset.save);
-const queued = sinceRendering().findLast((operation) => operation.kind === "progress" && operation.save === save);
+const isItsProgress = (operation) => operation.kind === "progress" && operation.save === save;
 const layoutNow = () => [text.offsetTop, text.offsetWidth, text.offsetHeight].join();
 
-let position = queued ?? { progress: Number(controls.dataset.progress), place: controls.dataset.place };
+let position = sinceRendering().findLast(isItsProgress) ?? { progress: Number(controls.dataset.progress), place: controls.dataset.place };
 // What the screen showed when it was last at rest.
 let rest = null;
 // Where the screen came to rest after the last jump or move back.
@@ -29,9 +30,23 @@ function open() {
   const target = linkedHighlight() ?? document.getElementById(location.hash.slice(1));
   if (view && progress === position.progress && revision === controls.dataset.revision) showView(view);
   else if (target) target.scrollIntoView({ block: "center" });
-  // A finished article opens at its start.
-  else if (position.progress > 0 && position.progress < 1) showView({ at: placeOf(position) });
+  else if (isUnderWay()) showView({ at: placeOf(position) });
   start = rest = look();
+}
+
+// A finished article opens at its start.
+const isUnderWay = () => position.progress > 0 && position.progress < 1;
+
+/** Or a tab left open would overwrite what has been read in another, or on another device. */
+async function catchUp() {
+  const own = position;
+  const latest = pending().findLast(isItsProgress) ?? (await callApi("GET", `/api/v1/saves/${save}`).catch(() => own));
+  if (position !== own || latest.progress === own.progress) return;
+  position = { progress: latest.progress, place: latest.place };
+  if (!isUnderWay()) return;
+  expectJump();
+  showView({ at: placeOf(position) });
+  toast("This is where you last read.");
 }
 
 const look = () => ({ ...currentView(), y: scrollY, layout: layoutNow() });
@@ -89,7 +104,7 @@ function storeNow() {
 
 /** The scrolling that follows is not reading. */
 function expectJump() {
-  if (restTimer) comeToRest();
+  comeToRest();
   isJumping = true;
   awaitRest();
 }
@@ -123,5 +138,5 @@ if (text.childElementCount) {
     if (state?.view) showView(state.view);
   });
   addEventListener("pagehide", storeNow);
-  document.addEventListener("visibilitychange", storeNow);
+  document.addEventListener("visibilitychange", () => (document.hidden ? storeNow() : catchUp()));
 }

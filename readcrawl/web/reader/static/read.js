@@ -1,5 +1,6 @@
-import "./footnotes.js";
+// First, so that a note is placed after the view has been kept.
 import "./position.js";
+import "./footnotes.js";
 import "./zoom.js";
 import { showContents } from "./contents.js";
 import { ask, onKeys, one } from "./dom.js";
@@ -8,6 +9,7 @@ import { callApi, events } from "./queue.js";
 import { ACTIONS, archive, idOf, isOn, remove, showChanges } from "./saves.js";
 import { carryToast } from "./toast.js";
 import { isChoice, shownRevision } from "./versions.js";
+import { leadBack } from "./way-back.js";
 
 const card = one("#controls");
 const WATCH_MILLISECONDS = 1000;
@@ -84,4 +86,5 @@ one("#text").addEventListener("error", ({ target }) => {
 }, true);
 
 show();
+leadBack(one("#back"));
 if (card.dataset.status === "pending" && card.dataset.refresh !== "pending") watch();

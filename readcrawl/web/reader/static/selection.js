@@ -3,7 +3,7 @@
 import { changeTags, moveToTrash, setArchived, setFavorite } from "./changes.js";
 import { all, one, setText } from "./dom.js";
 import { callApi, send } from "./queue.js";
-import { stateOf } from "./saves.js";
+import { idOf, stateOf } from "./saves.js";
 import { askForTagsOfMany } from "./tags.js";
 import { toast } from "./toast.js";
 import { number } from "./words.js";
@@ -13,21 +13,29 @@ const bar = one("#bulk");
 const { view } = one("#saves").dataset;
 const boxOf = (card) => one("input", card);
 const selected = () => cards().filter((card) => boxOf(card).checked);
-let isWholeList = false;
+const isPageTicked = () => selected().length === cards().length;
+// Once the whole list is selected, the ids of its saves on all pages. Later arrivals are not among them.
+let chosen = null;
 
 export const cards = () => all("#saves > li:not([hidden])");
 
 /** `total` counts the saves on the list's other pages too. */
 export function showSelection(total) {
-  if (isWholeList) tickAll(true);
-  const count = selected().length;
-  const isPageTicked = count === cards().length;
+  if (chosen) for (const card of cards()) boxOf(card).checked = chosen.has(idOf(card));
+  const count = chosen?.size ?? selected().length;
   const more = one("[data-bulk=all]", bar);
-  isWholeList &&= count > 0;
   bar.hidden = !count;
-  setText(one("output", bar), isWholeList ? `All ${number(total)} selected` : `${count} selected`);
-  setText(more, isPageTicked && total > count ? `All ${number(total)}` : "All");
-  more.hidden = isWholeList || count >= total;
+  setText(one("output", bar), `${chosen && count === total ? "All " : ""}${number(count)} selected`);
+  setText(more, chosen || isPageTicked() ? `All ${number(total)}` : "All");
+  more.hidden = count >= total;
+}
+
+/** Lets go of saves that have left the list. */
+export async function renewSelection() {
+  if (!chosen) return;
+  const ids = new Set((await wholeList()).map(({ id }) => id));
+  const left = [...(chosen ?? [])].filter((id) => ids.has(id));
+  chosen = left.length ? new Set(left) : null;
 }
 
 function tickAll(isTicked) {
@@ -35,15 +43,26 @@ function tickAll(isTicked) {
 }
 
 function clear() {
-  isWholeList = false;
+  chosen = null;
   tickAll(false);
 }
 
-async function chosenSaves() {
-  if (!isWholeList) return selected().map(stateOf);
+async function wholeList() {
   // The server must know of earlier changes, or an undo would take those back too.
   await send();
   return (await callApi("GET", `/selection${location.search}`)).items;
+}
+
+async function chosenSaves() {
+  if (!chosen) return selected().map(stateOf);
+  // Cancel may be pressed while the list is on its way.
+  return (await wholeList()).filter(({ id }) => chosen?.has(id));
+}
+
+async function selectMore() {
+  if (!chosen && !isPageTicked()) return tickAll(true);
+  const saves = await wholeList();
+  if (!bar.hidden) chosen = new Set(saves.map(({ id }) => id));
 }
 
 function download(saves) {
@@ -70,17 +89,15 @@ const ACTIONS = {
 
 async function act(name) {
   if (name === "none") return clear();
-  if (name === "all") {
-    isWholeList = selected().length === cards().length;
-    return tickAll(true);
-  }
-  await ACTIONS[name](await chosenSaves());
+  if (name === "all") return selectMore();
+  const saves = await chosenSaves();
+  if (saves.length) await ACTIONS[name](saves);
 }
 
 /** Calls `show` whenever the selection may have changed. */
 export function watchSelection(show) {
-  one("#saves").addEventListener("change", () => {
-    isWholeList = false;
+  one("#saves").addEventListener("change", ({ target }) => {
+    chosen?.[target.checked ? "add" : "delete"](idOf(target.closest("li")));
     show();
   });
   bar.addEventListener("click", async ({ target }) => {

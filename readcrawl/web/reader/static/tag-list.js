@@ -17,15 +17,23 @@ async function savesWith(tag) {
   return (await callApi("GET", `/api/v1/selection?${new URLSearchParams({ tag })}`)).items;
 }
 
+/** From the server too: a renaming that merged with a new tag could not be undone. */
+async function currentTags() {
+  await send();
+  return (await callApi("GET", "/api/v1/tags")).items.map(({ name }) => name);
+}
+
 async function edit(tag) {
-  const others = all("[data-tag]").map(({ dataset }) => dataset.tag).filter((name) => name !== tag);
+  let names = all("[data-tag]").map(({ dataset }) => dataset.tag);
+  const others = () => names.filter((name) => !isSameTag(name, tag));
   const typed = () => input.value.trim().replace(/\s+/g, " ");
-  const target = () => others.find((name) => isSameTag(name, typed()));
-  one("#tag-names").replaceChildren(...others.map((name) => new Option(name)));
+  const target = () => others().find((name) => isSameTag(name, typed()));
+  one("#tag-names").replaceChildren(...others().map((name) => new Option(name)));
   input.value = tag;
   input.oninput = () => (one("[value=rename]", dialog).textContent = target() ? "Merge" : "Rename");
   input.oninput();
   const answer = await ask(dialog);
+  if (answer === "rename") names = await currentTags();
   if (answer === "delete") {
     changeTags(await savesWith(tag), { added: [], removed: [tag] }, `Deleted the tag “${tag}”`);
   } else if (answer && target()) {

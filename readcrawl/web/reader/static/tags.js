@@ -7,8 +7,8 @@ const MOST_TAGS = 100;
 const LONGEST_TAG = 100;
 
 export const splitTags = (text) => text.split(/[,，、]/).map((tag) => tag.trim().replace(/\s+/g, " ")).filter(Boolean);
-// By way of capitals, so that ß is ss, as it is for the server.
-const keyOf = (tag) => tag.normalize().toUpperCase().toLowerCase();
+// As the server folds case: by way of capitals, so that ß is ss, but Turkish ı is not i.
+const keyOf = (tag) => tag.toLowerCase().replace(/[^ı]+/g, (part) => part.toUpperCase().toLowerCase()).normalize();
 export const isSameTag = (tag, other) => keyOf(tag) === keyOf(other);
 export const hasTag = (tags, tag) => tags.some((other) => isSameTag(tag, other));
 const without = (tags, others) => [...new Set(tags)].filter((tag) => !others.includes(tag));
