@@ -23,7 +23,7 @@ def long_read(opening=""):
     items = (
         f"<li>Stop {n}: {SENTENCES[n % 4] * 3 if n > 30 else 'a pier.'}</li>" for n in range(45)
     )
-    parts[5] += f"<h3>The stops</h3><ul>{''.join(items)}</ul>"
+    parts[5] += f"<h3>The <ruby>stops<rt>piers</rt></ruby></h3><ul>{''.join(items)}</ul>"
     figures = "".join(f"<td>{number}00,000</td>" for number in range(1, 6))
     rows = (f"<tr><td>Boat {n}</td><td>{' '.join(SENTENCES[:2])}</td>{figures}</tr>" for n in PARTS)
     years = "".join(f"<th>Passengers{year}</th>" for year in range(2020, 2025))

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from turbohtml import Element
+from turbohtml import Element, parse_fragment
 
 _FEWEST_HEADINGS = 3
 # Some four minutes of reading.
@@ -31,5 +31,13 @@ def sections_of(root: Element) -> list[Section]:
     for number, heading in enumerate(headings, 1):
         # The article's own ids have a prefix, so these are free.
         name = heading.attrs["id"] = heading.attr("id") or f"section-{number}"
-        sections.append(Section(name, " ".join(heading.text.split()), heading.tag != ranks[0]))
+        sections.append(Section(name, _title_of(heading), heading.tag != ranks[0]))
     return sections
+
+
+def _title_of(heading: Element) -> str:
+    """Without the marks of footnotes and the readings of ruby, which would run into its words."""
+    copy = parse_fragment(heading.inner_html, positions=False)
+    for extra in copy.select("[data-note-mark], rt, rp"):
+        extra.extract()
+    return " ".join((copy.text.strip() or heading.text).split())

@@ -132,6 +132,8 @@ def test_all_that_match_are_tagged_archived_and_undone(shelf, site):
     until(page, lambda: (total(ida, tag="later"), total(ida, tag="boats")) == (60, 0))
     expect(card(page, "Story 59").locator(".tags")).to_have_text("Later")
     expect(bar.locator("output")).to_have_text("All 60 selected")
+    message = page.locator("#toast").bounding_box()
+    assert message["y"] + message["height"] <= bar.bounding_box()["y"]
     card(page, "Story 59").get_by_role("checkbox").uncheck()
     expect(bar.locator("output")).to_have_text("59 selected")
     card(page, "Story 59").get_by_role("checkbox").check()
