@@ -33,11 +33,18 @@ class Imported:
     # A line for each row, or part of one, that could not be saved.
     skipped: list[str] = field(default_factory=list)
 
+    @property
+    def is_of_feeds(self) -> bool:
+        return self.source == "OPML"
+
     def summary(self) -> str:
+        followed = f"{self.feeds:,} {'feed' if self.feeds == 1 else 'feeds'} followed"
+        if self.is_of_feeds:
+            return f"{self.source}: {followed}, {len(self.skipped):,} skipped"
         return (
             f"{self.source}: {self.added:,} added, {self.known:,} already in the library,"
             f" {len(self.skipped):,} skipped, {self.highlights:,} highlights added"
-        ) + (f", {self.feeds:,} feeds followed" if self.feeds else "")
+        ) + (f", {followed}" if self.feeds else "")
 
 
 def import_collection(database: Database, user_id: int, collection: Collection) -> Imported:

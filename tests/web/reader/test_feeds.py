@@ -103,6 +103,16 @@ def test_following_reading_and_unfollowing(serve, site, device):
     expect(titles(page)).to_have_text(["Seals"])
     expect(page.locator("#followed")).to_contain_text("cut off before its end")
 
+    page.goto("/settings")
+    brief = site.add("/brief.xml", feed("Brief"))
+    opml = f'<opml><outline xmlUrl="{brief}"/><outline xmlUrl="{site.origin}/sea.xml"/></opml>'
+    file = {"name": "feeds.opml", "mimeType": "text/xml", "buffer": opml.encode()}
+    page.locator("#import [type=file]").set_input_files(file)
+    page.locator("#import button").click()
+    expect(page.locator("main")).to_contain_text("OPML: 1 feed followed, 0 skipped.")
+    page.get_by_role("link", name="See your feeds").click()
+    expect(card(page, "Brief")).to_be_visible()
+
 
 def test_the_api_follows_a_sites_one_feed_and_says_why_it_cannot(serve, site, new_site):
     server = serve()
