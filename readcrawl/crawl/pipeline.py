@@ -20,7 +20,8 @@ if TYPE_CHECKING:
 class _ValueEncoder(ScrapyJSONEncoder):
     def default(self, o: Any) -> Any:
         try:
-            return super().default(o)
+            # The text of a long numpy array leaves out its middle.
+            return _with_plain_keys(o.tolist() if hasattr(o, "tolist") else super().default(o))
         except TypeError:
             return str(o)
 
@@ -36,8 +37,9 @@ def _with_plain_keys(value: Any) -> Any:
 
 def as_json_values(values: dict[str, Any]) -> Any:
     """Those that every one of our formats can write. JSON has no NaN or infinity."""
-    text = _ValueEncoder().encode(_with_plain_keys(values))
-    return json.loads(text, parse_constant=lambda _: None)
+    text = _ValueEncoder(ensure_ascii=False).encode(_with_plain_keys(values))
+    # Half of an emoji, as a page's own JSON may hold, has no UTF-8.
+    return json.loads(text.encode(errors="replace"), parse_constant=lambda _: None)
 
 
 class ArticlePipeline:

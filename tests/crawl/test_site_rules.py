@@ -15,8 +15,10 @@ PLUG = f'<p class="plug">Buy our book. {SENTENCES[1]}</p>'
 PAGER = '<nav class="pagination">Page 1 of 2 <a rel="next" href="/paged/2">Next page</a></nav>'
 SECOND = "<p>" + "On the far bank, a bell calls the boat over when nobody is aboard. " * 4
 SPIDER = """
-import dataclasses, datetime, scrapy
+import dataclasses, datetime, numpy, scrapy
 from readcrawl.addon import Page
+
+Inner = dataclasses.make_dataclass("Inner", ["by"])
 
 @dataclasses.dataclass(kw_only=True)
 class Story(Page):
@@ -33,7 +35,9 @@ class News(scrapy.Spider):
         page = Story.from_response(response, desk="=A1", url="theirs")
         page.seen = datetime.date(2026, 1, 31)
         page.extra["rank"] = 3
-        page.scores = [{page.seen: float("nan"), (1, 2): float("inf"), 3: 0.5}]
+        page.scores = [{page.seen: float("nan"), 3: numpy.array([0.5, "inf"], "float32")}]
+        page.inner = Inner({(1, 2): numpy.int64(3)})
+        page.teaser = "Café " + chr(0xD83D)
         page.input_url = "story-1"
         yield page
 """
@@ -116,8 +120,8 @@ def test_a_projects_values_and_rules_reach_our_formats(workspace, site):
     )
     assert "ERROR" not in done.stderr and "cookies are not sent" in done.stderr, done.stderr
     own, found = json_lines(workspace.folder / "out.jsonl")
-    extra = {"desk": "=A1", "seen": "2026-01-31", "url": "theirs", "rank": 3}
-    extra["scores"] = [{"2026-01-31": None, "(1, 2)": None, "3": 0.5}]
+    extra = {"desk": "=A1", "seen": "2026-01-31", "url": "theirs", "rank": 3, "teaser": "Café ?"}
+    extra |= {"scores": [{"2026-01-31": None, "3": [0.5, None]}], "inner": {"by": {"(1, 2)": 3}}}
     assert (own, found["extra"], found["inputUrl"]) == ({"own": "=1"}, extra, "story-1")
     assert (workspace.folder / "out.csv").read_text() == "own,desk,extra.url\n=1,,\n,'=A1,theirs\n"
     (row,) = pyarrow.parquet.read_table(workspace.folder / "out.parquet").to_pylist()
