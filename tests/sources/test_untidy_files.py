@@ -48,6 +48,25 @@ def test_an_archive_is_never_a_list(tmp_path, data):
             read_collection(io.BytesIO(imported), "part")
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Netscape HTTP Cookie File\n.example.org\tTRUE\t/\tFALSE\t0\tsid\thunter2\n",
+        "#HttpOnly_example.org FALSE /a TRUE 2000000000 sid hunter2",
+        '["example.org"]\nkeep = ["p"]\ncookies = "sid=hunter2"',
+        '["example.org"]\r\n  headers.X-Key = "hunter2"',
+        '["example.org".cookies]\nsid = "hunter2"',
+    ],
+)
+def test_a_file_of_secrets_is_never_a_list(tmp_path, text):
+    (tmp_path / "list.txt").write_text(f"{HOME}/cookies\tTRUE\t/\tFALSE\t0\n")
+    (tmp_path / "mine.txt").write_text(text)
+    assert len(read_inputs(str(tmp_path / "list.txt"))) == 1
+    with pytest.raises(UsageError, match=r"mine\.txt: it holds cookies or headers") as refusal:
+        read_inputs(str(tmp_path / "*.txt"))
+    assert "hunter2" not in str(refusal.value)
+
+
 def test_addresses_picked_from_an_archive_are_a_list(tmp_path):
     (tmp_path / "list").write_text(f"WARC-Target-URI: {HOME}/a\nWARC-Target-URI: {HOME}/b\n")
     assert [one.text for one in read_inputs(str(tmp_path / "list"))] == [f"{HOME}/a", f"{HOME}/b"]

@@ -48,6 +48,13 @@ _WEB_ARCHIVE = re.compile(
     r"WARC(?:/\d\.\d+\r?\n[\w-]+|-[\w-]{1,40}:.{0,4000}\nContent-(?:Length|Type)):"
 )
 _OLD_WEB_ARCHIVE = "filedesc://"
+# A line of cookies.txt or of a sites file. As a list, its lines would be quoted in the report.
+_SECRETS = re.compile(
+    r"^[#\w.:-]{1,300}[ \t]+(?:true|false)[ \t]+/\S{0,2000}[ \t]+(?:true|false)[ \t]"
+    r"|^ {0,9}(?:headers|cookies)(?:\.\S{1,99})? *= *[{\"']|^\[.{1,300}\.(?:headers|cookies)\]",
+    re.I | re.M,
+)
+_SECRETS_WITHIN = 100_000
 
 # A table stays as rows, because a crawl needs only their addresses and not whole bookmarks.
 _Table = tuple[columns.Dialect, Iterable[ListRow]]
@@ -211,6 +218,10 @@ def _from_text(text: str, name: str) -> Collection | _Table:
             return Collection("OPML", [], tuple(opml.feed_addresses(text)))
         if _DOCUMENT.search(text, 0, _HEAD_CHARACTERS):
             raise UsageError("it is an HTML or XML page, not an export of bookmarks")
+    if _SECRETS.search(text, 0, _SECRETS_WITHIN):
+        raise UsageError(
+            "it holds cookies or headers, and is not a list; give it with --cookies or --sites"
+        )
     if export := columns.find_export(text):
         return export
     if text.startswith(_OLD_WEB_ARCHIVE) or _WEB_ARCHIVE.search(text):
