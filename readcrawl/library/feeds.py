@@ -95,7 +95,7 @@ class Feeds:
     def take_back(self, user_id: int, subscription_id: int, save_id: int, dated: float) -> None:
         """Undoes "Keep": the save is the feed's entry again, in its old place."""
         with self._database.writing() as db:
-            feed, save = _owned(db, user_id, subscription_id), owned(db, user_id, save_id)
+            save, feed = owned(db, user_id, save_id), _owned(db, user_id, subscription_id)
             now = time.time()
             saves.change(
                 db, save.id, subscription_id=feed.id, saved_at=min(dated, now), touched_at=now

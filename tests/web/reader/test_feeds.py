@@ -5,7 +5,18 @@ import json
 from playwright.sync_api import expect
 
 from readcrawl.library.troubles import in_plain_words
-from tests.browsing import PASSWORD, PHONE, PNG, card, listed, log_in, press, serious_faults, titles
+from tests.browsing import (
+    PASSWORD,
+    PHONE,
+    PNG,
+    card,
+    listed,
+    log_in,
+    press,
+    serious_faults,
+    titles,
+    until,
+)
 from tests.feeds import rss
 from tests.running import wait_until
 from tests.serving import save, settled
@@ -64,6 +75,12 @@ def test_following_reading_and_unfollowing(serve, site, device):
     expect(titles(page)).to_have_text(["Herons", "Seals", "Otters"])
     expect(card(page, "Seals").locator(".facts").first).to_contain_text("Sea · 1 min · 10 Jan 2020")
     assert page.locator("#follow").bounding_box()["y"] < titles(page).first.bounding_box()["y"]
+    press(card(page, "Seals"), "Keep")
+    expect(page.locator("#total")).to_have_text("2 entries")
+    until(page, lambda: listed(ida))
+    press(toast, "Undo")
+    expect(titles(page)).to_have_text(["Herons", "Seals", "Otters"])
+    until(page, lambda: not listed(ida))
     follow(page, site.add("/sea", advertising("/sea.xml")))
     expect(found).to_have_text("You follow “Sea” already.")
 

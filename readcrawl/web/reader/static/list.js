@@ -3,8 +3,9 @@ import { addressesIn, couldBeAddress, leftOut } from "./addresses.js";
 import { updateCopySoon } from "./app.js";
 import { all, ask, element, onKeys, one, setText } from "./dom.js";
 import { freshPage } from "./fresh.js";
+import { isKept, keep } from "./keeping.js";
 import { callApi, connection, enqueue, events, sinceRendering, whenSent } from "./queue.js";
-import { ACTIONS, archive, idOf, isOn, remove, showChanges } from "./saves.js";
+import { ACTIONS, archive, idOf, isOn, remove, showChanges, stateOf } from "./saves.js";
 import { saveAddresses } from "./saving.js";
 import { cards, renewSelection, showSelection, watchSelection } from "./selection.js";
 import { toast } from "./toast.js";
@@ -30,8 +31,7 @@ function show() {
   for (const card of list.children) {
     const isDeleted = showChanges(card, operations);
     const isArchived = isOn(card, "archive");
-    const isKept = operations.some(({ kind, url }) => kind === "save" && url === card.dataset.url);
-    const belongs = { unread: !isArchived, feeds: !isArchived && !isKept, archive: isArchived, favorites: isOn(card, "favorite") };
+    const belongs = { unread: !isArchived, feeds: !isArchived && !isKept(card, idOf(card), operations), archive: isArchived, favorites: isOn(card, "favorite") };
     card.hidden = isDeleted || belongs[view] === false;
   }
   if (focused?.hidden) focus(before.slice(before.indexOf(focused)).find((card) => !card.hidden) ?? cards().at(-1));
@@ -45,7 +45,7 @@ function show() {
 
 function showTotal(waiting) {
   const total = Number(one("#total").dataset.total) - (list.children.length - cards().length);
-  setText(one("#total"), counted(total, "save"));
+  setText(one("#total"), view === "feeds" ? counted(total, "entry", "entries") : counted(total, "save"));
   one("#elsewhere").hidden = cards().length > 0 || !total;
   one("#empty").hidden = total + waiting > 0;
   showSelection(total);
@@ -112,7 +112,7 @@ const actions = {
   ...ACTIONS,
   archive: (card) => archive([card], !isOn(card, "archive")),
   delete: (card) => remove([card]),
-  keep: (card) => enqueue({ kind: "save", url: card.dataset.url }),
+  keep: (card) => keep(card, stateOf(card)),
   latest: (card) => openLatest(idOf(card)),
 };
 
