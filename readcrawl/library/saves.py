@@ -13,6 +13,7 @@ from readcrawl.library.fetching.showing import offer_stored_page
 from readcrawl.library.fields import clean_tags, saveable
 from readcrawl.library.selections import Selections, retag
 from readcrawl.library.snippets import snippet
+from readcrawl.library.times import iso
 from readcrawl.library.versions import choose, show_copy
 from readcrawl.library.views import current_view, owned, view
 from readcrawl.model import Article
@@ -63,6 +64,15 @@ class Saves:
         if has_work:
             self._on_new_work()
         return added, is_new
+
+    def saved_since(self, user_id: int, url: str) -> str | None:
+        """None unless the address is on the user's own list, which a feed's entry is not."""
+        with self._database.reading() as db:
+            page = pages.at(db, saveable(url))
+            save = page and saves.for_page(db, user_id, page.id)
+        return (
+            iso(save.saved_at) if save and not (save.deleted_at or save.subscription_id) else None
+        )
 
     def get(self, user_id: int, save_id: int) -> dict[str, Any]:
         with self._database.reading() as db:

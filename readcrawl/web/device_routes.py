@@ -116,11 +116,11 @@ def _once(using: Services, user_id: int, operation: Operation) -> dict[str, Any]
     def apply() -> int | None:
         if operation.kind != "save":
             return _apply(using, user_id, operation)
-        save, is_new = using.saves.add(
+        if since := using.saves.saved_since(user_id, operation.url):
+            remarks["knownSince"] = since
+        save, _ = using.saves.add(
             user_id, operation.url, tags=operation.tags, title=operation.title
         )
-        if not is_new:
-            remarks["knownSince"] = save["savedAt"]
         return int(save["id"])
 
     return {"id": using.operations.once(user_id, operation.key, apply), **remarks}

@@ -215,7 +215,9 @@ def test_an_account_follows_a_feed_apart_from_its_unread_list(serve, site):
     entries = listed("feed=true")
     ida.delete(f"/api/v1/saves/{entries['a']['id']}")
     ida.patch(f"/api/v1/saves/{entries['b']['id']}", json={"favorite": True})
-    save(ida, f"{site.origin}/c")
+    twice = [{"key": f"saving {n}", "kind": "save", "url": f"{site.origin}/c"} for n in range(2)]
+    results = ida.post("/api/v1/operations", json=twice).json()["results"]
+    assert ["knownSince" in one for one in results] == [False, True]
     site.add("/feed", rss("/a", "/b", "/c", "/d"))
     ida.post(f"/api/v1/feeds/{feed['id']}/refresh")
     wait_until(lambda: "d" in listed("feed=true"))
