@@ -40,11 +40,14 @@ def add_entries(db: Connection, subscription: Record, feed: Source, now: float) 
 
 
 def _names(entries: dict[str, tuple[str, Entry]]) -> dict[str, str]:
-    """A second key for each that its title and date tell apart, as a site may change its links."""
+    """A second key for each that its title and time tell apart, as a site may change its links.
+
+    A day is not enough: it may have several entries called "Update".
+    """
     names = {
         key: _key_of(f"{entry.published} {entry.title}")
         for key, (_, entry) in entries.items()
-        if entry.title and entry.published and not entry.fragment
+        if entry.title and "T" in (entry.published or "") and not entry.fragment
     }
     uses = Counter(names.values())
     return {key: name for key, name in names.items() if uses[name] == 1}

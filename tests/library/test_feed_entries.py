@@ -123,8 +123,8 @@ def test_undoing_an_unfollowing_brings_back_each_entry_as_it_was(library):
 
 
 def test_a_feed_that_moves_or_changes_its_links_brings_nothing_twice(library):
-    def entries(site, *titles):
-        return tuple(Entry(f"{site}/{n}", "2020-03-01", title=one) for n, one in enumerate(titles))
+    def entries(site, *titles, date="2020-03-01T08:00:00+00:00"):
+        return tuple(Entry(f"{site}/{n}", date, title=one) for n, one in enumerate(titles))
 
     ida = library.user()
     feed = library.followed(ida, *entries(URL, "Otters", "Seals", "Notice"))
@@ -144,6 +144,11 @@ def test_a_feed_that_moves_or_changes_its_links_brings_nothing_twice(library):
         feed, Source(entries(URL, "Otters", "Seals", "Notice", "Notice")), time.time()
     )
     assert len(library.ids(ida)) == 4
+
+    for hour in ("morning", "evening"):
+        update = entries(f"{URL}/{hour}", "Update", date="2020-03-02")
+        library.feeds.record(feed, Source(update), time.time())
+    assert len(library.ids(ida)) == 6
 
 
 def test_undoing_keep_puts_an_entry_back_at_its_date_and_only_in_ones_own_feed(library):
