@@ -107,6 +107,21 @@ def test_a_library_of_schema_version_3_opens_whole(old_library):
     assert library.ids(ida, from_feed=True) == []
 
 
+def test_a_library_of_schema_version_4_opens_whole(old_library):
+    library = old_library("library-v4")
+    assert schema_differences(library.database) == []
+    assert_holds_the_export(library, library.accounts.holder_of(TOKEN).id)
+    cy, (mill, thrown, dead, entry) = library.accounts.named("cy").id, range(8, 12)
+    assert library.ids(cy, query='"tide mill" ol') == [mill]
+    assert (len(library.texts(cy, mill)), library.saves.get(cy, mill)["place"]) == (2, "a place")
+    assert [one["note"] for one in library.highlights.of(cy, mill)] == ["Kept"]
+    assert [one["note"] for one in library.trash.highlights(cy, None, 9)["items"]] == ["Thrown"]
+    assert [one["id"] for one in library.trash.saves(cy, None, 9)["items"]] == [thrown]
+    assert library.saves.get(cy, dead)["wayback"]["state"] == "pending"
+    library.fetched(f"{SITE}/post", Failure(Outcome.HTTP_ERROR, "HTTP 404 Not Found"))
+    assert library.text(cy, entry) == "The feed's text."
+
+
 def assert_is_unfolded(library):
     ida, bo = (library.accounts.named(name).id for name in ("ida", "bo"))
     a, b, twice, halls = 1, 2, 7, 9
