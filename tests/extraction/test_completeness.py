@@ -58,12 +58,20 @@ def test_a_pager_is_found_and_left_out(path, pager, following):
         ("/ferry?page=2", numbers(3, 2)),
         ("/ferry/3", numbers(3, 3, "/ferry/{}", "/ferry")),
         ("/ferry/2/", link("/ferry/", "Previous")),
+        ("/%E8%88%B9/2/", link("/船/index.html#top", "1")),
+        ("/%E8%88%B9/2/", link("../", "1")),
+        ("/%E8%88%B9?page=2", link(f"{SITE}/%e8%88%b9", "1")),
         ("/ferry?page=2", link("?page=3", "Next page")),
     ],
 )
 def test_a_later_page_lacks_those_before_it(path, pager):
     found = extracted(page(2, pager), path)
     assert (found.article.partial, found.pager.has_previous) == ("missing_pages", True)
+
+
+def test_a_front_pages_second_page_has_a_pager_but_is_no_part_of_an_article():
+    found = extracted(page(2, link(SITE, "1")), "/page/2")
+    assert (found.article.partial, found.pager.has_previous) == (None, True)
 
 
 COMMENTS = "<h2>12 comments</h2><p>Lovely.</p>" + numbers(3, 1)

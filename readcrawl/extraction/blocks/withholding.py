@@ -106,7 +106,7 @@ class Withholding:
 
 
 def _shows_wall(elements: Iterable[Element], text: str) -> bool:
-    names = " ".join({_names(element) for element in elements})
+    names = " ".join(set(" ".join(map(_names, elements)).split()))
     return bool(_WALL_NAMES.search(names) or _WALL_WORDING.search(text.lower()))
 
 

@@ -4,6 +4,7 @@ Most pages have none, and this finds that out without parsing any address.
 """
 
 import re
+from urllib.parse import unquote
 
 from turbohtml import Document, Element
 
@@ -23,6 +24,9 @@ _TO_NUMBERED = re.compile(
 )
 _TO_FIRST = re.compile(rf"(?:\.\.?)?{_ENDING}(?:\?|$)", re.I)
 _ANY_NUMBERED = re.compile(rf"[/_,.-]{_NUMBER}{_ENDING}(?:[?#]|$)|[?&]{_QUERY}", re.I)
+_SMALL_NUMBER = re.compile(r"\d(?![\w%-])")
+_ORIGIN = re.compile(r"^(?:https?:)?//[^/]*", re.I)
+_OWN_ENDING = re.compile(rf"(?=[/.]){_ENDING}$", re.I)
 _PLAIN_NAME = re.compile(r"[\w,.+~-]{1,200}", re.A)
 
 
@@ -38,14 +42,24 @@ def likely_links(document: Document, url: str) -> list[tuple[Element, str]]:
     if _PLAIN_NAME.fullmatch(name):
         found = _with_name(document, name, is_numbered)
     else:
-        # A name with escapes can be written in several ways.
+        # A name with escapes can be written in several ways, and /page/2 has none.
+        firsts = (unquote(name).lower(), "", ".", "..") if is_numbered else ()
         found = [
             (link, reference)
             for link in document.select("a[href], link[rel=next], link[rel=prev]")
             if len(reference := link.attr("href") or "") < len(url) + 2 * _TAIL
-            and (is_numbered or _ANY_NUMBERED.search(f"/{reference[-2 * _TAIL :]}"))
+            and (_has_a_number(reference) or (firsts and _last_name(reference) in firsts))
         ]
     return found if len(found) <= 2 * _MOST else found[:_MOST] + found[-_MOST:]
+
+
+def _has_a_number(reference: str) -> bool:
+    return bool(_SMALL_NUMBER.search(reference) and _ANY_NUMBERED.search(f"/{reference.strip()}"))
+
+
+def _last_name(reference: str) -> str:
+    path = _ORIGIN.sub("", reference.strip().partition("#")[0].partition("?")[0])
+    return unquote(_OWN_ENDING.sub("", f"/{path}", count=1).rpartition("/")[2]).lower()
 
 
 def _with_name(document: Document, name: str, is_numbered: bool) -> list[tuple[Element, str]]:
