@@ -11,7 +11,6 @@ from io import BufferedReader, FileIO
 from itertools import count
 
 from readcrawl.model import UsageError
-from readcrawl.sources.imports.recognition import read_listed
 from readcrawl.sources.local.folders import files_in
 from readcrawl.sources.local.kinds import HEAD_BYTES, kind_by_name, kind_of
 from readcrawl.sources.local.pipe import Pipe
@@ -99,6 +98,9 @@ def _inputs_of(name: str, numbers: Iterator[int], *, is_alone: bool) -> list[Inp
                 stack.pop_all()
                 saved = replace(saved, pipe=file)
             return [Input(next(numbers), shown(name), saved=saved)]
+        # Imported late, because extraction workers and `read` load this package and read no list.
+        from readcrawl.sources.imports.recognition import read_listed
+
         listed = read_listed(file, name)
         of = None if is_alone else shown(name)
         inputs = [Input(line, text, extra=extra, file=of) for line, text, extra in listed]
