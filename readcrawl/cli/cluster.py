@@ -1,5 +1,6 @@
 """`readcrawl node`, `deploy`, `dispatch` and `jobs`."""
 
+import asyncio
 import os
 import sys
 from pathlib import Path
@@ -59,8 +60,6 @@ def node(folder: Path | None) -> None:
 )
 def deploy(addresses: tuple[str, ...]) -> None:
     """Make the project known to scrapyd nodes. Exits with 1 if one did not take it."""
-    import asyncio
-
     from readcrawl.crawl.cluster.egg import build_egg
     from readcrawl.crawl.cluster.node import Node, NodeError
 
@@ -92,8 +91,6 @@ def dispatch(addresses: tuple[str, ...], **options: Any) -> None:
 @_nodes
 def jobs(addresses: tuple[str, ...]) -> None:
     """List the nodes' jobs, and whether each really finished. Exits with 1 if one failed."""
-    import asyncio
-
     from readcrawl.crawl.cluster.node import NodeError
 
     try:
@@ -104,8 +101,6 @@ def jobs(addresses: tuple[str, ...]) -> None:
 
 
 def _ready(addresses: tuple[str, ...]) -> list["Node"]:
-    import asyncio
-
     from readcrawl.crawl.cluster.node import Node, reachable
 
     distinct = {node.name: node for node in map(Node, addresses)}
