@@ -5,17 +5,15 @@ import shutil
 import sys
 import tempfile
 from pathlib import Path
-from statistics import median
 
 import trafilatura
 
 from benchmarks import corpora
 from benchmarks.loopback import Hosts, serving
 from benchmarks.processes import Usage, measure, readcrawl_command
-from benchmarks.tables import print_table
+from benchmarks.tables import print_speeds
 
 HOSTS, ROUNDS = 200, 3
-PLAIN = "Scrapy with its cache and readability-lxml"
 
 
 def crawl(folder: Path, *options: str) -> Usage:
@@ -48,7 +46,9 @@ def _round(folder: Path, urls: list[str], hosts: Hosts) -> dict[str, Usage]:
     folder.mkdir()
     (folder / "urls.txt").write_text("\n".join(urls))
     runs = {
-        PLAIN: lambda: _scrapy(folder, "-a", "extract=1", "-s", "HTTPCACHE_ENABLED=1"),
+        "Scrapy with its cache and readability-lxml": lambda: _scrapy(
+            folder, "-a", "extract=1", "-s", "HTTPCACHE_ENABLED=1"
+        ),
         "trafilatura's command": lambda: _trafilatura(folder),
         "Scrapy, fetching alone": lambda: _scrapy(folder),
         "readcrawl, cold": lambda: crawl(folder),
@@ -71,18 +71,7 @@ def main() -> None:
     with serving(pages, HOSTS) as hosts, tempfile.TemporaryDirectory() as name:
         urls = hosts.urls(len(pages))
         rounds = [_round(Path(name, "run"), urls, hosts) for _ in range(ROUNDS)]
-    seconds = {run: median(one[run].seconds for one in rounds) for run in rounds[0]}
-    cpu = {run: median(one[run].cpu_seconds for one in rounds) for run in rounds[0]}
-    rows = {
-        run: {
-            "Pages a second": f"{len(pages) / taken:.0f}",
-            "Times the first": f"{seconds[PLAIN] / taken:.1f}",
-            "CPU ms a page": f"{1000 * cpu[run] / len(pages):.0f}",
-            "Peak MB": f"{max(one[run].peak_megabytes for one in rounds):.0f}",
-        }
-        for run, taken in seconds.items()
-    }
-    print_table(f"{len(pages)} pages", rows)
+    print_speeds(len(pages), rounds)
 
 
 if __name__ == "__main__":

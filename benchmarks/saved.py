@@ -6,18 +6,16 @@ import tempfile
 from collections.abc import Iterable
 from itertools import cycle
 from pathlib import Path
-from statistics import median
 
 from warcio.statusandheaders import StatusAndHeaders
 from warcio.warcwriter import WARCWriter
 
 from benchmarks import corpora
 from benchmarks.processes import Usage, measure, readcrawl_command
-from benchmarks.tables import print_table
+from benchmarks.tables import print_speeds, print_table
 
 ROUNDS = 3
 ARCHIVE_BYTES = 2 << 30
-PEER = "trafilatura's command, folder"
 
 
 def write_archive(path: Path, pages: Iterable[bytes], size: float = float("inf")) -> int:
@@ -54,24 +52,13 @@ def speed(folder: Path, pages: list[bytes]) -> None:
     count = write_archive(folder / "pages.warc.gz", pages)
     rounds = [
         {
-            PEER: _trafilatura(folder),
+            "trafilatura's command, folder": _trafilatura(folder),
             "readcrawl, folder": crawl(folder, "pages", count),
             "readcrawl, gzipped WARC": crawl(folder, "pages.warc.gz", count),
         }
         for _ in range(ROUNDS)
     ]
-    seconds = {run: median(one[run].seconds for one in rounds) for run in rounds[0]}
-    cpu = {run: median(one[run].cpu_seconds for one in rounds) for run in rounds[0]}
-    rows = {
-        run: {
-            "Pages a second": f"{count / taken:.0f}",
-            "Times the first": f"{seconds[PEER] / taken:.1f}",
-            "CPU ms a page": f"{1000 * cpu[run] / count:.0f}",
-            "Peak MB": f"{max(one[run].peak_megabytes for one in rounds):.0f}",
-        }
-        for run, taken in seconds.items()
-    }
-    print_table(f"{count:,} pages", rows)
+    print_speeds(count, rounds)
 
 
 def memory(folder: Path, pages: list[bytes]) -> None:
