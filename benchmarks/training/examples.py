@@ -9,10 +9,10 @@ import numpy as np
 from benchmarks.corpora import LabelledPage
 from benchmarks.training.labels import Labels, labels_for
 from readcrawl.extraction.blocks.parsing import parse
+from readcrawl.extraction.blocks.preparing import visible_outline
 from readcrawl.extraction.metadata import read_metadata
 from readcrawl.extraction.selection.features import features_of
 from readcrawl.extraction.selection.network import Inputs
-from readcrawl.extraction.stages import visible_outline
 
 FOLDS = 5
 # A token must be in use on this many sites, so that the model cannot learn one site by heart.

@@ -66,9 +66,11 @@ def _is_ruled(extraction: Extraction) -> bool:
 def _chooser(extraction: Extraction) -> str:
     if _is_ruled(extraction):
         return "the site's keep rule"
-    if extraction.choice.scores is None:
+    if extraction.selection.choice.scores is None:
         return "readability-lxml"
-    return "the scorer" + (", with readability-lxml" if extraction.choice.asked_readability else "")
+    return "the scorer" + (
+        ", with readability-lxml" if extraction.selection.choice.asked_readability else ""
+    )
 
 
 def _rules(extraction: Extraction) -> Iterator[str]:
@@ -85,7 +87,7 @@ def _rules(extraction: Extraction) -> Iterator[str]:
 
 
 def _row(extraction: Extraction, index: int, boxes: list[str], *, is_dropped: bool) -> str:
-    block, scores = extraction.outline.blocks[index], extraction.choice.scores
+    block, scores = extraction.outline.blocks[index], extraction.selection.choice.scores
     decision = "dropped by a rule" if is_dropped else _decision(extraction, index)
     score = f"{scores[index]:.2f}" if scores and block.kind is not Kind.MEDIA else ""
     text = (
@@ -99,8 +101,8 @@ def _row(extraction: Extraction, index: int, boxes: list[str], *, is_dropped: bo
 
 
 def _decision(extraction: Extraction, index: int) -> str:
-    kept, chosen = extraction.kept[index], extraction.choice.chosen[index]
-    if index in extraction.header and not kept:
+    kept, chosen = extraction.kept[index], extraction.selection.choice.chosen[index]
+    if index in extraction.selection.header and not kept:
         return "title, byline or date"
     if _is_ruled(extraction):
         return "kept by a rule" if kept else "not kept by a rule"

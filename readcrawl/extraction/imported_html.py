@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
+from readcrawl.extraction.assembly import excerpt_of
 from readcrawl.extraction.blocks.parsing import parse
+from readcrawl.extraction.blocks.preparing import visible_outline
 from readcrawl.extraction.output.direction import direction_of
 from readcrawl.extraction.output.language import language_of
 from readcrawl.extraction.output.sanitizer import sanitize
 from readcrawl.extraction.output.writer import write_article
-from readcrawl.extraction.stages import excerpt_of, visible_outline
 from readcrawl.model import Article, PageTooLarge
 
 

@@ -58,7 +58,7 @@ def test_every_post_of_a_forum_thread_is_kept():
 
 def test_readability_is_asked_only_for_a_short_or_unsure_result():
     def asked(page, extractor="auto"):
-        return run_stages(page, None, None, extractor, False).choice.asked_readability
+        return run_stages(page, None, None, extractor, False).selection.choice.asked_readability
 
     assert [asked(article()), asked("<p>Shut today."), asked(article(), "readability")] == [
         False,

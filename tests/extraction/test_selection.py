@@ -8,9 +8,9 @@ import pytest
 import turbohtml
 
 import readcrawl
+from readcrawl.extraction.blocks.preparing import visible_outline
 from readcrawl.extraction.selection.confidence import confidence_of
 from readcrawl.extraction.selection.scorer import MODEL_FILE, Scorer
-from readcrawl.extraction.stages import visible_outline
 from tests.paged import numbers, page
 from tests.site import article, paragraphs
 from tests.stories import story

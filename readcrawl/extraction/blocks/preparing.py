@@ -1,0 +1,36 @@
+"""From a parsed page to the blocks that a reader would see."""
+
+from turbohtml import Document, Element
+
+from readcrawl.extraction.blocks.declared_body import declared_body
+from readcrawl.extraction.blocks.outline import Outline
+from readcrawl.extraction.blocks.visibility import remove_unseen
+from readcrawl.extraction.blocks.walk import outline_of
+from readcrawl.extraction.blocks.withholding import Withholding
+from readcrawl.extraction.elements.charts import charts_to_pictures
+from readcrawl.extraction.elements.code import mark_listings
+from readcrawl.extraction.elements.embeds import fill_embeds
+from readcrawl.extraction.elements.images import promote_noscript_images
+from readcrawl.extraction.elements.maths import unify_formulas
+from readcrawl.extraction.selection.site_rules import Matches
+
+
+def visible_outline(document: Document) -> Outline:
+    return ruled_outline(document, None)[0]
+
+
+def ruled_outline(document: Document, matches: Matches | None) -> tuple[Outline, list[bool] | None]:
+    """With the blocks that the site's `keep` chose, if it chose any."""
+    unify_formulas(document)
+    promote_noscript_images(document)
+    charts_to_pictures(document)
+    fill_embeds(document)
+    mark_listings(document)
+    withholding = Withholding(document)
+    remove_unseen(document, withholding)
+    outline = outline_of(document.select_one("body") or Element("body"))
+    outline.withheld, outline.remainders = withholding.paragraphs, withholding.remainders
+    if ruled := matches.kept_blocks(outline) if matches else None:
+        return outline, ruled
+    declared = declared_body(outline, withholding)
+    return outline if declared is None else outline_of(declared), None
