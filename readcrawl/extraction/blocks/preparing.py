@@ -11,7 +11,7 @@ from readcrawl.extraction.elements.charts import charts_to_pictures
 from readcrawl.extraction.elements.code import mark_listings
 from readcrawl.extraction.elements.embeds import fill_embeds
 from readcrawl.extraction.elements.images import promote_noscript_images
-from readcrawl.extraction.elements.maths import unify_formulas
+from readcrawl.extraction.elements.maths import mark_exponents, unify_formulas
 from readcrawl.extraction.selection.site_rules import Matches
 
 
@@ -22,6 +22,7 @@ def visible_outline(document: Document) -> Outline:
 def ruled_outline(document: Document, matches: Matches | None) -> tuple[Outline, list[bool] | None]:
     """With the blocks that the site's `keep` chose, if it chose any."""
     unify_formulas(document)
+    mark_exponents(document)
     promote_noscript_images(document)
     charts_to_pictures(document)
     fill_embeds(document)

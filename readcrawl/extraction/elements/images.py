@@ -98,6 +98,13 @@ def image_html(image: Element, absolute: Callable[[str], str | None], *, srcset:
     return f'<img{written} alt="{escape(image.attr("alt") or "")}">'
 
 
+def emoji_of(image: Element) -> str:
+    """The character that a picture of an emoji stands for. Empty for any other picture."""
+    alt = image.attr("alt") or ""
+    is_emoji = len(alt) < 12 and not alt.isascii() and "emoji" in (image.attr("class") or "")
+    return alt if is_emoji else ""
+
+
 def is_decoration(image: Element) -> bool:
     """An icon, avatar or logo, which is no loss when it stands alone."""
     sizes = [size for name in ("width", "height") if (size := _size(image, name))]

@@ -1,5 +1,6 @@
 """KaTeX, MathJax and MediaWiki formulas, each reduced to one <math> element."""
 
+import re
 from html import escape
 
 from turbohtml import Document, Element, Node, Text
@@ -26,6 +27,15 @@ _MATHJAX_2_OUTPUT = (
     ".MathJax_Preview, .MathJax_Display, .MathJax_SVG, .MathJax_SVG_Display, .MathJax_CHTML,"
     " .MJXc-display, span.MathJax"
 )
+_MAYBE_RAISED = "span:is(.sup, .superscript, .subscript, [style*=vertical-align])"
+_RAISED = re.compile(r"(?:vertical-align\s*:\s*|(?<!\S))(sup|sub)(?:er|erscript|script)?(?![\w-])")
+
+
+def mark_exponents(document: Document) -> None:
+    """Makes a <sup> or <sub> of each <span> that only a style raises or lowers."""
+    for span in document.select(_MAYBE_RAISED):
+        if raised := _RAISED.search(f"{span.attr('style', '')} {span.attr('class', '')}"):
+            span.tag = raised[1]
 
 
 def unify_formulas(document: Document) -> None:

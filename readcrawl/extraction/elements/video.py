@@ -27,7 +27,8 @@ def frame_address(frame: Element) -> str | None:
     source = frame.attr("data-src") or frame.attr("data-lazy-src") or frame.attr("src") or ""
     plays = frame.attr("allowfullscreen") is not None or _EMBEDDED_PLAYER.search(source)
     is_shown = plays or _is_chart(frame)
-    return source if source and is_shown and not _ADVERT.search(source) else None
+    is_page = source and not source.startswith(("about:", "javascript:", "data:", "blob:"))
+    return source if is_page and is_shown and not _ADVERT.search(source) else None
 
 
 def _is_chart(frame: Element) -> bool:

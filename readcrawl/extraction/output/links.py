@@ -14,9 +14,10 @@ _MOST_PICTURES_WITH_SRCSET = 30
 _IGNORED = re.compile(r"[\x00-\x1f\x7f]")
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.I)
 _LINK_SCHEMES = ("http", "https", "mailto", "tel")
-_PENDING_LINK = re.compile(r'href="\x01(\d+)"')
-_PENDING_ID = re.compile(r' id="\x01(\d+)"')
-_PENDING_ANCHOR = re.compile(r'<span id="\x01(\d+)"></span>')
+# No escaped text or attribute holds a "<", so a page cannot forge these.
+_PENDING_LINK = re.compile(r'href="<(\d+)"')
+_PENDING_ID = re.compile(r' id="<(\d+)"')
+_PENDING_ANCHOR = re.compile(r'<span id="<(\d+)"></span>')
 
 
 class Links:
@@ -43,7 +44,7 @@ class Links:
         return address
 
     def _resolved(self, reference: str, schemes: tuple[str, ...]) -> str | None:
-        reference = _IGNORED.sub("", reference).strip()
+        reference = (reference if reference.isprintable() else _IGNORED.sub("", reference)).strip()
         if reference.startswith(("https://", "http://")):
             return reference
         path, mark, rest = reference.partition("?")
@@ -59,17 +60,18 @@ class Links:
         if address and fragment and (reference.lstrip().startswith("#") or page == self._page):
             self._allowance.spend(len(fragment) + len(reference))
             self._fragments.append((unquote(fragment), reference))
-            return f"\x01{len(self._fragments) - 1}"
+            return f"<{len(self._fragments) - 1}"
         return escape(address) if address else None
 
     def id_attribute(self, identifier: str | None) -> str:
         if not identifier:
             return ""
+        self._allowance.spend(len(identifier))
         self._ids.append(identifier)
-        return f' id="\x01{len(self._ids) - 1}"'
+        return f' id="<{len(self._ids) - 1}"'
 
-    def anchor(self, identifier: str | None) -> str:
-        return f"<span{self.id_attribute(identifier)}></span>" if identifier else ""
+    def anchor(self, identifier: str) -> str:
+        return f"<span{self.id_attribute(identifier)}></span>"
 
     def fill_placeholders(self, html: str) -> str:
         """Ids get a prefix, so that they cannot clash with those of a page that shows them."""

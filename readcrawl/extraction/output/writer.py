@@ -1,6 +1,9 @@
-"""The kept blocks as HTML and as text, inside the lists, quotations and figures that held them."""
+"""The kept blocks as HTML, inside the lists, quotations and figures that held them."""
 
+import re
+from functools import cache
 from html import escape
+from itertools import compress
 
 from turbohtml import Element
 
@@ -8,9 +11,10 @@ from readcrawl.extraction.blocks.outline import HEADINGS, Block, Box, Kind, Outl
 from readcrawl.extraction.blocks.walk import outline_of
 from readcrawl.extraction.elements import code, tables
 from readcrawl.extraction.limits import Allowance, longest_content
-from readcrawl.extraction.output.inline import clean_text, write_inline
+from readcrawl.extraction.output.inline import write_inline
 from readcrawl.extraction.output.links import Links
 from readcrawl.extraction.output.sanitizer import sanitize
+from readcrawl.extraction.output.text import CellOutlines, clean_text, write_text
 
 # Each of these tags is written only directly inside one of its parents.
 _REQUIRED_PARENTS = {
@@ -21,18 +25,10 @@ _REQUIRED_PARENTS = {
     "summary": ("details",),
 }
 _STRUCTURE = HEADINGS | {"ul", "ol", "dl", "blockquote", "figure", "details", *_REQUIRED_PARENTS}
-_HOLDS_TEXT = HEADINGS | {
-    "li",
-    "dt",
-    "dd",
-    "figcaption",
-    "summary",
-    "td",
-    "th",
-    "caption",
-    "figure",
-}
+_HOLDS_TEXT = HEADINGS | {"td", "th", "caption", "figure", *_REQUIRED_PARENTS}
+_NUMBERING = {"ol": ("start", "type"), "li": ("value",)}
 _CELL_ATTRIBUTES = ("colspan", "rowspan", "scope")
+_SHOWS_SOMETHING = re.compile(r">\s*[^<\s]|<(img|source|math)\b")
 
 
 def write_article(
@@ -40,72 +36,77 @@ def write_article(
 ) -> tuple[str, str]:
     """The sanitized content and its text. Raises PageTooLarge if it would outgrow the page."""
     limit = longest_content(page_size)
-    links = Links(url, base, limit)
-    html, texts = _Writer(outline, kept, links, Allowance(limit)).write()
-    html = links.fill_placeholders(html)
+    links, cells = Links(url, base, limit), cache(outline_of)
+    html = links.fill_placeholders(_Writer(outline, kept, links, Allowance(limit), cells).write())
     # Addresses and tags were counted apart, and text not at all.
     Allowance(limit).spend(len(html))
-    return sanitize(html), "\n\n".join(texts)
+    return sanitize(html), write_text(outline, kept, cells)
 
 
 class _Writer:
     def __init__(
-        self, outline: Outline, kept: list[bool], links: Links, allowance: Allowance
+        self,
+        outline: Outline,
+        kept: list[bool],
+        links: Links,
+        allowance: Allowance,
+        cells: CellOutlines,
     ) -> None:
         self._outline = outline
-        self._indexes = [index for index, keep in enumerate(kept) if keep]
+        self._indexes = list(compress(range(len(kept)), kept))
         self._links = links
         self._allowance = allowance
-        self._paths: dict[Box, tuple[Box, ...]] = {}
+        self._cells = cells
+        self._paths: dict[Box | None, tuple[Box, ...]] = {None: ()}
+        # The ids of boxes that are not written wait here for the next block.
         self._anchors: list[str] = []
 
-    def write(self) -> tuple[str, list[str]]:
+    def write(self) -> str:
+        outline = self._outline
         html: list[str] = []
-        texts: list[str] = []
         opened: tuple[Box, ...] = ()
         for index in self._indexes:
-            block = self._outline.blocks[index]
+            block = outline.blocks[index]
             path = self._path(block.box)
-            self._anchors += map(self._links.anchor, self._outline.anchors.get(index, ()))
-            markup, text = self._block(block, path)
-            if not markup:
-                continue
-            if author := clean_text(self._outline.post_authors.get(index, "")):
-                html += (f"</{_written_tag(box)}>" for box in reversed(opened))
-                html.append(f"{'<hr>' if texts else ''}<p><strong>{escape(author)}</strong></p>")
-                texts.append(author)
+            if index in outline.anchors:
+                self._anchors += map(self._links.anchor, outline.anchors[index])
+            if author := outline.post_authors.get(index):
+                html += self._tags_between(opened, ())
+                name = escape(clean_text(author))
+                html.append(f"{'<hr>' if html else ''}<p><strong>{name}</strong></p>")
                 opened = ()
-            if path is not opened:
-                shared = 0
-                while shared < min(len(path), len(opened)) and path[shared] is opened[shared]:
-                    shared += 1
-                html += (f"</{_written_tag(box)}>" for box in reversed(opened[shared:]))
-                html += map(self._start_tag, path[shared:])
-                opened = path
-            html.append(markup)
-            if text:
-                texts.append(text)
-        html += (f"</{_written_tag(box)}>" for box in reversed(opened))
-        return "".join(html), texts
+            if markup := self._block(block, path):
+                if path is not opened:
+                    html += self._tags_between(opened, path)
+                    opened = path
+                html.append(markup)
+        return "".join(html + self._tags_between(opened, ()))
 
-    def _path(self, box: Box) -> tuple[Box, ...]:
+    def _tags_between(self, left: tuple[Box, ...], entered: tuple[Box, ...]) -> list[str]:
+        shared = min(len(left), len(entered))
+        while shared and left[shared - 1] is not entered[shared - 1]:
+            shared -= 1
+        tags = [f"</{_written_tag(box)}>" for box in reversed(left[shared:])]
+        tags += map(self._start_tag, entered[shared:])
+        return tags
+
+    def _path(self, box: Box | None) -> tuple[Box, ...]:
         """The boxes around a block that are written, outermost first."""
         unseen = []
-        outer: Box | None = box
-        while outer and outer not in self._paths:
-            unseen.append(outer)
-            outer = outer.parent
-        path = self._paths[outer] if outer else ()
+        while box and box not in self._paths:
+            unseen.append(box)
+            box = box.parent
+        path = self._paths[box]
         for inner in reversed(unseen):
-            if self._is_written(inner, path):
+            if inner.tag in _STRUCTURE and self._is_written(inner, path):
                 path = (*path, inner)
-            else:
-                self._anchors.append(self._links.anchor(inner.element.attr("id")))
+            elif identifier := inner.element.attr("id"):
+                self._anchors.append(self._links.anchor(identifier))
             self._paths[inner] = path
         return path
 
     def _is_written(self, box: Box, path: tuple[Box, ...]) -> bool:
-        if box.tag not in _STRUCTURE or box.parent is None or (path and path[-1].tag in HEADINGS):
+        if box.parent is None or (path and path[-1].tag in HEADINGS):
             return False
         if box.tag in _REQUIRED_PARENTS:
             return bool(path) and path[-1].tag in _REQUIRED_PARENTS[box.tag]
@@ -122,35 +123,33 @@ class _Writer:
 
     def _start_tag(self, box: Box) -> str:
         element = box.element
-        names = {"ol": ("start", "type"), "li": ("value",)}.get(box.tag, ())
-        attributes = _attributes(element, names) + self._links.id_attribute(element.attr("id"))
+        attributes = self._links.id_attribute(element.attr("id"))
+        if box.tag in _NUMBERING:
+            attributes = _attributes(element, _NUMBERING[box.tag]) + attributes
         if box.tag == "details":
             attributes += " open"
         elif box.tag == "ol" and element.attr("reversed") is not None:
             attributes += " reversed"
         return f"<{_written_tag(box)}{attributes}>"
 
-    def _block(self, block: Block, path: tuple[Box, ...]) -> tuple[str, str]:
+    def _block(self, block: Block, path: tuple[Box, ...]) -> str:
         if block.kind is Kind.CODE:
-            markup, text = _listing(block)
-        elif block.kind is Kind.TABLE:
-            markup, text = self._table(block.box.element)
-        else:
-            holder = path[-1] if path else self._outline.boxes[-1]
-            in_heading = holder.tag in HEADINGS
-            markup, text = write_inline(
-                block.pieces, self._links, self._allowance, in_heading=in_heading
-            )
-            if markup == "<hr>":
-                return markup, ""
-            if not (text or (block.kind is Kind.MEDIA and "src=" in markup) or "<img" in markup):
-                return "", ""
+            return self._take_anchors() + _listing(block)
+        if block.kind is Kind.TABLE:
+            return self._take_anchors() + self._table(block.box.element)
+        holder = path[-1] if path else self._outline.boxes[-1]
+        in_heading = holder.tag in HEADINGS
+        markup = write_inline(block.pieces, self._links, self._allowance, in_heading=in_heading)
+        if not markup or markup == "<hr>":
+            return markup
+        if markup[0] == "<" and not _SHOWS_SOMETHING.search(markup):
+            return ""
+        if self._anchors:
             markup = self._take_anchors() + markup
-            if in_heading:
-                return markup + (" " if holder.end - holder.start > 1 else ""), text
-            bare = holder.tag in _HOLDS_TEXT and self._is_only_run(block, holder)
-            return markup if bare else f"<p>{markup}</p>", text
-        return self._take_anchors() + markup, text
+        if in_heading:
+            return markup + (" " if holder.end - holder.start > 1 else "")
+        is_bare = holder.tag in _HOLDS_TEXT and self._is_only_run(block, holder)
+        return markup if is_bare else f"<p>{markup}</p>"
 
     def _is_only_run(self, block: Block, holder: Box) -> bool:
         """Whether the block needs no <p>. Two blocks without one would run together."""
@@ -163,40 +162,30 @@ class _Writer:
         anchors, self._anchors = "".join(self._anchors), []
         return anchors
 
-    def _table(self, table: Element) -> tuple[str, str]:
-        html, lines = ["<table>"], []
+    def _table(self, table: Element) -> str:
+        html = ["<table>"]
         if caption := table.select_one(":scope > caption"):
-            markup, text = self._cell(caption)
-            html.append(f"<caption>{markup}</caption>")
-            lines.append(text)
+            html.append(self._cell(caption))
         for section, rows in tables.sections_of(table):
             html.append(f"<{section}>")
-            for row in filter(None, rows):
-                cells = [(cell, *self._cell(cell)) for cell in row]
-                written = (
-                    f"<{cell.tag}{_attributes(cell, _CELL_ATTRIBUTES)}>{markup}</{cell.tag}>"
-                    for cell, markup, _ in cells
-                )
-                html.append(f"<tr>{''.join(written)}</tr>")
-                lines.append("\t".join(text for _, _, text in cells).rstrip())
+            html += (f"<tr>{''.join(map(self._cell, row))}</tr>" for row in rows if row)
             html.append(f"</{section}>")
-        return "".join(html) + "</table>", "\n".join(filter(None, lines))
+        return "".join(html) + "</table>"
 
-    def _cell(self, cell: Element) -> tuple[str, str]:
+    def _cell(self, cell: Element) -> str:
         if cell.select_one("*") is None:
-            text = " ".join(clean_text(cell.text).split())
-            return escape(text, quote=False), text
-        inner = outline_of(cell)
-        html, texts = _Writer(
-            inner, [True] * len(inner.blocks), self._links, self._allowance
-        ).write()
-        return html, " ".join(" ".join(texts).split())
+            markup = escape(" ".join(clean_text(cell.text).split()), quote=False)
+        else:
+            inner = self._cells(cell)
+            kept = [True] * len(inner.blocks)
+            markup = _Writer(inner, kept, self._links, self._allowance, self._cells).write()
+        return f"<{cell.tag}{_attributes(cell, _CELL_ATTRIBUTES)}>{markup}</{cell.tag}>"
 
 
-def _listing(block: Block) -> tuple[str, str]:
-    language, text = code.listing_language(block.box.element), clean_text(block.text)
+def _listing(block: Block) -> str:
+    language = code.listing_language(block.box.element)
     named = f' class="language-{language}"' if language else ""
-    return f"<pre><code{named}>{escape(text, quote=False)}</code></pre>", text
+    return f"<pre><code{named}>{escape(clean_text(block.text), quote=False)}</code></pre>"
 
 
 def _written_tag(box: Box) -> str:
@@ -205,4 +194,8 @@ def _written_tag(box: Box) -> str:
 
 
 def _attributes(element: Element, names: tuple[str, ...]) -> str:
-    return "".join(f' {name}="{escape(value)}"' for name in names if (value := element.attr(name)))
+    written = ""
+    for name in names:
+        if value := element.attr(name):
+            written += f' {name}="{escape(value)}"'
+    return written

@@ -1,0 +1,102 @@
+"""The kept blocks as plain text. It needs no address, and no HTML is built for it."""
+
+import re
+from collections.abc import Callable
+from itertools import compress, pairwise
+
+from turbohtml import Element
+
+from readcrawl.extraction.blocks.outline import Block, Kind, Outline, Piece
+from readcrawl.extraction.blocks.walk import ATOMIC_TAGS, outline_of
+from readcrawl.extraction.elements import images, maths, tables, video
+from readcrawl.extraction.output.superscripts import script_text
+
+# Gives the blocks of a table's cell. The writer of HTML shares them, so that a cell is walked once.
+CellOutlines = Callable[[Element], Outline]
+
+_READ_APART = frozenset({"sup", "sub", "rt"})
+# Control characters, soft hyphens, which split words for a search, and half surrogate pairs.
+_UNSEEN = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff]")
+
+
+def write_text(outline: Outline, kept: list[bool], cells: CellOutlines = outline_of) -> str:
+    texts = []
+    for index, block in compress(enumerate(outline.blocks), kept):
+        if index in outline.post_authors:
+            texts.append(clean_text(outline.post_authors[index]))
+        texts.append(_block_text(block, cells))
+    return "\n\n".join(filter(None, texts))
+
+
+def clean_text(text: str) -> str:
+    return text if text.replace("\n", "").isprintable() else _UNSEEN.sub("", text)
+
+
+def one_line(text: str) -> str:
+    """Collapses HTML's white space, which a no-break space is not, and drops what is unseen."""
+    text = text.replace("\n", " ")
+    if not text.isprintable():
+        text = _UNSEEN.sub("", text).replace("\t", " ").replace("\r", " ").replace("\f", " ")
+    return " ".join(filter(None, text.split(" "))) if "  " in text else text
+
+
+def _block_text(block: Block, cells: CellOutlines) -> str:
+    if block.kind is Kind.CODE:
+        return clean_text(block.text)
+    if block.kind is Kind.TABLE:
+        return _table_text(block.box.element, cells)
+    return _inline_text(block.pieces)
+
+
+def _table_text(table: Element, cells: CellOutlines) -> str:
+    rows = [table.select(":scope > caption")[:1]]
+    rows += (row for _, section in tables.sections_of(table) for row in section)
+    lines = ("\t".join([_cell_text(cell, cells) for cell in row]).rstrip() for row in rows)
+    return "\n".join(filter(None, lines))
+
+
+def _cell_text(cell: Element, cells: CellOutlines) -> str:
+    if cell.select_one("*") is None:
+        return " ".join(clean_text(cell.text).split())
+    return " ".join(" ".join([_block_text(block, cells) for block in cells(cell).blocks]).split())
+
+
+def _inline_text(pieces: list[Piece]) -> str:
+    parts: list[str] = []
+    breaks = [0]
+    # Each open element, with the number of parts before it.
+    opened: list[tuple[Element, int]] = []
+    for piece in pieces:
+        if isinstance(piece, str):
+            parts.append(piece)
+        elif piece is None:
+            if opened and (last := opened.pop())[0].tag in _READ_APART and last[1] >= breaks[-1]:
+                _read_apart(*last, parts)
+        elif (tag := piece.tag) not in ATOMIC_TAGS:
+            opened.append((piece, len(parts)))
+        elif tag in ("br", "hr"):
+            breaks.append(len(parts))
+        else:
+            parts.append(_atomic_text(piece))
+    if len(breaks) == 1:
+        return one_line("".join(parts)).strip()
+    lines = ("".join(parts[start:end]) for start, end in pairwise([*breaks, len(parts)]))
+    return "\n".join([one_line(line).strip(" ") for line in lines]).strip()
+
+
+def _read_apart(element: Element, start: int, parts: list[str]) -> None:
+    """Plain text has one line, so a ruby's reading goes and an exponent changes its form."""
+    if element.tag == "rt":
+        del parts[start:]
+    elif start and len(parts) - start < 8:
+        is_link = bool(element.closest("a[href]") or element.select_one("a[href]"))
+        before, script = "".join(parts[max(0, start - 2) : start]), "".join(parts[start:])
+        parts[start:] = [script_text(element.tag, before, clean_text(script), is_link=is_link)]
+
+
+def _atomic_text(element: Element) -> str:
+    if element.tag == "math":
+        return maths.formula_text(element)
+    if element.tag in video.FRAME_TAGS:
+        return f" {video.frame_label(element)} "
+    return images.emoji_of(element)
