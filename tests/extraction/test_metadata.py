@@ -62,6 +62,15 @@ def test_the_document_is_not_changed():
         ("Ferry late again", "<h1>The ferry is<br>late again</h1>", "The ferry is late again"),
         ("Late again", '<h1>Late again<a class="headerlink">¶</a></h1>', "Late again"),
         ("Late again today", "<h1><b>Travel</b> <i>Late again today</i></h1>", "Late again today"),
+        ("Late again", '<h1>Late again<a href="#late">#</a></h1>', "Late again"),
+        ("Late in C#", "<h1>Late in C#</h1>", "Late in C#"),
+        ("std::vector | Tide Tales", "", "std::vector"),
+        ("Sea - Late again - Tide Tales", "<h1>Sea</h1><h1>Late again</h1>", "Late again"),
+        ("V8 | Tide Manual", "<header><h1>Tide manual</h1></header><h2>V8</h2>", "V8"),
+        ("Oars - Tide Tales", '<h1><a href="../">Tide Tales</a></h1><h1>On oars</h1>', "On oars"),
+        ("Oar in boat", '<h1>Struct <a href="../">boat</a>::Oar</h1>', "Struct boat::Oar"),
+        ("List of tide tables", "<h1>1. Uses</h1><h1>2. Tide charts</h1>", "List of tide tables"),
+        ("Our brand", '<h1 id="brand-rules">Brand rules</h1>', "Brand rules"),
         ("Late again", "<h1>Newsletter</h1><h1>Late again</h1>", "Late again"),
         ("Ferry tickets", "<h1>Go further, together.</h1>", "Ferry tickets"),
         ("Tide Tales", "<article><h1>Late again</h1></article>", "Late again"),
@@ -167,16 +176,15 @@ def test_a_credit_after_the_text():
 
 
 @pytest.mark.parametrize(
-    ("title", "body", "path"),
+    ("title", "body"),
     [
-        ("Where everyone talks", "<h1>Logger stops at night</h1>", "/t/logger_stops_at_night"),
-        ("Where everyone talks", '<h1 class="post-title">Logger stops at night</h1>', "/t/1"),
-        ("Threads - Where everyone talks", "<main><h1>Logger stops at night</h1></main>", "/t/1"),
+        ("Where everyone talks", '<h1 class="post-title">Logger stops at night</h1>'),
+        ("Threads - Where everyone talks", "<main><h1>Logger stops at night</h1></main>"),
     ],
 )
-def test_a_headline_wins_over_the_slogan_that_titles_every_page(title, body, path):
+def test_a_headline_wins_over_the_slogan_that_titles_every_page(title, body):
     head = f"<title>{title}</title>{meta('og:title', title)}"
-    assert read(head, body, url=f"https://threads.example{path}").title == "Logger stops at night"
+    assert read(head, body, url="https://threads.example/t/1").title == "Logger stops at night"
 
 
 def test_scholarly_names_are_put_in_reading_order():

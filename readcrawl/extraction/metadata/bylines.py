@@ -18,8 +18,8 @@ from readcrawl.extraction.metadata.lines import Line, read_lines
 from readcrawl.extraction.metadata.linked_data import Thing, types_of
 from readcrawl.extraction.metadata.months import MONTHS
 from readcrawl.extraction.metadata.site_names import SiteNames
-from readcrawl.extraction.metadata.surroundings import Surroundings, class_and_id
-from readcrawl.extraction.metadata.text import clean_value, comparison_key
+from readcrawl.extraction.metadata.surroundings import Surroundings
+from readcrawl.extraction.metadata.text import class_and_id, clean_value, comparison_key
 
 _MAX_NAMES = 20
 _MAX_MARKED_NODES = 80

@@ -11,8 +11,8 @@ from readcrawl.extraction.metadata.dates import find_dates, parse_date
 from readcrawl.extraction.metadata.declarations import Declarations
 from readcrawl.extraction.metadata.lines import Line
 from readcrawl.extraction.metadata.linked_data import Thing, first_text, text_of
-from readcrawl.extraction.metadata.surroundings import Surroundings, class_and_id
-from readcrawl.extraction.metadata.text import short_text
+from readcrawl.extraction.metadata.surroundings import Surroundings
+from readcrawl.extraction.metadata.text import class_and_id, short_text
 
 _PUBLICATION_META = (
     *("article:published_time", "og:article:published_time", "og:published_time"),

@@ -8,7 +8,7 @@ from itertools import islice
 from turbohtml import Document, Element, Node, Text
 
 from readcrawl.extraction.metadata.lines import Line, read_lines
-from readcrawl.extraction.metadata.text import short_text
+from readcrawl.extraction.metadata.text import class_and_id, short_text
 
 _MAX_NODES_AFTER = 700
 _MAX_LINES_AFTER = 40
@@ -137,10 +137,6 @@ def _lines_after(document: Document, headline: Element | None) -> Iterator[Line]
         prose += line.is_prose
         if prose == _MAX_PROSE_LINES:
             return
-
-
-def class_and_id(element: Element) -> str:
-    return f"{element.attr('class') or ''} {element.attr('id') or ''}"[:300].lower()
 
 
 def _is_boilerplate(element: Element) -> bool:

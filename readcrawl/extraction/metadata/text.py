@@ -18,6 +18,9 @@ NON_TEXT_TAGS = frozenset(
 
 _MAX_VALUE_LENGTH = 4000
 _MAX_NODES = 120
+_BOX_TAGS = ("div", "section", "aside", "ul", "ol")
+_BLOCKS = "p, div, li, h2, h3, h4"
+_NOT_ASCII_LETTERS = re.compile("[^a-z]+")
 _WORD = re.compile(r"\w+")
 # Controls, lone surrogates, soft hyphens and zero-width spaces. Joiners stay for Persian.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\u2060\ufeff\ud800-\udfff]")
@@ -64,6 +67,19 @@ def comparison_key(text: str) -> str:
     return "".join(words(text))
 
 
+def class_and_id(element: Element) -> str:
+    """In lower case. An id that repeats a block's words says nothing of what the block is for."""
+    classes, name = element.attr("class") or "", element.attr("id") or ""
+    if name and not (element.tag in _BOX_TAGS and element.select_one(_BLOCKS)):
+        is_anchor = _letters(name[:300]) in _letters(element.text[:1000])
+        name = "" if is_anchor else name
+    return f"{classes} {name}"[:300].lower()
+
+
+def _letters(text: str) -> str:
+    return _NOT_ASCII_LETTERS.sub("", text.lower())
+
+
 def is_hidden(element: Element) -> bool:
     style = element.attr("style")
     return "hidden" in element.attrs or bool(style and _HIDING_STYLE.search(style))
@@ -96,4 +112,10 @@ def _is_ornament(element: Element) -> bool:
         or element.tag == "button"
         or is_hidden(element)
         or _ORNAMENT_CLASS.search(element.attr("class") or "") is not None
+        or _is_permalink(element)
     )
+
+
+def _is_permalink(element: Element) -> bool:
+    """Whether it is a sign, such as # or ¶, that links to a place in a page."""
+    return "#" in (element.attr("href") or "") and not _WORD.search(element.text)

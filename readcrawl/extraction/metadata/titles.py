@@ -2,8 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from itertools import islice
-from urllib.parse import unquote
+from itertools import dropwhile, islice
 
 from turbohtml import Element
 
@@ -11,6 +10,7 @@ from readcrawl.extraction.metadata.declarations import Declarations
 from readcrawl.extraction.metadata.linked_data import first_text
 from readcrawl.extraction.metadata.site_names import SEPARATOR, SiteNames
 from readcrawl.extraction.metadata.text import (
+    class_and_id,
     collapse,
     comparison_key,
     is_hidden,
@@ -22,17 +22,18 @@ MAX_TITLE_LENGTH = 300
 
 _MAX_HEADINGS = 12
 _MAX_SUBHEADINGS = 20
+_HEADINGS_UNDER_MASTHEAD = 4
 _GOOD_AGREEMENT = 0.3
-_SLUG_AGREEMENT = 0.7
+_CLOSE_AGREEMENT = 0.65
 _LONGEST_HEADLINE = 200
 _HEADLINE_MARK = re.compile(
     r"(?:post|entry|article|topic|thread|story)[-_]*title|^ *headline$", re.I
 )
-_BAR = re.compile(r"[|｜]|::| [·•»«›] ")
+_SECTION_NUMBER = re.compile(r"(?:\d+\.)+ ")
+_BAR = re.compile(r"[|｜]| ::|:: | [·•»«›] ")
 _DASH = re.compile(r" [-–—] ")
-_BOILERPLATE = "nav, footer, aside, dialog, [role=dialog], [class*=modal], [class*=cookie]"
 _LOGO = re.compile(r"logo|(site|blog|menu)[-_]?(title|name)|brand", re.I)
-_HOME_LINK = re.compile(r"(https?://[^/]+/?|/)(index\.\w+)?")
+_HOME_LINK = re.compile(r"(https?://[^/]+/?|/|(\.\./)+)(index\.\w+)?")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 _KICKER = re.compile(r"label|badge|prefix|kicker|overline|topline|eyebrow|dachzeile|categor|date")
 
@@ -54,84 +55,72 @@ class _Heading:
 
 
 def find_headline(declarations: Declarations, site: SiteNames) -> Headline:
+    elements = declarations.document.select("h1")[:_MAX_HEADINGS]
+    texts = {element: text for element in elements if (text := _heading_text(element))}
+    if texts and (post := _post_under_masthead(declarations, *next(iter(texts.items())), site)):
+        return post
     declared = _declared_titles(declarations)
     trimmed = [_without_site(title, site) for title in declared]
     site_name = next((title.site_name for title in trimmed if title.site_name), None)
-    titles = [it.text for it in trimmed if it.text not in site] or [it.text for it in trimmed]
-    if post := _post_under_masthead(declarations, site):
-        return post
-    heading = _best_heading(declarations, titles, site)
+    titles = [title.text for title in trimmed]
+    # Some sites declare their own name as one of every page's titles.
+    titles = [title for title in titles if declarations.is_home or title not in site] or titles
+    heading = _best_heading(declarations, texts, titles, site)
     if heading and _is_confirmed(heading, declarations):
-        if entry := _entry_under(heading, declarations, site):
-            return entry
         return Headline(heading.text, heading.element, site_name)
     if repeated := _matching_subheading(declarations, declared + titles, site):
         return Headline(_heading_text(repeated), repeated, site_name)
     if heading is None:
         return Headline(titles[0] if titles else "", None, site_name)
-    # A heading that matches no title is usually a slogan. It is trusted inside an <article> if
-    # the page declares only <title>, which may be just the site's name.
-    is_alone = declared == [declarations.title] and heading.element.closest("article")
-    trusted = is_alone or _names_the_page(heading, declarations, site)
-    text = heading.text if trusted or not titles or titles[0] in site else titles[0]
-    return Headline(text, heading.element, site_name)
+    # A heading that matches no title is usually a slogan.
+    is_trusted = not titles or _is_marked_as_headline(heading.element, declarations, declared, site)
+    return Headline(heading.text if is_trusted else titles[0], heading.element, site_name)
 
 
-def _post_under_masthead(declarations: Declarations, site: SiteNames) -> Headline | None:
-    """The only h1 links the site's name, and the rest of the title heads the article."""
-    headings = declarations.document.select("h1")
-    if len(headings) != 1 or headings[0].closest("article, main"):
+def _post_under_masthead(
+    declarations: Declarations, first: Element, name: str, site: SiteNames
+) -> Headline | None:
+    """The first h1 is one end of the title, and names the site if a heading has the other end."""
+    pieces = SEPARATOR.split(declarations.title[: 2 * MAX_TITLE_LENGTH])
+    if len(pieces) < 3 or declarations.is_home or first.closest("article, main"):
         return None
-    name, title = _heading_text(headings[0]), declarations.title
-    if not (name and headings[0].select_one("a[href]")):
-        return None
-    if title.startswith(name) and (separator := SEPARATOR.match(title, len(name))):
-        rest = title[separator.end() :]
-    elif title.endswith(name) and (separators := list(SEPARATOR.finditer(title[: -len(name)]))):
-        rest = title[: separators[-1].start()]
+    if comparison_key(name) == comparison_key(pieces[-1]):
+        rest = "".join(pieces[:-2])
+    elif comparison_key(name) == comparison_key(pieces[0]):
+        rest = "".join(pieces[2:])
+        # Most titles open with the headline, so this order needs another sign.
+        if len(rest) < 1.5 * len(name) and not first.select_one("a[href]"):
+            return None
     else:
         return None
-    first = declarations.document.select_one(":is(article, main) :is(h2, h3)")
-    if first is None or _heading_text(first) != rest or rest in site:
-        return None
-    return Headline(rest, first, name)
-
-
-def _entry_under(heading: _Heading, declarations: Declarations, site: SiteNames) -> Headline | None:
-    """On a diary the h1 names the site, and a subheading has the longer rest of the title."""
-    name, *rest = _DASH.split(declarations.title, maxsplit=1)
-    if name != heading.text or not rest or len(rest[0]) < 1.5 * len(name):
-        return None
-    entry = _matching_subheading(declarations, rest, site)
-    if entry is None or heading.element.closest("article, main"):
-        return None
-    # Right beside the h1, it is a subtitle.
-    return None if entry.parent is heading.element.parent else Headline(rest[0], entry, name)
+    headings = declarations.document.iter_elements(("h1", "h2", "h3"))
+    for element in islice(dropwhile(lambda it: it != first, headings), 1, _HEADINGS_UNDER_MASTHEAD):
+        text = _heading_text(element)
+        # A heading right beside the h1 is its subtitle.
+        if comparison_key(text) == comparison_key(rest) and element.parent != first.parent:
+            return None if rest in site else Headline(text, element, name)
+    return None
 
 
 def _is_confirmed(heading: _Heading, declarations: Declarations) -> bool:
     if declarations.is_home and not declarations.is_article:
         return heading.agreement == 1
-    # Some sites set the standfirst as their h1.
-    if len(heading.text) > _LONGEST_HEADLINE:
-        return heading.agreement > 2 * _GOOD_AGREEMENT
-    return heading.agreement >= _GOOD_AGREEMENT
+    # Some sites set the standfirst as their h1, and others the heading of each section.
+    is_doubtful = len(heading.text) > _LONGEST_HEADLINE or _SECTION_NUMBER.match(heading.text)
+    return heading.agreement >= (_CLOSE_AGREEMENT if is_doubtful else _GOOD_AGREEMENT)
 
 
-def _names_the_page(heading: _Heading, declarations: Declarations, site: SiteNames) -> bool:
+def _is_marked_as_headline(
+    heading: Element, declarations: Declarations, declared: list[str], site: SiteNames
+) -> bool:
     """Whether an h1 is the headline on a site that gives all its pages one title."""
+    if declared == [declarations.title] and heading.closest("article"):
+        return True
     if declarations.is_home:
         return False
-    own = set(words(heading.text))
-    in_address = set(words(unquote(declarations.path).replace("_", " ")))
-    if len(own) > 2 and len(own & in_address) >= _SLUG_AGREEMENT * len(own):
+    if _HEADLINE_MARK.search(f"{class_and_id(heading)} {heading.attr('itemprop') or ''}"):
         return True
-    marks = " ".join(heading.element.attr(name) or "" for name in ("class", "id", "itemprop"))
-    if _HEADLINE_MARK.search(marks):
-        return True
-    opens_with_site = SEPARATOR.split(declarations.title)[0] in site
-    is_unrelated = in_address.isdisjoint(it for it in words(declarations.title) if len(it) > 3)
-    return opens_with_site and is_unrelated and bool(heading.element.closest("main, article"))
+    return SEPARATOR.split(declarations.title)[0] in site and bool(heading.closest("main, article"))
 
 
 def _declared_titles(declarations: Declarations) -> list[str]:
@@ -150,7 +139,7 @@ def _without_site(title: str, site: SiteNames) -> Headline:
     name = None
     for start in range(2, len(pieces), 2)[:8]:
         tail, after_colon = "".join(pieces[start:]), pieces[start - 1] == ": "
-        if tail in site or pieces[start] in site or (not after_colon and site.resembles(tail)):
+        if pieces[start] in site or (not after_colon and site.resembles(tail)):
             if "".join(pieces[: start - 1]) not in site:
                 name, pieces = pieces[start], pieces[: start - 1]
             break
@@ -163,23 +152,20 @@ def _without_site(title: str, site: SiteNames) -> Headline:
 
 
 def _best_heading(
-    declarations: Declarations, titles: list[str], site: SiteNames
+    declarations: Declarations, texts: dict[Element, str], titles: list[str], site: SiteNames
 ) -> _Heading | None:
-    # A title's first part counts too, as the rest may be a site name that nothing declares.
-    openings = [_DASH.split(title)[0] for title in titles] + _BAR.split(declarations.title)[:1]
-    references = [set(_tokens(title)) for title in dict.fromkeys(titles + openings)]
+    # A title's last part may be a site name that nothing declares, and its short ones sections.
+    parts = [max(_DASH.split(title)[:-1], key=len, default=title) for title in titles]
+    parts += _BAR.split(declarations.title)[:1]
+    references = [set(_tokens(title)) for title in dict.fromkeys(titles + parts)]
     headings = []
-    for element in declarations.document.select("h1")[:_MAX_HEADINGS]:
-        text = _heading_text(element)
-        if not text or (text in site and text not in titles):
+    for element, whole in texts.items():
+        if whole in site and whole not in titles:
             continue
-        markup_score = _markup_score(element)
-        if declarations.title.endswith(f"| {text}") and text not in titles:
-            continue
-        text = _declared_part(element, text, titles)
-        heading = _Heading(text, element, _agreement(text, references), markup_score)
-        if markup_score >= 0 or (heading.agreement == 1 and text not in site):
-            headings.append(heading)
+        text = _declared_part(element, whole, titles)
+        agreement, markup_score = _agreement(text, references), _markup_score(element, text)
+        if markup_score >= 0 or agreement == 1:
+            headings.append(_Heading(text, element, agreement, markup_score))
     return max(headings, key=lambda it: it.agreement + it.markup_score, default=None)
 
 
@@ -198,7 +184,6 @@ def _heading_text(element: Element) -> str:
             kicker = short_text(part, 60)
             if 2 * len(kicker) < len(text):
                 text = text.removeprefix(kicker).lstrip(" :|-–")
-    text = text.rstrip("¶§🔗 ").removesuffix(" #").removeprefix("# ")
     return text if any(map(str.isalnum, text)) else ""
 
 
@@ -215,16 +200,16 @@ def _agreement(text: str, references: list[set[str]]) -> float:
     return max(overlaps, default=0.0)
 
 
-def _markup_score(heading: Element) -> float:
+def _markup_score(heading: Element, text: str) -> float:
     """How much an h1 looks like the headline from its markup alone. Below zero is a logo."""
-    link = heading.select_one("a[href]") or heading.closest("a[href]")
-    if link and _HOME_LINK.fullmatch(link.attr("href") or ""):
+    link = heading.select_one("a[href]")
+    is_home_link = link and _HOME_LINK.fullmatch(link.attr("href") or "")
+    # A link in a longer heading may be a breadcrumb.
+    if link and is_home_link and 2 * len(link.text) > len(text):
         return -0.6
-    if _LOGO.search(f"{heading.attr('class')} {heading.attr('id')}"):
+    if _LOGO.search(class_and_id(heading)):
         return -0.3
-    if is_hidden(heading) or heading.closest(_BOILERPLATE):
-        return 0.05
-    return 0.3
+    return 0.05 if is_hidden(heading) or heading.closest("nav, footer, aside, dialog") else 0.3
 
 
 def _matching_subheading(
