@@ -124,6 +124,9 @@ def test_names_in_a_credit(credit, names):
         ('<p itemprop="author"><meta itemprop="name" content="Ann Lee"></p>', "Ann Lee"),
         ('<a href="/authors/lee">Ann Lee</a>', "Ann Lee"),
         ("<p>By the time we landed it was dark.</p>", None),
+        ("<ul><li>by using <a>git-add</a> first</li><li>by default.</li></ul>", None),
+        ("<p>Created by <code>Result::iter</code></p>", None),
+        ("<dl><dt>text</dt><dd>The String</dd></dl>", None),
         ("<p>By Monday, the posts had gone.</p>", None),
         ("<p>Photograph by Ann Lee</p>", None),
         ("<figure><figcaption>By Ann Lee</figcaption></figure>", None),
@@ -170,9 +173,40 @@ def test_the_sites_name_is_a_byline_only_if_it_is_a_persons(name, kind, expected
     assert article(f"<p>By {name}</p>", head=head).byline == expected
 
 
-def test_a_credit_after_the_text():
-    found = article(after="<p>Written by <a>Ann Lee</a></p>", head=posting())
-    assert found.byline == "Ann Lee"
+@pytest.mark.parametrize(
+    "author", ["Estuary Broadcasting Corporation", {"@type": "Organization", "name": "Fence Posts"}]
+)
+def test_a_person_is_preferred_to_the_publisher_as_author(author):
+    assert article("<p>By Ann Lee</p>", head=posting(author=author)).byline == "Ann Lee"
+    assert article(head=posting(author=author)).byline not in (None, "Ann Lee")
+
+
+@pytest.mark.parametrize(
+    "control",
+    [
+        "<button>{}</button>",
+        '<span role="button">{}</span>',
+        '<a class="btn-primary" href="/start">{}</a>',
+        '<a href="/signup?from=top">{}</a>',
+        '<a href="/users/sign_in">{}</a>',
+        '<a href="/members/register/">{}</a>',
+        '<a href="mailto:desk@valley.example">{}</a>',
+    ],
+)
+@pytest.mark.parametrize("word", ["新規登録", "Kirjaudu", "Crea Cuenta"])
+def test_a_controls_word_is_no_byline(control, word):
+    assert article(f"<p>{control.format(word)}</p>").byline is None
+    assert (
+        article(f'<p class="author">{control.format(word)} <b>Ann Lee</b></p>').byline == "Ann Lee"
+    )
+
+
+@pytest.mark.parametrize("name", ["comments", "related-work", "updated", "author"])
+def test_an_id_made_from_a_blocks_words_changes_nothing(name):
+    line = f"By Ann Lee | 4 March 2021 | {name.replace('-', ' ')}"
+    plain, anchored = (article(f"<p{anchor}>{line}</p>") for anchor in ("", f' id="{name}"'))
+    assert plain == anchored
+    assert (plain.byline, plain.published_time) == ("Ann Lee", "2021-03-04")
 
 
 @pytest.mark.parametrize(
@@ -260,6 +294,8 @@ def test_the_month_names_are_as_generated():
         ("<p>Updated</p><p>2 May 2022</p><p>4 March 2021</p>", "2021-03-04"),
         ("<p>Updated 2 May 2022</p>", "2022-05-02"),
         ('<time datetime="2021-03-04T09:00+01:00">Thursday</time>', "2021-03-04T09:00:00+01:00"),
+        ("<p><code>to_char(timestamp '2002-04-20 17:31', 'HH')</code></p>", None),
+        ('<div class="footer">Last updated 2 May 2022</div>', None),
         ("<p>Joined 4 March 2021</p>", None),
         ("<p>The ferry sank on 4 March 2021.</p>", None),
     ],
@@ -282,17 +318,9 @@ def test_the_address_dates_a_page_that_shows_no_date():
     assert article(url="https://a.example/2021/03/04/ferry/").published_time == "2021-03-04"
 
 
-@pytest.mark.parametrize(
-    ("modified", "credit", "expected"),
-    [
-        ("2015-04-01", "", "2015-03-04"),
-        ("2024-01-01", "<p>By Ann Lee</p>", "2015-03-04"),
-        ("2024-01-01", "", None),
-    ],
-)
-def test_a_standing_page_has_no_publication_date(modified, credit, expected):
-    head = linked({"@type": "WebPage", "datePublished": "2015-03-04", "dateModified": modified})
-    assert article(credit, head=head).published_time == expected
+def test_a_standing_page_has_no_publication_date():
+    head = linked({"@type": "WebPage", "datePublished": "2015-03-04"})
+    assert article(head=head).published_time is None
 
 
 @pytest.mark.parametrize(

@@ -49,13 +49,10 @@ def read_metadata(document: Document, url: str | None, base_url: str | None) -> 
     headline = find_headline(declarations, site)
     surroundings = Surroundings(document, headline.element)
     lang = declared_fields.language(declarations)
-    byline = find_byline(declarations, surroundings, site)
     return Metadata(
         title=shorten(headline.text, MAX_TITLE_LENGTH) or None,
-        byline=byline,
-        published_time=find_published(
-            declarations, surroundings, lang, has_byline=byline is not None
-        ),
+        byline=find_byline(declarations, surroundings, site),
+        published_time=find_published(declarations, surroundings, lang),
         site_name=site_names[0] if site_names else headline.site_name,
         description=shorten(declared_fields.description(declarations), _MAX_DESCRIPTION_LENGTH)
         or None,

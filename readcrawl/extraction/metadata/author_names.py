@@ -11,13 +11,13 @@ _VERB = (
 )
 _PREPOSITION = r"(?:by|von|par|por|door|av|af|przez|oleh)"
 _NOUN = (
-    r"(?:authors?|author\(s\)|writers?|contributors?|autor(?:in|a|en|es|ka)?|auteure?|autore|texte?"
-    r"|автор|текст|yazar|penulis|szerző|作者|著者|筆者|记者|記者|撰文|文|글)"
+    r"(?:authors?|author\(s\)|writers?|contributors?|autor(?:in|a|en|es|ka)?|auteure?|autore"
+    r"|автор|yazar|penulis|szerző|作者|著者|筆者|记者|記者|撰文|文|글)"
 )
 # What introduces an author.
 CREDIT = (
     rf"(?:(?:ein )?{_VERB} )?{_PREPOSITION}\b ?:?|scritto da\b|a cura di\b|di\b"
-    rf"|{_NOUN}(?: ?[:：/／]|$)|(?:about|meet) the authors?\b:?|بقلم:?|מאת:?"
+    rf"|{_NOUN}(?: ?[:：/／]|$)|(?:texte?|текст) ?:|(?:about|meet) the authors?\b:?|بقلم:?|מאת:?"
 )
 
 # The buttons and labels that stand beside a name.
@@ -109,10 +109,6 @@ def is_personal(name: str) -> bool:
     parts = name.split()
     is_plain = all(part[0].isalpha() and not (len(part) > 2 and part.isupper()) for part in parts)
     return 2 <= len(parts) <= 3 and is_plain and is_capitalized(name) and not _BODY.search(name)
-
-
-def is_role(text: str) -> bool:
-    return _ROLE.search(text) is not None
 
 
 def _split(text: str) -> list[str]:

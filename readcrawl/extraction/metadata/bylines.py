@@ -10,41 +10,37 @@ from readcrawl.extraction.metadata.author_names import (
     CREDIT,
     is_capitalized,
     is_personal,
-    is_role,
     names_in,
 )
 from readcrawl.extraction.metadata.declarations import Declarations
-from readcrawl.extraction.metadata.lines import Line, read_lines
-from readcrawl.extraction.metadata.linked_data import Thing, types_of
-from readcrawl.extraction.metadata.months import MONTHS
+from readcrawl.extraction.metadata.lines import CODE, Line, read_lines
+from readcrawl.extraction.metadata.linked_data import types_of
 from readcrawl.extraction.metadata.site_names import SiteNames
 from readcrawl.extraction.metadata.surroundings import Surroundings
 from readcrawl.extraction.metadata.text import class_and_id, clean_value, comparison_key
 
 _MAX_NAMES = 20
 _MAX_MARKED_NODES = 80
-_ARTICLE_AUTHOR_META = ("article:author", "parsely-author", "sailthru.author", "byl")
-_AUTHOR_META = ("dc.creator", "dcterms.creator", "author")
+_AUTHOR_META = (
+    *("article:author", "parsely-author", "sailthru.author", "byl"),
+    *("dc.creator", "dcterms.creator", "author"),
+)
 # Each substring test costs a pass over every class on the page, so there are few.
 _MARKUP = (
-    "[itemprop~=author]",
-    "[class*=uthor]",
-    "a[rel~=author]",
-    "[class*=yline]",
-    "a[class*=username]",
-    "span.username",
-    "span.autor",
+    *("[itemprop~=author]", "a[rel~=author]", "[class*=uthor]", "[class*=yline]"),
+    *("a[class*=username]", "span.username", "span.autor"),
 )
 _AUTHOR_CLASS = re.compile(r"(?<!no-)(?:author(?!i[sz]|it|-\d)|byline)|\bautor\b|username")
-_NOT_NAME_CLASS = re.compile(
-    r"date|time|desc|role|job|position|label|occupation|designation|categor|avatar|initial|pric"
-)
 _CREDIT = re.compile(rf"(?:^|[\d|•·,–—)] |[ap]m | - )(?:{CREDIT}) ?", re.I)
 _PROFILE_LINK = re.compile(
     r"/(?:authors?|autor(?:en|es|e)?|auteurs?|writers?|contributors?|by|u|users?|members?|profile)"
-    r"(?:/(?!log|sign|regist|new)[^/]|\.php\?)"
+    r"(?:/[^/]|\.php\?)"
 )
-_WRITTEN_BY = "Written by"
+_CONTROL = "button, label, time, [role=button], a[class*=btn], a[class*=button]"
+# The address of a link that signs in, signs up or writes to somebody.
+_ACTION_LINK = re.compile(
+    r"^mailto:|(?:log|sign)[-_]?(?:in|on|up)\b|/(?:regist\w*|new|join|auth)(?:[/?.]|$)", re.I
+)
 _INVERTED = re.compile(r"[^ ,]+, [^,]+$")
 _OPEN_LIST = re.compile(r"(?:[,&]|\b(?:and|und|et|y|e))$")
 _CONTINUED_LIST = re.compile(r"[,&]|(?:and|und|et|y|e)(?: |$)")
@@ -53,70 +49,48 @@ _CONTINUED_LIST = re.compile(r"[,&]|(?:and|und|et|y|e)(?: |$)")
 def find_byline(
     declarations: Declarations, surroundings: Surroundings, site: SiteNames
 ) -> str | None:
-    candidates = _candidates(declarations, surroundings, site)
-    authors = ([it for it in names if _is_author(it, declarations, site)] for names in candidates)
-    names = next(filter(None, authors), [])
-    distinct = {comparison_key(name): name for name in names}
+    if declarations.is_catalogue:
+        return None
+    distinct = {comparison_key(name): name for name in _authors(declarations, surroundings, site)}
     return ", ".join(islice(distinct.values(), _MAX_NAMES)) or None
 
 
-def _is_author(name: str, declarations: Declarations, site: SiteNames) -> bool:
-    """The site's own name is no byline, unless the site is named after the person who writes it."""
-    if name not in site:
-        return True
-    linked = declarations.linked
-    is_news = not linked.types.isdisjoint(("newsarticle", "newsmediaorganization"))
-    kinds = {
-        kind
-        for work in linked.works[:1]
-        for author in linked.resolved(work, "author")
-        if isinstance(author, dict)
-        for kind in types_of(author)
-    }
-    return is_personal(name) and ("person" in kinds or not (kinds or is_news))
+def _authors(declarations: Declarations, surroundings: Surroundings, site: SiteNames) -> list[str]:
+    linked, by_organization = _linked_names(declarations)
+    owner: list[str] = []
+    for names in _candidates(declarations, surroundings, linked, by_organization):
+        if others := [name for name in names if name not in site]:
+            return others
+        owner = owner or [name for name in names if is_personal(name)]
+    # The site's own name is no byline, unless the site is named after the person who writes it.
+    if owner and not by_organization:
+        return owner
+    # Outside articles, the author meta tag often names the firm behind the site.
+    return [name for name in _meta_names(declarations) if not site.resembles(name)]
 
 
 def _candidates(
-    declarations: Declarations, surroundings: Surroundings, site: SiteNames
+    declarations: Declarations, surroundings: Surroundings, linked: list[str], by_organization: bool
 ) -> Iterator[list[str]]:
     """Each source's names, the most trusted first."""
-
-    def apart_from_site(names: list[str]) -> list[str]:
-        return [name for name in names if name not in site]
-
-    if declarations.is_catalogue:
-        return
     yield [_given_name_first(name) for name in declarations.all_meta("citation_author")]
-    linked = _linked_names(declarations, declarations.linked.works)
-    if declared := apart_from_site(linked):
-        shown = _credited_names(surroundings, close_only=True)
-        yield shown if _is_fuller_credit(shown, declared) else declared
-    yield _credited_names(surroundings)
-    yield apart_from_site(_meta_names(declarations, _ARTICLE_AUTHOR_META))
-    in_meta = apart_from_site(_meta_names(declarations, _AUTHOR_META))
+    shown = _credited_names(surroundings)
+    if linked and not _is_better_credit(shown, linked, by_organization):
+        yield linked
+    yield shown
     if declarations.is_article:
-        yield in_meta
+        yield _meta_names(declarations)
     yield _marked_names(surroundings)
     yield _profile_names(declarations, surroundings)
-    yield apart_from_site(_linked_names(declarations, declarations.linked.pages))
-    # Outside articles, the author meta tag often names the site's owner.
-    yield [name for name in in_meta if not site.resembles(name)]
-    # A personal site may declare its owner, whose name it shares.
-    yield linked
-    yield _meta_names(declarations, _ARTICLE_AUTHOR_META)
-    if declarations.is_article or declarations.meta("og:type") == "article":
-        yield _closing_names(surroundings)
 
 
-def _is_fuller_credit(shown: list[str], declared: list[str]) -> bool:
-    """Publishing systems declare one account, which may be a handle or one author of several."""
-    if not shown or " " not in shown[0]:
+def _is_better_credit(shown: list[str], declared: list[str], by_organization: bool) -> bool:
+    """Publishing systems declare one account: the publisher, a handle or one author of several."""
+    if not shown or not is_personal(shown[0]):
         return False
-    if " " not in declared[0]:
-        return True
-    return len(shown) > len(declared) and comparison_key(declared[0]) in comparison_key(
-        "".join(shown)
-    )
+    keys = [comparison_key(name) for name in shown]
+    is_among_others = len(shown) > len(declared) and comparison_key(declared[0]) in keys
+    return by_organization or is_among_others or not is_personal(declared[0])
 
 
 def _given_name_first(name: str) -> str:
@@ -124,18 +98,18 @@ def _given_name_first(name: str) -> str:
     return "" if "://" in name else f"{given} {family}".strip()
 
 
-def _linked_names(declarations: Declarations, things: list[Thing]) -> list[str]:
-    for thing in things[:5]:
-        credits = declarations.linked.names(thing, "author") or declarations.linked.names(
-            thing, "creator"
-        )
-        if names := [name for credit in credits for name in names_in(credit)]:
-            return names
-    return []
+def _linked_names(declarations: Declarations) -> tuple[list[str], bool]:
+    """The authors in JSON-LD, and whether it calls the first of them an organization."""
+    linked = declarations.linked
+    for work in linked.works[:5]:
+        if names := [name for credit in linked.names(work, "author") for name in names_in(credit)]:
+            first = linked.resolved(work, "author")[0]
+            return names, isinstance(first, dict) and "organization" in "".join(types_of(first))
+    return [], False
 
 
-def _meta_names(declarations: Declarations, keys: tuple[str, ...]) -> list[str]:
-    for key in keys:
+def _meta_names(declarations: Declarations) -> list[str]:
+    for key in _AUTHOR_META:
         values = declarations.all_meta(key)
         if key.startswith("dc"):
             values = [_given_name_first(it) if _INVERTED.match(it) else it for it in values]
@@ -144,8 +118,8 @@ def _meta_names(declarations: Declarations, keys: tuple[str, ...]) -> list[str]:
     return []
 
 
-def _credited_names(surroundings: Surroundings, close_only: bool = False) -> list[str]:
-    for run, index in surroundings.lines(close_only=close_only):
+def _credited_names(surroundings: Surroundings) -> list[str]:
+    for run, index in surroundings.lines():
         line = run[index]
         credit = _CREDIT.search(line.text)
         if credit is None:
@@ -156,22 +130,26 @@ def _credited_names(surroundings: Surroundings, close_only: bool = False) -> lis
             line, piece, offset = run[index + 1], 0, 0
         else:
             continue
-        names = names_in(_list_from(line, piece, offset))
-        # A user name may be in lower case, so it counts if it is its element's last word.
-        is_handle = names == [line.pieces[piece][offset:]] and " " not in names[0]
-        is_name = names and (is_handle or all(map(is_capitalized, names)))
-        if is_name and not surroundings.is_aside(line.holders[piece]):
+        names, holder = names_in(_list_from(line, piece, offset)), line.holders[piece]
+        if not names or holder.closest(CODE) or surroundings.is_aside(holder):
+            continue
+        if all(map(is_capitalized, names)) or _is_handle(names, line.pieces[piece], offset):
             return names
     return []
+
+
+def _is_handle(names: list[str], piece: str, offset: int) -> bool:
+    """Whether it is a user name in lower case, as the last word of "by default" is not."""
+    if names != [piece[offset:]] or " " in names[0] or piece.endswith("."):
+        return False
+    return offset == 0 or piece.count(" ") > 1 or not names[0].isalpha()
 
 
 def _list_from(line: Line, piece: int, offset: int = 0) -> str:
     """The text from `piece` to the end of its element, and on while "and" or a comma follows."""
     kept = [line.pieces[piece][offset:]]
-    for index in range(piece + 1, len(line.pieces)):
-        text = line.pieces[index]
-        bridged = _OPEN_LIST.search(kept[-1][-5:]) or _CONTINUED_LIST.match(text)
-        if not bridged and line.holders[index] != line.holders[index - 1]:
+    for text in line.pieces[piece + 1 :]:
+        if not (_OPEN_LIST.search(kept[-1][-5:]) or _CONTINUED_LIST.match(text)):
             break
         kept.append(text)
     return " ".join(kept)
@@ -186,67 +164,44 @@ def _marked_names(surroundings: Surroundings) -> list[str]:
 
 
 def _element_names(element: Element) -> list[str]:
-    named = element.select_one("[itemprop~=name], .fn, [rel~=author], [class*=name]")
-    if content := clean_value((named or element).attr("content")):
+    named = element.select_one("[itemprop~=name], .fn, [rel~=author], [class*=name]") or element
+    if content := clean_value(named.attr("content")):
         return names_in(content)
-    for line in islice(read_lines(islice(element.descendants, _MAX_MARKED_NODES)), 4):
-        for piece, holder in enumerate(line.holders[:6]):
-            outside = named and holder != named and named not in islice(holder.ancestors, 4)
-            if outside or _is_other_detail(holder, element):
-                continue
-            names = names_in(_list_from(line, piece))
-            if names and _is_bare_name(names[0]) and not _opens_phrase(names[0], line, piece):
+    for line in islice(read_lines(islice(named.descendants, _MAX_MARKED_NODES)), 4):
+        for piece in range(len(line.pieces))[:6]:
+            if names := _bare_names(line, piece):
                 return names
     return []
-
-
-def _is_other_detail(holder: Element, credit: Element) -> bool:
-    """Whether text inside a credit is a date, a role, a section or a control."""
-    if holder.closest("time, button, label") or _NOT_NAME_CLASS.search(class_and_id(holder)):
-        return True
-    box = holder.parent
-    return isinstance(box, Element) and holder != credit and "categor" in class_and_id(box)
-
-
-def _closing_names(surroundings: Surroundings) -> list[str]:
-    """A "Written by" line that is too far from the headline to be found from there."""
-    for holder in surroundings.opening_with(_WRITTEN_BY):
-        line = next(read_lines(islice(holder.descendants, _MAX_MARKED_NODES)), None)
-        if line and line.text.startswith(f"{_WRITTEN_BY} "):
-            names = names_in(_list_from(line, *line.locate(len(_WRITTEN_BY) + 1)))
-            if names and all(map(is_personal, names)):
-                return names
-    return []
-
-
-def _opens_phrase(name: str, line: Line, piece: int) -> bool:
-    """Whether `name` is only the first word of a phrase, as "Get" is of "Get in touch"."""
-    text = line.pieces[piece]
-    return " " not in name and (text.startswith(f"{name} ") or line.is_prose)
-
-
-def _is_bare_name(name: str) -> bool:
-    """The stricter test for a name that no "by" introduces."""
-    if " " not in name:
-        is_initials = len(name) == 2 and name.isupper()
-        return not is_initials and name.lower().rstrip(".") not in MONTHS
-    return is_capitalized(name) and not (is_role(name) and len(name.split()) < 3)
 
 
 def _profile_names(declarations: Declarations, surroundings: Surroundings) -> list[str]:
     for run, index in surroundings.lines():
-        line = run[index]
-        for piece, holder in enumerate(line.holders):
-            link = holder.closest("a[href]")
-            address = (link and link.attr("href")) or ""
-            if _PROFILE_LINK.search(address) and _is_on_site(address, declarations):
-                names = names_in(_list_from(line, piece))
-                if not names or _opens_phrase(names[0], line, piece):
-                    continue
-                if _is_bare_name(names[0]) and not surroundings.is_aside(holder):
-                    return names
+        for piece, holder in enumerate(run[index].holders):
+            address = _address_around(holder)
+            if not _PROFILE_LINK.search(address) or surroundings.is_aside(holder):
+                continue
+            is_on_site = "//" not in address or declarations.host in address
+            if is_on_site and (names := _bare_names(run[index], piece)):
+                return names
     return []
 
 
-def _is_on_site(address: str, declarations: Declarations) -> bool:
-    return "//" not in address or declarations.host in address
+def _bare_names(line: Line, piece: int) -> list[str]:
+    """The names that start at a piece of a line, by a stricter test since no "by" precedes them."""
+    holder = line.holders[piece]
+    if holder.closest(_CONTROL) or _ACTION_LINK.search(_address_around(holder)):
+        return []
+    # A credit's box may also name the section.
+    if isinstance(box := holder.parent, Element) and "categor" in class_and_id(box):
+        return []
+    names = names_in(_list_from(line, piece))
+    if not names or " " in names[0]:
+        return names if names and is_capitalized(names[0]) else []
+    # One word may open a phrase, as in "Get in touch", or be the initials on an avatar.
+    is_initials = len(names[0]) == 2 and names[0].isupper()
+    return [] if is_initials or line.pieces[piece].startswith(f"{names[0]} ") else names
+
+
+def _address_around(holder: Element) -> str:
+    link = holder.closest("a[href]")
+    return (link and link.attr("href")) or ""

@@ -7,6 +7,9 @@ from turbohtml import Element, Node, Text
 
 from readcrawl.extraction.metadata.text import INLINE_TAGS, NON_TEXT_TAGS, collapse
 
+# What stands in these is an example, and never the page's own date or author.
+CODE = "code, kbd, samp, tt, var"
+
 _PROSE_LENGTH = 160
 _MAX_PIECE_LENGTH = 400
 _MAX_INLINE_DEPTH = 20
