@@ -174,7 +174,7 @@ def test_the_sites_name_is_a_byline_only_if_it_is_a_persons(name, kind, expected
 
 
 @pytest.mark.parametrize(
-    "author", ["Estuary Broadcasting Corporation", {"@type": "Organization", "name": "Fence Posts"}]
+    "author", ["Estuary Broadcasting Corporation", {"@type": "Organization", "name": "Open Water"}]
 )
 def test_a_person_is_preferred_to_the_publisher_as_author(author):
     assert article("<p>By Ann Lee</p>", head=posting(author=author)).byline == "Ann Lee"
