@@ -1,10 +1,11 @@
 """Turns web addresses into clean, safe, readable articles."""
 
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from readcrawl.client.results import ReadError, ReadResult
 from readcrawl.extraction.job import UnreadableDocument
-from readcrawl.model import Article, Outcome, PageTooLarge, UsageError
+from readcrawl.model import ALL_FIELDS, Article, Outcome, PageTooLarge, UsageError, chosen_fields
 from readcrawl.version import VERSION as __version__
 
 __all__ = [
@@ -48,12 +49,14 @@ def extract(
     markdown: bool = False,
     links: bool = True,
     images: bool = True,
+    fields: Iterable[str] | None = None,
 ) -> Article:
     """The article in a page, a PDF or a text. Touches no network and applies no minimum length.
 
     `url` is what relative links resolve against, and `content_type` the HTTP header, whose
-    charset decodes bytes. A PDF is known without it. Raises PageTooLarge past the limits in the
-    manual, and UnreadableDocument for a PDF or text that cannot be read.
+    charset decodes bytes. A PDF is known without it. With `fields`, such as ["textContent"], the
+    other fields may be left empty to save time. Raises PageTooLarge past the limits in the manual,
+    and UnreadableDocument for a PDF or text that cannot be read.
     """
     # Imported here, because the crawl's main process and the command line never extract.
     from readcrawl.extraction.documents import article_from, convert, document_kind
@@ -65,14 +68,16 @@ def extract(
             "extract takes a page's content, not its address or file name;"
             " to fetch an address, call readcrawl.read(url)"
         )
+    chosen = ALL_FIELDS if fields is None else frozenset(chosen_fields(fields))
+    names_markdown = fields is not None and "markdown" in chosen
+    if markdown := markdown or names_markdown or not (links and images):
+        chosen |= {"content"}
     if kind := document_kind(html, content_type, url):
         article = article_from(convert(kind, html, content_type), url, False)
     else:
-        article = run_stages(html, url, content_type, extractor, False).article
+        article = run_stages(html, url, content_type, extractor, False, fields=chosen).article
         article = article.marked(article.partial)
-    if markdown or not (links and images):
-        return with_markdown(article, links=links, images=images)
-    return article
+    return with_markdown(article, links=links, images=images) if markdown else article
 
 
 def _is_address(text: str) -> bool:

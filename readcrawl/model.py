@@ -3,6 +3,7 @@
 import hashlib
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
@@ -62,6 +63,8 @@ class Wanted:
     obey_robots: bool = False
     extractor: str | None = None
     min_length: int | None = None
+    # The exported names of the fields to compute, if not all.
+    fields: frozenset[str] | None = None
     # The operator named the address, so its host may be private.
     is_trusted: bool = False
     # On a server: the sites' headers and cookies are this caller's.
@@ -222,6 +225,26 @@ FIELDS = {
     "archivedAt": "archived_at",
     "extra": "extra",
 }
+ALL_FIELDS = frozenset(FIELDS)
+
+
+def chosen_fields(names: str | Iterable[str]) -> list[str]:
+    """Exported names from a list or a text with commas, in any case. Raises UsageError."""
+    text = names if isinstance(names, str) else " ".join(map(str, names))
+    known, words = {one.lower(): one for one in FIELDS}, text.replace(",", " ").split()
+    if not words:
+        raise UsageError("fields must not be empty")
+    if unknown := [word for word in words if word.lower() not in known]:
+        raise UsageError(f"unknown field {unknown[0]!r}; {hint(unknown[0], list(FIELDS))}")
+    return list(dict.fromkeys(known[word.lower()] for word in words))
+
+
+def hint(word: str, known: list[str]) -> str:
+    # Imported here, because only a mistake needs it.
+    import difflib
+
+    close = difflib.get_close_matches(word, known, n=1)
+    return f"did you mean {close[0]}?" if close else f"there are {', '.join(known)}"
 
 
 def weighted_length(text: str) -> int:

@@ -50,6 +50,18 @@ def outcome_of(url, **options):
     return pickle.loads(pickle.dumps(raised.value)).outcome
 
 
+def test_a_call_may_ask_for_fewer_fields(site):
+    url = site.add("/few", article(head='<meta name="author" content="Ann Lee">'))
+    lean = readcrawl.read(url, fields=["textContent"], **QUICK)
+    assert (lean.content, lean.excerpt) == ("", None)
+    (result,) = readcrawl.read_many([url], fields="markdown", refresh="never", **QUICK)
+    assert result.article.markdown.startswith("This is about ferry.")
+    full = readcrawl.read(url, refresh="never", **QUICK)
+    assert (full.cache, full.byline, full.text_content) == ("hit", "Ann Lee", lean.text_content)
+    with pytest.raises(readcrawl.UsageError, match="unknown field 'author'"):
+        readcrawl.read(url, fields=["author"], **QUICK)
+
+
 def test_each_call_has_its_own_options(site):
     url = site.add("/a", article(extra='<p>See <a href="/t">the timetable</a>.</p>'))
     first = readcrawl.read(url, **QUICK)

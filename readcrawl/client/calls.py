@@ -18,15 +18,16 @@ from readcrawl.client.batch import Batch
 from readcrawl.client.engines import Engine, engine_for
 from readcrawl.client.messages import PAGE_OPTIONS, Order
 from readcrawl.client.results import Answer, ReadResult
-from readcrawl.model import Article, UsageError
+from readcrawl.model import Article, UsageError, chosen_fields
 
 
 def read(url: str, **options: Any) -> Article:
     """The article at an address. Raises ReadError, with the outcome, if there is none.
 
     The options are those of `readcrawl read` with underscores, such as `refresh`, `render`,
-    `min_length`, `markdown`, `links` and `cache_dir`; `settings`, a dict of Scrapy settings;
-    and `trusted=False` for an address from a stranger, which then reaches nothing private.
+    `min_length`, `markdown`, `links` and `cache_dir`; `fields`, the only ones that are needed;
+    `settings`, a dict of Scrapy settings; and `trusted=False` for an address from a stranger,
+    which then reaches nothing private.
     """
     future = _submit(url, options)
     try:
@@ -68,6 +69,8 @@ def _prepared(url: str | None, options: dict[str, Any]) -> tuple[Engine, Order]:
     settings, is_trusted = options.pop("settings", None) or {}, options.pop("trusted", True)
     if not isinstance(is_trusted, bool):
         raise UsageError(f"trusted must be True or False, not {is_trusted!r}")
+    if options.get("fields") is not None:
+        options["fields"] = ",".join(chosen_fields(options["fields"]))
     for name, value in options.items():
         # Without the value: a dict given as `cookies` holds secrets.
         if isinstance(value, Collection) and not isinstance(value, str):

@@ -16,7 +16,7 @@ from weakref import WeakValueDictionary
 from readcrawl.client.messages import PAGE_OPTIONS, Capacity, Order
 from readcrawl.client.results import Answer
 from readcrawl.memory import collect_garbage_rarely, importing
-from readcrawl.model import Article, Failure, UsageError, Wanted
+from readcrawl.model import Article, Failure, UsageError, Wanted, hint
 from readcrawl.urls import InvalidUrl, host_of, mask_password, normalize
 
 with importing():
@@ -25,14 +25,14 @@ with importing():
     from readcrawl.crawl.embedded import EmbeddedEngine, embedded_engine
     from readcrawl.crawl.failures import failure_from
     from readcrawl.crawl.logs import start_logging
-    from readcrawl.crawl.spiders.arguments import ARGUMENTS, hint
+    from readcrawl.crawl.spiders.arguments import ARGUMENTS
     from readcrawl.crawl.spiders.tasks import new_frontier
     from readcrawl.formats.caveats import caveats
 
 # These are about a list, its history and its exports.
 _FOR_CRAWLS = (
     *("report", "only_new", "changed", "since", "per_source", "save_to", "due", "follow"),
-    *("limit", "fields", "reset_cache", "wayback"),
+    *("limit", "reset_cache", "wayback"),
 )
 
 
@@ -69,6 +69,11 @@ class _Service:
         chosen = {name: self._option(name, order) for name in PAGE_OPTIONS}
         if order.url is None:
             return self._capacity
+        lean = {name: chosen[name] for name in ("links", "images")}
+        fields = chosen["fields"] if "fields" in order.options else []
+        markdown = chosen["markdown"] or "markdown" in fields or not all(lean.values())
+        # The answer's note remarks on a low confidence.
+        needed = frozenset((*fields, "confidence", *(["content"] if markdown else [])))
         wanted = Wanted(
             order.url,
             refresh=order.options.get("refresh"),
@@ -77,14 +82,14 @@ class _Service:
             obey_robots=order.obey_robots,
             extractor=chosen["extractor"],
             min_length=chosen["min_length"],
+            fields=needed if fields else None,
             is_trusted=order.is_trusted,
             owns_secrets=order.is_trusted,
         )
         found, note = await self._fetched_in_turn(wanted)
         if isinstance(found, Failure):
             return Answer(found)
-        lean = {name: chosen[name] for name in ("links", "images")}
-        if chosen["markdown"] or not all(lean.values()):
+        if markdown:
             # It imports the HTML parser, which is otherwise left to the workers.
             from readcrawl.formats.documents import with_markdown
 

@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 
 # These may differ from page to page. Any other option needs an engine of its own.
-PAGE_OPTIONS = ("refresh", "render", "extractor", "min_length", "markdown", "links", "images")
+PAGE_OPTIONS = (
+    *("refresh", "render", "extractor", "min_length"),
+    *("markdown", "links", "images", "fields"),
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -83,6 +83,7 @@ class EmbeddedEngine:
             "dont_obey_robotstxt": not wanted.obey_robots,
             "wanted_extractor": wanted.extractor,
             "wanted_min_length": wanted.min_length,
+            "wanted_fields": wanted.fields,
             "owns_secrets": wanted.owns_secrets,
         }
         if self._deadline:

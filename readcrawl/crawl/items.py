@@ -12,7 +12,7 @@ from scrapy.settings import BaseSettings
 from readcrawl.crawl.meta import Provenance, meta_of
 from readcrawl.crawl.sites.loading import sites_of
 from readcrawl.extraction.job import Job, Result
-from readcrawl.model import Article
+from readcrawl.model import ALL_FIELDS, Article
 
 
 @dataclass
@@ -36,6 +36,7 @@ class Page:
     # None leaves these to the settings.
     extractor: str | None = None
     min_length: int | None = None
+    wanted_fields: frozenset[str] | None = None
     # A project's own values, for the article's `extra`.
     extra: dict[str, Any] = field(default_factory=dict)
 
@@ -79,12 +80,14 @@ class Page:
             wants_entry_texts=bool(meta.get("wants_entry_texts")),
             extractor=meta.get("wanted_extractor"),
             min_length=meta.get("wanted_min_length"),
+            wanted_fields=meta.get("wanted_fields"),
         )
 
     def job(self, settings: BaseSettings) -> Job:
         least = self.min_length
         if least is None:
             least = settings.getint("READCRAWL_MIN_LENGTH")
+        needed = self.wanted_fields or settings["READCRAWL_NEEDED_FIELDS"] or ALL_FIELDS
         return Job(
             body=self.body,
             url=self.url,
@@ -96,6 +99,8 @@ class Page:
             links=self.wants_links,
             selectors=sites_of(settings).selectors_for(self.url),
             entry_texts=self.wants_entry_texts,
+            # Joining compares the pages' dates and markup.
+            fields=ALL_FIELDS if self.is_later else frozenset(needed),
         )
 
     def take(self, result: Result) -> Result:

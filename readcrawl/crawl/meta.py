@@ -68,6 +68,8 @@ class Meta(TypedDict, total=False):
     # In place of READCRAWL_EXTRACTOR and READCRAWL_MIN_LENGTH.
     wanted_extractor: str | None
     wanted_min_length: int | None
+    # The fields that the caller reads, if not all.
+    wanted_fields: frozenset[str] | None
     # The host that the operator named, which may have a private address.
     trusted_host: str | None
     is_robots_txt: bool

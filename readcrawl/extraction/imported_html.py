@@ -6,7 +6,7 @@ from readcrawl.extraction.assembly import excerpt_of
 from readcrawl.extraction.blocks.parsing import parse
 from readcrawl.extraction.blocks.preparing import visible_outline
 from readcrawl.extraction.output.direction import direction_of
-from readcrawl.extraction.output.language import language_of
+from readcrawl.extraction.output.language import language_of, prose_of
 from readcrawl.extraction.output.sanitizer import sanitize
 from readcrawl.extraction.output.writer import write_article
 from readcrawl.model import Article, PageTooLarge
@@ -27,7 +27,7 @@ def article_from_copy(html: str, url: str | None, title: str | None) -> Article:
         title=title,
         excerpt=excerpt_of(text),
         dir=direction,
-        text_lang=language_of(text),
+        text_lang=language_of(prose_of(outline.blocks, text)),
         url=url,
     )
 

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from readcrawl.model import Article, Failure, Source
+from readcrawl.model import ALL_FIELDS, Article, Failure, Source
 
 EXTRACTORS = ("auto", "readability")
 KEEP_MISSED = "the site's keep rule matched no text, so the model chose"
@@ -35,6 +35,8 @@ class Job:
     # Whether the texts that a feed's entries carry are wanted.
     entry_texts: bool = False
     selectors: Selectors | None = None
+    # The exported names of the fields that somebody reads. The others may be left empty.
+    fields: frozenset[str] = ALL_FIELDS
 
 
 @dataclass(frozen=True, slots=True)

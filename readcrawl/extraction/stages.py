@@ -18,7 +18,7 @@ from readcrawl.extraction.metadata import Metadata, read_metadata
 from readcrawl.extraction.selection.scorer import Scorer
 from readcrawl.extraction.selection.selecting import Selection, select
 from readcrawl.extraction.selection.site_rules import Matches
-from readcrawl.model import MISSING_PAGES, PAYWALL, Article, PageTooLarge
+from readcrawl.model import ALL_FIELDS, MISSING_PAGES, PAYWALL, Article, PageTooLarge
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +46,7 @@ def run_stages(
     *,
     selectors: Selectors | None = None,
     names_boxes: bool = False,
+    fields: frozenset[str] = ALL_FIELDS,
 ) -> Extraction:
     if extractor not in EXTRACTORS:
         raise ValueError(f"extractor must be {' or '.join(EXTRACTORS)}, not {extractor!r}")
@@ -53,7 +54,8 @@ def run_stages(
     matches = Matches(document, selectors) if selectors else None
     naming = Naming(document) if names_boxes else None
     base = base_url(document, url)
-    metadata = read_metadata(document, url, base)
+    # Selection and the verdict read the byline and the date.
+    metadata = read_metadata(document, url, base, fields | {"byline", "publishedTime"})
     try:
         outline, ruled = ruled_outline(document, matches)
         dropped = matches.dropped_blocks(outline) if matches else []
@@ -65,7 +67,9 @@ def run_stages(
         if matches:
             kept = [keep and not drop for keep, drop in zip(kept, dropped, strict=True)]
             matches.drop_inside(compress(outline.blocks, kept))
-        article = article_of(outline, selection, kept, metadata, url, base, len(html), markdown)
+        article = article_of(
+            outline, selection, kept, metadata, url, base, len(html), markdown, fields
+        )
     except RecursionError:
         raise PageTooLarge("the page is nested too deeply") from None
     partial = _why_partial(article, outline, kept, metadata, pager)

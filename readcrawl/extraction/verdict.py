@@ -36,6 +36,7 @@ def judge(job: Job) -> Result:
             job.extractor,
             job.markdown,
             selectors=job.selectors,
+            fields=job.fields,
         )
     except PageTooLarge as error:
         return Result(Failure(Outcome.TOO_LARGE, str(error)))

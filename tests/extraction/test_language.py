@@ -40,5 +40,13 @@ def test_an_abstract_or_code_does_not_decide():
     assert [language_of(mixed, declared) for declared in ("ja", "fr", None)] == ["ja", None, None]
 
 
+def test_listings_do_not_decide_unless_they_are_all_the_text():
+    listing = "<pre>for each of the rows in the table: print the total and the result</pre>" * 4
+    page = "<article>" + f"<p>{TEXTS['ru']}</p>{listing}" * 3
+    assert readcrawl.extract(page).text_lang == "ru"
+    assert article_from_copy(page, None, None).text_lang == "ru"
+    assert readcrawl.extract(f"<pre>{TEXTS['de'] * 3}</pre>").text_lang == "de"
+
+
 def test_a_copy_from_another_service_has_its_language():
     assert article_from_copy(f"<p>{TEXTS['de']}</p>", "https://a.example/", None).text_lang == "de"

@@ -1,9 +1,16 @@
-"""Which format and fields each export has."""
+"""Which format and fields each export has, and so which fields a crawl must compute."""
 
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from scrapy.settings import BaseSettings
+
+from readcrawl.model import ALL_FIELDS
+
+# A project's own component may read any field of an item.
+_COMPONENTS = ("ITEM_PIPELINES", "EXTENSIONS", "SPIDER_MIDDLEWARES", "FEED_EXPORTERS")
+_KNOWN_PACKAGES = ("readcrawl.", "scrapy.")
 
 
 def settle_feeds(settings: BaseSettings) -> None:
@@ -15,6 +22,39 @@ def settle_feeds(settings: BaseSettings) -> None:
     if any("markdown" in (options["fields"] or ()) for options in feeds.values()):
         settings.set("READCRAWL_MARKDOWN", True, "cmdline")
     settings.set("FEEDS", feeds, "cmdline")
+
+
+def needed_fields(settings: BaseSettings) -> frozenset[str]:
+    """Those that the settled feeds export, and those that the crawl itself reads."""
+    feeds = settings.getdict("FEEDS").values()
+    keeps_pages = settings["READCRAWL_SAVE_TO"] or settings.getbool("READCRAWL_DUE")
+    if not feeds or keeps_pages or _has_own_components(settings):
+        return ALL_FIELDS
+    # The report remarks on a low confidence, and `follow` goes by dates.
+    needed = {"confidence", *(["publishedTime"] if settings.getbool("READCRAWL_FOLLOW") else [])}
+    for options in feeds:
+        needed.update(_read_by(options))
+    # Lean Markdown is made from the HTML, in a pipeline.
+    return ALL_FIELDS & (needed | {"content"} if "markdown" in needed else needed)
+
+
+def _read_by(feed: dict[str, Any]) -> Iterable[str]:
+    if feed.get("item_filter"):
+        return ALL_FIELDS
+    if feed["format"] == "text":
+        return ("textContent",)
+    chosen = feed["fields"] or ALL_FIELDS
+    return (*chosen, "markdown") if feed["format"] == "markdown" else chosen
+
+
+def _has_own_components(settings: BaseSettings) -> bool:
+    paths = (
+        path if name == "FEED_EXPORTERS" else key
+        for name in _COMPONENTS
+        for key, path in settings.getdict(name).items()
+        if path is not None
+    )
+    return not all(str(path).startswith(_KNOWN_PACKAGES) for path in paths)
 
 
 def _with_fields(options: dict[str, Any], settings: BaseSettings) -> dict[str, Any]:

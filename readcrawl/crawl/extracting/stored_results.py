@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cache
 from importlib.metadata import version
 from importlib.resources import files
@@ -17,7 +17,7 @@ from readcrawl.crawl.extracting.pool import ExtractionPool
 from readcrawl.crawl.items import Page
 from readcrawl.crawl.meta import meta_of
 from readcrawl.extraction.job import Job, Links, Result
-from readcrawl.model import Article, Entry, Failure, Outcome, Source
+from readcrawl.model import ALL_FIELDS, MISSING_PAGES, Article, Entry, Failure, Outcome, Source
 from readcrawl.sources.feeds.parsing import source_kind
 
 _LIBRARIES = (
@@ -35,11 +35,18 @@ async def extract_once(crawler: Crawler, request: Request, page: Page) -> Result
     cache, job = crawler.get_downloader_middleware(CacheMiddleware), page.job(crawler.settings)
     key = cache.storage.key(request, rendered=page.rendered) if cache else ""
     digest = _digest(job)
-    if cache and (stored := cache.storage.extraction(key, digest)):
-        crawler.stats.inc_value("extraction/reused")
-        return _decode(stored)
+    # A result with all fields answers any request, and one with fewer only its like.
+    own_digest = digest if job.fields == ALL_FIELDS else f"{digest} {' '.join(sorted(job.fields))}"
+    for one_digest in dict.fromkeys((digest, own_digest)):
+        if cache and (stored := cache.storage.extraction(key, one_digest)):
+            crawler.stats.inc_value("extraction/reused")
+            return _decode(stored)
     crawler.stats.inc_value("extraction/done")
     result = await ExtractionPool.of(crawler).extract(job)
+    if job.fields == ALL_FIELDS or not _may_be_joined(result):
+        digest = own_digest
+    else:
+        result = await ExtractionPool.of(crawler).extract(replace(job, fields=ALL_FIELDS))
     # A worker that died or ran out of time says more about the machine than about the page.
     if cache and not (isinstance(result.value, Failure) and result.value.outage):
         # Until a new entry has replaced the old one, the stored result must stay the old one's.
@@ -52,8 +59,14 @@ async def extract_once(crawler: Crawler, request: Request, page: Page) -> Result
     return result
 
 
+def _may_be_joined(result: Result) -> bool:
+    """Joining compares the pages' dates and markup, whichever fields are exported."""
+    value = result.value
+    return bool(result.next_page) and isinstance(value, Article) and value.partial == MISSING_PAGES
+
+
 def _digest(job: Job) -> str:
-    """Of everything that the result depends on."""
+    """Of everything that the result depends on, except which fields it has."""
     is_source = job.sources and isinstance(job.body, bytes) and bool(source_kind(job.body))
     options = (job.url, job.content_type, job.extractor, job.min_length, job.markdown, is_source)
     extras = (job.links, job.entry_texts, job.selectors)

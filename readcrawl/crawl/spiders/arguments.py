@@ -1,6 +1,5 @@
 """The spider's arguments, checked before anything is fetched or written."""
 
-import difflib
 import math
 import re
 import time
@@ -16,7 +15,7 @@ from readcrawl.crawl.cache.freshness import parse_refresh
 from readcrawl.crawl.sites.loading import load_into
 from readcrawl.crawl.unsupported import check_settings
 from readcrawl.extraction.job import EXTRACTORS
-from readcrawl.model import FIELDS, UsageError
+from readcrawl.model import UsageError, chosen_fields, hint
 from readcrawl.timestamps import parse_iso
 from readcrawl.urls import InvalidUrl, normalize
 
@@ -83,18 +82,7 @@ def _moment(name: str, value: object) -> float:
 
 
 def _fields(name: str, value: object) -> list[str]:
-    text = ",".join(map(str, value)) if isinstance(value, list | tuple) else str(value)
-    known, chosen = {one.lower(): one for one in FIELDS}, []
-    for word in _name(name, text.replace(",", " ")).split():
-        if (field := known.get(word.lower())) is None:
-            raise UsageError(f"unknown field {word!r}; {hint(word, list(FIELDS))}")
-        chosen.append(field)
-    return list(dict.fromkeys(chosen))
-
-
-def hint(word: str, known: list[str]) -> str:
-    close = difflib.get_close_matches(word, known, n=1)
-    return f"did you mean {close[0]}?" if close else f"there are {', '.join(known)}"
+    return chosen_fields(value if isinstance(value, list | tuple) else _name(name, value))
 
 
 _Parser = Callable[[str, object], object]

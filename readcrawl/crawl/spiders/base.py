@@ -16,6 +16,7 @@ from twisted.python.failure import Failure as TwistedFailure
 from readcrawl.crawl.download.guard import Guard
 from readcrawl.crawl.exports.destinations import check_destinations
 from readcrawl.crawl.exports.extension import Exports, StrictFeedExporter
+from readcrawl.crawl.exports.fields import needed_fields
 from readcrawl.crawl.exports.locks import Locks
 from readcrawl.crawl.failures import bug
 from readcrawl.crawl.run.ledger import Fetched, Keeper, Ledger, Task
@@ -63,6 +64,7 @@ class ListSpider(Spider):
         headings = dict.fromkeys(name for one in inputs for name in one.extra or ())
         settings.set("READCRAWL_EXTRA_COLUMNS", list(headings), "cmdline")
         check_destinations(settings, input_files(names, inputs), Locks.of(crawler))
+        settings.set("READCRAWL_NEEDED_FIELDS", sorted(needed_fields(settings)), "cmdline")
         crawler.signals.connect(spider._dropped, signals.item_dropped)
         crawler.signals.connect(spider._crashed, signals.item_error)
         crawler.signals.connect(spider._crashed, signals.spider_error)

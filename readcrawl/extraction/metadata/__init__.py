@@ -12,6 +12,7 @@ from readcrawl.extraction.metadata.site_names import SiteNames
 from readcrawl.extraction.metadata.surroundings import Surroundings
 from readcrawl.extraction.metadata.text import shorten
 from readcrawl.extraction.metadata.titles import MAX_TITLE_LENGTH, find_headline
+from readcrawl.model import ALL_FIELDS
 
 _MAX_DESCRIPTION_LENGTH = 1000
 _DISCUSSION_TYPES = ("discussionforumposting", "qapage")
@@ -41,24 +42,32 @@ class Metadata:
     body: str = ""
 
 
-def read_metadata(document: Document, url: str | None, base_url: str | None) -> Metadata:
-    """Reads `document` without changing it. Relative addresses resolve against `base_url`."""
+def read_metadata(
+    document: Document, url: str | None, base_url: str | None, fields: frozenset[str] = ALL_FIELDS
+) -> Metadata:
+    """Reads `document` without changing it. Relative addresses resolve against `base_url`.
+
+    The byline, the date and the image are looked for only if they are among `fields`.
+    """
     declarations = Declarations(document, url)
     site_names = declared_fields.site_names(declarations)
     site = SiteNames(site_names or declared_fields.home_link_names(declarations), declarations.host)
     headline = find_headline(declarations, site)
     surroundings = Surroundings(document, headline.element)
     lang = declared_fields.language(declarations)
+    byline = find_byline(declarations, surroundings, site) if "byline" in fields else None
+    date = find_published(declarations, surroundings, lang) if "publishedTime" in fields else None
+    image = declared_fields.lead_image(declarations, base_url or url) if "image" in fields else None
     return Metadata(
         title=shorten(headline.text, MAX_TITLE_LENGTH) or None,
-        byline=find_byline(declarations, surroundings, site),
-        published_time=find_published(declarations, surroundings, lang),
+        byline=byline,
+        published_time=date,
         site_name=site_names[0] if site_names else headline.site_name,
         description=shorten(declared_fields.description(declarations), _MAX_DESCRIPTION_LENGTH)
         or None,
         lang=lang,
         canonical_url=declared_fields.canonical_url(declarations, base_url or url),
-        image=declared_fields.lead_image(declarations, base_url or url),
+        image=image,
         kind=declarations.meta("og:type")[:30].lower() or None,
         is_work=bool(declarations.linked.works),
         is_discussion=not declarations.linked.types.isdisjoint(_DISCUSSION_TYPES),

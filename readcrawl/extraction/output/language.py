@@ -4,6 +4,7 @@ import re
 
 from turbohtml.detect import detect_language
 
+from readcrawl.extraction.blocks.outline import Block, Kind
 from readcrawl.model import weighted_length
 
 # The detector's ISO 639-3 codes, each with its BCP 47 tag.
@@ -28,6 +29,14 @@ _SURE = 0.99
 # Enough when the page declares the same language.
 _LIKELY = 0.3
 _LATIN_WORDS = re.compile("[A-Za-z]+")
+
+
+def prose_of(blocks: list[Block], text: str) -> str:
+    """The blocks' `text` without their listings, unless it is all set as a listing."""
+    if all(block.kind is not Kind.CODE for block in blocks):
+        return text
+    prose = " ".join(block.text for block in blocks if block.kind is not Kind.CODE)
+    return prose if weighted_length(prose) >= _SHORTEST else text
 
 
 def language_of(text: str, declared: str | None = None) -> str | None:
