@@ -9,6 +9,7 @@ from readcrawl.extraction.blocks.outline import Outline
 from readcrawl.extraction.blocks.parsing import parse
 from readcrawl.extraction.blocks.visibility import remove_unseen
 from readcrawl.extraction.blocks.withholding import Withholding
+from readcrawl.extraction.elements.classes import Classes
 from readcrawl.extraction.metadata.linked_data import LinkedData
 
 _MARKUP = re.compile(r"</(p|div|h[2-6]|li)>|<br\s*/?>", re.I)
@@ -29,7 +30,7 @@ def declared_body(outline: Outline, withholding: Withholding) -> Element | None:
         lines = unescape(story).splitlines()
         story = "".join(f"<p>{escape(line)}</p>" for line in lines if line.strip())
     document = parse(f"<body><article>{story}")
-    remove_unseen(document, withholding)
+    remove_unseen(document, Classes(document), withholding)
     text = " ".join(document.text.split())
     passages = (block.text[:40] for block in blocks if block.box.tag != "h1")
     if any(len(passage) == 40 and passage in text for passage in passages):

@@ -7,11 +7,15 @@ from readcrawl.extraction.blocks.outline import Outline
 from readcrawl.extraction.blocks.visibility import remove_unseen
 from readcrawl.extraction.blocks.walk import outline_of
 from readcrawl.extraction.blocks.withholding import Withholding
+from readcrawl.extraction.elements.admonitions import quote_admonitions
 from readcrawl.extraction.elements.charts import charts_to_pictures
+from readcrawl.extraction.elements.classes import Classes
 from readcrawl.extraction.elements.code import mark_listings
 from readcrawl.extraction.elements.embeds import fill_embeds
 from readcrawl.extraction.elements.images import promote_noscript_images
+from readcrawl.extraction.elements.listing_bars import read_listing_bars
 from readcrawl.extraction.elements.maths import mark_exponents, unify_formulas
+from readcrawl.extraction.elements.tasks import write_ticks
 from readcrawl.extraction.selection.site_rules import Matches
 
 
@@ -21,14 +25,20 @@ def visible_outline(document: Document) -> Outline:
 
 def ruled_outline(document: Document, matches: Matches | None) -> tuple[Outline, list[bool] | None]:
     """With the blocks that the site's `keep` chose, if it chose any."""
-    unify_formulas(document)
+    for template in document.select("template[shadowrootmode]"):
+        template.insert_adjacent_html("beforebegin", template.inner_html)
+    classes = Classes(document)
+    unify_formulas(document, classes)
     mark_exponents(document)
     promote_noscript_images(document)
     charts_to_pictures(document)
     fill_embeds(document)
     mark_listings(document)
     withholding = Withholding(document)
-    remove_unseen(document, withholding)
+    remove_unseen(document, classes, withholding)
+    read_listing_bars(document)
+    quote_admonitions(classes)
+    write_ticks(document)
     outline = outline_of(document.select_one("body") or Element("body"))
     outline.withheld, outline.remainders = withholding.paragraphs, withholding.remainders
     if ruled := matches.kept_blocks(outline) if matches else None:

@@ -6,21 +6,40 @@ from turbohtml import Document, Element
 
 from readcrawl.extraction.blocks.folds import Folds, story_dialog
 from readcrawl.extraction.blocks.withholding import AMP_WALLS, Withholding
-from readcrawl.extraction.elements.notes import is_note_target, move_inline_notes
+from readcrawl.extraction.elements.classes import Classes
+from readcrawl.extraction.elements.notes import Marks, move_inline_notes
+from readcrawl.extraction.elements.tabs import label_tabs
 
 _NEVER_CONTENT = (
     "script, style, template, svg, canvas, option, optgroup, datalist, map, rp, title,"
     " noframes, noembed, meter, progress, input[type=hidden]"
 )
+# A click or a script may take one of these classes away.
 _HIDING_CLASSES = frozenset(
-    "sr-only visually-hidden visuallyhidden screen-reader-text screen-reader-only screenreader"
-    " u-visually-hidden element-invisible show-for-sr a11y-hidden offscreen assistive-text"
-    " hidden d-none is-hidden invisible hide"
-    # Controls that sit inside headings and sentences.
+    "hidden hide is-hidden u-hidden d-none display-none invisible uk-hidden element-hidden".split()
+)
+_NEVER_SHOWN_CLASSES = frozenset(
+    # These are for screen readers.
+    "sr-only is-sr-only usa-sr-only u-srOnly visually-hidden visuallyhidden u-visually-hidden"
+    " u-hiddenVisually govuk-visually-hidden v6-visually-hidden cdk-visually-hidden show-for-sr"
+    " screen-reader-text screen-reader-only screenreader elementor-screen-only element-invisible"
+    " a11y-hidden offscreen assistive-text"
+    # Webflow and Wix leave these in the page whether or not they apply.
+    " w-condition-invisible w-dyn-hide w-form-done w-form-fail wixGuard"
+    # These are controls inside headings and sentences.
     " mw-editsection headerlink hash-link material-icons material-symbols-outlined".split()
 )
+_PHONE_CLASSES = frozenset(
+    "sm:hidden md:hidden lg:hidden d-sm-none d-md-none d-lg-none hidden-lg visible-xs"
+    " elementor-hidden-desktop w-hidden-main hide-for-large is-hidden-desktop large-up-hide".split()
+)
 _SHOWN_WHEN_WIDE = re.compile(
-    r"\b(sm|md|lg|xl)[:-](block|flex|inline|grid|table|contents|not-sr-only|visible)"
+    r"\b(sm|md|lg|xl|tablet|desktop)[:-](block|flex|inline|grid|table|contents|not-sr-only|visible)"
+)
+_MAY_HIDE = (
+    f"[hidden], dialog, {AMP_WALLS}, [role]:is([role$=dialog], [role=tooltip]),"
+    " [style]:is([style*=none i], [style*=hidden i], [style*=collapse], [style*=rect],"
+    ' [style*=opacity], [style*=blur], [style*=":-"], [style*=": -"], [style*=font-size])'
 )
 _HIDING_STYLE = re.compile(
     r"(?<![\w-])(display\s*:\s*none|visibility\s*:\s*(hidden|collapse)"
@@ -31,8 +50,6 @@ _HIDING_STYLE = re.compile(
 # These hide only an element without children: on a container they are usually a fade-in or a
 # trick of layout.
 _HIDING_IF_LEAF = re.compile(r"(?<![\w-])(font-size|opacity)\s*:\s*0[a-z]*\s*(;|!|$)", re.I)
-# Most styles have none of these, and this is much faster than the two above.
-_MAY_HIDE = re.compile(r"none|hidden|collapse|-\d{4}|rect|size\s*:\s*0|opacity")
 _FADES_IN = re.compile("transform|transition|animation|filter")
 _DIALOG_ROLES = frozenset({"dialog", "alertdialog", "tooltip"})
 _PANEL_WORDS = re.compile(r"accordion|faq|answer|tab-?(pane|content)|spoiler|footnote", re.I)
@@ -41,13 +58,13 @@ _PERMALINK_SIGNS = frozenset({"#", "¶", "§", "🔗"})
 _STYLE_RULE = re.compile(r"([^{}]*)\{([^{}]*)\}")
 _SIMPLE_SELECTOR = re.compile(r"[.#][A-Za-z][\w-]*")
 _SMALL_STYLESHEET = 2000
+_SENTENCE = 60
+_MOST_COPIES = 200
 
 
-def remove_unseen(document: Document, withholding: Withholding) -> None:
+def remove_unseen(document: Document, classes: Classes, withholding: Withholding) -> None:
     by_stylesheet = _hidden_by_stylesheet(document)
     title = document.select_one("title")
-    for template in document.select("template[shadowrootmode]"):
-        template.insert_adjacent_html("beforebegin", template.inner_html)
     document.remove(_NEVER_CONTENT)
     body = document.select_one("body")
     if body is None:
@@ -60,42 +77,45 @@ def remove_unseen(document: Document, withholding: Withholding) -> None:
             element.tag = "span" if element.select_one("rt") else "rt"
     _remove_fallbacks(body, withholding)
     move_inline_notes(body)
-    hidden = [
-        element
-        for element in body.select(f"[hidden], [style], [role], dialog, {AMP_WALLS}")
-        if _hides(element) or withholding.covers(element)
-    ]
+    for element in filter(_is_hidden_when_wide, classes.named(_NEVER_SHOWN_CLASSES)):
+        withholding.note_hidden(element)
+        element.extract()
+    _remove_copies_for_phones(body, classes)
+    label_tabs(body, classes)
+    hidden = [one for one in body.select(_MAY_HIDE) if _hides(one) or withholding.covers(one)]
     if title and (dialog := story_dialog(hidden, body, title.text)):
         # The page behind it is only a backdrop.
         parts = [part.extract() for part in list(dialog)]
         body.clear()
         body.append(story := Element("article", children=parts))
         hidden = [element for element in hidden if story in element.ancestors]
-    # Faster than one selector that lists the classes.
-    hidden += (
-        element
-        for element in body.select("[class]")
-        if not _HIDING_CLASSES.isdisjoint((element.attr("class") or "").split())
-        and _is_hidden_when_wide(element)
-    )
+    hidden += filter(_is_hidden_when_wide, classes.named(_HIDING_CLASSES))
     hidden += body.select(by_stylesheet) if by_stylesheet else ()
-    hidden += (
-        link for link in body.select(_HEADING_LINKS) if link.text.strip() in _PERMALINK_SIGNS
-    )
-    page_length = len(body.text) if hidden else 0
-    folds = Folds(body, withholding)
+    for link in body.select(_HEADING_LINKS):
+        if link.text.strip() in _PERMALINK_SIGNS:
+            link.extract()
+    folds, marks = Folds(body, withholding), Marks(body)
     unseen = [
         element
         for element in dict.fromkeys(hidden)
         if (
             withholding.is_walled(element)
-            if _is_revealed(element, page_length, withholding) or is_note_target(element, body)
+            if _is_revealed(element, body, withholding) or marks.link_to(element)
             else not folds.unfold(element)
         )
     ]
     for element in unseen:
         withholding.note_hidden(element)
         element.extract()
+
+
+def _remove_copies_for_phones(body: Element, classes: Classes) -> None:
+    """Sentences stay unless the page repeats them: a wide screen may get its own from a script."""
+    page = ""
+    for element in filter(_is_hidden_when_wide, classes.named(_PHONE_CLASSES)[:_MOST_COPIES]):
+        longest = max(element.stripped_strings, key=len, default="")
+        if len(longest) < _SENTENCE or (page := page or body.text).count(longest) > 1:
+            element.extract()
 
 
 def _remove_fallbacks(body: Element, withholding: Withholding) -> None:
@@ -116,7 +136,7 @@ def _remove_fallbacks(body: Element, withholding: Withholding) -> None:
 
 
 def _hides(element: Element) -> bool:
-    if (style := element.attr("style")) and _MAY_HIDE.search(style.lower()):
+    if style := element.attr("style"):
         if _HIDING_STYLE.search(style):
             return True
         if _HIDING_IF_LEAF.search(style) and not _FADES_IN.search(style):
@@ -139,7 +159,7 @@ def _is_hidden_when_wide(element: Element) -> bool:
     return False
 
 
-def _is_revealed(element: Element, page_length: int, withholding: Withholding) -> bool:
+def _is_revealed(element: Element, body: Element, withholding: Withholding) -> bool:
     """Hidden as served, but shown by a click on its tab or by the page's own start-up."""
     if element.tag == "img":
         return bool(element.attr("data-src"))
@@ -152,8 +172,7 @@ def _is_revealed(element: Element, page_length: int, withholding: Withholding) -
         return not withholding.is_declared
     if _PANEL_WORDS.search(f"{element.attr('class')} {identifier}"):
         return element.tag != "span" and role not in _DIALOG_ROLES and not withholding.is_declared
-    is_most = len(element) > 0 and len(element.text) > page_length * 0.6
-    if not is_most or element.select_one("h1, main, article") is None:
+    if element.select_one("h1, main, article") is None or len(element.text) <= 0.6 * len(body.text):
         return False
     # With its headline, it is a whole page that waits for its styles.
     return element.select_one("h1") is not None or not withholding.is_likely

@@ -35,7 +35,7 @@ _MOST_CHARTS = 20
 
 
 def charts_to_pictures(document: Document) -> None:
-    charts = [svg for svg in document.select("svg") if _is_chart(svg)]
+    charts = [svg for svg in document.select("svg:is(figure *, :has(text))") if _is_chart(svg)]
     for svg in charts[:_MOST_CHARTS]:
         if not _is_wide(svg):
             _give_width(svg)
@@ -71,8 +71,6 @@ def _is_chart(svg: Element) -> bool:
 
 def _fills_its_box(svg: Element) -> bool:
     """Without a width in pixels its units say nothing of its size, so its labels must."""
-    if len(svg) < 2 and svg.select_one("text") is None:
-        return False
     is_fixed = (svg.attr("width") or "").removesuffix("px").replace(".", "").isdecimal()
     return not is_fixed and len(svg.select("text")) > 1
 

@@ -5,6 +5,7 @@ from html import escape
 
 from turbohtml import Document, Element, Node, Text
 
+from readcrawl.extraction.elements.classes import Classes
 from readcrawl.extraction.elements.tex import tex_of
 
 MATH_TAGS = frozenset(
@@ -22,7 +23,9 @@ MATH_ATTRIBUTES = frozenset(
     ).split()
 )
 
-_WRAPPERS = ".katex, mjx-container, .mwe-math-element"
+_WRAPPER_CLASSES = ("katex", "mwe-math-element")
+_TEX_ATTRIBUTES = ("data-math", "data-tex", "data-latex", "data-formula", "data-expr")
+_HOLDS_TEX = ", ".join(f"[{name}]" for name in _TEX_ATTRIBUTES)
 _MATHJAX_2_OUTPUT = (
     ".MathJax_Preview, .MathJax_Display, .MathJax_SVG, .MathJax_SVG_Display, .MathJax_CHTML,"
     " .MJXc-display, span.MathJax"
@@ -38,22 +41,38 @@ def mark_exponents(document: Document) -> None:
             span.tag = raised[1]
 
 
-def unify_formulas(document: Document) -> None:
+def unify_formulas(document: Document, classes: Classes) -> None:
     """These libraries write each formula two or three times: to see, to hear and as source."""
-    for wrapper in document.select(_WRAPPERS):
+    for wrapper in classes.named(_WRAPPER_CLASSES) + document.select("mjx-container"):
         if wrapper.parent and (math := wrapper.select_one("math")):
             wrapper.replace_with(math.extract())
         else:
             wrapper.remove(".katex-mathml")
+    for holder in document.select(_HOLDS_TEX):
+        tex = next(filter(None, map(holder.attr, _TEX_ATTRIBUTES)), "").strip()
+        if tex and _shows_only(holder, tex):
+            is_block = holder.tag == "div" or holder.select_one(".katex-display") is not None
+            holder.clear()
+            holder.append(_formula(tex, is_block=is_block))
     if sources := document.select('script[type^="math/tex"]'):
         document.remove(_MATHJAX_2_OUTPUT)
     for script in sources:
-        attributes = {"alttext": script.text.strip()}
-        if "display" in (script.attr("type") or ""):
-            attributes["display"] = "block"
-        source = Element("mtext", children=[Text(attributes["alttext"])])
         if script.parent:
-            script.replace_with(Element("math", attributes, [source]))
+            is_block = "display" in (script.attr("type") or "")
+            script.replace_with(_formula(script.text.strip(), is_block=is_block))
+
+
+def _shows_only(holder: Element, tex: str) -> bool:
+    """The formula as glyphs, which stand in the order of drawing, as its source, or not yet."""
+    if holder.tag not in ("span", "div", "mjx-math") or holder.select_one("math, img, p"):
+        return False
+    drawn = holder if holder.tag == "mjx-math" else holder.select_one(".katex-html, mjx-container")
+    return holder.text.strip("$ \n") in ("", tex, drawn.text.strip() if drawn else "")
+
+
+def _formula(tex: str, *, is_block: bool) -> Element:
+    attributes = {"alttext": tex} | ({"display": "block"} if is_block else {})
+    return Element("math", attributes, [Element("mtext", children=[Text(tex)])])
 
 
 def formula_text(math: Element) -> str:

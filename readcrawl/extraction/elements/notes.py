@@ -1,8 +1,9 @@
 """Pop-up notes and sidenotes, which sit inside a sentence, rewritten as ordinary footnotes."""
 
 import re
+from functools import cached_property
 
-from turbohtml import Element, Text
+from turbohtml import Element, Node, Text
 
 from readcrawl.extraction.blocks.parsing import parse
 
@@ -61,13 +62,31 @@ def _write_out_popovers(body: Element) -> None:
             note.extract()
 
 
-def is_note_target(hidden: Element, body: Element) -> bool:
-    """Whether a footnote's mark points to it."""
-    identifier = hidden.attr("id") or ""
-    if not re.fullmatch(r"[\w:.-]*\d", identifier, re.A) or not hidden.text.strip():
-        return False
-    link = body.select_one(f'a[href="#{identifier}"]')
-    return link is not None and bool(NOTE_MARK.fullmatch(link.text.strip()))
+class Marks:
+    """The marks of footnotes whose notes are hidden elsewhere in the page until a click."""
+
+    def __init__(self, body: Element) -> None:
+        self._body = body
+
+    def link_to(self, hidden: Element) -> bool:
+        """Whether a mark names it. If so, the mark becomes a plain link to it."""
+        identifier = hidden.attr("id") or ""
+        if not identifier[-1:].isdigit() or not (mark := self._by_target.get(identifier)):
+            return False
+        mark.tag, mark.attrs["href"] = "a", f"#{identifier}"
+        return True
+
+    @cached_property
+    def _by_target(self) -> dict[str, Element]:
+        """A script may read the note's id from any attribute of the mark or of its wrapper."""
+        marks = {}
+        for mark in self._body.select('a[href^="#"], p :is(button, sup:not(:has(a, button)))'):
+            if NOTE_MARK.fullmatch(mark.text.strip()):
+                wrapper = mark.closest("p :is(span, sup)") or mark
+                for holder in (wrapper, mark):
+                    names = holder.attrs if mark.closest("p") else ("href",)
+                    marks |= {(holder.attr(name) or "").lstrip("#"): mark for name in names}
+        return marks
 
 
 def _is_note(span: Element) -> bool:
@@ -88,8 +107,10 @@ def _is_note(span: Element) -> bool:
     return paragraph is not None and paragraph.text.strip().find(own) > _SHORTEST_NOTE
 
 
-def _mark_before(note: Element) -> Element | None:
+def _mark_before(note: Element) -> Node | None:
     for before in note.previous_siblings:
         if text := before.text.strip():
-            return before if isinstance(before, Element) and NOTE_MARK.fullmatch(text) else None
+            # Bare text is a mark only if a wrapper holds just it and the note.
+            is_apart = isinstance(before, Element) or len(note.parent or ()) == 2
+            return before if is_apart and NOTE_MARK.fullmatch(text) else None
     return None

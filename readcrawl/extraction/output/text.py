@@ -16,7 +16,7 @@ CellOutlines = Callable[[Element], Outline]
 
 _READ_APART = frozenset({"sup", "sub", "rt"})
 # Control characters, soft hyphens, which split words for a search, and half surrogate pairs.
-_UNSEEN = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f\xad\u200b\ufeff\ud800-\udfff]")
+_UNSEEN = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f\xad\ufeff\ud800-\udfff]")
 
 
 def write_text(outline: Outline, kept: list[bool], cells: CellOutlines = outline_of) -> str:

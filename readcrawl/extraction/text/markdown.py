@@ -6,6 +6,7 @@ from html import unescape
 from markdown_it import MarkdownIt
 
 from readcrawl.extraction.documents import Converted
+from readcrawl.extraction.elements.tasks import TICKED, UNTICKED
 from readcrawl.extraction.limits import MAX_MARKDOWN_SIZE
 from readcrawl.extraction.metadata.dates import parse_date
 from readcrawl.extraction.metadata.text import shorten
@@ -17,6 +18,7 @@ _FRONT_MATTER = re.compile(r"(---|\+\+\+) *\n([\w-]+ ?[:=].{0,10000}?)\n\1 *(?:\
 _FIELD = re.compile(r"^(title|authors?|date) ?[:=] *(\S.*|(?:\n *- .*)+)", re.M | re.I)
 _TITLE = re.compile(r"<h1\b[^>]{0,200}>(.{0,2000}?)</h1>", re.S)
 _TAG = re.compile(r"<[^<>]*>")
+_TASK = re.compile(r"(<li>(?:\n<p>)?)\[([ xX])\](?= )")
 _OPENING_LENGTH = 200
 
 
@@ -27,6 +29,7 @@ def from_markdown(text: str) -> Converted:
     fields = {key.lower(): value for key, value in _FIELD.findall(front[2] if front else "")}
     parser = MarkdownIt("commonmark", {"maxNesting": 100}).enable(["table", "strikethrough"])
     html = parser.render(text[front.end() if front else 0 :])
+    html = _TASK.sub(lambda task: task[1] + (UNTICKED if task[2] == " " else TICKED), html)
     title = _unquoted(fields.get("title", "")).strip("|>-")
     heading = _TITLE.search(html, 0, 20_000)
     # Badges or a logo may come before the title, but not a section of text.

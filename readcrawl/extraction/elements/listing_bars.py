@@ -1,0 +1,64 @@
+"""The bar above a listing: its title becomes a caption, and the labels of its controls go."""
+
+import re
+from itertools import islice
+
+from turbohtml import Document, Element, Node
+
+from readcrawl.extraction.blocks.outline import HEADINGS
+from readcrawl.extraction.elements.code import LANGUAGE_NAMES, listing_language
+
+_TITLE = (
+    "[class*=filename i], [class*=file-name], [class*=title i], [class*=caption i],"
+    " [data-rehype-pretty-code-title]"
+)
+_CONTROLS = re.compile(
+    r"copy( code( block)?| to clipboard)?|copied!?|(toggle )?(word|line) wrap"
+    r"|kopieren|copier|copiar|复制(代码)?|コピー"
+)
+_LONGEST_BAR = 150
+_MOST_PARTS = 12
+
+
+def read_listing_bars(document: Document) -> None:
+    for listing in document.select("pre:not(td pre), table:has(> * > tr > td pre)"):
+        inner = listing
+        # Pygments puts the title in the table that holds the line numbers.
+        if listing.tag == "table" and (title := listing.select_one("th.filename > *")):
+            listing.insert_before(title.extract())
+        for frame in islice(listing.ancestors, 3):
+            if not isinstance(frame, Element) or not _read_frame(frame, inner, listing):
+                break
+            inner = frame
+
+
+def _read_frame(frame: Element, inner: Element, listing: Element) -> bool:
+    """Whether the frame holds only the listing now, so that the bar may be further out."""
+    if len(frame) > _MOST_PARTS or not (frame.tag in ("div", "figure") or "-" in frame.tag):
+        return False
+    parts = [part for part in frame if part != inner and part.text.strip()]
+    if sum(len(part.text.strip()) for part in parts) > _LONGEST_BAR:
+        return False
+    left = [part for part in parts if not _remove_labels(part, listing)]
+    title = left[0] if len(left) == 1 and inner in left[0].next_siblings else None
+    if isinstance(title, Element) and title.tag in ("div", "span", "p", "header"):
+        if title.matches(_TITLE) or title.select_one(_TITLE):
+            frame.tag, title.tag = "figure", "figcaption"
+    return not left
+
+
+def _remove_labels(part: Node, listing: Element) -> bool:
+    """Whether it said nothing but "Copy" and the listing's language."""
+    if not isinstance(part, Element) or part.matches("pre, code, p:not([class]), :has(pre)"):
+        return False
+    # The walk leaves a button's words out.
+    if part.tag == "button":
+        return True
+    name = _CONTROLS.sub("", " ".join(part.text.lower().split())).strip()
+    language = listing_language(listing)
+    if name not in ("", language, *LANGUAGE_NAMES) or part.tag in HEADINGS:
+        return False
+    if name and not language:
+        listing.attrs["data-language"] = name
+    part.extract()
+    return True
