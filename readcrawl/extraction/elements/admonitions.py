@@ -55,10 +55,6 @@ def _name_icon(table: Element) -> None:
     cell = table.select_one("td")
     icon = cell.select_one("img, i") if cell and not cell.text.strip() else None
     if cell and icon:
-        name = (
-            ""
-            if table.select_one(":scope > * > tr > th")
-            else icon.attr("title") or icon.attr("alt")
-        )
-        icon.replace_with(Text((name or "").strip("[]")))
+        name = (icon.attr("title") or icon.attr("alt") or "").strip("[]")
+        icon.replace_with(Text("" if table.select_one(":scope > * > tr > th") else name))
         cell.add_class("icon")

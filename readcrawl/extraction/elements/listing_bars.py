@@ -12,6 +12,7 @@ _TITLE = (
     "[class*=filename i], [class*=file-name], [class*=title i], [class*=caption i],"
     " [data-rehype-pretty-code-title]"
 )
+_TITLE_LINE = f":is(div, span, p, header):is({_TITLE}, :has({_TITLE}))"
 _CONTROLS = re.compile(
     r"copy( code( block)?| to clipboard)?|copied!?|(toggle )?(word|line) wrap"
     r"|kopieren|copier|copiar|复制(代码)?|コピー"
@@ -41,9 +42,8 @@ def _read_frame(frame: Element, inner: Element, listing: Element) -> bool:
         return False
     left = [part for part in parts if not _remove_labels(part, listing)]
     title = left[0] if len(left) == 1 and inner in left[0].next_siblings else None
-    if isinstance(title, Element) and title.tag in ("div", "span", "p", "header"):
-        if title.matches(_TITLE) or title.select_one(_TITLE):
-            frame.tag, title.tag = "figure", "figcaption"
+    if isinstance(title, Element) and title.matches(_TITLE_LINE):
+        frame.tag, title.tag = "figure", "figcaption"
     return not left
 
 
@@ -56,7 +56,8 @@ def _remove_labels(part: Node, listing: Element) -> bool:
         return True
     name = _CONTROLS.sub("", " ".join(part.text.lower().split())).strip()
     language = listing_language(listing)
-    if name not in ("", language, *LANGUAGE_NAMES) or part.tag in HEADINGS:
+    is_language = name == language or (name in LANGUAGE_NAMES and not part.matches(_TITLE))
+    if (name and not is_language) or part.tag in HEADINGS:
         return False
     if name and not language:
         listing.attrs["data-language"] = name

@@ -79,7 +79,7 @@ class Marks:
     @cached_property
     def _by_target(self) -> dict[str, Element]:
         """A script may read the note's id from any attribute of the mark or of its wrapper."""
-        marks = {}
+        marks: dict[str, Element] = {}
         for mark in self._body.select('a[href^="#"], p :is(button, sup:not(:has(a, button)))'):
             if NOTE_MARK.fullmatch(mark.text.strip()):
                 wrapper = mark.closest("p :is(span, sup)") or mark

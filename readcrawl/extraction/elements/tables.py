@@ -23,9 +23,9 @@ def is_data_table(table: Element) -> bool:
     if not headed and table.select_one("table, td > hr"):
         return False
     # An old forum heads its columns "Author" and "Message", and sets each post in a table.
-    if headed and headed.tag == "th" and (inner := table.select(":scope > * > tr > td > table")):
-        if sum(len(one.text) for one in inner) * 2 > len(table.text):
-            return False
+    inner = table.select(":scope > * > tr > td > table") if headed and headed.tag == "th" else ()
+    if inner and sum(len(one.text) for one in inner) * 2 > len(table.text):
+        return False
     rows = [
         [len(cell.text.strip()) or len(cell.select("img")) for cell in _children(row, "td", "th")]
         for row in islice(table.iter_elements("tr"), _SAMPLED_ROWS)
