@@ -11,7 +11,7 @@ import trafilatura
 from benchmarks.corpora import LabelledPage
 from benchmarks.training.__main__ import fold_models, train
 from benchmarks.training.examples import fold_of
-from readcrawl.extraction.junk.detection import is_script_shell, junk_reason
+from readcrawl.extraction.kinds import PageKind
 from readcrawl.extraction.selection.scorer import Scorer
 from readcrawl.extraction.stages import Extraction, run_stages
 
@@ -43,14 +43,13 @@ class OutOfFold:
     def __call__(self, page: LabelledPage, html: str) -> Found:
         extraction = self.extraction(page, html)
         article, text = extraction.article, extraction.article.text_content
-        junk = is_script_shell(text) or junk_reason(extraction.document, article.title, text)
         return Found(
             text,
             article.title,
             article.byline,
             article.published_time,
             article.content,
-            bool(junk),
+            extraction.verdict.kind is PageKind.NOTICE,
             article.page_type,
             article.confidence,
         )

@@ -43,6 +43,20 @@ class Outcome(StrEnum):
     INTERNAL_ERROR = "internal_error"
 
 
+class Cause(StrEnum):
+    """What a notice is about, where a site shows one in place of a page."""
+
+    NOT_FOUND = "not_found"
+    PARKED = "parked"
+    PLACEHOLDER = "placeholder"
+    OUTAGE = "outage"
+    DENIED = "denied"
+    BOT_CHECK = "bot_check"
+    CONSENT_WALL = "consent_wall"
+    LOGIN_WALL = "login_wall"
+    SCRIPT_SHELL = "script_shell"
+
+
 @dataclass(frozen=True, slots=True)
 class Failure:
     """Why an input gave no article."""
@@ -51,6 +65,8 @@ class Failure:
     detail: str
     # The site or this machine was in trouble, so a later try may do better.
     outage: bool = False
+    # The page was a notice with this cause.
+    cause: Cause | None = None
 
 
 @dataclass(frozen=True, slots=True)

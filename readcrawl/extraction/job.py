@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from readcrawl.extraction.kinds import Verdict
 from readcrawl.model import ALL_FIELDS, Article, Failure, Source
 
 EXTRACTORS = ("auto", "readability")
@@ -76,8 +77,8 @@ class Result:
     next_page: str | None = None
     has_previous_page: bool = False
     is_pager_explicit: bool = False
-    # It lists other pages, and has little of its own.
-    is_index: bool = False
+    # None if the body was no page, or could not be extracted.
+    verdict: Verdict | None = None
     links: Links | None = None
     # It is a PDF or a text, for which neither a browser nor a pager has more.
     is_document: bool = False
@@ -85,3 +86,7 @@ class Result:
     missing: str | None = None
     # Its site has a `keep` rule that chose no text.
     keep_missed: bool = False
+
+    @property
+    def is_index(self) -> bool:
+        return self.verdict is not None and self.verdict.is_index

@@ -1,4 +1,4 @@
-"""The order of extraction: parse, read metadata, select, write with absolute links, sanitize."""
+"""The order of extraction: parse, read metadata, select, write, and give the verdict."""
 
 from dataclasses import dataclass, replace
 from itertools import compress
@@ -10,20 +10,23 @@ from readcrawl.extraction.blocks.naming import Naming
 from readcrawl.extraction.blocks.outline import Outline
 from readcrawl.extraction.blocks.parsing import base_url, parse
 from readcrawl.extraction.blocks.preparing import ruled_outline
-from readcrawl.extraction.completeness.listings import lists_other_things
 from readcrawl.extraction.completeness.pager import Pager, find_pager
-from readcrawl.extraction.completeness.paywall import is_teaser
 from readcrawl.extraction.job import EXTRACTORS, Selectors
+from readcrawl.extraction.kinds import PageKind, Verdict
+from readcrawl.extraction.kinds.decision import decide
+from readcrawl.extraction.kinds.page import Page
 from readcrawl.extraction.metadata import Metadata, read_metadata
 from readcrawl.extraction.selection.scorer import Scorer
 from readcrawl.extraction.selection.selecting import Selection, select
 from readcrawl.extraction.selection.site_rules import Matches
 from readcrawl.model import ALL_FIELDS, MISSING_PAGES, PAYWALL, Article, PageTooLarge
+from readcrawl.urls import resolve
 
 
 @dataclass(frozen=True, slots=True)
 class Extraction:
     article: Article
+    verdict: Verdict
     document: Document
     outline: Outline
     selection: Selection
@@ -54,7 +57,7 @@ def run_stages(
     matches = Matches(document, selectors) if selectors else None
     naming = Naming(document) if names_boxes else None
     base = base_url(document, url)
-    # Selection and the verdict read the byline and the date.
+    # Selection reads the byline and the date.
     metadata = read_metadata(document, url, base, fields | {"byline", "publishedTime"})
     try:
         outline, ruled = ruled_outline(document, matches)
@@ -72,17 +75,17 @@ def run_stages(
         )
     except RecursionError:
         raise PageTooLarge("the page is nested too deeply") from None
-    partial = _why_partial(article, outline, kept, metadata, pager)
-    # The missing pages may yet be fetched.
-    article = article.marked(partial) if partial == PAYWALL else replace(article, partial=partial)
-    return Extraction(article, document, outline, selection, kept, pager, metadata, matches, naming)
+    address, text, guess = resolve(None, url or ""), article.text_content, selection.page_type
+    page = Page(address, document, outline, kept, text, metadata, guess, pager.has_others)
+    verdict = decide(page)
+    article = _as_judged(article, verdict, pager)
+    return Extraction(
+        article, verdict, document, outline, selection, kept, pager, metadata, matches, naming
+    )
 
 
-def _why_partial(
-    article: Article, outline: Outline, kept: list[bool], metadata: Metadata, pager: Pager
-) -> str | None:
-    if is_teaser(outline, kept, article.text_content, metadata, is_paged=pager.has_others):
-        return PAYWALL
-    if pager.has_others and not lists_other_things(outline, kept, metadata, article, pager):
-        return MISSING_PAGES
-    return None
+def _as_judged(article: Article, verdict: Verdict, pager: Pager) -> Article:
+    # The missing pages may yet be fetched, so they leave the confidence as it is.
+    partial = MISSING_PAGES if pager.has_others and verdict.is_one_text else None
+    article = replace(article, page_type=verdict.page_type, partial=partial)
+    return article.marked(PAYWALL) if verdict.kind is PageKind.TEASER else article

@@ -1,4 +1,4 @@
-"""Whether a page is an article worth exporting, and whether a browser might do better."""
+"""A job's result: the article or why there is none, and whether a browser might do better."""
 
 import re
 from dataclasses import replace
@@ -8,11 +8,10 @@ from w3lib.encoding import html_to_unicode
 from readcrawl.extraction.blocks.parsing import parse
 from readcrawl.extraction.documents import DocumentKind, article_from, convert, document_kind
 from readcrawl.extraction.job import Job, Result, UnreadableDocument
-from readcrawl.extraction.junk.detection import is_script_shell, junk_reason
-from readcrawl.extraction.navigation.index_pages import is_index
+from readcrawl.extraction.kinds.notices import WHAT_IT_DOES, notice_verdict
 from readcrawl.extraction.stages import Extraction, run_stages
 from readcrawl.file_types import binary_format
-from readcrawl.model import Failure, Outcome, PageTooLarge, weighted_length
+from readcrawl.model import Article, Cause, Failure, Outcome, PageTooLarge, weighted_length
 
 _HTML_TAG = re.compile(rb"<(!doctype html|html|head|body|p|div|h1|article)[\s>]", re.I)
 _FEED = re.compile(rb"\s*(<[?!][^>]*>\s*)*<(rss|feed|urlset|sitemapindex|rdf:RDF|svg)[\s>]")
@@ -45,24 +44,20 @@ def judge(job: Job) -> Result:
 
 
 def _judge_page(job: Job, extraction: Extraction) -> Result:
-    article = extraction.article
+    article, verdict, pager = extraction.article, extraction.verdict, extraction.pager
     length = weighted_length(article.text_content)
-    short = length < job.min_length
-    too_short = _too_short(length, job)
-    if is_script_shell(article.text_content):
-        shell = Failure(Outcome.NOT_ARTICLE, "the page only asks for JavaScript")
-        return Result(too_short if short else shell, length, wants_browser=True)
-    if reason := junk_reason(extraction.document, article.title, article.text_content):
-        return Result(Failure(Outcome.NOT_ARTICLE, f"the page is {reason}"), length, short)
-    pager, lists_others = extraction.pager, is_index(extraction)
+    is_short, is_shell = length < job.min_length, verdict.cause is Cause.SCRIPT_SHELL
+    value: Article | Failure = _too_short(length, job) if is_short else article
+    if verdict.cause and not (is_short and is_shell):
+        value = _refusal("page", verdict.cause)
     return Result(
-        too_short if short else article,
+        value,
         length,
-        wants_browser=short or not length,
+        wants_browser=is_short or is_shell or not length,
         next_page=pager.next_url,
         has_previous_page=pager.has_previous,
         is_pager_explicit=pager.is_explicit,
-        is_index=lists_others,
+        verdict=verdict,
     )
 
 
@@ -77,12 +72,16 @@ def _judge_document(job: Job, kind: DocumentKind) -> Result:
     length = weighted_length(article.text_content)
     # Servers send their notices as text too, but not as PDFs.
     if kind != "pdf" and length <= _LONGEST_TEXT_NOTICE:
-        document = parse(article.content)
-        if reason := junk_reason(document, article.title, article.text_content):
-            return Result(Failure(Outcome.NOT_ARTICLE, f"the text is {reason}"), length)
+        notice = notice_verdict(parse(article.content), article.title, article.text_content)
+        if notice and notice.cause and notice.cause is not Cause.SCRIPT_SHELL:
+            return Result(_refusal("text", notice.cause), length, verdict=notice)
     if length < job.min_length:
         return Result(_too_short(length, job), length)
     return Result(article, length, missing=converted.missing)
+
+
+def _refusal(what: str, cause: Cause) -> Failure:
+    return Failure(Outcome.NOT_ARTICLE, f"the {what} {WHAT_IT_DOES[cause]}", cause=cause)
 
 
 def _too_short(length: int, job: Job) -> Failure:

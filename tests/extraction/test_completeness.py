@@ -1,6 +1,5 @@
-"""Pagers, teasers and joining."""
+"""Pagers and joining."""
 
-import json
 from dataclasses import replace
 
 import pytest
@@ -14,6 +13,7 @@ from tests.paged import numbers, page, words
 from tests.stories import story
 
 SITE = "https://example.org"
+MENU = "<ul>" + "".join(f'<li><a href="?page={n}">{n}</a></li>' for n in range(1, 8)) + "</ul>"
 
 
 def link(href, label):
@@ -42,6 +42,9 @@ def extracted(html, path="/ferry"):
         ("/ferry", link("?page=1", "2"), "/ferry?page=1"),
         ("/%E8%88%B9", link("/船/2", "下一页"), "/%E8%88%B9/2"),
         ("/a-question-of-community", numbers(2, 1), "/a-question-of-community?page=2"),
+        ("/forum-reopens", numbers(2, 1), "/forum-reopens?page=2"),
+        ("/ferry", MENU, "/ferry?page=2"),
+        ("/ferry", f"<nav>{MENU}</nav>", "/ferry?page=2"),
         ("/ferry", '<link rel="next" href="/ferry/2/">', "/ferry/2/"),
     ],
 )
@@ -164,56 +167,3 @@ def test_pages_are_joined_without_repeats_or_clashing_ids():
     notes = [tree.select_one(one.attr("href")).text for one in tree.select("sup a")]
     assert notes == [f"The note of page {one}." for one in (1, 2, 3)]
     assert all(f"[^{one}]: The note of page {one}." in joined.markdown for one in (1, 2, 3))
-
-
-def declared(**more):
-    thing = {"@type": "NewsArticle", "isAccessibleForFree": False, **more}
-    return f'<script type="application/ld+json">{json.dumps(thing)}</script>'
-
-
-LONG = "".join(f"<p>{one}</p>" for one in story(5, 40))
-TRAILING = "<p>The ferryman, who has worked the crossing since he left school, said that…</p>"
-GATES = [
-    "Subscribe to continue reading.",
-    "This post is for paid subscribers",
-    "Jetzt abonnieren und weiterlesen",
-    "Cet article est réservé aux abonnés",
-    "Suscríbete para seguir leyendo",
-    "Assine para continuar lendo",
-    "Abbonati per continuare a leggere",
-    "Log in om verder te lezen",
-    "Оформите подписку, чтобы читать дальше",
-    "この記事は会員限定です。",
-    "订阅后继续阅读",
-]
-
-
-@pytest.mark.parametrize(
-    "parts",
-    [
-        *({"after": f"<div>{gate}</div>"} for gate in GATES),
-        {"head": declared(), "extra": TRAILING},
-        {"head": declared(wordCount=2000)},
-        {"head": declared(), "after": '<div class="paywall"><a href="/buy">Subscribe</a></div>'},
-        {"head": declared(), "extra": LONG, "after": "<p>Il vous reste 57% de cet article.</p>"},
-        {"extra": LONG + TRAILING, "after": f"<div>{GATES[0]}</div>"},
-    ],
-)
-def test_a_teaser_says_so(parts):
-    assert extracted(page(1, **parts)).article.partial == "paywall"
-
-
-@pytest.mark.parametrize(
-    "parts",
-    [
-        {"head": declared()},
-        {"head": declared(), "extra": LONG, "after": f'<div class="paywall">{GATES[0]}</div>'},
-        {"head": declared(), "after": "<div>Subscribe to our newsletter.</div>"},
-        {"head": declared(), "after": f"<div hidden>{GATES[0]}</div>"},
-        {"extra": TRAILING},
-        {"extra": f"<p>More and more sites greet their readers with “{GATES[0]}”</p>"},
-        {"after": "<h3>Continue reading</h3><a href=/b>The bridge</a><p>Subscribe</p>"},
-    ],
-)
-def test_a_whole_story_is_no_teaser(parts):
-    assert extracted(page(1, **parts)).article.partial is None

@@ -18,8 +18,27 @@ DECLARED = (
     '{"@type": "NewsArticle", "datePublished": "2026-01-02"}</script>'
 )
 VERSES = "".join(f"<p>The ferry goes over and back, time {n}</p>" for n in range(14))
+TERMS = "".join(
+    f'<dt>T{n}</dt><dd><a href="{"/term" if n % 8 == 0 else "https://other.net/"}{n}">'
+    f"The long name of term {n}</a></dd>"
+    for n in range(70)
+)
+PICKS = (
+    "<h1>This week's reading</h1>{}<p>"
+    + story("week", 1)[0]
+    + "</p>"
+    + "".join(
+        f'<h2><a href="/pick-{n}">Pick {n}</a></h2><p>{" ".join(story(n, 2))}</p>' for n in range(6)
+    )
+)
+TIME = '<time datetime="2026-01-02">2 January</time>'
 
 INDEXES = {
+    "teasers under an introduction": ("/essays/", f"<main>{PICKS.format('')}</main>"),
+    "a front page of whole posts": (
+        "/",
+        "".join(f'<h2><a href="/p{n}">Post {n}</a></h2><h3>Part</h3>{PROSE}' for n in range(3)),
+    ),
     "teasers": ("/essays/", TEASERS),
     "teasers with adverts": ("/essays/", listing(["/a", "/b", "/c", "/d", *ELSEWHERE])),
     "cards whose link lies over them": ("/essays/", f"<h1>Essays</h1>{CARDS}"),
@@ -39,6 +58,14 @@ ARTICLES = {
     "a menu that is not marked": ("/use", f"<ul>{ITEMS}</ul><div><h1>Use</h1>{PROSE}</div>"),
     "a poem beside a menu": ("/ode", f"<ul>{ITEMS}</ul><main><h1>Ode</h1>{VERSES}</main>"),
     "a manual's front page": ("/", f"<nav><ul>{ITEMS}</ul></nav><main><h1>Manual</h1>{PROSE}"),
+    "a list of terms that mostly lead elsewhere": ("/acronyms", f"<h1>Terms</h1><dl>{TERMS}</dl>"),
+    "a round-up in one article": ("/week", f"<article>{PICKS.format('')}</article>"),
+    "a round-up with one date": ("/week", f"<main>{PICKS.format(TIME)}</main>"),
+    "a round-up below a date": ("/2026/01/week", f"<main>{PICKS.format('')}</main>"),
+    "a story under linked headings": (
+        "/mill",
+        f'<h1>Mill</h1><h2><a href="/a">News</a></h2><h2><a href="/b">Kent</a></h2>{PROSE}',
+    ),
     "a yearly report": ("/reports/2019/", post("report")),
 }
 

@@ -3,16 +3,12 @@ import time
 import pytest
 import turbohtml
 
-from readcrawl.extraction.junk.detection import is_script_shell, junk_reason
+from readcrawl.extraction.kinds.notices import notice_verdict
+from readcrawl.model import Cause
 
-NOT_FOUND = "a 'not found' page"
-PARKED = "a parked domain"
-PLACEHOLDER = "a server's placeholder page"
-BOT = "a bot check"
-DENIED = "an 'access denied' page"
-OUTAGE = "an error or maintenance notice"
-CONSENT = "a consent wall"
-WALL = "a login or subscription wall"
+NOT_FOUND, PARKED, PLACEHOLDER = Cause.NOT_FOUND, Cause.PARKED, Cause.PLACEHOLDER
+BOT, DENIED, OUTAGE = Cause.BOT_CHECK, Cause.DENIED, Cause.OUTAGE
+CONSENT, WALL = Cause.CONSENT_WALL, Cause.LOGIN_WALL
 
 STORY = (
     "The ferry left the north quay at six with a cargo of fence posts and two nervous goats. By "
@@ -43,7 +39,12 @@ PURPOSES = "\n\n".join(
 def reason(title, text, markup=""):
     paragraphs = "".join(f"<p>{block}</p>" for block in text.split("\n\n"))
     document = turbohtml.parse(f"<title>{title}</title>{markup}{paragraphs}")
-    return junk_reason(document, title, text)
+    verdict = notice_verdict(document, title, text)
+    return verdict and verdict.cause
+
+
+def is_script_shell(text):
+    return reason("", text) is Cause.SCRIPT_SHELL
 
 
 JUNK = [
@@ -225,7 +226,7 @@ def test_a_pitch_around_a_button_is_a_gate_but_a_prompt_beside_a_story_is_not():
 
 
 def test_an_empty_page_is_left_to_the_length_check():
-    assert junk_reason(turbohtml.parse(""), None, "") is None
+    assert notice_verdict(turbohtml.parse(""), None, "") is None
     assert not is_script_shell("")
 
 

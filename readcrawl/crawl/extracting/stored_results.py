@@ -17,7 +17,17 @@ from readcrawl.crawl.extracting.pool import ExtractionPool
 from readcrawl.crawl.items import Page
 from readcrawl.crawl.meta import meta_of
 from readcrawl.extraction.job import Job, Links, Result
-from readcrawl.model import ALL_FIELDS, MISSING_PAGES, Article, Entry, Failure, Outcome, Source
+from readcrawl.extraction.kinds import PageKind, Verdict
+from readcrawl.model import (
+    ALL_FIELDS,
+    MISSING_PAGES,
+    Article,
+    Cause,
+    Entry,
+    Failure,
+    Outcome,
+    Source,
+)
 from readcrawl.sources.feeds.parsing import source_kind
 
 _LIBRARIES = (
@@ -77,11 +87,16 @@ def _digest(job: Job) -> str:
 
 def value_from_json(fields: dict[str, Any]) -> Article | Source | Failure:
     if "outcome" in fields:
-        return Failure(Outcome(fields["outcome"]), fields["detail"], fields["outage"])
+        cause = _cause(fields.get("cause"))
+        return Failure(Outcome(fields["outcome"]), fields["detail"], fields["outage"], cause)
     if "entries" in fields:
         entries = tuple(Entry(**one) for one in fields.pop("entries"))
         return Source(entries, **fields)
     return Article(**fields)
+
+
+def _cause(name: str | None) -> Cause | None:
+    return Cause(name) if name else None
 
 
 def _encode(result: Result) -> bytes:
@@ -93,6 +108,9 @@ def _decode(data: bytes) -> Result:
     if links := stored["links"]:
         links |= {name: tuple(one) for name, one in links.items() if isinstance(one, list)}
         stored["links"] = Links(**links)
+    if verdict := stored["verdict"]:
+        verdict |= {"kind": PageKind(verdict["kind"]), "cause": _cause(verdict["cause"])}
+        stored["verdict"] = Verdict(**verdict)
     return Result(value_from_json(stored.pop("value")), **stored)
 
 
@@ -102,7 +120,7 @@ def _extractor_version() -> str:
     digest = hashlib.sha256(" ".join(map(version, _LIBRARIES)).encode())
 
     def add(item: Traversable) -> None:
-        if item.name.endswith((".py", ".npz")):
+        if item.name.endswith((".py", ".npz", ".toml")):
             digest.update(item.read_bytes())
         elif item.is_dir():
             for inner in sorted(item.iterdir(), key=lambda one: one.name):

@@ -7,6 +7,8 @@ from itertools import islice
 
 from turbohtml import Document, Element
 
+from readcrawl.extraction.words import words
+
 _NOT_FREE = re.compile(r'isAccessibleForFree\\?"\s*:\s*\\?"?(https?:[\w./\\]+)?(false|no)', re.I)
 _DECLARED = (
     'meta[property$="content_tier"]:not([content="free" i]),'
@@ -15,19 +17,9 @@ _DECLARED = (
     " [amp-access], [subscriptions-section]"
 )
 _WALL_NAMES = re.compile(
-    r"pay-?_?wall|reg-?wall|pay-?gate|premium|subscriber|(members?|abo)[-_]?(only|content)"
+    r"pay[-_]*wall|reg-?wall|pay-?gate|premium|subscriber|(members?|abo)[-_]?(only|content)"
     r"|(?<![a-z])(locked|gated|paid|restricted|metered|piano)(?![a-z])",
     re.I,
-)
-_WALL_WORDING = re.compile(
-    r"(subscribe|subscription|(log|sign) ?(in|up)|register|member|upgrade|account)\b[^.!?]{0,40}"
-    r" to (continue|keep reading|read|unlock|see the rest)"
-    r"|to (continue reading|keep reading|read the (rest|full))[^.!?]{0,40}"
-    r"(subscri|(log|sign) ?(in|up)|register)"
-    r"|(subscribers?|members?)[ -]only|(for|to) (our )?(paid |paying )?subscribers"
-    r"|already (a |an )?(subscribe|member)|unlock (this|the)"
-    r"|abonnent|weiterlesen mit|abonnés|déjà abonné|suscriptor|suscríbete para|abbonati"
-    r"|assinante|abonnees|подписчик|有料会員|会員限定|付费|付費|订阅后"
 )
 # AMP's own style sheet hides these.
 AMP_WALLS = '[amp-access-hide], [subscriptions-section="content"]'
@@ -107,7 +99,7 @@ class Withholding:
 
 def _shows_wall(elements: Iterable[Element], text: str) -> bool:
     names = " ".join(set(" ".join(map(_names, elements)).split()))
-    return bool(_WALL_NAMES.search(names) or _WALL_WORDING.search(text.lower()))
+    return bool(_WALL_NAMES.search(names) or words("gate.hint").search(text.lower()))
 
 
 def _paragraphs(element: Element) -> list[str]:
@@ -130,7 +122,7 @@ def _paragraph_before(hidden: Element) -> str | None:
             if _WALL_NAMES.search(_names(before)):
                 continue
             for text in reversed(_paragraphs(before)):
-                if not _WALL_WORDING.search(text.lower()):
+                if not words("gate.hint").search(text.lower()):
                     return text
     return None
 

@@ -3,16 +3,16 @@
 import re
 from enum import Enum, auto
 
-from readcrawl.extraction.completeness.page_numbers import PAGE_WORD, readings
+from readcrawl.extraction.completeness.page_numbers import readings
+from readcrawl.extraction.words import with_words, words
 from readcrawl.model import Article
 
-_PAGE_MARK = re.compile(
-    rf"(?<![a-z]){PAGE_WORD}\W{{0,2}}\d+(?:(?: \w{{1,4}} | ?/ ?)\d+)?"
-    rf"|第?\d+(?:/\d+)? ?{PAGE_WORD}目?|[(\[（]\d{{1,2}}(?: ?/ ?\d+)?[)\]）]"
+_PAGE_MARK = (
+    r"(?<![a-z])<pager.page>\W{0,2}\d+(?:(?: \w{1,4} | ?/ ?)\d+)?"
+    r"|第?\d+(?:/\d+)? ?<pager.page>目?|[(\[（]\d{1,2}(?: ?/ ?\d+)?[)\]）]"
     r"|\b\d{1,2} ?/ ?\d{1,2}$|\(cont(?:inued|'d|\.)\)"
 )
 _SUBTITLE = re.compile(r": | [|–—-] |[：｜]")
-_INSTALMENT = re.compile(r"\b(?:part|chapter|episode|teil|folge|partie|parte|deel|часть|глава)\b")
 
 
 class Relation(Enum):
@@ -41,13 +41,13 @@ def adds_little(earlier: list[Article], page: Article) -> bool:
 
 
 def _has_same_title(first: Article, page: Article) -> bool:
-    one, other = (_PAGE_MARK.sub(" ", (it.title or "").lower()) for it in (first, page))
+    one, other = (with_words(_PAGE_MARK).sub(" ", (it.title or "").lower()) for it in (first, page))
     if not _letters(one):
         return False
     if _letters(one) == _letters(other):
         return True
     # Each page may add its own heading to the title. "Part 2" is another post.
-    return not _INSTALMENT.search(other) and any(
+    return not words("pager.instalment").search(other) and any(
         _letters(other[: cut.start()]) == _letters(one) for cut in _SUBTITLE.finditer(other)
     )
 

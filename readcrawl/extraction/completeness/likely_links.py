@@ -8,22 +8,23 @@ from urllib.parse import unquote
 
 from turbohtml import Document, Element
 
-from readcrawl.extraction.completeness.page_numbers import PAGE_WORD, PARAMETER
+from readcrawl.extraction.completeness.page_numbers import PARAMETER
+from readcrawl.extraction.words import with_words
 
 _MOST = 100
 # Room for a number, its word and a file's extension.
 _TAIL = 30
 _ENDING = r"(?:/index)?(?:\.[a-z]{3,5})?/?"
-_NUMBER = rf"(?:(?:index)?[/_,.-])?(?:{PAGE_WORD}[/_-]?|p)?\d{{1,3}}"
-_QUERY = rf"(?:{PARAMETER.pattern})=\d{{1,3}}(?:[&#]|$)"
-_OWN_TAIL = re.compile(rf"(?P<number>(?=[/_,.-]){_NUMBER})?{_ENDING}$", re.I)
-_OWN_QUERY = re.compile(rf"(?:^|&){_QUERY}", re.I)
+_NUMBER = r"(?:(?:index)?[/_,.-])?(?:<pager.page>[/_-]?|p)?\d{1,3}"
+_QUERY = rf"(?:{PARAMETER})=\d{{1,3}}(?:[&#]|$)"
+_OWN_TAIL = rf"(?i)(?P<number>(?=[/_,.-]){_NUMBER})?{_ENDING}$"
+_OWN_QUERY = rf"(?i)(?:^|&){_QUERY}"
 # What may follow the page's name in a link to a numbered page, and in one back to the first.
-_TO_NUMBERED = re.compile(
-    rf"(?:\./|/)?{_NUMBER}{_ENDING}(?:[?#]|$)|(?:\./?)?{_ENDING}\?(?:[^#]*&)?{_QUERY}", re.I
+_TO_NUMBERED = (
+    rf"(?i)(?:\./|/)?{_NUMBER}{_ENDING}(?:[?#]|$)|(?:\./?)?{_ENDING}\?(?:[^#]*&)?{_QUERY}"
 )
 _TO_FIRST = re.compile(rf"(?:\.\.?)?{_ENDING}(?:\?|$)", re.I)
-_ANY_NUMBERED = re.compile(rf"[/_,.-]{_NUMBER}{_ENDING}(?:[?#]|$)|[?&]{_QUERY}", re.I)
+_ANY_NUMBERED = rf"(?i)[/_,.-]{_NUMBER}{_ENDING}(?:[?#]|$)|[?&]{_QUERY}"
 _SMALL_NUMBER = re.compile(r"\d(?![\w%-])")
 _ORIGIN = re.compile(r"^(?:https?:)?//[^/]*", re.I)
 _OWN_ENDING = re.compile(rf"(?=[/.]){_ENDING}$", re.I)
@@ -34,10 +35,10 @@ def likely_links(document: Document, url: str) -> list[tuple[Element, str]]:
     """Each with its reference."""
     address, _, query = url[:2000].partition("#")[0].partition("?")
     path = "/" + address.partition("://")[2].partition("/")[2]
-    tail = _OWN_TAIL.search(path, max(0, len(path) - _TAIL))
+    tail = with_words(_OWN_TAIL).search(path, max(0, len(path) - _TAIL))
     if tail is None or (path == "/" and not query):
         return []
-    is_numbered = bool(tail["number"] or _OWN_QUERY.search(query))
+    is_numbered = bool(tail["number"] or (query and with_words(_OWN_QUERY).search(query)))
     name = path[: tail.start()].rpartition("/")[2]
     if _PLAIN_NAME.fullmatch(name):
         found = _with_name(document, name, is_numbered)
@@ -54,7 +55,8 @@ def likely_links(document: Document, url: str) -> list[tuple[Element, str]]:
 
 
 def _has_a_number(reference: str) -> bool:
-    return bool(_SMALL_NUMBER.search(reference) and _ANY_NUMBERED.search(f"/{reference.strip()}"))
+    path = f"/{reference.strip()}"
+    return bool(_SMALL_NUMBER.search(path) and with_words(_ANY_NUMBERED).search(path))
 
 
 def _last_name(reference: str) -> str:
@@ -72,7 +74,7 @@ def _with_name(document: Document, name: str, is_numbered: bool) -> list[tuple[E
             # A share button has the name in its query.
             start = f"/{reference.partition('?')[0]}".rfind(f"/{name}")
             start = 0 if start < 0 else start + len(name)
-            if _TO_NUMBERED.match(reference, start) or (
+            if with_words(_TO_NUMBERED).match(reference, start) or (
                 is_numbered and _TO_FIRST.match(reference, start)
             ):
                 found.append((link, reference))

@@ -5,24 +5,20 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from urllib.parse import unquote, urlsplit
 
+from readcrawl.extraction.words import with_words
 from readcrawl.urls import page_key
 
-# "Page" in the major languages, as addresses, links and titles have it.
-PAGE_WORD = (
-    r"(?:page|p[aá]gina|p[aá]g|pg|seite|strona|str[aá]nk?a|sayfa|sid[ae]|sivu|oldal|halaman|trang"
-    r"|страниц[аы]|стр|сторінка|صفحة|ページ|页|頁|페이지)"
-)
-PARAMETER = re.compile(
-    rf"(?:(?:cur|current|article|story)[_-]?)?{PAGE_WORD}(?:[_-]?(?:n|no|nr|num|number|index))?"
+PARAMETER = (
+    r"(?:(?:cur|current|article|story)[_-]?)?<pager.page>(?:[_-]?(?:n|no|nr|num|number|index))?"
     r"|pagen_\d|pn|pno|(?P<vague>p|cp)"
 )
-_ENDING = re.compile(r"(?:/index)?(?:\.(?:s?html?|php|aspx?|jsp|cfm))?/?$")
-_NAMED = re.compile(rf"[/_,.-](?:{PAGE_WORD}[/_-]?|p)(\d{{1,3}})$")
+ENDING = re.compile(r"(?:/index)?(?:\.(?:s?html?|php|aspx?|jsp|cfm))?/?$")
+_NAMED = r"[/_,.-](?:<pager.page>[/_-]?|p)(\d{1,3})$"
 _BARE = re.compile(r"(/|[_,.-])(\d{1,2})$")
 _REFERRAL = re.compile(
     r"ref(?:err?er|_\w+)?|source|src|from|via|origin|share[d_]?\w*|campaign|cmp(?:id)?|feed|rss"
 )
-_CHOICE = re.compile(r"(?:\w+_)?id|q|s|search|lang|view|print|all|full|single\w*|show\w*")
+_CHOICE = r"(?:\w+_)?id|q|s|search|lang|view|print|all|full|single\w*|show\w*"
 _SLUG = re.compile(r"\w-\w+-\w|\d{5}")
 _LONGEST = 2000
 
@@ -51,9 +47,8 @@ def without_extras(url: str) -> list[str]:
     kept = [[pair for name, pair in pairs if not _REFERRAL.fullmatch(name)]]
     # Where the path names the story, few parameters can choose another text.
     if _SLUG.search(address.partition("://")[2].partition("/")[2]):
-        kept.append(
-            [pair for name, pair in pairs if PARAMETER.fullmatch(name) or _CHOICE.fullmatch(name)]
-        )
+        chooses = with_words(f"{PARAMETER}|{_CHOICE}").fullmatch
+        kept.append([pair for name, pair in pairs if chooses(name)])
     return [f"{address}?{'&'.join(some)}" for some in kept if len(some) < len(pairs)]
 
 
@@ -64,7 +59,7 @@ def readings(url: str) -> list[Reading]:
     except ValueError:
         return []
     host = parts.netloc.removeprefix("www.")
-    path = _ENDING.sub("", unquote(parts.path).lower(), count=1)
+    path = ENDING.sub("", unquote(parts.path).lower(), count=1)
     pairs = parts.query.split("&") if parts.query else []
 
     def stem(path: str, pairs: list[str]) -> str:
@@ -73,11 +68,11 @@ def readings(url: str) -> list[Reading]:
     found = [Reading(stem(path, pairs))]
     for pair in pairs:
         name, _, value = pair.lower().partition("=")
-        if re.fullmatch("[0-9]{1,3}", value) and (known := PARAMETER.fullmatch(name)):
+        if re.fullmatch("[0-9]{1,3}", value) and (known := with_words(PARAMETER).fullmatch(name)):
             others = [other for other in pairs if other != pair]
             form = Form.SUFFIX if known["vague"] else Form.NAMED
             found.append(Reading(stem(path, others), int(value), form))
-    if named := _NAMED.search(path):
+    if named := with_words(_NAMED).search(path):
         found.append(Reading(stem(path[: named.start()], pairs), int(named[1]), Form.NAMED))
     elif bare := _BARE.search(path):
         form = Form.FOLDER if bare[1] == "/" else Form.SUFFIX

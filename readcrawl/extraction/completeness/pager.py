@@ -15,12 +15,12 @@ from turbohtml import Document, Element
 from readcrawl.extraction.blocks.outline import HEADINGS, Block, Box, Outline
 from readcrawl.extraction.completeness.likely_links import likely_links
 from readcrawl.extraction.completeness.page_numbers import (
-    PAGE_WORD,
     Form,
     Reading,
     readings,
     without_extras,
 )
+from readcrawl.extraction.words import with_words, words
 from readcrawl.urls import normalize, resolve
 
 # Stands in for a page without an address, whose relative links can still show a pager.
@@ -29,26 +29,9 @@ _LONGEST_LABEL = 150
 # Characters of prose that may lie between the text and its pager.
 _LONGEST_GAP = 500
 
-_NUMBER = re.compile(rf"\W*(?:{PAGE_WORD}\W*|第)?(\d{{1,3}})\W*(?:{PAGE_WORD}\W*)?")
-_COUNTER = re.compile(rf"{PAGE_WORD}[sn]?\W*(?:\d+(?: \w+ |\W+)?\d*)?|\d{{1,3}}(?: ?/ ?\d+)?")
-_PAGE = re.compile(rf"(?<![a-z]){PAGE_WORD}(?![a-z])")
-_NEXT = re.compile(
-    r"next|continue|weiter|nächste|suivant|suite|siguiente|seguinte|próxim|successiv|avanti"
-    r"|volgende|następn|dalej|další|nästa|næste|neste|sonraki|selanjutnya|berikut|далее|дальше"
-    r"|следующ|впер[её]д|次|続き|下一?[页頁]|다음|التالي|^[>›»→\s]+$"
-)
-_PREVIOUS = re.compile(
-    r"prev|zurück|vorherige|précédent|anterior|precedente|vorige|poprzedni|předchozí|föregående"
-    r"|önceki|sebelum|назад|предыдущ|前|上一?[页頁]|이전|السابق|^[<‹«←\s]+$"
-)
-_OTHER_THING = re.compile(
-    r"\b(?:posts?|articles?|story|stories|entr(?:y|ies)|chapter|episode|older|newer|results"
-    r"|beitr[aä]ge?|artikel|kapitel|billet|chapitre|entradas?|art[ií]culos?|cap[ií]tulo)\b"
-    r"|запис|стать[яи]|глава|記事|[篇章]|다음 ?글"
-)
-_COMMENTS = re.compile(
-    r"comm?ent(?!ary)|komm?enta|disqus|repl(?:y|ies)|responses|коммент|コメント|评论|評論|댓글|yorum"
-)
+_NUMBER = r"\W*(?:<pager.page>\W*|第)?(\d{1,3})\W*(?:<pager.page>\W*)?"
+_COUNTER = r"<pager.page>[sn]?\W*(?:\d+(?: \w+ |\W+)?\d*)?|\d{1,3}(?: ?/ ?\d+)?"
+_PAGE = r"(?<![a-z])<pager.page>(?![a-z])"
 # A post's own box often says that it has comments.
 _COMMENTS_BOX = re.compile(
     r"(?<!has-)(?<!with-)(?<!no-)(?:comment(?!ary)|kommentar|disqus|reviews)"
@@ -63,8 +46,6 @@ class Pager:
     has_previous: bool = False
     # The link says "2" or "next page", where a mere "next" might lead to another article.
     is_explicit: bool = False
-    # It comes directly after some of the text.
-    follows_text: bool = False
     # The indexes of the blocks that are the pager itself.
     blocks: frozenset[int] = frozenset()
 
@@ -89,23 +70,23 @@ class _Link:
         if here is None:
             return 1 if there == 1 and self.shown_number == 2 else (there or 1) - 1
         if there is None:
-            return -1 if here == 1 and self._says(_PREVIOUS, "prev") else 1 - max(here, 1)
+            return -1 if here == 1 and self._says("previous") else 1 - max(here, 1)
         return there - here
 
     @property
     def shown_number(self) -> int | None:
-        found = _NUMBER.fullmatch(self.label)
+        found = with_words(_NUMBER).fullmatch(self.label)
         return int(found[1]) if found else None
 
     @property
     def is_explicit(self) -> bool:
         if (shown := self.shown_number) is not None:
             return shown - (self.there.number or 1) in (0, 1)
-        return bool(_PAGE.search(self.label)) and not _OTHER_THING.search(self.label)
+        return self._names_a_page and not self._names_another_text
 
     @property
     def turns_the_page(self) -> bool:
-        if _OTHER_THING.search(self.label) and not _PAGE.search(self.label):
+        if self._names_another_text and not self._names_a_page:
             return False
         form = self.there.form or self.here.form
         if self.here.number is not None and self.there.number is not None:
@@ -113,14 +94,22 @@ class _Link:
             is_telling = form is Form.NAMED
         else:
             is_telling = form is not Form.SUFFIX
-        is_pointing = self._says(_NEXT, "next") if self.step > 0 else self._says(_PREVIOUS, "prev")
+        is_pointing = self._says("next") if self.step > 0 else self._says("previous")
         # A table of contents names each page by its heading.
         is_listed = form is Form.NAMED and self.step > 0 and self.here.number is None
         return self.is_explicit or (is_telling and is_pointing) or is_listed
 
-    def _says(self, words: re.Pattern[str], name: str) -> bool:
+    @property
+    def _names_a_page(self) -> bool:
+        return bool(with_words(_PAGE).search(self.label))
+
+    @property
+    def _names_another_text(self) -> bool:
+        return bool(words("pager.other_text").search(self.label))
+
+    def _says(self, direction: str) -> bool:
         names = f"{self.element.attr('rel')} {self.element.attr('class')}".lower()
-        return name in names or bool(words.search(self.label))
+        return direction[:4] in names or bool(words(f"pager.{direction}").search(self.label))
 
 
 def find_pager(
@@ -159,7 +148,6 @@ def find_pager(
         has_next=bool(ahead),
         has_previous=is_later,
         is_explicit=any(link.is_explicit for link in ahead),
-        follows_text=not holders or any(map(text.precedes, holders)),
         blocks=_pager_blocks(outline.blocks, holders) if turning else frozenset(),
     )
 
@@ -206,7 +194,7 @@ def _label(link: Element) -> str:
 
 
 def _places(outline: Outline, links: list[Element]) -> dict[Element, int]:
-    """The index of each link's block. A link without text takes the last one of its box."""
+    """The index of each link's block. One in a menu, or without text, takes its box's last."""
     wanted = set(links)
     places = {
         piece: index
@@ -227,7 +215,7 @@ class _Text:
     """Where the article's text lies among the page's blocks."""
 
     def __init__(self, blocks: list[Block], kept: list[bool]) -> None:
-        self._blocks, self._kept = blocks, kept
+        self._blocks = blocks
         indexes = [index for index, keep in enumerate(kept) if keep]
         self._longest = max(indexes, key=lambda index: _prose(blocks[index]))
         self._end, gap = len(blocks), 0
@@ -238,13 +226,11 @@ class _Text:
                 self._end = index
                 break
 
-    def precedes(self, index: int) -> bool:
-        return index >= self._longest and any(self._kept[max(0, index - 8) : index + 1])
-
     def is_beside(self, index: int | None, link: _Link) -> bool:
         if index is None or index >= self._end:
             return False
-        if _COMMENTS.search(f"{link.label} {(link.element.attr('href') or '').partition('#')[2]}"):
+        fragment = (link.element.attr("href") or "").partition("#")[2]
+        if words("pager.comments").search(f"{link.label} {fragment}"):
             return False
         box = self._blocks[index].box
         while box.parent and not box.start <= self._longest < box.end:
@@ -261,7 +247,9 @@ def _prose(block: Block) -> int:
 
 def _opens_comments(block: Block) -> bool:
     is_heading = block.box.tag in HEADINGS and len(block.text) < 40
-    return is_heading and not block.links and bool(_COMMENTS.search(block.text.lower()))
+    return (
+        is_heading and not block.links and bool(words("pager.comments").search(block.text.lower()))
+    )
 
 
 def _pager_blocks(blocks: list[Block], holders: set[int]) -> frozenset[int]:
@@ -275,5 +263,6 @@ def _pager_blocks(blocks: list[Block], holders: set[int]) -> frozenset[int]:
     return frozenset(found).union(
         index
         for index in beside
-        if 0 <= index < len(blocks) and _COUNTER.fullmatch(blocks[index].text[:40].lower())
+        if 0 <= index < len(blocks)
+        and with_words(_COUNTER).fullmatch(blocks[index].text[:40].lower())
     )

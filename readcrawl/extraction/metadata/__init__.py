@@ -32,6 +32,8 @@ class Metadata:
     kind: str | None = None
     # Its JSON-LD calls it an article, a recipe or the like.
     is_work: bool = False
+    # It declares when it was published.
+    is_dated: bool = False
     is_discussion: bool = False
     # It shows goods or other pages.
     is_catalogue: bool = False
@@ -70,6 +72,8 @@ def read_metadata(
         image=image,
         kind=declarations.meta("og:type")[:30].lower() or None,
         is_work=bool(declarations.linked.works),
+        is_dated=bool(declarations.meta("article:published_time"))
+        or any("datePublished" in work for work in declarations.linked.works),
         is_discussion=not declarations.linked.types.isdisjoint(_DISCUSSION_TYPES),
         is_catalogue=declarations.is_catalogue,
         is_paid=access.is_paid(declarations),

@@ -23,11 +23,6 @@ _FRONT_PATH = re.compile(
 )
 _PICKS_A_PAGE = re.compile(r"(^|&)(p|id|\w+_id|page|title|article|story|post)=", re.I)
 _SCRIPT = re.compile(r"\.(php|aspx?|jsp|cgi|cfm)$", re.I)
-_ASKS_TO_JOIN = re.compile(
-    r"\b(subscri|member|(sign|log) ?(in|up)\b|regist|abonn|anmeld|suscr|abbona|assin)"
-    r"|подписк|会員|登录",
-    re.I,
-)
 # Words are compared by their start, so that an ending makes no difference.
 _STEM = 5
 _SHORTEST_WORD = 4
@@ -115,7 +110,9 @@ class Destination:
         urls = [saved.url, *(one.url for one in neighbours if not self._has_title_of(one))]
         worded = {_name(url) for url in urls if len(self._telling_words(_name(url))) >= 2}
         on_its_site = {_name(url) for url in urls if host_of(url) == host_of(saved.url)}
-        enough = 2 if _ASKS_TO_JOIN.search(self._article.title or "") else _SEVERAL
+        # A sign-in page is told where the visitor was going, so that it can send them back.
+        paths = {unquote(urlsplit(url).path).rstrip("/") for url in urls} - {""}
+        enough = 2 if any(path in unquote(self._url.query) for path in paths) else _SEVERAL
         return len(on_its_site) >= enough or (_name(saved.url) in worded and len(worded) >= 2)
 
     def _telling_words(self, text: str) -> set[str]:

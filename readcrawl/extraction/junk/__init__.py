@@ -1,1 +1,0 @@
-"""Pages that hold a notice where the article should be."""

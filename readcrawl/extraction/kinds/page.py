@@ -1,0 +1,24 @@
+"""What a verdict is made from."""
+
+from dataclasses import dataclass
+
+from turbohtml import Document
+
+from readcrawl.extraction.blocks.outline import Outline
+from readcrawl.extraction.metadata import Metadata
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    url: str | None
+    document: Document
+    outline: Outline
+    kept: list[bool]
+    # The text of the kept blocks.
+    text: str
+    # Only its title and what the page declares are read, never the byline or date in its text.
+    metadata: Metadata
+    # The model's guess, one of PAGE_TYPES.
+    guess: str | None
+    # It has a pager.
+    is_paged: bool

@@ -1,0 +1,168 @@
+"""Tells a teaser from a whole story.
+
+Sites declare a paywall, and ask for subscribers, also on stories that they serve whole. So a teaser
+needs a gate that says there is more to read, or a text that is plainly cut.
+"""
+
+import re
+from itertools import compress, islice
+
+from readcrawl.extraction.blocks.outline import Block, Box, Kind, Outline
+from readcrawl.extraction.kinds.page import Page
+from readcrawl.extraction.words import normalized, unquoted, words
+from readcrawl.model import weighted_length
+
+# Weighted lengths: few whole stories are shorter than the first, most teasers are shorter than the
+# second, and a site that charges seldom gives away as much as the third.
+_SHORT, _BRIEF, _LONG = 1500, 3000, 6000
+_LONGEST_GATE_LINE = 400
+_GATE_BLOCKS = 8
+_GATE_CHARACTERS = 500
+_GATE_NAME = re.compile(
+    r"(?<!no)(?<!no-)pay-?(?:wall|gate)|reg-?wall|piano-?(?:offer|inline)|content-?gate"
+    r"|(?:subscri\w+|premium|paid|members?|abo)[_-]{0,2}(?:wall|gate|barrier|only|teaser)"
+    r"|post-upgrade-cta"
+)
+_ELLIPSIS = re.compile(r"(?:…|\.\.\.|\. \. \.)[\])]?$")
+
+
+def why_teaser(page: Page) -> str | None:
+    blocks, is_paid = page.outline.blocks, page.metadata.is_paid
+    if (is_paid or page.guess != "other") and _hides_the_rest(page.outline, page.text):
+        return "it hides the rest of its text"
+    if (end := _last_paragraph(blocks, page.kept)) is None:
+        return None
+    gate = _after(blocks, page.kept, end)
+    said = unquoted("\n".join(block.text for block in gate))
+    asks = bool(words("gate.access").search(said))
+    if not (is_paid or asks):
+        return None
+    if words("gate.remainder").search(said):
+        return "it says how much of its text is left"
+    # A page break may fall anywhere, and leaves each page short.
+    last = "" if page.is_paged else _last_words(blocks, page.kept, end)
+    length = weighted_length(page.text)
+    is_short, stops_dead = length < _SHORT and not page.is_paged, _ends_in_mid_sentence(last)
+    lacks_words = (_share_of_declared_words(page) or 1) < 0.4
+    is_cut = lacks_words or bool(_ELLIPSIS.search(last[-8:])) or (is_short and stops_dead)
+    is_boxed = asks and any(_is_in_gate(box, end) for box in {block.box for block in gate})
+    demand = asks and _demand(gate, is_expected=is_paid or is_boxed or is_cut or stops_dead)
+    is_reserved = bool(words("gate.reserved").search(said))
+    if (is_reserved or demand) and (is_cut or stops_dead):
+        return "its text breaks off at a gate"
+    if words("gate.meter_running").search(said):
+        return None
+    if is_reserved or (demand and not _may_be_whole(page, length, said, demand)):
+        return "its text ends at a gate"
+    if is_cut and (is_boxed or (is_paid and length < _BRIEF)):
+        return "it has a paywall, and its text is cut short"
+    return "it has a paywall under a short text" if is_paid and is_boxed and is_short else None
+
+
+def _may_be_whole(page: Page, length: int, said: str, demand: str) -> bool:
+    """A meter keeps its gate under whole stories, ready for the reader who has had too many."""
+    if length < _BRIEF:
+        return False
+    if words("gate.meter_spent").search(said) or (_share_of_declared_words(page) or 0) > 0.9:
+        return True
+    # Search engines require a site that serves the text which it sells to declare its paywall.
+    return page.metadata.is_paid and length > _LONG and not words("gate.register").search(demand)
+
+
+def _demand(gate: list[Block], *, is_expected: bool) -> str | None:
+    """The line which says that there is more to read, for those who sign in, register or pay."""
+    for block in gate:
+        line = unquoted(block.text)
+        # "Read on" alone may head a list of links, so it takes another sign that a gate is here.
+        if words("gate.read_on").search(line) and (
+            words("gate.access").search(line)
+            or ((is_expected or line.endswith(("?", "？"))) and not block.link_length)
+        ):
+            return line
+    return None
+
+
+def _hides_the_rest(outline: Outline, text: str) -> bool:
+    """One hidden paragraph may be the offer itself."""
+    if not (outline.withheld or outline.remainders):
+        return False
+    text = " ".join(text.split())
+    following = [
+        paragraph
+        for shown, paragraphs in islice(outline.remainders.items(), 100)
+        if shown[:60] in text or shown[-60:] in text
+        for paragraph in paragraphs
+    ]
+    rest = {one for one in (*outline.withheld[:100], *following[:100]) if one[:60] not in text}
+    if len(rest.intersection(following)) > 2:
+        return True
+    return len(rest) > 1 and sum(map(len, rest)) * 2 > len(text)
+
+
+def _last_paragraph(blocks: list[Block], kept: list[bool]) -> int | None:
+    """Where the story ends. A gate's own lines may have been kept after it."""
+    indexes = list(compress(range(len(blocks)), kept))
+    earliest = indexes[0] if indexes else None
+    for index in reversed(indexes[-3 * _GATE_BLOCKS :]):
+        line = blocks[index].text
+        if blocks[index].kind is not Kind.TEXT or weighted_length(line[:80]) < 80:
+            continue
+        earliest = index
+        if not (_is_offer(line) or _is_in_gate(blocks[index].box, indexes[0])):
+            return index
+    return earliest
+
+
+def _is_offer(line: str) -> bool:
+    if len(line) > _LONGEST_GATE_LINE or not words("gate.access").search(line := normalized(line)):
+        return False
+    # A story that breaks off may speak of members too.
+    return not _ELLIPSIS.search(line[-8:]) or bool(words("gate.read_on").search(line))
+
+
+def _last_words(blocks: list[Block], kept: list[bool], end: int) -> str:
+    """A teaser may be cut a few words into its next paragraph."""
+    following = end + 1
+    if following < len(blocks) and kept[following] and blocks[following].box.tag == "p":
+        block = blocks[following]
+        if not block.links and _ELLIPSIS.search(block.text[-8:]):
+            return block.text
+    return blocks[end].text.rstrip()
+
+
+def _after(blocks: list[Block], kept: list[bool], end: int) -> list[Block]:
+    """The short lines that follow the story directly."""
+    found: list[Block] = []
+    length = 0
+    for block, keep in zip(blocks[end + 1 : end + 40], kept[end + 1 : end + 40], strict=True):
+        if len(block.text) > _LONGEST_GATE_LINE or length > _GATE_CHARACTERS:
+            break
+        if block.text:
+            found.append(block)
+            length += 0 if keep else max(len(block.text), _GATE_CHARACTERS // _GATE_BLOCKS)
+    return found
+
+
+def _is_in_gate(box: Box, story: int) -> bool:
+    """A box that also holds the story's block is its container, whatever it is called."""
+    names: list[str] = []
+    while box.parent and not box.start <= story < box.end:
+        names += (box.names, box.label)
+        box = box.parent
+    return bool(_GATE_NAME.search(" ".join(names).lower()))
+
+
+def _ends_in_mid_sentence(paragraph: str) -> bool:
+    """This counts only where its other sentences have stops. A standfirst or Thai has none."""
+    has_stops = ". " in paragraph or "。" in paragraph
+    word = paragraph.rpartition(" ")[2]
+    # A credit ends in a name.
+    is_plain_word = word.isalpha() and not word[0].isupper()
+    return has_stops and (word.endswith((",", "、", "，")) or is_plain_word)
+
+
+def _share_of_declared_words(page: Page) -> float | None:
+    declared, count = page.metadata.word_count, page.text.count(" ") + 1
+    # Scripts without spaces declare characters, or nothing that could be compared.
+    is_comparable = len(page.text) < 12 * count and not page.is_paged
+    return count / declared if declared and is_comparable else None
