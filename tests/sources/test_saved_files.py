@@ -45,7 +45,7 @@ def results(records):
     ],
 )  # fmt: skip
 def test_a_page_has_the_address_that_it_gives(head, expected):
-    assert own_address(article(head=head).encode(), None) == expected
+    assert own_address(article(head=head)) == expected
 
 
 def test_an_archive_that_wget_wrote(site, tmp_path):

@@ -20,7 +20,7 @@ from readcrawl.sources.local.reading import Reading
 from readcrawl.sources.local.record import Record
 
 # So that no worker stands idle while a slow page holds up the order.
-_AHEAD_FOR_EACH_WORKER = 6
+_AHEAD_FOR_EACH_WORKER = 8
 
 
 class SavedPages:
@@ -38,8 +38,11 @@ class SavedPages:
             async for index, record in self._records():
                 ahead.append((index, asyncio.create_task(self._extracted(record))))
                 if len(ahead) >= self._pool.size * _AHEAD_FOR_EACH_WORKER:
-                    index, task = ahead.popleft()
-                    yield index, await task
+                    # A burst of pages takes less CPU time than the same pages one at a time.
+                    burst = [ahead[at][1] for at in range(len(ahead) // 2)]
+                    await asyncio.wait(burst)
+                    for task in burst:
+                        yield ahead.popleft()[0], task.result()
             while ahead:
                 index, task = ahead.popleft()
                 yield index, await task
@@ -68,8 +71,10 @@ class SavedPages:
             while record := await asyncio.to_thread(next, records, None):
                 if record.number is None:
                     self.unread = 0
+                    # It is the file's last, so asking a thread for another would only cost time.
+                    records.close()
                     yield index, record
-                    continue
+                    return
                 count += 1
                 self.unread = int(count / (reading.share_read or 1)) - count
                 source = Input(

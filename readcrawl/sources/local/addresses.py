@@ -6,7 +6,6 @@ from contextlib import suppress
 
 import turbohtml
 from turbohtml import TokenType
-from w3lib.encoding import html_to_unicode
 
 from readcrawl.urls import InvalidUrl, normalize, resolve, without_credentials
 
@@ -21,9 +20,8 @@ _LONGEST_TAG = 4000
 _WORDS = ("canonical", "og:url")
 
 
-def own_address(body: bytes, content_type: str | None) -> str | None:
+def own_address(text: str) -> str | None:
     """Where the browser noted that it came from, or else its canonical link."""
-    text = html_to_unicode(content_type, body)[1]
     noted = _SAVED_FROM.search(text, 0, _NOTED_WITHIN)
     if noted and (address := web_address(noted[1])):
         return address

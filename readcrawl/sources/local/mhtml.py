@@ -7,6 +7,8 @@ from contextlib import suppress
 from datetime import UTC
 from io import BufferedIOBase
 
+from w3lib.encoding import html_to_unicode
+
 from readcrawl.sources.local.addresses import own_address, web_address
 from readcrawl.sources.local.record import Record, too_large, unreadable
 
@@ -33,7 +35,8 @@ def mhtml_record(file: BufferedIOBase, limit: int) -> Record:
         return Record(too_large(limit))
     location = envelope["Snapshot-Content-Location"] or page["Content-Location"] or ""
     # A long header is folded.
-    url = web_address("".join(str(location).split())) or own_address(body, content_type)
+    url = web_address("".join(str(location).split()))
+    url = url or own_address(html_to_unicode(content_type, body)[1])
     return Record(body, url, content_type, _time(str(envelope["Date"])))
 
 

@@ -6,15 +6,17 @@ import os
 import zipfile
 import zlib
 from collections.abc import Generator, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import cast
+
+from w3lib.encoding import html_to_unicode
 
 from readcrawl.model import Failure, Outcome
 from readcrawl.sources.local.addresses import own_address
 from readcrawl.sources.local.kinds import GZIP, HEAD_BYTES, Kind, kind_of
 from readcrawl.sources.local.mhtml import mhtml_record
 from readcrawl.sources.local.record import Record, SavedFile, too_large, unreadable
-from readcrawl.sources.local.warc import warc_records
 
 _OTHER_FILE = Failure(Outcome.UNSUPPORTED_TYPE, "it is not a saved page, a PDF or a web archive")
 _NO_CAPTURES = Failure(Outcome.UNSUPPORTED_TYPE, "the archive holds no captured pages")
@@ -36,7 +38,7 @@ class Reading:
             with self._saved.pipe or open(self._saved.path, "rb", HEAD_BYTES) as file:
                 assert isinstance(file, io.BufferedReader)
                 size = 0 if self._saved.pipe else os.fstat(file.fileno()).st_size
-                for record in self._records_in(file):
+                for record in self._records_in(file, size):
                     self.share_read = size and file.tell() / size
                     yield record
         except EOFError:
@@ -51,16 +53,19 @@ class Reading:
         if self._saved.pipe:
             self._saved.pipe.raw.close()
 
-    def _records_in(self, file: io.BufferedReader) -> Iterator[Record]:
+    def _records_in(self, file: io.BufferedReader, size: int) -> Iterator[Record]:
         match kind := kind_of(self._saved.path, file.peek(HEAD_BYTES)):
             case Kind.WARC:
-                yield from _with_ending(warc_records(_unzipped(file), self._limit))
+                yield from _with_ending(self._warc_records(file))
             case Kind.WACZ:
                 yield from _with_ending(self._wacz_records(file))
             case Kind.MHTML:
                 yield mhtml_record(_unzipped(file), self._limit)
             case Kind.HTML | Kind.PDF:
-                body = _unzipped(file).read(self._limit + 1)
+                stream = _unzipped(file)
+                # A read allocates all that it is asked for, which for the limit is slow.
+                is_small = stream is file and 0 < size <= self._limit
+                body = stream.read(size if is_small else self._limit + 1)
                 if len(body) > self._limit:
                     yield Record(too_large(self._limit))
                 elif kind is Kind.PDF:
@@ -68,10 +73,15 @@ class Reading:
                 elif _is_cut_off(body):
                     raise EOFError
                 else:
-                    content_type = _html_type(body)
-                    yield Record(body, own_address(body, content_type), content_type)
+                    yield _html_record(body)
             case None:
                 yield Record(_OTHER_FILE)
+
+    def _warc_records(self, file: io.BufferedReader) -> Iterator[Record]:
+        # Imported here, so that a folder of pages does not wait for warcio to load.
+        from readcrawl.sources.local.warc import warc_records
+
+        return warc_records(_unzipped(file), self._limit)
 
     def _wacz_records(self, file: io.BufferedReader) -> Iterator[Record]:
         """A WACZ file is a ZIP with its WARC files under archive/."""
@@ -80,7 +90,7 @@ class Reading:
             for name in package.namelist():
                 if name.startswith("archive/") and not name.endswith("/"):
                     with cast(io.BufferedReader, package.open(name)) as member:
-                        for record in warc_records(_unzipped(member), self._limit):
+                        for record in self._warc_records(member):
                             if record.number:
                                 record = replace(record, number=(last := before + record.number))
                             yield record
@@ -95,12 +105,12 @@ def _is_cut_off(page: bytes) -> bool:
     return b"</head>" in page and b"</body" not in page and b"</html" not in page
 
 
-def _html_type(body: bytes) -> str:
+def _html_record(body: bytes) -> Record:
     """Scripts save pages as UTF-8 under their old `<meta>`. No other encoding passes for UTF-8."""
-    try:
-        return "text/html" if body.decode().isascii() else "text/html; charset=utf-8"
-    except UnicodeDecodeError:
-        return "text/html"
+    with suppress(UnicodeDecodeError):
+        if not (text := body.decode()).isascii():
+            return Record(body, own_address(text), "text/html; charset=utf-8")
+    return Record(body, own_address(html_to_unicode(None, body)[1]), "text/html")
 
 
 def _unzipped(file: io.BufferedReader) -> io.BufferedIOBase:
