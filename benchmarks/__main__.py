@@ -6,6 +6,7 @@ import sys
 
 NAMES = (
     "extraction",
+    "calls",
     "pdf",
     "crawl",
     "saved",
