@@ -4,6 +4,7 @@
 
 import pytest
 
+import readcrawl
 from readcrawl.extraction.imported_html import article_from_copy
 
 LINUX, WINDOWS = "<pre>apt install oar</pre>", "<p>Run the installer.</p>"
@@ -150,3 +151,9 @@ def test_a_formula_may_have_its_source_in_an_attribute(markup, shown):
 )
 def test_an_old_forums_table_is_layout(rows, is_data):
     assert ("<table>" in content(f"<table>{rows}</table>")) == is_data
+
+
+def test_a_markdown_files_tasks_come_out_as_they_went_in():
+    tasks = "- [x] Row\n- [ ] Rest"
+    found = readcrawl.extract(tasks.encode(), content_type="text/markdown", markdown=True)
+    assert (found.text_content, found.markdown) == ("☑ Row\n\n☐ Rest", tasks)

@@ -34,7 +34,7 @@ def select(found, selector):
         ("<h3><button>Is it safe?</button></h3>", "h3", "Is it safe?", "### Is it safe?"),
         ('<ol start="3"><li>Oars<ul><li>Ash</ul><li>Rope</ol>', "ol[start] > li > ul", "Oars\n\nAsh\n\nRope", "3. Oars\n   - Ash\n4. Rope"),
         ("<blockquote><p>Never again.</p><footer>The keeper</footer></blockquote>", "blockquote p", "Never again.\n\nThe keeper", "> Never again."),
-        ("<dl><dt>Ebb<dd>The falling tide</dl>", "dl > dt + dd", "Ebb\n\nThe falling tide", "Ebb\n\nThe falling tide"),
+        ("<dl><dt>Ebb<dd>The falling tide</dl>", "dl > dt + dd", "Ebb\n\nThe falling tide", "- **Ebb**\n\n  The falling tide"),
         ("<table><tr><th>Day<th>Boats<tr><td>Mon<td><tr><td>Tue<td>4</table>", "tr > td:empty", "Day\tBoats\nMon\nTue\t4", "| Tue | 4 |"),
         ('<figure><img src="a.jpg" alt="Boat"><figcaption>At dawn</figcaption></figure>', "figure > img + figcaption", "At dawn", f"![Boat]({URL}a.jpg)"),
         ('<div class="wp-caption"><img src="a.jpg"><p class="wp-caption-text">At dawn</p></div>', "img", "At dawn", "At dawn"),

@@ -36,7 +36,7 @@ PIECES = [
         "~~~",
         "\n\n",
     ),
-    *("    ", "---", "1. ", "- ", "&lt;", "<!--", *"`\\|[]()<>!*_$#\"' \n\r\ta"),
+    *("    ", "---", "1. ", "- ", "☑ ", "\xa0", "&lt;", "<!--", *"`\\|[]()<>!*_$#\"' \n\r\ta"),
 ]
 words = st.lists(st.sampled_from(PIECES), min_size=1, max_size=4).map("".join)
 text = words.map(escape)

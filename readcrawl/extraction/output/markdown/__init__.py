@@ -8,16 +8,19 @@ import re
 from urllib.parse import quote
 
 import turbohtml
-from turbohtml import Element, Markdown, Text
+from turbohtml import Element, Markdown, Node, Text
 
 from readcrawl.extraction.output.markdown import emphasis, footnotes, lean
 from readcrawl.extraction.output.markdown.headings import link_to_headings
 from readcrawl.extraction.output.markdown.scripts import bracket_readings, simplify_scripts
+from readcrawl.extraction.output.markdown.structure import reshape
 from readcrawl.extraction.output.markdown.tables import flatten_tables
+from readcrawl.extraction.output.markdown.tree import BLOCKS, HEADINGS, is_verbatim
 
 # Markdown has no spelling for these, and they would hide which elements are neighbours.
 _PLAIN = ":is(span, u, small, mark, ins, cite, dfn, var, bdi, abbr):not(table[data-as-html] *)"
 _SOURCE = 'source[src]:not([src=""])'
+_RARE_SPACE = re.compile(r"[^\S \n\t]")
 _TEX_COMMENT = re.compile(r"(?<!\\)%.*\n")
 # A renderer without maths would read these as a tag, a link or code.
 _IN_TEX = {"<": r"\lt ", "](": "] (", "]:": "] :", "`": "‘", "$": r"\$"}
@@ -47,6 +50,7 @@ _OPTIONS = Markdown(
         "math": _formula,
         "video": _player,
         "audio": _player,
+        "input": lambda box, _: "[x]" if box.checked else "[ ]",
         "sub": _as_html,
         "sup": _as_html,
     },
@@ -67,6 +71,7 @@ def to_markdown(content: str, *, links: bool = True, images: bool = True) -> str
     if not links:
         lean.remove_links(root)
     link_to_headings(root)
+    reshape(root)
     simplify_scripts(root)
     for element in root.select(_PLAIN):
         element.unwrap()
@@ -79,14 +84,35 @@ def to_markdown(content: str, *, links: bool = True, images: bool = True) -> str
 
 
 def _written(root: Element) -> str:
+    _plain_spaces(root)
     # turbohtml ends a block only when text follows. It would write a formula on the line of a
     # closing fence, which then closes nothing. Parsed HTML has no NUL, so that stands in as text.
     for converted in root.select(
-        ":is(math, video, audio, sub, sup):not(pre *, code *, kbd *, samp *)"
+        ":is(math, video, audio, input, sub, sup):not(pre *, code *, kbd *, samp *)"
     ):
         converted.insert_before(Text("\0"))
     markdown = root.to_markdown(_OPTIONS).replace("\0", "")
     return emphasis.spell_emphasis(footnotes.spell_references(markdown))
+
+
+def _plain_spaces(root: Element) -> None:
+    """turbohtml would write a no-break space in a heading or at a line's edge as `&#160;`."""
+    root.normalize()
+    for node in root.descendants if _RARE_SPACE.search(root.text) else ():
+        if not isinstance(node, Text) or not _RARE_SPACE.search(text := node.data):
+            continue
+        if isinstance(node.parent, Element) and not is_verbatim(node.parent):
+            if node.parent.closest(HEADINGS):
+                text = _RARE_SPACE.sub(" ", text)
+            if text[0].isspace() and _ends_line(node.previous_sibling):
+                text = f" {text.lstrip()}"
+            if text[-1].isspace() and _ends_line(node.next_sibling):
+                text = f"{text.rstrip()} "
+            node.data = text
+
+
+def _ends_line(node: Node | None) -> bool:
+    return node is None or (isinstance(node, Element) and node.matches(f"br, {BLOCKS}"))
 
 
 def _remove_hazards(root: Element) -> None:

@@ -6,7 +6,8 @@ pair of marks, which are spelled once the characters on both sides of them are k
 
 import re
 import unicodedata
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import cache, lru_cache
 from itertools import groupby
 
 from turbohtml import Element, Text
@@ -22,7 +23,6 @@ _KIND_OF_MARK = {mark: kind for marks in (_OPENING, _CLOSING) for kind, mark in 
 MARKS = "".join(_KIND_OF_MARK)
 
 _OPEN, _CLOSE = "[\ufdd0-\ufdd2]", "[\ufdd3-\ufdd5]"
-_MARK = re.compile(f"([{MARKS}])")
 _BLANK = r"[^\S\n]"
 # Punctuation that is never Markdown's own syntax.
 _PUNCTUATION = "[.,:?\"'“”„‘’«»—–…、。，：；！？（）「」『』《》【】]"
@@ -36,27 +36,12 @@ _PUNCTUATION_INSIDE_CLOSING = re.compile(
 _CROWDED_MARK = re.compile(
     rf"[{MARKS}](?:[{MARKS}]|(?<=[^ ]{_OPEN})|(?<={_OPEN})\s|(?<=\s{_CLOSE})|(?<={_CLOSE})[^ .,:;])"
 )
-_MAX_PASSES = 4
-
-
-@dataclass(slots=True, eq=False)
-class _Span:
-    kind: str
-    outer: "_Span | None"
-    is_html: bool = False
-    # Whether another span opens with it, as in ***.
-    shares_opening: bool = False
-
-
-@dataclass(frozen=True, slots=True)
-class _Mark:
-    span: _Span
-    opens: bool
-
-    def __str__(self) -> str:
-        if not self.span.is_html:
-            return _DELIMITERS[self.span.kind]
-        return f"<{self.span.kind}>" if self.opens else f"</{self.span.kind}>"
+_RUN_OF_MARKS = re.compile(f"([{MARKS}]+)")
+_AS_DELIMITERS = {ord(mark): _DELIMITERS[kind] for mark, kind in _KIND_OF_MARK.items()}
+_AS_TAGS = {ord(mark): f"<{kind}>" for kind, mark in _OPENING.items()} | {
+    ord(mark): f"</{kind}>" for kind, mark in _CLOSING.items()
+}
+_MOST_PIECES = 400
 
 
 def mark_emphasis(root: Element) -> None:
@@ -77,8 +62,8 @@ def mark_emphasis(root: Element) -> None:
 def spell_emphasis(markdown: str) -> str:
     lines = markdown.split("\n")
     markdown = "\n".join(_spelled(_tightened(it)) if _is_crowded(it) else it for it in lines)
-    for mark, kind in _KIND_OF_MARK.items():
-        markdown = markdown.replace(mark, _DELIMITERS[kind])
+    for mark, delimiter in _AS_DELIMITERS.items():
+        markdown = markdown.replace(chr(mark), delimiter)
     return markdown
 
 
@@ -145,68 +130,45 @@ def _tightened(line: str) -> str:
 
 
 def _spelled(line: str) -> str:
-    pieces: list[str | _Mark] = []
-    spans = []
-    current: _Span | None = None
-    for piece in filter(None, _MARK.split(line)):
-        if piece not in _KIND_OF_MARK:
-            pieces.append(piece)
-        elif piece in _OPENING.values():
-            spans.append(current := _Span(_KIND_OF_MARK[piece], current))
-            pieces.append(_Mark(current, opens=True))
-        elif current:
-            pieces.append(_Mark(current, opens=False))
-            current = current.outer
-    # A tag changes what stands beside its neighbours, so they are checked again.
-    for _ in range(_MAX_PASSES):
-        if not (unreadable := _unreadable(pieces)):
-            break
-        for span in unreadable:
-            span.is_html = True
-    else:
-        for span in spans:
-            span.is_html = True
-    return "".join(map(str, pieces))
+    """Spans that touch or hold each other are spelled alike: with delimiters, or else with tags."""
+    pieces = _RUN_OF_MARKS.split(line)
+    # An odd place holds a run of marks, and an even one the text between two runs.
+    start = depth = 0
+    for at in range(1, len(pieces), 2):
+        start = start if depth else at
+        depth += sum(1 if mark in _OPENING.values() else -1 for mark in pieces[at])
+        if not depth:
+            around = pieces[start - 1 : at + 2]
+            if len(around) > _MOST_PIECES or not _is_read("".join(map(_shape, around))):
+                pieces[start : at + 1] = [it.translate(_AS_TAGS) for it in around[1:-1]]
+    return "".join(pieces)
 
 
-def _unreadable(pieces: list[str | _Mark]) -> list[_Span]:
-    """The spans whose delimiters CommonMark's flanking rules would not pair as they are meant."""
-    groups = [list(group) for _, group in groupby(pieces, key=_delimiter_character)]
-    found = []
-    for index, group in enumerate(groups):
-        if not _delimiter_character(group[0]):
-            continue
-        run = [piece for piece in group if isinstance(piece, _Mark)]
-        before = str(groups[index - 1][-1])[-1] if index else " "
-        after = str(groups[index + 1][0])[0] if index + 1 < len(groups) else " "
-        can_open, can_close = _flanks(after, before), _flanks(before, after)
-        is_mixed = len({mark.opens for mark in run}) > 1
-        is_plain = not is_mixed or (not run[0].opens and len("".join(map(str, run))) == len("***"))
-        for mark in run:
-            if mark.opens:
-                mark.span.shares_opening = len(run) > 1
-                outer = [it for it in _outer_spans(mark.span) if it.shares_opening]
-                closes_outer = can_close and len(run) == 1 and outer
-                if not can_open or not is_plain or closes_outer:
-                    found.append(mark.span)
-            elif not can_close:
-                found.append(mark.span)
-    return found
+def _shape(piece: str) -> str:
+    """Of a text, a delimiter sees only whether it has a space or punctuation at each edge."""
+    if piece[:1] in _KIND_OF_MARK:
+        return piece
+    first, last = (
+        " " if edge.isspace() else "." if unicodedata.category(edge)[0] in "PS" else "a"
+        for edge in (piece[:1] or " ", piece[-1:] or " ")
+    )
+    return f"{first}a{last}"
 
 
-def _outer_spans(span: _Span) -> list[_Span]:
-    return [span.outer, *_outer_spans(span.outer)] if span.outer else []
+@lru_cache(maxsize=4096)
+def _is_read(shape: str) -> bool:
+    """Whether CommonMark pairs the delimiters as they are meant."""
+    read = _reader()(shape.translate(_AS_DELIMITERS)).replace("s>", "del>")
+    for mark, tag in _AS_TAGS.items():
+        read = read.replace(tag, chr(mark))
+    # Bold around italic is the same as italic around bold.
+    meant, found = ([*map(sorted, _RUN_OF_MARKS.split(it))] for it in (shape, read))
+    return meant == found
 
 
-def _delimiter_character(piece: str | _Mark) -> str:
-    return "" if isinstance(piece, str) or piece.span.is_html else str(piece)[0]
+@cache
+def _reader() -> Callable[[str], str]:
+    # Imported here, so that a run without Markdown does not wait for it to load.
+    from markdown_it import MarkdownIt
 
-
-def _flanks(inside: str, outside: str) -> bool:
-    if inside.isspace():
-        return False
-    return not _is_punctuation(inside) or outside.isspace() or _is_punctuation(outside)
-
-
-def _is_punctuation(character: str) -> bool:
-    return unicodedata.category(character)[0] in "PS"
+    return MarkdownIt("zero").enable(["emphasis", "strikethrough"]).renderInline
