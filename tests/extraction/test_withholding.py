@@ -8,7 +8,13 @@ from tests.paged import page, words
 URL = "https://example.org/post/"
 NOT_FREE = '<meta property="article:content_tier" content="locked">'
 REST = "".join(f"<p>{one}</p>" for one in words(7))
-SIGNS = [("", NOT_FREE), ('<div class="paywall"></div>', ""), ("<p>For subscribers.</p>", "")]
+SIGNS = [
+    ("", NOT_FREE),
+    ('<div class="paywall"></div>', ""),
+    ("<p>For subscribers.</p>", ""),
+    ("<h3>Like it</h3><p>Register to read on.</p>", ""),
+    ("<p>Créez un compte pour lire.</p>", ""),
+]
 
 
 @pytest.mark.parametrize(("wall", "head"), SIGNS)

@@ -7,7 +7,7 @@ from itertools import islice
 
 from turbohtml import Document, Element
 
-from readcrawl.extraction.words import words
+from readcrawl.extraction.words import with_words, words
 
 _NOT_FREE = re.compile(r'isAccessibleForFree\\?"\s*:\s*\\?"?(https?:[\w./\\]+)?(false|no)', re.I)
 _DECLARED = (
@@ -16,21 +16,11 @@ _DECLARED = (
     ' [itemprop=isAccessibleForFree][content="false" i],'
     " [amp-access], [subscriptions-section]"
 )
-_WALL_NAMES = re.compile(
-    r"pay[-_]*wall|reg-?wall|pay-?gate|premium|subscriber|(members?|abo)[-_]?(only|content)"
-    r"|(?<![a-z])(locked|gated|paid|restricted|metered|piano)(?![a-z])",
-    re.I,
-)
 # AMP's own style sheet hides these.
 AMP_WALLS = '[amp-access-hide], [subscriptions-section="content"]'
 _BLURRED = re.compile(r"(?<!backdrop-)filter\s*:\s*blur\(\s*[1-9]")
 _LONGER_THAN_AN_OFFER = 150
 _SENTENCE = 60
-_NOT_A_REMAINDER = re.compile(
-    r"comment|related|author|newsletter|modal|dialog|popup|cookie|consent|legal|gallery|slide"
-    r"|(?<![a-z])tab(s|pane|panel)?(?![a-z])|accordion|faq",
-    re.I,
-)
 
 
 class Withholding:
@@ -57,9 +47,7 @@ class Withholding:
         body = self._document.select_one("body")
         if body is None or not self.is_likely:
             return False
-        if self.is_declared or any(
-            _WALL_NAMES.search(_names(e)) for e in noscript.select(":scope > *")
-        ):
+        if self.is_declared or any(_is_wall_name(_names(e)) for e in noscript.select(":scope > *")):
             return True
         inside = set(noscript.select("[class], [id]"))
         outside = (one for one in (body, *body.select("[class], [id]")) if one not in inside)
@@ -67,12 +55,12 @@ class Withholding:
 
     def is_walled(self, hidden: Element) -> bool:
         """Whether a paywall is what hides it."""
-        if _WALL_NAMES.search(_names(hidden)) or self.covers(hidden):
+        if _is_wall_name(_names(hidden)) or self.covers(hidden):
             return True
         # A shop's "premium" box may have tabs, so the boxes around it count only on a paid page.
         around = (one for one in islice(hidden.ancestors, 2) if isinstance(one, Element))
         names = " ".join(_names(one) for one in around if one.tag not in ("body", "html"))
-        return hidden.tag != "img" and bool(_WALL_NAMES.search(names)) and self.is_declared
+        return hidden.tag != "img" and _is_wall_name(names) and self.is_declared
 
     def covers(self, element: Element) -> bool:
         if _BLURRED.search(element.attr("style") or ""):
@@ -99,7 +87,17 @@ class Withholding:
 
 def _shows_wall(elements: Iterable[Element], text: str) -> bool:
     names = " ".join(set(" ".join(map(_names, elements)).split()))
-    return bool(_WALL_NAMES.search(names) or words("gate.hint").search(text.lower()))
+    return _is_wall_name(names) or _speaks_of_wall(text.lower())
+
+
+def _speaks_of_wall(text: str) -> bool:
+    """The text of a page runs its boxes' words together, so these may start inside a word."""
+    # "To read" is looked for first, since a search for every way to say "log in" is slow.
+    purposes = (found.start() for found in words("gate.to_read").finditer(text))
+    return bool(with_words("<gate.hint>").search(text)) or any(
+        with_words("<gate.access>[^.!?]*$").search(text, max(0, end - _SENTENCE), end)
+        for end in islice(purposes, 200)
+    )
 
 
 def _paragraphs(element: Element) -> list[str]:
@@ -109,7 +107,8 @@ def _paragraphs(element: Element) -> list[str]:
 
 
 def _may_be_remainder(hidden: Element) -> bool:
-    if _NOT_A_REMAINDER.search(f"{hidden.tag} {hidden.attr('role', '')} {_names(hidden)}"):
+    names = f"{hidden.tag} {hidden.attr('role', '')} {_names(hidden)}"
+    if with_words("<box.aside>").search(names.lower()):
         return False
     return hidden.select_one("h1, article, form, input") is None
 
@@ -119,12 +118,16 @@ def _paragraph_before(hidden: Element) -> str | None:
     for outer in (hidden, *islice(hidden.ancestors, 1)):
         siblings = (one for one in outer.previous_siblings if isinstance(one, Element))
         for before in islice(siblings, 3):
-            if _WALL_NAMES.search(_names(before)):
+            if _is_wall_name(_names(before)):
                 continue
             for text in reversed(_paragraphs(before)):
-                if not words("gate.hint").search(text.lower()):
+                if not _speaks_of_wall(text.lower()):
                     return text
     return None
+
+
+def _is_wall_name(names: str) -> bool:
+    return bool(with_words("<box.withholding>").search(names.lower()))
 
 
 def _names(element: Element) -> str:

@@ -15,10 +15,6 @@ PARAMETER = (
 ENDING = re.compile(r"(?:/index)?(?:\.(?:s?html?|php|aspx?|jsp|cfm))?/?$")
 _NAMED = r"[/_,.-](?:<pager.page>[/_-]?|p)(\d{1,3})$"
 _BARE = re.compile(r"(/|[_,.-])(\d{1,2})$")
-_REFERRAL = re.compile(
-    r"ref(?:err?er|_\w+)?|source|src|from|via|origin|share[d_]?\w*|campaign|cmp(?:id)?|feed|rss"
-)
-_CHOICE = r"(?:\w+_)?id|q|s|search|lang|view|print|all|full|single\w*|show\w*"
 _SLUG = re.compile(r"\w-\w+-\w|\d{5}")
 _LONGEST = 2000
 
@@ -44,10 +40,11 @@ def without_extras(url: str) -> list[str]:
     """The address without parameters that may only say how the reader came to it."""
     address, _, query = url[:_LONGEST].partition("#")[0].partition("?")
     pairs = [(pair.partition("=")[0].lower(), pair) for pair in query.split("&") if pair]
-    kept = [[pair for name, pair in pairs if not _REFERRAL.fullmatch(name)]]
+    is_referral = with_words("<address.referral>").fullmatch
+    kept = [[pair for name, pair in pairs if not is_referral(name)]]
     # Where the path names the story, few parameters can choose another text.
     if _SLUG.search(address.partition("://")[2].partition("/")[2]):
-        chooses = with_words(f"{PARAMETER}|{_CHOICE}").fullmatch
+        chooses = with_words(f"{PARAMETER}|<address.choice>").fullmatch
         kept.append([pair for name, pair in pairs if chooses(name)])
     return [f"{address}?{'&'.join(some)}" for some in kept if len(some) < len(pairs)]
 

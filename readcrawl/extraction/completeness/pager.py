@@ -4,7 +4,6 @@ A link counts only if its address is this page's with another number, and it sta
 Links to the next post fail the first test, and those to more comments the second.
 """
 
-import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -32,10 +31,6 @@ _LONGEST_GAP = 500
 _NUMBER = r"\W*(?:<pager.page>\W*|第)?(\d{1,3})\W*(?:<pager.page>\W*)?"
 _COUNTER = r"<pager.page>[sn]?\W*(?:\d+(?: \w+ |\W+)?\d*)?|\d{1,3}(?: ?/ ?\d+)?"
 _PAGE = r"(?<![a-z])<pager.page>(?![a-z])"
-# A post's own box often says that it has comments.
-_COMMENTS_BOX = re.compile(
-    r"(?<!has-)(?<!with-)(?<!no-)(?:comment(?!ary)|kommentar|disqus|reviews)"
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -234,7 +229,7 @@ class _Text:
             return False
         box = self._blocks[index].box
         while box.parent and not box.start <= self._longest < box.end:
-            if _COMMENTS_BOX.search(box.names.lower()):
+            if with_words("<box.comments>").search(box.names.lower()):
                 return False
             box = box.parent
         return True

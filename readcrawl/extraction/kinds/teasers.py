@@ -5,11 +5,12 @@ needs a gate that says there is more to read, or a text that is plainly cut.
 """
 
 import re
+from functools import lru_cache
 from itertools import compress, islice
 
 from readcrawl.extraction.blocks.outline import Block, Box, Kind, Outline
 from readcrawl.extraction.kinds.page import Page
-from readcrawl.extraction.words import normalized, unquoted, words
+from readcrawl.extraction.words import normalized, unquoted, with_words, words
 from readcrawl.model import weighted_length
 
 # Weighted lengths: few whole stories are shorter than the first, most teasers are shorter than the
@@ -18,11 +19,6 @@ _SHORT, _BRIEF, _LONG = 1500, 3000, 6000
 _LONGEST_GATE_LINE = 400
 _GATE_BLOCKS = 8
 _GATE_CHARACTERS = 500
-_GATE_NAME = re.compile(
-    r"(?<!no)(?<!no-)pay-?(?:wall|gate)|reg-?wall|piano-?(?:offer|inline)|content-?gate"
-    r"|(?:subscri\w+|premium|paid|members?|abo)[_-]{0,2}(?:wall|gate|barrier|only|teaser)"
-    r"|post-upgrade-cta"
-)
 _ELLIPSIS = re.compile(r"(?:…|\.\.\.|\. \. \.)[\])]?$")
 
 
@@ -149,7 +145,12 @@ def _is_in_gate(box: Box, story: int) -> bool:
     while box.parent and not box.start <= story < box.end:
         names += (box.names, box.label)
         box = box.parent
-    return bool(_GATE_NAME.search(" ".join(names).lower()))
+    return any(map(_is_gate_name, filter(None, names)))
+
+
+@lru_cache(maxsize=4096)
+def _is_gate_name(names: str) -> bool:
+    return bool(with_words("<box.gate>").search(names.lower()))
 
 
 def _ends_in_mid_sentence(paragraph: str) -> bool:

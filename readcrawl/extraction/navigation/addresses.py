@@ -23,7 +23,6 @@ _MONTH = r"(?:\d\d?|jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)"
 _DATE = re.compile(rf"/{_YEAR}(?:[/-]{_MONTH}(?:[/-]\d\d?)?)?$")
 _BELOW_DATE = re.compile(rf"/{_YEAR}[/-]{_MONTH}[/-].")
 _DATE_PARAMETER = re.compile(r"(?:^|&)(?:(?:\w+[_-])?(?:year|month|week|day|date)|m|ym)=\d")
-_ID_PARAMETER = re.compile(r"p|\w*id|story|article|post|title|slug|name")
 
 
 @lru_cache(maxsize=16)
@@ -34,7 +33,7 @@ def _parts(url: str) -> tuple[str, str]:
 
 def names_a_page(parameter: str) -> bool:
     """As in ?p=123 or ?story_id=7."""
-    return bool(_ID_PARAMETER.fullmatch(parameter.lower()))
+    return bool(with_words("<address.identifier>").fullmatch(parameter.lower()))
 
 
 def is_term(pair: str) -> bool:
