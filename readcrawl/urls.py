@@ -2,6 +2,7 @@
 
 import ipaddress
 import re
+from functools import lru_cache
 from urllib.parse import quote, urlsplit, urlunsplit
 
 import ada_url
@@ -98,10 +99,14 @@ def mask_password(text: str) -> str:
     return _CREDENTIALS.sub(r"\1:***@", text)
 
 
+# All the links of a page have the same base.
+_is_valid_base = lru_cache(maxsize=1)(ada_url.check_url)
+
+
 def resolve(base: str | None, reference: str) -> str | None:
     """`reference` as an absolute address, or None when it cannot be one."""
     try:
-        if base and ada_url.check_url(base):
+        if base and _is_valid_base(base):
             return ada_url.join_url(base, reference.strip())
         return ada_url.normalize_url(reference.strip())
     except ValueError:

@@ -52,6 +52,8 @@ def test_folded_text_is_kept_once(markup):
     [
         ("", NOT_FREE),
         ('<div class="paywall"></div>', ""),
+        ('<div class="paywall md:hidden"></div>', ""),
+        ('<div class="paywall w-condition-invisible"></div>', ""),
         ("<p>Subscribe to keep reading.</p>", ""),
     ],
 )
@@ -147,7 +149,7 @@ def test_a_pop_up_note_becomes_a_footnote(markup):
         ("<math><msup><mi>e</mi><mrow><mo>−</mo><mi>x</mi></mrow></msup></math>", "e^{-x}"),
         ("<math><mover><mi>x</mi><mo>¯</mo></mover></math>", r"\overline{x}"),
         ("<math><munderover><mo>∑</mo><mi>i</mi><mn>10</mn></munderover></math>", r"\sum_i^{10}"),
-        ('<math><mfenced><mfrac linethickness="0"><mi>n</mi><mi>k</mi></mfrac></mfenced></math>', r"\binom{n}{k}"),
+        ('<math><mfenced><mfrac linethickness="0"><mi>n</mi><mi>k</mi></mfrac></mfenced></math>', r"({n \atop k})"),
         ("<math><mtable><mtr><mtd><mn>1</mn></mtd><mtd><mn>2</mn></mtd></mtr></mtable></math>", r"\begin{matrix}1 & 2\end{matrix}"),
     ],
 )  # fmt: skip

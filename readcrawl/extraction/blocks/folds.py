@@ -26,6 +26,7 @@ _UNFOLD = re.compile(
 _CONSENT = re.compile("cookie|consent|privacy|datenschutz|javascript|browser", re.I)
 _CONTROLS = "a, button, label, [onclick], [role=button]"
 _TOGGLES = "button, [aria-expanded], [aria-controls], [data-toggle], [data-bs-toggle]"
+_ANSWER = f":is({_TOGGLES}, :has({_TOGGLES})) + :is(div, p, section)"
 _QUESTION = re.compile(r"[?？][\s+]*$")
 _TARGET_ATTRIBUTES = ("aria-controls", "data-target", "data-bs-target")
 _NOT_STORY = "nav, header, footer, li li, [role=dialog], [role=alertdialog], [role=tooltip], dialog"
@@ -71,17 +72,12 @@ class Folds:
 
     def _unfold_answer(self, hidden: Element) -> bool:
         """An accordion's answer may be one word, so it is known by the question that opens it."""
-        if hidden.tag not in ("div", "p", "section") or not hidden.text.strip():
+        if not hidden.matches(_ANSWER) or not hidden.text.strip():
             return False
         question = next(iter(_nearest(hidden, "previous_siblings", 1)), None)
         if not isinstance(question, Element) or not _QUESTION.search(question.text[-200:]):
             return False
-        is_toggle = question.matches(_TOGGLES) or question.select_one(_TOGGLES)
-        if (
-            not is_toggle
-            or hidden.closest(f"form, {_NOT_STORY}")
-            or hidden.select_one("a, button, input")
-        ):
+        if hidden.closest(f"form, {_NOT_STORY}") or hidden.select_one("a, button, input"):
             return False
         self._examined += 1
         if self._withholding.is_likely or hidden.parent is None:

@@ -32,10 +32,11 @@ def ruled_outline(document: Document, matches: Matches | None) -> tuple[Outline,
     mark_exponents(document)
     promote_noscript_images(document)
     charts_to_pictures(document)
-    fill_embeds(document)
-    mark_listings(document)
+    fill_embeds(document, classes)
     withholding = Withholding(document)
     remove_unseen(document, classes, withholding)
+    # A script's source would pass for a listing, so these come after scripts are removed.
+    mark_listings(document, classes)
     read_listing_bars(document)
     quote_admonitions(classes)
     write_ticks(document)

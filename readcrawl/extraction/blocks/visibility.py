@@ -1,6 +1,7 @@
 """Removes what a sighted reader never sees, and what is a control rather than content."""
 
 import re
+from collections.abc import Iterator
 
 from turbohtml import Document, Element
 
@@ -39,7 +40,8 @@ _SHOWN_WHEN_WIDE = re.compile(
 _MAY_HIDE = (
     f"[hidden], dialog, {AMP_WALLS}, [role]:is([role$=dialog], [role=tooltip]),"
     " [style]:is([style*=none i], [style*=hidden i], [style*=collapse], [style*=rect],"
-    ' [style*=opacity], [style*=blur], [style*=":-"], [style*=": -"], [style*=font-size])'
+    ' [style*=opacity], [style*=blur], [style*=":-"], [style*=": -"], [style*="size:0"],'
+    ' [style*="size: 0"])'
 )
 _HIDING_STYLE = re.compile(
     r"(?<![\w-])(display\s*:\s*none|visibility\s*:\s*(hidden|collapse)"
@@ -64,9 +66,8 @@ _MOST_COPIES = 200
 
 def remove_unseen(document: Document, classes: Classes, withholding: Withholding) -> None:
     by_stylesheet = _hidden_by_stylesheet(document)
-    title = document.select_one("title")
+    title, body = document.select_one("title"), document.select_one("body")
     document.remove(_NEVER_CONTENT)
-    body = document.select_one("body")
     if body is None:
         return
     for element in body.select("textarea, select, rtc"):
@@ -77,10 +78,6 @@ def remove_unseen(document: Document, classes: Classes, withholding: Withholding
             element.tag = "span" if element.select_one("rt") else "rt"
     _remove_fallbacks(body, withholding)
     move_inline_notes(body)
-    for element in filter(_is_hidden_when_wide, classes.named(_NEVER_SHOWN_CLASSES)):
-        withholding.note_hidden(element)
-        element.extract()
-    _remove_copies_for_phones(body, classes)
     label_tabs(body, classes)
     hidden = [one for one in body.select(_MAY_HIDE) if _hides(one) or withholding.covers(one)]
     if title and (dialog := story_dialog(hidden, body, title.text)):
@@ -91,9 +88,6 @@ def remove_unseen(document: Document, classes: Classes, withholding: Withholding
         hidden = [element for element in hidden if story in element.ancestors]
     hidden += filter(_is_hidden_when_wide, classes.named(_HIDING_CLASSES))
     hidden += body.select(by_stylesheet) if by_stylesheet else ()
-    for link in body.select(_HEADING_LINKS):
-        if link.text.strip() in _PERMALINK_SIGNS:
-            link.extract()
     folds, marks = Folds(body, withholding), Marks(body)
     unseen = [
         element
@@ -104,18 +98,24 @@ def remove_unseen(document: Document, classes: Classes, withholding: Withholding
             else not folds.unfold(element)
         )
     ]
-    for element in unseen:
+    # Nothing is removed before this point, since what is hidden may be the sign of a paywall.
+    unseen += filter(_is_hidden_when_wide, classes.named(_NEVER_SHOWN_CLASSES))
+    copies = list(filter(_is_hidden_when_wide, classes.named(_PHONE_CLASSES)))
+    signs = [link for link in body.select(_HEADING_LINKS) if link.text.strip() in _PERMALINK_SIGNS]
+    for element in dict.fromkeys(unseen):
         withholding.note_hidden(element)
+        element.extract()
+    for element in (*signs, *_repeated(copies, body)):
         element.extract()
 
 
-def _remove_copies_for_phones(body: Element, classes: Classes) -> None:
-    """Sentences stay unless the page repeats them: a wide screen may get its own from a script."""
+def _repeated(copies: list[Element], body: Element) -> Iterator[Element]:
+    """Sentences stay unless the page has them twice: a wide screen's may come from a script."""
     page = ""
-    for element in filter(_is_hidden_when_wide, classes.named(_PHONE_CLASSES)[:_MOST_COPIES]):
+    for element in copies[:_MOST_COPIES]:
         longest = max(element.stripped_strings, key=len, default="")
         if len(longest) < _SENTENCE or (page := page or body.text).count(longest) > 1:
-            element.extract()
+            yield element
 
 
 def _remove_fallbacks(body: Element, withholding: Withholding) -> None:

@@ -14,10 +14,14 @@ class Classes:
     def __init__(self, document: Document) -> None:
         self._body = document.select_one("body") or Element("body")
         values = document.xpath("//@class")
-        self._names = set(" ".join(set(values)).split())  # type: ignore[arg-type]
+        self._all = " ".join(set(values))  # type: ignore[arg-type]
+        self._names = set(self._all.split())
+
+    def containing(self, part: str) -> list[str]:
+        return [name for name in self._names if part in name] if part in self._all else []
 
     def named(self, names: Iterable[str]) -> list[Element]:
         """The elements in the body that have one of these classes, in the page's order."""
-        used = sorted(filter(_SAFE_NAME.fullmatch, self._names.intersection(names)), key=len)
+        used = sorted(filter(_SAFE_NAME.fullmatch, self._names.intersection(names)))
         selector = ", ".join(f'[class~="{name}"]' for name in used[:_MOST_NAMES])
         return self._body.select(selector) if used else []

@@ -5,6 +5,8 @@ from itertools import islice
 
 from turbohtml import Document, Element, Node, Text
 
+from readcrawl.extraction.elements.classes import Classes
+
 LANGUAGE = r"[a-z0-9+#_-]{1,30}"
 LANGUAGE_NAMES = frozenset(
     (
@@ -29,34 +31,34 @@ _LANGUAGE_CLASS = re.compile(
 _NO_LANGUAGE = frozenset({"none", "default", "text", "plaintext", "plain", "wrapper", "container"})
 _CODE_CELL = "pre, td.code, td.blob-code, td.hljs-ln-code, td.crayon-code"
 _PRESERVES_SPACE = re.compile(r"white-space\s*:\s*pre\s*(;|$)")
-_MAYBE_LISTINGS = (
-    "div:is([class*=code], [class*=Code], [class*=highlight], [data-lang], [data-language],"
-    " [style*=monospace], .cm-content)"
-)
+_DECLARED_LISTINGS = "div:is([data-lang], [data-language], [style*=monospace])"
 _LISTING_CLASS = re.compile(
-    r"(?<![a-z])(code(-?_?(block|sample|snippet|listing|example))?|sourcecode|highlight)(\s|$)"
+    r"(?<![a-z])(code(-?_?(block|sample|snippet|listing|example))?|sourcecode|highlight)$", re.I
 )
 _EDITOR_LINES = frozenset({"CodeMirror-code", "cm-content"})
 _NOT_IN_LISTING = "pre, table, p, li, h1, h2, h3, h4, img, input, textarea, button, code"
 _NUMBER_TOKEN = re.compile(r"token|hljs-number|\b(mi?|dv|number|num-lit)\b")
 
 
-def mark_listings(document: Document) -> None:
+def mark_listings(document: Document, classes: Classes) -> None:
     """Makes a <pre> of each <div> that only a style sheet shows as a listing."""
-    for box in document.select(_MAYBE_LISTINGS):
-        classes = box.attr("class") or ""
-        if not _EDITOR_LINES.isdisjoint(classes.split()):
-            _replace_editor(box)
-            continue
-        is_named = _LISTING_CLASS.search(classes.lower())
-        is_styled = "monospace" in (box.attr("style") or "")
-        has_language = (box.attr("data-lang") or box.attr("data-language") or "") in LANGUAGE_NAMES
-        if not (is_named or is_styled or has_language) or box.select_one(_NOT_IN_LISTING):
+    for lines in classes.named(_EDITOR_LINES):
+        _replace_editor(lines)
+    names = filter(_LISTING_CLASS.search, ["highlight", *classes.containing("ode")])
+    for box in classes.named(names) + list(
+        filter(_is_declared, document.select(_DECLARED_LISTINGS))
+    ):
+        if box.tag != "div" or box.select_one(_NOT_IN_LISTING):
             continue
         text = box.text.strip()
         has_lines = "\n" in text or box.select_one("br, div + div") is not None
         if has_lines and _CODE_SIGNS.search(text) and not box.closest("pre"):
             box.tag = "pre"
+
+
+def _is_declared(box: Element) -> bool:
+    language = box.attr("data-lang") or box.attr("data-language")
+    return language in LANGUAGE_NAMES or "monospace" in (box.attr("style") or "")
 
 
 def _replace_editor(lines: Element) -> None:
@@ -102,12 +104,7 @@ def listing_text(listing: Element) -> str:
     else:
         _remove_line_numbers(listing)
         _collect(listing, parts)
-    text = "".join(parts).replace("\xa0", " ").lstrip("\n").rstrip()
-    lines = text.split("\n") if text.startswith("1\n") else []
-    # Line numbers alternate with the code here; only a style sheet put them side by side.
-    if len(lines) > 5 and all(line == str(n) for n, line in enumerate(lines[::2], 1)):
-        return "\n".join(lines[1::2])
-    return text
+    return "".join(parts).replace("\xa0", " ").lstrip("\n").rstrip()
 
 
 def is_gutter(listing: Element, text: str) -> bool:

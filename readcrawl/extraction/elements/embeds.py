@@ -5,6 +5,8 @@ import re
 
 from turbohtml import Document, Element, Text
 
+from readcrawl.extraction.elements.classes import Classes
+
 # The scripts of code hosts, which write a listing where they stand. The group is its own page.
 _LISTING_SCRIPT = re.compile(
     r"((?:https?:)?//(?:gist\.[\w.]+/[\w/-]+|[\w.]+/[\w/.-]*snippets/\d+|asciinema\.org/a/\w+))"
@@ -12,31 +14,26 @@ _LISTING_SCRIPT = re.compile(
 )
 _CHART_SCRIPT = re.compile(r"((?:https?:)?//datawrapper\.dwcdn\.net/\w+/)(?:\d+/)?embed\.js(\?.*)?")
 _FLOURISH_CHART = re.compile(r"(?:visualisation|story)/\d+")
-_PLACEHOLDERS = (
-    "script:is([src*=gist], [src*=snippets], [src*=asciinema], [src*=datawrapper]),"
-    " span[data-attrs], div.flourish-embed"
-)
+_SCRIPTS = "script:is([src*=gist], [src*=snippets], [src*=asciinema], [src*=datawrapper])"
 
 
-def fill_embeds(document: Document) -> None:
-    for element in document.select(_PLACEHOLDERS):
-        if element.tag == "span":
-            _name_mention(element)
-        elif found := _LISTING_SCRIPT.fullmatch(element.attr("src") or ""):
+def fill_embeds(document: Document, classes: Classes) -> None:
+    for span in document.select("span[data-attrs]:empty"):
+        _name_mention(span)
+    for script in document.select(_SCRIPTS):
+        if found := _LISTING_SCRIPT.fullmatch(script.attr("src") or ""):
             frame = {"src": found[1], "title": "Code listing", "allowfullscreen": ""}
-            element.replace_with(Element("iframe", frame))
-        elif found := _CHART_SCRIPT.fullmatch(element.attr("src") or ""):
-            element.replace_with(Element("iframe", {"src": found[1], "title": "Chart"}))
-        elif (
-            found := _FLOURISH_CHART.match(element.attr("data-src") or "")
-        ) and not element.select_one("iframe"):
+            script.replace_with(Element("iframe", frame))
+        elif found := _CHART_SCRIPT.fullmatch(script.attr("src") or ""):
+            script.replace_with(Element("iframe", {"src": found[1], "title": "Chart"}))
+    for box in classes.named(["flourish-embed"]):
+        found = _FLOURISH_CHART.match(box.attr("data-src") or "")
+        if found and not box.select_one("iframe"):
             address = f"https://public.flourish.studio/{found[0]}/"
-            element.append(Element("iframe", {"src": address, "title": "Chart"}))
+            box.append(Element("iframe", {"src": address, "title": "Chart"}))
 
 
 def _name_mention(span: Element) -> None:
-    if len(span):
-        return
     try:
         described = json.loads(span.attr("data-attrs") or "")
     except (ValueError, RecursionError):

@@ -17,9 +17,8 @@ _LAZY_SOURCES = (
 )
 _SOURCE_SETS = ("data-srcset", "data-lazy-srcset", "data-original-set", "srcset")
 _PLACEHOLDER = re.compile(
-    r"^(data:|about:|#)|(^|[/_.-])(blank|spacer|pixel|placeholder|transparent|1x1|lazy\w*|loading"
-    r"|spinner|clear|empty)[\d_x-]*\.(gif|png|svg|jpg)($|\?)",
-    re.I,
+    r"[/_.-](blank|spacer|pixel|placeholder|transparent|1x1|lazy\w*|loading|spinner|clear|empty)"
+    r"[\d_x-]*\.(gif|png|svg|jpg)$"
 )
 _PICTURE_FILE = re.compile(r"\S+\.(jpe?g|png|webp|avif|gif)(\?\S*)?", re.I)
 INLINE_PICTURE = re.compile(r"data:image/(png|jpeg|gif|webp|avif);base64,[A-Za-z0-9+/=\s]*")
@@ -116,21 +115,27 @@ def is_decoration(image: Element) -> bool:
 def _source(image: Element) -> tuple[str, bool]:
     """The address as written, and whether it came from a lazy loader's attribute."""
     for name in _LAZY_SOURCES:
-        value = (image.attr(name) or "").strip()
+        if not (value := (image.attr(name) or "").strip()):
+            continue
         is_address = name != "data-url" or _PICTURE_FILE.fullmatch(value)
-        if ("/" in value or "." in value) and is_address and not _PLACEHOLDER.search(value):
+        if ("/" in value or "." in value) and is_address and not _is_placeholder(value):
             return value, True
     source = (image.attr("src") or "").strip()
-    if source and not _PLACEHOLDER.search(source[:2000]):
+    if source and not _is_placeholder(source):
         return source, False
     for name in image.attrs:
         value = (image.attr(name) or "").strip()
         is_picture = name.startswith("data-") and _PICTURE_FILE.fullmatch(value[:2000])
-        if is_picture and not _PLACEHOLDER.search(value):
+        if is_picture and not _is_placeholder(value):
             return value, True
     is_real = len(source) > _SMALLEST_INLINE_PICTURE and INLINE_PICTURE.fullmatch(source)
     is_shown = (is_real or is_chart_address(source)) and not _candidates(image)
     return source if is_shown else "", False
+
+
+def _is_placeholder(address: str) -> bool:
+    ending = address.partition("?")[0][-40:].lower()
+    return address.startswith(("data:", "about:", "#")) or bool(_PLACEHOLDER.search(f"/{ending}"))
 
 
 def _candidates(image: Element) -> list[tuple[str, str]]:
@@ -142,7 +147,7 @@ def _candidates(image: Element) -> list[tuple[str, str]]:
     ):
         for name in _SOURCE_SETS:
             if value := element.attr(name):
-                found = [one for one in parse_srcset(value) if not _PLACEHOLDER.search(one[0])]
+                found = [one for one in parse_srcset(value) if not _is_placeholder(one[0])]
                 if found:
                     return found
     return []
@@ -163,7 +168,9 @@ def _thinned(candidates: list[tuple[str, str]]) -> list[tuple[str, str]]:
     """One for each kind of screen. Pages list a dozen, each with a long address."""
     if len(candidates) <= len(_SCREEN_WIDTHS):
         return candidates
-    nearest = (min(candidates, key=lambda one: abs(_width(one) - w)) for w in _SCREEN_WIDTHS)
+    widths = list(map(_width, candidates))
+    distances = ([abs(width - screen) for width in widths] for screen in _SCREEN_WIDTHS)
+    nearest = (candidates[row.index(min(row))] for row in distances)
     return list(dict.fromkeys(nearest))
 
 

@@ -100,7 +100,7 @@ def _elements(nodes: Iterable[Node], count: int) -> list[Element]:
 
 
 def _label(panel: Element, label: Element) -> None:
-    words = label.extract().text.split()
+    words = label.extract().remove(".sr-only, .visually-hidden").text.split()
     # The role tells visibility that a click shows the panel.
     panel.attrs["role"] = panel.attr("role") or "tabpanel"
     heading = panel.select_one("h1, h2, h3, h4")

@@ -95,10 +95,6 @@ def _laid_out(element: Element, parts: list[str]) -> str:
         separator = (element.attr("separators", ",") or "")[:1].translate(_ESCAPES)
         inner = separator.join(parts)
         parts = [(opening or "").translate(_ESCAPES), inner, (closing or "").translate(_ESCAPES)]
-    if len(parts) == 3 and parts[::2] == ["(", ")"] and parts[1].count(r" \atop ") == 1:
-        top, bottom = parts[1].split(r" \atop ")
-        if top.startswith("{") and top.count("{") == top.count("}") + 1 and bottom.endswith("}"):
-            return rf"\binom{top}}}{{{bottom}"
     return (" & " if tag in ("mtr", "mlabeledtr") else "").join(parts)
 
 

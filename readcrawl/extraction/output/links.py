@@ -75,6 +75,8 @@ class Links:
 
     def fill_placeholders(self, html: str) -> str:
         """Ids get a prefix, so that they cannot clash with those of a page that shows them."""
+        if not self._fragments:
+            return _PENDING_ID.sub("", html).replace("<span></span>", "") if self._ids else html
         written = {self._ids[int(number)] for number in _PENDING_ID.findall(html)}
         live = written & {fragment for fragment, _ in self._fragments}
         unplaced = set(live)

@@ -34,10 +34,11 @@ def clean_text(text: str) -> str:
 
 def one_line(text: str) -> str:
     """Collapses HTML's white space, which a no-break space is not, and drops what is unseen."""
-    text = text.replace("\n", " ")
-    if not text.isprintable():
-        text = _UNSEEN.sub("", text).replace("\t", " ").replace("\r", " ").replace("\f", " ")
-    return " ".join(filter(None, text.split(" "))) if "  " in text else text
+    text = text.replace("\n", " ").replace("\t", " ")
+    if text.isprintable():
+        return " ".join(text.split()) if "  " in text else text.strip()
+    text = _UNSEEN.sub("", text).replace("\r", " ").replace("\f", " ")
+    return " ".join(filter(None, text.split(" "))) if "  " in text else text.strip(" ")
 
 
 def _block_text(block: Block, cells: CellOutlines) -> str:
@@ -62,6 +63,8 @@ def _cell_text(cell: Element, cells: CellOutlines) -> str:
 
 
 def _inline_text(pieces: list[Piece]) -> str:
+    if len(pieces) == 1 and isinstance(pieces[0], str):
+        return one_line(pieces[0]).strip()
     parts: list[str] = []
     breaks = [0]
     # Each open element, with the number of parts before it.
@@ -81,7 +84,7 @@ def _inline_text(pieces: list[Piece]) -> str:
     if len(breaks) == 1:
         return one_line("".join(parts)).strip()
     lines = ("".join(parts[start:end]) for start, end in pairwise([*breaks, len(parts)]))
-    return "\n".join([one_line(line).strip(" ") for line in lines]).strip()
+    return "\n".join(map(one_line, lines)).strip()
 
 
 def _read_apart(element: Element, start: int, parts: list[str]) -> None:
