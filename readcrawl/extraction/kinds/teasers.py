@@ -17,17 +17,22 @@ from readcrawl.model import weighted_length
 # second, and a site that charges seldom gives away as much as the third.
 _SHORT, _BRIEF, _LONG = 1500, 3000, 6000
 _LONGEST_GATE_LINE = 400
+_LONGEST_BUTTON = 30
 _GATE_BLOCKS = 8
 _GATE_CHARACTERS = 500
 _ELLIPSIS = re.compile(r"(?:…|\.\.\.|\. \. \.)[\])]?$")
 
 
 def why_teaser(page: Page) -> str | None:
-    blocks, is_paid = page.outline.blocks, page.metadata.is_paid
-    if (is_paid or page.guess != "other") and _hides_the_rest(page.outline, page.text):
+    may_be_story = page.metadata.is_paid or page.guess != "other"
+    if may_be_story and _hides_the_rest(page.outline, page.text):
         return "it hides the rest of its text"
-    if (end := _last_paragraph(blocks, page.kept)) is None:
-        return None
+    ends = _last_paragraphs(page.outline.blocks, page.kept)
+    return next(filter(None, (_why_cut_after(page, end) for end in ends)), None)
+
+
+def _why_cut_after(page: Page, end: int) -> str | None:
+    blocks, is_paid = page.outline.blocks, page.metadata.is_paid
     gate = _after(blocks, page.kept, end)
     said = unquoted("\n".join(block.text for block in gate))
     asks = bool(words("gate.access").search(said))
@@ -66,15 +71,15 @@ def _may_be_whole(page: Page, length: int, said: str, demand: str) -> bool:
 
 
 def _demand(gate: list[Block], *, is_expected: bool) -> str | None:
-    """The line which says that there is more to read, for those who sign in, register or pay."""
-    for block in gate:
-        line = unquoted(block.text)
-        # "Read on" alone may head a list of links, so it takes another sign that a gate is here.
-        if words("gate.read_on").search(line) and (
-            words("gate.access").search(line)
-            or ((is_expected or line.endswith(("?", "？"))) and not block.link_length)
-        ):
-            return line
+    """The words which say that there is more to read, for those who sign in, register or pay."""
+    for block, following in zip(gate, [*gate[1:], gate[-1]], strict=True):
+        if not words("gate.read_on").search(line := unquoted(block.text)):
+            continue
+        # "Read on" alone may head a list of headlines, so it takes another sign of a gate.
+        offer = normalized(following.text) if following.link_length < _LONGEST_BUTTON else ""
+        is_heading = not block.link_length and (is_expected or words("gate.access").search(offer))
+        if is_heading or words("gate.access").search(line):
+            return f"{line}\n{offer}" if is_heading else line
     return None
 
 
@@ -95,18 +100,24 @@ def _hides_the_rest(outline: Outline, text: str) -> bool:
     return len(rest) > 1 and sum(map(len, rest)) * 2 > len(text)
 
 
-def _last_paragraph(blocks: list[Block], kept: list[bool]) -> int | None:
-    """Where the story ends. A gate's own lines may have been kept after it."""
+def _last_paragraphs(blocks: list[Block], kept: list[bool]) -> list[int]:
+    """Where the story may end. A gate's lines, or a note on the author, may be kept after it."""
     indexes = list(compress(range(len(blocks)), kept))
-    earliest = indexes[0] if indexes else None
-    for index in reversed(indexes[-3 * _GATE_BLOCKS :]):
-        line = blocks[index].text
-        if blocks[index].kind is not Kind.TEXT or weighted_length(line[:80]) < 80:
-            continue
-        earliest = index
-        if not (_is_offer(line) or _is_in_gate(blocks[index].box, indexes[0])):
-            return index
-    return earliest
+    long = [
+        index
+        for index in indexes[-3 * _GATE_BLOCKS :]
+        if blocks[index].kind is Kind.TEXT and weighted_length(blocks[index].text[:80]) >= 80
+    ]
+    story = (
+        index
+        for index in reversed(long)
+        if not (_is_offer(blocks[index].text) or _is_in_gate(blocks[index].box, indexes[0]))
+    )
+    if (last := next(story, None)) is None:
+        return long[:1] or indexes[:1]
+    before = next(story, last)
+    is_apart = last - before > 1 and blocks[last].box.parent is not blocks[before].box.parent
+    return [last, before] if is_apart else [last]
 
 
 def _is_offer(line: str) -> bool:
