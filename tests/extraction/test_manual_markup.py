@@ -157,3 +157,19 @@ def test_a_markdown_files_tasks_come_out_as_they_went_in():
     tasks = "- [x] Row\n- [ ] Rest"
     found = readcrawl.extract(tasks.encode(), content_type="text/markdown", markdown=True)
     assert (found.text_content, found.markdown) == ("☑ Row\n\n☐ Rest", tasks)
+
+
+@pytest.mark.parametrize("words", ["The answer", "The rest"])
+def test_an_id_made_from_hidden_text_does_not_uncover_it(words):
+    hidden = f'<div hidden id="{words.replace(" ", "-")}"><p>{words}: {SENTENCE}</p></div>'
+    assert text(f"<p>{SENTENCE * 3}</p>{hidden}") == SENTENCE * 3
+
+
+def test_a_script_in_a_box_named_code_is_no_listing():
+    box = '<div class="code-block">Sponsored<script>\ngo();\nstop();</script></div>'
+    assert content(box) == "<p>Sponsored</p>"
+
+
+def test_two_bars_give_a_panel_one_label():
+    bar = '<div role="tablist"><button aria-controls="a">Linux</button></div>'
+    assert text(f'{bar}{bar}<div id="a" role="tabpanel">Row.</div>') == "Linux\n\nRow."

@@ -15,6 +15,7 @@ _FOLD_NAMES = re.compile(
 )
 _BODY_NAMES = re.compile("content|article|body|story|post|entry|text")
 _CAMEL = re.compile("(?<=[a-z])(?=[A-Z])")
+_NOT_LETTERS = re.compile(r"[\W\d_]+")
 _UNFOLD = re.compile(
     r"\W*((read|show|see|view) (more|less|all|on|the rest( of \w+ \w+)?|(the )?(full|whole) \w+)"
     r"|(continue|keep) reading|more|expand|weiterlesen|mehr (lesen|anzeigen)|lire la suite"
@@ -66,7 +67,7 @@ class Folds:
         for name in ("class", "role", "style"):
             if name in hidden.attrs:
                 del hidden.attrs[name]
-        if _FOLD_NAMES.search(_names(hidden)):
+        if _FOLD_NAMES.search(names_of(hidden)):
             del hidden.attrs["id"]
         return True
 
@@ -92,7 +93,7 @@ class Folds:
         return True
 
     def _is_remainder(self, hidden: Element, controls: list[Element]) -> bool:
-        if not (controls or _FOLD_NAMES.search(_names(hidden)) or self._has_toggle(hidden)):
+        if not (controls or _FOLD_NAMES.search(names_of(hidden)) or self._has_toggle(hidden)):
             return False
         if hidden.closest(_NOT_STORY):
             return False
@@ -107,12 +108,14 @@ class Folds:
         return hidden.attr("id") in self._toggled
 
     def _is_whole_story(self, hidden: Element, length: int) -> bool:
-        if length < _STORY or _CONSENT.search(f"{_names(hidden)} {hidden.text[:600]}"):
+        if length < _STORY or _CONSENT.search(f"{names_of(hidden)} {hidden.text[:600]}"):
             return False
         rest = self._page_length - length
         if hidden.closest(_NOT_STORY):
             return rest < _STORY / 2
-        return rest < _STORY / 2 or (rest < length / 2 and bool(_BODY_NAMES.search(_names(hidden))))
+        return rest < _STORY / 2 or (
+            rest < length / 2 and bool(_BODY_NAMES.search(names_of(hidden)))
+        )
 
     @cached_property
     def _page_length(self) -> int:
@@ -134,7 +137,7 @@ def story_dialog(hidden: list[Element], body: Element, title: str) -> Element | 
     title = " ".join(title.lower().split())
     for dialog in [one for one in hidden if one.tag == "dialog" and "open" in one.attrs][:3]:
         heading = dialog.select_one("h1, h2")
-        if heading is None or _prose_length(dialog) < _STORY or _CONSENT.search(_names(dialog)):
+        if heading is None or _prose_length(dialog) < _STORY or _CONSENT.search(names_of(dialog)):
             continue
         headline = " ".join(heading.text.lower().split())
         behind = [one for one in body.select("h1") if dialog not in one.ancestors]
@@ -148,8 +151,13 @@ def story_dialog(hidden: list[Element], body: Element, title: str) -> Element | 
     return None
 
 
-def _names(element: Element) -> str:
-    return _CAMEL.sub("-", f"{element.attr('class', '')} {element.attr('id', '')}").lower()
+def names_of(element: Element) -> str:
+    """Its classes and its id. An id that repeats its first words says nothing of its role."""
+    identifier = element.attr("id") or ""
+    letters = _NOT_LETTERS.sub("", identifier).lower()
+    if letters and _NOT_LETTERS.sub("", element.text.lstrip()[:400]).lower().startswith(letters):
+        identifier = ""
+    return _CAMEL.sub("-", f"{element.attr('class', '')} {identifier}").lower()
 
 
 def _prose_length(node: Node) -> int:

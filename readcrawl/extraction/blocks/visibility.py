@@ -1,11 +1,12 @@
 """Removes what a sighted reader never sees, and what is a control rather than content."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 
 from turbohtml import Document, Element
 
-from readcrawl.extraction.blocks.folds import Folds, story_dialog
+from readcrawl.extraction.blocks.folds import Folds, names_of, story_dialog
 from readcrawl.extraction.blocks.withholding import AMP_WALLS, Withholding
 from readcrawl.extraction.elements.classes import Classes
 from readcrawl.extraction.elements.notes import Marks, move_inline_notes
@@ -54,7 +55,7 @@ _HIDING_STYLE = re.compile(
 _HIDING_IF_LEAF = re.compile(r"(?<![\w-])(font-size|opacity)\s*:\s*0[a-z]*\s*(;|!|$)", re.I)
 _FADES_IN = re.compile("transform|transition|animation|filter")
 _DIALOG_ROLES = frozenset({"dialog", "alertdialog", "tooltip"})
-_PANEL_WORDS = re.compile(r"accordion|faq|answer|tab-?(pane|content)|spoiler|footnote", re.I)
+_PANEL_WORDS = re.compile(r"accordion|faq|answer|tab-?(pane|content)|spoiler|foot-?note")
 _HEADING_LINKS = ':is(h1, h2, h3, h4, h5, h6, dt) a[href^="#"]'
 _PERMALINK_SIGNS = frozenset({"#", "¶", "§", "🔗"})
 _STYLE_RULE = re.compile(r"([^{}]*)\{([^{}]*)\}")
@@ -88,13 +89,13 @@ def remove_unseen(document: Document, classes: Classes, withholding: Withholding
         hidden = [element for element in hidden if story in element.ancestors]
     hidden += filter(_is_hidden_when_wide, classes.named(_HIDING_CLASSES))
     hidden += body.select(by_stylesheet) if by_stylesheet else ()
-    folds, marks = Folds(body, withholding), Marks(body)
+    folds, marks, page = Folds(body, withholding), Marks(body), cache(lambda: body.text)
     unseen = [
         element
         for element in dict.fromkeys(hidden)
         if (
             withholding.is_walled(element)
-            if _is_revealed(element, body, withholding) or marks.link_to(element)
+            if _is_revealed(element, page, withholding) or marks.link_to(element)
             else not folds.unfold(element)
         )
     ]
@@ -159,7 +160,7 @@ def _is_hidden_when_wide(element: Element) -> bool:
     return False
 
 
-def _is_revealed(element: Element, body: Element, withholding: Withholding) -> bool:
+def _is_revealed(element: Element, page: Callable[[], str], withholding: Withholding) -> bool:
     """Hidden as served, but shown by a click on its tab or by the page's own start-up."""
     if element.tag == "img":
         return bool(element.attr("data-src"))
@@ -170,9 +171,9 @@ def _is_revealed(element: Element, body: Element, withholding: Withholding) -> b
     role = element.attr("role")
     if role in ("tabpanel", "region") or element.tag == "dd":
         return not withholding.is_declared
-    if _PANEL_WORDS.search(f"{element.attr('class')} {identifier}"):
+    if _PANEL_WORDS.search(names_of(element)):
         return element.tag != "span" and role not in _DIALOG_ROLES and not withholding.is_declared
-    if element.select_one("h1, main, article") is None or len(element.text) <= 0.6 * len(body.text):
+    if element.select_one("h1, main, article") is None or len(element.text) <= 0.6 * len(page()):
         return False
     # With its headline, it is a whole page that waits for its styles.
     return element.select_one("h1") is not None or not withholding.is_likely

@@ -10,7 +10,11 @@ _GENERATORS_NAMES = frozenset(
 )
 # Sites also use these for banners and forms, so such a box must stand in the text.
 _COMMON_NAMES = frozenset("note tip hint important caution warning danger alert callout".split())
-_TITLE = "summary, h2, h3, h4, h5, h6, th, .icon, [class*=title i], [class*=head i]"
+_IN_TEXT = (
+    ":is(p, pre, dl, ul, ol, table, blockquote, h2, h3, h4, .para) + *,"
+    " :has(> .title, > .label, > h3, > table, + p)"
+)
+_TITLE = "summary, h2, h3, h4, h5, h6, th, .icon, .label, [class*=title i], [class*=head i]"
 _LONGEST_TITLE = 120
 _LONGEST_COMMON = 3000
 
@@ -29,7 +33,7 @@ def _is_admonition(box: Element) -> bool:
     if not _GENERATORS_NAMES.isdisjoint((box.attr("class") or "").split()):
         return True
     return (
-        box.matches(":is(p, pre, dl, h2, h3, h4, .para) ~ *, :has(> .title, > table)")
+        box.matches(_IN_TEXT)
         and box.select_one("h1, form, input, blockquote") is None
         and 0 < len(box.text.strip()) < _LONGEST_COMMON
     )

@@ -35,13 +35,15 @@ def read_listing_bars(document: Document) -> None:
 
 def _read_frame(frame: Element, inner: Element, listing: Element) -> bool:
     """Whether the frame holds only the listing now, so that the bar may be further out."""
-    if len(frame) > _MOST_PARTS or not (frame.tag in ("div", "figure") or "-" in frame.tag):
+    before = list(islice(inner.previous_siblings, _MOST_PARTS))
+    nodes = before + list(islice(inner.next_siblings, _MOST_PARTS))
+    if len(nodes) >= _MOST_PARTS or not (frame.tag in ("div", "figure") or "-" in frame.tag):
         return False
-    parts = [part for part in frame if part != inner and part.text.strip()]
+    parts = [part for part in nodes if part.text.strip()]
     if sum(len(part.text.strip()) for part in parts) > _LONGEST_BAR:
         return False
     left = [part for part in parts if not _remove_labels(part, listing)]
-    title = left[0] if len(left) == 1 and inner in left[0].next_siblings else None
+    title = left[0] if len(left) == 1 and left[0] in before else None
     if isinstance(title, Element) and title.matches(_TITLE_LINE):
         frame.tag, title.tag = "figure", "figcaption"
     return not left

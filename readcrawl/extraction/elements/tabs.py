@@ -27,9 +27,13 @@ def label_tabs(body: Element, classes: Classes) -> None:
     """Each panel's content becomes a <details>, with its label as the <summary>."""
     bars = dict.fromkeys(body.select("[role=tablist]") + classes.named(_BAR_CLASSES))
     page = _Page(body)
+    labelled = set()
     for bar in islice(bars, _MOST_BARS):
         for label, panel in _alternating(bar) or page.pairs(bar):
-            _label(panel, label)
+            words = label.extract().remove(".sr-only, .visually-hidden").text.split()
+            if panel not in labelled:
+                labelled.add(panel)
+                _label(panel, words)
 
 
 class _Page:
@@ -99,8 +103,7 @@ def _elements(nodes: Iterable[Node], count: int) -> list[Element]:
     return list(islice((node for node in nodes if isinstance(node, Element)), count))
 
 
-def _label(panel: Element, label: Element) -> None:
-    words = label.extract().remove(".sr-only, .visually-hidden").text.split()
+def _label(panel: Element, words: list[str]) -> None:
     # The role tells visibility that a click shows the panel.
     panel.attrs["role"] = panel.attr("role") or "tabpanel"
     heading = panel.select_one("h1, h2, h3, h4")
