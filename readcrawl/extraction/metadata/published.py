@@ -22,7 +22,7 @@ _PUBLICATION_META = (
 )
 _VAGUE_META = ("date", "dc.date", "dcterms.date", "dcterms.created", "dc.date.created", "created")
 _LINKED = ("datePublished", "dateCreated")
-_MICRODATA = "[itemprop~=datePublished]"
+_MICRODATA = ("meta[itemprop~=datePublished]", "time[itemprop~=datePublished]")
 _MAX_WORDS = 17
 _MAX_LABEL_LENGTH = 30
 _UPDATE = re.compile(
@@ -78,7 +78,7 @@ def _declared(
     # The meta tag may add the time of day.
     if in_meta and in_meta.startswith(linked or ""):
         return in_meta
-    return linked or _first_date(map(_value_of, surroundings.select(_MICRODATA)), lang)
+    return linked or _first_date(map(_value_of, surroundings.select(*_MICRODATA)), lang)
 
 
 def _first_date(values: Iterable[str], lang: str | None) -> str | None:
