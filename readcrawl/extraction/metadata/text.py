@@ -18,8 +18,7 @@ NON_TEXT_TAGS = frozenset(
 
 _MAX_VALUE_LENGTH = 4000
 _MAX_NODES = 120
-_BOX_TAGS = ("div", "section", "aside", "ul", "ol")
-_BLOCKS = "p, div, li, h2, h3, h4"
+_TEXT_TAGS = frozenset("p h1 h2 h3 h4 h5 h6 li dt dd td th pre summary figcaption".split())
 _NOT_ASCII_LETTERS = re.compile("[^a-z]+")
 _WORD = re.compile(r"\w+")
 # Controls, lone surrogates, soft hyphens and zero-width spaces. Joiners stay for Persian.
@@ -70,10 +69,14 @@ def comparison_key(text: str) -> str:
 def class_and_id(element: Element) -> str:
     """In lower case. An id that repeats a block's words says nothing of what the block is for."""
     classes, name = element.attr("class") or "", element.attr("id") or ""
-    if name and not (element.tag in _BOX_TAGS and element.select_one(_BLOCKS)):
-        is_anchor = _letters(name[:300]) in _letters(element.text[:1000])
-        name = "" if is_anchor else name
+    if name and _is_text_block(element) and _letters(name[:300]) in _letters(element.text[:1000]):
+        name = ""
     return f"{classes} {name}"[:300].lower()
+
+
+def _is_text_block(element: Element) -> bool:
+    tag = element.tag
+    return tag in _TEXT_TAGS or (tag == "div" and not element.select_one("p, div, li, h2, h3, h4"))
 
 
 def _letters(text: str) -> str:
