@@ -127,6 +127,8 @@ def test_names_in_a_credit(credit, names):
         ("<ul><li>by using <a>git-add</a> first</li><li>by default.</li></ul>", None),
         ("<p>Created by <code>Result::iter</code></p>", None),
         ("<dl><dt>text</dt><dd>The String</dd></dl>", None),
+        ("<p>MPM por defecto</p>", None),
+        ("<p>9:30 pm by Ann Lee</p>", "Ann Lee"),
         ("<p>By Monday, the posts had gone.</p>", None),
         ("<p>Photograph by Ann Lee</p>", None),
         ("<figure><figcaption>By Ann Lee</figcaption></figure>", None),

@@ -31,7 +31,7 @@ _MARKUP = (
     *("a[class*=username]", "span.username", "span.autor"),
 )
 _AUTHOR_CLASS = re.compile(r"(?<!no-)(?:author(?!i[sz]|it|-\d)|byline)|\bautor\b|username")
-_CREDIT = re.compile(rf"(?:^|[\d|•·,–—)] |[ap]m | - )(?:{CREDIT}) ?", re.I)
+_CREDIT = re.compile(rf"(?:^|[\d|•·,–—)] |\d ?[ap]m | - )(?:{CREDIT}) ?", re.I)
 _PROFILE_LINK = re.compile(
     r"/(?:authors?|autor(?:en|es|e)?|auteurs?|writers?|contributors?|by|u|users?|members?|profile)"
     r"(?:/[^/]|\.php\?)"
