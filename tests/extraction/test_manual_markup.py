@@ -173,3 +173,16 @@ def test_a_script_in_a_box_named_code_is_no_listing():
 def test_two_bars_give_a_panel_one_label():
     bar = '<div role="tablist"><button aria-controls="a">Linux</button></div>'
     assert text(f'{bar}{bar}<div id="a" role="tabpanel">Row.</div>') == "Linux\n\nRow."
+
+
+@pytest.mark.parametrize(
+    ("markup", "shown"),
+    [
+        ('<h2>Oars<a class="header-anchor" href="/guide#oars">\u200b</a></h2>', "Oars"),
+        ('<h2><a class="headerlink" href="#oars">Oars</a></h2>', "Oars"),
+        ('<pre><span class="copyright">// Ann</span>\nrow()<span class="copy">Copy</span></pre>', "// Ann\nrow()"),
+        ("<p>Save as…\u200b and ferry\xadman</p>", "Save as…\u200b and ferryman"),
+    ],
+)  # fmt: skip
+def test_a_control_goes_by_what_it_says_and_not_by_its_class(markup, shown):
+    assert text(markup) == shown

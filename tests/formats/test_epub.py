@@ -204,3 +204,11 @@ def test_an_image_with_too_many_pixels_leaves_its_alt_text(monkeypatch):
 def test_a_book_needs_an_article():
     with pytest.raises(UsageError, match="at least one article"):
         book()
+
+
+def test_a_tab_keeps_its_label_and_a_task_its_tick():
+    content = "<details><summary>Linux</summary><ul><li>☑ Row</li></ul></details>"
+    with zipfile.ZipFile(io.BytesIO(book(chapter(content)))) as archive:
+        written = "".join(archive.read(name).decode() for name in archive.namelist())
+    assert '<div class="summary">Linux</div>' in written
+    assert "<li>☑ Row</li>" in written

@@ -29,7 +29,7 @@ _NEVER_SHOWN_CLASSES = frozenset(
     # Webflow and Wix leave these in the page whether or not they apply.
     " w-condition-invisible w-dyn-hide w-form-done w-form-fail wixGuard"
     # These are controls inside headings and sentences.
-    " mw-editsection headerlink hash-link material-icons material-symbols-outlined".split()
+    " mw-editsection material-icons material-symbols-outlined".split()
 )
 _PHONE_CLASSES = frozenset(
     "sm:hidden md:hidden lg:hidden d-sm-none d-md-none d-lg-none hidden-lg visible-xs"
@@ -56,8 +56,9 @@ _HIDING_IF_LEAF = re.compile(r"(?<![\w-])(font-size|opacity)\s*:\s*0[a-z]*\s*(;|
 _FADES_IN = re.compile("transform|transition|animation|filter")
 _DIALOG_ROLES = frozenset({"dialog", "alertdialog", "tooltip"})
 _PANEL_WORDS = re.compile(r"accordion|faq|answer|tab-?(pane|content)|spoiler|foot-?note")
-_HEADING_LINKS = ':is(h1, h2, h3, h4, h5, h6, dt) a[href^="#"]'
-_PERMALINK_SIGNS = frozenset({"#", "¶", "§", "🔗"})
+_HEADING_LINKS = 'a[href*="#"]:is(.headerlink, :is(h1, h2, h3, h4, h5, h6, dt) *)'
+# The last two are a zero-width space and the chain in an icon font.
+_PERMALINK_SIGNS = frozenset({"#", "¶", "§", "🔗", "⚓", "⚓\ufe0e", "\u200b", "\uf0c1"})
 _STYLE_RULE = re.compile(r"([^{}]*)\{([^{}]*)\}")
 _SIMPLE_SELECTOR = re.compile(r"[.#][A-Za-z][\w-]*")
 _SMALL_STYLESHEET = 2000

@@ -15,6 +15,11 @@ LANGUAGE_NAMES = frozenset(
         " scala sh shell sql swift terminal text toml ts tsx typescript xml yaml yml zsh"
     ).split()
 )
+# What the controls of a listing say, in lower case.
+CONTROLS = re.compile(
+    r"copy( code( block)?| to clipboard)?|copied!?|(toggle )?(word|line) wrap"
+    r"|kopieren|copier|copiar|复制(代码)?|コピー"
+)
 
 _CODE_SIGNS = re.compile(r"[={}<>]|\w\(|^\$ | --?[a-z]", re.M)
 _NOT_CODE = re.compile(
@@ -186,7 +191,7 @@ def _is_decoration(element: Element, classes: str) -> bool:
         if not classes or not (named := _NOT_CODE.search(classes)):
             return False
         if named[0].startswith("copy"):
-            return len(element.text.strip()) < 20 and element.select_one("code") is None
+            return bool(CONTROLS.fullmatch(element.text.strip().lower()))
     return bool(_NUMBERS.fullmatch(element.text))
 
 

@@ -1,22 +1,17 @@
 """The bar above a listing: its title becomes a caption, and the labels of its controls go."""
 
-import re
 from itertools import islice
 
 from turbohtml import Document, Element, Node
 
 from readcrawl.extraction.blocks.outline import HEADINGS
-from readcrawl.extraction.elements.code import LANGUAGE_NAMES, listing_language
+from readcrawl.extraction.elements.code import CONTROLS, LANGUAGE_NAMES, listing_language
 
 _TITLE = (
     "[class*=filename i], [class*=file-name], [class*=title i], [class*=caption i],"
     " [data-rehype-pretty-code-title]"
 )
 _TITLE_LINE = f":is(div, span, p, header):is({_TITLE}, :has({_TITLE}))"
-_CONTROLS = re.compile(
-    r"copy( code( block)?| to clipboard)?|copied!?|(toggle )?(word|line) wrap"
-    r"|kopieren|copier|copiar|复制(代码)?|コピー"
-)
 _LONGEST_BAR = 150
 _MOST_PARTS = 12
 
@@ -56,7 +51,7 @@ def _remove_labels(part: Node, listing: Element) -> bool:
     # The walk leaves a button's words out.
     if part.tag == "button":
         return True
-    name = _CONTROLS.sub("", " ".join(part.text.lower().split())).strip()
+    name = CONTROLS.sub("", " ".join(part.text.lower().split())).strip()
     language = listing_language(listing)
     is_language = name == language or (name in LANGUAGE_NAMES and not part.matches(_TITLE))
     if (name and not is_language) or part.tag in HEADINGS:

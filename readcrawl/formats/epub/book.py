@@ -31,7 +31,7 @@ header p { margin: 0.2em 0; font-size: 0.9em; text-indent: 0; }
 img { max-width: 100%; }
 figure { margin: 1em 0; }
 figcaption, caption, .alt { font-size: 0.9em; font-style: italic; }
-dt, summary { font-weight: bold; }
+dt, .summary { font-weight: bold; }
 blockquote { margin: 1em 1.5em; }
 pre { font-size: 0.85em; white-space: pre-wrap; }
 table { border-collapse: collapse; margin: 1em 0; }

@@ -106,6 +106,8 @@ class _Builder:
         self._name(element, node)
         if tag == "span" and (node.tag in _BLOCKS or node.tag in _PARTS):
             element.set("class", "block")
+        elif node.tag == "summary":
+            element.set("class", "summary")
         elif tag == "a":
             self._link(element, node.attr("href") or "")
         fill = {
