@@ -72,7 +72,7 @@ REBUILT = [
         '<div><p>a</p></div><h2><span class="block">b</span></h2>',
     ),
     ("<ruby>漢</ruby><rt>a</rt>", "<ruby>漢<rt/></ruby><span>a</span>"),
-    ("<details><summary>a</summary>b</details>", "<div><div>a</div>b</div>"),
+    ("<details><summary>a</summary>b</details>", '<div><div class="summary">a</div>b</div>'),
     (
         '<video controls><source src="/v.mp4"></video>',
         '<a href="https://example.org/v.mp4">Video</a> ',
@@ -208,7 +208,7 @@ def test_a_book_needs_an_article():
 
 def test_a_tab_keeps_its_label_and_a_task_its_tick():
     content = "<details><summary>Linux</summary><ul><li>☑ Row</li></ul></details>"
-    with zipfile.ZipFile(io.BytesIO(book(chapter(content)))) as archive:
+    with zipfile.ZipFile(book(chapter(content))) as archive:
         written = "".join(archive.read(name).decode() for name in archive.namelist())
     assert '<div class="summary">Linux</div>' in written
     assert "<li>☑ Row</li>" in written

@@ -73,8 +73,7 @@ def to_markdown(content: str, *, links: bool = True, images: bool = True) -> str
     link_to_headings(root)
     reshape(root)
     simplify_scripts(root)
-    for element in root.select(_PLAIN):
-        element.unwrap()
+    root.strip_tags(_PLAIN)
     emphasis.mark_emphasis(root)
     definitions = [
         footnotes.definition(number, note, _written(note.extract()))

@@ -12,8 +12,7 @@ def remove_links(root: Element) -> None:
     """Their words stay. A player is written as a link, and so goes."""
     for player in root.select("video, audio"):
         _remove(player)
-    for link in root.select("a"):
-        link.unwrap()
+    root.strip_tags("a")
 
 
 def remove_images(root: Element) -> None:

@@ -37,5 +37,4 @@ def bracket_readings(root: Element) -> None:
     for reading in root.select("rt:not(table[data-as-html] *)"):
         if text := reading.text.strip():
             reading.replace_with(Text(f"({text})"))
-    for ruby in root.select("ruby:not(table[data-as-html] *)"):
-        ruby.unwrap()
+    root.strip_tags("ruby:not(table[data-as-html] *)")
