@@ -75,6 +75,15 @@ def test_the_document_is_not_changed():
         ("Ferry tickets", "<h1>Go further, together.</h1>", "Ferry tickets"),
         ("Tide Tales", "<article><h1>Late again</h1></article>", "Late again"),
         ("渡轮又晚点了_山谷日报", "<h1>渡轮又晚点了</h1>", "渡轮又晚点了"),
+        (
+            "Pier :: View topic - Late again today",
+            "<a href=?t=4>Late again today</a>",
+            "Late again today",
+        ),
+        ("Pier: Late again", "<div>Late again</div><p>Or not.</p>", "Late again"),
+        ("Pier: Late again", "<p><b>Late again</b>, said the mate.</p>", "Pier: Late again"),
+        ("Oars: Tide Tales", '<p><a href="index.php">Tide Tales</a></p>', "Oars: Tide Tales"),
+        ("Oars: Tide Tales", "<footer><p>Tide Tales</p></footer>", "Oars: Tide Tales"),
         ("Fish &amp;amp;\n chips", "", "Fish & chips"),
         ("The &lt;p&gt; element", "", "The <p> element"),
         ("", "<svg><title>Arrow</title></svg>", None),
@@ -101,6 +110,7 @@ def test_title(title, body, expected):
         ("www.social.example/ann", []),
         ("ann@valley.example", []),
         ("admin", []),
+        ("7 Great Ferry Rides", []),
         ("Email", []),
         ("Folgen", []),
         ("Quelle: Talbote", []),
@@ -127,6 +137,9 @@ def test_names_in_a_credit(credit, names):
         ("<ul><li>by using <a>git-add</a> first</li><li>by default.</li></ul>", None),
         ("<p>Created by <code>Result::iter</code></p>", None),
         ("<dl><dt>text</dt><dd>The String</dd></dl>", None),
+        ("<table><tr><th>Author<th>Message</table>", None),
+        ("<table><tr><th>Author<td>Ann Lee</table>", "Ann Lee"),
+        ("<select><option>By Price</select>", None),
         ("<p>MPM por defecto</p>", None),
         ("<p>9:30 pm by Ann Lee</p>", "Ann Lee"),
         ("<p>By Monday, the posts had gone.</p>", None),
@@ -286,7 +299,7 @@ def test_parse_date(value, lang, expected):
 
 
 def test_the_month_names_are_as_generated():
-    assert month_names.TARGET.read_text(encoding="utf-8") == month_names.module_text()
+    assert month_names.TARGET.read_text(encoding="utf-8") == month_names.file_text()
 
 
 @pytest.mark.parametrize(
@@ -298,12 +311,30 @@ def test_the_month_names_are_as_generated():
         ('<time datetime="2021-03-04T09:00+01:00">Thursday</time>', "2021-03-04T09:00:00+01:00"),
         ("<p><code>to_char(timestamp '2002-04-20 17:31', 'HH')</code></p>", None),
         ('<div class="footer">Last updated 2 May 2022</div>', None),
+        ('<p class="footer"><time itemprop="datePublished">4 March 2021</time></p>', "2021-03-04"),
         ("<p>Joined 4 March 2021</p>", None),
         ("<p>The ferry sank on 4 March 2021.</p>", None),
     ],
 )
 def test_visible_date(markup, expected):
     assert article(markup).published_time == expected
+
+
+@pytest.mark.parametrize(
+    ("markup", "expected"),
+    [
+        ('<p class="post-date">Erstellt am 4. März 2021</p>', "2021-03-04"),
+        ('<p>Aktualisiert: <span class="date">4. März 2021</span></p>', None),
+        ('<p>Mitglied seit <span class="date">4. März 2021</span></p>', None),
+    ],
+)
+def test_a_date_after_the_text_needs_markup_and_no_other_label(markup, expected):
+    assert article(after=markup).published_time == expected
+
+
+def test_the_fullest_declaration_of_a_date_is_taken():
+    head = posting(datePublished="2021-03-04") + meta("pubdate", "2021-03-04T09:00:00Z")
+    assert article(head=head).published_time == "2021-03-04T09:00:00+00:00"
 
 
 def test_a_declared_date_keeps_its_time_and_offset():
@@ -360,6 +391,12 @@ def test_only_absolute_web_addresses_are_given(address):
     assert (found.image, found.canonical_url) == (None, None)
 
 
+@pytest.mark.parametrize("value", [False, 7, None, {}])
+def test_only_text_in_json_ld_is_a_fields_value(value):
+    found = read(posting(image=value, description=value, headline=value, author=value))
+    assert (found.image, found.description, found.title, found.byline) == (None,) * 4
+
+
 def test_values_are_bounded_and_can_be_encoded():
     head = posting(headline="Late \ud800" + "again " * 5000, description="word " * 5000)
     found = read(head)
@@ -411,8 +448,9 @@ def test_any_page_gives_text_or_null(properties, text, url):
         "<h1><div>word " * 20_000,
         "<h1>Late</h1>" + "<time>1 1 1 1</time>" * 50_000,
         "<title>" + "a - " * 100_000 + "</title>",
+        "<h1>Late</h1>" + '<span id="a" class="author date"><time>by ' * 200 + "word " * 200_000,
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_hostile_pages_are_read_quickly(markup):
     document = turbohtml.parse(markup)

@@ -22,8 +22,7 @@ def declared_body(outline: Outline, withholding: Withholding) -> Element | None:
     blocks = outline.blocks
     if any(len(block.text) - block.link_length > _PARAGRAPH for block in blocks):
         return None
-    works = LinkedData(script.text for script in withholding.linked_data).works
-    story = next((body for work in works if isinstance(body := work.get("articleBody"), str)), "")
+    story = LinkedData(script.text for script in withholding.linked_data).body
     if len(story) < _SHORTEST_STORY or withholding.is_likely:
         return None
     if not _MARKUP.search(story):

@@ -1,21 +1,32 @@
 """What a page says about itself: title, byline, date, site, language and lead image."""
 
+import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from html import unescape
 
 from turbohtml import Document
 
-from readcrawl.extraction.metadata import access, declared_fields
 from readcrawl.extraction.metadata.bylines import find_byline
-from readcrawl.extraction.metadata.declarations import Declarations
+from readcrawl.extraction.metadata.declarations import SOURCES, Declarations
+from readcrawl.extraction.metadata.linked_data import Thing
 from readcrawl.extraction.metadata.published import find_published
 from readcrawl.extraction.metadata.site_names import SiteNames
 from readcrawl.extraction.metadata.surroundings import Surroundings
-from readcrawl.extraction.metadata.text import shorten
+from readcrawl.extraction.metadata.text import has_words, shorten
 from readcrawl.extraction.metadata.titles import MAX_TITLE_LENGTH, find_headline
 from readcrawl.model import ALL_FIELDS
+from readcrawl.urls import resolve
 
-_MAX_DESCRIPTION_LENGTH = 1000
-_DISCUSSION_TYPES = ("discussionforumposting", "qapage")
+_MAX_DESCRIPTION_LENGTH, _MAX_ADDRESS_LENGTH = 1000, 3000
+# A shorter body is a teaser.
+_MIN_BODY, _MAX_BODY = 500, 60_000
+_TAG = re.compile("<[^<>]*>")
+_PAID_TIERS = ("locked", "metered")
+_WEB_ADDRESS = re.compile(r"https?://[^\s/?#]+(?:[/?#]|$)", re.I)
+_LANGUAGE_TAG = re.compile(
+    r"([a-z]{2,3})(?:-([a-z]{4}))?(?:-([a-z]{2}|\d{3}))?(?:-[a-z\d]{1,8})*", re.ASCII
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,32 +62,54 @@ def read_metadata(
 
     The byline, the date and the image are looked for only if they are among `fields`.
     """
-    declarations = Declarations(document, url)
-    site_names = declared_fields.site_names(declarations)
-    site = SiteNames(site_names or declared_fields.home_link_names(declarations), declarations.host)
-    headline = find_headline(declarations, site)
+    page, base = Declarations(document, url), base_url or url
+    site = SiteNames(page)
+    headline = find_headline(page, site)
     surroundings = Surroundings(document, headline.element)
-    lang = declared_fields.language(declarations)
-    byline = find_byline(declarations, surroundings, site) if "byline" in fields else None
-    date = find_published(declarations, surroundings, lang) if "publishedTime" in fields else None
-    image = declared_fields.lead_image(declarations, base_url or url) if "image" in fields else None
+    lang = _language(page.values(SOURCES["language"]))
+    description = next(filter(has_words, page.values(SOURCES["description"])), "")
+    body = page.linked.body[:_MAX_BODY]
     return Metadata(
         title=shorten(headline.text, MAX_TITLE_LENGTH) or None,
-        byline=byline,
-        published_time=date,
-        site_name=site_names[0] if site_names else headline.site_name,
-        description=shorten(declared_fields.description(declarations), _MAX_DESCRIPTION_LENGTH)
-        or None,
+        byline=find_byline(page, surroundings, site) if "byline" in fields else None,
+        published_time=(
+            find_published(page, surroundings, lang) if "publishedTime" in fields else None
+        ),
+        site_name=site.declared or headline.site_name,
+        description=shorten(description, _MAX_DESCRIPTION_LENGTH) or None,
         lang=lang,
-        canonical_url=declared_fields.canonical_url(declarations, base_url or url),
-        image=image,
-        kind=declarations.meta("og:type")[:30].lower() or None,
-        is_work=bool(declarations.linked.works),
-        is_dated=bool(declarations.meta("article:published_time"))
-        or any("datePublished" in work for work in declarations.linked.works),
-        is_discussion=not declarations.linked.types.isdisjoint(_DISCUSSION_TYPES),
-        is_catalogue=declarations.is_catalogue,
-        is_paid=access.is_paid(declarations),
-        word_count=access.word_count(declarations),
-        body=declarations.linked.article_body(),
+        canonical_url=_address(page.values(SOURCES["address"]), base),
+        image=_address(page.values(SOURCES["image"]), base) if "image" in fields else None,
+        kind=page.kind or None,
+        is_work=bool(page.linked.works),
+        is_dated=bool(page.first("article:published_time", "Work.datePublished")),
+        is_discussion=page.linked.has("discussionforumposting", "qapage"),
+        is_catalogue=page.is_catalogue,
+        is_paid=page.linked.is_paid or page.first("article:content_tier").lower() in _PAID_TIERS,
+        word_count=_word_count(page.linked.works[0]) if page.linked.works else None,
+        body=unescape(_TAG.sub(" ", body)) if len(body) > _MIN_BODY else "",
     )
+
+
+def _language(declared: Iterable[str]) -> str | None:
+    for value in declared:
+        tag = _LANGUAGE_TAG.fullmatch(value[:60].split(",")[0].strip().lower().replace("_", "-"))
+        if tag and tag[1] not in ("und", "zxx"):
+            return "-".join(filter(None, (tag[1], (tag[2] or "").title(), (tag[3] or "").upper())))
+    return None
+
+
+def _address(references: Iterable[str], base_url: str | None) -> str | None:
+    for reference in references:
+        if len(reference) < _MAX_ADDRESS_LENGTH and reference[0] != "#":
+            address = resolve(base_url, reference)
+            if address and _WEB_ADDRESS.match(address):
+                return address.replace(" ", "%20")
+    return None
+
+
+def _word_count(work: Thing) -> int | None:
+    count, body = work.get("wordCount"), work.get("articleBody")
+    if isinstance(count, str | int) and re.fullmatch(r"[1-9]\d{0,6}", str(count)):
+        return int(count)
+    return len(body.split()) if isinstance(body, str) and "<" not in body else None

@@ -6,59 +6,42 @@ from itertools import islice
 
 from turbohtml import Element
 
-from readcrawl.extraction.metadata.author_names import (
-    CREDIT,
-    is_capitalized,
-    is_personal,
-    names_in,
-)
-from readcrawl.extraction.metadata.declarations import Declarations
-from readcrawl.extraction.metadata.lines import CODE, Line, read_lines
-from readcrawl.extraction.metadata.linked_data import types_of
+from readcrawl.extraction.metadata.author_names import is_capitalized, is_personal, names_in
+from readcrawl.extraction.metadata.declarations import SOURCES, Declarations
+from readcrawl.extraction.metadata.lines import Line, read_lines
 from readcrawl.extraction.metadata.site_names import SiteNames
 from readcrawl.extraction.metadata.surroundings import Surroundings
 from readcrawl.extraction.metadata.text import class_and_id, clean_value, comparison_key
+from readcrawl.extraction.words import with_words
 
-_MAX_NAMES = 20
-_MAX_MARKED_NODES = 80
-_AUTHOR_META = (
-    *("article:author", "parsely-author", "sailthru.author", "byl"),
-    *("dc.creator", "dcterms.creator", "author"),
-)
+_MAX_NAMES, _MAX_MARKED_NODES = 20, 80
 # Each substring test costs a pass over every class on the page, so there are few.
 _MARKUP = (
     *("[itemprop~=author]", "a[rel~=author]", "[class*=uthor]", "[class*=yline]"),
-    *("a[class*=username]", "span.username", "span.autor"),
+    *("a[class*=username]", "span:is(.username, .autor)"),
 )
 _AUTHOR_CLASS = re.compile(r"(?<!no-)(?:author(?!i[sz]|it|-\d)|byline)|\bautor\b|username")
-_CREDIT = re.compile(rf"(?:^|[\d|•·,–—)] |\d ?[ap]m | - )(?:{CREDIT}) ?", re.I)
-_PROFILE_LINK = re.compile(
-    r"/(?:authors?|autor(?:en|es|e)?|auteurs?|writers?|contributors?|by|u|users?|members?|profile)"
-    r"(?:/[^/]|\.php\?)"
-)
+# A credit opens the line, or follows a date or a separator.
+_CREDIT = r"(?i)(?:.*?(?:[\d|•·,–—)]|\d ?[ap]m| -) )??<byline.credit> ?(?=\S)"
+_PROFILE_LINK = r"/<byline.profile>(?:/[^/]|\.php\?)"
 _CONTROL = "button, label, time, [role=button], a[class*=btn], a[class*=button]"
 # The address of a link that signs in, signs up or writes to somebody.
 _ACTION_LINK = re.compile(
     r"^mailto:|(?:log|sign)[-_]?(?:in|on|up)\b|/(?:regist\w*|new|join|auth)(?:[/?.]|$)", re.I
 )
-_INVERTED = re.compile(r"[^ ,]+, [^,]+$")
-_OPEN_LIST = re.compile(r"(?:[,&]|\b(?:and|und|et|y|e))$")
-_CONTINUED_LIST = re.compile(r"[,&]|(?:and|und|et|y|e)(?: |$)")
+_INVERTED = re.compile(r"^([^ ,]+), ([^,]+)$")
 
 
-def find_byline(
-    declarations: Declarations, surroundings: Surroundings, site: SiteNames
-) -> str | None:
-    if declarations.is_catalogue:
-        return None
-    distinct = {comparison_key(name): name for name in _authors(declarations, surroundings, site)}
+def find_byline(page: Declarations, surroundings: Surroundings, site: SiteNames) -> str | None:
+    names = [] if page.is_catalogue else _authors(page, surroundings, site)
+    distinct = {comparison_key(name): name for name in names}
     return ", ".join(islice(distinct.values(), _MAX_NAMES)) or None
 
 
-def _authors(declarations: Declarations, surroundings: Surroundings, site: SiteNames) -> list[str]:
-    linked, by_organization = _linked_names(declarations)
+def _authors(page: Declarations, surroundings: Surroundings, site: SiteNames) -> list[str]:
+    by_organization = "organization" in page.first("Work.author.@type").lower()
     owner: list[str] = []
-    for names in _candidates(declarations, surroundings, linked, by_organization):
+    for names in _candidates(page, surroundings, by_organization):
         if others := [name for name in names if name not in site]:
             return others
         owner = owner or [name for name in names if is_personal(name)]
@@ -66,22 +49,23 @@ def _authors(declarations: Declarations, surroundings: Surroundings, site: SiteN
     if owner and not by_organization:
         return owner
     # Outside articles, the author meta tag often names the firm behind the site.
-    return [name for name in _meta_names(declarations) if not site.resembles(name)]
+    return [name for name in _meta_names(page) if not site.resembles(name)]
 
 
 def _candidates(
-    declarations: Declarations, surroundings: Surroundings, linked: list[str], by_organization: bool
+    page: Declarations, surroundings: Surroundings, by_organization: bool
 ) -> Iterator[list[str]]:
     """Each source's names, the most trusted first."""
-    yield [_given_name_first(name) for name in declarations.all_meta("citation_author")]
-    shown = _credited_names(surroundings)
+    cited = (name for name in page.values(["citation_author"]) if "://" not in name)
+    yield [" ".join(reversed(name[:100].split(", ", 1))) for name in cited]
+    shown, linked = _credited_names(surroundings), _linked_names(page)
     if linked and not _is_better_credit(shown, linked, by_organization):
         yield linked
     yield shown
-    if declarations.is_article:
-        yield _meta_names(declarations)
-    yield _marked_names(surroundings)
-    yield _profile_names(declarations, surroundings)
+    if page.is_article:
+        yield _meta_names(page)
+    yield next(filter(None, map(_marked_names, surroundings.select(*_MARKUP))), [])
+    yield _profile_names(page, surroundings)
 
 
 def _is_better_credit(shown: list[str], declared: list[str], by_organization: bool) -> bool:
@@ -93,48 +77,39 @@ def _is_better_credit(shown: list[str], declared: list[str], by_organization: bo
     return by_organization or is_among_others or not is_personal(declared[0])
 
 
-def _given_name_first(name: str) -> str:
-    family, _, given = name[:100].partition(", ")
-    return "" if "://" in name else f"{given} {family}".strip()
-
-
-def _linked_names(declarations: Declarations) -> tuple[list[str], bool]:
-    """The authors in JSON-LD, and whether it calls the first of them an organization."""
-    linked = declarations.linked
+def _linked_names(page: Declarations) -> list[str]:
+    linked, names = page.linked, []
     for work in linked.works[:5]:
-        if names := [name for credit in linked.names(work, "author") for name in names_in(credit)]:
-            first = linked.resolved(work, "author")[0]
-            return names, isinstance(first, dict) and "organization" in "".join(types_of(first))
-    return [], False
+        for author in linked.values_in(work, "author"):
+            parts = (linked.values_in(author, key) for key in ("name", "givenName", "familyName"))
+            whole, given, family = (clean_value(part[0]) if part else "" for part in parts)
+            names += names_in(whole or f"{given} {family}".strip())
+        if names:
+            break
+    return names
 
 
-def _meta_names(declarations: Declarations) -> list[str]:
-    for key in _AUTHOR_META:
-        values = declarations.all_meta(key)
-        if key.startswith("dc"):
-            values = [_given_name_first(it) if _INVERTED.match(it) else it for it in values]
-        if names := [name for value in values for name in names_in(value)]:
+def _meta_names(page: Declarations) -> list[str]:
+    for source in SOURCES["author"]:
+        credits = page.values([source])
+        if source.startswith("dc"):
+            credits = (_INVERTED.sub(r"\2 \1", credit) for credit in credits)
+        if names := [name for credit in credits for name in names_in(credit)]:
             return names
     return []
 
 
 def _credited_names(surroundings: Surroundings) -> list[str]:
-    for run, index in surroundings.lines():
-        line = run[index]
-        credit = _CREDIT.search(line.text)
-        if credit is None:
-            continue
-        if credit.end() < len(line.text):
-            piece, offset = line.locate(credit.end())
-        elif index + 1 < len(run) and credit.start() == 0:
-            line, piece, offset = run[index + 1], 0, 0
-        else:
-            continue
-        names, holder = names_in(_list_from(line, piece, offset)), line.holders[piece]
-        if not names or holder.closest(CODE) or surroundings.is_aside(holder):
-            continue
-        if all(map(is_capitalized, names)) or _is_handle(names, line.pieces[piece], offset):
-            return names
+    for line in surroundings.lines():
+        credit = with_words(_CREDIT).match(line.text)
+        # Beside the heading "Author" stands the heading of the next column.
+        is_labelled = with_words("(?i)<byline.credit>").fullmatch(line.before)
+        if credit or (is_labelled and not line.holders[0].closest("th")):
+            piece, offset = line.locate(credit.end() if credit else 0)
+            names, text = names_in(_list_from(line, piece, offset)), line.pieces[piece]
+            is_name = all(map(is_capitalized, names)) or _is_handle(names, text, offset)
+            if names and is_name and not surroundings.is_aside(line.holders[piece]):
+                return names
     return []
 
 
@@ -147,41 +122,35 @@ def _is_handle(names: list[str], piece: str, offset: int) -> bool:
 
 def _list_from(line: Line, piece: int, offset: int = 0) -> str:
     """The text from `piece` to the end of its element, and on while "and" or a comma follows."""
-    kept = [line.pieces[piece][offset:]]
+    kept = line.pieces[piece][offset:]
+    joint = with_words(r"(?:,|(?<!\S)<byline.conjunction>)\n|\n(?:,|<byline.conjunction>(?!\S))")
     for text in line.pieces[piece + 1 :]:
-        if not (_OPEN_LIST.search(kept[-1][-5:]) or _CONTINUED_LIST.match(text)):
+        if not joint.search(f"{kept[-5:]}\n{text[:5]}"):
             break
-        kept.append(text)
-    return " ".join(kept)
+        kept += f" {text}"
+    return kept
 
 
-def _marked_names(surroundings: Surroundings) -> list[str]:
-    for element in surroundings.select(*_MARKUP):
-        marks = f"{class_and_id(element)} {element.attr('rel')} {element.attr('itemprop')}"
-        if _AUTHOR_CLASS.search(marks) and (names := _element_names(element)):
-            return names
-    return []
-
-
-def _element_names(element: Element) -> list[str]:
+def _marked_names(element: Element) -> list[str]:
+    marks = f"{class_and_id(element)} {element.attr('rel')} {element.attr('itemprop')}"
+    if not _AUTHOR_CLASS.search(marks):
+        return []
     named = element.select_one("[itemprop~=name], .fn, [rel~=author], [class*=name]") or element
     if content := clean_value(named.attr("content")):
         return names_in(content)
-    for line in islice(read_lines(islice(named.descendants, _MAX_MARKED_NODES)), 4):
-        for piece in range(len(line.pieces))[:6]:
-            if names := _bare_names(line, piece):
-                return names
-    return []
+    lines = islice(read_lines(named.descendants, _MAX_MARKED_NODES), 4)
+    found = (_bare_names(line, piece) for line in lines for piece in range(len(line.pieces))[:6])
+    return next(filter(None, found), [])
 
 
-def _profile_names(declarations: Declarations, surroundings: Surroundings) -> list[str]:
-    for run, index in surroundings.lines():
-        for piece, holder in enumerate(run[index].holders):
+def _profile_names(page: Declarations, surroundings: Surroundings) -> list[str]:
+    for line in surroundings.lines():
+        for piece, holder in enumerate(line.holders):
             address = _address_around(holder)
-            if not _PROFILE_LINK.search(address) or surroundings.is_aside(holder):
+            is_on_site = address and ("//" not in address or page.host in address)
+            if not (is_on_site and with_words(_PROFILE_LINK).search(address)):
                 continue
-            is_on_site = "//" not in address or declarations.host in address
-            if is_on_site and (names := _bare_names(run[index], piece)):
+            if not surroundings.is_aside(holder) and (names := _bare_names(line, piece)):
                 return names
     return []
 
@@ -189,10 +158,10 @@ def _profile_names(declarations: Declarations, surroundings: Surroundings) -> li
 def _bare_names(line: Line, piece: int) -> list[str]:
     """The names that start at a piece of a line, by a stricter test since no "by" precedes them."""
     holder = line.holders[piece]
-    if holder.closest(_CONTROL) or _ACTION_LINK.search(_address_around(holder)):
-        return []
     # A credit's box may also name the section.
-    if isinstance(box := holder.parent, Element) and "categor" in class_and_id(box):
+    if holder.matches("[class*=categor i] > *"):
+        return []
+    if holder.closest(_CONTROL) or _ACTION_LINK.search(_address_around(holder)):
         return []
     names = names_in(_list_from(line, piece))
     if not names or " " in names[0]:

@@ -9,8 +9,11 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import UTC, date, datetime
+from importlib.resources import files
 
-from readcrawl.extraction.metadata.months import MONTHS
+# Line 1 has the names of January, and so on. `python -m scripts.month_names` writes the file.
+_NAMES = files(__package__).joinpath("months.txt").read_text("utf-8").splitlines()
+_MONTHS = {name: number for number, names in enumerate(_NAMES, 1) for name in names.split()}
 
 _YEAR = r"(?:1[89]|20)\d\d"
 _MONTH = r"[^\W\d_](?:[^\W\d_]|[\u0900-\u0963]){1,11}"
@@ -43,7 +46,7 @@ _ZONES = {
     **{"EST": "-05:00", "EDT": "-04:00", "PST": "-08:00", "PDT": "-07:00"},
     **{"CET": "+01:00", "CEST": "+02:00", "JST": "+09:00"},
 }
-_HAS_YEAR = re.compile(r"\d[-/.]? ?\d|['’]\d")
+_TWO_DIGITS, _LONGEST_START = re.compile(r"\d\d"), 30
 _COMPACT = re.compile(rf"({_YEAR})(\d\d)(\d\d)(?:T?\d{{4,6}}Z?)?")
 _TIMESTAMP = re.compile(r"(1\d{9})(?:\d{3})?")
 _CLOCK_BEFORE_YEAR = re.compile(rf"( \d\d:\d\d:\d\d(?: [A-Z]{{3,4}})?)( {_YEAR})$")
@@ -73,9 +76,9 @@ def parse_date(value: str, lang: str | None) -> str | None:
 
 def find_dates(text: str, lang: str | None) -> Iterator[WrittenDate]:
     """Each complete, unambiguous date in `text`, whose whitespace must be collapsed."""
-    if not _HAS_YEAR.search(text):
-        return
-    position = 0
+    digits = _TWO_DIGITS.search(text)
+    # Every date has two digits in a row, and no more than a day and a month before them.
+    position = max(0, digits.start() - _LONGEST_START) if digits else len(text)
     while match := _DATE.search(text, position):
         day = _day(match, lang)
         if day is None:
@@ -96,7 +99,7 @@ def _day(match: re.Match[str], lang: str | None) -> date | None:
     else:
         form = next(number for number in "12345" if match[f"y{number}"])
         year, name, day = match[f"y{form}"], match[f"m{form}"], int(match[f"d{form}"])
-        month = int(name) if name.isdecimal() else MONTHS.get(name.lower(), 0)
+        month = int(name) if name.isdecimal() else _MONTHS.get(name.lower(), 0)
     number = int(year.lstrip("'’"))
     if number < 100:
         number += 1900 if number >= 70 else 2000

@@ -1,11 +1,16 @@
-"""A page's <title>, meta tags, links and JSON-LD, gathered once."""
+"""What a page declares in its <title>, meta tags, links and JSON-LD. See sources.toml."""
 
+import tomllib
+from collections.abc import Iterable, Iterator
+from importlib.resources import files
 from urllib.parse import urlsplit
 
 from turbohtml import Document, Namespace
 
 from readcrawl.extraction.metadata.linked_data import LinkedData
 from readcrawl.extraction.metadata.text import clean_value
+
+SOURCES = tomllib.loads(files(__package__).joinpath("sources.toml").read_text("utf-8"))
 
 _MAX_REPEATS = 50
 _CATALOGUE_TYPES = ("collectionpage", "searchresultspage", "productgroup")
@@ -14,62 +19,45 @@ _CATALOGUE_TYPES = ("collectionpage", "searchresultspage", "productgroup")
 class Declarations:
     def __init__(self, document: Document, url: str | None) -> None:
         self.document = document
-        self._meta = _meta_values(document)
-        titles = (it for it in document.select("title") if it.namespace is Namespace.HTML)
-        self.title = next((clean_value(title.text) for title in titles), "")
+        self._tags = _tag_values(document)
         self.linked = LinkedData(it.text for it in document.select('script[type*="ld+json" i]'))
-        self.host, self.path, self.is_home = _address_parts(url or self.link("canonical"))
+        self.title, self.kind = self.first("<title>"), self.first("og:type")[:30].lower()
+        self.host, self.path, self.is_home = _address_parts(url or self.first("<link canonical>"))
         self.is_article = bool(
-            self.linked.works or self.meta("article:published_time", "citation_title")
+            self.linked.works or self.first("article:published_time", "citation_title")
         )
         self.is_catalogue = self._is_catalogue()
 
-    def meta(self, *names: str) -> str:
-        """The first value under the first of these names that has one."""
-        for name in names:
-            for value in self._meta.get(name, ()):
-                if text := clean_value(value):
-                    return text
-        return ""
+    def values(self, sources: Iterable[str]) -> Iterator[str]:
+        for source in sources:
+            found = self.linked.values(source) if source[0].isupper() else self._tags.get(source)
+            if found:
+                yield from filter(None, map(clean_value, found[:_MAX_REPEATS]))
 
-    def all_meta(self, name: str) -> list[str]:
-        return [
-            text
-            for value in self._meta.get(name, ())[:_MAX_REPEATS]
-            if (text := clean_value(value))
-        ]
-
-    def addresses(self, name: str) -> list[str]:
-        """Meta values as written, since tidying them as text could change an address."""
-        return self._meta.get(name, [])[:_MAX_REPEATS]
-
-    def link(self, relation: str) -> str:
-        link = self.document.select_one(f"link[rel~={relation} i][href]")
-        return (link.attr("href") or "") if link else ""
+    def first(self, *sources: str) -> str:
+        return next(self.values(sources), "")
 
     def _is_catalogue(self) -> bool:
         """Whether it shows goods or other pages, whose authors and dates are not its own."""
-        if self.linked.works:
-            return False
-        if "product" in self.meta("og:type").lower():
-            return True
-        if self.is_article:
-            return False
+        if self.is_article or "product" in self.kind:
+            return "product" in self.kind and not self.linked.works
         # Some sites are a single essay.
         is_front = self.is_home and len(self.document.select("article")) != 1
-        return is_front or not self.linked.types.isdisjoint(_CATALOGUE_TYPES)
+        return is_front or self.linked.has(*_CATALOGUE_TYPES)
 
 
-def _meta_values(document: Document) -> dict[str, list[str]]:
-    values: dict[str, list[str]] = {}
+def _tag_values(document: Document) -> dict[str, list[str]]:
+    title = document.select_one("title")
+    values = {"<title>": [title.text] if title and title.namespace is Namespace.HTML else []}
+    for name in ("lang", "xml:lang"):
+        values[f"<html {name}>"] = [document.root.attr(name) or ""] if document.root else []
+    for link in document.select("link:is([rel=canonical i], [rel=image_src])"):
+        values.setdefault(f"<link {link.attr('rel')}>".lower(), []).append(link.attr("href") or "")
     for element in document.select("meta[content]"):
         attr = element.attr
-        names = f"{attr('property') or ''} {attr('name') or attr('http-equiv') or ''}".lower()
-        if "dc" in names:
-            names = names.replace("dc:", "dc.").replace("dcterms:", "dcterms.")
-        content = attr("content") or ""
-        for name in names.split():
-            values.setdefault(name, []).append(content)
+        names = f"{attr('property', '')} {attr('name') or attr('http-equiv', '')}".lower()
+        for name in names.replace("dc:", "dc.").replace("dcterms:", "dcterms.").split():
+            values.setdefault(name, []).append(attr("content") or "")
     return values
 
 

@@ -2,26 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import islice
 
 from turbohtml import Element, Node, Text
 
 from readcrawl.extraction.metadata.text import INLINE_TAGS, NON_TEXT_TAGS, collapse
 
-# What stands in these is an example, and never the page's own date or author.
-CODE = "code, kbd, samp, tt, var"
-
-_PROSE_LENGTH = 160
-_MAX_PIECE_LENGTH = 400
-_MAX_INLINE_DEPTH = 20
-_SKIPPED_TAGS = NON_TEXT_TAGS | {
-    "nav",
-    "figcaption",
-    "blockquote",
-    "pre",
-    "option",
-    "title",
-    "text",
-}
+_MAX_PIECE_LENGTH, _MAX_INLINE_DEPTH = 250, 20
+_SKIPPED_TAGS = {*NON_TEXT_TAGS, *"nav figcaption blockquote pre option title text".split()}
 
 
 @dataclass(slots=True)
@@ -31,46 +19,38 @@ class Line:
     pieces: list[str]
     holders: list[Element]
     text: str
-
-    @property
-    def is_prose(self) -> bool:
-        return len(self.text) > _PROSE_LENGTH
+    # The line before, which may be this one's label.
+    before: str
 
     def locate(self, offset: int) -> tuple[int, int]:
         """The piece in which an offset into `text` falls, and the offset within that piece."""
-        for index, piece in enumerate(self.pieces):
-            if offset < len(piece):
-                return index, max(offset, 0)
-            offset -= len(piece) + 1
-        return len(self.pieces) - 1, len(self.pieces[-1])
+        index = 0
+        while offset > len(self.pieces[index]):
+            offset, index = offset - len(self.pieces[index]) - 1, index + 1
+        return index, offset
 
 
-def read_lines(nodes: Iterable[Node]) -> Iterator[Line]:
-    pieces: list[str] = []
-    holders: list[Element] = []
-    block: Element | None = None
-    for node in nodes:
-        if type(node) is Text:
-            data = node.data
-            if data.isspace() or not isinstance(holder := node.parent, Element):
+def read_lines(nodes: Iterable[Node], most_nodes: int) -> Iterator[Line]:
+    line, block = Line([], [], "", ""), None
+    for node in islice(nodes, most_nodes):
+        if type(node) is not Text:
+            if block and type(node) is Element and node.tag == "br":
+                block = None
+        elif (data := node.data.lstrip()) and isinstance(holder := node.parent, Element):
+            own_block = block_of(holder)
+            if own_block.tag in _SKIPPED_TAGS or not (piece := collapse(data[:_MAX_PIECE_LENGTH])):
                 continue
-            own_block = _block_of(holder)
-            if own_block.tag in _SKIPPED_TAGS:
-                continue
-            if pieces and own_block != block:
-                yield Line(pieces, holders, " ".join(pieces))
-                pieces, holders = [], []
-            if piece := collapse(data.lstrip()[:_MAX_PIECE_LENGTH]):
-                pieces.append(piece)
-                holders.append(holder)
-                block = own_block
-        elif type(node) is Element and node.tag == "br":
-            block = None
-    if pieces:
-        yield Line(pieces, holders, " ".join(pieces))
+            if line.text and own_block != block:
+                yield line
+                line = Line([], [], "", line.text)
+            line.pieces.append(piece)
+            line.holders.append(holder)
+            line.text, block = f"{line.text} {piece}".lstrip(), own_block
+    if line.text:
+        yield line
 
 
-def _block_of(element: Element) -> Element:
+def block_of(element: Element) -> Element:
     for _ in range(_MAX_INLINE_DEPTH):
         if element.tag not in INLINE_TAGS or not isinstance(parent := element.parent, Element):
             break

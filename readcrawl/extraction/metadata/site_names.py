@@ -2,20 +2,30 @@
 
 import re
 
-from readcrawl.extraction.metadata.text import comparison_key
+from readcrawl.extraction.metadata.declarations import SOURCES, Declarations
+from readcrawl.extraction.metadata.text import comparison_key, short_text
 
 SEPARATOR = re.compile(
     r"( [-–—·•»«›>/~]{1,2} | ?\|+ ?|[｜ㅣ]| ?:: | : |: |(?<=[\u3000-\u9fff\uff01-\uff1f])[-_])"
 )
 
-_MAX_NAME_WORDS = 5
+_SLOGAN = re.compile(r" [-–—|] .{20,}")
+_MAX_NAME_LENGTH, _MAX_NAME_WORDS = 100, 5
 _MAX_EXTRA_LETTERS = 16
 
 
 class SiteNames:
-    def __init__(self, declared: list[str], host: str) -> None:
-        labels = [comparison_key(label) for label in host.split(".")]
-        parts = [part for name in declared for part in (name, SEPARATOR.split(name)[0])]
+    def __init__(self, page: Declarations) -> None:
+        declared = (_SLOGAN.sub("", it).strip(" |-–—") for it in page.values(SOURCES["site"]))
+        names = [it for it in declared if 0 < len(it) <= _MAX_NAME_LENGTH and "://" not in it]
+        self.declared = names[0] if names else None
+        if not names:
+            links = (
+                page.document.select('a[href="/"]')[:2] + page.document.select("a[rel=home]")[:1]
+            )
+            names = [short_text(link, _MAX_NAME_LENGTH) for link in links]
+        labels = [comparison_key(label) for label in page.host.split(".")]
+        parts = {part for name in set(names) for part in (name, SEPARATOR.split(name)[0])}
         domains = ("".join(labels), "".join(labels[-2:]))
         self._keys = {*map(comparison_key, parts), *labels[:-1][-2:], *domains} - {""}
 

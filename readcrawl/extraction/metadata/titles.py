@@ -4,25 +4,27 @@ import re
 from dataclasses import dataclass
 from itertools import dropwhile, islice
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
-from readcrawl.extraction.metadata.declarations import Declarations
-from readcrawl.extraction.metadata.linked_data import first_text
+from readcrawl.extraction.metadata.declarations import SOURCES, Declarations
+from readcrawl.extraction.metadata.lines import block_of
 from readcrawl.extraction.metadata.site_names import SEPARATOR, SiteNames
 from readcrawl.extraction.metadata.text import (
     class_and_id,
     collapse,
     comparison_key,
-    is_hidden,
+    has_words,
     short_text,
-    words,
+    words_of,
 )
 
 MAX_TITLE_LENGTH = 300
 
 _MAX_HEADINGS = 12
 _MAX_SUBHEADINGS = 20
+_MAX_NODES = 600
 _HEADINGS_UNDER_MASTHEAD = 4
+_PLAIN_HEADING = 0.3
 _GOOD_AGREEMENT = 0.3
 _CLOSE_AGREEMENT = 0.65
 _LONGEST_HEADLINE = 200
@@ -33,7 +35,7 @@ _SECTION_NUMBER = re.compile(r"(?:\d+\.)+ ")
 _BAR = re.compile(r"[|｜]| ::|:: | [·•»«›] ")
 _DASH = re.compile(r" [-–—] ")
 _LOGO = re.compile(r"logo|(site|blog|menu)[-_]?(title|name)|brand", re.I)
-_HOME_LINK = re.compile(r"(https?://[^/]+/?|/|(\.\./)+)(index\.\w+)?")
+_HOME_LINK = re.compile(r"(https?://[^/]+/?|/|(\.\./)+|(?=index))(index\.\w+)?")
 _UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 _KICKER = re.compile(r"label|badge|prefix|kicker|overline|topline|eyebrow|dachzeile|categor|date")
 
@@ -54,35 +56,36 @@ class _Heading:
     markup_score: float
 
 
-def find_headline(declarations: Declarations, site: SiteNames) -> Headline:
-    elements = declarations.document.select("h1")[:_MAX_HEADINGS]
+def find_headline(page: Declarations, site: SiteNames) -> Headline:
+    elements = page.document.select("h1")[:_MAX_HEADINGS]
     texts = {element: text for element in elements if (text := _heading_text(element))}
-    if texts and (post := _post_under_masthead(declarations, *next(iter(texts.items())), site)):
+    if texts and (post := _post_under_masthead(page, *next(iter(texts.items())), site)):
         return post
-    declared = _declared_titles(declarations)
+    declared = [title[: 2 * MAX_TITLE_LENGTH] for title in _declared_titles(page)]
     trimmed = [_without_site(title, site) for title in declared]
     site_name = next((title.site_name for title in trimmed if title.site_name), None)
     titles = [title.text for title in trimmed]
     # Some sites declare their own name as one of every page's titles.
-    titles = [title for title in titles if declarations.is_home or title not in site] or titles
-    heading = _best_heading(declarations, texts, titles, site)
-    if heading and _is_confirmed(heading, declarations):
+    titles = [title for title in titles if page.is_home or title not in site] or titles
+    heading = _best_heading(page, texts, titles, site)
+    if heading and _is_confirmed(heading, page):
         return Headline(heading.text, heading.element, site_name)
-    if repeated := _matching_subheading(declarations, declared + titles, site):
+    if repeated := _matching_subheading(page, declared + titles, site):
         return Headline(_heading_text(repeated), repeated, site_name)
     if heading is None:
-        return Headline(titles[0] if titles else "", None, site_name)
+        title = titles[0] if titles else ""
+        return Headline(*_shown_part(page, title, site), site_name)
     # A heading that matches no title is usually a slogan.
-    is_trusted = not titles or _is_marked_as_headline(heading.element, declarations, declared, site)
+    is_trusted = not titles or _is_marked_as_headline(heading.element, page, declared, site)
     return Headline(heading.text if is_trusted else titles[0], heading.element, site_name)
 
 
 def _post_under_masthead(
-    declarations: Declarations, first: Element, name: str, site: SiteNames
+    page: Declarations, first: Element, name: str, site: SiteNames
 ) -> Headline | None:
     """The first h1 is one end of the title, and names the site if a heading has the other end."""
-    pieces = SEPARATOR.split(declarations.title[: 2 * MAX_TITLE_LENGTH])
-    if len(pieces) < 3 or declarations.is_home or first.closest("article, main"):
+    pieces = SEPARATOR.split(page.title[: 2 * MAX_TITLE_LENGTH])
+    if len(pieces) < 3 or page.is_home or first.closest("article, main"):
         return None
     if comparison_key(name) == comparison_key(pieces[-1]):
         rest = "".join(pieces[:-2])
@@ -93,7 +96,7 @@ def _post_under_masthead(
             return None
     else:
         return None
-    headings = declarations.document.iter_elements(("h1", "h2", "h3"))
+    headings = page.document.iter_elements(("h1", "h2", "h3"))
     for element in islice(dropwhile(lambda it: it != first, headings), 1, _HEADINGS_UNDER_MASTHEAD):
         text = _heading_text(element)
         # A heading right beside the h1 is its subtitle.
@@ -102,8 +105,8 @@ def _post_under_masthead(
     return None
 
 
-def _is_confirmed(heading: _Heading, declarations: Declarations) -> bool:
-    if declarations.is_home and not declarations.is_article:
+def _is_confirmed(heading: _Heading, page: Declarations) -> bool:
+    if page.is_home and not page.is_article:
         return heading.agreement == 1
     # Some sites set the standfirst as their h1, and others the heading of each section.
     is_doubtful = len(heading.text) > _LONGEST_HEADLINE or _SECTION_NUMBER.match(heading.text)
@@ -111,27 +114,20 @@ def _is_confirmed(heading: _Heading, declarations: Declarations) -> bool:
 
 
 def _is_marked_as_headline(
-    heading: Element, declarations: Declarations, declared: list[str], site: SiteNames
+    heading: Element, page: Declarations, declared: list[str], site: SiteNames
 ) -> bool:
     """Whether an h1 is the headline on a site that gives all its pages one title."""
-    if declared == [declarations.title] and heading.closest("article"):
+    if declared == [page.title] and heading.closest("article"):
         return True
-    if declarations.is_home:
+    if page.is_home:
         return False
     if _HEADLINE_MARK.search(f"{class_and_id(heading)} {heading.attr('itemprop') or ''}"):
         return True
-    return SEPARATOR.split(declarations.title)[0] in site and bool(heading.closest("main, article"))
+    return SEPARATOR.split(page.title)[0] in site and bool(heading.closest("main, article"))
 
 
-def _declared_titles(declarations: Declarations) -> list[str]:
-    titles = (
-        declarations.meta("citation_title", "parsely-title"),
-        first_text(declarations.linked.works, "headline"),
-        declarations.meta("og:title"),
-        declarations.title,
-        declarations.meta("twitter:title", "dc.title", "dcterms.title"),
-    )
-    return [title[: 2 * MAX_TITLE_LENGTH] for title in dict.fromkeys(titles) if words(title[:50])]
+def _declared_titles(page: Declarations) -> list[str]:
+    return list(dict.fromkeys(filter(has_words, map(page.first, SOURCES["title"]))))
 
 
 def _without_site(title: str, site: SiteNames) -> Headline:
@@ -152,11 +148,11 @@ def _without_site(title: str, site: SiteNames) -> Headline:
 
 
 def _best_heading(
-    declarations: Declarations, texts: dict[Element, str], titles: list[str], site: SiteNames
+    page: Declarations, texts: dict[Element, str], titles: list[str], site: SiteNames
 ) -> _Heading | None:
     # A title's last part may be a site name that nothing declares, and its short ones sections.
     parts = [max(_DASH.split(title)[:-1], key=len, default=title) for title in titles]
-    parts += _BAR.split(declarations.title)[:1]
+    parts += _BAR.split(page.title)[:1]
     references = [set(_tokens(title)) for title in dict.fromkeys(titles + parts)]
     headings = []
     for element, whole in texts.items():
@@ -184,14 +180,14 @@ def _heading_text(element: Element) -> str:
             kicker = short_text(part, 60)
             if 2 * len(kicker) < len(text):
                 text = text.removeprefix(kicker).lstrip(" :|-–")
-    return text if any(map(str.isalnum, text)) else ""
+    return text if has_words(text) else ""
 
 
 def _tokens(text: str) -> list[str]:
     if _UNSPACED.search(text):
         letters = comparison_key(text)
         return [letters[i : i + 2] for i in range(len(letters))]
-    return words(text)
+    return words_of(text)
 
 
 def _agreement(text: str, references: list[set[str]]) -> float:
@@ -209,12 +205,10 @@ def _markup_score(heading: Element, text: str) -> float:
         return -0.6
     if _LOGO.search(class_and_id(heading)):
         return -0.3
-    return 0.05 if is_hidden(heading) or heading.closest("nav, footer, aside, dialog") else 0.3
+    return 0.05 if heading.closest("nav, footer, aside, dialog") else _PLAIN_HEADING
 
 
-def _matching_subheading(
-    declarations: Declarations, titles: list[str], site: SiteNames
-) -> Element | None:
+def _matching_subheading(page: Declarations, titles: list[str], site: SiteNames) -> Element | None:
     """An h2 or h3 that repeats a declared title, or its part before or after a separator."""
     keys = set()
     for title in dict.fromkeys(titles):
@@ -226,8 +220,20 @@ def _matching_subheading(
                 keys |= {comparison_key(it) for it in (start, end) if 5 * len(it) > 2 * len(title)}
                 keys |= {comparison_key(start)} if " " in start else set()
             keys -= {comparison_key(end)} if len(end) < 2 * len(start) else set()
-    for element in islice(declarations.document.iter_elements(("h2", "h3")), _MAX_SUBHEADINGS):
+    for element in islice(page.document.iter_elements(("h2", "h3")), _MAX_SUBHEADINGS):
         text = _heading_text(element)
         if text and comparison_key(text) in keys and text not in site:
             return element
     return None
+
+
+def _shown_part(page: Declarations, title: str, site: SiteNames) -> tuple[str, Element | None]:
+    """The title's longest part if the page shows it as a line of its own, and else all of it."""
+    part = max(SEPARATOR.split(title)[::2], key=len)
+    for node in islice(page.document.descendants, _MAX_NODES):
+        if type(node) is Text and node.data.strip() == part and isinstance(node.parent, Element):
+            line = block_of(node.parent)
+            is_alone = line.closest("body") and line.text.strip() == part
+            if is_alone and part not in site and _markup_score(line, part) == _PLAIN_HEADING:
+                return part, line
+    return title, None

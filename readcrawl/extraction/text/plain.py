@@ -6,8 +6,9 @@ from html import escape
 from itertools import pairwise
 
 from readcrawl.extraction.documents import Converted
-from readcrawl.extraction.metadata.author_names import CREDIT, is_capitalized, names_in
+from readcrawl.extraction.metadata.author_names import is_capitalized, names_in
 from readcrawl.extraction.metadata.dates import find_dates
+from readcrawl.extraction.words import with_words
 
 _BLANK_LINES = re.compile(r"\n(?:[^\S\n]*\n)+")
 _RULE = re.compile(r" *([=~^*#_-])\1{2,}")
@@ -15,7 +16,6 @@ _HASHES = re.compile(r"(#{1,6}) +(\S.*)")
 _BULLET = re.compile(r" *[-*•+] +(?=\S)")
 _NUMBER = re.compile(r" *\d{1,3}[.)] ")
 _COLUMNS = re.compile(r"[^\s.:?!] {3,}\S|[|+][-=]{3}|[{};]$")
-_BYLINE = re.compile(f"(?:{CREDIT})", re.I)
 _UNSPACED = re.compile("[\u3000-\u30ff\u3400-\u9fff\uff00-\uffef]")
 _LONGEST_HEADING = 100
 # A longer line is a paragraph that was not wrapped.
@@ -35,7 +35,7 @@ def from_plain(text: str) -> Converted:
     indents = sorted(_indent(block[-1]) for block in blocks) or [0]
     html = "\n".join(_html(block, width, indents[len(indents) // 2]) for block in blocks)
     opening = [" ".join(line.split()) for line in lines[:_OPENING_LINES] if len(line.strip()) < 60]
-    credits = (names_in(line) for line in opening if _BYLINE.match(line))
+    credits = (names_in(line) for line in opening if with_words("(?i)<byline.credit>").match(line))
     names = [name for name in next(credits, []) if is_capitalized(name)]
     dates = (date for line in opening for date in find_dates(line, None) if date.end == len(line))
     return Converted(html, title, ", ".join(names) or None, next((it.iso for it in dates), None))
@@ -51,7 +51,11 @@ def _take_title(blocks: list[list[str]]) -> str | None:
         return None
     if len(words) == 1:
         del blocks[0]
-    elif _RULE.fullmatch(first[1]) or _BYLINE.match(words[1]) or _indent(first[0]) > _CENTRED:
+    elif (
+        _RULE.fullmatch(first[1])
+        or with_words("(?i)<byline.credit>").match(words[1])
+        or _indent(first[0]) > _CENTRED
+    ):
         blocks[0] = words[1:]
     else:
         return None
