@@ -9,6 +9,9 @@ from turbohtml import Element, Node, Text
 from readcrawl.extraction.blocks.withholding import Withholding
 from readcrawl.model import weighted_length
 
+DIALOG_ROLES = frozenset({"dialog", "alertdialog", "tooltip"})
+
+_PANEL_NAMES = re.compile(r"accordion|faq|answer|tab-?(pane|content)|spoiler|foot-?note")
 _FOLD_NAMES = re.compile(
     r"(?<![a-z])(more|rest|remain\w*|full|expand\w*|collaps\w*|fold(ed)?|continu\w*|truncat\w*"
     r"|callout|admonition|toggle|transcript)(?![a-z])|(read|show|see)more|more(text|content)"
@@ -24,7 +27,7 @@ _UNFOLD = re.compile(
     r"|続きを読む|もっと見る|(展开|阅读)全文|더 ?보기)\W*",
     re.I,
 )
-_CONSENT = re.compile("cookie|consent|privacy|datenschutz|javascript|browser", re.I)
+_CONSENT = re.compile("cookie|consent|privacy|datenschutz|javascript|browser")
 _CONTROLS = "a, button, label, [onclick], [role=button]"
 _TOGGLES = "button, [aria-expanded], [aria-controls], [data-toggle], [data-bs-toggle]"
 _ANSWER = f":is({_TOGGLES}, :has({_TOGGLES})) + :is(div, p, section)"
@@ -43,6 +46,24 @@ class Folds:
         self._body = body
         self._withholding = withholding
         self._examined = 0
+
+    def is_revealed(self, hidden: Element) -> bool:
+        """Hidden as served, but shown by a click on its tab or by the page's own start-up."""
+        if hidden.tag == "img":
+            return bool(hidden.attr("data-src"))
+        # React streams the parts of a page into hidden elements named S:0, S:1 and so on.
+        if (hidden.attr("id") or "").startswith("S:"):
+            return True
+        role = hidden.attr("role")
+        if role in ("tabpanel", "region") or hidden.tag == "dd":
+            return not self._withholding.is_declared
+        if len(hidden) and _is_named(hidden, _PANEL_NAMES):
+            is_panel = hidden.tag != "span" and role not in DIALOG_ROLES
+            return is_panel and not self._withholding.is_declared
+        if not hidden.select_one("h1, main, article") or len(hidden.text) <= 0.6 * self._text_length:
+            return False
+        # With its headline, it is a whole page that waits for its styles.
+        return hidden.select_one("h1") is not None or not self._withholding.is_likely
 
     def unfold(self, hidden: Element) -> bool:
         """Whether it is part of the story. If so, its teaser and its "Read more" are removed."""
@@ -67,13 +88,13 @@ class Folds:
         for name in ("class", "role", "style"):
             if name in hidden.attrs:
                 del hidden.attrs[name]
-        if _FOLD_NAMES.search(names_of(hidden)):
+        if _is_named(hidden, _FOLD_NAMES):
             del hidden.attrs["id"]
         return True
 
     def _unfold_answer(self, hidden: Element) -> bool:
         """An accordion's answer may be one word, so it is known by the question that opens it."""
-        if not hidden.matches(_ANSWER) or not hidden.text.strip():
+        if not hidden.text.strip() or not hidden.matches(_ANSWER):
             return False
         question = next(iter(_nearest(hidden, "previous_siblings", 1)), None)
         if not isinstance(question, Element) or not _QUESTION.search(question.text[-200:]):
@@ -93,9 +114,9 @@ class Folds:
         return True
 
     def _is_remainder(self, hidden: Element, controls: list[Element]) -> bool:
-        if not (controls or _FOLD_NAMES.search(names_of(hidden)) or self._has_toggle(hidden)):
-            return False
         if hidden.closest(_NOT_STORY):
+            return False
+        if not (controls or _is_named(hidden, _FOLD_NAMES) or self._has_toggle(hidden)):
             return False
         # It continues something: there is a sentence shortly before it.
         return any(
@@ -105,20 +126,22 @@ class Folds:
         )
 
     def _has_toggle(self, hidden: Element) -> bool:
-        return hidden.attr("id") in self._toggled
+        return bool(hidden.attr("id")) and hidden.attr("id") in self._toggled
 
     def _is_whole_story(self, hidden: Element, length: int) -> bool:
-        if length < _STORY or _CONSENT.search(f"{names_of(hidden)} {hidden.text[:600]}"):
+        if length < _STORY or _is_named(hidden, _CONSENT) or _CONSENT.search(hidden.text[:600].lower()):
             return False
-        rest = self._page_length - length
+        rest = self._page_prose - length
         if hidden.closest(_NOT_STORY):
             return rest < _STORY / 2
-        return rest < _STORY / 2 or (
-            rest < length / 2 and bool(_BODY_NAMES.search(names_of(hidden)))
-        )
+        return rest < _STORY / 2 or (rest < length / 2 and _is_named(hidden, _BODY_NAMES))
 
     @cached_property
-    def _page_length(self) -> int:
+    def _text_length(self) -> int:
+        return len(self._body.text)
+
+    @cached_property
+    def _page_prose(self) -> int:
         return _prose_length(self._body)
 
     @cached_property
@@ -137,27 +160,32 @@ def story_dialog(hidden: list[Element], body: Element, title: str) -> Element | 
     title = " ".join(title.lower().split())
     for dialog in [one for one in hidden if one.tag == "dialog" and "open" in one.attrs][:3]:
         heading = dialog.select_one("h1, h2")
-        if heading is None or _prose_length(dialog) < _STORY or _CONSENT.search(names_of(dialog)):
+        if heading is None or _prose_length(dialog) < _STORY or _is_named(dialog, _CONSENT):
             continue
         headline = " ".join(heading.text.lower().split())
         behind = [one for one in body.select("h1") if dialog not in one.ancestors]
         # An offer to subscribe may repeat the headline of the story under it.
         if any(" ".join(one.text.lower().split()) == headline for one in behind):
             continue
-        is_named = headline in title and len(headline) * 3 > len(title)
+        is_titled = headline in title and len(headline) * 3 > len(title)
         is_story = heading.tag == "h1" and dialog.select_one("article") is not None
-        if (is_named and (heading.tag == "h1" or title.startswith(headline))) or is_story:
+        if (is_titled and (heading.tag == "h1" or title.startswith(headline))) or is_story:
             return dialog
     return None
 
 
-def names_of(element: Element) -> str:
-    """Its classes and its id. An id that repeats its first words says nothing of its role."""
-    identifier = element.attr("id") or ""
-    letters = _NOT_LETTERS.sub("", identifier).lower()
-    if letters and _NOT_LETTERS.sub("", element.text.lstrip()[:400]).lower().startswith(letters):
-        identifier = ""
-    return _CAMEL.sub("-", f"{element.attr('class', '')} {identifier}").lower()
+def _is_named(element: Element, words: re.Pattern[str]) -> bool:
+    """By a class or its id. An id that repeats its first words says nothing of its role."""
+    if words.search(_in_lower_case(element.attr("class") or "")):
+        return True
+    if not words.search(_in_lower_case(identifier := element.attr("id") or "")):
+        return False
+    opening = _NOT_LETTERS.sub("", element.text.lstrip()[:400]).lower()
+    return not opening.startswith(_NOT_LETTERS.sub("", identifier).lower())
+
+
+def _in_lower_case(names: str) -> str:
+    return names if names.islower() else _CAMEL.sub("-", names).lower()
 
 
 def _prose_length(node: Node) -> int:

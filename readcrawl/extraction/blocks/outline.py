@@ -1,5 +1,6 @@
 """A page as blocks of text inside nested boxes: what selection chooses from."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import IntEnum
 
@@ -64,7 +65,9 @@ class Outline:
     anchors: dict[int, list[str]] = field(default_factory=dict)
     # The paragraphs that the page has, and hides, behind a paywall.
     withheld: list[str] = field(default_factory=list)
-    # Those in a box of any other name, on a page with signs of one, by the paragraph they follow.
+    # Those in a box of any other name, by the paragraph they follow.
     remainders: dict[str, list[str]] = field(default_factory=dict)
+    # Remainders count only on a page with a sign of a paywall. The search for one is slow.
+    has_sign_of_paywall: Callable[[], bool] = lambda: False
     # On a thread, selection adds who wrote each post, by the index of the post's first block.
     post_authors: dict[int, str] = field(default_factory=dict)

@@ -42,6 +42,7 @@ def ruled_outline(document: Document, matches: Matches | None) -> tuple[Outline,
     write_ticks(document)
     outline = outline_of(document.select_one("body") or Element("body"))
     outline.withheld, outline.remainders = withholding.paragraphs, withholding.remainders
+    outline.has_sign_of_paywall = lambda: withholding.is_likely
     if ruled := matches.kept_blocks(outline) if matches else None:
         return outline, ruled
     declared = declared_body(outline, withholding)

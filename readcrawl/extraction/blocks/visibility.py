@@ -1,12 +1,11 @@
 """Removes what a sighted reader never sees, and what is a control rather than content."""
 
 import re
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Iterator
 
 from turbohtml import Document, Element
 
-from readcrawl.extraction.blocks.folds import Folds, names_of, story_dialog
+from readcrawl.extraction.blocks.folds import DIALOG_ROLES, Folds, story_dialog
 from readcrawl.extraction.blocks.withholding import AMP_WALLS, Withholding
 from readcrawl.extraction.elements.classes import Classes
 from readcrawl.extraction.elements.notes import Marks, move_inline_notes
@@ -54,8 +53,6 @@ _HIDING_STYLE = re.compile(
 # trick of layout.
 _HIDING_IF_LEAF = re.compile(r"(?<![\w-])(font-size|opacity)\s*:\s*0[a-z]*\s*(;|!|$)", re.I)
 _FADES_IN = re.compile("transform|transition|animation|filter")
-_DIALOG_ROLES = frozenset({"dialog", "alertdialog", "tooltip"})
-_PANEL_WORDS = re.compile(r"accordion|faq|answer|tab-?(pane|content)|spoiler|foot-?note")
 _HEADING_LINKS = 'a[href*="#"]:is(.headerlink, :is(h1, h2, h3, h4, h5, h6, dt) *)'
 # The last two are a zero-width space and the chain in an icon font.
 _PERMALINK_SIGNS = frozenset({"#", "¶", "§", "🔗", "⚓", "⚓\ufe0e", "\u200b", "\uf0c1"})
@@ -69,16 +66,19 @@ _MOST_COPIES = 200
 def remove_unseen(document: Document, classes: Classes, withholding: Withholding) -> None:
     by_stylesheet = _hidden_by_stylesheet(document)
     title, body = document.select_one("title"), document.select_one("body")
+    # The parser's index finds one tag at almost no cost, but only until the tree changes.
+    fields = document.select("textarea") + document.select("select")
+    readings, fallbacks = document.select("rtc"), document.select("noscript")
+    links = document.select(_HEADING_LINKS)
     document.remove(_NEVER_CONTENT)
     if body is None:
         return
-    for element in body.select("textarea, select, rtc"):
-        if element.tag != "rtc":
-            element.clear()
-        else:
-            # It holds ruby readings, or is one itself.
-            element.tag = "span" if element.select_one("rt") else "rt"
-    _remove_fallbacks(body, withholding)
+    for field in fields:
+        field.clear()
+    for element in readings:
+        # It holds ruby readings, or is one itself.
+        element.tag = "span" if element.select_one("rt") else "rt"
+    _remove_fallbacks(fallbacks, withholding)
     move_inline_notes(body)
     label_tabs(body, classes)
     hidden = [one for one in body.select(_MAY_HIDE) if _hides(one) or withholding.covers(one)]
@@ -90,24 +90,25 @@ def remove_unseen(document: Document, classes: Classes, withholding: Withholding
         hidden = [element for element in hidden if story in element.ancestors]
     hidden += filter(_is_hidden_when_wide, classes.named(_HIDING_CLASSES))
     hidden += body.select(by_stylesheet) if by_stylesheet else ()
-    folds, marks, page = Folds(body, withholding), Marks(body), cache(lambda: body.text)
+    folds, marks = Folds(body, withholding), Marks(body)
     unseen = [
         element
         for element in dict.fromkeys(hidden)
         if (
             withholding.is_walled(element)
-            if _is_revealed(element, page, withholding) or marks.link_to(element)
+            if folds.is_revealed(element) or marks.link_to(element)
             else not folds.unfold(element)
         )
     ]
     # Nothing is removed before this point, since what is hidden may be the sign of a paywall.
     unseen += filter(_is_hidden_when_wide, classes.named(_NEVER_SHOWN_CLASSES))
     copies = list(filter(_is_hidden_when_wide, classes.named(_PHONE_CLASSES)))
-    signs = [link for link in body.select(_HEADING_LINKS) if link.text.strip() in _PERMALINK_SIGNS]
+    signs = [link for link in links if link.text.strip() in _PERMALINK_SIGNS]
     for element in dict.fromkeys(unseen):
         withholding.note_hidden(element)
         element.extract()
-    for element in (*signs, *_repeated(copies, body)):
+    withholding.removed += (repeated := list(_repeated(copies, body)))
+    for element in signs + repeated:
         element.extract()
 
 
@@ -120,10 +121,10 @@ def _repeated(copies: list[Element], body: Element) -> Iterator[Element]:
             yield element
 
 
-def _remove_fallbacks(body: Element, withholding: Withholding) -> None:
+def _remove_fallbacks(fallbacks: list[Element], withholding: Withholding) -> None:
     """A long <noscript> stays: forums that are script applications put the whole thread there."""
     long = []
-    for noscript in body.select("noscript"):
+    for noscript in fallbacks:
         if len(noscript.text) < 600 or not noscript.select_one("p"):
             noscript.extract()
         else:
@@ -149,7 +150,7 @@ def _hides(element: Element) -> bool:
             )
     if (hidden := element.attr("hidden")) is not None:
         return hidden.lower() != "until-found"
-    return element.tag == "dialog" or element.attr("role") in _DIALOG_ROLES
+    return element.tag == "dialog" or element.attr("role") in DIALOG_ROLES
 
 
 def _is_hidden_when_wide(element: Element) -> bool:
@@ -159,25 +160,6 @@ def _is_hidden_when_wide(element: Element) -> bool:
         # It is visible, and the scorer would mark it down for a class such as "hidden".
         del element.attrs["class"]
     return False
-
-
-def _is_revealed(element: Element, page: Callable[[], str], withholding: Withholding) -> bool:
-    """Hidden as served, but shown by a click on its tab or by the page's own start-up."""
-    if element.tag == "img":
-        return bool(element.attr("data-src"))
-    identifier = element.attr("id") or ""
-    # React streams the parts of a page into hidden elements named S:0, S:1 and so on.
-    if identifier.startswith("S:"):
-        return True
-    role = element.attr("role")
-    if role in ("tabpanel", "region") or element.tag == "dd":
-        return not withholding.is_declared
-    if _PANEL_WORDS.search(names_of(element)):
-        return element.tag != "span" and role not in _DIALOG_ROLES and not withholding.is_declared
-    if element.select_one("h1, main, article") is None or len(element.text) <= 0.6 * len(page()):
-        return False
-    # With its headline, it is a whole page that waits for its styles.
-    return element.select_one("h1") is not None or not withholding.is_likely
 
 
 def _hidden_by_stylesheet(document: Document) -> str:

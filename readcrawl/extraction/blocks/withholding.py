@@ -31,15 +31,16 @@ class Withholding:
         self.linked_data = document.select('script[type*="ld+json"]')
         self.paragraphs: list[str] = []
         self.remainders: dict[str, list[str]] = {}
+        # What is hidden may be the sign of a paywall, also once it is out of the page.
+        self.removed: list[Element] = []
 
     def note_hidden(self, element: Element) -> None:
+        self.removed.append(element)
         if len(element.text) <= _SENTENCE or not (texts := _paragraphs(element)):
             return
         if self.is_walled(element):
             self.paragraphs += (text for text in texts if len(text) > _LONGER_THAN_AN_OFFER)
-        elif (
-            _may_be_remainder(element) and (shown := _paragraph_before(element)) and self.is_likely
-        ):
+        elif _may_be_remainder(element) and (shown := _paragraph_before(element)):
             self.remainders.setdefault(shown, []).extend(texts)
 
     def keeps_back(self, noscript: Element) -> bool:
@@ -82,7 +83,9 @@ class Withholding:
         body = self._document.select_one("body")
         if body is None or self.is_declared:
             return self.is_declared
-        return _shows_wall((body, *body.select("[class], [id]")), body.text)
+        parts = (body, *self.removed)
+        named = (one for part in parts for one in (part, *part.select("[class], [id]")))
+        return _shows_wall(named, " ".join(part.text for part in parts))
 
 
 def _shows_wall(elements: Iterable[Element], text: str) -> bool:
@@ -92,9 +95,12 @@ def _shows_wall(elements: Iterable[Element], text: str) -> bool:
 
 def _speaks_of_wall(text: str) -> bool:
     """The text of a page runs its boxes' words together, so these may start inside a word."""
+    if with_words("<gate.hint>").search(text) or with_words("<gate.condition>").search(text):
+        return True
     # "To read" is looked for first, since a search for every way to say "log in" is slow.
-    purposes = (found.start() for found in words("gate.to_read").finditer(text))
-    return bool(with_words("<gate.hint>").search(text)) or any(
+    found = with_words("<gate.to_read>").finditer(text)
+    purposes = (one.start() for one in found if words("gate.to_read").match(text, one.start()))
+    return any(
         with_words("<gate.access>[^.!?]*$").search(text, max(0, end - _SENTENCE), end)
         for end in islice(purposes, 200)
     )

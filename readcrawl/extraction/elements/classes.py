@@ -13,7 +13,7 @@ _MOST_NAMES = 40
 class Classes:
     def __init__(self, document: Document) -> None:
         self._body = document.select_one("body") or Element("body")
-        values = document.xpath("//@class")
+        values = self._body.xpath("descendant::*/@class")
         self._all = " ".join(set(values))  # type: ignore[arg-type]
         self._names = set(self._all.split())
 

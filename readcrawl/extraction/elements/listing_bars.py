@@ -17,6 +17,8 @@ _MOST_PARTS = 12
 
 
 def read_listing_bars(document: Document) -> None:
+    if document.select_one("pre") is None:
+        return
     for listing in document.select("pre:not(td pre), table:has(> * > tr > td pre)"):
         inner = listing
         # Pygments puts the title in the table that holds the line numbers.

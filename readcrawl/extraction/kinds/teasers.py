@@ -94,6 +94,7 @@ def _hides_the_rest(outline: Outline, text: str) -> bool:
         if shown[:60] in text or shown[-60:] in text
         for paragraph in paragraphs
     ]
+    following = following if following and outline.has_sign_of_paywall() else []
     rest = {one for one in (*outline.withheld[:100], *following[:100]) if one[:60] not in text}
     if len(rest.intersection(following)) > 2:
         return True
