@@ -197,7 +197,8 @@ def _prose_length(node: Node) -> int:
 
 def _nearest(node: Node, side: str, count: int) -> list[Element | Text]:
     siblings = islice(getattr(node, side), 12)
-    return [n for n in siblings if isinstance(n, Element | Text) and n.text.strip()][:count]
+    worded = (one for one in siblings if isinstance(one, (Element, Text)) and one.text.strip())
+    return list(islice(worded, count))
 
 
 def _controls_beside(hidden: Element) -> list[Element]:

@@ -44,14 +44,13 @@ _MAY_HIDE = (
     ' [style*="size: 0"])'
 )
 _HIDING_STYLE = re.compile(
-    r"(?<![\w-])(display\s*:\s*none|visibility\s*:\s*(hidden|collapse)"
+    r"[^\w-](display\s*:\s*none|visibility\s*:\s*(hidden|collapse)"
     r"|(left|top|text-indent)\s*:\s*-\d{4}|clip\s*:\s*rect\(\s*[01](px)?[\s,]"
-    r"|(max-)?height\s*:\s*[01](px)?\s*;.{0,200}overflow\s*:\s*hidden)",
-    re.I,
+    r"|(max-)?height\s*:\s*[01](px)?\s*;.{0,200}overflow\s*:\s*hidden)"
 )
 # These hide only an element without children: on a container they are usually a fade-in or a
 # trick of layout.
-_HIDING_IF_LEAF = re.compile(r"(?<![\w-])(font-size|opacity)\s*:\s*0[a-z]*\s*(;|!|$)", re.I)
+_HIDING_IF_LEAF = re.compile(r"[^\w-](font-size|opacity)\s*:\s*0[a-z]*\s*(;|!|$)")
 _FADES_IN = re.compile("transform|transition|animation|filter")
 _HEADING_LINKS = 'a[href*="#"]:is(.headerlink, :is(h1, h2, h3, h4, h5, h6, dt) *)'
 # The last two are a zero-width space and the chain in an icon font.
@@ -140,6 +139,7 @@ def _remove_fallbacks(fallbacks: list[Element], withholding: Withholding) -> Non
 
 def _hides(element: Element) -> bool:
     if style := element.attr("style"):
+        style = f";{style.lower()}"
         if _HIDING_STYLE.search(style):
             return True
         if _HIDING_IF_LEAF.search(style) and not _FADES_IN.search(style):
@@ -173,7 +173,7 @@ def _hidden_by_stylesheet(document: Document) -> str:
     return ", ".join(
         selector
         for selectors, declarations in _STYLE_RULE.findall(sheet[: sheet.rfind("}") + 1])
-        if _HIDING_STYLE.search(declarations)
+        if _HIDING_STYLE.search(f";{declarations.lower()}")
         for selector in map(str.strip, selectors.split(","))
         if _SIMPLE_SELECTOR.fullmatch(selector) and sheet.count(selector) == 1
     )

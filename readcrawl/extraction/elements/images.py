@@ -64,6 +64,10 @@ def parse_srcset(value: str) -> list[tuple[str, str]]:
     return candidates
 
 
+def srcset_of(candidates: list[tuple[str, str]]) -> str:
+    return ", ".join([f"{address} {descriptor}".rstrip() for address, descriptor in candidates])
+
+
 def image_html(image: Element, absolute: Callable[[str], str | None], *, srcset: bool) -> str:
     """Empty for an image with no usable address, and for a tracking pixel."""
     source, lazy = _source(image)
@@ -85,16 +89,16 @@ def image_html(image: Element, absolute: Callable[[str], str | None], *, srcset:
     )
     if not address or (is_pixel and not lazy):
         return ""
-    attributes = {
-        "src": address,
-        "srcset": ", ".join(" ".join(filter(None, candidate)) for candidate in candidates),
-        "sizes": image.attr("sizes") if candidates else None,
-        "title": image.attr("title"),
-        "width": None if is_pixel else width,
-        "height": None if is_pixel else height,
-    }
-    written = "".join(f' {name}="{escape(str(v))}"' for name, v in attributes.items() if v)
-    return f'<img{written} alt="{escape(image.attr("alt") or "")}">'
+    html = f'<img src="{escape(address)}"'
+    if candidates:
+        html += f' srcset="{escape(srcset_of(candidates))}"'
+    for name in ("sizes", "title") if candidates else ("title",):
+        if value := image.attr(name):
+            html += f' {name}="{escape(value)}"'
+    for name, size in () if is_pixel else (("width", width), ("height", height)):
+        if size:
+            html += f' {name}="{size}"'
+    return f'{html} alt="{escape(image.attr("alt") or "")}">'
 
 
 def emoji_of(image: Element) -> str:
@@ -115,8 +119,9 @@ def is_decoration(image: Element) -> bool:
 def _source(image: Element) -> tuple[str, bool]:
     """The address as written, and whether it came from a lazy loader's attribute."""
     for name in _LAZY_SOURCES:
-        if not (value := (image.attr(name) or "").strip()):
+        if not (value := image.attr(name)):
             continue
+        value = value.strip()
         is_address = name != "data-url" or _PICTURE_FILE.fullmatch(value)
         if ("/" in value or "." in value) and is_address and not _is_placeholder(value):
             return value, True

@@ -43,12 +43,15 @@ def mark_exponents(document: Document) -> None:
 
 def unify_formulas(document: Document, classes: Classes) -> None:
     """These libraries write each formula two or three times: to see, to hear and as source."""
-    for wrapper in classes.named(_WRAPPER_CLASSES) + document.select("mjx-container"):
+    # One search serves both loops, since few pages have a formula.
+    found = document.select(f"mjx-container, {_HOLDS_TEX}")
+    containers = [one for one in found if one.tag == "mjx-container"]
+    for wrapper in classes.named(_WRAPPER_CLASSES) + containers:
         if wrapper.parent and (math := wrapper.select_one("math")):
             wrapper.replace_with(math.extract())
         else:
             wrapper.remove(".katex-mathml")
-    for holder in document.select(_HOLDS_TEX):
+    for holder in found:
         tex = next(filter(None, map(holder.attr, _TEX_ATTRIBUTES)), "").strip()
         if tex and _shows_only(holder, tex):
             is_block = holder.tag == "div" or holder.select_one(".katex-display") is not None

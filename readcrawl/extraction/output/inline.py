@@ -24,6 +24,8 @@ _WRITTEN_AS = {tag: tag for tag in INLINE_TAGS} | {"tt": "code", "strike": "s", 
 def write_inline(
     pieces: list[Piece], links: Links, allowance: Allowance, *, in_heading: bool
 ) -> str:
+    if len(pieces) == 1 and isinstance(pieces[0], str):
+        return escape(one_line(pieces[0]).strip(), quote=False)
     html: list[str] = []
     # For each open element: where its start tag is, and its end tag.
     opened: list[tuple[int, str]] = []

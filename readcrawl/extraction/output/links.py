@@ -14,6 +14,8 @@ _MOST_PICTURES_WITH_SRCSET = 30
 _IGNORED = re.compile(r"[\x00-\x1f\x7f]")
 _SCHEME = re.compile(r"([a-z][a-z0-9+.-]*):", re.I)
 _LINK_SCHEMES = ("http", "https", "mailto", "tel")
+# A URL parser would leave such a path as it is, and takes ten times as long.
+_PLAIN_PATH = re.compile(r"(?:/[\w-][\w.-]*+)++/?", re.A)
 # No escaped text or attribute holds a "<", so a page cannot forge these.
 _PENDING_LINK = re.compile(r'href="<(\d+)"')
 _PENDING_ID = re.compile(r' id="<(\d+)"')
@@ -26,6 +28,8 @@ class Links:
     def __init__(self, url: str | None, base: str | None, limit: int) -> None:
         self._page = url.partition("#")[0] if url else None
         self._base = base
+        is_web = base is not None and base.startswith(("https://", "http://"))
+        self._origin = (resolve(base, "/") or "")[:-1] if is_web else ""
         self._allowance = Allowance(limit)
         # The fragment of each same-page link, and its reference as the page wrote it.
         self._fragments: list[tuple[str, str]] = []
@@ -47,6 +51,8 @@ class Links:
         reference = (reference if reference.isprintable() else _IGNORED.sub("", reference)).strip()
         if reference.startswith(("https://", "http://")):
             return reference
+        if self._origin and _PLAIN_PATH.fullmatch(reference):
+            return self._origin + reference
         path, mark, rest = reference.partition("?")
         reference = path.replace("\\", "/") + mark + rest
         address = resolve(self._base, reference) if self._base else reference
@@ -56,12 +62,14 @@ class Links:
     def href(self, reference: str) -> str | None:
         """The attribute's value, escaped."""
         address = self._resolved(reference, _LINK_SCHEMES)
-        page, _, fragment = (address or "").partition("#")
-        if address and fragment and (reference.lstrip().startswith("#") or page == self._page):
+        if not address:
+            return None
+        page, _, fragment = address.partition("#")
+        if fragment and (reference.lstrip().startswith("#") or page == self._page):
             self._allowance.spend(len(fragment) + len(reference))
             self._fragments.append((unquote(fragment), reference))
             return f"<{len(self._fragments) - 1}"
-        return escape(address) if address else None
+        return escape(address)
 
     def id_attribute(self, identifier: str | None) -> str:
         if not identifier:

@@ -6,7 +6,7 @@ import nh3
 
 from readcrawl.extraction.elements.charts import is_chart_address
 from readcrawl.extraction.elements.code import LANGUAGE
-from readcrawl.extraction.elements.images import INLINE_PICTURE, parse_srcset
+from readcrawl.extraction.elements.images import INLINE_PICTURE, parse_srcset, srcset_of
 from readcrawl.extraction.elements.maths import MATH_ATTRIBUTES, MATH_TAGS
 from readcrawl.extraction.output.inline import INLINE_TAGS
 from readcrawl.extraction.output.links import ID_PREFIX
@@ -39,6 +39,7 @@ ATTRIBUTES = {
     "source": {"src", "type"},
 }
 
+_CHECKED = frozenset({"href", "src", "poster", "srcset", "id", "class"})
 _LANGUAGE_CLASS = re.compile(f"language-{LANGUAGE}")
 _OTHER_SCHEME = re.compile(r"(?!https?:)[^/?#]*:", re.I)
 _LINK_SCHEME = re.compile("mailto:|tel:", re.I)
@@ -51,27 +52,21 @@ _LONGEST_VALUE = 20_000
 
 
 def _filter_attribute(tag: str, name: str, value: str) -> str | None:
-    if (tag, name) == ("img", "src") and is_chart_address(value):
+    if len(value) <= _LONGEST_VALUE and name not in _CHECKED:
         return value
-    if len(value) > _LONGEST_VALUE and not INLINE_PICTURE.fullmatch(value):
+    if name == "src" and tag == "img" and value.startswith("data:"):
+        return value if is_chart_address(value) or INLINE_PICTURE.fullmatch(value) else None
+    if len(value) > _LONGEST_VALUE:
         return None
-    if name in ("href", "src", "poster"):
-        if not _OTHER_SCHEME.match(value):
-            return value
-        other = (
-            _LINK_SCHEME.match(value)
-            if tag == "a"
-            else tag == "img" and INLINE_PICTURE.fullmatch(value)
-        )
-        return value if other else None
     if name == "srcset":
         safe = [one for one in parse_srcset(value) if not _OTHER_SCHEME.match(one[0])]
-        return ", ".join(" ".join(filter(None, one)) for one in safe) or None
+        return srcset_of(safe) or None
     if name == "id":
         return value if value.startswith(ID_PREFIX) else None
     if name == "class":
         return value if _LANGUAGE_CLASS.fullmatch(value) else None
-    return value
+    is_web = value.startswith("https://") or not _OTHER_SCHEME.match(value)
+    return value if is_web or (tag == "a" and _LINK_SCHEME.match(value)) else None
 
 
 _CLEANER = nh3.Cleaner(

@@ -67,16 +67,16 @@ def _inline_text(pieces: list[Piece]) -> str:
         return one_line(pieces[0]).strip()
     parts: list[str] = []
     breaks = [0]
-    # Each open element, with the number of parts before it.
-    opened: list[tuple[Element, int]] = []
+    # Each open element that is read apart, with the number of parts before it.
+    opened: list[tuple[Element, int] | None] = []
     for piece in pieces:
         if isinstance(piece, str):
             parts.append(piece)
         elif piece is None:
-            if opened and (last := opened.pop())[0].tag in _READ_APART and last[1] >= breaks[-1]:
+            if opened and (last := opened.pop()) and last[1] >= breaks[-1]:
                 _read_apart(*last, parts)
         elif (tag := piece.tag) not in ATOMIC_TAGS:
-            opened.append((piece, len(parts)))
+            opened.append((piece, len(parts)) if tag in _READ_APART else None)
         elif tag in ("br", "hr"):
             breaks.append(len(parts))
         else:

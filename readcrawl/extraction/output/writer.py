@@ -25,6 +25,8 @@ _REQUIRED_PARENTS = {
     "summary": ("details",),
 }
 _STRUCTURE = HEADINGS | {"ul", "ol", "dl", "blockquote", "figure", "details", *_REQUIRED_PARENTS}
+# The title is the article's one first-level heading.
+_WRITTEN_AS = {tag: tag for tag in _STRUCTURE} | {"h1": "h2"}
 _HOLDS_TEXT = HEADINGS | {"td", "th", "caption", "figure", *_REQUIRED_PARENTS}
 _NUMBERING = {"ol": ("start", "type"), "li": ("value",)}
 _CELL_ATTRIBUTES = ("colspan", "rowspan", "scope")
@@ -83,26 +85,27 @@ class _Writer:
         return "".join(html + self._tags_between(opened, ()))
 
     def _tags_between(self, left: tuple[Box, ...], entered: tuple[Box, ...]) -> list[str]:
-        shared = min(len(left), len(entered))
-        while shared and left[shared - 1] is not entered[shared - 1]:
-            shared -= 1
-        tags = [f"</{_written_tag(box)}>" for box in reversed(left[shared:])]
-        tags += map(self._start_tag, entered[shared:])
+        tags = []
+        while left != entered[: len(left)]:
+            tags.append(f"</{_WRITTEN_AS[left[-1].tag]}>")
+            left = left[:-1]
+        for box in entered[len(left) :]:
+            tags.append(self._start_tag(box))
         return tags
 
     def _path(self, box: Box | None) -> tuple[Box, ...]:
         """The boxes around a block that are written, outermost first."""
-        unseen = []
-        while box and box not in self._paths:
+        paths, unseen = self._paths, []
+        while box and box not in paths:
             unseen.append(box)
             box = box.parent
-        path = self._paths[box]
+        path = paths[box]
         for inner in reversed(unseen):
             if inner.tag in _STRUCTURE and self._is_written(inner, path):
                 path = (*path, inner)
             elif identifier := inner.element.attr("id"):
                 self._anchors.append(self._links.anchor(identifier))
-            self._paths[inner] = path
+            paths[inner] = path
         return path
 
     def _is_written(self, box: Box, path: tuple[Box, ...]) -> bool:
@@ -130,7 +133,7 @@ class _Writer:
             attributes += " open"
         elif box.tag == "ol" and element.attr("reversed") is not None:
             attributes += " reversed"
-        return f"<{_written_tag(box)}{attributes}>"
+        return f"<{_WRITTEN_AS[box.tag]}{attributes}>"
 
     def _block(self, block: Block, path: tuple[Box, ...]) -> str:
         if block.kind is Kind.CODE:
@@ -186,11 +189,6 @@ def _listing(block: Block) -> str:
     language = code.listing_language(block.box.element)
     named = f' class="language-{language}"' if language else ""
     return f"<pre><code{named}>{escape(clean_text(block.text), quote=False)}</code></pre>"
-
-
-def _written_tag(box: Box) -> str:
-    # The title is the article's one first-level heading.
-    return "h2" if box.tag == "h1" else box.tag
 
 
 def _attributes(element: Element, names: tuple[str, ...]) -> str:
