@@ -11,6 +11,8 @@ REST = "".join(f"<p>{one}</p>" for one in words(7))
 SIGNS = [
     ("", NOT_FREE),
     ('<div class="paywall"></div>', ""),
+    ('<div class="paywall" hidden></div>', ""),
+    ('<div class="paywall md:hidden"></div>', ""),
     ("<p>For subscribers.</p>", ""),
     ("<h3>Like it</h3><p>Register to read on.</p>", ""),
     ("<p>Créez un compte pour lire.</p>", ""),

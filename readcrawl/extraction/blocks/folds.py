@@ -60,7 +60,10 @@ class Folds:
         if len(hidden) and _is_named(hidden, _PANEL_NAMES):
             is_panel = hidden.tag != "span" and role not in DIALOG_ROLES
             return is_panel and not self._withholding.is_declared
-        if not hidden.select_one("h1, main, article") or len(hidden.text) <= 0.6 * self._text_length:
+        if (
+            not hidden.select_one("h1, main, article")
+            or len(hidden.text) <= 0.6 * self._text_length
+        ):
             return False
         # With its headline, it is a whole page that waits for its styles.
         return hidden.select_one("h1") is not None or not self._withholding.is_likely
@@ -129,7 +132,11 @@ class Folds:
         return bool(hidden.attr("id")) and hidden.attr("id") in self._toggled
 
     def _is_whole_story(self, hidden: Element, length: int) -> bool:
-        if length < _STORY or _is_named(hidden, _CONSENT) or _CONSENT.search(hidden.text[:600].lower()):
+        if (
+            length < _STORY
+            or _is_named(hidden, _CONSENT)
+            or _CONSENT.search(hidden.text[:600].lower())
+        ):
             return False
         rest = self._page_prose - length
         if hidden.closest(_NOT_STORY):

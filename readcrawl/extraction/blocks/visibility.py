@@ -43,6 +43,7 @@ _MAY_HIDE = (
     ' [style*=opacity], [style*=blur], [style*=":-"], [style*=": -"], [style*="size:0"],'
     ' [style*="size: 0"])'
 )
+# These two read a style in lower case, with a ";" before it.
 _HIDING_STYLE = re.compile(
     r"[^\w-](display\s*:\s*none|visibility\s*:\s*(hidden|collapse)"
     r"|(left|top|text-indent)\s*:\s*-\d{4}|clip\s*:\s*rect\(\s*[01](px)?[\s,]"
@@ -77,7 +78,7 @@ def remove_unseen(document: Document, classes: Classes, withholding: Withholding
     for element in readings:
         # It holds ruby readings, or is one itself.
         element.tag = "span" if element.select_one("rt") else "rt"
-    _remove_fallbacks(fallbacks, withholding)
+    _remove_fallbacks(fallbacks, body, withholding)
     move_inline_notes(body)
     label_tabs(body, classes)
     hidden = [one for one in body.select(_MAY_HIDE) if _hides(one) or withholding.covers(one)]
@@ -120,7 +121,7 @@ def _repeated(copies: list[Element], body: Element) -> Iterator[Element]:
             yield element
 
 
-def _remove_fallbacks(fallbacks: list[Element], withholding: Withholding) -> None:
+def _remove_fallbacks(fallbacks: list[Element], body: Element, withholding: Withholding) -> None:
     """A long <noscript> stays: forums that are script applications put the whole thread there."""
     long = []
     for noscript in fallbacks:
@@ -128,11 +129,8 @@ def _remove_fallbacks(fallbacks: list[Element], withholding: Withholding) -> Non
             noscript.extract()
         else:
             long.append(noscript)
-    # Each answer reads the whole page, so the first few answer for the rest.
-    is_withheld = False
-    for count, noscript in enumerate(long):
-        is_withheld = is_withheld or (count < 5 and withholding.keeps_back(noscript))
-        if is_withheld:
+    if long and withholding.keeps_back_noscript(body):
+        for noscript in long:
             withholding.note_hidden(noscript)
             noscript.extract()
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import islice
+from typing import cast
 
 from turbohtml import Document, Element
 
@@ -43,16 +44,11 @@ class Withholding:
         elif _may_be_remainder(element) and (shown := _paragraph_before(element)):
             self.remainders.setdefault(shown, []).extend(texts)
 
-    def keeps_back(self, noscript: Element) -> bool:
-        """A forum puts its whole thread here, so what the text itself says is no sign."""
-        body = self._document.select_one("body")
-        if body is None or not self.is_likely:
-            return False
-        if self.is_declared or any(_is_wall_name(_names(e)) for e in noscript.select(":scope > *")):
-            return True
-        inside = set(noscript.select("[class], [id]"))
-        outside = (one for one in (body, *body.select("[class], [id]")) if one not in inside)
-        return _shows_wall(outside, body.text.replace(noscript.text, " "))
+    def keeps_back_noscript(self, body: Element) -> bool:
+        """A forum puts its whole thread there, so what that text itself says is no sign."""
+        named = body.select(":is([class], [id]):not(noscript > * *)")
+        outside = cast(list[str], body.xpath("descendant::text()[not(ancestor::noscript)]"))
+        return self.is_declared or _shows_wall((body, *named), "".join(outside))
 
     def is_walled(self, hidden: Element) -> bool:
         """Whether a paywall is what hides it."""
