@@ -16,7 +16,7 @@ def test_a_plain_crawl_loads_no_server_browser_or_workbook_reader(workspace, sit
     modules = set(re.findall(r"^import time:.*\| +(\S+)$", log, re.M))
     assert "scrapy" in modules
     unwanted = {"aiohttp", "fastapi", "playwright", "sqlalchemy", "readcrawl.sources.workbooks"}
-    assert not modules & unwanted
+    assert not modules & {*unwanted, "rich"}
 
 
 def test_scrapys_remote_control_can_be_turned_on():

@@ -2,12 +2,14 @@
 
 import os
 import tempfile
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Any
 
 import click
 
 from readcrawl.cli.lists import list_options, run_list
+from readcrawl.crawl.extracting.processes import head_start
 from readcrawl.memory import collect_garbage_rarely
 
 
@@ -22,11 +24,12 @@ def crawl(**options: Any) -> None:
     OUT ends in .json, .jsonl, .jsonl.gz, .csv, .parquet or .atom, in / for a folder of Markdown
     files, or in :text for a folder of text files.
     """
-    # Also before the import, which makes most of the objects.
+    # This comes before the import too, which makes most of the objects.
     collect_garbage_rarely()
-    from readcrawl.crawl.spiders.article import ArticleSpider
+    with head_start() if any(map(os.path.isdir, options["urls"])) else nullcontext():
+        from readcrawl.crawl.spiders.article import ArticleSpider
 
-    run_list(ArticleSpider, options)
+        run_list(ArticleSpider, options)
 
 
 @click.command()

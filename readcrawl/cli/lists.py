@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from typing import TYPE_CHECKING, Any, NoReturn
 
 import click
@@ -18,6 +20,7 @@ from readcrawl.cli.scrapy_options import (
 from readcrawl.model import Outcome, UsageError
 
 if TYPE_CHECKING:
+    from scrapy.crawler import Crawler
     from scrapy.settings import Settings
 
     from readcrawl.crawl.spiders.base import ListSpider
@@ -50,12 +53,10 @@ list_options = combined(
 
 
 def run_list(spider_class: type["ListSpider"], options: dict[str, Any], **extra: Any) -> NoReturn:
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
     from scrapy.crawler import AsyncCrawlerProcess
 
     from readcrawl.crawl.run.process import FAILED, exit_status, run_to_end
-    from readcrawl.crawl.spiders.base import ListSpider, input_finished
+    from readcrawl.crawl.spiders.base import ListSpider
 
     names = ("replace", "append", "whole", "strict", "more", "pairs", "verbose")
     replace, append, whole, strict, more, pairs, verbose = map(options.pop, names)
@@ -68,31 +69,36 @@ def run_list(spider_class: type["ListSpider"], options: dict[str, Any], **extra:
         )
     settings = scrapy_settings(pairs, verbose)
     settings.set("FEEDS", _feeds(settings, replace, append, whole), "cmdline")
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(
-        *columns,
-        console=Console(stderr=True),
-        disable=verbose or not sys.stderr.isatty(),
-        transient=True,
-        redirect_stdout=False,
-    ) as bar:
-        process = AsyncCrawlerProcess(settings)
-        crawler = process.create_crawler(spider_class)
-        task = bar.add_task("Crawling", total=None)
-
-        def advance() -> None:
-            assert isinstance(crawler.spider, ListSpider)
-            done, total = crawler.spider.progress()
-            bar.update(task, completed=done, total=total)
-
-        if not bar.disable:
-            crawler.signals.connect(advance, input_finished)
+    process = AsyncCrawlerProcess(settings)
+    crawler = process.create_crawler(spider_class)
+    with _progress_bar(crawler) if sys.stderr.isatty() and not verbose else nullcontext():
         run_to_end(process, crawler, arguments | extra)
     assert isinstance(crawler.spider, ListSpider)
     report = crawler.spider.ledger.report
     tell(_summary(crawler.spider))
     fell_short = not report.did_some_good or (strict and report.failures)
     sys.exit(exit_status(crawler) or (FAILED if fell_short else 0))
+
+
+@contextmanager
+def _progress_bar(crawler: "Crawler") -> Iterator[None]:
+    from rich.console import Console
+    from rich.progress import MofNCompleteColumn, Progress
+
+    from readcrawl.crawl.spiders.base import ListSpider, input_finished
+
+    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
+    bar = Progress(*columns, console=Console(stderr=True), transient=True, redirect_stdout=False)
+    task = bar.add_task("Crawling", total=None)
+
+    def advance() -> None:
+        assert isinstance(crawler.spider, ListSpider)
+        done, total = crawler.spider.progress()
+        bar.update(task, completed=done, total=total)
+
+    crawler.signals.connect(advance, input_finished)
+    with bar:
+        yield
 
 
 def _feeds(

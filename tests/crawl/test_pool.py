@@ -5,6 +5,7 @@ import psutil
 import pytest
 
 from readcrawl.crawl.extracting.pool import ExtractionPool
+from readcrawl.crawl.extracting.processes import head_start
 from readcrawl.extraction.job import Job
 from readcrawl.model import Outcome
 from tests.site import article
@@ -12,8 +13,12 @@ from tests.site import article
 JOB = Job(article(), "https://example.org/", "text/html", "auto", 250, False)
 
 
+def workers():
+    return [one for one in psutil.Process().children() if "worker" in " ".join(one.cmdline())]
+
+
 def worker():
-    (process,) = (one for one in psutil.Process().children() if "worker" in " ".join(one.cmdline()))
+    (process,) = workers()
     return process
 
 
@@ -75,7 +80,24 @@ def test_closing_ends_a_stuck_worker_and_starts_no_other():
         return await results
 
     assert [result.value.outage for result in asyncio.run(run())] == [True, True]
-    assert not [one for one in psutil.Process().children() if "worker" in " ".join(one.cmdline())]
+    assert not workers()
+
+
+def test_a_pool_takes_over_an_early_worker_and_ends_the_spare_ones():
+    before = set(psutil.Process().children())
+    with head_start():
+        early = set(psutil.Process().children()) - before
+        pool = ExtractionPool(1, deadline=20)
+        assert asyncio.run(pool.extract(JOB)).value.title == "The cable ferry"
+        assert worker() in early
+        pool.close()
+
+
+def test_early_workers_end_if_no_pool_takes_them():
+    before = set(psutil.Process().children())
+    with head_start():
+        assert set(psutil.Process().children()) > before
+    assert set(psutil.Process().children()) == before
 
 
 class Greedy:

@@ -149,7 +149,7 @@ def test_the_wait_for_a_stalled_pipe_can_be_ended():
         try:
             with pytest.raises(TimeoutError):
                 waiting.result(0.1)
-            reading.stop()
+            source.saved.stop_reading()
             assert waiting.exception(30) or results(waiting.result()) == ["unreadable"]
         finally:
             os.close(writer)

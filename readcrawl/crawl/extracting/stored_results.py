@@ -120,7 +120,7 @@ def _extractor_version() -> str:
     digest = hashlib.sha256(" ".join(map(version, _LIBRARIES)).encode())
 
     def add(item: Traversable) -> None:
-        if item.name.endswith((".py", ".npz", ".toml")):
+        if item.name.endswith((".py", ".npz", ".toml", ".txt")):
             digest.update(item.read_bytes())
         elif item.is_dir():
             for inner in sorted(item.iterdir(), key=lambda one: one.name):

@@ -22,7 +22,7 @@ from readcrawl.sources.feeds.parsing import read_source
 MAX_MEMORY = 1 << 30
 
 
-def serve(deadline: float) -> None:
+def serve() -> None:
     parent = socket.socket(fileno=0)
     # A library that prints must not corrupt an export on standard output.
     os.dup2(2, 1)
@@ -31,7 +31,7 @@ def serve(deadline: float) -> None:
     with suppress(EOFError, pickle.UnpicklingError, ConnectionError):
         parent.sendall(pickle.dumps("ready"))
         while True:
-            job = pickle.load(sys.stdin.buffer)
+            job, deadline = pickle.load(sys.stdin.buffer)
             # The parent kills an overdue worker; the alarm does if the parent was killed first.
             signal.alarm(math.ceil(deadline) + 2)
             result = _run(job)
@@ -70,4 +70,4 @@ def _run(job: Job | JoinJob) -> Result:
 
 
 if __name__ == "__main__":
-    serve(float(sys.argv[1]))
+    serve()

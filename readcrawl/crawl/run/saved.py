@@ -3,8 +3,9 @@
 import asyncio
 import os
 from collections import deque
-from collections.abc import AsyncGenerator
+from collections.abc import AsyncGenerator, Iterator
 from dataclasses import replace
+from itertools import islice
 
 from scrapy.crawler import Crawler
 
@@ -51,40 +52,41 @@ class SavedPages:
                 task.cancel()
 
     async def _records(self) -> AsyncGenerator[tuple[int, Record], None]:
+        report = self._ledger.report
+        files = {index: report.inputs[index] for index in self._ledger.saved}
+        records, burst = self._read(files), self._pool.size * _AHEAD_FOR_EACH_WORKER // 2
+        try:
+            # A trip to a thread costs as much as reading a page, so each trip fetches several.
+            while batch := await asyncio.to_thread(lambda: list(islice(records, burst))):
+                for index, record in batch:
+                    if record.number is None:
+                        yield index, record
+                        continue
+                    file = files[index]
+                    part = Input(record.number, record.url or "", file=file.text, saved=file.saved)
+                    yield report.append(part), record
+        finally:
+            for file in files.values():
+                assert file.saved
+                file.saved.stop_reading()
+
+    def _read(self, files: dict[int, Input]) -> Iterator[tuple[int, Record]]:
         first_names: dict[str, str] = {}
-        for index in list(self._ledger.saved):
-            source = self._ledger.report.inputs[index]
-            assert source.saved
-            if (real := os.path.realpath(source.saved.path)) in first_names:
+        for index, file in files.items():
+            assert file.saved
+            if (real := os.path.realpath(file.saved.path)) in first_names:
                 yield index, Record(Failure(Outcome.DUPLICATE, f"same file as {first_names[real]}"))
                 continue
-            first_names[real] = source.text
-            # The largest of the limits. Extraction has the one for each kind.
-            async for found in self._records_of(index, Reading(source.saved, MAX_PDF_SIZE)):
-                yield found
-
-    async def _records_of(
-        self, index: int, reading: Reading
-    ) -> AsyncGenerator[tuple[int, Record], None]:
-        archive, records, count = self._ledger.report.inputs[index], reading.records(), 0
-        try:
-            while record := await asyncio.to_thread(next, records, None):
-                if record.number is None:
-                    self.unread = 0
-                    # It is the file's last, so asking a thread for another would only cost time.
-                    records.close()
+            first_names[real] = file.text
+            # This is the largest of the limits. Extraction has the one for each kind.
+            reading = Reading(file.saved, MAX_PDF_SIZE)
+            try:
+                for count, record in enumerate(reading.records(), 1):
+                    expected = int(count / (reading.share_read or 1)) if record.number else count
+                    self.unread = expected - count
                     yield index, record
-                    return
-                count += 1
-                self.unread = int(count / (reading.share_read or 1)) - count
-                source = Input(
-                    record.number, record.url or "", file=archive.text, saved=archive.saved
-                )
-                yield self._ledger.report.append(source), record
-        except Exception as error:
-            yield index, Record(failure_from(error))
-        finally:
-            reading.stop()
+            except Exception as error:
+                yield index, Record(failure_from(error))
 
     async def _extracted(self, record: Record) -> Fetched:
         if isinstance(record.body, Failure):

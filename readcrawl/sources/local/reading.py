@@ -48,11 +48,6 @@ class Reading:
         except OSError as error:
             yield Record(unreadable(error.strerror or str(error)))
 
-    def stop(self) -> None:
-        """From any thread. It ends the wait for a pipe's writer."""
-        if self._saved.pipe:
-            self._saved.pipe.raw.close()
-
     def _records_in(self, file: io.BufferedReader, size: int) -> Iterator[Record]:
         match kind := kind_of(self._saved.path, file.peek(HEAD_BYTES)):
             case Kind.WARC:

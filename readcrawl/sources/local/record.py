@@ -15,6 +15,11 @@ class SavedFile:
     # Why it is not read, where its folder shows that.
     refusal: Failure | None = None
 
+    def stop_reading(self) -> None:
+        """From any thread: ends the wait for a pipe's writer."""
+        if self.pipe:
+            self.pipe.raw.close()
+
 
 @dataclass(frozen=True, slots=True)
 class Record:

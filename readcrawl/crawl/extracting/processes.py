@@ -1,0 +1,109 @@
+"""The parent's side of a worker process. It imports no Scrapy, so a worker can start first."""
+
+import os
+import pickle
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from readcrawl.extraction.job import Job, JoinJob, Result
+from readcrawl.model import Failure, Outcome
+
+_START_TIMEOUT = 60
+# More would compete with the command for the cores, and a small folder has no use for them.
+_MOST_EARLY = 2
+# Workers that were launched before there was a pool to take them.
+early_workers: list["Worker"] = []
+
+
+def usable_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class Worker:
+    """Not multiprocessing's: its children would import the parent's script, and so Scrapy."""
+
+    def __init__(self) -> None:
+        self._process: subprocess.Popen[bytes] | None = None
+        self._is_ready = self._is_dismissed = False
+        self._starting = threading.Lock()
+
+    def run(self, job: Job | JoinJob, deadline: float) -> Result:
+        # A worker can be killed from outside. The page is to blame only if it happens twice.
+        for _ in range(2):
+            try:
+                return self._ask(job, deadline)
+            except (EOFError, pickle.UnpicklingError, OSError) as error:
+                self.stop()
+                if isinstance(error, TimeoutError):
+                    detail = f"extraction took over {deadline:g} s"
+                    return Result(Failure(Outcome.TIMEOUT, detail, outage=True))
+        detail = "the extraction worker died on this page"
+        return Result(Failure(Outcome.NOT_ARTICLE, detail, outage=True))
+
+    def dismiss(self) -> None:
+        """From any thread: ends the job in progress, and starts no other."""
+        with self._starting:
+            self._is_dismissed = True
+            if process := self._process:
+                process.kill()
+
+    def stop(self) -> None:
+        process, self._process = self._process, None
+        if process:
+            process.kill()
+            process.wait()
+            self._results.close()
+            self._socket.close()
+
+    def _ask(self, job: Job | JoinJob, deadline: float) -> Result:
+        if self._process is None or self._process.poll() is not None:
+            self.stop()
+            self.launch()
+        if not self._is_ready:
+            # It says when it is ready, so that its start is not the page's time.
+            self._socket.settimeout(_START_TIMEOUT)
+            self._is_ready = bool(pickle.load(self._results))
+            self._socket.settimeout(deadline)
+        self._socket.sendall(pickle.dumps((job, deadline)))
+        result: Result = pickle.load(self._results)
+        return result
+
+    def launch(self) -> None:
+        command = [sys.executable, "-P", "-m", "readcrawl.crawl.extracting.worker"]
+        environment = {
+            **os.environ,
+            # The parent's path may hold an egg that scrapyd activated.
+            "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
+            "OMP_NUM_THREADS": "1",
+            "OPENBLAS_NUM_THREADS": "1",
+        }
+        with self._starting:
+            if self._is_dismissed:
+                raise EOFError
+            self._socket, theirs = socket.socketpair()
+            self._results = self._socket.makefile("rb")
+            with theirs:
+                # A session of its own: Ctrl-C is for the crawl, which lets pages finish.
+                self._process = subprocess.Popen(
+                    command, stdin=theirs.fileno(), env=environment, start_new_session=True
+                )
+        self._is_ready = False
+
+
+@contextmanager
+def head_start() -> Iterator[None]:
+    """Workers load their modules on the other cores while this process loads Scrapy."""
+    early_workers.extend(Worker() for _ in range(min(usable_cores(), _MOST_EARLY)))
+    try:
+        for worker in early_workers:
+            worker.launch()
+        yield
+    finally:
+        while early_workers:
+            early_workers.pop().stop()
