@@ -66,6 +66,10 @@ ARTICLES = {
         "/mill",
         f'<h1>Mill</h1><h2><a href="/a">News</a></h2><h2><a href="/b">Kent</a></h2>{PROSE}',
     ),
+    "a thread whose posts link to themselves": (
+        "/viewtopic.php?t=7",
+        "".join(f'<h3><a href="?p={n}#p{n}">Re: Mills</a></h3>{PROSE}' for n in range(3)),
+    ),
     "a yearly report": ("/reports/2019/", post("report")),
 }
 

@@ -110,6 +110,7 @@ SPENT = f"<div>You have reached your limit of free articles. {OFFERS[0]}</div>"
         {"after": "<div>Log in to leave a comment.</div>"},
         {"head": declared(), "after": f"<div hidden>{OFFERS[0]}</div>"},
         {"extra": TRAILING},
+        {"after": "<ul>" + "<li><a href=/b>Continue reading</a><li><a href=/s>Log in</a>" * 4},
         {"extra": f"<div>{OFFERS[0]}</div><section>{MIDDLING}</section>"},
         {"after": "<h3>Keep reading</h3><a href=/b>Members vote to close the old bridge</a>"},
         {"extra": f"<p>More and more sites greet their readers with “{OFFERS[0]}”</p>"},

@@ -21,19 +21,21 @@ def decide(page: Page) -> Verdict:
         return notice
     if reason := why_teaser(page):
         return Verdict(PageKind.TEASER, reason, guess)
-    if reason := why_index(page):
-        return Verdict(PageKind.LISTING, reason, _as_listing(page), is_index=True)
     if metadata.is_discussion:
         return Verdict(PageKind.THREAD, "it declares a discussion", guess and "forum")
+    if not metadata.is_work and addresses.is_thread(page.url or ""):
+        return Verdict(PageKind.THREAD, "its address is a thread's", guess and "forum")
+    if reason := why_index(page):
+        return Verdict(PageKind.LISTING, reason, _as_listing(page), is_index=True)
     kind = _GUESSES.get(guess or "", PageKind.ARTICLE)
-    if page.is_paged and guess != "forum":
-        # Joining a listing's pages does harm, so a page with a pager gets a closer look.
-        if not metadata.is_work and addresses.is_in_forum(page.url or ""):
-            return Verdict(PageKind.THREAD, "it has a pager, in a forum", guess and "forum")
+    if page.is_paged and kind is not PageKind.THREAD:
+        # The pager is followed or not by this verdict, so the guess alone is not enough.
         if reason := why_paged_listing(page):
             return Verdict(PageKind.LISTING, reason, _as_listing(page))
-        if metadata.is_work and kind is not PageKind.MANUAL:
-            return Verdict(PageKind.ARTICLE, "it declares an article", guess and "article")
+        if kind is PageKind.PRODUCT or (kind is PageKind.LISTING and metadata.is_work):
+            return Verdict(PageKind.ARTICLE, "it has a pager under one text", "article")
+    if kind is PageKind.PRODUCT and metadata.is_dated and not metadata.is_catalogue:
+        return Verdict(PageKind.ARTICLE, "it declares when it was published", "article")
     if guess in (None, "other"):
         return Verdict(kind, "nothing shows it to be of another kind", guess)
     return Verdict(kind, "the model takes it for one", guess)

@@ -50,7 +50,7 @@ def why_index(page: Page) -> str | None:
     is_likely = page.guess == "listing"
     # Some themes call every page a story, but give no date.
     is_story = metadata.is_dated and (metadata.is_work or metadata.kind == "article")
-    if page.guess == "forum" or metadata.is_discussion or (is_story and not is_likely):
+    if page.guess == "forum" or (is_story and not is_likely):
         return None
     # Links that were not kept may be a menu that is not marked up as one.
     is_bare = weighted_length(page.text[:_INTRODUCTION]) < _INTRODUCTION
@@ -59,10 +59,10 @@ def why_index(page: Page) -> str | None:
         return None
     if len(found.teasers) > 1 and found.own < min(found.teased / 3, _INTRODUCTION):
         return "its text is teasers for other pages"
-    if is_likely:
-        has_text = found.own >= max(_INTRODUCTION, found.teased + min(found.linked, _TEXT // 2))
-    else:
-        has_text = found.own + found.teased * (len(found.teasers) == 1) >= _INTRODUCTION
+    # One linked heading above a text is the text's own, or a section's name.
+    teased = found.teased if len(found.teasers) > 1 else 0
+    listing = teased + min(found.linked, _TEXT // 2) if is_likely else 0
+    has_text = found.own + found.teased - teased >= max(_INTRODUCTION, listing)
     lists = len(found.listed if is_bare else found.extracted) >= _SEVERAL
     return "it lists other pages, with little text of its own" if lists and not has_text else None
 

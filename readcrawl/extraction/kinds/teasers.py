@@ -73,7 +73,8 @@ def _may_be_whole(page: Page, length: int, said: str, demand: str) -> bool:
 def _demand(gate: list[Block], *, is_expected: bool) -> str | None:
     """The words which say that there is more to read, for those who sign in, register or pay."""
     for block, following in zip(gate, [*gate[1:], gate[-1]], strict=True):
-        if not words("gate.read_on").search(line := unquoted(block.text)):
+        # A menu's text is that of all its links, which say nothing together.
+        if not (block.pieces and words("gate.read_on").search(line := unquoted(block.text))):
             continue
         # "Read on" alone may head a list of headlines, so it takes another sign of a gate.
         offer = normalized(following.text) if following.link_length < _LONGEST_BUTTON else ""

@@ -92,8 +92,8 @@ def is_overview(url: str) -> bool:
     return bool(is_plain and is_named) and "#" not in url
 
 
-def is_in_forum(url: str) -> bool:
-    return bool(with_words("/<address.forum>(?:/|$)").search(_parts(url)[0]))
+def is_thread(url: str) -> bool:
+    return bool(with_words("/<address.thread>").search(_parts(url)[0]))
 
 
 def is_in_listing(url: str) -> bool:
