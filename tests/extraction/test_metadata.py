@@ -347,6 +347,11 @@ def test_a_shown_date_wins_over_a_later_declared_one():
     assert article("<p>4 March 2021</p>", head=head).published_time == "2021-03-04"
 
 
+def test_a_page_without_any_title_is_read_from_its_article():
+    found = read(body=f"<div> </div>{PROSE * 2}<article><p>By Ann Lee</p>{PROSE}</article>")
+    assert (found.title, found.byline) == (None, "Ann Lee")
+
+
 def test_the_address_dates_a_page_that_shows_no_date():
     assert article(url="https://a.example/2021/03/04/ferry/").published_time == "2021-03-04"
 

@@ -18,7 +18,8 @@ from readcrawl.extraction.metadata.titles import MAX_TITLE_LENGTH, find_headline
 from readcrawl.model import ALL_FIELDS
 from readcrawl.urls import resolve
 
-_MAX_DESCRIPTION_LENGTH, _MAX_ADDRESS_LENGTH = 1000, 3000
+_MAX_DESCRIPTION_LENGTH = 1000
+_MAX_ADDRESS_LENGTH = 3000
 # A shorter body is a teaser.
 _MIN_BODY, _MAX_BODY = 500, 60_000
 _TAG = re.compile("<[^<>]*>")

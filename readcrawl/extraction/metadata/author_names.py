@@ -5,7 +5,9 @@ import re
 from readcrawl.extraction.metadata.dates import find_dates
 from readcrawl.extraction.words import with_words
 
-_MAX_CREDIT_LENGTH, _MAX_NAME_LENGTH, _MAX_NAME_WORDS = 400, 70, 6
+_MAX_CREDIT_LENGTH = 400
+_MAX_NAME_LENGTH = 70
+_MAX_NAME_WORDS = 6
 # "Von Miller" and "Di Wang" are names.
 _AROUND_NAMES = (
     r"(?i)^\W{0,3}(?:(?!(?:di|von) \w+$)<byline.credit>|author\b) ?| <byline.closing_role>(?=,|$)"

@@ -14,7 +14,8 @@ from readcrawl.extraction.metadata.surroundings import Surroundings
 from readcrawl.extraction.metadata.text import class_and_id, clean_value, comparison_key
 from readcrawl.extraction.words import with_words
 
-_MAX_NAMES, _MAX_MARKED_NODES = 20, 80
+_MAX_NAMES = 20
+_MAX_MARKED_NODES = 80
 # Each substring test costs a pass over every class on the page, so there are few.
 _MARKUP = (
     *("[itemprop~=author]", "a[rel~=author]", "[class*=uthor]", "[class*=yline]"),

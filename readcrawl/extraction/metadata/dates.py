@@ -46,7 +46,8 @@ _ZONES = {
     **{"EST": "-05:00", "EDT": "-04:00", "PST": "-08:00", "PDT": "-07:00"},
     **{"CET": "+01:00", "CEST": "+02:00", "JST": "+09:00"},
 }
-_TWO_DIGITS, _LONGEST_START = re.compile(r"\d\d"), 30
+_TWO_DIGITS = re.compile(r"\d\d")
+_LONGEST_START = 30
 _COMPACT = re.compile(rf"({_YEAR})(\d\d)(\d\d)(?:T?\d{{4,6}}Z?)?")
 _TIMESTAMP = re.compile(r"(1\d{9})(?:\d{3})?")
 _CLOCK_BEFORE_YEAR = re.compile(rf"( \d\d:\d\d:\d\d(?: [A-Z]{{3,4}})?)( {_YEAR})$")

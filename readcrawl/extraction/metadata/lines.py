@@ -8,7 +8,8 @@ from turbohtml import Element, Node, Text
 
 from readcrawl.extraction.metadata.text import INLINE_TAGS, NON_TEXT_TAGS, collapse
 
-_MAX_PIECE_LENGTH, _MAX_INLINE_DEPTH = 250, 20
+_MAX_PIECE_LENGTH = 250
+_MAX_INLINE_DEPTH = 20
 _SKIPPED_TAGS = {*NON_TEXT_TAGS, *"nav figcaption blockquote pre option title text".split()}
 
 

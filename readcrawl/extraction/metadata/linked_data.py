@@ -10,21 +10,11 @@ from readcrawl.extraction.metadata.text import clean_value
 
 Thing = dict[str, Any]
 
-_MAX_THINGS, _MAX_VALUES = 300, 50
+_MAX_THINGS = 300
+_MAX_VALUES = 50
 # A type belongs to a group by the end of its name.
-_GROUPS = {
-    "work": (
-        "article",
-        "posting",
-        "report",
-        "recipe",
-        "question",
-        "episode",
-        "thesis",
-        "claimreview",
-    ),
-    "page": ("page",),
-}
+_WORKS = ("article", "posting", "report", "recipe", "question", "episode", "thesis", "claimreview")
+_GROUPS = {"work": _WORKS, "page": ("page",)}
 _IS_FREE = [
     f"{kind}.isAccessibleForFree" for kind in ("Work", "Page", "Work.hasPart", "Page.hasPart")
 ]

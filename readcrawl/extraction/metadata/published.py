@@ -15,7 +15,9 @@ from readcrawl.extraction.words import with_words
 
 _MICRODATA = ("meta[itemprop~=datePublished]", "time[itemprop~=datePublished]")
 _MARKUP = ("time", "abbr.published", "span[class*=date]", "p[class*=date]")
-_MAX_WORDS, _MAX_LABEL_LENGTH, _MAX_MARKED_NODES = 17, 30, 40
+_MAX_WORDS = 17
+_MAX_LABEL_LENGTH = 30
+_MAX_MARKED_NODES = 40
 _FULL_LENGTH = len("2021-03-04T05:06:07+00:00")
 _DATED_PATH = re.compile(r"(?<=/)(?:19|20)\d\d[/-]\d\d?[/-]\d\d?(?=[/-]|$)")
 

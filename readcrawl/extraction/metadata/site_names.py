@@ -10,7 +10,8 @@ SEPARATOR = re.compile(
 )
 
 _SLOGAN = re.compile(r" [-–—|] .{20,}")
-_MAX_NAME_LENGTH, _MAX_NAME_WORDS = 100, 5
+_MAX_NAME_LENGTH = 100
+_MAX_NAME_WORDS = 5
 _MAX_EXTRA_LETTERS = 16
 
 

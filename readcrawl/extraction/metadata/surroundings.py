@@ -12,8 +12,11 @@ from readcrawl.extraction.metadata.text import class_and_id, short_text
 
 _MAX_NODES_AFTER, _MAX_LINES_AFTER = 250, 12
 _MAX_NODES_BEFORE, _MAX_LINES_BEFORE = 40, 4
-_PROSE_LENGTH, _MAX_PROSE_LINES = 160, 2
-_MAX_MARKED, _MAX_DEPTH, _TEASER_DEPTH = 20, 30, 4
+_PROSE_LENGTH = 160
+_MAX_PROSE_LINES = 2
+_MAX_MARKED = 20
+_MAX_DEPTH = 30
+_TEASER_DEPTH = 4
 # What stands in code is an example, and never the page's own date or author.
 _ASIDE_TAGS = {*"nav figcaption blockquote dialog template noscript code kbd samp tt var".split()}
 _ASIDE_NAME = re.compile(

@@ -13,7 +13,8 @@ INLINE_TAGS = frozenset(
 )
 NON_TEXT_TAGS = "script style noscript template svg select textarea iframe rt rp".split()
 
-_MAX_VALUE_LENGTH, _MAX_NODES = 4000, 120
+_MAX_VALUE_LENGTH = 4000
+_MAX_NODES = 120
 _WORD = re.compile(r"\w+")
 # Controls, lone surrogates, soft hyphens and zero-width spaces. Joiners stay for Persian.
 _UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x9f\xad\u200b\u2060\ufeff\ud800-\udfff]")

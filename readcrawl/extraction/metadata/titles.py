@@ -61,7 +61,7 @@ def find_headline(page: Declarations, site: SiteNames) -> Headline:
     texts = {element: text for element in elements if (text := _heading_text(element))}
     if texts and (post := _post_under_masthead(page, *next(iter(texts.items())), site)):
         return post
-    declared = [title[: 2 * MAX_TITLE_LENGTH] for title in _declared_titles(page)]
+    declared = _declared_titles(page)
     trimmed = [_without_site(title, site) for title in declared]
     site_name = next((title.site_name for title in trimmed if title.site_name), None)
     titles = [title.text for title in trimmed]
@@ -127,7 +127,8 @@ def _is_marked_as_headline(
 
 
 def _declared_titles(page: Declarations) -> list[str]:
-    return list(dict.fromkeys(filter(has_words, map(page.first, SOURCES["title"]))))
+    titles = dict.fromkeys(map(page.first, SOURCES["title"]))
+    return [title[: 2 * MAX_TITLE_LENGTH] for title in titles if has_words(title)]
 
 
 def _without_site(title: str, site: SiteNames) -> Headline:
@@ -230,10 +231,11 @@ def _matching_subheading(page: Declarations, titles: list[str], site: SiteNames)
 def _shown_part(page: Declarations, title: str, site: SiteNames) -> tuple[str, Element | None]:
     """The title's longest part if the page shows it as a line of its own, and else all of it."""
     part = max(SEPARATOR.split(title)[::2], key=len)
-    for node in islice(page.document.descendants, _MAX_NODES):
-        if type(node) is Text and node.data.strip() == part and isinstance(node.parent, Element):
-            line = block_of(node.parent)
-            is_alone = line.closest("body") and line.text.strip() == part
-            if is_alone and part not in site and _markup_score(line, part) == _PLAIN_HEADING:
+    nodes = islice(page.document.descendants, _MAX_NODES if part else 0)
+    holders = (node.parent for node in nodes if type(node) is Text and node.data.strip() == part)
+    for holder in islice(holders, _MAX_HEADINGS):
+        if isinstance(holder, Element) and holder.closest("body") and part not in site:
+            line = block_of(holder)
+            if line.text.strip() == part and _markup_score(line, part) == _PLAIN_HEADING:
                 return part, line
     return title, None
