@@ -24,12 +24,16 @@ PAGES = """
 """.split()
 
 
-def calls_for_a_page(pages: list[LabelledPage], fields: frozenset[str]) -> float:
+def calls_for_a_page(
+    pages: list[LabelledPage], others: list[LabelledPage], fields: frozenset[str]
+) -> float:
     def job(body: bytes, url: str) -> Job:
         return Job(body, url, "text/html; charset=utf-8", "auto", 250, False, fields=fields)
 
     jobs = [job(page.body(), page.url) for page in pages]
-    judge(job(b"<p>This loads the model, which is not counted.", "https://example.org/a"))
+    # A worker loads the model and compiles its patterns only once, so that is not counted.
+    for page in others:
+        judge(job(page.body(), page.url))
     with cProfile.Profile() as profile:
         for one in jobs:
             judge(one)
@@ -38,11 +42,12 @@ def calls_for_a_page(pages: list[LabelledPage], fields: frozenset[str]) -> float
 
 def main() -> None:
     wcxb = {page.name: page for page in corpora.load(corpora.folder_argument(__doc__), "wcxb")}
-    pages = [wcxb[name] for name in PAGES]
+    pages = [wcxb.pop(name) for name in PAGES]
+    others = [wcxb[name] for name in sorted(wcxb)[::40]]
     # Each choice has a process of its own, so that neither finds the other's caches filled.
     with ProcessPoolExecutor(1, max_tasks_per_child=1) as pool:
         counts = {
-            choice: pool.submit(calls_for_a_page, pages, fields).result()
+            choice: pool.submit(calls_for_a_page, pages, others, fields).result()
             for choice, fields in CHOICES.items()
         }
     rows = {
