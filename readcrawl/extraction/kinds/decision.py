@@ -34,8 +34,6 @@ def decide(page: Page) -> Verdict:
             return Verdict(PageKind.LISTING, reason, _as_listing(page))
         if kind is PageKind.PRODUCT or (kind is PageKind.LISTING and metadata.is_work):
             return Verdict(PageKind.ARTICLE, "it has a pager under one text", "article")
-    if kind is PageKind.PRODUCT and metadata.is_dated and not metadata.is_catalogue:
-        return Verdict(PageKind.ARTICLE, "it declares when it was published", "article")
     if guess in (None, "other"):
         return Verdict(kind, "nothing shows it to be of another kind", guess)
     return Verdict(kind, "the model takes it for one", guess)

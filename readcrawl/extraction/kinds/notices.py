@@ -5,6 +5,7 @@ telling the reader something about itself, unquoted, and says next to nothing on
 """
 
 import re
+from functools import cached_property
 from itertools import islice
 
 from turbohtml import Document, Element
@@ -73,9 +74,16 @@ class _Reading:
     def __init__(self, document: Document, title: str | None, text: str) -> None:
         self._document, self._text = document, text
         self._opening = unquoted(text[:_OPENING])
-        named = (title or "", _text_of(document.select_one("h1")))
-        self._headlines = {normalized(one) for one in named if one}
-        self._titles = {*self._headlines, normalized(_text_of(document.select_one("title")))}
+        self._title = title or ""
+
+    @cached_property
+    def _headlines(self) -> set[str]:
+        named = (self._title, _text_of(self._document.select_one("h1")))
+        return {normalized(one) for one in named if one}
+
+    @cached_property
+    def _titles(self) -> set[str]:
+        return {*self._headlines, normalized(_text_of(self._document.select_one("title")))}
 
     def notice(self) -> tuple[Cause, str] | None:
         """Its cause, and how that is known."""

@@ -105,21 +105,22 @@ def _hides_the_rest(outline: Outline, text: str) -> bool:
 def _last_paragraphs(blocks: list[Block], kept: list[bool]) -> list[int]:
     """Where the story may end. A gate's lines, or a note on the author, may be kept after it."""
     indexes = list(compress(range(len(blocks)), kept))
-    long = [
+    long = (
         index
-        for index in indexes[-3 * _GATE_BLOCKS :]
+        for index in reversed(indexes[-3 * _GATE_BLOCKS :])
         if blocks[index].kind is Kind.TEXT and weighted_length(blocks[index].text[:80]) >= 80
-    ]
-    story = (
-        index
-        for index in reversed(long)
-        if not (_is_offer(blocks[index].text) or _is_in_gate(blocks[index].box, indexes[0]))
     )
-    if (last := next(story, None)) is None:
-        return long[:1] or indexes[:1]
-    before = next(story, last)
-    is_apart = last - before > 1 and blocks[last].box.parent is not blocks[before].box.parent
-    return [last, before] if is_apart else [last]
+    last = indexes[0] if indexes else None
+    for last in long:
+        if not (_is_offer(blocks[last].text) or _is_in_gate(blocks[last].box, indexes[0])):
+            break
+    if last is None:
+        return []
+    before = next(long, last)
+    if last - before < 2 or blocks[last].box.parent is blocks[before].box.parent:
+        return [last]
+    story = (one for one in (before, *long) if not _is_offer(blocks[one].text))
+    return [last, *islice(story, 1)]
 
 
 def _is_offer(line: str) -> bool:
