@@ -14,11 +14,14 @@ from urllib.parse import urlsplit
 from tldextract import TLDExtract
 from w3lib.encoding import html_to_unicode
 
+from benchmarks import manuals
+
 # With its bundled list, since by default it downloads one.
 _split_host = TLDExtract(suffix_list_urls=(), cache_dir=None)
 _OWN_ADDRESS = re.compile(r"<(?:link|meta)[^>]*(?:canonical|og:url)[^>]*>", re.I)
 _HOST = re.compile(r"""=["']https?://([\w.-]+)""")
 _LINKED_HOST = re.compile(r"""<a [^>]*href=["']https?://([\w.-]+)""")
+SCORED = ("wcxb", "zyte", "trafilatura", "fundus", "notices", "manuals")
 _UTF8 = ("wcxb", "zyte", "fundus", "postlight")
 
 
@@ -40,12 +43,15 @@ class LabelledPage:
     # Its commit and path in the corpus's repository, where the folder is no clone of that.
     upstream: tuple[str, str] | None = None
     metadata: dict[str, str | None] = field(default_factory=dict)
+    manual: manuals.Manual | None = None
 
     def body(self) -> bytes:
         data = self.path.read_bytes()
         return gzip.decompress(data) if self.path.suffix == ".gz" else data
 
     def html(self) -> str:
+        if self.manual:
+            return manuals.html_of(self.path)
         # These were saved as UTF-8, whatever their own tags say.
         declared = "text/html; charset=utf-8" if self.corpus in _UTF8 else None
         return html_to_unicode(declared, self.body())[1]
@@ -58,6 +64,8 @@ class LabelledPage:
     @cached_property
     def site(self) -> str:
         """The registered name, so that all of a site's pages, in any corpus, stay in one fold."""
+        if self.manual:
+            return self.manual.site
         host = urlsplit(self.url).hostname or ""
         if not host or host.endswith(".test"):
             html = self.html()
@@ -71,6 +79,7 @@ class LabelledPage:
 def load(folder: Path, *corpora: str) -> list[LabelledPage]:
     readers = {"wcxb": _wcxb, "zyte": _zyte, "trafilatura": _trafilatura, "mozilla": _mozilla}
     readers |= {"fundus": _fundus, "postlight": _postlight, "notices": _notices}
+    readers |= {"manuals": _manuals}
     pages = []
     for corpus in corpora:
         if not (found := list(readers[corpus](folder / corpus))):
@@ -179,3 +188,10 @@ def _indexed(root: Path) -> Iterator[tuple[str, dict, dict]]:
 def _notices(root: Path) -> Iterator[LabelledPage]:
     for path in sorted(root.glob("*.html")):
         yield LabelledPage("notices", path.stem, "http://notice.test/page", path)
+
+
+def _manuals(root: Path) -> Iterator[LabelledPage]:
+    for manual in (*manuals.MAIN, *manuals.FURTHER):
+        for path in manuals.pages_of(manual, root):
+            name = f"{manual.package}/{path.name}"
+            yield LabelledPage("manuals", name, "", path, page_type="documentation", manual=manual)
