@@ -6,6 +6,7 @@ import sys
 
 NAMES = (
     "extraction",
+    "ablation",
     "calls",
     "pdf",
     "crawl",

@@ -16,15 +16,14 @@ import trafilatura
 import turbohtml
 
 import readcrawl
-from benchmarks import corpora, floors, metadata_score, metrics
+from benchmarks import corpora, floors, manuals, metadata_score, metrics
 from benchmarks.corpora import LabelledPage
-from benchmarks.found import Found, OutOfFold, with_readability, with_trafilatura
+from benchmarks.found import Found, OutOfFold, on_all, with_readability, with_trafilatura
 from benchmarks.stories import story_figures
 from benchmarks.tables import print_table
 from readcrawl.model import weighted_length
 from readcrawl.settings import READCRAWL_MIN_LENGTH
 
-CORPORA = ("wcxb", "zyte", "trafilatura", "fundus", "notices")
 OURS = "readcrawl"
 
 Pairs = list[tuple[LabelledPage, Found]]
@@ -36,7 +35,8 @@ def figures_of(pairs: Pairs) -> dict[str, float]:
         by_corpus[page.corpus].append((page, found))
     news = story_figures(*map(list, zip(*by_corpus.pop("fundus"), strict=True)))
     notices = by_corpus.pop("notices")
-    figures = accuracy(by_corpus) | metadata(by_corpus["wcxb"])
+    figures = word_for_word(by_corpus.pop("manuals"))
+    figures |= accuracy(by_corpus) | metadata(by_corpus["wcxb"])
     figures |= {f"news, {name}": value for name, value in news.items()}
     if any(found.page_type for _, found in pairs):
         figures |= {
@@ -50,6 +50,20 @@ def figures_of(pairs: Pairs) -> dict[str, float]:
             ),
         }
     return figures
+
+
+def word_for_word(pairs: Pairs) -> dict[str, float]:
+    """Each figure is a mean over the manuals, so that a small one counts as much as a large one."""
+    rows = defaultdict(list)
+    for page, found in pairs:
+        faults = manuals.faults(page.manual, page.html(), found.text)
+        is_exact = not faults.lost and not faults.respaced
+        rows[page.manual].append((not faults.lost, is_exact, faults.is_clean))
+    return {
+        f"{name}, {measure}": fmean(fmean(row[column] for row in rows[one]) for one in group)
+        for name, group in (("manuals", manuals.MAIN), ("further manuals", manuals.FURTHER))
+        for column, measure in enumerate(("complete", "exact", "clean"))
+    }
 
 
 def accuracy(by_corpus: dict[str, Pairs]) -> dict[str, float]:
@@ -107,6 +121,9 @@ def structure(pages: list[LabelledPage], ours: OutOfFold) -> None:
 def speed(pages: list[LabelledPage]) -> None:
     tools: dict[str, Callable[[str, str], object]] = {
         OURS: lambda html, url: readcrawl.extract(html, url).to_dict(),
+        "readcrawl, text only": lambda html, url: readcrawl.extract(
+            html, url, fields=["textContent"]
+        ),
         "readability-lxml": lambda html, url: with_readability(pages[0], html),
         "trafilatura": lambda html, url: trafilatura.extract(html, url, with_metadata=True),
     }
@@ -120,7 +137,9 @@ def speed(pages: list[LabelledPage]) -> None:
             seconds[tool] += time.process_time() - started
     rows = {
         "CPU ms a page": {tool: f"{1000 * seconds[tool] / len(pages):.1f}" for tool in tools},
-        "times readcrawl's": {tool: f"{seconds[tool] / seconds[OURS]:.1f}" for tool in tools},
+        "Times as fast as trafilatura": {
+            tool: f"{seconds['trafilatura'] / seconds[tool]:.1f}" for tool in tools
+        },
     }
     print_table(f"Speed on {len(pages)} pages", rows)
 
@@ -132,14 +151,11 @@ def main() -> None:
     parser.add_argument("--alone", action="store_true", help="without the peers and the speed")
     options = parser.parse_args()
     logging.disable()
-    pages = corpora.load(options.corpora, *CORPORA)
+    pages = corpora.load(options.corpora, *corpora.SCORED)
     ours = OutOfFold(options.corpora, options.folds)
     peers = {"trafilatura": with_trafilatura, "readability-lxml": with_readability}
     tools = {OURS: ours} | ({} if options.alone else peers)
-    figures = {
-        name: figures_of([(page, tool(page, page.html())) for page in pages])
-        for name, tool in tools.items()
-    }
+    figures = {name: figures_of(on_all(tool, pages)) for name, tool in tools.items()}
     rows = {
         name: {tool: f"{own[name]:.3f}" if name in own else "" for tool, own in figures.items()}
         for name in figures[OURS]
@@ -147,7 +163,7 @@ def main() -> None:
     print_table("Out of fold", rows)
     structure(corpora.load(options.corpora, "mozilla"), ours)
     if not options.alone:
-        speed([page for page in pages if page.corpus != "notices"][::3])
+        speed([page for page in pages if page.corpus not in ("notices", "manuals")][::3])
     if missed := floors.missed(figures[OURS]):
         sys.exit("\n".join(missed))
 

@@ -1,5 +1,7 @@
 """What each extractor finds in a labelled page."""
 
+import multiprocessing
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -29,6 +31,11 @@ class Found:
     confidence: float | None = None
 
 
+Tool = Callable[[LabelledPage, str], Found]
+# Only a worker's own copy of this is filled.
+_TOOL: list[Tool] = []
+
+
 class OutOfFold:
     """readcrawl, with a model that saw no page of the site."""
 
@@ -38,7 +45,9 @@ class OutOfFold:
         self._scorers = {fold: Scorer(dict(np.load(path))) for path, fold in models.items()}
 
     def extraction(self, page: LabelledPage, html: str) -> Extraction:
-        return run_stages(html, page.url, None, "auto", False, self._scorers[fold_of(page)])
+        return run_stages(
+            html, page.url or None, None, "auto", False, self._scorers[fold_of(page.site)]
+        )
 
     def __call__(self, page: LabelledPage, html: str) -> Found:
         extraction = self.extraction(page, html)
@@ -55,6 +64,16 @@ class OutOfFold:
         )
 
 
+def on_all(tool: Tool, pages: list[LabelledPage]) -> list[tuple[LabelledPage, Found]]:
+    """The workers are forked, so they have the tool as it is now."""
+    with multiprocessing.get_context("fork").Pool(None, _TOOL.append, [tool]) as pool:
+        return list(zip(pages, pool.map(_find, pages, chunksize=20), strict=True))
+
+
+def _find(page: LabelledPage) -> Found:
+    return _TOOL[0](page, page.html())
+
+
 def with_readability(page: LabelledPage, html: str) -> Found:
     try:
         document = readability.Document(html)
@@ -65,5 +84,7 @@ def with_readability(page: LabelledPage, html: str) -> Found:
 
 
 def with_trafilatura(page: LabelledPage, html: str) -> Found:
-    found = trafilatura.bare_extraction(html, page.url, with_metadata=True, include_comments=False)
+    found = trafilatura.bare_extraction(
+        html, page.url or None, with_metadata=True, include_comments=False
+    )
     return Found(found.text or "", found.title, found.author, found.date) if found else Found()

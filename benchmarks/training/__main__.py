@@ -11,8 +11,9 @@ from pathlib import Path
 
 import numpy as np
 
-from benchmarks.training import fitting
-from benchmarks.training.examples import FOLDS, Example, build_examples, fold_of
+from benchmarks import corpora
+from benchmarks.training import fitting, hiding
+from benchmarks.training.examples import FOLDS, Forms, build_examples, fold_of
 from benchmarks.training.manifest import training_pages
 from readcrawl.extraction.selection import features, network, scorer
 
@@ -23,7 +24,7 @@ _LIBRARIES = ("numpy", "torch", "turbohtml")
 
 def train(folder: Path, models: dict[Path, int | None]) -> None:
     """Writes each model, fitted without the sites of its fold, unless it is the same already."""
-    examples, tokens = build_examples(training_pages(folder))
+    examples, tokens = build_examples(training_pages(folder) + corpora.load(folder, "manuals"))
     about = {
         "features": features.VERSION,
         "training": _digest(examples, tokens),
@@ -34,7 +35,7 @@ def train(folder: Path, models: dict[Path, int | None]) -> None:
     models = {path: fold for path, fold in models.items() if not _has_stamp(path, stamp)}
 
     def write(path: Path, fold: int | None) -> None:
-        seen = [example for example in examples if fold_of(example.page) != fold]
+        seen = [forms for forms in examples if fold_of(forms[0].site) != fold]
         np.savez_compressed(path, about=stamp, **fitting.fit(seen, tokens, SEED))
         print(f"{path}: {len(seen)} pages, {path.stat().st_size:,} bytes", flush=True)
 
@@ -52,13 +53,13 @@ def train(folder: Path, models: dict[Path, int | None]) -> None:
             raise SystemExit("training failed")
 
 
-def _digest(examples: list[Example], tokens: list[str]) -> str:
+def _digest(examples: list[Forms], tokens: list[str]) -> str:
     """Of all that a model depends on: the examples, their folds, and the code that fits them."""
     digest = hashlib.sha256(f"{SEED} {tokens}".encode(errors="replace"))
-    for module in (fitting, network):
+    for module in (fitting, hiding, network):
         digest.update(Path(module.__file__).read_bytes())
-    for one in examples:
-        digest.update(f"{one.page.corpus} {one.page.site} {one.page.page_type}".encode())
+    for one in (one for forms in examples for one in forms):
+        digest.update(f"{one.corpus} {one.site} {one.page_type}".encode())
         for array in (*astuple(one.inputs), *astuple(one.labels)):
             digest.update(np.asarray(array).tobytes())
     return digest.hexdigest()[:32]

@@ -5,13 +5,19 @@ from dataclasses import dataclass
 
 import numpy as np
 import turbohtml
+from turbohtml import Document
 
 from benchmarks.corpora import LabelledPage
+from benchmarks.manuals import Manual
 from benchmarks.metrics import words
 from benchmarks.news_score import Reference, letters
-from readcrawl.extraction.blocks.outline import Block, Kind
+from benchmarks.training import house_style
+from benchmarks.training.drafting import LABEL
+from readcrawl.extraction.blocks.outline import Block
+from readcrawl.extraction.metadata import Metadata
 
 _RUN = 4
+_MARKED_BLOCK = 0.05
 
 
 @dataclass
@@ -23,9 +29,41 @@ class Labels:
     # Each block's words and the reference's, for the pages that have a reference text.
     sizes: np.ndarray
     reference_size: int
+    # Whether each block was written for the training, and not taken from a real page.
+    is_made: np.ndarray | None = None
 
 
-def labels_for(page: LabelledPage, blocks: list[Block]) -> Labels:
+def mark_manual(document: Document, manual: Manual) -> None:
+    body, box = document.select_one("body"), document.select_one(manual.box)
+    body.attrs[LABEL] = "0"
+    box.attrs[LABEL] = "1"
+    for element in box.select(manual.not_text) if manual.not_text else ():
+        element.attrs[LABEL] = "0"
+
+
+def labels_for(page: LabelledPage, blocks: list[Block], metadata: Metadata) -> Labels:
+    """Marked blocks have the label of their mark, and the others that of the page's reference."""
+    marked = (block.box.element.closest(f"[{LABEL}]") for block in blocks)
+    marks = np.array([one.attr(LABEL) if one else "" for one in marked])
+    has_text = np.array([bool(block.text) for block in blocks])
+    sizes = np.array([len(words(block.text)) for block in blocks], dtype=np.float32)
+    targets = (marks == "1").astype(np.float32)
+    # Every line of a manual or of a made part counts, however short it is.
+    weights = (has_text & (marks != "?")) * (_MARKED_BLOCK if page.text else 2 / len(blocks) ** 0.7)
+    if page.manual:
+        # A list of links may be a table of contents, which may go.
+        weights *= [0.2 if block.link_length > 0.9 * len(block.text) else 1 for block in blocks]
+    sizes *= marks != "?"
+    is_made = (marks != "") & (page.manual is None)
+    reference_size = int(targets @ sizes)
+    if len(own := np.flatnonzero((marks == "") & has_text)):
+        found = _from_reference(page, [blocks[at] for at in own], metadata)
+        targets[own], weights[own], sizes[own] = found.targets, found.weights, found.sizes
+        reference_size += found.reference_size
+    return Labels(targets, weights.astype(np.float32), sizes, reference_size, is_made)
+
+
+def _from_reference(page: LabelledPage, blocks: list[Block], metadata: Metadata) -> Labels:
     texts = [block.text for block in blocks]
     if page.text is None:
         return _from_snippets(page, texts)
@@ -34,7 +72,7 @@ def labels_for(page: LabelledPage, blocks: list[Block]) -> Labels:
     sizes = np.array([len(one) for one in tokens], dtype=np.float32)
     targets = _coverage(tokens, words(reference))
     if page.paragraphs:
-        # By letters, which also suits scripts without spaces.
+        # Letters also suit scripts without spaces.
         story = Reference([reference])
         for index, text in enumerate(texts):
             if len(letters(text)) >= 20:
@@ -44,24 +82,15 @@ def labels_for(page: LabelledPage, blocks: list[Block]) -> Labels:
     _drop_surplus_copies(tokens, targets, " ".join(["", *words(reference), ""]))
     reference_size = len(words(reference))
     found = float(targets @ sizes)
-    if page.corpus in ("fundus", "zyte"):
-        # These labels leave out captions, embedded posts and tables, which we want.
-        unknown = (targets < 0.5) & [_is_set_apart(block) for block in blocks]
-        sizes = np.where(unknown, 0, sizes)
-    weights = (sizes + 3) ** 0.7 * np.where((sizes == 0) & [bool(one) for one in tokens], 0, 1)
+    is_unknown = np.zeros(len(blocks), dtype=bool)
+    if page.kind in ("article", "documentation", None):
+        targets[house_style.credits(blocks, targets, metadata)] = 0
+        is_unknown[house_style.omissions(blocks, targets)] = True
+    weights = (sizes + 3) ** 0.7 * ~is_unknown
     weights /= (weights * targets).sum() + 0.15 * weights.sum() + 10
     # A reference that is mostly not on the page teaches little about the page.
     weights *= min(1.0, (found / max(reference_size, 1) / 0.7) ** 2)
-    return Labels(targets, weights, sizes, reference_size)
-
-
-def _is_set_apart(block: Block) -> bool:
-    box, depth = block.box, 0
-    while box and depth < 4:
-        if box.tag in ("figcaption", "blockquote", "table"):
-            return box.tag != "table" or block.kind is Kind.TABLE
-        box, depth = box.parent, depth + 1
-    return False
+    return Labels(targets, weights, sizes * ~is_unknown, reference_size)
 
 
 def _coverage(tokens: list[list[str]], reference: list[str]) -> np.ndarray:

@@ -33,6 +33,7 @@ def explain(extraction: Extraction) -> str:
         "Address": article.url,
         "Byline": article.byline,
         "Published": article.published_time,
+        "Kind": f"{extraction.verdict.kind}: {extraction.verdict.reason}",
         "Chosen by": _chooser(extraction),
         "Kept": f"{sum(extraction.kept)} of {len(extraction.kept)} blocks,"
         f" {article.length:,} characters",
@@ -66,10 +67,10 @@ def _is_ruled(extraction: Extraction) -> bool:
 def _chooser(extraction: Extraction) -> str:
     if _is_ruled(extraction):
         return "the site's keep rule"
-    if extraction.selection.choice.scores is None:
+    if extraction.selection.scores is None:
         return "readability-lxml"
     return "the scorer" + (
-        ", with readability-lxml" if extraction.selection.choice.asked_readability else ""
+        ", with readability-lxml" if extraction.selection.asked_readability else ""
     )
 
 
@@ -87,7 +88,7 @@ def _rules(extraction: Extraction) -> Iterator[str]:
 
 
 def _row(extraction: Extraction, index: int, boxes: list[str], *, is_dropped: bool) -> str:
-    block, scores = extraction.outline.blocks[index], extraction.selection.choice.scores
+    block, scores = extraction.outline.blocks[index], extraction.selection.scores
     decision = "dropped by a rule" if is_dropped else _decision(extraction, index)
     score = f"{scores[index]:.2f}" if scores and block.kind is not Kind.MEDIA else ""
     text = (
@@ -101,14 +102,14 @@ def _row(extraction: Extraction, index: int, boxes: list[str], *, is_dropped: bo
 
 
 def _decision(extraction: Extraction, index: int) -> str:
-    kept, chosen = extraction.kept[index], extraction.selection.choice.chosen[index]
-    if index in extraction.selection.header and not kept:
-        return "title, byline or date"
+    kept, chosen = extraction.kept[index], extraction.selection.chosen[index]
+    if index in extraction.selection.titles and not kept:
+        return "title"
     if _is_ruled(extraction):
         return "kept by a rule" if kept else "not kept by a rule"
     if kept:
         return "kept" if chosen else "kept with its neighbours"
-    return "dropped as furniture" if chosen else "dropped"
+    return "dropped with its neighbours" if chosen else "dropped"
 
 
 def _boxes(extraction: Extraction) -> list[list[str]]:

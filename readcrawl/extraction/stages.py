@@ -57,8 +57,7 @@ def run_stages(
     matches = Matches(document, selectors) if selectors else None
     naming = Naming(document) if names_boxes else None
     base = base_url(document, url)
-    # Selection reads the byline and the date.
-    metadata = read_metadata(document, url, base, fields | {"byline", "publishedTime"})
+    metadata = read_metadata(document, url, base, fields)
     try:
         outline, ruled = ruled_outline(document, matches)
         dropped = matches.dropped_blocks(outline) if matches else []

@@ -1,25 +1,58 @@
 """From scores to a choice, with the scores given."""
 
+import pytest
+import turbohtml
+
 from benchmarks import floors
+from readcrawl.extraction.blocks.outline import Kind
 from readcrawl.extraction.selection.scorer import Scores
 from readcrawl.extraction.stages import run_stages
 from tests.stories import story
 
 
 class GivenScores:
-    def __init__(self, sure):
-        self._sure = sure
+    def __init__(self, *scores):
+        self._scores = Scores(*scores)
 
-    def score(self, outline, metadata):
-        return Scores([0.99 if b.text in self._sure else 0.02 for b in outline.blocks], "article")
+    def score(self, *page):
+        return self._scores
+
+
+def extracted(page, scorer, extractor="auto"):
+    return run_stages(page, None, None, extractor, False, scorer).article.text_content.split("\n\n")
 
 
 def test_a_story_goes_on_in_a_second_box_like_its_first():
-    *start, rest, other = story(1, 6)
-    boxes = (("body", start), ("advert", ["Buy"]), ("body", [rest]), ("teaser", [other]))
+    *start, rest = story(1, 6)
+    boxes = (("body", start), ("advert", ["Buy"]), ("body", [rest]))
     page = "".join(f'<div class="{name}"><p>{"<p>".join(texts)}</div>' for name, texts in boxes)
-    found = run_stages(page, None, None, "auto", False, GivenScores(start))
-    assert found.article.text_content.split("\n\n") == [*start, rest]
+    assert extracted(page, None) == [*start, rest]
+
+
+@pytest.mark.parametrize(
+    ("page_type", "kept"), [("article", [0, 1, 3]), ("documentation", [0, 1, 2, 3])]
+)
+def test_a_doubtful_paragraph_of_a_story_and_any_doubtful_line_of_a_manual_stay(page_type, kept):
+    texts = [" ".join(story(1, 40)), story(2)[0], "A line.", story(3)[0]]
+    scores = GivenScores([1, 0.2, 0.2, 1], page_type)
+    assert extracted(f"<p>{'<p>'.join(texts)}", scores) == [texts[at] for at in kept]
+
+
+def test_readability_stands_where_the_model_sees_no_story_before_its_choice():
+    texts = [*story(1, 5), "Home"]
+    page = f"<div><p>{'<p>'.join(texts[:-1])}</div><footer>Home</footer>"
+    assert extracted(page, GivenScores([0] * 5 + [1], "article"), "readability") == texts[:-1]
+
+
+@pytest.mark.parametrize("tag", ["ul", "ol"])
+def test_a_menu_is_one_block_and_is_written_entry_by_entry(tag):
+    names = ["Oars", "Sails", "Rope"]
+    entries = "".join(f'<li><a href="/{name}">{name}</a>' for name in names)
+    page = f"<p>{story(1)[0]}<{tag}>{entries}</{tag}>"
+    found = run_stages(page, None, None, "auto", False, GivenScores([1, 1], "article"))
+    assert [block.kind for block in found.outline.blocks] == [Kind.TEXT, Kind.MENU]
+    assert found.article.text_content.split("\n\n")[1:] == names
+    assert len(turbohtml.parse(found.article.content).select(f"body > {tag} > li > a")) == 3
 
 
 def test_a_figure_below_its_floor_is_named():

@@ -43,7 +43,7 @@ def test_extract_leaves_out_what_is_not_asked_for():
     full = readcrawl.extract(SIGNED, ORIGIN)
     lean = readcrawl.extract(SIGNED, ORIGIN, fields=["textContent"])
     assert lean.text_content == full.text_content
-    for name in ("content", "excerpt", "text_lang", "confidence"):
+    for name in ("content", "excerpt", "text_lang", "confidence", "byline", "published_time"):
         assert getattr(full, name)
         assert not getattr(lean, name)
 

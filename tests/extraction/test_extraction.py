@@ -56,11 +56,13 @@ def test_every_post_of_a_forum_thread_is_kept():
     assert "Section" not in text
 
 
-def test_readability_is_asked_only_for_a_short_or_unsure_result():
-    def asked(page, extractor="auto"):
-        return run_stages(page, None, None, extractor, False).selection.choice.asked_readability
+def test_readability_is_asked_only_for_a_short_result():
+    short = f"<title>Ferry</title><article><h1>Ferry</h1><p>{SENTENCES[0]}</article>"
 
-    assert [asked(article()), asked("<p>Shut today."), asked(article(), "readability")] == [
+    def asked(page, extractor="auto"):
+        return run_stages(page, None, None, extractor, False).selection.asked_readability
+
+    assert [asked(article()), asked(short), asked(article(), "readability")] == [
         False,
         True,
         True,

@@ -80,7 +80,7 @@ def test_a_page_of_too_many_blocks_is_refused():
 
 def test_scoring_in_parts_gives_the_same_scores(monkeypatch):
     def scores():
-        return run_stages(article(), URL, None, "auto", markdown=False).selection.choice.scores
+        return run_stages(article(), URL, None, "auto", markdown=False).selection.scores
 
     joined = scores()
     monkeypatch.setattr(network, "_MOST_ROWS_TO_JOIN", 0)

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import IntEnum
 
-from turbohtml import Element
+from turbohtml import Element, Text
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 # Class and id strings become keys of caches that outlive the page, so they are cut to this.
@@ -17,6 +17,8 @@ class Kind(IntEnum):
     TABLE = 2
     # Images and players with no text beside them.
     MEDIA = 3
+    # A list or bar of nothing but links. Most of a page's elements are in these, and few are kept.
+    MENU = 4
 
 
 # Inline content as a flat list: text, an element (a start tag, or all of an <img> or the like),
@@ -33,7 +35,7 @@ class Box:
     parent: "Box | None"
     start: int
     end: int = 0
-    # Its class, id, role and itemprop.
+    # Its class, role and itemprop, and its id unless that is made from its text.
     names: str = ""
     # Its data-testid or data-component.
     label: str = ""
@@ -41,16 +43,42 @@ class Box:
 
 @dataclass(slots=True, eq=False)
 class Block:
-    """A run of inline content, a listing or a data table: kept or dropped as a whole."""
+    """A run of inline content, a listing, a data table or a menu: kept or dropped as a whole."""
 
     box: Box
     kind: Kind
     text: str
-    pieces: list[Piece]
+    # An element stands for all that it holds. Few blocks are kept, so that is listed on demand.
+    _pieces: list[Piece] | Element
     link_length: int = 0
     links: int = 0
     # The tags and classes of its inline elements.
     names: str = ""
+
+    @property
+    def whole(self) -> Element | None:
+        """The element that is all of it, unless its pieces have been listed."""
+        return None if isinstance(self._pieces, list) else self._pieces
+
+    @property
+    def pieces(self) -> list[Piece]:
+        if not isinstance(self._pieces, list):
+            self._pieces = _flattened(self._pieces, [])
+        return self._pieces
+
+    @pieces.setter
+    def pieces(self, pieces: list[Piece]) -> None:
+        self._pieces = pieces
+
+
+def _flattened(parent: Element, pieces: list[Piece]) -> list[Piece]:
+    for node in parent:
+        if type(node) is Text:
+            pieces.append(node.data)
+        elif type(node) is Element:
+            pieces.append(node)
+            _flattened(node, pieces).append(None)
+    return pieces
 
 
 @dataclass(slots=True)

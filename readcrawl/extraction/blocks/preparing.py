@@ -40,7 +40,7 @@ def ruled_outline(document: Document, matches: Matches | None) -> tuple[Outline,
     read_listing_bars(document)
     quote_admonitions(classes)
     write_ticks(document)
-    outline = outline_of(document.select_one("body") or Element("body"))
+    outline = outline_of(document.select_one("body") or Element("body"), with_menus=True)
     outline.withheld, outline.remainders = withholding.paragraphs, withholding.remainders
     outline.has_sign_of_paywall = lambda: withholding.is_likely
     if ruled := matches.kept_blocks(outline) if matches else None:

@@ -4,6 +4,7 @@ import re
 
 from turbohtml import Element, Text
 
+from readcrawl.extraction.blocks.menus import MENU_TAGS, menu_block
 from readcrawl.extraction.blocks.outline import (
     HEADINGS,
     LONGEST_NAMES,
@@ -13,6 +14,7 @@ from readcrawl.extraction.blocks.outline import (
     Outline,
     Piece,
 )
+from readcrawl.extraction.blocks.spacing import is_set_apart, may_be_set_apart
 from readcrawl.extraction.elements import code, tables
 from readcrawl.extraction.elements.images import IMAGE_TAGS
 from readcrawl.extraction.elements.maths import formula_text
@@ -37,26 +39,35 @@ _INLINE_TAGS = frozenset(
     ).split()
 )
 _PROSE_TAGS = HEADINGS | {"p"}
-_SET_APART = frozenset({"a", "span", "time", "label", "small"})
 _LONGEST_CREDIT = 80
 _STYLED_AS_BLOCK = re.compile(r"display\s*:\s*(block|flex|grid)")
+# A box without any of these is one block, and needs no walk.
+_NEEDS_A_WALK = (
+    f":not({', '.join(sorted(_INLINE_TAGS))}, code), span[style*=display],"
+    " code[style], :is(div, figure, section) > code"
+)
+# Each try reads all that a box holds, so lists that are nested deeper are not tried.
+_MOST_NESTED_TRIES = 4
+_ID_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}")
 
 
-def outline_of(root: Element) -> Outline:
-    return _Walk(root).outline
+def outline_of(root: Element, *, with_menus: bool = False) -> Outline:
+    """Without `with_menus`, each entry of a menu is a block of its own."""
+    return _Walk(root, _MOST_NESTED_TRIES if with_menus else 0).outline
 
 
 class _Walk:
     __slots__ = (
-        *("outline", "_box", "_pieces", "_texts", "_open", "_names"),
+        *("outline", "_box", "_pieces", "_texts", "_open", "_names", "_tries"),
         *("_links", "_link_length", "_in_link", "_has_media", "_after_break"),
     )
 
-    def __init__(self, root: Element) -> None:
+    def __init__(self, root: Element, tries: int) -> None:
         self.outline = Outline()
         self._box = Box(root, root.tag, None, 0)
         self._open: list[Element] = []
         self._in_link = 0
+        self._tries = tries
         self._after_break = False
         self._begin_block()
         self._children(root)
@@ -65,8 +76,8 @@ class _Walk:
 
     def _children(self, parent: Element) -> None:
         """Calls itself directly, so that 512 levels fit Python's stack. This is the hot path."""
-        previous_tag = None
         is_box: bool | None
+        blocks, outer = self.outline.blocks, self._box
         for node in parent:
             if type(node) is Text:
                 data = node.data
@@ -78,7 +89,6 @@ class _Walk:
                     continue
                 self._texts.append(data)
                 self._pieces.append(data)
-                previous_tag = None
                 continue
             if type(node) is not Element:
                 continue
@@ -92,20 +102,52 @@ class _Walk:
                     is_box, tag = True, "figcaption"
             elif (is_box := self._special(node, tag)) is None:
                 continue
-            if is_box:
-                box = self._enter_box(node, tag)
-                self._children(node)
-                self._leave_box(box)
-                previous_tag = None
-            else:
-                if previous_tag in _SET_APART and tag in _SET_APART and self._texts:
-                    self._separate_words(node, both_links=tag == previous_tag == "a")
+            if not is_box:
+                if self._texts and not self._texts[-1][-1:].isspace() and is_set_apart(node):
+                    self._texts.append(" ")
+                    self._pieces.append(" ")
                 is_link = self._enter_inline(node, tag)
                 self._children(node)
                 self._in_link -= is_link
                 self._open.pop()
                 self._pieces.append(None)
-                previous_tag = tag
+                continue
+            if self._pieces:
+                self._end_block()
+            box = Box(node, tag, self._box, len(blocks))
+            is_line = not self._open and node.select_one(_NEEDS_A_WALK) is None
+            may_be_menu = tag in MENU_TAGS and self._tries > 0
+            if is_line and self._add_line(box):
+                pass
+            elif may_be_menu and (menu := menu_block(box)):
+                self._add(menu)
+            else:
+                self._box, self._tries = box, self._tries - may_be_menu
+                self._children(node)
+                if self._pieces:
+                    self._end_block()
+                self._box, self._tries = outer, self._tries + may_be_menu
+            self._close(box)
+
+    def _add_line(self, box: Box) -> bool:
+        """Takes a box of only text and inline markup in one step, unless a detail needs a walk."""
+        element = box.element
+        text, inner = element.text.strip(), element.select("*")
+        # Splitting a paragraph into words takes far longer than these two checks.
+        if "  " in text or not text.isprintable():
+            text = " ".join(text.split())
+        if len(text) < 4:
+            return not text and not inner
+        block = Block(box, Kind.TEXT, text, element)
+        if inner:
+            if len(inner) > 1 and may_be_set_apart(inner):
+                return False
+            if links := element.select("a[href]"):
+                block.links = len(links)
+                block.link_length = sum([len(link.text.strip()) for link in links])
+            block.names = " ".join(map(_inline_names, inner[:6]))[:LONGEST_NAMES]
+        self._add(block)
+        return True
 
     def _special(self, element: Element, tag: str) -> bool | None:
         """None when the element has been dealt with; otherwise whether it is a box."""
@@ -130,39 +172,41 @@ class _Walk:
             return tag != "code" and self._box.tag not in _PROSE_TAGS and not _in_sentence(element)
         return None
 
-    def _enter_box(self, element: Element, tag: str) -> Box:
-        if self._pieces:
-            self._end_block()
-        self._box = Box(element, tag, self._box, len(self.outline.blocks))
-        return self._box
-
-    def _leave_box(self, box: Box) -> None:
-        if self._pieces:
-            self._end_block()
+    def _add_whole(self, element: Element, tag: str, kind: Kind, text: str) -> Block:
+        self._end_block()
+        box = Box(element, tag, self._box, len(self.outline.blocks))
+        self._add(block := Block(box, kind, text, []))
         self._close(box)
-        self._box = box.parent or box
+        return block
 
     def _close(self, box: Box) -> None:
-        box.end = len(self.outline.blocks)
-        attribute = box.element.attr
-        if box.end > box.start:
-            box.names = (
-                f"{attribute('class', '')} {attribute('id', '')}"
-                f" {attribute('role', '')} {attribute('itemprop', '')}"
-            )[:LONGEST_NAMES]
+        outline, element = self.outline, box.element
+        box.end = len(outline.blocks)
+        if box.end == box.start:
+            if anchor := element.attr("id"):
+                outline.anchors.setdefault(box.end, []).append(anchor)
+            return
+        outline.boxes.append(box)
+        names = element.attr("class")
+        # Most boxes have no attribute but a class.
+        if len(element.attrs) > (names is not None):
+            attribute = element.attr
+            identifier = attribute("id") or ""
+            if identifier and _is_made_from(outline.blocks[box.start].text, identifier):
+                identifier = ""
+            parts = (names, identifier, attribute("role"), attribute("itemprop"))
+            names = " ".join(filter(None, parts))
             label = attribute("data-testid") or attribute("data-component") or ""
             box.label = label[:LONGEST_NAMES]
-            self.outline.boxes.append(box)
-        elif identifier := attribute("id"):
-            self.outline.anchors.setdefault(box.end, []).append(identifier)
+        if names:
+            box.names = names[:LONGEST_NAMES]
 
     def _enter_inline(self, element: Element, tag: str) -> bool:
         self._open.append(element)
         self._pieces.append(element)
-        self._names.append(f"{tag} {element.attr('class', '')}")
-        href = element.attr("href") if tag == "a" else None
-        if is_link := href is not None:
-            self._names[-1] += " fragment" if href[:1] == "#" else ""
+        if len(self._names) < 6:
+            self._names.append(_inline_names(element))
+        if is_link := tag == "a" and element.attr("href") is not None:
             self._links += 1
             self._in_link += 1
         if not len(element) and (identifier := element.attr("id") or element.attr("name")):
@@ -178,6 +222,8 @@ class _Walk:
         self._has_media = self._after_break = False
 
     def _end_block(self) -> None:
+        if not (self._texts or self._has_media):
+            return self._begin_block()
         text = " ".join("".join(self._texts).split())
         if len(text) < 4 and not text.strip("\u200b\u200c\u200d\u2060\ufeff\xad "):
             text = ""
@@ -189,10 +235,10 @@ class _Walk:
         if text or self._has_media:
             kind = Kind.TEXT if text else Kind.MEDIA
             links = self._links or self._in_link
-            names = " ".join(self._names[:6])[:LONGEST_NAMES]
+            names = " ".join(self._names)[:LONGEST_NAMES]
             block = Block(self._box, kind, text, self._pieces, self._link_length, links, names)
             self._add(block)
-        self._begin_block()
+        return self._begin_block()
 
     def _add(self, block: Block) -> None:
         if len(self.outline.blocks) == MAX_BLOCKS:
@@ -221,34 +267,13 @@ class _Walk:
     def _listing(self, element: Element) -> None:
         text = code.listing_text(element)
         if text and not code.is_gutter(element, text):
-            box = self._enter_box(element, "pre")
-            self._add(Block(box, Kind.CODE, text, []))
-            self._leave_box(box)
+            self._add_whole(element, "pre", Kind.CODE, text)
 
     def _table(self, element: Element) -> None:
-        text = " ".join(element.stripped_strings)
-        links = [len(link.text.strip()) for link in element.select("a[href]")]
-        box = self._enter_box(element, "table")
-        if text:
-            self._add(Block(box, Kind.TABLE, text, [], sum(links), len(links)))
-        self._leave_box(box)
-
-    def _separate_words(self, element: Element, *, both_links: bool) -> None:
-        """Adds a space between labels or links that only a style sheet keeps apart."""
-        before = self._texts[-1]
-        if len(before) < 2 or before[-1].isspace():
-            return
-        if not both_links and (self._box.tag in _PROSE_TAGS or not element.attr("class")):
-            return
-        if any(outer.tag == "code" for outer in self._open[-3:]):
-            return
-        first, last = next(element.strings, " ")[:1], before[-1]
-        starts_word = first.isupper() or (first.isdigit() and last.isalpha())
-        if (starts_word or (both_links and first.isalpha())) and (
-            last.isalnum() or last in ".:!?)"
-        ):
-            self._texts.append(" ")
-            self._pieces.append(" ")
+        if text := " ".join(element.stripped_strings):
+            block = self._add_whole(element, "table", Kind.TABLE, text)
+            links = [len(link.text.strip()) for link in element.select("a[href]")]
+            block.link_length, block.links = sum(links), len(links)
 
     def _is_caption(self, element: Element) -> bool:
         """A <span> after a picture, in a box that holds little else."""
@@ -274,6 +299,17 @@ class _Walk:
         return text.endswith("?") or (
             not text and button.select_one("img[alt]:not([alt=''])") is not None
         )
+
+
+def _inline_names(element: Element) -> str:
+    is_fragment = (element.attr("href") or "")[:1] == "#"
+    return f"{element.tag} {element.attr('class', '')}{' fragment' if is_fragment else ''}"
+
+
+def _is_made_from(text: str, identifier: str) -> bool:
+    """Generators name a heading or a method after its words, which say nothing of its role."""
+    words, text = _ID_WORD.findall(identifier[:LONGEST_NAMES]), text[:LONGEST_NAMES].lower()
+    return bool(words) and (words[0].lower() in text or words[-1].lower() in text)
 
 
 def _in_sentence(element: Element, *, both_sides: bool = False) -> bool:

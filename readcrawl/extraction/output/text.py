@@ -46,6 +46,11 @@ def _block_text(block: Block, cells: CellOutlines) -> str:
         return clean_text(block.text)
     if block.kind is Kind.TABLE:
         return _table_text(block.box.element, cells)
+    if block.kind is Kind.MENU:
+        entries = cells(block.box.element)
+        return write_text(entries, [True] * len(entries.blocks), cells)
+    if (whole := block.whole) is not None and whole.select_one("sup, sub, rt") is None:
+        return one_line(whole.text).strip()
     return _inline_text(block.pieces)
 
 

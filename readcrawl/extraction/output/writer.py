@@ -69,7 +69,7 @@ class _Writer:
         opened: tuple[Box, ...] = ()
         for index in self._indexes:
             block = outline.blocks[index]
-            path = self._path(block.box)
+            path = self._path(block.box.parent if block.kind is Kind.MENU else block.box)
             if index in outline.anchors:
                 self._anchors += map(self._links.anchor, outline.anchors[index])
             if author := outline.post_authors.get(index):
@@ -109,7 +109,7 @@ class _Writer:
         return path
 
     def _is_written(self, box: Box, path: tuple[Box, ...]) -> bool:
-        if box.parent is None or (path and path[-1].tag in HEADINGS):
+        if path and path[-1].tag in HEADINGS:
             return False
         if box.tag in _REQUIRED_PARENTS:
             return bool(path) and path[-1].tag in _REQUIRED_PARENTS[box.tag]
@@ -140,6 +140,8 @@ class _Writer:
             return self._take_anchors() + _listing(block)
         if block.kind is Kind.TABLE:
             return self._take_anchors() + self._table(block.box.element)
+        if block.kind is Kind.MENU:
+            return self._take_anchors() + self._all_in(block.box.element)
         holder = path[-1] if path else self._outline.boxes[-1]
         in_heading = holder.tag in HEADINGS
         markup = write_inline(block.pieces, self._links, self._allowance, in_heading=in_heading)
@@ -179,10 +181,13 @@ class _Writer:
         if cell.select_one("*") is None:
             markup = escape(" ".join(clean_text(cell.text).split()), quote=False)
         else:
-            inner = self._cells(cell)
-            kept = [True] * len(inner.blocks)
-            markup = _Writer(inner, kept, self._links, self._allowance, self._cells).write()
+            markup = self._all_in(cell)
         return f"<{cell.tag}{_attributes(cell, _CELL_ATTRIBUTES)}>{markup}</{cell.tag}>"
+
+    def _all_in(self, element: Element) -> str:
+        inner = self._cells(element)
+        kept = [True] * len(inner.blocks)
+        return _Writer(inner, kept, self._links, self._allowance, self._cells).write()
 
 
 def _listing(block: Block) -> str:

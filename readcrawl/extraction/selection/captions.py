@@ -1,7 +1,7 @@
 """Captions that a page builds from plain boxes become real ones, and each appears once."""
 
 import re
-from itertools import takewhile
+from itertools import compress
 
 from turbohtml import Element
 
@@ -14,14 +14,21 @@ _MOST_LINES = 4
 _NEVER_A_CAPTION = HEADINGS | {"li"}
 
 
+def caption_of(picture: int, blocks: list[Block]) -> range:
+    """The indexes of the lines under a picture."""
+    frame, end = _frame(blocks[picture], blocks), picture + 1
+    while frame and end < frame.end and _is_caption(blocks[end], frame):
+        end += 1
+    return range(picture + 1, end)
+
+
 def mark_captions(outline: Outline, kept: list[bool]) -> None:
     blocks = outline.blocks
-    for index, picture in enumerate(blocks):
-        if picture.kind is Kind.MEDIA and kept[index] and (frame := _frame(picture, blocks)):
-            lines = _caption_lines(index, frame, blocks)
+    for index, picture in compress(enumerate(blocks), kept):
+        if picture.kind is Kind.MEDIA and (lines := caption_of(index, blocks)):
             _drop_repeats(lines, blocks, kept)
             if any(kept[at] and not _is_in_real_caption(blocks[at]) for at in lines):
-                _make_figure(index, lines, frame, blocks)
+                _make_figure(index, lines, blocks)
 
 
 def _frame(picture: Block, blocks: list[Block]) -> Box | None:
@@ -32,11 +39,6 @@ def _frame(picture: Block, blocks: list[Block]) -> Box | None:
             return box if len(texts) <= _MOST_LINES and sum(map(len, texts)) <= _LONGEST else None
         box = box.parent
     return None
-
-
-def _caption_lines(picture: int, frame: Box, blocks: list[Block]) -> list[int]:
-    following = range(picture + 1, frame.end)
-    return list(takewhile(lambda at: _is_caption(blocks[at], frame), following))
 
 
 def _is_caption(block: Block, frame: Box) -> bool:
@@ -51,7 +53,7 @@ def _is_caption(block: Block, frame: Box) -> bool:
     return bool(frame.tag == "figure" or is_picture_box or _NAMED.search(" ".join(names)))
 
 
-def _drop_repeats(lines: list[int], blocks: list[Block], kept: list[bool]) -> None:
+def _drop_repeats(lines: range, blocks: list[Block], kept: list[bool]) -> None:
     """Sites repeat a caption for the enlarged picture, or for another screen width."""
     shown = ""
     for at in lines:
@@ -69,11 +71,11 @@ def _enclosing(box: Box | None, tag: str) -> Box | None:
     return box
 
 
-def _make_figure(picture: int, lines: list[int], frame: Box, blocks: list[Block]) -> None:
-    end = lines[-1] + 1
+def _make_figure(picture: int, lines: range, blocks: list[Block]) -> None:
+    frame = _frame(blocks[picture], blocks)
     figure = _enclosing(frame, "figure")
     if figure is None:
-        figure = blocks[picture].box = Box(Element("figure"), "figure", frame, picture, end)
-    caption = Box(Element("figcaption"), "figcaption", figure, lines[0], end)
+        figure = blocks[picture].box = Box(Element("figure"), "figure", frame, picture, lines.stop)
+    caption = Box(Element("figcaption"), "figcaption", figure, lines.start, lines.stop)
     for at in lines:
         blocks[at].box = caption

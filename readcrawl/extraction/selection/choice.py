@@ -1,102 +1,53 @@
-"""From the blocks' scores to a choice of blocks, with readability-lxml as second opinion."""
+"""From the blocks' scores, and readability-lxml's opinion, to a choice of blocks."""
 
-from collections import Counter
-from dataclasses import dataclass
 from itertools import compress
 
 import numpy as np
 
-from readcrawl.extraction.blocks.outline import Box, Outline
-from readcrawl.extraction.metadata import Metadata
-from readcrawl.extraction.selection.scorer import Scorer, shipped_scorer
+from readcrawl.extraction.blocks.outline import Outline
+from readcrawl.extraction.selection.scorer import Scores
 from readcrawl.model import weighted_length
 
-_LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.1, 0.7
-# In a story, a lost paragraph costs more than a stray line.
-_FOR_A_PARAGRAPH, _FOR_A_PARAGRAPH_AT_HOME = 0.3, 0.05
-_FOR_A_PARAGRAPH_IN_STYLE, _ENOUGH_FOR_A_STYLE = 0.015, 3
-_PARAGRAPH = 120
+_LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.05, 0.65
 _STEEPNESS = 12
-_SURE, _NEARLY_SURE = 0.98, 0.95
+# A reader skips a stray line, and never learns of a lost paragraph or a manual's lost step.
+_FOR_A_PARAGRAPH, _IN_A_MANUAL = 0.15, 0.15
+# What readability-lxml chose needs these scores, as a paragraph and as a line.
+_FOR_READABILITYS_CHOICE = (0.02, 0.3)
+_PARAGRAPH = 120
 _SHORT = 250
-# The scorer is unsure when it expects its own choice to score less than this.
-_UNSURE = 0.5
 _WEIGHT_OF_SECOND_OPINION = 0.3
 # readability-lxml takes seconds beyond this.
 _MOST_BLOCKS_FOR_A_SECOND_OPINION = 3000
 
 
-@dataclass(frozen=True, slots=True)
-class Choice:
-    chosen: list[bool]
-    # None when readability-lxml chose alone.
-    scores: list[float] | None
-    asked_readability: bool
-    page_type: str | None = None
+def by_scores(outline: Outline, scores: Scores) -> tuple[list[bool], bool]:
+    """Also says whether the result was so short that readability-lxml had a vote."""
+    blocks, chances = outline.blocks, np.array(scores.blocks)
+    chosen = _above_threshold(outline, chances, scores.page_type)
+    text = "".join([block.text[:_SHORT] for block in compress(blocks, chosen)])[:_SHORT]
+    # readability-lxml looks for prose, which on a shop's page is the small print.
+    is_short = weighted_length(text) < _SHORT and scores.page_type not in ("product", "listing")
+    if not is_short or len(blocks) > _MOST_BLOCKS_FOR_A_SECOND_OPINION:
+        return chosen, False
+    chances += _WEIGHT_OF_SECOND_OPINION * (np.array(_second_opinion(outline)) - chances)
+    return _above_threshold(outline, chances, scores.page_type), True
 
 
-def choose(outline: Outline, metadata: Metadata, extractor: str, scorer: Scorer | None) -> Choice:
-    if extractor == "readability" or not outline.blocks:
-        return Choice(_second_opinion(outline), None, asked_readability=True)
-    scored = (scorer or shipped_scorer()).score(outline, metadata)
-    scores = scored.blocks
-    texts = [block.text for block in outline.blocks]
-    lengths = np.fromiter(map(len, texts), dtype=np.float64)
-    chosen, confidence = _above_threshold(np.array(scores), lengths)
-    is_short = (
-        lengths @ chosen < _SHORT and weighted_length("".join(compress(texts, chosen))) < _SHORT
-    )
-    ask = (is_short or confidence < _UNSURE) and len(texts) <= _MOST_BLOCKS_FOR_A_SECOND_OPINION
-    if ask:
-        votes = _WEIGHT_OF_SECOND_OPINION * np.array(_second_opinion(outline))
-        chosen, _ = _above_threshold(
-            np.array(scores) * (1 - _WEIGHT_OF_SECOND_OPINION) + votes, lengths
-        )
-    if scored.page_type == "article":
-        _restore_paragraphs(outline, scores, chosen)
-    if metadata.kind == "article":
-        _drop_stragglers(outline, scores, chosen)
-    return Choice(chosen, scores, ask, scored.page_type)
+def by_readability(outline: Outline, scores: Scores) -> list[bool]:
+    """readability-lxml keeps promos and loses short lines, so the model settles what it is sure of.
 
-
-def _restore_paragraphs(outline: Outline, scores: list[float], chosen: list[bool]) -> None:
-    """A paragraph needs less of a score, and least in the box of the surest ones."""
-    paragraphs = [
-        (index, block)
-        for index, block in enumerate(outline.blocks)
-        if len(block.text) - block.link_length > _PARAGRAPH
-    ]
-    homes = {block.box.parent for index, block in paragraphs if scores[index] > _SURE}
-    styles = Counter(
-        _style(block.box) for index, block in paragraphs if scores[index] > _NEARLY_SURE
-    )
-    for index, block in paragraphs:
-        # A story may go on in a second box like its first, after an advert.
-        if (style := _style(block.box)) and styles[style] >= _ENOUGH_FOR_A_STYLE:
-            chosen[index] |= scores[index] > _FOR_A_PARAGRAPH_IN_STYLE
-        is_at_home = block.box.tag == "p" and block.box.parent in homes
-        least = _FOR_A_PARAGRAPH_AT_HOME if is_at_home else _FOR_A_PARAGRAPH
-        chosen[index] |= scores[index] > least
-
-
-def _style(box: Box) -> tuple[str, ...]:
-    """The names of a paragraph and the first ones of its box. Empty where they say nothing."""
-    if box.tag != "p" or box.parent is None:
-        return ()
-    own, outer = box.names.strip(), box.parent.names.split()[:2]
-    return (own, *outer) if own or outer else ()
-
-
-def _drop_stragglers(outline: Outline, scores: list[float], chosen: list[bool]) -> None:
-    """After the box that holds the surest paragraphs, only blocks with very high scores stay."""
-    core = [
-        at for at, score in enumerate(scores) if score > _SURE and len(outline.blocks[at].text) > 80
-    ]
-    if len(core) < 3:
-        return
-    body = next(box for box in outline.boxes if box.start <= core[0] and core[-1] < box.end)
-    for index in range(body.end, len(scores)):
-        chosen[index] &= scores[index] > _NEARLY_SURE
+    Where the two see the article in different places, readability-lxml's stands, unless it comes
+    after a whole story of the model's: it is then the comments, a notice or the next story.
+    """
+    chosen, chances = np.array(_second_opinion(outline), dtype=bool), np.array(scores.blocks)
+    lengths = np.array([weighted_length(block.text) for block in outline.blocks])
+    is_sure = chances > _HIGHEST_THRESHOLD
+    agrees = lengths * chances @ chosen >= lengths @ chosen / 4
+    if agrees or (lengths * is_sure)[: (lengths * chosen).argmax()].sum() >= _SHORT:
+        least = np.where(lengths > _PARAGRAPH, *_FOR_READABILITYS_CHOICE)
+        chosen = is_sure | (chosen & (chances > least))
+    return [*chosen.tolist()]
 
 
 def _second_opinion(outline: Outline) -> list[bool]:
@@ -106,15 +57,17 @@ def _second_opinion(outline: Outline) -> list[bool]:
     return select_with_readability(outline)
 
 
-def _above_threshold(chances: np.ndarray, lengths: np.ndarray) -> tuple[list[bool], float]:
-    """The blocks to keep, and the expected F1 score of that choice.
-
-    The threshold falls with the expected F1: when the scorer is unsure, it keeps more.
-    """
-    expected = chances * lengths
-    likely = chances >= chances.max() / 2
-    confidence = float(2 * expected @ likely / (lengths @ likely + expected.sum() + 1))
-    threshold = (
-        _LOWEST_THRESHOLD + (_HIGHEST_THRESHOLD - _LOWEST_THRESHOLD) * confidence**_STEEPNESS
-    )
-    return (chances >= min(threshold, max(0.7 * chances.max(), 0.04))).tolist(), confidence
+def _above_threshold(outline: Outline, chances: np.ndarray, page_type: str) -> list[bool]:
+    """The threshold falls with the expected F1 score: when the model is unsure, more is kept."""
+    lengths = np.array([len(block.text) for block in outline.blocks])
+    best = chances.max()
+    expected, likely = chances * lengths, chances >= best / 2
+    sureness = float(2 * expected @ likely / (lengths @ likely + expected.sum() + 1))
+    threshold = _LOWEST_THRESHOLD + (_HIGHEST_THRESHOLD - _LOWEST_THRESHOLD) * sureness**_STEEPNESS
+    chosen = chances >= min(threshold, max(0.7 * best, 0.04))
+    if page_type == "article":
+        linked = np.array([block.link_length for block in outline.blocks])
+        chosen |= (chances > _FOR_A_PARAGRAPH) & (lengths - linked > _PARAGRAPH)
+    elif page_type == "documentation":
+        chosen |= chances > _IN_A_MANUAL
+    return [*chosen.tolist()]

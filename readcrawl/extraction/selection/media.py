@@ -1,15 +1,15 @@
 """Pictures and players have no text to judge, so they go with the text around them."""
 
 import re
-from collections.abc import Iterator
 
 from turbohtml import Element
 
 from readcrawl.extraction.blocks.outline import Block, Box, Kind, Outline
 from readcrawl.extraction.elements.images import IMAGE_TAGS, is_decoration
+from readcrawl.extraction.selection.captions import caption_of
 from readcrawl.extraction.selection.kept_lengths import KeptLengths
 
-# How far from the kept text an opening or closing picture may stand, in blocks and characters.
+# An opening or closing picture may stand this far from the kept text, in blocks and characters.
 _REACH_BEFORE = (12, 500)
 _REACH_AFTER = (6, 200)
 _MOST_TEXT_BESIDE = 200
@@ -19,48 +19,45 @@ _CREDIT = re.compile(
     r" ?(:|by\b)|©).{0,80}$",
     re.I,
 )
-# Captions in a slide show are dropped, as the page shows only one at a time.
-_SLIDES = re.compile("slide|carousel|swiper|lightbox|slick", re.I)
+_SLIDES = re.compile("slide|carousel|swiper|lightbox|slick")
 
 
-def restore_media(outline: Outline, kept: list[bool], boilerplate: list[bool]) -> None:
+def restore_media(outline: Outline, kept: list[bool]) -> None:
     blocks = outline.blocks
     lengths = KeptLengths(blocks, kept)
     first, last = lengths.first, lengths.last
-    beside: dict[Box, list[int] | None] = {}
     start = max(0, first - _REACH_BEFORE[0])
     for index, block in enumerate(blocks[start : last + _REACH_AFTER[0] + 1], start):
-        if block.kind is not Kind.MEDIA or boilerplate[index] or _is_decoration(block):
+        if block.kind is not Kind.MEDIA:
             continue
         flow = lengths.nearest_kept(block.box)
-        if lengths.kept(flow) * 2 < lengths.total(flow):
+        if lengths.kept(flow) * 2 < lengths.total(flow) or _is_decoration(block):
             continue
-        inside = first < index < last
-        edge = first if index < first else last
-        if not inside and (
-            _is_horizontal_rule(block) or not _is_adjacent(blocks, index, edge, flow)
-        ):
+        if not first < index < last and not _is_adjacent(blocks, index, lengths, flow):
             continue
-        picture_box = _picture_box(block.box, flow)
-        if picture_box and picture_box not in beside:
-            beside[picture_box] = _captions(blocks, picture_box)
-        captions = beside[picture_box] if picture_box else []
-        if captions is not None:
-            kept[index] = True
-            # A picture above the text and outside its box is in the header, and loses its caption.
-            in_flow = index > first or (
-                picture_box and picture_box.tag == "figure" and _starts(blocks[first], flow)
-            )
-            for at in captions if in_flow else ():
-                is_credit = blocks[at].box.tag != "figcaption" and _CREDIT.match(blocks[at].text)
-                kept[at] = kept[at] or not (boilerplate[at] or is_credit)
+        caption = caption_of(index, blocks)
+        own = _own_box(block.box, flow)
+        if own and _is_teaser(own, blocks, caption):
+            continue
+        kept[index] = True
+        # A picture above the text and outside its box is in the header, and loses its caption.
+        if index > first or (own and own.tag == "figure" and flow is blocks[first].box.parent):
+            for at in caption:
+                kept[at] = kept[at] or _is_shown_caption(blocks[at], own or flow)
 
 
-def _starts(block: Block, flow: Box) -> bool:
-    return flow in (block.box, block.box.parent)
+def _is_shown_caption(block: Block, outer: Box) -> bool:
+    """A bare credit is no caption, and a slide show shows only one of its own at a time."""
+    box, names = block.box, [block.box.tag, block.box.names]
+    while box is not outer and box.parent:
+        box = box.parent
+        names += (box.tag, box.names)
+    named = " ".join(names).lower()
+    is_credit = block.box.tag != "figcaption" and _CREDIT.match(block.text)
+    return "caption" in named and not is_credit and not _SLIDES.search(named)
 
 
-def _picture_box(box: Box, flow: Box) -> Box | None:
+def _own_box(box: Box, flow: Box) -> Box | None:
     """The largest box that holds the picture and none of the kept text."""
     if box is flow:
         return None
@@ -69,38 +66,22 @@ def _picture_box(box: Box, flow: Box) -> Box | None:
     return box
 
 
-def _captions(blocks: list[Block], picture_box: Box) -> list[int] | None:
-    """None when the text beside the picture makes it a teaser or an advert."""
-    if picture_box.end - picture_box.start > _MOST_BLOCKS_WITH_A_PICTURE:
-        return None
-    words = [at for at in range(picture_box.start, picture_box.end) if blocks[at].text]
-    captions = [at for at in words if _is_caption(blocks[at], picture_box)]
-    others = [blocks[at] for at in words if at not in captions]
-    captions = [
-        at
-        for at in captions
-        if not any(_SLIDES.search(b.names) for b in _within(blocks[at], picture_box))
-    ]
-    is_teaser = sum(len(block.text) for block in others) > _MOST_TEXT_BESIDE or any(
-        block.link_length * 2 > len(block.text) for block in others
-    )
-    return None if is_teaser and picture_box.tag != "figure" else captions
-
-
-def _is_caption(block: Block, picture_box: Box) -> bool:
-    return any(
-        b.tag == "figcaption" or "caption" in b.names.lower() for b in _within(block, picture_box)
+def _is_teaser(own: Box, blocks: list[Block], caption: range) -> bool:
+    """The text beside a picture was dropped, so a link or a pitch there makes it an advert."""
+    if own.end - own.start > _MOST_BLOCKS_WITH_A_PICTURE:
+        return True
+    others = [blocks[at] for at in range(own.start, own.end) if at not in caption]
+    return own.tag != "figure" and (
+        sum(len(block.text) for block in others) > _MOST_TEXT_BESIDE
+        or any(block.link_length * 2 > len(block.text) for block in others)
+        or own.element.select_one("input, form") is not None
     )
 
 
-def _within(block: Block, picture_box: Box) -> Iterator[Box]:
-    box: Box | None = block.box
-    while box and box is not picture_box.parent:
-        yield box
-        box = box.parent
-
-
-def _is_adjacent(blocks: list[Block], index: int, edge: int, flow: Box) -> bool:
+def _is_adjacent(blocks: list[Block], index: int, lengths: KeptLengths, flow: Box) -> bool:
+    if any(type(piece) is Element and piece.tag == "hr" for piece in blocks[index].pieces):
+        return False
+    edge = lengths.first if index < lengths.first else lengths.last
     low, high = sorted((index, edge))
     most_blocks, most_text = _REACH_BEFORE if index < edge else _REACH_AFTER
     # A picture whose only common ancestor with the text is <body> is a logo or a badge.
@@ -109,10 +90,6 @@ def _is_adjacent(blocks: list[Block], index: int, edge: int, flow: Box) -> bool:
     return sum(len(blocks[at].text) for at in range(low + 1, high)) < most_text
 
 
-def _is_horizontal_rule(block: Block) -> bool:
-    return any(isinstance(piece, Element) and piece.tag == "hr" for piece in block.pieces)
-
-
 def _is_decoration(block: Block) -> bool:
-    images = [p for p in block.pieces if isinstance(p, Element) and p.tag in IMAGE_TAGS]
+    images = [p for p in block.pieces if type(p) is Element and p.tag in IMAGE_TAGS]
     return bool(images) and all(map(is_decoration, images))

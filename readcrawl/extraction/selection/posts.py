@@ -11,7 +11,9 @@ from turbohtml import Element
 from readcrawl.extraction.blocks.outline import Block, Box, Kind, Outline
 
 _AUTHOR = re.compile(
-    r"author|creator|poster(?![a-z])|user-?_?(name|details|link)|byline|hnuser|message-name", re.I
+    r"author|creator|poster(?![a-z])|user-?_?(name|details|link)|byline|hnuser|message-name"
+    r"|(?<!\S)name(?!\S)",
+    re.I,
 )
 _PROFILE = re.compile(r"/(u|users?|members?|profile|people)[/?]|member(list)?\.php")
 _TIME = re.compile(r"\d:\d\d|\b(19|20)\d\d\b|\d \w+ ago")
@@ -39,7 +41,6 @@ def open_posts(outline: Outline, kept: list[bool]) -> dict[int, str]:
     posts = {box for box in sizes if box and _count_within(box, credits) <= _most_credits(box)}
     if len(posts) < 2 or sum(sizes[box] for box in posts) * 2 < len(texts):
         return {}
-    _restore_short_posts(blocks, kept, owners, posts, credits)
     openings: dict[int, str] = {}
     for post, run in groupby(sorted(at for at in owners if owners[at] in posts), owners.get):
         assert post
@@ -54,38 +55,6 @@ def open_posts(outline: Outline, kept: list[bool]) -> dict[int, str]:
 def _most_credits(box: Box) -> int:
     """An author and an editor, or for a comment that holds its replies, theirs too."""
     return 1000 if "comment" in f"{box.tag} {box.names}".replace("comments", "") else 3
-
-
-def _restore_short_posts(
-    blocks: list[Block],
-    kept: list[bool],
-    owners: dict[int, Box | None],
-    posts: set[Box],
-    credits: list[int],
-) -> None:
-    """A "Thanks, that was it" scores low, but it stands where the other posts' text does."""
-    # In the page's order, so that a tie always ends the same way.
-    places = dict.fromkeys(
-        (_place(blocks[at].box), post) for at, post in owners.items() if post in posts
-    )
-    usual, count = Counter(place for place, _ in places).most_common(1)[0]
-    if count < 2 or not usual[1]:
-        return
-    skipped = set(credits)
-    for index in range(min(owners), len(blocks)):
-        block = blocks[index]
-        if kept[index] or not block.text or index in skipped or _place(block.box) != usual:
-            continue
-        post = _post_around(block.box, credits)
-        if post and _count_within(post, credits) <= _most_credits(post):
-            kept[index], owners[index] = True, post
-            posts.add(post)
-
-
-def _place(box: Box) -> tuple[str, str]:
-    while box.parent and box.tag in ("p", "pre", "li", "ul", "ol", "blockquote"):
-        box = box.parent
-    return box.tag, box.element.attr("class") or ""
 
 
 def _post_around(box: Box | None, credits: list[int]) -> Box | None:
@@ -105,7 +74,7 @@ def _is_credit(block: Block) -> bool:
         return False
     is_named = _names_author(block.box.names) or _names_author(block.names)
     if not is_named:
-        link = _first_link(block) if block.link_length == len(block.text) else None
+        link = _first_of(block, "a") if block.link_length == len(block.text) else None
         if link is None or not _PROFILE.search(link.attr("href") or "") or "@" in block.text:
             return False
     box: Box | None = block.box
@@ -122,9 +91,9 @@ def _names_author(names: str) -> bool:
     return bool(_AUTHOR.search(names))
 
 
-def _first_link(block: Block) -> Element | None:
-    links = (piece for piece in block.pieces if isinstance(piece, Element) and piece.tag == "a")
-    return next((link for link in links if link.text.strip()), None)
+def _first_of(block: Block, *tags: str) -> Element | None:
+    found = (piece for piece in block.pieces if isinstance(piece, Element) and piece.tag in tags)
+    return next((one for one in found if one.text.strip()), None)
 
 
 def _author_line(blocks: list[Block], credits: list[int], first: int) -> str:
@@ -133,6 +102,7 @@ def _author_line(blocks: list[Block], credits: list[int], first: int) -> str:
     block = above[0] if above else blocks[credits[-1]]
     if _TIME.search(block.text):
         return block.text
-    link = _first_link(block)
-    name = " ".join(link.text.split())[:_LONGEST_CREDIT] if link else ""
+    # The name is a link or is in bold, and a rank may follow it.
+    marked = _first_of(block, "a") or _first_of(block, "b", "strong")
+    name = " ".join(marked.text.split())[:_LONGEST_CREDIT] if marked else ""
     return name if len(name) > 1 else block.text

@@ -2,7 +2,6 @@
 
 import logging
 import re
-from itertools import compress
 
 import lxml.html
 from lxml.etree import SubElement
@@ -10,7 +9,6 @@ from readability import Document
 from readability.readability import Unparseable
 
 from readcrawl.extraction.blocks.outline import Block, Box, Kind, Outline
-from readcrawl.extraction.selection.boilerplate import find_comments
 from readcrawl.model import weighted_length
 
 # Each block's text starts with its number between two private-use characters.
@@ -36,37 +34,13 @@ def select_with_readability(outline: Outline) -> list[bool]:
         return kept
     for number in _MARK.findall(summary):
         kept[int(number)] = True
-    _join_parts(outline.blocks, kept)
     return kept
-
-
-def _join_parts(blocks: list[Block], kept: list[bool]) -> None:
-    """Adds the containers that look like the chosen one, as adverts split many articles."""
-    chosen = list(compress(blocks, kept))
-    if not chosen:
-        return
-    look = _look(max(chosen, key=lambda block: len(block.text)).box)
-    if any(classes for _, classes in look[1:3]):
-        for index, block in enumerate(blocks):
-            if block.link_length * 2 < len(block.text) and _look(block.box) == look:
-                kept[index] = True
-
-
-def _look(box: Box) -> list[tuple[str, str | None]]:
-    look = [(box.tag, box.element.attr("class"))]
-    while box.parent and len(look) < 5:
-        box = box.parent
-        look.append((box.tag, box.element.attr("class")))
-    return look
 
 
 def _tree(outline: Outline) -> lxml.html.HtmlElement:
     page = lxml.html.Element("html")
     copies: dict[Box | None, tuple[lxml.html.HtmlElement, int]] = {None: (page, 0)}
-    discussion = find_comments(outline, [len(block.text) > 80 for block in outline.blocks])
     for index, block in enumerate(outline.blocks):
-        if discussion[index]:
-            continue
         missing = []
         box: Box | None = block.box
         while box and box not in copies:

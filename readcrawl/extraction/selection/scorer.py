@@ -37,7 +37,7 @@ class _NumPy:
         # Differences of these sums lose their digits on a very long page.
         exact = np.float32 if len(values) < 4000 else np.float64
         sums = np.zeros((len(values) + 1, values.shape[1]), dtype=exact)
-        np.cumsum(values, axis=0, out=sums[1:], dtype=exact)
+        values.cumsum(axis=0, out=sums[1:], dtype=exact)
         return sums
 
     def add_into(self, values: Array, indexes: Array, size: int) -> Array:
@@ -48,10 +48,12 @@ class _NumPy:
 
     def embed(self, table: Array, ids: Array, sizes: Array) -> Array:
         sums = np.zeros((len(sizes), table.shape[1]), dtype=np.float32)
-        filled = np.flatnonzero(sizes)
+        (filled,) = sizes.nonzero()
         if len(filled):
-            starts = (np.cumsum(sizes) - sizes)[filled]
-            sums[filled] = np.add.reduceat(table.take(ids, axis=0), starts, axis=0)
+            # This pays for each column of each bag, and a complex number is two columns in one.
+            pairs = table.view(np.complex64).take(ids, axis=0)
+            starts = (sizes.cumsum() - sizes)[filled]
+            sums[filled] = np.add.reduceat(pairs, starts, axis=0).view(np.float32)
         return sums / np.sqrt(sizes + 1, dtype=np.float32)[:, None]
 
     def activate(self, values: Array) -> Array:
@@ -82,17 +84,14 @@ class Scorer:
             if name not in ("about", "vocabulary")
         }
 
-    def score(self, outline: Outline, metadata: Metadata) -> Scores:
+    def score(self, outline: Outline, metadata: Metadata, url: str | None) -> Scores:
         scores = np.zeros(len(outline.blocks))
-        features = features_of(outline, metadata, self._numbers.get)
+        features = features_of(outline, metadata, url, self._numbers.get)
         if features is None:
             return Scores([*scores.tolist()], PAGE_TYPES[-1])
         with _BLAS_LOCK, _BLAS.limit(limits=1):
             logits, types = logits_of(self._weights, Inputs.of(features), _NumPy())
-        chances = scores[features.block_of_row] = _NumPy().sigmoid(logits[-1][:, 0])
-        # A link in the middle of a run is kept only if both ends of the run are.
-        after = np.searchsorted(features.block_of_row, features.skipped)
-        scores[features.skipped] = np.minimum(chances[after - 1], chances[after])
+        scores[features.block_of_row] = _NumPy().sigmoid(logits[-1][:, 0])
         return Scores([*scores.tolist()], PAGE_TYPES[int(types[0].argmax())])
 
 

@@ -1,19 +1,17 @@
-"""Which of a page's blocks are the article."""
+"""Which of a page's blocks are the article. The model chooses, and structure is then made whole."""
 
 from dataclasses import dataclass
 
 from readcrawl.extraction.blocks.outline import Outline
 from readcrawl.extraction.metadata import Metadata
-from readcrawl.extraction.selection.boilerplate import is_thread
 from readcrawl.extraction.selection.captions import mark_captions
-from readcrawl.extraction.selection.choice import Choice, choose
-from readcrawl.extraction.selection.header import header_blocks
-from readcrawl.extraction.selection.inserts import restore_price
+from readcrawl.extraction.selection.choice import by_readability, by_scores
+from readcrawl.extraction.selection.extent import settle_extent
+from readcrawl.extraction.selection.introductions import join_introductions
+from readcrawl.extraction.selection.media import restore_media
 from readcrawl.extraction.selection.posts import open_posts
-from readcrawl.extraction.selection.rivals import without_rivals
-from readcrawl.extraction.selection.rules import apply_rules
-from readcrawl.extraction.selection.scorer import Scorer
-from readcrawl.extraction.selection.standfirst import restore_standfirst
+from readcrawl.extraction.selection.scorer import Scorer, shipped_scorer
+from readcrawl.extraction.selection.structure import complete_lists, restore_footnotes, title_blocks
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,9 +21,10 @@ class Selection:
     scores: list[float] | None
     # The model's guess, one of PAGE_TYPES.
     page_type: str | None
-    choice: Choice
-    # The indexes of the blocks with the title, byline and date.
-    header: set[int]
+    # The choice before the passes, and the indexes of the blocks that hold the title.
+    chosen: list[bool]
+    titles: list[int]
+    asked_readability: bool
 
 
 def select(
@@ -36,38 +35,36 @@ def select(
     ruled: list[bool] | None,
     url: str | None,
 ) -> Selection:
-    choice = choose(outline, metadata, extractor, scorer)
+    """`ruled` is the choice of a site's own rule, which stands as it is."""
+    if not outline.blocks:
+        return Selection([], None, None, [], [], asked_readability=False)
+    scores = (scorer or shipped_scorer()).score(outline, metadata, url)
+    page_type = "forum" if metadata.is_discussion else scores.page_type
     if ruled:
-        kept, header = _ruled_blocks(outline, ruled, metadata)
+        chosen, asked = ruled, False
+    elif extractor == "readability":
+        chosen, asked = by_readability(outline, scores), True
     else:
-        kept, header = _kept_blocks(outline, choice, metadata, url)
-    return Selection(kept, None if ruled else choice.scores, choice.page_type, choice, header)
-
-
-def _kept_blocks(
-    outline: Outline, choice: Choice, metadata: Metadata, url: str | None
-) -> tuple[list[bool], set[int]]:
-    """Whether each block is kept, and the indexes of those with the title, byline and date."""
-    # The header goes first. Otherwise the rules would restore what lies between it and the text.
-    in_thread = is_thread(outline, metadata.canonical_url or url)
-    chosen = choice.chosen if in_thread else without_rivals(outline, choice.chosen, metadata.title)
-    header = set(header_blocks(outline.blocks, chosen, metadata))
-    body = [keep and index not in header for index, keep in enumerate(chosen)]
-    kept = apply_rules(outline, body, is_thread=in_thread)
-    kept = [keep and index not in header for index, keep in enumerate(kept)]
-    if in_thread:
-        outline.post_authors = open_posts(outline, kept)
-    elif choice.scores and choice.page_type == "article":
-        restore_standfirst(outline.blocks, kept, choice.scores, metadata)
-    restore_price(outline, kept, metadata.kind)
+        chosen, asked = by_scores(outline, scores)
+        if page_type == "article":
+            settle_extent(outline, scores.blocks, chosen)
+    kept, titles = chosen.copy(), title_blocks(outline.blocks, chosen, metadata.title)
+    _drop(titles, kept)
+    if not ruled and any(kept):
+        # benchmarks/ablation.py shows what each of these is worth.
+        complete_lists(outline, kept)
+        restore_footnotes(outline, kept)
+        restore_media(outline, kept)
+        join_introductions(outline, kept, is_story=page_type == "article")
+        _drop(titles, kept)
+        if page_type == "forum":
+            outline.post_authors = open_posts(outline, kept)
     mark_captions(outline, kept)
-    return kept, header
+    if extractor == "readability":
+        return Selection(kept, None, None, chosen, titles, asked)
+    return Selection(kept, None if ruled else scores.blocks, page_type, chosen, titles, asked)
 
 
-def _ruled_blocks(
-    outline: Outline, ruled: list[bool], metadata: Metadata
-) -> tuple[list[bool], set[int]]:
-    header = set(header_blocks(outline.blocks, ruled, metadata))
-    kept = [keep and index not in header for index, keep in enumerate(ruled)]
-    mark_captions(outline, kept)
-    return kept, header
+def _drop(indexes: list[int], kept: list[bool]) -> None:
+    for index in indexes:
+        kept[index] = False

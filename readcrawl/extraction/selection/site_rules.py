@@ -35,7 +35,7 @@ class Matches:
     def drop_inside(self, blocks: Iterable[Block]) -> None:
         """Takes what is dropped out of the sentences, tables and listings that stay."""
         for block in blocks if self.drop else ():
-            if block.kind not in (Kind.TABLE, Kind.CODE):
+            if block.kind not in (Kind.TABLE, Kind.CODE, Kind.MENU):
                 block.pieces = _without(block.pieces, self._dropped)
                 continue
             for element in self._dropped.intersection(block.box.element.select("*")):

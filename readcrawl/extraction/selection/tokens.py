@@ -2,41 +2,75 @@
 
 import re
 from functools import lru_cache
+from itertools import chain
+
+# It stands between the words of two blocks. No block's text has it.
+BREAK = "\n"
 
 _NAME_PART = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
-_WORD = re.compile(r"[^\W\d]+|\d|[©|»›→…$€£%@:?]")
-_MOST_NAMES = 14
-_OPENING = 110
+# A state or a subject, as in has-ads or tag-newsletter, says nothing about the box itself.
+_NOT_ITS_OWN = ("has-", "no-", "with-", "tag-", "category-")
+_WORD = re.compile(r"[^\W\d]+|[\d©|»›→…$€£%@:?\n]")
+_INLINE_PART = re.compile("[a-z]+")
+# Names with one meaning share a token, so that a rare one counts like a common one.
+_MEANINGS = {
+    name: f"<@{meaning}"
+    for meaning, names in {
+        "promo": """newsletter subscribe subscription signup related recommended recommendations
+            popular trending outbrain taboola promo recirc recirculation cta affiliate""",
+        "advert": "ad ads advert advertisement advertising adsbygoogle sponsored werbung anzeige",
+        "tools": """share sharing sharedaddy social breadcrumb breadcrumbs pagination pager tags
+            toolbar player audio tooltip""",
+        "notice": "cookie cookies consent disclaimer disclosure legal copyright haftung",
+        "comments": "comments responses replies kommentare commentaires comentarios disqus",
+        "author": "author autor auteur byline bio",
+        "caption": "caption credit legend bildunterschrift didascalia epigrafe",
+        "standfirst": """standfirst subtitle subhead dek deck lead lede chapo perex ingress
+            vorspann entradilla bajada""",
+    }.items()
+    for name in names.split()
+}
+_MOST_NAMES = 16
+_OPENING = 100
 
 
 @lru_cache(maxsize=16384)
-def box_tokens(tag: str, names: str) -> tuple[str, ...]:
+def box_tokens(tag: str, names: str, label: str) -> tuple[str, ...]:
     """`<div class="postBody">` gives <div, .post and .body."""
-    parts = dict.fromkeys(_NAME_PART.findall(names[:300]))
-    return (f"<{tag}", *[f".{part.lower()}" for part in parts][:_MOST_NAMES])
+    found = dict.fromkeys(chain.from_iterable(map(_name_tokens, f"{names[:300]} {label}".split())))
+    return (f"<{tag}", *found)[:_MOST_NAMES]
+
+
+@lru_cache(maxsize=16384)
+def _name_tokens(name: str) -> tuple[str, ...]:
+    parts = [] if name.startswith(_NOT_ITS_OWN) else [*map(str.lower, _NAME_PART.findall(name))]
+    return (
+        *[_MEANINGS[part] for part in parts if part in _MEANINGS],
+        *[f".{one}" for one in parts],
+    )
 
 
 @lru_cache(maxsize=16384)
 def inline_tokens(names: str) -> tuple[str, ...]:
-    parts = dict.fromkeys(re.findall("[a-z]+", names[:200].lower()))
-    return tuple(f"~{part}" for part in parts)[:_MOST_NAMES]
+    parts = dict.fromkeys(_INLINE_PART.findall(names[:200].lower()))
+    return tuple([f"~{part}" for part in parts][:_MOST_NAMES])
 
 
-def page_tokens(kind: str | None, canonical_url: str | None) -> tuple[str, ...]:
-    """The Open Graph type and the shape of the address's path. The host is left out."""
-    if not canonical_url:
+def page_tokens(kind: str | None, url: str | None) -> tuple[str, ...]:
+    """The Open Graph type and the address's folders. Its host and its slug are left out."""
+    if not url:
         return (f"/{kind}:",)
-    parts = [part for part in canonical_url.lower().partition("?")[0].split("/")[3:] if part]
-    sections = [re.sub(r"\d+", "0", part) for part in parts[:3]]
-    dashes = min(parts[-1].count("-") // 2, 3) if parts else 0
-    return (f"/{kind}:", f"/{min(len(parts), 4)}/", f"/{dashes}-", *(f"/{one}" for one in sections))
+    parts = [part for part in re.split("[?#]", url.lower())[0].split("/")[3:] if part]
+    # A number, "amp" or "index.html" may follow the slug.
+    named = [part for part in parts if not re.fullmatch(r"\d+|amp|page|index\.\w+", part)]
+    return (f"/{kind}:", f"/{min(len(parts), 4)}/", *(f"/{folder}" for folder in named[:-1][:2]))
 
 
-def opening_words(text: str) -> list[str]:
-    opening = text[:_OPENING].lower()
-    # Most menu entries are plain words, and splitting is much faster.
-    return opening.split() if opening.replace(" ", "").isalpha() else _WORD.findall(opening)
+def opening_words(texts: list[str]) -> list[str]:
+    """The first words of each text, with BREAK between two texts."""
+    openings = [text[:_OPENING].replace(BREAK, " ") for text in texts]
+    return _WORD.findall(BREAK.join(openings).lower())
 
 
 def words(text: str | None) -> set[str]:
-    return set(_WORD.findall(text.lower())) if text else set()
+    return set(_WORD.findall(text.lower())) - {BREAK} if text else set()
