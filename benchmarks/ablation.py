@@ -17,6 +17,7 @@ STEPS = {
     "The lower threshold for paragraphs": (choice, "_FOR_A_PARAGRAPH", 1),
     "The lower threshold in manuals": (choice, "_IN_A_MANUAL", 1),
     "The story's extent": (selecting, "settle_extent", lambda *_: None),
+    "Gaps in the text": (selecting, "fill_gaps", lambda *_: None),
     "Footnotes": (selecting, "restore_footnotes", lambda *_: None),
     "Whole lists": (selecting, "complete_lists", lambda *_: None),
     "Pictures and captions": (selecting, "restore_media", lambda *_: None),

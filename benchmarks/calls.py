@@ -16,7 +16,7 @@ from readcrawl.model import ALL_FIELDS
 
 CHOICES = {"all fields": ALL_FIELDS, "textContent": frozenset(["textContent"])}
 # For a page, with CPython 3.11.
-CEILINGS = {"all fields": 50_000, "textContent": 41_000}
+CEILINGS = {"all fields": 37_500, "textContent": 26_500}
 # They are spread evenly through wcxb.
 PAGES = """
     0001 0037 0074 0110 0150 0188 0226 0262 0299 0335 0372 0408 0446 0481 0518 0556 0598 0637

@@ -118,17 +118,14 @@ def structure(pages: list[LabelledPage], ours: OutOfFold) -> None:
     print_table("Elements on mozilla", rows)
 
 
-def speed(pages: list[LabelledPage]) -> None:
+def speed(pages: list[LabelledPage], fields: list[str] | None) -> None:
+    """Each choice of fields gets other pages, or it would find their names in our caches."""
     tools: dict[str, Callable[[str, str], object]] = {
-        OURS: lambda html, url: readcrawl.extract(html, url).to_dict(),
-        "readcrawl, text only": lambda html, url: readcrawl.extract(
-            html, url, fields=["textContent"]
-        ),
-        "readability-lxml": lambda html, url: with_readability(pages[0], html),
+        OURS: lambda html, url: readcrawl.extract(html, url, fields=fields).to_dict(),
         "trafilatura": lambda html, url: trafilatura.extract(html, url, with_metadata=True),
     }
     seconds = Counter()
-    # Page by page, so that a change in the machine's load falls on every tool alike.
+    # The tools take turns, so that a change in the machine's load falls on both alike.
     for page in pages:
         html = page.html()
         for tool, extract in tools.items():
@@ -137,11 +134,9 @@ def speed(pages: list[LabelledPage]) -> None:
             seconds[tool] += time.process_time() - started
     rows = {
         "CPU ms a page": {tool: f"{1000 * seconds[tool] / len(pages):.1f}" for tool in tools},
-        "Times as fast as trafilatura": {
-            tool: f"{seconds['trafilatura'] / seconds[tool]:.1f}" for tool in tools
-        },
+        "Times readcrawl's": {tool: f"{seconds[tool] / seconds[OURS]:.1f}" for tool in tools},
     }
-    print_table(f"Speed on {len(pages)} pages", rows)
+    print_table(f"Speed on {len(pages)} pages, {', '.join(fields or ['all fields'])}", rows)
 
 
 def main() -> None:
@@ -163,7 +158,9 @@ def main() -> None:
     print_table("Out of fold", rows)
     structure(corpora.load(options.corpora, "mozilla"), ours)
     if not options.alone:
-        speed([page for page in pages if page.corpus not in ("notices", "manuals")][::3])
+        timed = [page for page in pages if page.corpus not in ("notices", "manuals")]
+        speed(timed[::3], None)
+        speed(timed[1::3], ["textContent"])
     if missed := floors.missed(figures[OURS]):
         sys.exit("\n".join(missed))
 

@@ -1,6 +1,10 @@
 """The least that each out-of-fold figure may be. Each leaves room for another training seed."""
 
 FLOORS = {
+    "manuals, complete": 0.98,
+    "manuals, exact": 0.97,
+    "manuals, clean": 0.97,
+    "further manuals, complete": 0.87,
     "F1, wcxb": 0.868,
     "F1, wcxb article": 0.955,
     "F1, zyte": 0.955,
@@ -10,10 +14,10 @@ FLOORS = {
     "news, standfirst": 0.9,
     "news, byline": 0.82,
     "news, faulty stories in the least confident fifth": 0.3,
-    "title": 0.81,
-    "byline": 0.835,
-    "date": 0.855,
-    "page type": 0.78,
+    "title": 0.815,
+    "byline": 0.84,
+    "date": 0.88,
+    "page type": 0.81,
     "notices refused": 0.87,
     "real pages not refused": 0.995,
 }

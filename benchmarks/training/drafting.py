@@ -53,11 +53,11 @@ class Draft:
         return escape(self.pick(*_SENTENCE_END.split(self.pick(*self._paragraphs))))
 
     def linked_sentence(self) -> str:
-        return self._with_links(self.remark(), 1)
+        return self._with_links(self.pick(self.sentence(), f"{self.phrase(3, 12)}."), 1)
 
     def _with_links(self, text: str, share: float) -> str:
         words = text.split(" ")
-        for _ in self.some(1, 3) if self.chance.random() < share else ():
+        for _ in self.some(1, 4) if self.chance.random() < share else ():
             start = self.chance.randrange(len(words))
             part = slice(start, start + self.chance.randint(1, 4))
             if "<" not in (inner := " ".join(words[part])):
@@ -74,7 +74,9 @@ class Draft:
 
     def remark(self) -> str:
         """A sentence, which is often a very short one."""
-        return self.pick(self.sentence(), f"{self.phrase(2, 6)}.")
+        # A story may well speak of the things that promos speak of.
+        loaded = f"{self.phrase(1, 3)} {self.line('loaded')} {self.phrase(1, 4).lower()}."
+        return self.pick(*[self.sentence(), f"{self.phrase(2, 6)}."] * 2, loaded)
 
     def link(self, text: str) -> str:
         return f'<a href="/{self.chance.getrandbits(16)}">{text}</a>'

@@ -35,7 +35,7 @@ CORPUS_WEIGHTS = {
 }
 TYPE_WEIGHT = 0.3
 # A reader skips a stray line, and never learns of a lost one.
-COST_OF_LOSING = 1.5
+COST_OF_LOSING = 1.4
 
 _ROW_SHARES, _GROUP_SHARES = 6, 4
 _COUNTS_ROWS = ("start", "end", "row", "previous", "following", "window_start", "window_end")

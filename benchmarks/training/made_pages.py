@@ -56,7 +56,9 @@ def _story(d: Draft, other: Draft, title: str) -> Made:
     flow = [f"<p>{d.pick(d.paragraph(), d.paragraph(), d.sentence())}</p>" for _ in d.some(1, 12)]
     first = re.sub("<.*?>", "", flow[0])
     if d.chance.random() < 0.12:
-        whole = d.chance.choice([parts.live_entries] * 2 + [parts.verse, parts.transcript])
+        whole = d.chance.choice(
+            [parts.live_entries] * 2 + [parts.verse, parts.transcript, _round_up]
+        )
         flow[d.chance.randrange(2) :] = [whole(d)]
     elif d.chance.random() < 0.05:
         flow = [f"<p>{d.sentence()}</p>" for _ in d.some(10, 40)]
@@ -96,6 +98,10 @@ def _story(d: Draft, other: Draft, title: str) -> Made:
     elif d.chance.random() < 0.1:
         story = box(headline + body + unwanted(other, parts.AFTER_A_STORY), post, tag)
     return story + after, d.pick("", "/news", "/blog", "/stories", "/posts"), "article"
+
+
+def _round_up(d: Draft) -> str:
+    return "".join(parts.link_list(d) for _ in d.some(1, 4))
 
 
 def _under_a_headline(d: Draft, first: str) -> str:

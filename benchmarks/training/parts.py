@@ -75,7 +75,12 @@ def transcript(d: Draft) -> str:
 
 
 def ingredients(d: Draft) -> str:
-    form = d.pick("{} {}", f"<span>{{}}</span> {d.link('{}')}", "<span>{}</span> <span>{}</span>")
+    form = d.pick(
+        "{} {}",
+        d.link("{} {}"),
+        f"<span>{{}}</span> {d.link('{}')}",
+        "<span>{}</span> <span>{}</span>",
+    )
     form = d.pick(form, f'<label><input type="checkbox"> {form}</label>')
     items = (form.format(d.line("amount"), d.phrase(1, 3).lower()) for _ in d.some(3, 12))
     controls = box("For <input> <button>OK</button>", d.any_name(), "form", "?")
@@ -143,6 +148,19 @@ def linked_line(d: Draft) -> str:
     return f"<p>{d.pick(cited, *[d.linked_sentence()] * 3)}</p>"
 
 
+def link_list(d: Draft) -> str:
+    """It looks like a list of related stories, but the text leads into it."""
+    heading = box(d.pick(d.phrase(1, 3), d.line("source")), tag=d.pick("h2", "h3"))
+    lead = d.pick(f"<p>{d.phrase(3, 10)}:</p>", heading)
+    most = d.chance.choice([3, 5, 9])
+    links = "".join(f"<li>{d.link(d.phrase(1, most))}" for _ in d.some(2, 7))
+    return lead + box(links, d.maybe("wp-block-list", 0.2), d.pick("ul", "ul", "ol"))
+
+
+def short_lines(d: Draft) -> str:
+    return "".join(f"<p>{d.remark()}</p>" for _ in d.some(1, 3))
+
+
 def continuation(d: Draft) -> str:
     heading = d.maybe(box(d.pick(d.phrase(), d.phrase(1, 2), d.line("topic")), tag="h2"), 0.6)
     return box(heading + d.paragraphs(1, 9), d.any_name(), d.pick("section", "div"))
@@ -173,7 +191,9 @@ def promo(d: Draft) -> str:
 def pointer(d: Draft) -> str:
     words = d.line("pointer") + d.pick(":", ":", " |", " »")
     headline = d.link(d.pick(d.phrase(5, 12), d.sentence()))
+    others = "".join(f"<li>{d.link(d.phrase(4, 10))}" for _ in d.some(2, 4))
     return d.pick(
+        f"{box(words, tag=d.pick('p', 'h3'))}<ul>{others}</ul>",
         f"<p><b>{words}</b> {headline}</p>",
         f"<p>{words} {headline}</p>",
         f"<p><strong>{d.link(d.phrase(6, 12).upper())}</strong></p>",
@@ -199,6 +219,13 @@ def comments(d: Draft) -> str:
         for _ in d.some(2, 8)
     )
     heading = d.maybe(f"<h2>{d.line('comments')}</h2>", 0.7)
+    if heading and d.chance.random() < 0.4:
+        # Only the heading and the writers' names show what these are.
+        dated = d.maybe(f" {d.date()}") + d.maybe(" says:")
+        names = (d.pick("<b>{}</b>", "{}").format(d.line("person")) for _ in d.some(2, 8))
+        line = d.pick("<p>{}</p><p>{}</p>", "<div>{}</div><p>{}</p>", "<p>{} {}</p>")
+        said_by = (line.format(one + dated, d.pick(d.remark(), d.paragraph())) for one in names)
+        return box(heading + "".join(box(one, tag=tag) for one in said_by), tag="section")
     inner = heading + "".join(box(one, name, tag) for one in written)
     return box(inner, d.maybe(d.name("comments"), 0.7), d.pick("div", "section"))
 
@@ -232,9 +259,12 @@ def next_story(d: Draft) -> str:
 IN_A_STORY = (
     *(callout, callout, questions, quotation, transcript, section, section, items, table, listing),
     *(verse, wrapped_text, wrapped_text, figure, figure, linked_line, linked_line, linked_line),
-    continuation,
+    *(continuation, link_list, link_list, short_lines, table),
 )
 # Real stories have enough of the other kinds, and made ones would teach them too well.
-IN_A_REAL_STORY = (questions, quotation, transcript, section, table, listing, *[linked_line] * 3)
+IN_A_REAL_STORY = (
+    *(questions, quotation, transcript, section, table, listing, link_list),
+    *[linked_line, short_lines] * 2,
+)
 BETWEEN_PARAGRAPHS = (promo, promo, promo, pointer, pointer, sign_up, sign_up, advert)
 AFTER_A_STORY = (comments, legal_notice, excerpts, next_story, promo)

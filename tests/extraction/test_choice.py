@@ -33,9 +33,19 @@ def test_a_story_goes_on_in_a_second_box_like_its_first():
     ("page_type", "kept"), [("article", [0, 1, 3]), ("documentation", [0, 1, 2, 3])]
 )
 def test_a_doubtful_paragraph_of_a_story_and_any_doubtful_line_of_a_manual_stay(page_type, kept):
-    texts = [" ".join(story(1, 40)), story(2)[0], "A line.", story(3)[0]]
+    texts = [" ".join(story(1, 40)), story(2)[0], "</p><div><div>A line</div></div>", story(3)[0]]
     scores = GivenScores([1, 0.2, 0.2, 1], page_type)
-    assert extracted(f"<p>{'<p>'.join(texts)}", scores) == [texts[at] for at in kept]
+    assert extracted(f"<p>{'<p>'.join(texts)}", scores) == [
+        turbohtml.parse(texts[at]).text for at in kept
+    ]
+
+
+@pytest.mark.parametrize(("later", "is_kept"), [(1, False), (6, True)])
+def test_a_doubtful_tail_goes_but_a_long_second_section_stays(later, is_kept):
+    first, second = story(1, 5), story(2, later)
+    page = "".join(f"<div><p>{'<p>'.join(texts)}</div>" for texts in (first, second))
+    scores = GivenScores([1] * 5 + [0.9] * later, "article")
+    assert extracted(page, scores) == first + second * is_kept
 
 
 def test_readability_stands_where_the_model_sees_no_story_before_its_choice():

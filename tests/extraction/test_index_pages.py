@@ -59,6 +59,11 @@ ARTICLES = {
     "a poem beside a menu": ("/ode", f"<ul>{ITEMS}</ul><main><h1>Ode</h1>{VERSES}</main>"),
     "a manual's front page": ("/", f"<nav><ul>{ITEMS}</ul></nav><main><h1>Manual</h1>{PROSE}"),
     "a list of terms that mostly lead elsewhere": ("/acronyms", f"<h1>Terms</h1><dl>{TERMS}</dl>"),
+    "a short manual with examples": (
+        "/client",
+        "<h1>Client</h1><p>It sends:</p><pre>send(a)</pre><h2>See also</h2><ul>"
+        + "".join(f'<li><a href="/{name}">{name}</a>' for name in ("Broker", "Topics", "Errors")),
+    ),
     "a round-up in one article": ("/week", f"<article>{PICKS.format('')}</article>"),
     "a round-up with one date": ("/week", f"<main>{PICKS.format(TIME)}</main>"),
     "a round-up below a date": ("/2026/01/week", f"<main>{PICKS.format('')}</main>"),

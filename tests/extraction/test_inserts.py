@@ -118,3 +118,45 @@ def test_the_page_behind_a_story_in_a_dialog_is_left_out():
 def test_a_dialog_over_a_story_does_not_replace_it():
     html = page(1, after=f"<dialog open><h2>The cable ferry</h2>{OTHER}</dialog>")
     assert readcrawl.extract(html, URL).text_content.endswith(words(1)[-1])
+
+
+BOOKS = ["Salt Road", "The Last Lock", "Eel Country", "Slack Water"]
+LINKED = [f'<a href="/books/{at}">{book}</a>' for at, book in enumerate(BOOKS)]
+
+
+@pytest.mark.parametrize(
+    "lead", ["<p>The four shortlisted books are:</p>", "<h2>The shortlist</h2>"]
+)
+@pytest.mark.parametrize(
+    "listed",
+    [f"<ul><li>{'<li>'.join(LINKED)}</ul>", f"<table><tr><th>Book<th>Votes<tr><td>{'<td>3<tr><td>'.join(LINKED)}<td>1</table>"],
+)  # fmt: skip
+def test_the_links_that_the_text_leads_into_are_kept(lead, listed):
+    text = extract(lead + listed).text_content
+    assert "shortlist" in text
+    assert all(book in text for book in BOOKS)
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    ["The weekly newsletter will continue.", "Subscribers will be refunded by June.", "Share prices fell."],
+)  # fmt: skip
+def test_a_sentence_is_not_dropped_for_a_word_that_promos_use(sentence):
+    assert sentence in extract(f"<p>{sentence}</p>").text_content
+
+
+def test_comments_that_are_named_only_by_their_heading_are_left_out():
+    said = "".join(f"<div><p><b>Reader {at}</b> says:</p><p>{one}</p></div>" for at, one in enumerate(words(7)))  # fmt: skip
+    html = page(1, after=f'<section id="comments"><h2>Comments</h2>{said}</section>')
+    assert readcrawl.extract(html, URL).text_content.endswith(words(1)[-1])
+
+
+def test_a_button_that_a_step_names_stays_in_its_sentence():
+    steps = "<ol><li>Open the gate.<li>Press <button>Apply</button> to finish.</ol>"
+    assert "Press Apply to finish." in extract(steps).text_content
+
+
+@pytest.mark.parametrize("opening", ["<h1>Introduction</h1>", "<p>The cable ferry.</p>"])
+def test_only_the_title_is_taken_for_the_title(opening):
+    text = readcrawl.extract(page(1, before=opening), URL).text_content
+    assert text.startswith(turbohtml.parse(opening).text)

@@ -30,6 +30,12 @@ def test_keep_takes_the_place_of_the_model():
     assert found.confidence is None and not result.keep_missed
 
 
+def test_a_rule_reaches_one_entry_of_a_list_of_links():
+    menu = "".join(f'<li><a href="/{name}">{name}</a>' for name in ("Oars", "Sails", "Rope"))
+    found = judged(article(extra=f"<ul>{menu}</ul>"), keep=("li:nth-child(2)",)).value
+    assert found.text_content == "Sails"
+
+
 @pytest.mark.parametrize("selector", [".absent", ".empty", ".withheld"])
 def test_a_keep_that_finds_no_visible_text_leaves_the_choice_to_the_model(selector):
     page = article() + '<div class="empty"></div><div class="withheld" hidden><p>Hidden.</p></div>'

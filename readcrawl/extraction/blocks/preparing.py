@@ -40,10 +40,16 @@ def ruled_outline(document: Document, matches: Matches | None) -> tuple[Outline,
     read_listing_bars(document)
     quote_admonitions(classes)
     write_ticks(document)
-    outline = outline_of(document.select_one("body") or Element("body"), with_menus=True)
+    body = document.select_one("body") or Element("body")
+    # A rule may keep one entry of a menu, but the model knows menus only as single blocks.
+    has_keep = bool(matches and matches.keep)
+    outline = outline_of(body, with_menus=not has_keep)
+    ruled = matches.kept_blocks(outline) if matches else None
+    if has_keep and not ruled:
+        outline = outline_of(body, with_menus=True)
     outline.withheld, outline.remainders = withholding.paragraphs, withholding.remainders
     outline.has_sign_of_paywall = lambda: withholding.is_likely
-    if ruled := matches.kept_blocks(outline) if matches else None:
+    if ruled:
         return outline, ruled
     declared = declared_body(outline, withholding)
     return outline if declared is None else outline_of(declared), None

@@ -39,6 +39,7 @@ _INLINE_TAGS = frozenset(
     ).split()
 )
 _PROSE_TAGS = HEADINGS | {"p"}
+_SENTENCE_TAGS = frozenset({"p", "li", "dd", "td"})
 _LONGEST_CREDIT = 80
 _STYLED_AS_BLOCK = re.compile(r"display\s*:\s*(block|flex|grid)")
 # A box without any of these is one block, and needs no walk.
@@ -292,7 +293,7 @@ class _Walk:
         if self._box.tag in HEADINGS or self._box.tag == "dt":
             return not self._texts
         text = button.text.strip()
-        if self._box.tag == "p" and self._texts and _in_sentence(button, both_sides=True):
+        if self._box.tag in _SENTENCE_TAGS and _in_sentence(button, both_sides=True):
             return True
         if button.attr("aria-expanded") is not None and text.count(" ") >= 3:
             return True

@@ -52,6 +52,8 @@ def why_index(page: Page) -> str | None:
     is_story = metadata.is_dated and (metadata.is_work or metadata.kind == "article")
     if page.guess == "forum" or (is_story and not is_likely):
         return None
+    if any(block.kind is Kind.CODE for block in compress(page.outline.blocks, page.kept)):
+        return None
     # Links that were not kept may be a menu that is not marked up as one.
     is_bare = weighted_length(page.text[:_INTRODUCTION]) < _INTRODUCTION
     found = _makeup(page, url, with_every_link=is_bare, enough=None if is_likely else _INTRODUCTION)

@@ -8,7 +8,7 @@ from readcrawl.extraction.blocks.outline import Outline
 from readcrawl.extraction.selection.scorer import Scores
 from readcrawl.model import weighted_length
 
-_LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.05, 0.65
+_LOWEST_THRESHOLD, _HIGHEST_THRESHOLD = 0.03, 0.65
 _STEEPNESS = 12
 # A reader skips a stray line, and never learns of a lost paragraph or a manual's lost step.
 _FOR_A_PARAGRAPH, _IN_A_MANUAL = 0.15, 0.15
@@ -27,7 +27,8 @@ def by_scores(outline: Outline, scores: Scores) -> tuple[list[bool], bool]:
     chosen = _above_threshold(outline, chances, scores.page_type)
     text = "".join([block.text[:_SHORT] for block in compress(blocks, chosen)])[:_SHORT]
     # readability-lxml looks for prose, which on a shop's page is the small print.
-    is_short = weighted_length(text) < _SHORT and scores.page_type not in ("product", "listing")
+    is_shop = bool(text) and scores.page_type in ("product", "listing")
+    is_short = weighted_length(text) < _SHORT and not is_shop
     if not is_short or len(blocks) > _MOST_BLOCKS_FOR_A_SECOND_OPINION:
         return chosen, False
     chances += _WEIGHT_OF_SECOND_OPINION * (np.array(_second_opinion(outline)) - chances)

@@ -7,8 +7,8 @@ import numpy as np
 from readcrawl.extraction.blocks.outline import Block
 
 # Fitted out of fold by `python -m benchmarks.training.calibration`, for the terms of `doubts`.
-_WEIGHTS = (-0.51, -0.29)
-_BIAS = -2.72
+_WEIGHTS = (-0.35, -0.46)
+_BIAS = -2.81
 _NEGLIGIBLE = 0.002
 
 

@@ -6,7 +6,7 @@ from readcrawl.extraction.blocks.outline import Outline
 from readcrawl.extraction.metadata import Metadata
 from readcrawl.extraction.selection.captions import mark_captions
 from readcrawl.extraction.selection.choice import by_readability, by_scores
-from readcrawl.extraction.selection.extent import settle_extent
+from readcrawl.extraction.selection.extent import fill_gaps, settle_extent
 from readcrawl.extraction.selection.introductions import join_introductions
 from readcrawl.extraction.selection.media import restore_media
 from readcrawl.extraction.selection.posts import open_posts
@@ -52,6 +52,7 @@ def select(
     _drop(titles, kept)
     if not ruled and any(kept):
         # benchmarks/ablation.py shows what each of these is worth.
+        fill_gaps(outline, scores.blocks, kept)
         complete_lists(outline, kept)
         restore_footnotes(outline, kept)
         restore_media(outline, kept)

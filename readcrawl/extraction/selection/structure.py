@@ -21,11 +21,14 @@ _MOST_BLOCKS_IN_A_NOTE = 12
 def title_blocks(blocks: list[Block], kept: list[bool], title: str | None) -> list[int]:
     """The title has a field of its own, so the text does not repeat it."""
     words, before = _WORD.findall((title or "").lower()), 0
+    first_h1 = next((block for block in blocks if block.box.tag == "h1"), None)
     found: list[int] = []
     for index in compress(range(len(blocks)), kept) if words else ():
         block = blocks[index]
-        is_headline = block.box.tag == "h1" and not before and not found
-        if is_headline or _WORD.findall(block.text[:_OPENING_LENGTH].lower()) == words:
+        # A sentence with the title's words is still a sentence.
+        is_sentence = block.box.tag == "p" and block.text.endswith(".") and block.text != title
+        is_title = _WORD.findall(block.text[:_OPENING_LENGTH].lower()) == words and not is_sentence
+        if is_title or (block is first_h1 and not before):
             found.append(index)
         elif (before := before + len(block.text)) > _OPENING_LENGTH:
             break

@@ -1,16 +1,20 @@
 """The scorer's input tokens, from tags, class names, the address and a block's first words."""
 
 import re
+import string
 from functools import lru_cache
 from itertools import chain
 
-# It stands between the words of two blocks. No block's text has it.
-BREAK = "\n"
+# It stands between the words of two blocks.
+BREAK = "\0"
 
 _NAME_PART = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")
 # A state or a subject, as in has-ads or tag-newsletter, says nothing about the box itself.
 _NOT_ITS_OWN = ("has-", "no-", "with-", "tag-", "category-")
-_WORD = re.compile(r"[^\W\d]+|[\d©|»›→…$€£%@:?\n]")
+# These count as words, and other ASCII punctuation as a space.
+_SIGNS = "©|»…$€£%@:?’、。，"
+_GAPS = "".join(sign for sign in string.punctuation if sign not in _SIGNS).encode()
+_PLAIN = bytes.maketrans(b"123456789" + _GAPS, b"0" * 9 + b" " * len(_GAPS))
 _INLINE_PART = re.compile("[a-z]+")
 # Names with one meaning share a token, so that a rare one counts like a common one.
 _MEANINGS = {
@@ -31,7 +35,7 @@ _MEANINGS = {
     for name in names.split()
 }
 _MOST_NAMES = 16
-_OPENING = 100
+_OPENING = 110
 
 
 @lru_cache(maxsize=16384)
@@ -68,9 +72,15 @@ def page_tokens(kind: str | None, url: str | None) -> tuple[str, ...]:
 
 def opening_words(texts: list[str]) -> list[str]:
     """The first words of each text, with BREAK between two texts."""
-    openings = [text[:_OPENING].replace(BREAK, " ") for text in texts]
-    return _WORD.findall(BREAK.join(openings).lower())
+    return _split(f" {BREAK} ".join([text[:_OPENING].replace(BREAK, " ") for text in texts]))
 
 
 def words(text: str | None) -> set[str]:
-    return set(_WORD.findall(text.lower())) - {BREAK} if text else set()
+    return set(_split(text or "")) - {BREAK}
+
+
+def _split(text: str) -> list[str]:
+    """Every digit becomes 0. This takes a third of the time of a regular expression."""
+    for sign in _SIGNS:
+        text = text.replace(sign, f" {sign} ")
+    return text.lower().encode(errors="ignore").translate(_PLAIN).decode().split()
