@@ -48,6 +48,12 @@ def test_a_doubtful_tail_goes_but_a_long_second_section_stays(later, is_kept):
     assert extracted(page, scores) == first + second * is_kept
 
 
+def test_a_list_that_is_mostly_kept_is_kept_whole():
+    items = [*story(1, 3), "Salt"]
+    page = f"<ul><li>{'<li>'.join(items)}</ul>"
+    assert extracted(page, GivenScores([1, 1, 1, 0], "article")) == items
+
+
 def test_readability_stands_where_the_model_sees_no_story_before_its_choice():
     texts = [*story(1, 5), "Home"]
     page = f"<div><p>{'<p>'.join(texts[:-1])}</div><footer>Home</footer>"
