@@ -54,6 +54,11 @@ def test_a_list_that_is_mostly_kept_is_kept_whole():
     assert extracted(page, GivenScores([1, 1, 1, 0], "article")) == items
 
 
+def test_a_menu_alone_is_no_text():
+    menu = "<nav>" + '<a href="/">A section of the site</a> ' * 30 + "</nav>"
+    assert extracted(menu, GivenScores([0.9], "listing")) == [""]
+
+
 def test_readability_stands_where_the_model_sees_no_story_before_its_choice():
     texts = [*story(1, 5), "Home"]
     page = f"<div><p>{'<p>'.join(texts[:-1])}</div><footer>Home</footer>"

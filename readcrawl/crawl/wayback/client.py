@@ -126,11 +126,11 @@ class Wayback:
         job = page.job(self._crawler.settings)
         pool = ExtractionPool.of(self._crawler)
         result = page.take(await pool.extract(replace(job, markdown=False)))
-        if not isinstance(article := result.value, Article):
-            return as_failure(article)
         # Some sites show their front page at every address that they have lost.
         if result.is_index and not looks_like_index(saved.url):
             return Failure(Outcome.NOT_ARTICLE, "the page only lists other pages")
+        if not isinstance(article := result.value, Article):
+            return as_failure(article)
         if gone := Destination(article).why_gone(saved):
             return Failure(Outcome.NOT_ARTICLE, gone)
         copy = captures.as_copy(article.marked(article.partial), capture, self._service)

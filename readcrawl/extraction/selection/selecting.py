@@ -1,8 +1,9 @@
 """Which of a page's blocks are the article. The model chooses, and structure is then made whole."""
 
 from dataclasses import dataclass
+from itertools import compress
 
-from readcrawl.extraction.blocks.outline import Outline
+from readcrawl.extraction.blocks.outline import Block, Outline
 from readcrawl.extraction.metadata import Metadata
 from readcrawl.extraction.selection.captions import mark_captions
 from readcrawl.extraction.selection.choice import by_readability, by_scores
@@ -48,6 +49,9 @@ def select(
         chosen, asked = by_scores(outline, scores)
         if page_type == "article":
             settle_extent(outline, scores.blocks, chosen)
+    if not ruled and all(map(_is_navigation, compress(outline.blocks, chosen))):
+        # A shell that scripts fill in has nothing but its menus, and must not pass for a text.
+        chosen = [False] * len(chosen)
     kept, titles = chosen.copy(), title_blocks(outline.blocks, chosen, metadata.title)
     _drop(titles, kept)
     if not ruled and any(kept):
@@ -64,6 +68,11 @@ def select(
     if extractor == "readability":
         return Selection(kept, None, None, chosen, titles, asked)
     return Selection(kept, None if ruled else scores.blocks, page_type, chosen, titles, asked)
+
+
+def _is_navigation(block: Block) -> bool:
+    is_links = block.link_length * 4 >= len(block.text) * 3
+    return is_links and block.box.element.closest("nav, header, footer") is not None
 
 
 def _drop(indexes: list[int], kept: list[bool]) -> None:
