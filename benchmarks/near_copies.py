@@ -8,7 +8,7 @@ from collections import Counter
 
 import readcrawl
 from benchmarks.corpora import folder_argument, load
-from readcrawl.crawl.near_copies import NearCopies
+from readcrawl.near_copies import NearCopies
 
 ELSEWHERE = "https://elsewhere.example/"
 

@@ -6,7 +6,15 @@ from typing import TYPE_CHECKING
 from readcrawl.client.results import ReadError, ReadResult
 from readcrawl.extraction.job import UnreadableDocument
 from readcrawl.extraction.pdf_options import PdfOptions
-from readcrawl.model import ALL_FIELDS, Article, Outcome, PageTooLarge, UsageError, chosen_fields
+from readcrawl.model import (
+    ALL_FIELDS,
+    Article,
+    Outcome,
+    PageTooLarge,
+    Unavailable,
+    UsageError,
+    chosen_fields,
+)
 from readcrawl.version import VERSION as __version__
 
 __all__ = [
@@ -15,6 +23,7 @@ __all__ = [
     "PageTooLarge",
     "ReadError",
     "ReadResult",
+    "Unavailable",
     "UnreadableDocument",
     "UsageError",
     "__version__",
@@ -23,10 +32,11 @@ __all__ = [
     "extract",
     "read",
     "read_many",
+    "read_saved",
 ]
 
 if TYPE_CHECKING:
-    from readcrawl.client.calls import aread, aread_many, read, read_many
+    from readcrawl.client.calls import aread, aread_many, read, read_many, read_saved
 else:
 
     def __getattr__(name: str) -> object:

@@ -11,11 +11,11 @@ from scrapy.utils.misc import load_object
 from readcrawl import settings as ours
 from readcrawl.crawl.exports.other_projects import adopt_feeds
 from readcrawl.crawl.items import Page
-from readcrawl.crawl.sites.loading import load_into, sites_of, use_sites
-from readcrawl.crawl.sites.rules import Sites
+from readcrawl.crawl.site_settings import load_into, sites_of, use_sites
 from readcrawl.crawl.spiders.arguments import parse_own_settings
 from readcrawl.crawl.unsupported import check_cache_settings, exiting_on_mistake
 from readcrawl.home import home
+from readcrawl.sites.rules import Sites
 
 __all__ = ["Addon", "Page"]
 
@@ -69,7 +69,7 @@ class Addon:
                 "The sites' headers and cookies are not sent by a project's own downloader"
             )
         use_sites(settings, Sites(sites.rules))
-        _add_middlewares(settings, "readcrawl.crawl.sites.")
+        _add_middlewares(settings, "readcrawl.crawl.site_middleware.")
 
     def _add_cache(self, settings: Settings) -> None:
         settings.set("HTTPCACHE_ENABLED", True, "addon")

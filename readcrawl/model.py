@@ -38,6 +38,7 @@ class Outcome(StrEnum):
     UNREADABLE = "unreadable"
     TOO_SHORT = "too_short"
     NOT_ARTICLE = "not_article"
+    OTHER_LANGUAGE = "other_language"
     NOT_CACHED = "not_cached"
     INTERRUPTED = "interrupted"
     INTERNAL_ERROR = "internal_error"
@@ -139,8 +140,16 @@ def as_failure(value: Source | Failure) -> Failure:
     )
 
 
+def bug(error: BaseException) -> Failure:
+    return Failure(Outcome.INTERNAL_ERROR, f"{type(error).__name__}: {error}", outage=True)
+
+
 class UsageError(ValueError):
     """A list, argument or setting that cannot be used. The message names the cause."""
+
+
+class Unavailable(Exception):
+    """A file, the network or a worker failed, which says nothing about any page."""
 
 
 class PageTooLarge(ValueError):

@@ -4,6 +4,7 @@ import os
 
 from scrapy.settings import default_settings as _scrapys
 
+from readcrawl.extraction.job import EXTRACT_SECONDS, MIN_LENGTH
 from readcrawl.extraction.pdf_options import OCR_LANGUAGES, OCR_SECONDS
 from readcrawl.home import default_cache_dir
 from readcrawl.version import VERSION
@@ -19,7 +20,7 @@ LOG_LEVEL = "INFO"
 READCRAWL_REFRESH = "default"
 READCRAWL_RESET_CACHE = False
 READCRAWL_RENDER = "auto"
-READCRAWL_MIN_LENGTH = 250
+READCRAWL_MIN_LENGTH = MIN_LENGTH
 READCRAWL_EXTRACTOR = "auto"
 READCRAWL_PDF_PAGES = None
 READCRAWL_OCR = False
@@ -43,7 +44,7 @@ READCRAWL_COOKIES = os.environ.get("READCRAWL_COOKIES") or None
 
 READCRAWL_MAX_PAGES = 20
 READCRAWL_WORKERS = 0
-READCRAWL_EXTRACT_TIMEOUT = 20
+READCRAWL_EXTRACT_TIMEOUT = EXTRACT_SECONDS
 READCRAWL_OCR_TIMEOUT = OCR_SECONDS
 READCRAWL_RENDER_TIMEOUT = 30
 READCRAWL_RENDER_PAGES = 4
@@ -105,7 +106,7 @@ METAREFRESH_MAXDELAY = 11
 
 # A request passes these from the top, and its response from the bottom. Retries are at 550.
 DOWNLOADER_MIDDLEWARES = {
-    "readcrawl.crawl.sites.middleware.SitesMiddleware": 50,
+    "readcrawl.crawl.site_middleware.SitesMiddleware": 50,
     "readcrawl.crawl.download.robots_middleware.RobotsMiddleware": 100,
     "readcrawl.crawl.fetch.FetchMiddleware": 520,
     "readcrawl.crawl.cache.stale.StaleMiddleware": 540,

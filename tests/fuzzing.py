@@ -10,8 +10,8 @@ from io import BufferedReader, BytesIO
 from pathlib import Path
 
 from readcrawl.crawl.cache import freshness
-from readcrawl.crawl.sites.cookies_file import read_cookies
-from readcrawl.crawl.sites.sites_file import read_sites
+from readcrawl.sites.cookies_file import read_cookies
+from readcrawl.sites.sites_file import read_sites
 from readcrawl.extraction.elements.images import parse_srcset
 from readcrawl.extraction.job import Job
 from readcrawl.extraction.verdict import judge

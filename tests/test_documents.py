@@ -76,7 +76,7 @@ def test_the_server_reads_documents_and_outlives_a_crash(serve, site):
         return server.anyone.post(path, content=body, headers={"Content-Type": content_type})
 
     def crash_workers():
-        for worker in descendants(server.process, "extracting.worker"):
+        for worker in descendants(server.process, "workers.worker"):
             with suppress(psutil.Error):
                 if any("pdfium" in it.path for it in worker.memory_maps()):
                     os.kill(worker.pid, signal.SIGSEGV)

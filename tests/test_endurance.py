@@ -115,7 +115,7 @@ def assert_whole(workspace):
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize(
     "victim",
-    ["crawl article", "extracting.worker", pytest.param("chrom", marks=pytest.mark.full_chromium)],
+    ["crawl article", "workers.worker", pytest.param("chrom", marks=pytest.mark.full_chromium)],
 )
 def test_a_kill_during_a_crawl_loses_nothing(workspace, site, victim, seed):
     chance, killed = random.Random(f"{victim} {seed}"), threading.Event()

@@ -2,8 +2,8 @@ from io import BufferedReader, BytesIO
 
 import pytest
 
-from readcrawl.crawl.sites.sites_file import read_sites
 from readcrawl.model import UsageError
+from readcrawl.sites.sites_file import read_sites
 from readcrawl.sources.local.reading import Reading
 from readcrawl.sources.local.record import SavedFile
 from tests.archives import capture

@@ -7,6 +7,7 @@ import click
 from readcrawl.cli.browser import install_browser
 from readcrawl.cli.cache import cache
 from readcrawl.cli.cluster import deploy, dispatch, jobs, node
+from readcrawl.cli.corpus import corpus
 from readcrawl.cli.crawl import crawl, sample
 from readcrawl.cli.extras import install
 from readcrawl.cli.library import backup, refresh, restore, user
@@ -30,7 +31,8 @@ class _Commands(click.Group):
         except UsageError as error:
             raise _Mistake(str(error)) from error
         except ModuleNotFoundError as error:
-            advice = "for the server's packages, run: readcrawl install server"
+            extra = "corpus" if ctx.invoked_subcommand == "corpus" else "server"
+            advice = f"for the {extra}'s packages, run: readcrawl install {extra}"
             raise _Mistake(f"{error}; {advice}") from error
 
 
@@ -38,6 +40,7 @@ class _Commands(click.Group):
     cls=_Commands,
     commands=[
         crawl,
+        corpus,
         read,
         fetch,
         cache,

@@ -9,8 +9,8 @@ from typing import Any
 import click
 
 from readcrawl.cli.lists import list_options, run_list
-from readcrawl.crawl.extracting.processes import head_start
 from readcrawl.memory import collect_garbage_rarely
+from readcrawl.workers.processes import head_start
 
 
 @click.command()

@@ -11,7 +11,7 @@ from readcrawl.model import UsageError
 @click.command()
 @click.argument("extras", metavar="EXTRA...", nargs=-1, required=True)
 def install(extras: tuple[str, ...]) -> None:
-    """Add optional packages: server, postgres, scrapyd, parquet, ocr or mcp."""
+    """Add optional packages: server, postgres, scrapyd, parquet, corpus, ocr or mcp."""
     from importlib.util import find_spec
 
     wanted = requirements_of(extras)

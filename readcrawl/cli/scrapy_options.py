@@ -37,8 +37,7 @@ fetch_options = combined(
     click.option("--cache-dir", metavar="FOLDER", help="Where the cache lives."),
     setting_options,
 )
-extraction_options = combined(
-    click.option("--render", metavar="MODE", help="Use the browser: auto, never or always."),
+page_options = combined(
     click.option("--min-length", metavar="N", help="The fewest characters of an article."),
     click.option("--extractor", metavar="NAME", help="auto or readability."),
     click.option("--pdf-pages", metavar="RANGE", help="Read only these pages of a PDF: 1-50."),
@@ -46,6 +45,10 @@ extraction_options = combined(
     click.option("--ocr-languages", metavar="NAMES", help="Those of the scans: eng, or deu+fra."),
     click.option("--no-links", "links", flag_value="false", help="Markdown without links."),
     click.option("--no-images", "images", flag_value="false", help="Markdown without images."),
+)
+extraction_options = combined(
+    click.option("--render", metavar="MODE", help="Use the browser: auto, never or always."),
+    page_options,
 )
 
 
@@ -70,6 +73,7 @@ def named_values(option: str, pairs: tuple[str, ...]) -> dict[str, str]:
     return dict(pair.split("=", 1) for pair in pairs)
 
 
-def tell(message: str) -> None:
+def tell(message: str, end: str = "\n") -> None:
     """To standard error, without control characters: a site could steer a terminal with them."""
-    print("".join(c if c.isprintable() or c == "\n" else " " for c in message), file=sys.stderr)
+    plain = "".join(c if c.isprintable() or c == "\n" else " " for c in message)
+    print(plain, end=end, file=sys.stderr, flush=True)

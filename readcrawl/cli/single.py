@@ -134,7 +134,7 @@ def _unpacked(name: str, data: bytes) -> tuple[bytes, str | None, str | None]:
 
 
 def _with_rules(job: Job, sites_file: str) -> Job:
-    from readcrawl.crawl.sites.loading import load_sites
+    from readcrawl.sites.loading import load_sites
 
     sites = load_sites(sites_file)
     if not job.url:

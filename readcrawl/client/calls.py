@@ -1,4 +1,4 @@
-"""`read`, `read_many` and their async twins. docs/python.md has their options."""
+"""`read`, `read_many`, their async twins, and `read_saved`. docs/python.md has their options."""
 
 import asyncio
 from collections.abc import (
@@ -11,6 +11,7 @@ from collections.abc import (
 )
 from concurrent.futures import Future
 from contextlib import closing, suppress
+from os import PathLike
 from queue import SimpleQueue
 from typing import Any
 
@@ -53,6 +54,20 @@ def aread_many(
     """As `read_many`, for `async for`. The addresses may come from an async iterable."""
     _check_is_many(urls)
     return _async_results(urls, *_prepared(None, options))
+
+
+def read_saved(
+    paths: str | PathLike[str] | Iterable[str | PathLike[str]], **options: Any
+) -> Generator[ReadResult, None, None]:
+    """A result for each page in files, folders, globs and web archives, in their order.
+
+    It takes `read`'s options for extraction, and `workers`, `lang`, `timeout` and `base`. Raises
+    Unavailable if a file can no longer be reached.
+    """
+    # Imported here, so that reading an address loads none of it.
+    from readcrawl.client.saved import saved_results
+
+    return saved_results([paths] if isinstance(paths, str | PathLike) else paths, **options)
 
 
 def _check_is_many(urls: object) -> None:

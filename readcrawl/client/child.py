@@ -27,7 +27,7 @@ with importing():
     from readcrawl.crawl.logs import start_logging
     from readcrawl.crawl.spiders.arguments import ARGUMENTS
     from readcrawl.crawl.spiders.tasks import new_frontier
-    from readcrawl.formats.caveats import caveats
+    from readcrawl.formats.caveats import detail_of
 
 # These are about a list, its history and its exports.
 _FOR_CRAWLS = (
@@ -95,7 +95,7 @@ class _Service:
             from readcrawl.formats.documents import with_markdown
 
             found = await asyncio.to_thread(with_markdown, found, **lean)
-        note = "; ".join(filter(None, (*caveats(found), note))) or None
+        note = detail_of(found, note)
         return Answer(replace(found, input_url=mask_password(order.url.strip())), note)
 
     async def _fetched_in_turn(self, wanted: Wanted) -> tuple[Article | Failure, str | None]:

@@ -26,6 +26,9 @@ class ReadResult:
     outcome: Outcome
     detail: str | None
     article: Article | None
+    # For a capture: its archive, and its record's number there.
+    file: str | None = None
+    line: int | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -21,13 +21,13 @@ from readcrawl.crawl.items import Arrival, pdf_options
 from readcrawl.crawl.meta import Meta, meta_of
 from readcrawl.crawl.run.ledger import Fetched
 from readcrawl.crawl.shared import Shared
-from readcrawl.crawl.sites.loading import sites_of
-from readcrawl.crawl.sites.rules import Sites
+from readcrawl.crawl.site_settings import sites_of
 from readcrawl.crawl.spiders.arguments import apply_arguments
 from readcrawl.crawl.spiders.tasks import fetched_from
 from readcrawl.crawl.unsupported import check_stays_open
 from readcrawl.extraction.job import Job, Links
 from readcrawl.model import Article, Failure, Outcome, Source, Wanted, as_failure
+from readcrawl.sites.rules import Sites
 from readcrawl.urls import InvalidUrl, host_of, normalize
 
 T = TypeVar("T")

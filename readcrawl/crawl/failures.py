@@ -9,7 +9,7 @@ from scrapy.exceptions import IgnoreRequest
 from scrapy.http import Response
 
 from readcrawl.bodies import body_of
-from readcrawl.model import CUT_OFF, Failure, Obstacle, Outcome
+from readcrawl.model import CUT_OFF, Failure, Obstacle, Outcome, bug
 
 logger = logging.getLogger(__name__)
 
@@ -103,10 +103,6 @@ def failure_from(error: BaseException) -> Failure:
         return failure
     logger.error("A request failed because of a bug", exc_info=error)
     return bug(error)
-
-
-def bug(error: BaseException) -> Failure:
-    return Failure(Outcome.INTERNAL_ERROR, f"{type(error).__name__}: {error}", outage=True)
 
 
 def http_failure(status: int) -> Failure:

@@ -2,7 +2,6 @@
 
 import time
 from dataclasses import dataclass, field, fields, replace
-from datetime import UTC, datetime
 from typing import Any, Self, cast
 
 from scrapy import Request
@@ -15,11 +14,12 @@ from readcrawl.crawl.exports.fields import keeps_pages
 from readcrawl.crawl.failures import CUT_SHORT, is_cut_off
 from readcrawl.crawl.journey import Journey
 from readcrawl.crawl.meta import meta_of
-from readcrawl.crawl.sites.loading import sites_of
+from readcrawl.crawl.site_settings import sites_of
 from readcrawl.extraction.job import Job, Result
 from readcrawl.extraction.output.placeholders import with_placeholders
 from readcrawl.extraction.pdf_options import PdfOptions
 from readcrawl.model import ALL_FIELDS, CUT_OFF, Article, Failure, Outcome
+from readcrawl.timestamps import to_iso
 
 
 def pdf_options(settings: BaseSettings, context: Context) -> PdfOptions:
@@ -92,11 +92,10 @@ class Page:
     def take(self, result: Result) -> Result:
         """Keeps the result of its job. An article gains the fields that only the fetch knows."""
         if isinstance(result.value, Article):
-            fetched_at = self.fetched_at and datetime.fromtimestamp(self.fetched_at, UTC)
             article = replace(
                 result.value,
                 input_url=self.input_url or self.url,
-                fetched_at=fetched_at.isoformat(timespec="seconds") if fetched_at else None,
+                fetched_at=to_iso(self.fetched_at),
                 rendered=self.rendered,
                 cache=self.cache,
                 is_personal=self.is_personal,

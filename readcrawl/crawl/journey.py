@@ -8,8 +8,8 @@ from scrapy.http import Headers
 from readcrawl.crawl.context import Context
 from readcrawl.crawl.download.cookie_jar import CookieJar
 from readcrawl.crawl.meta import meta_of
-from readcrawl.crawl.sites.secrets import Secrets
 from readcrawl.model import Failure
+from readcrawl.sites.secrets import Secrets
 from readcrawl.store.cache import StoredResponse
 
 

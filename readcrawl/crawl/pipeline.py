@@ -15,7 +15,7 @@ from readcrawl.crawl.shared import Shared
 from readcrawl.model import FIELDS, Article, as_failure
 
 if TYPE_CHECKING:
-    from readcrawl.crawl.near_copies import NearCopies
+    from readcrawl.near_copies import NearCopies
 
 
 class _ValueEncoder(ScrapyJSONEncoder):
@@ -84,7 +84,7 @@ class NearCopyPipeline(Component):
     @cached_property
     def _copies(self) -> "NearCopies":
         # It imports numpy, which would delay the first request.
-        from readcrawl.crawl.near_copies import NearCopies
+        from readcrawl.near_copies import NearCopies
 
         return NearCopies()
 

@@ -10,8 +10,8 @@ from readcrawl.crawl.cache.cache import Cache
 from readcrawl.crawl.component import Component
 from readcrawl.crawl.download.guard import Guard
 from readcrawl.crawl.download.robots import Robots
-from readcrawl.crawl.extracting.pool import ExtractionPool
-from readcrawl.crawl.extracting.processes import usable_cores
+from readcrawl.workers.pool import ExtractionPool
+from readcrawl.workers.processes import usable_cores
 
 
 class Shared(Component):

@@ -16,7 +16,7 @@ from readcrawl.crawl.cache.policy import RefreshPolicy
 from readcrawl.crawl.cache.storage import SqliteCacheStorage
 from readcrawl.crawl.download.handler import DownloadHandler
 from readcrawl.crawl.fetch import FetchMiddleware
-from readcrawl.crawl.sites.loading import is_loaded, load_into
+from readcrawl.crawl.site_settings import is_loaded, load_into
 from readcrawl.model import UsageError
 
 # By the reason that the message gives.

@@ -8,6 +8,8 @@ from readcrawl.file_types import PDF_TYPES, is_pdf, media_type
 from readcrawl.model import ALL_FIELDS, Article, Failure, Source
 
 EXTRACTORS = ("auto", "readability")
+MIN_LENGTH = 250
+EXTRACT_SECONDS = 20
 KEEP_MISSED = "the site's keep rule matched no text, so the model chose"
 
 

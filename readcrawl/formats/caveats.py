@@ -36,6 +36,11 @@ def caveats(article: Article) -> list[str]:
     return [one for one in said if isinstance(one, str)]
 
 
+def detail_of(article: Article, note: str | None) -> str | None:
+    """What a report says beside `ok`."""
+    return "; ".join(filter(None, (*caveats(article), note))) or None
+
+
 class Tally:
     """The same for many articles."""
 

@@ -1,10 +1,10 @@
 """Articles as Parquet, with a schema that does not depend on them. It needs pyarrow."""
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from typing import IO, Any
+from typing import IO, Any, Self
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -20,7 +20,7 @@ _TYPES = {
     **dict.fromkeys(("rendered", "ocr"), pa.bool_()),
     "confidence": pa.float64(),
 }
-_GROUP_BYTES = 16 << 20
+_GROUP_CHARACTERS = 16 << 20
 _GROUP_ROWS = 20_000
 
 
@@ -28,26 +28,41 @@ def schema(fields: Sequence[str] = tuple(FIELDS)) -> Any:
     return pa.schema((name, _TYPES.get(name, pa.string())) for name in fields)
 
 
+class Writer:
+    """Holds one row group in memory at a time."""
+
+    def __init__(self, file: IO[bytes], columns: Any) -> None:
+        self._writer = pq.ParquetWriter(file, columns, compression="zstd")
+        self._rows: list[dict[str, Any]] = []
+        self._size = 0
+
+    def add(self, row: dict[str, Any]) -> None:
+        self._rows.append(row)
+        self._size += sum(len(one) for one in row.values() if isinstance(one, str))
+        if self._size >= _GROUP_CHARACTERS or len(self._rows) >= _GROUP_ROWS:
+            self._flush()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        with self._writer:
+            self._flush()
+
+    def _flush(self) -> None:
+        rows, self._rows, self._size = self._rows, [], 0
+        if rows:
+            self._writer.write_table(pa.Table.from_pylist(rows, self._writer.schema))
+
+
 def write(lines: Iterable[bytes], fields: Sequence[str], file: IO[bytes]) -> None:
-    """From JSON Lines, with one row group in memory at a time."""
-    with pq.ParquetWriter(file, schema(fields), compression="zstd") as writer:
-        for rows in _groups(lines):
-            writer.write_table(pa.Table.from_pylist(rows, writer.schema))
+    """From JSON Lines."""
+    with Writer(file, schema(fields)) as writer:
+        for line in lines:
+            writer.add(typed(json.loads(line)))
 
 
-def _groups(lines: Iterable[bytes]) -> Iterator[list[dict[str, Any]]]:
-    rows, size = [], 0
-    for line in lines:
-        rows.append(_typed(json.loads(line)))
-        size += len(line)
-        if size >= _GROUP_BYTES or len(rows) >= _GROUP_ROWS:
-            yield rows
-            rows, size = [], 0
-    if rows:
-        yield rows
-
-
-def _typed(article: dict[str, Any]) -> dict[str, Any]:
+def typed(article: dict[str, Any]) -> dict[str, Any]:
     extra = article.get("extra")
     times = {name: _moment(article.get(name)) for name in _TIMES}
     return article | times | {"extra": json.dumps(extra, ensure_ascii=False) if extra else None}

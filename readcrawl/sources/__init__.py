@@ -46,13 +46,13 @@ class Input:
 def read_inputs(names: str | Sequence[str]) -> list[Input]:
     """Each name is a list, a saved file, a folder, a glob, or addresses separated by whitespace."""
     names = [names] if isinstance(names, str) else names
-    expanded = [one for name in names for one in _expanded(name)]
-    if expanded.count(STANDARD_INPUT) > 1:
+    found = [one for name in names for one in expanded(name)]
+    if found.count(STANDARD_INPUT) > 1:
         raise UsageError("standard input can be read only once")
     numbers, inputs = count(1), list[Input]()
-    for name in expanded:
+    for name in found:
         try:
-            inputs += _inputs_of(name, numbers, is_alone=len(expanded) == 1)
+            inputs += _inputs_of(name, numbers, is_alone=len(found) == 1)
         except OSError as error:
             why = f"{error.strerror or error}"
             if isinstance(error, FileNotFoundError) and _LIKE_A_SITE.match(name):
@@ -63,7 +63,7 @@ def read_inputs(names: str | Sequence[str]) -> list[Input]:
 
 def input_files(names: Sequence[str], inputs: list[Input]) -> list[str]:
     """What must not be written over. A folder's other files may be the last run's exports."""
-    named = [one for name in names for one in _expanded(name) if os.path.isfile(one)]
+    named = [one for name in names for one in expanded(name) if os.path.isfile(one)]
     return named + [one.saved.path for one in inputs if one.saved and kind_by_name(one.saved.path)]
 
 
@@ -71,7 +71,7 @@ def _is_addresses(name: str) -> bool:
     return not os.path.exists(name) and ("://" in name or name.startswith("www."))
 
 
-def _expanded(name: str) -> list[str]:
+def expanded(name: str) -> list[str]:
     """As a shell would, for those who have none: a schedule, scrapyd, or a pattern in quotes."""
     path = os.path.expanduser(name)
     if os.path.exists(path) or _is_addresses(path) or glob.escape(path) == path:

@@ -12,7 +12,6 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scrapy.settings import Settings
 
-from readcrawl.crawl.extracting.worker import _run
 from readcrawl.crawl.following import leads
 from readcrawl.crawl.following.agenda import Agenda, Rank
 from readcrawl.crawl.following.ledger import FollowingLedger
@@ -23,6 +22,7 @@ from readcrawl.extraction.job import Job, Links
 from readcrawl.extraction.navigation.links import read_links
 from readcrawl.model import Entry, Failure, Outcome
 from readcrawl.sources import Input
+from readcrawl.workers.worker import _run
 from tests.listings import feed, links, listing, post, sitemap
 from tests.running import json_lines
 

@@ -7,7 +7,8 @@ import psutil
 import pytest
 import trustme
 
-from readcrawl.crawl.download.guard import Guard, is_public
+from readcrawl.crawl.download.guard import Guard
+from readcrawl.hosts import is_public
 from readcrawl.model import UsageError
 from tests.running import wait_until
 from tests.site import Reply, article, redirect

@@ -2,7 +2,7 @@ import random
 
 import pytest
 
-from readcrawl.crawl.near_copies import NearCopies
+from readcrawl.near_copies import NearCopies
 
 HERE, THERE = "https://www.here.example/a", "https://there.example/b"
 # Each script's letters, the length of its words, and what stands between them.

@@ -6,10 +6,10 @@ from unittest import mock
 import psutil
 import pytest
 
-from readcrawl.crawl.extracting.pool import ExtractionPool
-from readcrawl.crawl.extracting.processes import Worker, head_start
 from readcrawl.extraction.job import Job
 from readcrawl.model import Outcome
+from readcrawl.workers.pool import ExtractionPool
+from readcrawl.workers.processes import Worker, head_start
 from tests.pdfs import paragraph, pdf
 from tests.site import article
 

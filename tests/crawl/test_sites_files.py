@@ -9,10 +9,11 @@ from scrapy.crawler import Crawler
 from scrapy.settings import Settings
 
 from readcrawl.crawl.journey import Journey
-from readcrawl.crawl.sites.loading import load_sites, use_sites
-from readcrawl.crawl.sites.middleware import SitesMiddleware
-from readcrawl.crawl.sites.rules import SiteRule, Sites
+from readcrawl.crawl.site_middleware import SitesMiddleware
+from readcrawl.crawl.site_settings import use_sites
 from readcrawl.model import UsageError
+from readcrawl.sites.loading import load_sites
+from readcrawl.sites.rules import SiteRule, Sites
 from readcrawl.urls import host_of
 
 COOKIES = """# Netscape HTTP Cookie File

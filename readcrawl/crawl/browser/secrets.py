@@ -7,7 +7,7 @@ from typing import Any
 from playwright.async_api import CDPSession
 from playwright.async_api import Error as PlaywrightError
 
-from readcrawl.crawl.sites.secrets import Cookie, Secrets
+from readcrawl.sites.secrets import Cookie, Secrets
 
 
 async def lend_secrets(devtools: CDPSession, secrets: Secrets) -> None:

@@ -16,6 +16,7 @@ from scrapy_playwright.provider import PlaywrightBrowserProvider
 from readcrawl.crawl.browser.executable import HOW_TO_INSTALL, find_chromium
 from readcrawl.crawl.browser.proxy import VettingProxy
 from readcrawl.crawl.download.guard import Rule
+from readcrawl.hosts import AllowedHosts
 from readcrawl.model import UsageError
 
 _CLOSE_TIMEOUT = 10
@@ -39,7 +40,9 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
     async def start(cls, crawler: Crawler) -> Self:
         session = cls(crawler)
         # Each page has a proxy of its own. This one refuses Chromium's background requests.
-        session._dead_end = await VettingProxy(lambda _: Rule(False, (), False)).start()
+        session._dead_end = await VettingProxy(
+            lambda _: Rule(False, AllowedHosts((), public=False))
+        ).start()
         try:
             await session._start(crawler)
         except Exception as error:

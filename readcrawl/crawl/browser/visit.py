@@ -19,10 +19,10 @@ from readcrawl.crawl.browser.readiness import Readiness
 from readcrawl.crawl.browser.secrets import lend_secrets
 from readcrawl.crawl.context import Context, Shell
 from readcrawl.crawl.download.credentials import basic_login
-from readcrawl.crawl.download.guard import is_public
 from readcrawl.crawl.failures import Refusal
 from readcrawl.crawl.journey import Journey, context_after
 from readcrawl.crawl.shared import Shared
+from readcrawl.hosts import is_public
 from readcrawl.model import Outcome
 from readcrawl.urls import InvalidUrl, host_of, normalize, without_credentials
 

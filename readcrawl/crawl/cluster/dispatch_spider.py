@@ -12,7 +12,7 @@ from readcrawl.crawl.cluster.jobs import JobFailed, NodeJob
 from readcrawl.crawl.cluster.node import Node, NodeError
 from readcrawl.crawl.cluster.parts import MOST_BYTES, encode_task
 from readcrawl.crawl.run.ledger import Fetched, Task
-from readcrawl.crawl.sites.loading import sites_of
+from readcrawl.crawl.site_settings import sites_of
 from readcrawl.crawl.spiders.base import ListSpider, input_finished
 from readcrawl.model import Failure, Outcome, UsageError
 from readcrawl.urls import host_of, without_credentials

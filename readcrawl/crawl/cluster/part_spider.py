@@ -10,8 +10,7 @@ from twisted.python.failure import Failure as TwistedFailure
 
 from readcrawl.crawl.cluster.parts import decode_tasks, to_item
 from readcrawl.crawl.run.ledger import Fetched, Task
-from readcrawl.crawl.sites.loading import use_sites
-from readcrawl.crawl.sites.rules import Sites
+from readcrawl.crawl.site_settings import use_sites
 from readcrawl.crawl.spiders.arguments import apply_arguments
 from readcrawl.crawl.spiders.tasks import (
     fetched_from,
@@ -21,6 +20,7 @@ from readcrawl.crawl.spiders.tasks import (
 )
 from readcrawl.crawl.spiders.watchdog import Watchdog
 from readcrawl.model import Failure, Outcome
+from readcrawl.sites.rules import Sites
 from readcrawl.urls import host_of
 
 

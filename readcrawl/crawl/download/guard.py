@@ -4,7 +4,7 @@ import asyncio
 import socket
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from ipaddress import IPv4Address, IPv4Network, IPv6Address, IPv6Network, ip_address, ip_network
+from ipaddress import ip_address
 from typing import Self
 
 from scrapy import Request
@@ -12,24 +12,9 @@ from scrapy.settings import BaseSettings
 
 from readcrawl.crawl.context import THE_PROJECTS_CHOICE, Context
 from readcrawl.crawl.failures import Refusal
-from readcrawl.model import Outcome, UsageError
-from readcrawl.urls import InvalidUrl, host_of, normalize, page_key
-
-_NAT64 = IPv6Network("64:ff9b::/96")
-_GLOBAL_UNICAST = IPv6Network("2000::/3")
-# Some releases of Python call parts of the IETF's protocol block global.
-_PROTOCOL_ASSIGNMENTS = IPv4Network("192.0.0.0/24")
-
-
-def is_public(address: IPv4Address | IPv6Address) -> bool:
-    if isinstance(address, IPv4Address):
-        special = address.is_multicast or address in _PROTOCOL_ASSIGNMENTS
-        return address.is_global and not special
-    if address in _NAT64:
-        return is_public(IPv4Address(address.packed[-4:]))
-    if inner := address.ipv4_mapped or address.sixtofour:
-        return is_public(inner)
-    return address.is_global and address in _GLOBAL_UNICAST
+from readcrawl.hosts import AllowedHosts
+from readcrawl.model import Outcome
+from readcrawl.urls import InvalidUrl, host_of, page_key
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,19 +22,14 @@ class Rule:
     """Where one host name may resolve to."""
 
     trusted: bool
-    networks: tuple[IPv4Network | IPv6Network, ...]
-    public: bool
+    allowed: AllowedHosts
+
+    @property
+    def public(self) -> bool:
+        return self.allowed.public
 
     def permits(self, text: str) -> bool:
-        if self.trusted:
-            return True
-        if not text:
-            return False
-        address = ip_address(text)
-        if isinstance(address, IPv6Address):
-            address = address.ipv4_mapped or address
-        allowed = any(address in network for network in self.networks)
-        return allowed or (self.public and is_public(address))
+        return self.trusted or bool(text and self.allowed.permits(text))
 
     def untrusted(self) -> "Rule":
         return replace(self, trusted=False)
@@ -86,15 +66,7 @@ class Guard:
         self._trusts_requests = trusts_requests
         # The page keys of the operator's own list.
         self.listed_pages: set[str] = set()
-        self._public = public
-        self._names: set[str] = set()
-        networks = []
-        for item in filter(None, map(str.strip, allowed)):
-            try:
-                networks.append(ip_network(item.strip("[]"), strict=False))
-            except ValueError:
-                self._names.add(_host_name(item))
-        self._networks = tuple(networks)
+        self._allowed = AllowedHosts(allowed, public=public)
 
     @classmethod
     def from_settings(cls, settings: BaseSettings) -> Self:
@@ -116,13 +88,4 @@ class Guard:
         return self.rule_for_host(host, trusted_host)
 
     def rule_for_host(self, host: str, trusted_host: str | None) -> Rule:
-        return Rule(host == trusted_host or host in self._names, self._networks, self._public)
-
-
-def _host_name(item: str) -> str:
-    with suppress(InvalidUrl):
-        if not set(item) & set("/:*"):
-            return host_of(normalize(f"http://{item}"))
-    raise UsageError(
-        f"READCRAWL_ALLOW_HOSTS: {item!r} is not a host name, address or range (give no port)"
-    )
+        return Rule(host == trusted_host or host in self._allowed.names, self._allowed)

@@ -3,12 +3,12 @@
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
-from readcrawl.crawl.extracting.pool import ExtractionPool
 from readcrawl.crawl.items import Arrival
 from readcrawl.extraction.completeness.continuation import adds_only_comments, continues, repeats
 from readcrawl.extraction.job import JoinJob, Result
 from readcrawl.model import CUT_OFF, MISSING_PAGES, PAYWALL, Article, Failure, as_failure
 from readcrawl.urls import host_of, page_key
+from readcrawl.workers.pool import ExtractionPool
 
 FetchPage = Callable[[str], Awaitable[Result]]
 

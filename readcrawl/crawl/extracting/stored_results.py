@@ -12,7 +12,6 @@ from typing import Any
 from scrapy import Request
 
 from readcrawl.crawl.cache.storage import SqliteCacheStorage
-from readcrawl.crawl.extracting.pool import ExtractionPool
 from readcrawl.extraction.job import Job, Links, Pager, Result
 from readcrawl.extraction.kinds import PageKind, Verdict
 from readcrawl.model import (
@@ -27,6 +26,7 @@ from readcrawl.model import (
     Source,
 )
 from readcrawl.sources.feeds.parsing import source_kind
+from readcrawl.workers.pool import ExtractionPool
 
 _LIBRARIES = (
     "nh3",
@@ -141,7 +141,7 @@ def _extractor_version() -> str:
             for inner in sorted(item.iterdir(), key=lambda one: one.name):
                 add(inner)
 
-    modules = ("file_types", "model", "timestamps", "urls", "version", "crawl/extracting/worker")
+    modules = ("file_types", "model", "timestamps", "urls", "version", "workers/worker")
     for name in ("extraction", "sources", *(f"{module}.py" for module in modules)):
         add(files("readcrawl").joinpath(name))
     return digest.hexdigest()

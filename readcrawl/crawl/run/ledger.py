@@ -14,9 +14,10 @@ from scrapy.settings import BaseSettings
 from readcrawl.crawl.run.expansion import Expansion
 from readcrawl.crawl.run.report import Report
 from readcrawl.extraction.job import Links
-from readcrawl.formats.caveats import Tally, caveats
+from readcrawl.formats.caveats import Tally, detail_of
 from readcrawl.home import home
 from readcrawl.model import CUT_OFF, MISSING_PAGES, Article, Entry, Failure, Outcome, Source
+from readcrawl.saved.identity import identity
 from readcrawl.sources import Input
 from readcrawl.store.history import History
 from readcrawl.urls import (
@@ -156,7 +157,7 @@ class Ledger:
             return None
         assert isinstance(value, Article)
         self.tally.add(value)
-        note = "; ".join(filter(None, (*caveats(value), fetched.note))) or None
+        note = detail_of(value, fetched.note)
         keys = self._history_keys(index, value) if self._history else []
         self._exporting[index] = _Exporting(value.url, note, keys)
         return value
@@ -225,9 +226,8 @@ class Ledger:
         return digest(page_key(url) + self._fragment(index))
 
     def _identity(self, index: int, article: Article) -> str:
-        """A saved page's address is only its own word, and an archive may hold several versions."""
         if self.report.inputs[index].saved:
-            return digest(f"{article.url and page_key(article.url)} {article.content_hash}")
+            return digest(identity(article))
         return page_key(article.url or "") + self._fragment(index)
 
     def _objection(self, index: int, article: Article) -> Failure | None:
@@ -251,14 +251,14 @@ class Ledger:
         source, url = self.report.inputs[index], article.url or ""
         if source.saved:
             # All are known by their text, a record also by its address, and a file by its path.
-            identity = self._identity(index, article)
+            own = self._identity(index, article)
             if source.file:
-                return [self._digest(index, url), identity]
+                return [self._digest(index, url), own]
             if source.saved.pipe:
-                return [identity]
+                return [own]
             # A name such as page1.html is used again for other articles.
             named = page_key(url) if url else article.title
-            return [digest(f"{os.path.realpath(source.saved.path)} {named}"), identity]
+            return [digest(f"{os.path.realpath(source.saved.path)} {named}"), own]
         asked = self.task(index).url
         is_direct = page_key(asked) == page_key(url)
         key = self._digest(index, url)

@@ -13,40 +13,14 @@ from scrapy.settings import BaseSettings
 from readcrawl.crawl.browser.comparing import RENDER_MODES
 from readcrawl.crawl.cache.freshness import parse_refresh
 from readcrawl.crawl.download.guard import Guard
-from readcrawl.crawl.sites.loading import load_into
+from readcrawl.crawl.site_settings import load_into
 from readcrawl.crawl.unsupported import check_settings
 from readcrawl.extraction.job import EXTRACTORS
 from readcrawl.extraction.pdf_options import checked_languages, checked_range
 from readcrawl.model import UsageError, chosen_fields, hint
+from readcrawl.option_values import parse_choice, parse_count, parse_flag, parse_seconds
 from readcrawl.timestamps import parse_iso
 from readcrawl.urls import InvalidUrl, normalize
-
-
-def _choice(choices: tuple[str, ...], name: str, value: object) -> str:
-    if (text := str(value).strip().lower()) in choices:
-        return text
-    raise UsageError(f"{name} must be {' or '.join(choices)}, not {value!r}")
-
-
-def _flag(name: str, value: object) -> bool:
-    text = str(value).strip().lower()
-    if text in ("true", "1", "yes", "on", "false", "0", "no", "off"):
-        return text in ("true", "1", "yes", "on")
-    raise UsageError(f"{name} must be true or false, not {value!r}")
-
-
-def _count(least: int, name: str, value: object) -> int:
-    text = str(value).strip()
-    if text.isascii() and text.isdigit() and len(text) < 19 and int(text) >= least:
-        return int(text)
-    raise UsageError(f"{name} must be a whole number, {least} or more, not {value!r}")
-
-
-def _seconds(name: str, value: object) -> float:
-    with suppress(ValueError):
-        if 0 < (seconds := float(str(value))) < math.inf:
-            return seconds
-    raise UsageError(f"{name} must be a number of seconds above 0, not {value!r}")
 
 
 def _delay(name: str, value: object) -> float:
@@ -93,60 +67,60 @@ _Parser = Callable[[str, object], object]
 ARGUMENTS: dict[str, tuple[str, _Parser]] = {
     "refresh": ("READCRAWL_REFRESH", lambda _, value: parse_refresh(value)),
     "cache_dir": ("HTTPCACHE_DIR", _path),
-    "reset_cache": ("READCRAWL_RESET_CACHE", _flag),
-    "render": ("READCRAWL_RENDER", partial(_choice, RENDER_MODES)),
-    "min_length": ("READCRAWL_MIN_LENGTH", partial(_count, 0)),
-    "extractor": ("READCRAWL_EXTRACTOR", partial(_choice, EXTRACTORS)),
+    "reset_cache": ("READCRAWL_RESET_CACHE", parse_flag),
+    "render": ("READCRAWL_RENDER", partial(parse_choice, RENDER_MODES)),
+    "min_length": ("READCRAWL_MIN_LENGTH", partial(parse_count, 0)),
+    "extractor": ("READCRAWL_EXTRACTOR", partial(parse_choice, EXTRACTORS)),
     "pdf_pages": ("READCRAWL_PDF_PAGES", checked_range),
-    "ocr": ("READCRAWL_OCR", _flag),
+    "ocr": ("READCRAWL_OCR", parse_flag),
     "ocr_languages": ("READCRAWL_OCR_LANGUAGES", _name),
-    "markdown": ("READCRAWL_MARKDOWN", _flag),
-    "links": ("READCRAWL_LINKS", _flag),
-    "images": ("READCRAWL_IMAGES", _flag),
+    "markdown": ("READCRAWL_MARKDOWN", parse_flag),
+    "links": ("READCRAWL_LINKS", parse_flag),
+    "images": ("READCRAWL_IMAGES", parse_flag),
     "report": ("READCRAWL_REPORT", _path),
     "only_new": ("READCRAWL_ONLY_NEW", _name),
-    "changed": ("READCRAWL_CHANGED", _flag),
+    "changed": ("READCRAWL_CHANGED", parse_flag),
     "since": ("READCRAWL_SINCE", _moment),
-    "per_source": ("READCRAWL_PER_SOURCE", partial(_count, 0)),
+    "per_source": ("READCRAWL_PER_SOURCE", partial(parse_count, 0)),
     "save_to": ("READCRAWL_SAVE_TO", _name),
-    "due": ("READCRAWL_DUE", _flag),
-    "wayback": ("READCRAWL_WAYBACK", _flag),
-    "follow": ("READCRAWL_FOLLOW", _flag),
-    "limit": ("READCRAWL_LIMIT", partial(_count, 1)),
+    "due": ("READCRAWL_DUE", parse_flag),
+    "wayback": ("READCRAWL_WAYBACK", parse_flag),
+    "follow": ("READCRAWL_FOLLOW", parse_flag),
+    "limit": ("READCRAWL_LIMIT", partial(parse_count, 1)),
     "fields": ("READCRAWL_FIELDS", _fields),
     "sites": ("READCRAWL_SITES", _path),
     "cookies": ("READCRAWL_COOKIES", _path),
 }
 _OTHER_SETTINGS: dict[str, _Parser] = {
-    "READCRAWL_MAX_PAGES": partial(_count, 1),
-    "READCRAWL_WORKERS": partial(_count, 0),
-    "READCRAWL_RENDER_PAGES": partial(_count, 1),
-    "READCRAWL_EXTRACT_TIMEOUT": _seconds,
-    "READCRAWL_OCR_TIMEOUT": _seconds,
-    "READCRAWL_RENDER_TIMEOUT": _seconds,
-    "READCRAWL_NODE_TIMEOUT": _seconds,
-    "READCRAWL_MAX_WAIT": _seconds,
+    "READCRAWL_MAX_PAGES": partial(parse_count, 1),
+    "READCRAWL_WORKERS": partial(parse_count, 0),
+    "READCRAWL_RENDER_PAGES": partial(parse_count, 1),
+    "READCRAWL_EXTRACT_TIMEOUT": parse_seconds,
+    "READCRAWL_OCR_TIMEOUT": parse_seconds,
+    "READCRAWL_RENDER_TIMEOUT": parse_seconds,
+    "READCRAWL_NODE_TIMEOUT": parse_seconds,
+    "READCRAWL_MAX_WAIT": parse_seconds,
     "READCRAWL_WAYBACK_URL": _service,
-    "READCRAWL_WAYBACK_DELAY": _seconds,
-    "READCRAWL_ALLOW_PUBLIC": _flag,
-    "READCRAWL_BROWSER_SANDBOX": _flag,
+    "READCRAWL_WAYBACK_DELAY": parse_seconds,
+    "READCRAWL_ALLOW_PUBLIC": parse_flag,
+    "READCRAWL_BROWSER_SANDBOX": parse_flag,
     # Scrapy reads some of these only at the first download, and then fails every page.
-    "DOWNLOAD_MAXSIZE": partial(_count, 0),
-    "DOWNLOAD_TIMEOUT": _seconds,
+    "DOWNLOAD_MAXSIZE": partial(parse_count, 0),
+    "DOWNLOAD_TIMEOUT": parse_seconds,
     "DOWNLOAD_DELAY": _delay,
-    "RETRY_TIMES": partial(_count, 0),
-    "REDIRECT_MAX_TIMES": partial(_count, 0),
-    "METAREFRESH_MAXDELAY": partial(_count, 0),
-    "DOWNLOAD_WARNSIZE": partial(_count, 0),
-    "HTTPCACHE_EXPIRATION_SECS": partial(_count, 0),
-    "HTTPCACHE_IGNORE_MISSING": _flag,
-    "COMPRESSION_ENABLED": _flag,
-    "COOKIES_ENABLED": _flag,
-    "DOWNLOAD_VERIFY_CERTIFICATES": _flag,
+    "RETRY_TIMES": partial(parse_count, 0),
+    "REDIRECT_MAX_TIMES": partial(parse_count, 0),
+    "METAREFRESH_MAXDELAY": partial(parse_count, 0),
+    "DOWNLOAD_WARNSIZE": partial(parse_count, 0),
+    "HTTPCACHE_EXPIRATION_SECS": partial(parse_count, 0),
+    "HTTPCACHE_IGNORE_MISSING": parse_flag,
+    "COMPRESSION_ENABLED": parse_flag,
+    "COOKIES_ENABLED": parse_flag,
+    "DOWNLOAD_VERIFY_CERTIFICATES": parse_flag,
     "DOWNLOAD_DELAY_JITTER": _delay,
-    "HTTPPROXY_ENABLED": _flag,
-    "CONCURRENT_REQUESTS": partial(_count, 0),
-    "CONCURRENT_REQUESTS_PER_DOMAIN": partial(_count, 1),
+    "HTTPPROXY_ENABLED": parse_flag,
+    "CONCURRENT_REQUESTS": partial(parse_count, 0),
+    "CONCURRENT_REQUESTS_PER_DOMAIN": partial(parse_count, 1),
 }
 
 

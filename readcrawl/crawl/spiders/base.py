@@ -17,16 +17,15 @@ from readcrawl.crawl.exports.destinations import check_destinations
 from readcrawl.crawl.exports.extension import Exports, StrictFeedExporter
 from readcrawl.crawl.exports.fields import needed_fields
 from readcrawl.crawl.exports.locks import Locks
-from readcrawl.crawl.failures import bug
 from readcrawl.crawl.items import as_item
 from readcrawl.crawl.run.ledger import Fetched, Keeper, Ledger, Task
 from readcrawl.crawl.run.process import cut_short
 from readcrawl.crawl.run.report import new_dated_file
 from readcrawl.crawl.run.status import job_file
-from readcrawl.crawl.sites.loading import sites_of, use_sites
-from readcrawl.crawl.sites.rules import Sites
+from readcrawl.crawl.site_settings import sites_of, use_sites
 from readcrawl.crawl.spiders.arguments import apply_arguments
-from readcrawl.model import Article, Failure, Outcome, UsageError
+from readcrawl.model import Article, Failure, Outcome, UsageError, bug
+from readcrawl.sites.rules import Sites
 from readcrawl.sources import input_files, read_inputs
 
 # Sent each time an input gets its row.

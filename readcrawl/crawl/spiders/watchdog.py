@@ -12,10 +12,9 @@ from scrapy.http import Response
 from scrapy.utils.asyncio import create_looping_call
 from twisted.python.failure import Failure as TwistedFailure
 
-from readcrawl.crawl.failures import bug
 from readcrawl.crawl.run.frontier import Frontier
 from readcrawl.crawl.run.ledger import Fetched, Task
-from readcrawl.model import Failure, Outcome
+from readcrawl.model import Failure, Outcome, bug
 from readcrawl.urls import without_credentials
 
 logger = logging.getLogger(__name__)

@@ -6,7 +6,8 @@ import socket
 from ipaddress import ip_address
 from urllib.parse import urlsplit
 
-from readcrawl.crawl.download.guard import Guard, is_public
+from readcrawl.crawl.download.guard import Guard
+from readcrawl.hosts import is_public
 from readcrawl.urls import host_of
 
 _PRIVATE_NAME = re.compile(

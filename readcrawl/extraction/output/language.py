@@ -19,6 +19,7 @@ _TAGS = dict(
     urd:ur uzb:uz vie:vi yid:yi zul:zu
     """.split()
 )
+LANGUAGES = sorted(_TAGS.values())
 # Other tags that pages use for those languages.
 _ALIASES = {"no": "nb", "fil": "tl", "iw": "he", "in": "id"}
 # No language that the detector lacks is commonly taken for one of these.

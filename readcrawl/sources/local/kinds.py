@@ -43,7 +43,7 @@ _BY_ENDING = {
     **dict.fromkeys(("html", "htm", "xhtml", "shtml"), Kind.HTML),
     **dict.fromkeys(("mhtml", "mht"), Kind.MHTML),
     "pdf": Kind.PDF,
-    "warc": Kind.WARC,
+    **dict.fromkeys(("warc", "arc"), Kind.WARC),
     "wacz": Kind.WACZ,
 }
 
@@ -73,7 +73,7 @@ def kind_of(name: str, head: bytes) -> Kind | None:
 
 
 def kind_by_name(name: str) -> Kind | None:
-    _, dot, ending = re.sub(r"\.gz$|(?<=\.warc)\.zst$", "", name.lower()).rpartition(".")
+    _, dot, ending = re.sub(r"\.gz$|(?<=arc)\.zst$", "", name.lower()).rpartition(".")
     return _BY_ENDING.get(ending) if dot else None
 
 

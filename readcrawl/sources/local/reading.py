@@ -25,6 +25,7 @@ from readcrawl.sources.local.record import (
     too_large,
     unreadable,
 )
+from readcrawl.sources.remote.resuming import Resuming
 
 _OTHER_FILE = Failure(Outcome.UNSUPPORTED_TYPE, "it is not a saved page, a PDF or a web archive")
 _NO_CAPTURES = Failure(Outcome.UNSUPPORTED_TYPE, "the archive holds no captured pages")
@@ -44,9 +45,8 @@ class Reading:
             yield Record(self._saved.refusal)
             return
         try:
-            with self._saved.pipe or open(self._saved.path, "rb", HEAD_BYTES) as file:
-                assert isinstance(file, io.BufferedReader)
-                size = 0 if self._saved.pipe else os.fstat(file.fileno()).st_size
+            with self._opened() as file:
+                size = 0 if self._saved.pipe else _size_of(file)
                 for record in self._records_in(file, size):
                     self.share_read = size and file.tell() / size
                     yield record
@@ -56,6 +56,11 @@ class Reading:
             yield Record(unreadable(f"the file is damaged or locked: {error}"))
         except OSError as error:
             yield Record(unreadable(error.strerror or str(error)))
+
+    def _opened(self) -> io.BufferedReader:
+        if self._saved.opener:
+            return self._saved.opener()
+        return self._saved.pipe or io.BufferedReader(io.FileIO(self._saved.path), HEAD_BYTES)
 
     def _records_in(self, file: io.BufferedReader, size: int) -> Iterator[Record]:
         match kind := kind_of(self._saved.path, file.peek(HEAD_BYTES)):
@@ -126,6 +131,12 @@ class Reading:
                 raise zipfile.BadZipFile("it fails its checksum")
         except (zipfile.BadZipFile, zlib.error, EOFError) as error:
             yield Record(unreadable(f"{member.filename} is damaged: {error}"))
+
+
+def _size_of(file: io.BufferedReader) -> int:
+    if isinstance(file.raw, Resuming):
+        return file.raw.size or 0
+    return os.fstat(file.fileno()).st_size
 
 
 def _html_record(body: bytes) -> Record:

@@ -1,6 +1,7 @@
 """What a saved file or a web archive holds."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from io import BufferedReader
 
@@ -14,6 +15,8 @@ class SavedFile:
     pipe: BufferedReader | None = None
     # Why it is not read, where its folder shows that.
     refusal: Failure | None = None
+    # Opens it, where `path` is only its name. The file's errors are then Unavailable.
+    opener: Callable[[], BufferedReader] | None = None
 
     def stop_reading(self) -> None:
         """From any thread: ends the wait for a pipe's writer."""

@@ -1,11 +1,11 @@
 """Extraction in worker processes. A stuck or dead worker costs its own page and no other."""
 
 import asyncio
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from queue import LifoQueue
 
-from readcrawl.crawl.extracting.processes import Worker, early_workers
 from readcrawl.extraction.job import Job, JoinJob, Result
+from readcrawl.workers.processes import Worker, early_workers
 
 
 class ExtractionPool:
@@ -23,13 +23,16 @@ class ExtractionPool:
             self._idle.put(worker)
 
     async def extract(self, job: Job | JoinJob) -> Result:
-        return await asyncio.wrap_future(self._threads.submit(self._run, job))
+        return await asyncio.wrap_future(self.submit(job))
+
+    def submit(self, job: Job | JoinJob) -> Future[Result]:
+        return self._threads.submit(self._run, job)
 
     def warm_up(self) -> None:
         """Starts every worker and loads its model, while the first downloads are under way."""
         job = Job("<p>Ready.</p>", None, "text/html", "auto", 1, markdown=False)
         for _ in self._workers:
-            self._threads.submit(self._run, job)
+            self.submit(job)
 
     def close(self) -> None:
         for worker in self._workers:

@@ -1,21 +1,15 @@
-"""From the two files to the `Sites` that a crawl's settings carry."""
+"""From the sites file and the cookies file to `Sites`."""
 
 import os
 import re
-from typing import TYPE_CHECKING
 
-from readcrawl.crawl.sites.rules import SiteRule, Sites
-from readcrawl.crawl.sites.secrets import Cookie, Header
 from readcrawl.model import UsageError
+from readcrawl.sites.rules import SiteRule, Sites
+from readcrawl.sites.secrets import Cookie, Header
 from readcrawl.sources.decoding import to_text
 
-if TYPE_CHECKING:
-    from scrapy.settings import BaseSettings
-
-_LOADED = "READCRAWL_SITE_RULES"
 _LARGEST_SITES_FILE = 1 << 20
 _LARGEST_COOKIES_FILE = 10 << 20
-_NONE = Sites()
 
 
 def load_sites(sites_file: str | None, cookies_file: str | None = None) -> Sites:
@@ -23,32 +17,15 @@ def load_sites(sites_file: str | None, cookies_file: str | None = None) -> Sites
     secrets: list[Header | Cookie] = []
     # The readers are imported here, because most crawls have neither file.
     if cookies_file:
-        from readcrawl.crawl.sites.cookies_file import read_cookies
+        from readcrawl.sites.cookies_file import read_cookies
 
         secrets += read_cookies(_text(cookies_file, _LARGEST_COOKIES_FILE), cookies_file)
     if sites_file:
-        from readcrawl.crawl.sites.sites_file import read_sites
+        from readcrawl.sites.sites_file import read_sites
 
         rules, given = read_sites(_text(sites_file, _LARGEST_SITES_FILE), sites_file)
         secrets += given
     return Sites.of(rules, secrets)
-
-
-def load_into(settings: "BaseSettings") -> None:
-    """Once, at the start: a file may be a pipe from a password store."""
-    use_sites(settings, load_sites(settings["READCRAWL_SITES"], settings["READCRAWL_COOKIES"]))
-
-
-def use_sites(settings: "BaseSettings", sites: Sites) -> None:
-    settings.set(_LOADED, sites, "cmdline")
-
-
-def is_loaded(settings: "BaseSettings") -> bool:
-    return isinstance(settings[_LOADED], Sites)
-
-
-def sites_of(settings: "BaseSettings") -> Sites:
-    return settings[_LOADED] if is_loaded(settings) else _NONE
 
 
 def _text(path: str, limit: int) -> str:

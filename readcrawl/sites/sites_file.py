@@ -9,10 +9,10 @@ from typing import Any
 
 import turbohtml
 
-from readcrawl.crawl.sites.rules import SiteRule
-from readcrawl.crawl.sites.secrets import Cookie, Header
-from readcrawl.crawl.sites.toml_lines import KeyPath, line_of
 from readcrawl.model import UsageError
+from readcrawl.sites.rules import SiteRule
+from readcrawl.sites.secrets import Cookie, Header
+from readcrawl.sites.toml_lines import KeyPath, line_of
 from readcrawl.urls import InvalidUrl, host_of, normalize
 
 _KEYS = ("keep", "drop", "headers", "cookies", "render", "delay")

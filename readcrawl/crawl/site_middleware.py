@@ -10,8 +10,8 @@ from scrapy.exceptions import NotConfigured
 from readcrawl.crawl.component import Component
 from readcrawl.crawl.context import Context
 from readcrawl.crawl.journey import Journey
-from readcrawl.crawl.sites.loading import sites_of
-from readcrawl.crawl.sites.secrets import Cookie, Secrets
+from readcrawl.crawl.site_settings import sites_of
+from readcrawl.sites.secrets import Cookie, Secrets
 from readcrawl.urls import host_of
 
 logger = logging.getLogger(__name__)

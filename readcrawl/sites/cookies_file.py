@@ -5,8 +5,8 @@ Python's own reader needs the heading line, and puts a bad line into its error.
 
 import re
 
-from readcrawl.crawl.sites.secrets import Cookie
 from readcrawl.model import UsageError
+from readcrawl.sites.secrets import Cookie
 from readcrawl.urls import InvalidUrl, host_of, normalize
 
 _HTTP_ONLY = "#HttpOnly_"

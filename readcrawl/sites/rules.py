@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
-from readcrawl.crawl.sites.secrets import Cookie, Header, Secrets, domains_of
 from readcrawl.extraction.job import Selectors
+from readcrawl.sites.secrets import Cookie, Header, Secrets, domains_of
 from readcrawl.urls import host_of
 
 

@@ -1,5 +1,6 @@
 """Finds the earlier article that has nearly the same text, by MinHash sketches."""
 
+import hashlib
 import re
 import zlib
 from array import array
@@ -21,7 +22,7 @@ _BINS, _BANDS = 256, 16
 _MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93], np.uint64)
 _EMPTY = np.uint32(2**32 - 1)
 # A template gives one key to thousands of stories, and their other keys will find them.
-_MOST_FOR_A_KEY = 4
+MOST_FOR_A_KEY = 4
 # How much of the shorter text must be in the longer. One site's stories may share a template, and
 # another title suggests another story, so each of these two signs asks for more.
 _OF_SHORTER = (0.75, 0.88, 0.96)
@@ -35,49 +36,63 @@ _FACTS, _EDGE = 24, 3000
 _BEFORE, _AFTER = 12, 4
 # A copy may correct one fact. Where more differ, a template was filled in anew.
 _MOST_CHANGED = 1
+# A sketch is its bins, and then 32 bits each for the site, the title and the facts.
+_SKETCH_BYTES = _BINS + 4 * (2 + _FACTS)
+
+
+def sketch_of(text: str, title: str, url: str) -> tuple[bytes, list[int]] | None:
+    """What `is_copy` compares, and 64-bit keys of which similar texts very likely share one."""
+    if not (plain := letters(text)):
+        return None
+    minima = _minima(plain)
+    site = zlib.crc32(site_of(url).encode(errors="replace"))
+    signs = np.array([site, zlib.crc32(letters(title)), *_facts(text)], "<u4")
+    return _levels(minima).tobytes() + signs.tobytes(), _keys(minima)
+
+
+def is_copy(sketch: bytes, earlier: bytes) -> bool:
+    (site, title, *facts), (other_site, other_title, *other_facts) = (
+        np.frombuffer(one, "<u4", offset=_BINS).tolist() for one in (sketch, earlier)
+    )
+    shorter, longer = _shares(*(np.frombuffer(one, np.uint8, _BINS) for one in (sketch, earlier)))
+    return bool(
+        shorter >= _OF_SHORTER[(site == other_site) + (title != other_title)]
+        and longer >= _OF_LONGER
+        and _changed(facts, other_facts) <= _MOST_CHANGED
+    )
 
 
 class NearCopies:
-    """Keeps a sketch of each original. Copies are not kept, so none is ever named."""
+    """Keeps a sketch of each original in memory. Copies are not kept, so none is ever named."""
 
     def __init__(self) -> None:
         self._names: list[str] = []
         self._sketches = bytearray()
-        self._sites, self._titles, self._facts = array("I"), array("I"), array("I")
         # Sorted arrays of a key above an original's number. A dict would be ten times as large.
         self._shards: defaultdict[int, array[int]] = defaultdict(partial(array, "Q"))
 
     def original_of(self, name: str, text: str, title: str, url: str) -> str | None:
         """The name of an earlier text. If there is none, this one is an original from now on."""
-        if not (plain := letters(text)):
+        if not (sketched := sketch_of(text, title, url)):
             return None
-        minima, facts = _minima(plain), _facts(text)
-        sketch, keys = _sketch(minima), _keys(minima)
-        site = zlib.crc32(site_of(url).encode(errors="replace"))
-        heading = zlib.crc32(letters(title))
-        holders = {key: self._holders(key) for key in keys}
+        sketch, keys = sketched
+        holders = {key >> 32: self._holders(key >> 32) for key in keys}
         for number in sorted(set().union(*holders.values())):
-            signs = (site == self._sites[number]) + (heading != self._titles[number])
-            shorter, longer = _shares(sketch, self._sketches[number * _BINS : (number + 1) * _BINS])
-            if shorter >= _OF_SHORTER[signs] and longer >= _OF_LONGER:
-                stored = self._facts[number * _FACTS : (number + 1) * _FACTS]
-                if _changed(facts, stored) <= _MOST_CHANGED:
-                    return self._names[number]
+            start = number * _SKETCH_BYTES
+            if is_copy(sketch, bytes(self._sketches[start : start + _SKETCH_BYTES])):
+                return self._names[number]
         for key, numbers in holders.items():
-            if len(numbers) < _MOST_FOR_A_KEY:
+            if len(numbers) < MOST_FOR_A_KEY:
                 shard, entry = self._shards[key >> 20], key << 32 | len(self._names)
                 shard.insert(bisect_left(shard, entry), entry)
         self._names.append(name)
-        self._sketches += sketch.tobytes()
-        self._facts.extend(facts)
-        self._sites.append(site)
-        self._titles.append(heading)
+        self._sketches += sketch
         return None
 
     def _holders(self, key: int) -> list[int]:
         shard = self._shards[key >> 20]
         start = bisect_left(shard, key << 32)
-        near = shard[start : start + _MOST_FOR_A_KEY]
+        near = shard[start : start + MOST_FOR_A_KEY]
         return [entry & 0xFFFFFFFF for entry in near if entry >> 32 == key]
 
 
@@ -123,7 +138,7 @@ def _minima(plain: bytes) -> NDArray[np.uint32]:
     return minima
 
 
-def _sketch(minima: NDArray[np.uint32]) -> NDArray[np.uint8]:
+def _levels(minima: NDArray[np.uint32]) -> NDArray[np.uint8]:
     """A byte for each bin, on a log scale that keeps the order. An empty bin is 255."""
     levels = np.log2(minima / float(_EMPTY) + 2.0**-32) * 12 + 255.001
     sketch: NDArray[np.uint8] = levels.clip(0, 255).astype(np.uint8)
@@ -131,16 +146,18 @@ def _sketch(minima: NDArray[np.uint32]) -> NDArray[np.uint8]:
 
 
 def _keys(minima: NDArray[np.uint32]) -> list[int]:
-    """Similar texts very likely share one. The last is of all bins, for an exact copy."""
-    bands = minima.reshape(_BANDS, 4, -1).min(axis=2).sum(axis=1, dtype=np.uint64)
-    mixed = np.append(bands, minima.sum(dtype=np.uint64)) * _MIXERS[0]
-    keys: list[int] = (mixed >> 32).tolist()
-    return keys
+    """One for each band. The last is of all bins, for an exact copy."""
+    mixed = np.arange(_BANDS, dtype=np.uint64) << 32
+    # A sum of the minima would have under 32 bits, and billions of texts would share it by chance.
+    for least in minima.reshape(_BANDS, 4, -1).min(axis=2).T:
+        mixed = (mixed + least) * _MIXERS[0]
+        mixed ^= mixed >> 32
+    whole = hashlib.blake2b(minima.tobytes(), digest_size=8).digest()
+    return [*mixed.tolist(), int.from_bytes(whole)]
 
 
-def _shares(sketch: NDArray[np.uint8], stored: bytearray) -> tuple[float, float]:
+def _shares(sketch: NDArray[np.uint8], other: NDArray[np.uint8]) -> tuple[float, float]:
     """How much of the shorter text, and of the longer, is in the other."""
-    other = np.frombuffer(stored, np.uint8)
     shared = int(np.count_nonzero((sketch == other) & (sketch < 255)))
     # Where one has the lesser hash, that shingle is its own.
     fewer, more = sorted(

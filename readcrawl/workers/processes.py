@@ -12,6 +12,8 @@ from contextlib import contextmanager
 from readcrawl.extraction.job import Job, JoinJob, Result
 from readcrawl.model import Failure, Outcome
 
+NO_WORKER = Failure(Outcome.INTERNAL_ERROR, "no extraction worker could be started", outage=True)
+
 _START_TIMEOUT = 60
 # More would compete with the command for the cores, and a small folder has no use for them.
 _MOST_EARLY = 2
@@ -23,6 +25,16 @@ def usable_cores() -> int:
     if hasattr(os, "sched_getaffinity"):
         return len(os.sched_getaffinity(0))
     return os.cpu_count() or 1
+
+
+def child_environment() -> dict[str, str]:
+    return {
+        **os.environ,
+        # The parent's path may hold an egg that scrapyd activated.
+        "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
+        "OMP_NUM_THREADS": "1",
+        "OPENBLAS_NUM_THREADS": "1",
+    }
 
 
 class Worker:
@@ -40,9 +52,11 @@ class Worker:
                 return self._ask(job, deadline)
             except (EOFError, pickle.UnpicklingError, OSError) as error:
                 self.stop()
-                if isinstance(error, TimeoutError):
+                if isinstance(error, TimeoutError) and self._is_ready:
                     detail = f"extraction took over {self._deadline:g} s"
                     return Result(Failure(Outcome.TIMEOUT, detail, outage=True))
+        if not self._is_ready:
+            return Result(NO_WORKER)
         detail = "the extraction worker died on this page"
         return Result(Failure(Outcome.NOT_ARTICLE, detail, outage=True))
 
@@ -81,14 +95,8 @@ class Worker:
         return answer
 
     def launch(self) -> None:
-        command = [sys.executable, "-P", "-m", "readcrawl.crawl.extracting.worker"]
-        environment = {
-            **os.environ,
-            # The parent's path may hold an egg that scrapyd activated.
-            "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
-            "OMP_NUM_THREADS": "1",
-            "OPENBLAS_NUM_THREADS": "1",
-        }
+        command = [sys.executable, "-P", "-m", "readcrawl.workers.worker"]
+        self._is_ready = False
         with self._starting:
             if self._is_dismissed:
                 raise EOFError
@@ -97,9 +105,8 @@ class Worker:
             with theirs:
                 # A session of its own: Ctrl-C is for the crawl, which lets pages finish.
                 self._process = subprocess.Popen(
-                    command, stdin=theirs.fileno(), env=environment, start_new_session=True
+                    command, stdin=theirs.fileno(), env=child_environment(), start_new_session=True
                 )
-        self._is_ready = False
 
 
 @contextmanager

@@ -1,0 +1,107 @@
+"""A corpus's folder, on a disk or in S3. A file takes its name there only when it is whole."""
+
+import json
+import os
+import shutil
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from typing import IO, Any
+
+from fsspec.implementations.local import LocalFileSystem
+
+from readcrawl.model import UsageError
+from readcrawl.sources.remote import opened, s3
+
+# It is hidden, so that programs which load the folder pass over it.
+STATE = ".readcrawl"
+
+
+def numbered(folder: str, task: int, ending: str = "") -> str:
+    """With five digits, as datatrove names a task's marker."""
+    return f"{folder}/{task:05d}{ending}"
+
+
+@dataclass(frozen=True, slots=True)
+class Folder:
+    # An absolute path, or an s3:// address.
+    root: str
+
+    @classmethod
+    def named(cls, name: str) -> "Folder":
+        if name.startswith("s3://"):
+            return cls(name.rstrip("/"))
+        if "://" in name:
+            raise UsageError("-O takes a folder, or an s3:// address")
+        return cls(os.path.realpath(os.path.expanduser(name)))
+
+    @property
+    def is_local(self) -> bool:
+        return not self.root.startswith("s3://")
+
+    @property
+    def system(self) -> Any:
+        return LocalFileSystem() if self.is_local else s3()
+
+    def path(self, name: str) -> str:
+        return f"{self.root}/{name}"
+
+    def names_in(self, folder: str) -> set[str]:
+        try:
+            paths = self.system.ls(self.path(folder).rstrip("/"), detail=False)
+        except FileNotFoundError:
+            return set()
+        return {path.rpartition("/")[2] for path in paths} - {""}
+
+    def tasks_in(self, folder: str) -> set[int]:
+        stems = (name.partition(".")[0] for name in self.names_in(folder))
+        return {int(stem) for stem in stems if stem.isdecimal()}
+
+    def open(self, name: str) -> IO[bytes]:
+        return opened(self.path(name))
+
+    def read_json(self, names: Iterable[str]) -> Iterator[Any]:
+        """It passes over those that are gone."""
+        for name in names:
+            with suppress(FileNotFoundError):
+                yield json.loads(self.system.cat_file(self.path(name)))
+
+    def write_json(self, name: str, value: object) -> None:
+        with self.writing(name) as file:
+            file.write(json.dumps(value, indent=1).encode())
+
+    def remove(self, name: str) -> None:
+        """A file, or a folder with all that it holds. fsspec's `rm` would take it for a glob."""
+        path = self.path(name)
+        with suppress(FileNotFoundError):
+            if not self.is_local:
+                for key in self.system.find(path):
+                    self.system.rm_file(key)
+            elif os.path.isdir(path):
+                shutil.rmtree(path)
+            else:
+                os.remove(path)
+
+    @contextmanager
+    def scratch(self) -> Iterator[str]:
+        """On the corpus's own disk, if it has one, where the next run clears what a kill left."""
+        parent = self.path(f"{STATE}/scratch") if self.is_local else None
+        if parent:
+            os.makedirs(parent, exist_ok=True)
+        with tempfile.TemporaryDirectory(prefix="readcrawl-", dir=parent) as folder:
+            yield folder
+
+    @contextmanager
+    def writing(self, name: str) -> Iterator[IO[bytes]]:
+        with self.scratch() as scratch:
+            with open(draft := f"{scratch}/draft", "wb") as file:
+                yield file
+                # After a power cut, a task's marker must not stand for an empty file.
+                file.flush()
+                os.fsync(file.fileno())
+            if self.is_local:
+                os.makedirs(os.path.dirname(self.path(name)), exist_ok=True)
+                os.replace(draft, self.path(name))
+            else:
+                self.system.put_file(draft, self.path(name))

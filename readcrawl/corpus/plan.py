@@ -1,0 +1,157 @@
+"""What a folder's first run fixes: the files, their division into tasks, and the options.
+
+datatrove knows a task only by its number, so any change to these would lose or double rows.
+"""
+
+import os
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import asdict, dataclass
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from readcrawl.corpus.folder import STATE, Folder
+from readcrawl.formats.parquet import Writer
+from readcrawl.model import Failure, Outcome, UsageError
+from readcrawl.saved.options import Options
+from readcrawl.sources.archives import File
+from readcrawl.sources.local.kinds import HEAD_BYTES, kind_of
+from readcrawl.sources.remote import opened
+from readcrawl.version import VERSION
+
+_PLAN, _FILES = f"{STATE}/plan.json", f"{STATE}/files.parquet"
+_FILE_COLUMNS = pa.schema(
+    {
+        "task": pa.int64(),
+        "name": pa.string(),
+        # A file's name need not be valid text.
+        "address": pa.binary(),
+        "size": pa.int64(),
+        "outcome": pa.string(),
+        "detail": pa.string(),
+    }
+)
+# Starting a task costs about a second, and a kill costs the work of each one in progress.
+_LEAST_TASK_BYTES, _MOST_TASK_BYTES, _ENOUGH_TASKS = 4 << 20, 256 << 20, 256
+_FIRST_LOOK_SECONDS = 30
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    version: str
+    # What the operator named, for the card.
+    inputs: list[str]
+    base: str | None
+    options: Options
+    files: int
+    tasks: int
+
+
+def stored_plan(folder: Folder) -> Plan | None:
+    if not (stored := next(folder.read_json([_PLAN]), None)):
+        return None
+    if stored["version"] != VERSION:
+        raise UsageError(
+            f"{folder.root} was begun by readcrawl {stored['version']}, and this is {VERSION},"
+            " which may give other rows; finish it with that version, or use another folder"
+        )
+    options: dict[str, Any] = {
+        k: tuple(v) if isinstance(v, list) else v for k, v in stored["options"].items()
+    }
+    return Plan(**stored | {"options": Options(**options)})
+
+
+def files_of(folder: Folder, task: int | None = None) -> Iterator[File]:
+    """Those of one task, or of all."""
+    with folder.open(_FILES) as file:
+        filters = None if task is None else [("task", "=", task)]
+        table = pq.read_table(file, filters=filters, use_threads=False)
+    for row in (row for batch in table.to_batches() for row in batch.to_pylist()):
+        refusal = row["outcome"] and Failure(Outcome(row["outcome"]), row["detail"])
+        yield File(row["name"], os.fsdecode(row["address"]), row["size"], refusal)
+
+
+def check_is_free(folder: Folder) -> None:
+    if folder.is_local and os.path.isfile(folder.root):
+        raise UsageError(f"{folder.root} is a file; -O takes a folder")
+    has_files = any(not name.startswith((".", "lost+found")) for name in folder.names_in(""))
+    if has_files and not stored_plan(folder):
+        raise UsageError(f"{folder.root} holds other files; give -O a new or an empty folder")
+
+
+def settled_plan(
+    folder: Folder, files: list[File], options: Options, inputs: list[str], base: str | None
+) -> Plan:
+    """The folder's plan, which is written if there is none. Another is refused."""
+    if plan := stored_plan(folder):
+        if why := _other_option(plan.options, options) or _other_file(files_of(folder), files):
+            raise UsageError(
+                f"{folder.root} holds another corpus: {why}. Give the same inputs and options to"
+                " go on with it, or use another folder"
+            )
+        return plan
+    _check_holds_pages(files)
+    tasks = list(_divided(files))
+    with folder.writing(_FILES) as file, Writer(file, _FILE_COLUMNS) as writer:
+        for task, one in zip(tasks, files, strict=True):
+            refusal: dict[str, Any] = asdict(one.refusal) if one.refusal else {}
+            address = os.fsencode(one.address)
+            writer.add(
+                refusal | {"task": task, "name": one.name, "address": address, "size": one.size}
+            )
+    plan = Plan(VERSION, inputs, base, options, len(files), tasks[-1] + 1)
+    folder.write_json(_PLAN, asdict(plan))
+    return plan
+
+
+def _check_holds_pages(files: list[File]) -> None:
+    """So that a wrong base or a list of web pages is refused before the folder is bound to it."""
+    for one in files:
+        if not one.refusal:
+            with opened(one.address, one.size, patience=_FIRST_LOOK_SECONDS) as file:
+                if kind_of(one.name, file.peek(HEAD_BYTES)):
+                    return
+    raise UsageError(
+        "no input is a web archive, a saved page or a list of archives;"
+        " to fetch a list of web pages, use `readcrawl crawl`"
+    )
+
+
+def _divided(files: list[File]) -> Iterator[int]:
+    """Each file's task. One of unknown size is taken to be large."""
+    total = sum(one.size or 0 for one in files)
+    enough = min(max(total // _ENOUGH_TASKS, _LEAST_TASK_BYTES), _MOST_TASK_BYTES)
+    task = held = 0
+    for one in files:
+        if held >= enough and not one.refusal:
+            task, held = task + 1, 0
+        held += 0 if one.refusal else enough if one.size is None else one.size
+        yield task
+
+
+def _other_option(stored: Options, given: Options) -> str | None:
+    for name, value in asdict(stored).items():
+        if value != getattr(given, name):
+            option = f"--{'no-' * (name in ('links', 'images'))}{name.replace('_', '-')}"
+            if name == "sites":
+                return f"the rules of {option} were others"
+            if value == getattr(Options(), name):
+                return f"it was begun without {option}"
+            shown = ",".join(value) if isinstance(value, tuple) else value
+            return f"it was begun with {option}" + ("" if isinstance(value, bool) else f" {shown}")
+    return None
+
+
+def _other_file(stored: Iterator[File], given: list[File]) -> str | None:
+    """Their order does not count, since shells and globs sort in different ways."""
+    left = Counter(one.address for one in given)
+    sizes = {one.address: one.size for one in given}
+    for one in stored:
+        if not left[one.address]:
+            return f"it was begun with {one.name}, which is not among these inputs"
+        if None not in (one.size, sizes[one.address]) and one.size != sizes[one.address]:
+            return f"{one.name} has changed"
+        left[one.address] -= 1
+    return next((f"{one.name} is new" for one in given if left[one.address]), None)

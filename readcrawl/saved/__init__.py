@@ -1,0 +1,1 @@
+"""Saved pages and web archives: the one way from a record to its outcome, without Scrapy."""

@@ -1,0 +1,182 @@
+"""From what the operator names to files: on a disk, on a web server or in S3, or in a path list."""
+
+import glob
+import gzip
+import os
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+from readcrawl.model import Failure, Outcome, Unavailable, UsageError
+from readcrawl.sources import expanded
+from readcrawl.sources.decoding import to_text
+from readcrawl.sources.limits import MAX_FILE_BYTES
+from readcrawl.sources.local.folders import files_in
+from readcrawl.sources.local.kinds import GZIP, HEAD_BYTES, Kind, kind_by_name, kind_of
+from readcrawl.sources.local.record import SavedFile, shown, unreadable
+from readcrawl.sources.remote import is_remote, is_web, opened, s3, shown_address
+from readcrawl.urls import InvalidUrl, normalize, without_credentials
+
+_LIST_NAME = re.compile(r"paths(\.gz)?$|\.txt(\.gz)?$", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    # What reports call it.
+    name: str
+    # An absolute path, or an address.
+    address: str
+    size: int | None = None
+    refusal: Failure | None = None
+
+    def saved(self) -> SavedFile:
+        return SavedFile(self.name, None, self.refusal, partial(opened, self.address, self.size))
+
+
+def find_files(
+    names: Sequence[str], base: str | None = None, except_in: str | None = None
+) -> list[File]:
+    """Each name is a file, a folder, a glob or a list of paths under `base`. Raises UsageError."""
+    files: list[File] = []
+    first_names: dict[str, str] = {}
+    for name in names:
+        try:
+            found = list(_remote(name, base) if "://" in name else _local(name, base))
+        except OSError as error:
+            why = "there is no such file" if type(error) is FileNotFoundError else error.strerror
+            raise UsageError(f"cannot read {shown(name)}: {why or error}") from error
+        found = [one for one in found if not (except_in and _real(one).startswith(f"{except_in}/"))]
+        if not found:
+            raise UsageError(f"{shown(name)} holds no files")
+        for file in found:
+            if first := first_names.get(real := _real(file)):
+                file = replace(file, refusal=Failure(Outcome.DUPLICATE, f"same file as {first}"))
+            first_names.setdefault(real, file.name)
+            files.append(file)
+    return files
+
+
+def _real(file: File) -> str:
+    return file.address if is_remote(file.address) else os.path.realpath(file.address)
+
+
+def _local(name: str, base: str | None) -> Iterator[File]:
+    for path in expanded(name):
+        if os.path.isdir(path):
+            yield from (_on_disk(one.path, one.refusal) for one in files_in(path))
+            continue
+        if os.path.exists(path) and not os.path.isfile(path):
+            raise UsageError(f"{shown(path)} is a pipe or a device, which only a crawl reads")
+        with open(path, "rb") as file:
+            is_saved = kind_of(path, head := file.read(HEAD_BYTES))
+        if not is_saved and _names_archives(head):
+            yield from _listed(os.path.abspath(path), base)
+        else:
+            yield _on_disk(path)
+
+
+def _on_disk(path: str, refusal: Failure | None = None) -> File:
+    size = None
+    if not refusal:
+        try:
+            with open(path, "rb") as file:
+                size = os.fstat(file.fileno()).st_size
+        except OSError as error:
+            refusal = unreadable(error.strerror or str(error))
+    return File(shown(path), os.path.abspath(path), size, refusal)
+
+
+def _remote(address: str, base: str | None) -> Iterator[File]:
+    file = _at(address)
+    if _LIST_NAME.search(file.name) and not glob.has_magic(file.name):
+        yield from _listed(address, base)
+    elif is_web(address):
+        yield file
+    else:
+        system = s3()
+        try:
+            found = (system.glob if glob.has_magic(address) else system.find)(address, detail=True)
+        except Exception as error:
+            raise Unavailable(f"cannot list {address}: {error}") from error
+        for key, details in sorted(found.items()):
+            if details["type"] == "file" and not re.search(r"/(\.[^/]*)?$", key):
+                yield File(f"s3://{key}", f"s3://{key}", details["size"])
+
+
+def _at(address: str) -> File:
+    if not is_remote(address):
+        raise UsageError(f"{address.partition(':')[0]}:// is not read; use https:// or s3://")
+    try:
+        if is_web(address) and without_credentials(url := normalize(address)) != url:
+            raise InvalidUrl("a password would be written into every row; use a signed address")
+    except InvalidUrl as error:
+        raise UsageError(f"cannot read an archive's address: {error}") from None
+    return File(shown_address(address), address)
+
+
+def _names_archives(head: bytes) -> bool:
+    if head.startswith(GZIP):
+        try:
+            head = zlib.decompressobj(16 + zlib.MAX_WBITS).decompress(head, HEAD_BYTES)
+        except zlib.error:
+            return False
+    return any(map(_is_archive, _lines(head)))
+
+
+def _is_archive(line: str) -> bool:
+    name = re.sub(r"\.w[ae]t(?=\.gz$|$)", "", shown_address(line))
+    # A CDX index has other words before an archive's name.
+    is_path = os.path.exists(line) or len(line.split()) == 1
+    return is_path and kind_by_name(name) in (Kind.WARC, Kind.WACZ)
+
+
+def _lines(data: bytes) -> list[str]:
+    return [line.strip().strip('"') for line in to_text(data).splitlines()]
+
+
+def _listed(address: str, base: str | None) -> Iterator[File]:
+    name = shown(shown_address(address))
+    try:
+        with opened(address) as file:
+            stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP) else file
+            data = stream.read(MAX_FILE_BYTES + 1)
+    except (gzip.BadGzipFile, zlib.error, EOFError):
+        raise UsageError(f"the list {name} is damaged or cut off") from None
+    if len(data) > MAX_FILE_BYTES:
+        raise UsageError(f"the list {name} is larger than {MAX_FILE_BYTES >> 20} MB")
+    has_begun = False
+    for number, line in enumerate(_lines(data), 1):
+        # A title or a heading may stand above the paths.
+        has_begun |= _is_archive(line)
+        if has_begun and line and not line.startswith("#"):
+            try:
+                yield _entry(line, base, is_local=not is_remote(address))
+            except UsageError as error:
+                raise UsageError(f"{name}, line {number}: {error}") from None
+
+
+def _entry(line: str, base: str | None, *, is_local: bool) -> File:
+    """A list from elsewhere cannot lead beyond the base that the operator named."""
+    if not _is_archive(line):
+        raise UsageError(f"{shown_address(line)[:200]!r} is not the name of a web archive")
+    if re.search(r"\.w[ae]t(\.gz)?$", line):
+        raise UsageError("WET and WAT files hold no pages; use the crawl's warc.paths.gz")
+    if "://" in line:
+        if not is_local and not (base and line.startswith(base.rstrip("/") + "/")):
+            raise UsageError("a remote list may name only paths under --base")
+        return _at(line)
+    if not (base or (is_local and os.path.isfile(line))):
+        raise UsageError(
+            f"there is no file {line}; say where it is, such as"
+            " --base https://data.commoncrawl.org/"
+        )
+    if base and ".." in re.split(r"[/\\]", line.lower().replace("%2e", ".")):
+        raise UsageError("a path may not lead out of --base")
+    path = f"{base.rstrip('/')}/{line.lstrip('/')}" if base else line
+    if "://" in path:
+        return _at(path)
+    if refusal := (file := _on_disk(os.path.expanduser(path))).refusal:
+        raise UsageError(f"cannot read {file.name}: {refusal.detail}")
+    return file
