@@ -62,7 +62,7 @@ class Sketch(Stage):
             self.folder.writing(numbered(_SKETCHES, task, ".parquet")) as file,
             Writer(file, _SKETCH_COLUMNS) as sketches,
         ):
-            groups = _row_groups(self.folder, numbered(ARTICLES, task, ".parquet"), wanted)
+            groups = self.folder.row_groups(numbered(ARTICLES, task, ".parquet"), wanted)
             for number, row in enumerate(row for group in groups for row in group.to_pylist()):
                 name, url = row.get("inputUrl") or row["url"], row["url"] or ""
                 if found := name and sketch_of(row["textContent"], row.get("title") or "", url):
@@ -104,7 +104,7 @@ class Match(Stage):
         sizes = [0] * plan.tasks
         database.from_arrow(_SKETCH_COLUMNS.empty_table()).create("sketches")
         for task in sorted(Read(self.folder).finished()):
-            for group in _row_groups(self.folder, numbered(_SKETCHES, task, ".parquet")):
+            for group in self.folder.row_groups(numbered(_SKETCHES, task, ".parquet")):
                 database.from_arrow(group).insert_into("sketches")
                 sizes[task] = group["id"][-1].as_py() - (task << _ROW_BITS) + 1
         return sizes
@@ -117,10 +117,10 @@ class Mark(Stage):
         name, marks = (numbered(one, task, ".parquet") for one in (ARTICLES, _MARKS))
         originals: dict[int, str] = {}
         if self.folder.system.exists(self.folder.path(marks)):
-            for group in _row_groups(self.folder, marks):
+            for group in self.folder.row_groups(marks):
                 originals |= zip(*group.to_pydict().values(), strict=True)
         with self.folder.open(name) as source:
-            articles = pq.ParquetFile(source)
+            articles = pq.ParquetFile(source, pre_buffer=False)
             schema = articles.schema_arrow
             if "duplicateOf" not in schema.names:
                 schema = schema.append(pa.field("duplicateOf", pa.string()))
@@ -152,14 +152,6 @@ def copies_found(folder: Folder) -> int | None:
     """None unless every article has been marked."""
     is_marked = Match(folder).finished() and Mark(folder).finished() >= Read(folder).finished()
     return next(folder.read_json([_TOTAL]), None) if is_marked else None
-
-
-def _row_groups(folder: Folder, name: str, columns: list[str] | None = None) -> Iterator[Any]:
-    with folder.open(name) as file:
-        table = pq.ParquetFile(file)
-        for number in range(table.num_row_groups):
-            if len(group := table.read_row_group(number, columns, use_threads=False)):
-                yield group
 
 
 def _has_marks(articles: Any) -> bool:

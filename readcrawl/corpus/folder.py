@@ -9,6 +9,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import IO, Any
 
+import pyarrow.parquet as pq
 from fsspec.implementations.local import LocalFileSystem
 
 from readcrawl.model import UsageError
@@ -60,6 +61,14 @@ class Folder:
 
     def open(self, name: str) -> IO[bytes]:
         return opened(self.path(name))
+
+    def row_groups(self, name: str, columns: list[str] | None = None) -> Iterator[Any]:
+        """Without pyarrow's threads, which abort the process if they hold our file at its exit."""
+        with self.open(name) as file:
+            table = pq.ParquetFile(file, pre_buffer=False)
+            for number in range(table.num_row_groups):
+                if len(group := table.read_row_group(number, columns, use_threads=False)):
+                    yield group
 
     def read_json(self, names: Iterable[str]) -> Iterator[Any]:
         """It passes over those that are gone."""

@@ -4,13 +4,13 @@ datatrove knows a task only by its number, so any change to these would lose or 
 """
 
 import os
+from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 from typing import Any
 
 import pyarrow as pa
-import pyarrow.parquet as pq
 
 from readcrawl.corpus.folder import STATE, Folder
 from readcrawl.formats.parquet import Writer
@@ -65,12 +65,16 @@ def stored_plan(folder: Folder) -> Plan | None:
 
 def files_of(folder: Folder, task: int | None = None) -> Iterator[File]:
     """Those of one task, or of all."""
-    with folder.open(_FILES) as file:
-        filters = None if task is None else [("task", "=", task)]
-        table = pq.read_table(file, filters=filters, use_threads=False)
-    for row in (row for batch in table.to_batches() for row in batch.to_pylist()):
-        refusal = row["outcome"] and Failure(Outcome(row["outcome"]), row["detail"])
-        yield File(row["name"], os.fsdecode(row["address"]), row["size"], refusal)
+    for group in folder.row_groups(_FILES):
+        # The rows are in the order of their tasks.
+        start, end = 0, len(group)
+        if task is not None:
+            start, end = (
+                bisect_left(group["task"], at, key=pa.Int64Scalar.as_py) for at in (task, task + 1)
+            )
+        for row in group.slice(start, end - start).to_pylist():
+            refusal = row["outcome"] and Failure(Outcome(row["outcome"]), row["detail"])
+            yield File(row["name"], os.fsdecode(row["address"]), row["size"], refusal)
 
 
 def check_is_free(folder: Folder) -> None:

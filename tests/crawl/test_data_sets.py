@@ -157,7 +157,7 @@ def test_the_manuals_lines_for_duckdb(data_set, monkeypatch):
 
 
 def test_parquet_is_written_in_row_groups_with_one_schema(monkeypatch):
-    monkeypatch.setattr(parquet, "_GROUP_BYTES", 2000)
+    monkeypatch.setattr(parquet, "_GROUP_CHARACTERS", 2000)
     full, empty = io.BytesIO(), io.BytesIO()
     export(exporters.ParquetExporter(full), [item(published_time="0001-01-01T00:00+05:00")] * 20)
     export(exporters.ParquetExporter(empty), [])
