@@ -4,8 +4,8 @@ from functools import partial
 from io import BufferedReader
 from typing import Any
 
-from readcrawl.model import Unavailable, UsageError
-from readcrawl.sources.local.kinds import HEAD_BYTES, Kind, kind_by_name, kind_of
+from readcrawl.model import UsageError
+from readcrawl.sources.local.kinds import HEAD_BYTES
 from readcrawl.sources.remote.resuming import Opener, Resuming
 
 
@@ -32,22 +32,20 @@ def opened(
     if is_web(address):
         opener = partial(web.open_at, address)
     elif system or is_remote(address):
-        opener = partial(systems.open_at, system or s3(), address)
+        # Resuming asks again itself, and botocore's own attempts would outlast its patience.
+        opener = partial(systems.open_at, system or s3(retries=0), address)
     name = shown_address(address)
     file: BufferedReader = BufferedReader(Resuming(name, opener, size, patience), HEAD_BYTES)
-    head = file.peek(HEAD_BYTES)
-    is_archive = kind_by_name(name) in (Kind.WARC, Kind.WACZ)
-    if is_web(address) and is_archive and kind_of(name, head) is Kind.HTML:
-        file.close()
-        raise Unavailable(f"cannot read {name}: the server sent a web page in its place")
+    # The first read learns the file's size.
+    file.peek()
     return file
 
 
-def s3() -> Any:
+def s3(retries: int = 10) -> Any:
     """Its keys come from AWS's own variables and files, so no plan or job holds them."""
     try:
         from s3fs import S3FileSystem
     except ImportError:
         raise UsageError("s3:// needs more packages; run: readcrawl install corpus") from None
-    retries = {"mode": "standard", "max_attempts": 10}
-    return S3FileSystem(use_listings_cache=False, config_kwargs={"retries": retries})
+    config = {"retries": {"mode": "standard", "max_attempts": retries}}
+    return S3FileSystem(use_listings_cache=False, config_kwargs=config)

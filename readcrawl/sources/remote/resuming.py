@@ -16,6 +16,8 @@ from readcrawl.option_values import parse_seconds
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
 
+CHANGED = "it has changed since the reading began"
+
 _PATIENCE = 600
 _FIRST_PAUSE, _LONGEST_PAUSE = 0.1, 60
 
@@ -88,7 +90,7 @@ class Resuming(io.RawIOBase):
         super().close()
 
     def _patiently(self, most: int) -> bytes:
-        pause, deadline = _FIRST_PAUSE, time.monotonic() + self._patience
+        pause, deadline = _FIRST_PAUSE, math.inf
         while True:
             try:
                 return self._read(most)
@@ -96,7 +98,9 @@ class Resuming(io.RawIOBase):
                 raise
             except Exception as error:
                 self._drop()
-                left, why = deadline - time.monotonic(), str(error) or type(error).__name__
+                # Patience counts from the first failure, which may itself have been a long silence.
+                deadline = min(deadline, (now := time.monotonic()) + self._patience)
+                left, why = deadline - now, str(error) or type(error).__name__
                 if isinstance(error, Refused) or left <= 0:
                     raise Unavailable(f"cannot read {self._name}: {why}") from error
                 asked = error.seconds if isinstance(error, Busy) else 0
@@ -124,7 +128,7 @@ class Resuming(io.RawIOBase):
         for known, found in ((self.size, stream.size), (self._version, stream.version)):
             if None not in (known, found) and known != found:
                 stream.file.close()
-                raise Refused("it has changed since the reading began")
+                raise Refused(CHANGED)
         self.size = self.size if stream.size is None else stream.size
         self._version = stream.version or self._version
         return stream.file

@@ -19,7 +19,8 @@ import certifi
 
 from readcrawl.hosts import AllowedHosts
 from readcrawl.option_values import parse_flag
-from readcrawl.sources.remote.resuming import Busy, Refused, Stream
+from readcrawl.sources.local.kinds import HEAD_BYTES, Kind, kind_by_name, kind_of
+from readcrawl.sources.remote.resuming import CHANGED, Busy, Refused, Stream
 from readcrawl.urls import host_of, normalize
 from readcrawl.version import VERSION
 
@@ -46,19 +47,31 @@ def open_at(address: str, position: int) -> Stream:
         size, start = int(span[2]) if span[2] else None, int(span[1] or 0)
     elif reply.status != 200:
         raise Refused(f"HTTP {reply.status} {reply.reason}")
+    file = io.BufferedReader(reply, HEAD_BYTES)
+    if not start and _is_page_for_archive(address.partition("?")[0], file.peek()):
+        file.close()
+        raise Refused("the server sent a web page in its place")
     # A server may ignore the range and start again.
-    while start < position and (skipped := reply.read(min(position - start, 1 << 20))):
+    while start < position and (skipped := file.read(min(position - start, 1 << 20))):
         start += len(skipped)
     if start != position:
-        reply.close()
+        file.close()
         raise EOFError("the server did not send the rest")
-    return Stream(reply, size, reply.headers.get("ETag"))
+    return Stream(file, size, reply.headers.get("ETag") or reply.headers.get("Last-Modified"))
+
+
+def _is_page_for_archive(name: str, head: bytes) -> bool:
+    """A server that is closed for maintenance may answer any request with 200."""
+    return kind_by_name(name) in (Kind.WARC, Kind.WACZ) and kind_of(name, head) is Kind.HTML
 
 
 def _after_status(error: HTTPError, position: int) -> Stream:
     why, wait = f"HTTP {error.code} {error.reason}", error.headers.get("Retry-After", "")
     if error.code == 416:
-        # Nothing lies at or after the position.
+        # Nothing lies at or after the position, and a file that ends before it has changed.
+        span = _RANGE.fullmatch(error.headers.get("Content-Range", ""))
+        if span and span[2] and int(span[2]) != position:
+            raise Refused(CHANGED)
         return Stream(io.BytesIO(), position)
     if error.code in (408, 429) or error.code >= 500:
         raise Busy(why, int(wait) if wait.isdecimal() else 0)
