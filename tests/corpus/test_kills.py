@@ -6,12 +6,13 @@ import signal
 import threading
 import time
 from contextlib import suppress
+from dataclasses import replace
 
 import psutil
 import pyarrow.parquet as pq
 import pytest
 
-from tests.corpus.remotes import Files, InTurn, archive, copies_in, drop, rows_in, urls_of
+from tests.corpus.remotes import Files, InTurn, archive, copies_in, rows_in, urls_of
 from tests.running import descendants, processes_of, wait_until
 
 SEEDS = range(int(os.environ.get("ENDURANCE_ROUNDS", "1")))
@@ -23,12 +24,16 @@ pytestmark = pytest.mark.parametrize("seed", SEEDS)
 
 
 class Corpus:
-    """Two tasks of one archive each. The second gets only a part of its own until `may_finish`."""
+    """Two tasks of one archive each. The server holds the second back until `may_finish`."""
 
     def __init__(self, workspace, web, chance):
         self._workspace, self._out, self._chance = workspace, workspace.folder / "out", chance
         self.may_finish, self.process = threading.Event(), None
-        held = InTurn(drop(chance.random()), then=lambda reply: self.may_finish.wait(60) and reply)
+        # The reader looks far ahead, so it starts a worker only when it has most of the archive.
+        held = InTurn(
+            lambda reply: replace(reply, cut=len(reply.body) - 100),
+            then=lambda reply: self.may_finish.wait(60) and reply,
+        )
         self._inputs = [
             web.add("/a.warc.gz", archive("a", PAGES)),
             web.add("/b.warc.gz", archive("b", PAGES), held),
