@@ -17,6 +17,7 @@ from readcrawl.sources.local.record import SavedFile
 from readcrawl.sources.remote import is_web, opened, shown_address
 
 _USUAL_FIELDS = ("title", "pageType", "partial", "confidence", "warcOffset")
+_UNKNOWN = {"warcOffset": -1, "confidence": -1.0}
 
 
 class Reader(BaseDiskReader):  # type: ignore[misc]
@@ -63,5 +64,7 @@ class Reader(BaseDiskReader):  # type: ignore[misc]
         values = {name: getattr(article, FIELDS[name]) for name in self._fields}
         date = article.fetched_at and article.fetched_at.replace("+00:00", "Z")
         values |= {"text": article.text_content, "url": article.url, "date": date}
+        # datatrove's Parquet writer takes its types from the first document, so none is null.
+        values = {k: _UNKNOWN.get(k, "") if one is None else one for k, one in values.items()}
         values |= {"id": article.warc_id} if article.warc_id else {}
         return self.get_document_from_dict(values, filepath, row.record.number or 0)

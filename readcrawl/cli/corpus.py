@@ -4,6 +4,7 @@ import shutil
 import signal
 import sys
 import time
+from contextlib import suppress
 from typing import Any
 
 import click
@@ -53,7 +54,7 @@ def corpus(
         line.clear()
         is_stopped = isinstance(error, KeyboardInterrupt)
         why = "Stopped. Run the same command again to go on" if is_stopped else f"Error: {error}"
-        tell("\n".join(filter(None, (why, run.executors.stop() if is_stopped else None))))
+        tell("\n".join(filter(None, (why, run.executors.stop()))))
         sys.exit(130 if is_stopped else 1)
     line.clear()
     tell(summary.text())
@@ -76,4 +77,5 @@ class _ProgressLine:
 
     def clear(self) -> None:
         if sys.stderr.isatty():
-            sys.stderr.write("\r\x1b[K")
+            with suppress(OSError):
+                sys.stderr.write("\r\x1b[K")

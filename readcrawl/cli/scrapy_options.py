@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from contextlib import suppress
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -76,4 +77,6 @@ def named_values(option: str, pairs: tuple[str, ...]) -> dict[str, str]:
 def tell(message: str, end: str = "\n") -> None:
     """To standard error, without control characters: a site could steer a terminal with them."""
     plain = "".join(c if c.isprintable() or c == "\n" else " " for c in message)
-    print(plain, end=end, file=sys.stderr, flush=True)
+    # A terminal that was closed must not end the work.
+    with suppress(OSError):
+        print(plain, end=end, file=sys.stderr, flush=True)

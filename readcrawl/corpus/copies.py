@@ -5,7 +5,7 @@ its row.
 """
 
 from collections.abc import Iterator
-from contextlib import closing
+from contextlib import chdir, closing
 from itertools import groupby
 from typing import Any
 
@@ -83,7 +83,9 @@ class Match(Stage):
         total = 0
         with (
             self.folder.scratch() as scratch,
-            closing(duckdb.connect(f"{scratch}/sketches.duckdb", config=_DUCKDB)) as database,
+            # DuckDB reads a `?` in a path as its own syntax.
+            chdir(scratch),
+            closing(duckdb.connect("sketches.duckdb", config=_DUCKDB)) as database,
         ):
             sizes = self._load(database, plan)
             for step in _STEPS:

@@ -70,10 +70,22 @@ class Folder:
                 if len(group := table.read_row_group(number, columns, use_threads=False)):
                     yield group
 
+    def whole_tables_in(self, folder: str) -> set[int]:
+        """Copying the folder may have cut a file short. In S3, an object is always whole."""
+
+        def is_whole(task: int) -> bool:
+            path = self.path(numbered(folder, task, ".parquet"))
+            with suppress(OSError), open(path, "rb") as file:
+                file.seek(-4, os.SEEK_END)
+                return file.read() == b"PAR1"
+            return False
+
+        return {task for task in self.tasks_in(folder) if not self.is_local or is_whole(task)}
+
     def read_json(self, names: Iterable[str]) -> Iterator[Any]:
-        """It passes over those that are gone."""
+        """It passes over those that are gone or cut off."""
         for name in names:
-            with suppress(FileNotFoundError):
+            with suppress(FileNotFoundError, ValueError):
                 yield json.loads(self.system.cat_file(self.path(name)))
 
     def write_json(self, name: str, value: object) -> None:

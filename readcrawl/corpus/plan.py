@@ -18,7 +18,8 @@ from readcrawl.model import Failure, Outcome, UsageError
 from readcrawl.saved.options import Options
 from readcrawl.sources.archives import File
 from readcrawl.sources.local.kinds import HEAD_BYTES, kind_of
-from readcrawl.sources.remote import opened
+from readcrawl.sources.local.record import shown
+from readcrawl.sources.remote import opened, shown_address
 from readcrawl.version import VERSION
 
 _PLAN, _FILES = f"{STATE}/plan.json", f"{STATE}/files.parquet"
@@ -96,6 +97,10 @@ def settled_plan(
                 " go on with it, or use another folder"
             )
         return plan
+    for one in files:
+        if one.refusal and one.refusal.outcome is Outcome.UNREADABLE:
+            # It may be on a disk that is not mounted, and the plan would leave it out for good.
+            raise UsageError(f"cannot read {one.name}: {one.refusal.detail}")
     _check_holds_pages(files)
     tasks = list(_divided(files))
     with folder.writing(_FILES) as file, Writer(file, _FILE_COLUMNS) as writer:
@@ -105,7 +110,9 @@ def settled_plan(
             writer.add(
                 refusal | {"task": task, "name": one.name, "address": address, "size": one.size}
             )
-    plan = Plan(VERSION, inputs, base, options, len(files), tasks[-1] + 1)
+    plan = Plan(
+        VERSION, inputs, base and shown(shown_address(base)), options, len(files), tasks[-1] + 1
+    )
     folder.write_json(_PLAN, asdict(plan))
     return plan
 
@@ -154,7 +161,8 @@ def _other_file(stored: Iterator[File], given: list[File]) -> str | None:
     sizes = {one.address: one.size for one in given}
     for one in stored:
         if not left[one.address]:
-            return f"it was begun with {one.name}, which is not among these inputs"
+            place = shown(shown_address(one.address))
+            return f"it was begun with {place}, which is not among these inputs"
         if None not in (one.size, sizes[one.address]) and one.size != sizes[one.address]:
             return f"{one.name} has changed"
         left[one.address] -= 1

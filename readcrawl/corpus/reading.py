@@ -44,10 +44,11 @@ class Read(Stage):
         self.folder.write_json(numbered(_COUNTS, task, ".json"), counts)
 
     def reopen_incomplete(self) -> None:
-        """A task whose files someone has deleted is read again."""
-        kept = (self.folder.tasks_in(one) for one in (ARTICLES, REPORT, _COUNTS))
-        for task in self.finished() - set.intersection(*kept):
-            self.reopen(task)
+        """A task whose files have been deleted or cut short is read again."""
+        kept = self.folder.whole_tables_in(ARTICLES) & self.folder.whole_tables_in(REPORT)
+        for task in self.finished():
+            if task not in kept or not summed_counts(self.folder, {task}):
+                self.reopen(task)
 
 
 def summed_counts(folder: Folder, tasks: set[int]) -> Counts:

@@ -6,6 +6,7 @@ import os
 import re
 import zlib
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -19,6 +20,8 @@ from readcrawl.sources.local.record import SavedFile, shown, unreadable
 from readcrawl.sources.remote import is_remote, is_web, opened, s3, shown_address
 from readcrawl.urls import InvalidUrl, normalize, without_credentials
 
+_ARCHIVES = (Kind.WARC, Kind.WACZ)
+_CDX_LINE = re.compile(r"\S+ \d{14} ")
 _LIST_NAME = re.compile(r"paths(\.gz)?$|\.txt(\.gz)?$", re.I)
 
 
@@ -38,32 +41,42 @@ class File:
 def find_files(
     names: Sequence[str], base: str | None = None, except_in: str | None = None
 ) -> list[File]:
-    """Each name is a file, a folder, a glob or a list of paths under `base`. Raises UsageError."""
+    """Each name is a file, a folder, a glob or a list of paths under `base`. Raises UsageError.
+
+    What lies in the folder `except_in` is passed over.
+    """
     files: list[File] = []
     first_names: dict[str, str] = {}
     for name in names:
         try:
-            found = list(_remote(name, base) if "://" in name else _local(name, base))
+            found = list(_remote(name, base) if "://" in name else _local(name, base, except_in))
         except OSError as error:
             why = "there is no such file" if type(error) is FileNotFoundError else error.strerror
             raise UsageError(f"cannot read {shown(name)}: {why or error}") from error
-        found = [one for one in found if not (except_in and _real(one).startswith(f"{except_in}/"))]
-        if not found:
+        if not found and not _is_in(os.path.realpath(name), except_in):
             raise UsageError(f"{shown(name)} holds no files")
         for file in found:
-            if first := first_names.get(real := _real(file)):
+            if _is_in(real := _real(file), except_in):
+                continue
+            if first := first_names.get(real):
                 file = replace(file, refusal=Failure(Outcome.DUPLICATE, f"same file as {first}"))
             first_names.setdefault(real, file.name)
             files.append(file)
     return files
 
 
+def _is_in(path: str, folder: str | None) -> bool:
+    return bool(folder) and f"{path}/".startswith(f"{folder}/")
+
+
 def _real(file: File) -> str:
     return file.address if is_remote(file.address) else os.path.realpath(file.address)
 
 
-def _local(name: str, base: str | None) -> Iterator[File]:
+def _local(name: str, base: str | None, except_in: str | None) -> Iterator[File]:
     for path in expanded(name):
+        if _is_in(os.path.realpath(path), except_in):
+            continue
         if os.path.isdir(path):
             yield from (_on_disk(one.path, one.refusal) for one in files_in(path))
             continue
@@ -71,7 +84,7 @@ def _local(name: str, base: str | None) -> Iterator[File]:
             raise UsageError(f"{shown(path)} is a pipe or a device, which only a crawl reads")
         with open(path, "rb") as file:
             is_saved = kind_of(path, head := file.read(HEAD_BYTES))
-        if not is_saved and _names_archives(head):
+        if not is_saved and _names_archives(head, base):
             yield from _listed(os.path.abspath(path), base)
         else:
             yield _on_disk(path)
@@ -116,20 +129,29 @@ def _at(address: str) -> File:
     return File(shown_address(address), address)
 
 
-def _names_archives(head: bytes) -> bool:
+def _names_archives(head: bytes, base: str | None) -> bool:
     if head.startswith(GZIP):
         try:
             head = zlib.decompressobj(16 + zlib.MAX_WBITS).decompress(head, HEAD_BYTES)
         except zlib.error:
             return False
-    return any(map(_is_archive, _lines(head)))
+    return any(_is_archive(line, base) for line in _lines(head))
 
 
-def _is_archive(line: str) -> bool:
-    name = re.sub(r"\.w[ae]t(?=\.gz$|$)", "", shown_address(line))
-    # A CDX index has other words before an archive's name.
-    is_path = os.path.exists(line) or len(line.split()) == 1
-    return is_path and kind_by_name(name) in (Kind.WARC, Kind.WACZ)
+def _is_archive(line: str, base: str | None) -> bool:
+    """By its ending, or by the content of a local file that has another."""
+    if kind_by_name(re.sub(r"\.w[ae]t(?=\.gz$|$)", "", shown_address(line))) in _ARCHIVES:
+        # A line of a CDX index ends in an archive's name too.
+        return not _CDX_LINE.match(line)
+    with suppress(OSError, ValueError):
+        if os.path.isfile(path := _under(base, line)):
+            with open(path, "rb") as file:
+                return kind_of(path, file.read(HEAD_BYTES)) in _ARCHIVES
+    return False
+
+
+def _under(base: str | None, path: str) -> str:
+    return os.path.expanduser(f"{base.rstrip('/')}/{path.lstrip('/')}" if base else path)
 
 
 def _lines(data: bytes) -> list[str]:
@@ -149,7 +171,7 @@ def _listed(address: str, base: str | None) -> Iterator[File]:
     has_begun = False
     for number, line in enumerate(_lines(data), 1):
         # A title or a heading may stand above the paths.
-        has_begun |= _is_archive(line)
+        has_begun |= _is_archive(line, base)
         if has_begun and line and not line.startswith("#"):
             try:
                 yield _entry(line, base, is_local=not is_remote(address))
@@ -159,7 +181,7 @@ def _listed(address: str, base: str | None) -> Iterator[File]:
 
 def _entry(line: str, base: str | None, *, is_local: bool) -> File:
     """A list from elsewhere cannot lead beyond the base that the operator named."""
-    if not _is_archive(line):
+    if not _is_archive(line, base):
         raise UsageError(f"{shown_address(line)[:200]!r} is not the name of a web archive")
     if re.search(r"\.w[ae]t(\.gz)?$", line):
         raise UsageError("WET and WAT files hold no pages; use the crawl's warc.paths.gz")
@@ -174,9 +196,8 @@ def _entry(line: str, base: str | None, *, is_local: bool) -> File:
         )
     if base and ".." in re.split(r"[/\\]", line.lower().replace("%2e", ".")):
         raise UsageError("a path may not lead out of --base")
-    path = f"{base.rstrip('/')}/{line.lstrip('/')}" if base else line
-    if "://" in path:
+    if "://" in (path := _under(base, line)):
         return _at(path)
-    if refusal := (file := _on_disk(os.path.expanduser(path))).refusal:
+    if refusal := (file := _on_disk(path)).refusal:
         raise UsageError(f"cannot read {file.name}: {refusal.detail}")
     return file

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import os
 import re
 import subprocess
 import sys
@@ -86,12 +87,12 @@ def test_a_second_run_mends_and_marks_but_repeats_nothing(workspace, archives):
     out, fields = workspace.folder / "out", ("--fields", "url,textContent")
     build(workspace, *fields)
     before, report = rows(out / "articles"), (out / "report/00001.parquet").stat()
-    (out / "articles/00000.parquet").unlink()
+    os.truncate(out / "articles/00000.parquet", 1000)
     with (out / "README.md").open("a") as card:
         card.write("Our licence")
     # The shell sorts these in another way than the folder's reader.
     names = [f"crawls/{one.name}" for one in sorted(archives.iterdir(), reverse=True)]
-    build(workspace, *fields, "--near-copies", "--workers", "1", inputs=names)
+    build(workspace, *fields, "--near-copies", "--workers", "1", inputs=[*names, "out"])
     after = rows(out / "articles")
     assert [one.pop("duplicateOf") for one in after].count(f"{HOME}/1") == 1
     assert after == before
@@ -123,6 +124,7 @@ def test_what_would_change_the_rows_is_refused_by_name(workspace, archives):
     ("arguments", "message"),
     [
         ("crawls -O crawls", "holds other files"),
+        ("crawls links -O out", "cannot read links/away.warc"),
         ("pages.txt -O out", "use `readcrawl crawl`"),
         ("crawls -O out --lang english", "unknown language 'english'"),
         ("crawls -O out --fields title --near-copies", "needs the fields url and textContent"),
@@ -130,6 +132,8 @@ def test_what_would_change_the_rows_is_refused_by_name(workspace, archives):
 )
 def test_a_mistake_binds_no_folder(workspace, archives, arguments, message):
     (workspace.folder / "pages.txt").write_text("https://example.org/story")
+    (workspace.folder / "links").mkdir()
+    (workspace.folder / "links/away.warc").symlink_to("unmounted/away.warc")
     done = workspace.readcrawl("corpus", *arguments.split())
     assert (done.returncode, message in done.stderr) == (2, True), done.stderr
     assert not list(workspace.folder.rglob("plan.json"))
@@ -172,6 +176,8 @@ def test_the_guide_and_the_pipeline_run_as_written(workspace, site):
     run("sh", "-ec", blocks("corpus.md", "sh")[1])
     (workspace.folder / "crawls").mkdir()
     (workspace.folder / "crawls/a.warc.gz").write_bytes(warc)
+    # Unlike the first page, this one has a `partial`.
+    (workspace.folder / "crawls/b.warc.gz").write_bytes(capture("/cut", article().encode()[:-70]))
     run(
         sys.executable,
         "-c",
@@ -179,8 +185,9 @@ def test_the_guide_and_the_pipeline_run_as_written(workspace, site):
     )
     kept = duckdb.sql(f"SELECT url, warcFile FROM '{workspace.folder}/corpus.parquet'").fetchall()
     assert kept == [(f"{HOME}/ferry", f"{site.origin}/{names[0]}")]
-    (document,) = rows(workspace.folder / "texts")
+    document, cut = rows(workspace.folder / "texts")
     assert document["text"] == rows(workspace.folder / "out/articles")[0]["textContent"]
     assert document["metadata"]["date"] == "2019-03-04T05:06:07Z"
+    assert cut["metadata"]["partial"] == "cut_off"
     log = (workspace.folder / "logs/logs/task_00000.log").read_text()
     assert f"{HOME}/short: too_short" in log

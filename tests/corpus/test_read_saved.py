@@ -100,3 +100,12 @@ def test_a_list_that_cannot_be_used_names_the_line(tmp_path, text, base, message
     (tmp_path / "list").write_text(text)
     with pytest.raises(readcrawl.UsageError, match=message):
         find_files([str(tmp_path / "list")], base)
+
+
+def test_no_archive_at_the_top_of_a_list_is_taken_for_a_heading(archive, tmp_path):
+    names = ["b.warc.open", "my crawl.warc"]
+    for name in names:
+        (tmp_path / name).write_bytes(archive.read_bytes())
+    (tmp_path / "list").write_text("\n".join(["Our crawls", *names]))
+    found = find_files([str(tmp_path / "list")], str(tmp_path))
+    assert [one.address for one in found] == [str(tmp_path / name) for name in names]

@@ -11,6 +11,8 @@ import pytest
 from warcio.archiveiterator import ArchiveIterator
 
 from readcrawl.bodies import zstd
+from readcrawl.sources.local.reading import Reading
+from readcrawl.sources.local.record import SavedFile
 from tests.archives import HOME, capture, chunked, record
 from tests.crawl.test_saved_pages import crawl
 from tests.site import article
@@ -169,3 +171,30 @@ def test_an_exported_article_leads_back_to_its_record(workspace):
         assert entry.rec_headers["WARC-Record-ID"] == one["warcId"]
     packed = (workspace.folder / "a.jsonl.zst").read_bytes()
     assert zstd.decompress(packed) == (workspace.folder / "out.jsonl").read_bytes()
+
+
+_THREE = [capture(f"/{number}", b"<p>A page of the archive.</p>" * 40) for number in range(3)]
+
+
+@pytest.mark.parametrize(
+    ("name", "data"),
+    [
+        ("a.warc.gz", bytes(20) + b"".join(map(gzip.compress, _THREE))[20:]),
+        ("a.warc", _THREE[0][:-500] + b"".join(_THREE[1:])),
+        ("a.warc", b"".join(_THREE).replace(b"Length: ", b"Length: 9", 1)),
+        ("a.warc", b"".join(_THREE).replace(b"response", b"respgnse", 1)),
+        ("a.warc", b"".join(_THREE).replace(b"Target-URI", b"Tarfet-URI", 1)),
+    ],
+    ids=["zeroed start", "cut and joined", "wrong length", "wrong type", "no address"],
+)
+def test_damage_to_the_first_record_costs_only_that_one(tmp_path, name, data):
+    (tmp_path / name).write_bytes(data)
+    first, *others, ending = Reading(SavedFile(str(tmp_path / name)), 1 << 20).records()
+    assert [one.body.outcome for one in (first, ending)] == ["unreadable"] * 2
+    assert [(one.url[-2:], len(one.body)) for one in others] == [("/1", 1160), ("/2", 1160)]
+
+
+def test_a_line_break_after_the_last_member_is_no_damage(tmp_path):
+    (tmp_path / "a.warc.gz").write_bytes(b"".join(map(gzip.compress, _THREE)) + b"\n")
+    *_, ending = Reading(SavedFile(str(tmp_path / "a.warc.gz")), 1 << 20).records()
+    assert ending.body.detail == "3 captures"

@@ -120,10 +120,12 @@ def test_bodies_that_belie_their_headers(tmp_path):
     assert found == [PAGE, "cut", b"Plain words", PAGE, "source"]
 
 
-def test_an_archive_says_when_a_cut_record_swallows_the_next(tmp_path):
+def test_a_cut_record_does_not_swallow_the_next(tmp_path):
     cut, short = capture("/a", b"x" * 900)[:-500], capture("/b", PAGE)
     data = cut + short + capture("/c", b"y" * 900)[: 600 - len(short)] + b"\r\n\r\n" + short
-    assert results(records_of(tmp_path / "a.warc", data)) == ["unreadable", PAGE, "unreadable"]
+    assert results(records_of(tmp_path / "a.warc", data)) == ["unreadable", PAGE] * 2 + [
+        "unreadable"
+    ]
 
 
 @pytest.mark.parametrize("pack", [bytes, gzip.compress])

@@ -30,9 +30,9 @@ class Entry:
     damage: str | None = None
 
 
-def entries(read: Callable[[int], bytes], most: int) -> Iterator[Entry]:
+def entries(read: Callable[[int], bytes], most: int, name: str) -> Iterator[Entry]:
     """Each has at most `most` bytes of its block."""
-    source = Unpacked(read)
+    source = Unpacked(read, name)
     pattern = _ARC_HEADER if source.peek(len(ARC)) == ARC else _WARC_HEADER
     while (ahead := source.peek(2 * LONGEST_HEADER)) or source.damage:
         found = pattern.search(ahead)
@@ -69,14 +69,19 @@ def _block(
     block = source.take(min(length, most))
     while source.take(min(end - source.position, _SKIPPED_AT_ONCE)):
         pass
-    if source.position < end:
-        return block, source.damage or CUT_OFF
+    is_short = source.position < end
     # Looking ahead also brings the member's checksum to light.
     after = source.peek(LONGEST_HEADER)
     if source.is_in_damaged_member:
         return block, DAMAGED
     # Archivers differ in the line breaks that they put between records.
     rest = after.lstrip(b"\r\n")
-    is_closed = after.startswith(b"\r\n\r\n") or not rest or pattern.match(rest)
-    source.take(len(after) - len(rest))
-    return block, None if is_closed else DAMAGED
+    if not is_short and (after.startswith(b"\r\n\r\n") or not rest or pattern.match(rest)):
+        source.take(len(after) - len(rest))
+        return block, None
+    # Its length is wrong, so it may have swallowed sound records.
+    is_in_hand = source.position == end - length + len(block)
+    swallowed = is_in_hand and pattern.search(block + after)
+    if swallowed and source.give_back(block[swallowed.start() :]):
+        return block[: swallowed.start()], DAMAGED
+    return block, (source.damage or CUT_OFF) if is_short else DAMAGED

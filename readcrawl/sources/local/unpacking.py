@@ -10,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from readcrawl.bodies import zstd
-from readcrawl.sources.local.kinds import GZIP, ZSTD, ZSTD_DICTIONARY
+from readcrawl.sources.local.kinds import ARC, GZIP, ZSTD, ZSTD_DICTIONARY
 
 CUT_OFF, DAMAGED = "the archive is cut off", "the archive is damaged"
 
@@ -20,22 +20,28 @@ _MOST_OUTPUT = 1 << 20
 _FIRST_OUTPUT = 1 << 10
 # A damaged member may be read this far into the next ones before it fails.
 _LOOK_BACK = 256 << 10
+_MOST_GIVEN_BACK = 256 << 20
 _LARGEST_DICTIONARY = 32 << 20
 
 
 class Unpacked:
-    def __init__(self, read: Callable[[int], bytes]) -> None:
+    def __init__(self, read: Callable[[int], bytes], name: str) -> None:
         self._read, self._buffer, self.position = read, bytearray(), 0
+        self._given_back = 0
         # Each member's position in the unpacked bytes, and its offset in the file.
         self._starts: deque[tuple[int, int]] = deque()
         # Why nothing follows the buffered bytes. Reading goes on once this is cleared.
         self.damage: str | None = None
         head = self._exactly(8)
-        self._is_plain = not head.startswith((GZIP, ZSTD, ZSTD_DICTIONARY))
+        is_gzip, is_zstd = head.startswith(GZIP), head.startswith((ZSTD, ZSTD_DICTIONARY))
+        if not (is_gzip or is_zstd or head.lstrip().startswith((b"WARC/", ARC[:8]))):
+            # The start is damaged, so only the name says what follows.
+            is_gzip, is_zstd = (name.lower().endswith(one) for one in (".gz", ".zst"))
+        self._is_plain = not (is_gzip or is_zstd)
         if self._is_plain:
             self._buffer += head
             self._pieces: Iterator[bytes | str] = iter(partial(read, _STEP), b"")
-        elif head.startswith(GZIP):
+        elif is_gzip:
             gunzip = partial(zlib.decompressobj, 16 + zlib.MAX_WBITS)
             self._pieces = self._members(head, 0, GZIP + b"\x08", gunzip)
         else:
@@ -58,6 +64,15 @@ class Unpacked:
         while self._starts and self._starts[0][0] < self.position:
             self._starts.popleft()
         return data
+
+    def give_back(self, data: bytes) -> bool:
+        """The last bytes taken. An allowance keeps the time linear in a file of wrong lengths."""
+        if self._given_back > 8 * self.position + _MOST_GIVEN_BACK:
+            return False
+        self._buffer[:0] = data
+        self.position -= len(data)
+        self._given_back += len(data)
+        return True
 
     @property
     def offset(self) -> int | None:
@@ -103,7 +118,8 @@ class Unpacked:
                 raw.extend(more)
             return len(raw) >= size
 
-        while has(1):
+        # A script may have added a line break to the file.
+        while has(8) or raw.strip():
             start = self.position + len(self._buffer)
             if self._starts and self._starts[-1][0] == start:
                 self._starts.pop()

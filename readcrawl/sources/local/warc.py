@@ -16,10 +16,11 @@ from readcrawl.sources.local.digests import matches
 from readcrawl.sources.local.entries import HEADERS, LONGEST_HEADER, Entry, entries
 from readcrawl.sources.local.kinds import GZIP
 from readcrawl.sources.local.record import ZEROED, Record, is_zeroed, too_large, unreadable
+from readcrawl.sources.local.unpacking import DAMAGED
 from readcrawl.timestamps import parse_iso
 
-# The other types are requests and notes about the crawl.
 _CAPTURES = ("response", "resource", "revisit")
+_NOTES = ("warcinfo", "request", "metadata", "conversion", "continuation")
 _NEVER_A_PAGE = re.compile(r"(image|video|audio|font)/|.*(css|script|json)")
 _CHUNK_SIZE = re.compile(rb"([0-9a-f]{1,16}) *(;.*)?\r?\n", re.I)
 _LAST_CHUNK = b"\r\n0\r\n\r\n"
@@ -38,7 +39,9 @@ def warc_records(read: Callable[[int], bytes], limit: int, name: str) -> Iterato
     """A last record without a number says what is wrong with the file."""
     number, damage, types = 0, None, set()
     was_sound, is_one_lost = True, False
-    for entry in entries(read, limit + LONGEST_HEADER + 1):
+    for entry in entries(read, limit + LONGEST_HEADER + 1, name):
+        if _has_damaged_header(entry):
+            entry = replace(entry, headers=None, damage=entry.damage or DAMAGED)
         if entry.damage and not damage:
             damage = unreadable(f"{entry.damage} at record {number + 1 + is_one_lost:,}")
         if not entry.headers:
@@ -56,6 +59,14 @@ def warc_records(read: Callable[[int], bytes], limit: int, name: str) -> Iterato
         yield Record(_WET)
     elif damage:
         yield Record(damage)
+
+
+def _has_damaged_header(entry: Entry) -> bool:
+    """A reply under a type that is none, or with no address, would otherwise be passed over."""
+    if not entry.headers or not entry.block.startswith(b"HTTP/"):
+        return False
+    kind, target = (entry.headers.get_header(f"WARC-{one}", "") for one in ("Type", "Target-URI"))
+    return kind not in (*_CAPTURES, *_NOTES) or (kind in _CAPTURES and ":" not in target)
 
 
 def _capture(entry: Entry, warc: StatusAndHeaders, limit: int) -> Record | None:

@@ -7,6 +7,7 @@ from typing import Any
 from readcrawl.model import UsageError
 from readcrawl.sources.local.kinds import HEAD_BYTES
 from readcrawl.sources.remote.resuming import Opener, Resuming
+from readcrawl.urls import mask_password
 
 
 def is_web(address: str) -> bool:
@@ -19,7 +20,7 @@ def is_remote(address: str) -> bool:
 
 def shown_address(address: str) -> str:
     """Without its query, which may be a signature that lets anyone in."""
-    return address.partition("?")[0] if is_web(address) else address
+    return mask_password(address.partition("?")[0]) if is_web(address) else address
 
 
 def opened(

@@ -19,12 +19,13 @@ import certifi
 
 from readcrawl.hosts import AllowedHosts
 from readcrawl.option_values import parse_flag
-from readcrawl.sources.local.kinds import HEAD_BYTES, Kind, kind_by_name, kind_of
+from readcrawl.sources.local.kinds import ARC, HEAD_BYTES, Kind, kind_by_name
 from readcrawl.sources.remote.resuming import CHANGED, Busy, Refused, Stream
 from readcrawl.urls import host_of, normalize
 from readcrawl.version import VERSION
 
 _SILENT_SECONDS = 60
+_NOT_TEXT = re.compile(rb"[\0-\x08\x0e-\x1f\xfd]")
 _RANGE = re.compile(r"bytes (?:(\d+)-\d+|\*)/(?:(\d+)|\*)")
 
 
@@ -48,9 +49,9 @@ def open_at(address: str, position: int) -> Stream:
     elif reply.status != 200:
         raise Refused(f"HTTP {reply.status} {reply.reason}")
     file = io.BufferedReader(reply, HEAD_BYTES)
-    if not start and _is_page_for_archive(address.partition("?")[0], file.peek()):
+    if not start and _is_notice(address.partition("?")[0], file.peek()):
         file.close()
-        raise Refused("the server sent a web page in its place")
+        raise OSError("the server sent a web page or a notice in its place")
     # A server may ignore the range and start again.
     while start < position and (skipped := file.read(min(position - start, 1 << 20))):
         start += len(skipped)
@@ -60,9 +61,10 @@ def open_at(address: str, position: int) -> Stream:
     return Stream(file, size, reply.headers.get("ETag") or reply.headers.get("Last-Modified"))
 
 
-def _is_page_for_archive(name: str, head: bytes) -> bool:
-    """A server that is closed for maintenance may answer any request with 200."""
-    return kind_by_name(name) in (Kind.WARC, Kind.WACZ) and kind_of(name, head) is Kind.HTML
+def _is_notice(name: str, head: bytes) -> bool:
+    """Text, or nothing, where an archive was asked for. Damage would look like neither."""
+    is_text = not _NOT_TEXT.search(head[:100]) and not head.lstrip().startswith((b"WARC/", ARC))
+    return is_text and kind_by_name(name) in (Kind.WARC, Kind.WACZ)
 
 
 def _after_status(error: HTTPError, position: int) -> Stream:
