@@ -12,6 +12,7 @@ NAMES = (
     "ocr",
     "crawl",
     "saved",
+    "corpus",
     "api",
     "python",
     "start",

@@ -1,4 +1,4 @@
-"""The long form of the tests with kills, a disk that really fills, and fuzzing. For Linux."""
+"""The long form of the tests with kills, a disk that fills, clusters and fuzzing. For Linux."""
 
 import os
 import resource
@@ -13,6 +13,7 @@ from multiprocessing import get_context
 from pathlib import Path
 
 from benchmarks import corpora
+from benchmarks.clusters import clusters
 from benchmarks.tables import print_table
 from tests.fuzzing import TARGETS, trial
 
@@ -72,4 +73,4 @@ def fuzzing(folder: Path, seconds: float = FUZZ_SECONDS) -> bool:
 
 if __name__ == "__main__":
     folder = corpora.folder_argument(__doc__)
-    sys.exit(not all([kills(), full_disk(), fuzzing(folder)]))
+    sys.exit(not all([kills(), full_disk(), clusters(folder), fuzzing(folder)]))
