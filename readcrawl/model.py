@@ -7,7 +7,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from enum import StrEnum
 from functools import cached_property
-from typing import Any
+from html import escape
+from typing import Any, TypedDict
 
 _HAN_AND_KANA, _HANGUL = "\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff", "\uac00-\ud7af"
 # `re` finds a run several times as fast by [x][x]* as by [x]+.
@@ -16,6 +17,7 @@ _UNSPACED_SCRIPT = re.compile(f"[{_HAN_AND_KANA}][{_HAN_AND_KANA}]*")
 _DENSE_WEIGHT = 3
 _WORDS_PER_MINUTE = 230
 
+SMALLEST_CHUNK = 20
 PARTIAL_REASONS = PAYWALL, MISSING_PAGES, CUT_OFF = "paywall", "missing_pages", "cut_off"
 PAGE_TYPES = ("article", "documentation", "forum", "product", "listing", "other")
 
@@ -83,6 +85,14 @@ class Failure:
 
 
 @dataclass(frozen=True, slots=True)
+class Selectors:
+    """Rules for what to keep and what to drop, in CSS."""
+
+    keep: tuple[str, ...] = ()
+    drop: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
 class Wanted:
     """A request for one article. None leaves a mode to the settings."""
 
@@ -93,6 +103,9 @@ class Wanted:
     extractor: str | None = None
     min_length: int | None = None
     pdf_pages: str | None = None
+    comments: bool = False
+    # These hold for this request alone, with the site's own rules.
+    selectors: Selectors | None = None
     # The exported names of the fields to compute, if not all.
     fields: frozenset[str] | None = None
     # A PDF's pictures are to be in its content, in place of placeholders.
@@ -156,7 +169,18 @@ class PageTooLarge(ValueError):
     """A page past the limits of extraction. The message names the limit."""
 
 
-@dataclass(frozen=True, kw_only=True)
+class Chunk(TypedDict):
+    """A part of an article, with where it starts."""
+
+    markdown: str
+    headings: list[str]
+    # A fragment of the source page, without its `#`.
+    anchor: str | None
+    # A PDF's page.
+    page: int | None
+
+
+@dataclass(frozen=True, kw_only=True, repr=False)
 class Article:
     content: str
     text_content: str
@@ -193,6 +217,13 @@ class Article:
     archived_at: str | None = None
     # Some or all of a PDF's pages were read by OCR, which makes mistakes.
     ocr: bool = False
+    # The keywords and the section that the page declares.
+    tags: list[str] | None = field(default=None, hash=False)
+    section: str | None = None
+    # The readers' comments are None unless they were asked for, and empty if the page has none.
+    comments: str | None = None
+    # It is exported as `chunks`, which here is the name of the method that makes them.
+    chunk_list: list[Chunk] | None = field(default=None, hash=False)
     # The web archive that holds it, the byte at which its record starts, and the record's id.
     warc_file: str | None = None
     warc_offset: int | None = None
@@ -225,16 +256,46 @@ class Article:
         """Of the words alone, so that rotating image addresses and markup do not change it."""
         return hashlib.sha256(self.text_content.encode()).hexdigest()
 
+    def chunks(self, size: int, *, links: bool = True, images: bool = True) -> list[Chunk]:
+        """Its Markdown in parts of at most `size` characters, cut at headings where possible."""
+        # Extraction imports this module, and loads the HTML parser.
+        from readcrawl.extraction.parts.chunks import chunks_of
+
+        return chunks_of(self.content, size, links=links, images=images)
+
+    def __repr__(self) -> str:
+        title, url = _shortened(self.title, 70), _shortened(self.url, 100)
+        return f"Article(title={title!r}, url={url!r}, length={self.length})"
+
+    def _repr_html_(self) -> str:
+        """For a notebook. The content was sanitized when it was extracted."""
+        heading = f"<h1>{escape(self.title)}</h1>" if self.title else ""
+        body = self.content or f'<p style="white-space: pre-wrap">{escape(self.text_content)}</p>'
+        # A notebook would run the text between two dollar signs as TeX.
+        return (
+            f'<article class="tex2jax_ignore mathjax_ignore" dir="auto">{heading}{body}</article>'
+        )
+
     def marked(self, partial: str | None) -> "Article":
         """Once no more of it will be fetched. What is known to be partial is surely not whole."""
         return replace(self, partial=partial, confidence=0.0 if partial else self.confidence)
 
     def to_dict(self) -> dict[str, Any]:
         values = {name: getattr(self, attribute) for name, attribute in FIELDS.items()}
-        for name in ("feed", "markdown", *(() if self.warc_file else WARC_FIELDS)):
+        for name in (
+            "feed",
+            "markdown",
+            "comments",
+            "chunks",
+            *(() if self.warc_file else WARC_FIELDS),
+        ):
             if values[name] is None:
                 del values[name]
         return values
+
+
+def _shortened(text: str | None, most: int) -> str | None:
+    return f"{text[:most]}…" if text and len(text) > most else text
 
 
 # Exported name to attribute, in the order of the CSV columns.
@@ -271,6 +332,10 @@ FIELDS = {
     "archivedAt": "archived_at",
     "extra": "extra",
     "ocr": "ocr",
+    "tags": "tags",
+    "section": "section",
+    "comments": "comments",
+    "chunks": "chunk_list",
     "warcFile": "warc_file",
     "warcOffset": "warc_offset",
     "warcId": "warc_id",

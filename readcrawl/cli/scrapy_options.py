@@ -44,6 +44,8 @@ page_options = combined(
     click.option("--pdf-pages", metavar="RANGE", help="Read only these pages of a PDF: 1-50."),
     click.option("--ocr", is_flag=True, help="Read a PDF's scanned pages, with Tesseract."),
     click.option("--ocr-languages", metavar="NAMES", help="Those of the scans: eng, or deu+fra."),
+    click.option("--chunks", metavar="N", help="Add chunks of at most N characters."),
+    click.option("--comments", is_flag=True, help="Add the readers' comments."),
     click.option("--no-links", "links", flag_value="false", help="Markdown without links."),
     click.option("--no-images", "images", flag_value="false", help="Markdown without images."),
 )

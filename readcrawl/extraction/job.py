@@ -6,6 +6,7 @@ from readcrawl.extraction.kinds import Verdict
 from readcrawl.extraction.pdf_options import DEFAULT_PDF_OPTIONS, PdfOptions
 from readcrawl.file_types import PDF_TYPES, is_pdf, media_type
 from readcrawl.model import ALL_FIELDS, Article, Failure, Source
+from readcrawl.model import Selectors as Selectors
 
 EXTRACTORS = ("auto", "readability")
 MIN_LENGTH = 250
@@ -29,14 +30,6 @@ class OcrTimeout(UnreadableDocument):
 
 
 @dataclass(frozen=True, slots=True)
-class Selectors:
-    """A site's rules for what to keep and what to drop, in CSS."""
-
-    keep: tuple[str, ...] = ()
-    drop: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True, slots=True)
 class Job:
     body: bytes | str
     url: str | None
@@ -52,6 +45,8 @@ class Job:
     entry_texts: bool = False
     # Whether a PDF's pictures are wanted, in place of placeholders.
     pictures: bool = False
+    # Whether the readers' comments are wanted.
+    comments: bool = False
     selectors: Selectors | None = None
     # The exported names of the fields that somebody reads. The others may be left empty.
     fields: frozenset[str] = ALL_FIELDS

@@ -49,6 +49,7 @@ def run_stages(
     *,
     selectors: Selectors | None = None,
     names_boxes: bool = False,
+    comments: bool = False,
     fields: frozenset[str] = ALL_FIELDS,
 ) -> Extraction:
     if extractor not in EXTRACTORS:

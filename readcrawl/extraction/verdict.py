@@ -43,6 +43,7 @@ def judge(job: Job) -> Result:
             job.extractor,
             job.markdown,
             selectors=job.selectors,
+            comments=job.comments,
             fields=job.fields,
         )
     except PageTooLarge as error:
