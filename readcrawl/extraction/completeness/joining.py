@@ -7,7 +7,7 @@ from itertools import accumulate, takewhile
 import turbohtml
 from turbohtml import Element
 
-from readcrawl.extraction.output.links import ID_PREFIX
+from readcrawl.extraction.output.links import ID_PREFIX, LATER_PAGE_ID
 from readcrawl.extraction.output.markdown import to_markdown
 from readcrawl.extraction.output.sanitizer import sanitize
 from readcrawl.model import Article
@@ -58,15 +58,11 @@ def _common_start(pages: list[list[str]]) -> list[str]:
 
 def _separate_ids(pages: list[Element]) -> None:
     """Each page may count its footnotes from 1."""
-    taken: set[str] = set()
-    for number, page in enumerate(pages, 1):
+    for number, page in enumerate(pages[1:], 2):
         renamed: dict[str, str] = {}
         for element in page.select("[id]"):
-            name = old = element.attr("id") or ""
-            while name in taken:
-                name = f"{ID_PREFIX}p{number}-{name.removeprefix(ID_PREFIX)}"
-            taken.add(name)
-            element.attrs["id"] = name
+            old = element.attr("id") or ""
+            element.attrs["id"] = name = f"{LATER_PAGE_ID}{number}-{old.removeprefix(ID_PREFIX)}"
             renamed[f"#{old}"] = f"#{name}"
         for link in page.select('a[href^="#"]'):
             if target := renamed.get(link.attr("href") or ""):

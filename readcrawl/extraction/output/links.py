@@ -10,6 +10,8 @@ from readcrawl.urls import resolve
 ID_PREFIX = "rc-"
 # With a number, this names the start of a PDF's page.
 PAGE_ID = f"{ID_PREFIX}page-"
+# With a number, this marks the ids of an article's later pages, which its own address lacks.
+LATER_PAGE_ID = f"{ID_PREFIX}-p"
 _MOST_PICTURES_WITH_SRCSET = 30
 
 # Browsers drop these wherever they stand in an address.
@@ -22,6 +24,7 @@ _PLAIN_PATH = re.compile(r"(?:/[\w-][\w.-]*+)++/?", re.A)
 _PENDING_LINK = re.compile(r'href="<(\d+)"')
 _PENDING_ID = re.compile(r' id="<(\d+)"')
 _PENDING_ANCHOR = re.compile(r'<span id="<(\d+)"></span>')
+_HEADING_OR_TERM = re.compile(r"<(h[2-6]|dt)\b.*?</\1>", re.S)
 
 
 class Links:
@@ -84,11 +87,19 @@ class Links:
         return f"<span{self.id_attribute(identifier)}></span>"
 
     def fill_placeholders(self, html: str) -> str:
-        """Ids get a prefix, so that they cannot clash with those of a page that shows them."""
-        if not self._fragments:
-            return _PENDING_ID.sub("", html).replace("<span></span>", "") if self._ids else html
-        written = {self._ids[int(number)] for number in _PENDING_ID.findall(html)}
-        live = written & {fragment for fragment, _ in self._fragments}
+        """Keeps the ids that a link needs, and those by which a section can be cited.
+
+        They get a prefix, so that they cannot clash with those of a page that shows them.
+        """
+        if not (self._ids or self._fragments):
+            return html
+
+        def ids_in(markup: str) -> set[str]:
+            return {self._ids[int(number)] for number in _PENDING_ID.findall(markup)}
+
+        live = ids_in("".join(found[0] for found in _HEADING_OR_TERM.finditer(html)))
+        if self._fragments:
+            live |= ids_in(html) & {fragment for fragment, _ in self._fragments}
         unplaced = set(live)
 
         def link(found: re.Match[str]) -> str:

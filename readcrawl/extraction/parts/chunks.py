@@ -1,0 +1,118 @@
+"""Cuts an article at its headings, then between blocks, and inside a block only if it must."""
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator
+from functools import cache, partial
+
+from readcrawl.extraction.parts.cuts import Cut, block_cuts, cuts_after, inner_cuts
+from readcrawl.extraction.parts.markup import Markup
+from readcrawl.extraction.parts.sections import Sections
+from readcrawl.model import SMALLEST_CHUNK, Chunk
+from readcrawl.option_values import parse_count
+
+_Write = Callable[[int], str]
+
+
+def chunks_of(content: str, size: int, *, links: bool = True, images: bool = True) -> list[Chunk]:
+    """Together they are the whole text, once. Raises UsageError for a size that is too small."""
+    size = parse_count(SMALLEST_CHUNK, "chunks", size)
+    chunker = Chunker(Markup(content, links=links, images=images), size)
+    return [chunk for _, _, chunk in chunker.chunks()]
+
+
+class Chunker:
+    def __init__(self, markup: Markup, size: int) -> None:
+        self._markup, self._size = markup, size
+        self._cuts = block_cuts(markup)
+        self.sections = Sections(markup)
+
+    def chunks(self, *, at_terms: bool = False) -> Iterator[tuple[int, int, Chunk]]:
+        """Each with its start and end in the content."""
+        start = 0
+        for end in self._ends(at_terms):
+            while start < end:
+                cut, markdown = self._next(start, end)
+                if markdown:
+                    yield start, cut, self._chunk(start, cut, markdown)
+                start = cut
+
+    def _ends(self, at_terms: bool) -> list[int]:
+        """A heading that has only subsections goes with the first of them."""
+        offsets, ends = [cut.offset for cut in self._cuts], []
+        sections = [one for one in self.sections.all if at_terms or not one.is_term]
+        for section in sections:
+            if not (section.parent and section.parent.body == section.start):
+                ends.append(offsets[bisect_left(offsets, section.start + 1) - 1])
+            if section.is_term:
+                ends.append(offsets[bisect_left(offsets, section.end)])
+        return [*sorted(ends), offsets[-1]]
+
+    def _chunk(self, start: int, end: int, markdown: str) -> Chunk:
+        tokens = self._markup.between(start, end)
+        first = max(start, next((one.start for one in tokens if one.text.strip()), start))
+        section = self.sections.at(first)
+        while section and first < section.body < end:
+            inner = self.sections.at(section.body)
+            if not inner or inner.parent is not section:
+                break
+            section = inner
+        path = section.path if section else []
+        return {
+            "markdown": markdown,
+            "headings": [one.title for one in path if not one.is_term],
+            "anchor": next((one.anchors[0] for one in reversed(path) if one.anchors), None),
+            "page": self.sections.page_at(first),
+        }
+
+    def _next(self, start: int, end: int) -> tuple[int, str]:
+        write: _Write = cache(partial(self._markup.markdown, start))
+        near = cuts_after(self._cuts, start, end, self._size)
+        fitting = near[: self._count_fitting([cut.offset for cut in near], write)]
+        if fitting and (fitting[-1].offset == end or not self._splits_next(fitting, end)):
+            cut = _best(fitting, end).offset
+            return cut, write(cut)
+        block_start = fitting[-1].offset if fitting else start
+        block_end = cuts_after(self._cuts, block_start, end, 0)[0].offset
+        kinds = inner_cuts(self._markup, block_start, block_end, self._size)
+        if fitting:
+            cut = self._furthest(kinds[:1], write) or block_start
+            return cut, write(cut)
+        # A table's header, a link's address or a formula may not fit beside any text at all.
+        bare = cache(partial(self._markup.markdown, start, with_header=False))
+        plain = cache(partial(self._markup.plain_markdown, start))
+        for way, places in ((write, kinds[:4]), (bare, kinds[:4]), (write, kinds), (plain, kinds)):
+            if cut := self._furthest([[block_end], *places], way):
+                return cut, way(cut)
+        # Only the words of one picture or formula are left.
+        cut = min([block_end, *(kind[0] for kind in kinds if kind)])
+        return cut, plain(cut)[: self._size - 1].rstrip("\\") + "…"
+
+    def _splits_next(self, fitting: list[Cut], end: int) -> bool:
+        """Only a heading fits so far, and the block under it will be split in any case."""
+        if not all(cut.follows_lead_in for cut in fitting):
+            return False
+        start = fitting[-1].offset
+        following = cuts_after(self._cuts, start, end, 0)[0]
+        is_far = following.letters - fitting[-1].letters > 2 * self._size
+        return is_far or len(self._markup.markdown(start, following.offset)) > self._size
+
+    def _furthest(self, kinds: list[list[int]], write: _Write) -> int:
+        """Of the best kind that has one that fits. Otherwise 0."""
+        for places in kinds:
+            if count := self._count_fitting(places, write):
+                return places[count - 1]
+        return 0
+
+    def _count_fitting(self, places: list[int], write: _Write) -> int:
+        def is_over(place: int) -> bool:
+            return len(write(place)) > self._size
+
+        return bisect_left(places, True, key=is_over)
+
+
+def _best(fitting: list[Cut], end: int) -> Cut:
+    """The last, unless it parts a heading from its text, or an item that could be kept whole."""
+    if fitting[-1].offset == end:
+        return fitting[-1]
+    cuts = [cut for cut in fitting if not cut.follows_lead_in] or fitting
+    return min(reversed(cuts), key=lambda cut: cut.depth)
