@@ -77,6 +77,9 @@ class Links:
     sources: tuple[str, ...] = ()
     # Its robots tag says nofollow, so it has only `sources`.
     is_nofollow: bool = False
+    # Those of all its lists and menus, and the page that it declares to come next.
+    contents: tuple[str, ...] = ()
+    next: str | None = None
 
     @property
     def pages(self) -> tuple[str, ...]:
@@ -125,6 +128,8 @@ class Result:
     is_unfinished: bool = False
     # Its site has a `keep` rule that chose no text.
     keep_missed: bool = False
+    # The same page under one caller's selectors. The cache and the browser never go by it.
+    for_caller: "Result | None" = None
 
     @property
     def is_index(self) -> bool:

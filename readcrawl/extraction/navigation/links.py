@@ -1,7 +1,9 @@
 """The links of a page, by how likely each is to lead to an article."""
 
 import re
+from collections.abc import Callable
 from contextlib import suppress
+from functools import cache, partial
 
 from turbohtml import Document, Element
 
@@ -20,6 +22,7 @@ _MENUS = (
 )
 _LINKS = "a[href], area[href], link[rel~=next i][href], frame[src]"
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
+_LISTS = f"li, dt, nav, {_HEADINGS}"
 _HEADLINE_LENGTH = 20
 _FEED_TYPE = re.compile(r"application/(?:(?:rss|atom|rdf)\+xml|feed\+json)", re.I)
 _COMMENTS = re.compile(r"\bcomments?\b(?: feed|/feed|/default)", re.I)
@@ -45,12 +48,14 @@ class Menus:
 def read_links(document: Document, url: str | None) -> Links:
     """For a document as it was parsed: a folded menu leads somewhere too."""
     base = base_url(document, url)
-    sources = _addresses(base, [one for one in document.select("link[href]") if _is_source(one)])
+    addresses = partial(_addresses, cache(partial(_address, base)))
+    sources = addresses([one for one in document.select("link[href]") if _is_source(one)])
     tags = document.select("meta[name=robots i], meta[name=readcrawl i]")
     if any(re.search(r"\b(?:nofollow|none)\b(?<!:none)", _said(one, "content")) for one in tags):
         return Links(sources=sources, is_nofollow=True)
     headlines, items, others, menus = [], [], [], Menus()
-    for link in document.select(_LINKS)[:MOST_LINKS]:
+    links = document.select(_LINKS)[:MOST_LINKS]
+    for link in links:
         if menus.hold(link) or link.tag != "a":
             others.append(link)
         elif _is_headline(link):
@@ -59,8 +64,14 @@ def read_links(document: Document, url: str | None) -> Links:
             items.append(link)
         else:
             others.append(link)
+    following = addresses([one for one in links if "next" in _said(one, "rel").split()])
     return Links(
-        _addresses(base, headlines), _addresses(base, items), _addresses(base, others), sources
+        addresses(headlines),
+        addresses(items),
+        addresses(others),
+        sources,
+        contents=addresses([one for one in links if _is_listed(one)]),
+        next=following[0] if following else None,
     )
 
 
@@ -89,12 +100,18 @@ def _opens_item(link: Element) -> bool:
     return item is not None and item.select_one("a[href]") == link
 
 
-def _addresses(base: str | None, links: list[Element]) -> tuple[str, ...]:
-    found = []
+def _is_listed(link: Element) -> bool:
+    return (link.attr("href") or "#")[0] != "#" and link.closest(_LISTS) is not None
+
+
+def _addresses(address: Callable[[str], str | None], links: list[Element]) -> tuple[str, ...]:
     targets = (link.attr("src" if link.tag == "frame" else "href") or "" for link in links)
-    for written in dict.fromkeys(map(str.strip, targets)):
-        url = resolve(base, written) if len(written) <= _LONGEST else None
-        if url and url.startswith(("http://", "https://")):
-            with suppress(InvalidUrl):
-                found.append(without_credentials(normalize(url)))
-    return tuple(dict.fromkeys(found))
+    return tuple(dict.fromkeys(filter(None, map(address, map(str.strip, targets)))))
+
+
+def _address(base: str | None, written: str) -> str | None:
+    url = resolve(base, written) if len(written) <= _LONGEST else None
+    if url and url.startswith(("http://", "https://")):
+        with suppress(InvalidUrl):
+            return without_credentials(normalize(url))
+    return None
