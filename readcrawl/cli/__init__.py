@@ -11,6 +11,7 @@ from readcrawl.cli.corpus import corpus
 from readcrawl.cli.crawl import crawl, sample
 from readcrawl.cli.extras import install
 from readcrawl.cli.library import backup, refresh, restore, user
+from readcrawl.cli.map import map_site
 from readcrawl.cli.mcp import mcp
 from readcrawl.cli.schedule import schedule
 from readcrawl.cli.serve import serve
@@ -40,6 +41,7 @@ class _Commands(click.Group):
     cls=_Commands,
     commands=[
         crawl,
+        map_site,
         corpus,
         read,
         fetch,

@@ -27,6 +27,11 @@ if TYPE_CHECKING:
 
 _DEFAULT_EXPORT = "output/articles.jsonl"
 
+scope_options = combined(
+    click.option("--include", metavar="GLOB", multiple=True, help="Follow to these paths only."),
+    click.option("--exclude", metavar="GLOB", multiple=True, help="Never follow to these paths."),
+    click.option("--depth", metavar="N", help="Follow at most N links from the input."),
+)
 list_options = combined(
     click.argument("urls", metavar="INPUT...", nargs=-1),
     click.option("-O", "replace", metavar="OUT", multiple=True, help="Export, replacing OUT."),
@@ -37,6 +42,7 @@ list_options = combined(
     click.option("--fields", metavar="A,B", help="Export only these fields."),
     click.option("--follow", is_flag=True, help="Find the articles of each site or section."),
     click.option("--limit", metavar="N", help="With --follow: the most pages of each."),
+    scope_options,
     click.option("--wayback", is_flag=True, help="Ask the Wayback Machine for dead links."),
     click.option("--only-new", metavar="NAME", help="Skip what earlier runs under NAME exported."),
     click.option("--changed", is_flag=True, help="With --only-new: also what has changed."),
@@ -61,6 +67,10 @@ def run_list(spider_class: type["ListSpider"], options: dict[str, Any], **extra:
     names = ("replace", "append", "whole", "strict", "more", "pairs", "verbose")
     replace, append, whole, strict, more, pairs, verbose = map(options.pop, names)
     arguments = given(options) | named_values("-a", more)
+    for name in ("include", "exclude"):
+        # These add up, where any other argument's last value counts.
+        if globs := [one.partition("=")[2] for one in more if one.startswith(f"{name}=")]:
+            arguments[name] = " ".join([*options.get(name, ()), *globs])
     if not {"urls", "due"} & set(arguments):
         raise UsageError("give INPUT: a list, an address, a folder or a saved file")
     if not (replace or append or {"save_to", "due"} & set(arguments)):

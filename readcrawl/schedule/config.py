@@ -122,6 +122,9 @@ def _texts(table: dict[str, Any], key: str) -> list[str]:
 
 def _pairs(table: dict[str, Any], key: str) -> dict[str, str]:
     value = table.get(key, {})
+    for name in ("include", "exclude") if key == "arguments" and isinstance(value, dict) else ():
+        if name in value:
+            value = value | {name: ",".join(_texts(value, name))}
     if not isinstance(value, dict) or any(isinstance(one, dict | list) for one in value.values()):
         raise UsageError(f"{key} must be a table of plain values")
     return {name: str(one) for name, one in value.items()}

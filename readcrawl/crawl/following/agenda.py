@@ -30,6 +30,8 @@ class Rank(IntEnum):
     ARCHIVE = auto()
     QUERY = auto()
     ABOUT_THE_SITE = auto()
+    # It is not included, but it may lead to a page that is.
+    DETOUR = auto()
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +40,14 @@ class Visit:
     rank: Rank
     # The section lists it, so it belongs there wherever it lies on the site.
     is_adopted: bool = False
+    # The links from the input to here. They are counted only under `depth`.
+    depth: int = 0
+    # No page has named it, but many sites keep a list of their pages there.
+    is_guess: bool = False
+
+    @property
+    def turn(self) -> tuple[int, Rank]:
+        return self.depth, self.rank
 
     @property
     def is_source(self) -> bool:
@@ -54,7 +64,7 @@ class Visit:
 
 class Agenda:
     def __init__(self) -> None:
-        self._heap: list[tuple[Rank, int, str]] = []
+        self._heap: list[tuple[tuple[int, Rank], int, str]] = []
         self._order = count()
         self._waiting: dict[str, Visit] = {}
         self._closed: set[str] = set()
@@ -63,14 +73,14 @@ class Agenda:
         return len(self._waiting)
 
     def add(self, visit: Visit) -> bool:
-        """Whether the address is new. One that is waiting moves up to a better rank."""
+        """Whether the address is new. One that is waiting moves up to an earlier turn."""
         key = place_key(visit.entry.url)
         earlier = self._waiting.get(key)
         is_full = len(self._waiting) >= MOST_ADDRESSES
-        if key in self._closed or is_full or (earlier and earlier.rank <= visit.rank):
+        if key in self._closed or is_full or (earlier and earlier.turn <= visit.turn):
             return False
         self._waiting[key] = visit
-        heapq.heappush(self._heap, (visit.rank, next(self._order), key))
+        heapq.heappush(self._heap, (visit.turn, next(self._order), key))
         return earlier is None
 
     def close(self, url: str) -> None:

@@ -5,23 +5,27 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
-from urllib.parse import urlsplit
+from html import unescape
+from urllib.parse import urljoin, urlsplit
 
 from readcrawl.crawl.following import traps
 from readcrawl.crawl.following.agenda import Rank, Visit
 from readcrawl.crawl.following.scope import Scope
 from readcrawl.extraction.job import Links
 from readcrawl.extraction.navigation import addresses
-from readcrawl.model import Entry
-from readcrawl.urls import InvalidUrl, is_under, normalize, without_credentials
+from readcrawl.model import Article, Entry, Source
+from readcrawl.urls import InvalidUrl, is_under, normalize, resolve, without_credentials
 
 _MONTH = re.compile(r"/((?:19|20)\d\d)[/-](0[1-9]|1[0-2])(?:[/-]|$)")
+_MARKDOWN_LINK = re.compile(r"\]\(<?([^\s()<>]+)")
+# An llms.txt mostly names the Markdown twin of each page.
+_TWIN = re.compile(r"(?:(?<=/)index(?:\.html)?)?\.md(?=#|$)")
 
 
 def from_links(
     scope: Scope, links: Links, *, is_index: bool, adopts: bool, lists_pdfs: bool = False
 ) -> Iterator[Visit]:
-    """If it `adopts`, the posts that the page lists count also outside the section."""
+    """Those on the site. If it `adopts`, the posts that the page lists belong to the section."""
     session = traps.session_pairs(links.pages)
     groups = (
         (links.headlines, Rank.TEASER if is_index else Rank.LISTED),
@@ -35,6 +39,20 @@ def from_links(
                 entry = Entry(traps.plain(url, session))
                 if visit := _visit(scope, entry, rank, adopts and rank is not Rank.LINK):
                     yield visit
+
+
+def guesses(scope: Scope, url: str, *, has_sitemap: bool) -> Iterator[Visit]:
+    """A manual that shares its host keeps these lists in its own folder."""
+    for name in ("llms.txt",) if has_sitemap else ("sitemap.xml", "llms.txt"):
+        for folder in ("", scope.path):
+            yield Visit(Entry(urljoin(url, f"/.{folder}/{name}")), Rank.SOURCE, is_guess=True)
+
+
+def from_llms_txt(url: str, article: Article) -> Source:
+    written = _MARKDOWN_LINK.findall(article.markdown or article.text_content)
+    written += map(unescape, re.findall(r'<a href="([^"]+)', article.content))
+    urls = dict.fromkeys(resolve(url, _TWIN.sub("", one)) for one in written)
+    return Source(tuple(Entry(one) for one in urls if one))
 
 
 def is_pdf(url: str) -> bool:
@@ -65,8 +83,7 @@ def _visit(scope: Scope, entry: Entry, rank: Rank, adopts: bool) -> Visit | None
     if rank is not Rank.FEED_ENTRY and traps.is_worthless(url):
         return None
     ranked = rank if rank is Rank.FEED_ENTRY else _rank_by_address(url, rank)
-    is_adopted = adopts and ranked is rank
-    return Visit(entry, ranked, is_adopted) if is_adopted or scope.holds(url) else None
+    return Visit(entry, ranked, is_adopted=adopts and ranked is rank)
 
 
 def _rank_by_address(url: str, rank: Rank) -> Rank:

@@ -1,11 +1,12 @@
 """The ledger of a list whose lines are sites: each address that a trail visits becomes an input."""
 
+from dataclasses import replace
 from urllib.parse import urlsplit
 
 from scrapy.settings import BaseSettings
 
 from readcrawl.crawl.following.agenda import Rank, Visit
-from readcrawl.crawl.following.scope import Scope
+from readcrawl.crawl.following.scope import Globs, Scope, place_key
 from readcrawl.crawl.following.texts import identity
 from readcrawl.crawl.following.trail import Bounds, Past, Trail
 from readcrawl.crawl.run.ledger import (
@@ -23,6 +24,7 @@ from readcrawl.sources import Input
 from readcrawl.urls import host_of, page_key, site_of, without_credentials
 
 _NAMED_LINES = 3
+_GLOBS = ("READCRAWL_INCLUDE", "READCRAWL_EXCLUDE")
 
 
 class FollowingLedger(Ledger):
@@ -34,6 +36,8 @@ class FollowingLedger(Ledger):
             per_source=settings.getint("READCRAWL_PER_SOURCE"),
             # Some are being extracted while the others download.
             window=settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") + 2,
+            depth=settings["READCRAWL_DEPTH"],
+            globs=Globs(*(tuple(settings[name] or ()) for name in _GLOBS)),
         )
         # For a line that is a feed, which is read as it is without `follow`.
         self._most_entries = min(self._most_entries or self._bounds.limit, self._bounds.limit)
@@ -44,6 +48,9 @@ class FollowingLedger(Ledger):
         # By line: how many addresses it left for the limit.
         self._cut_short: dict[int, int] = {}
         self._given_up = 0
+        # A link that leaves one section may be taken all the same, by a list or another input.
+        self._beyond: set[str] = set()
+        self._taken: set[str] = set()
 
     def task(self, index: int) -> Task:
         task, origin = super().task(index), self._origins.get(index)
@@ -82,6 +89,21 @@ class FollowingLedger(Ledger):
         self._advance(line)
         return article
 
+    def wants(self, url: str) -> bool:
+        return self._bounds.globs.want(url)
+
+    def skip_if_announced(self, index: int) -> bool:
+        """For a map, which need not fetch a page that a feed or a sitemap names."""
+        origin = self._origins.get(index)
+        if origin is None or origin.is_sitemap:
+            return False
+        if trail := self._trails.get(origin.line_index):
+            if place_key(origin.entry.url) not in trail.announced:
+                return False
+            trail.skip(self._visits.pop(index)[0])
+            self._advance(origin.line_index)
+        return True
+
     def remarks(self) -> list[str]:
         said = []
         feeds = {line: one.left for line, one in self._expansions.items() if one.left}
@@ -96,6 +118,12 @@ class FollowingLedger(Ledger):
             )
         if self._given_up:
             said.append(f"Skipped:  {self._given_up:,} links like others that led to nothing new")
+        beyond = self._beyond.union(*(one.beyond for one in self._trails.values()))
+        if count := len(beyond - self._taken):
+            links = "1 link leads" if count == 1 else f"{count:,} links lead"
+            said.append(
+                f"Left out: {links} beyond the section; --include '/*' takes the whole site"
+            )
         return said
 
     def _begins_trail(self, index: int, fetched: Fetched) -> bool:
@@ -105,6 +133,7 @@ class FollowingLedger(Ledger):
         typed = without_credentials(self.task(index).url)
         scope = Scope.of(typed, fetched.url, fetched.links, is_index=fetched.is_index)
         self._trails[index] = Trail(scope, self._bounds, self._past)
+        self._taken |= {place_key(typed), place_key(fetched.url)}
         self._visits[index] = Visit(Entry(typed), Rank.START), Past.NOTHING
         return True
 
@@ -112,6 +141,7 @@ class FollowingLedger(Ledger):
         trail = self._trails[line]
         for visit, past in trail.next_visits():
             index, url = self._add(Origin(line, visit.entry, is_sitemap=False)), visit.entry.url
+            self._taken.add(place_key(url))
             # Two sections of one site both need its sitemap.
             first = None if visit.is_source else self.listed.get(page_key(url))
             if past is Past.DONE:
@@ -128,6 +158,13 @@ class FollowingLedger(Ledger):
             self._cut_short[line] = trail.past_limit
         if trail.is_at_end:
             self._given_up += self._trails.pop(line).given_up
+            self._beyond |= trail.beyond
+
+    def _expand(self, index: int, source: Source, fetched: Fetched) -> None:
+        """The globs also hold for a line that is a feed or a sitemap."""
+        wanted = (one for one in source.entries if self.wants(one.url))
+        kept = source if source.is_index else replace(source, entries=tuple(wanted))
+        super()._expand(index, kept, fetched)
 
     def _past(self, visit: Visit) -> Past:
         if not self._history:

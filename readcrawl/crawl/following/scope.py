@@ -2,9 +2,10 @@
 
 import re
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import Self
-from urllib.parse import urlsplit
+from urllib.parse import unquote, urlsplit
 
 from readcrawl.extraction.job import Links
 from readcrawl.extraction.navigation import addresses
@@ -14,6 +15,10 @@ _INDEX_FILE = re.compile(r"/(?:index|default)\.(?:s?html?|php|aspx?|jsp)$", re.I
 _FILE_ENDING = re.compile(r"\.(?:s?html?|php|aspx?|jsp|cfm)$", re.I)
 # How a term's later pages go on from its name: /tag/tides.html, /tag/tides2.html.
 _NUMBERED_FILE = re.compile(r"[_-]?\d*\.\w+")
+# What lies below a single page: its second part, its copies and its files.
+_PART_OF_PAGE = re.compile(r"/(?:\d|amp|print|feed|[^/]+\.(?:png|jpe?g|gif|svg|webp|md))")
+# A sitemap's entry may be no address at all, which `urlsplit` would refuse.
+_PATH = re.compile(r"^[^/]*//[^/?#]*([^?#]*).*", re.S)
 # One post in this many may lie in a section by chance.
 _RARE = 10
 
@@ -31,6 +36,33 @@ def _path(url: str) -> str:
 
 def _bare(path: str) -> str:
     return _INDEX_FILE.sub("", path).rstrip("/")
+
+
+def _matches(url: str, globs: tuple[str, ...]) -> bool:
+    """A glob that names a folder also names what is in it, and /old/* also names /old."""
+    path = unquote(_PATH.sub(r"\1", url))
+    forms = (unquote(one).rstrip("/") + end for one in globs for end in ("", "/*"))
+    return any(fnmatchcase(path, one) or fnmatchcase(f"{path}/", one) for one in forms)
+
+
+@dataclass(frozen=True, slots=True)
+class Globs:
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+
+    def bar(self, url: str) -> bool:
+        return bool(self.exclude) and _matches(url, self.exclude)
+
+    def want(self, url: str) -> bool:
+        return (not self.include or _matches(url, self.include)) and not self.bar(url)
+
+    def lie_below(self, url: str) -> bool:
+        return any(one.startswith(f"{unquote(_path(url))}/") for one in self.include)
+
+    def reach(self, url: str) -> bool:
+        """A glob that starts at the root says where it means, so it holds beyond the section."""
+        rooted = tuple(one for one in self.include if one.startswith("/"))
+        return bool(rooted) and _matches(url, rooted)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +83,8 @@ class Scope:
         has_moved = not scope.path and site_of(typed) != scope.site
         if has_moved or not scope.holds(final):
             scope = cls._named_by(final, links)
+        if not is_index and scope._is_one_page(final, links):
+            return replace(scope, path=scope.path.rpartition("/")[0])
         return replace(scope, lists_elsewhere=is_index and scope._lists_elsewhere(final, links))
 
     @classmethod
@@ -77,6 +111,16 @@ class Scope:
         rest = path.removeprefix(self.path)
         is_below = not rest or rest[0] == "/" or bool(_NUMBERED_FILE.fullmatch(rest))
         return is_below and self.terms <= set(parts.query.split("&"))
+
+    def _is_one_page(self, url: str, links: Links) -> bool:
+        """Whether it links to nothing below itself, as /docs/intro, but to pages beside it."""
+        if self.terms or _path(url) != self.path or addresses.looks_like_index(url):
+            return False
+        paths = {_path(one) for one in links.pages if self.is_on_site(one)} - {self.path}
+        below = (one.removeprefix(self.path) for one in paths if one.startswith(f"{self.path}/"))
+        folder = self.path.rpartition("/")[0]
+        has_neighbours = any(one.startswith(f"{folder}/") for one in paths)
+        return has_neighbours and all(map(_PART_OF_PAGE.fullmatch, below))
 
     def _lists_elsewhere(self, url: str, links: Links) -> bool:
         """A section with posts of its own keeps to them, whatever else it recommends."""

@@ -7,7 +7,7 @@ from enum import Enum, auto
 
 from readcrawl.crawl.following import leads
 from readcrawl.crawl.following.agenda import Agenda, Rank, Visit
-from readcrawl.crawl.following.scope import Scope, place_key
+from readcrawl.crawl.following.scope import Globs, Scope, place_key
 from readcrawl.crawl.following.texts import Texts
 from readcrawl.crawl.following.traps import IdleParameters, Patience, shape_of
 from readcrawl.crawl.run.ledger import Fetched
@@ -29,6 +29,8 @@ _INDEX = Failure(Outcome.SOURCE, "an index page")
 _CLOSED_INDEX = Failure(Outcome.SOURCE, "an index page, whose robots tag says nofollow")
 _OLD = Failure(Outcome.SOURCE, "an article from before `since`")
 _STRAYED = Failure(Outcome.BLOCKED, "it redirects out of the followed section")
+_UNWANTED = Failure(Outcome.SOURCE, "left out by `include` or `exclude`; read for its links")
+_BAD_GUESS = Failure(Outcome.SOURCE, "looked for, but the site has no list of pages here")
 _NO_SOURCE = Failure(Outcome.NOT_ARTICLE, "not a feed or sitemap")
 
 
@@ -49,6 +51,8 @@ class Bounds:
     per_source: int
     # How many pages are fetched at a time. The fewer, the better the order is kept.
     window: int
+    depth: int | None
+    globs: Globs
 
 
 class Trail:
@@ -70,13 +74,16 @@ class Trail:
         # How many addresses were left for the limit, and how many as traps.
         self.past_limit = self.given_up = 0
         self.has_met_old = False
+        # The pages that a feed or a sitemap names, and the links that leave the section.
+        self.announced: set[str] = set()
+        self.beyond: set[str] = set()
 
     @property
     def is_at_end(self) -> bool:
         return not (self._open or self._agenda)
 
     def next_visits(self) -> Iterator[tuple[Visit, Past]]:
-        """Each that is not DONE must come back through `read` or `forget`."""
+        """Each that is not DONE must come back through `read`, `skip` or `forget`."""
         while (visit := self._agenda.first()) and self._has_turn(visit):
             self._agenda.close(visit.entry.url)
             if (plain := self._without_idle(visit)) is not visit:
@@ -97,6 +104,11 @@ class Trail:
         self._open.remove(visit)
         self._room[past] += 1
 
+    def skip(self, visit: Visit) -> None:
+        """For a page that is taken on its source's word."""
+        self._open.remove(visit)
+        self._dated_lead += bool(visit.entry.published)
+
     def read(self, visit: Visit, fetched: Fetched) -> Failure | None:
         """The outcome of a page that is not to be exported."""
         if visit.rank is Rank.START:
@@ -104,7 +116,15 @@ class Trail:
         else:
             self._open.remove(visit)
         if isinstance(fetched.value, Source):
-            return Failure(Outcome.SOURCE, self._read_source(visit, fetched.value))
+            rank = Rank.SITEMAP_ENTRY if fetched.value.is_sitemap else Rank.FEED_ENTRY
+            rank = Rank.SITEMAP if fetched.value.is_index else rank
+            return Failure(Outcome.SOURCE, self._read_source(visit, fetched.value, rank))
+        if visit.is_guess:
+            url, value = visit.entry.url, fetched.value
+            if url.endswith(".txt") and isinstance(value, Article) and not fetched.links:
+                source = leads.from_llms_txt(fetched.url or url, value)
+                return Failure(Outcome.SOURCE, self._read_source(visit, source, Rank.LISTED))
+            return _BAD_GUESS
         if visit.is_source:
             if isinstance(fetched.value, Article) or fetched.links:
                 return _NO_SOURCE
@@ -116,6 +136,9 @@ class Trail:
             return True
         # What a feed names goes before the links that are waiting.
         if len(self._open) >= self._bounds.window or any(one.is_source for one in self._open):
+            return False
+        # A page that is still open may show a shorter way to this one.
+        if any(one.depth + 1 < visit.depth for one in self._open):
             return False
         # An article's first page goes before its second, which is then known to be part of it.
         stems = {one.stem for one in readings(visit.entry.url)[1:]}
@@ -149,21 +172,31 @@ class Trail:
 
     def _begin(self, visit: Visit, fetched: Fetched) -> None:
         self._agenda.close(visit.entry.url)
+        # A sitemap would put every page one step from the input.
+        if self._bounds.depth is not None:
+            return
         advertised = fetched.links.sources if fetched.links else ()
         for url in (*advertised[:_MOST_FEEDS], *fetched.sitemaps[:_LEAST_SITEMAPS]):
             if found := leads.from_entry(self.scope, Entry(url), Rank.SOURCE):
                 self._agenda.add(found)
+        url = fetched.url or visit.entry.url
+        for guess in leads.guesses(self.scope, url, has_sitemap=bool(fetched.sitemaps)):
+            self._agenda.add(guess)
 
-    def _read_source(self, visit: Visit, source: Source) -> str:
-        rank = Rank.SITEMAP_ENTRY if source.is_sitemap else Rank.FEED_ENTRY
-        rank = Rank.SITEMAP if source.is_index else rank
+    def _holds(self, visit: Visit, url: str) -> bool:
+        is_named = visit.is_adopted or self._bounds.globs.reach(url)
+        return self.scope.holds(url) or (is_named and self.scope.is_on_site(url))
+
+    def _read_source(self, visit: Visit, source: Source, rank: Rank) -> str:
         # A category's own feed says what is in the category.
         is_own = self.scope.lists_elsewhere and self.scope.holds(visit.entry.url)
         adopts = is_own and rank is Rank.FEED_ENTRY
         entries = sorted(source.entries, key=earliest, reverse=True)
-        held = [leads.from_entry(self.scope, one, rank, adopts=adopts) for one in entries]
+        visits = (leads.from_entry(self.scope, one, rank, adopts=adopts) for one in entries)
+        held = [one for one in visits if one and (one.is_source or self._holds(one, one.entry.url))]
+        wanted = [one for one in held if one.is_source or self._bounds.globs.want(one.entry.url)]
         recent, old = [], 0
-        for found in filter(None, held):
+        for found in wanted:
             # A sitemap's date for an index page seldom moves with the posts on it.
             if (found.is_announced or found.is_source) and self._is_old(found.entry):
                 self._agenda.close(found.entry.url)
@@ -174,8 +207,10 @@ class Trail:
         taken = recent if source.is_index else recent[: self._bounds.per_source or None]
         for found in taken:
             self._agenda.add(found)
+        self.announced.update(place_key(one.entry.url) for one in taken if one.is_announced)
         counts = {
-            "elsewhere": held.count(None),
+            "elsewhere": len(entries) - len(held),
+            "left out by `include` or `exclude`": len(held) - len(wanted),
             "from before `since`": old,
             "past `per_source`": len(recent) - len(taken),
         }
@@ -187,15 +222,16 @@ class Trail:
         self, visit: Visit, fetched: Fetched, value: Article | Failure
     ) -> Failure | None:
         url = fetched.url or visit.entry.url
-        is_inside = self.scope.holds(url) or (visit.is_adopted and self.scope.is_on_site(url))
-        if not is_inside or (fetched.links is None and isinstance(value, Failure)):
+        if not self._holds(visit, url) or (fetched.links is None and isinstance(value, Failure)):
             self._patience.spend(visit.entry.url, was_promising=visit.is_promising)
             return value if isinstance(value, Failure) and fetched.links is None else _STRAYED
         self._close(url, value)
         # A feed's word that it is a post counts for more than its looks.
         is_index = fetched.is_index and visit.rank is not Rank.FEED_ENTRY
         objection: Failure | None
-        if is_index:
+        if not self._bounds.globs.want(url):
+            objection = _UNWANTED
+        elif is_index:
             objection = _CLOSED_INDEX if fetched.links and fetched.links.is_nofollow else _INDEX
         elif isinstance(value, Failure):
             objection = value
@@ -206,7 +242,8 @@ class Trail:
             objection = _OLD if is_old else self._texts.objection(value)
         # An old post links to older ones. The new are on the index pages.
         is_dead_end = objection is _OLD and visit.rank is not Rank.START
-        leads_on = not is_dead_end and self._take_links(url, fetched, is_index=is_index)
+        is_dead_end |= visit.depth == self._bounds.depth
+        leads_on = not is_dead_end and self._take_links(visit, fetched, is_index=is_index)
         self._learn(visit, objection, leads_on=leads_on)
         return objection
 
@@ -218,9 +255,9 @@ class Trail:
         for one in self._read if first and self._idle.learn(url, first) else [url]:
             self._agenda.close(self._idle.removed(one))
 
-    def _take_links(self, url: str, fetched: Fetched, *, is_index: bool) -> bool:
+    def _take_links(self, visit: Visit, fetched: Fetched, *, is_index: bool) -> bool:
         """Whether they lead to posts that pages like this one had not led to."""
-        links = fetched.links or Links()
+        url, links = fetched.url or visit.entry.url, fetched.links or Links()
         adopts = is_index and self.scope.lists_elsewhere and self.scope.holds(url)
         posts, has_new, shape = set(), False, shape_of(url)
         # Only new ones count, since a footer may have several.
@@ -231,9 +268,12 @@ class Trail:
         )
         for found in map(self._without_idle, visits):
             link = found.entry.url
+            if not self._holds(found, link):
+                self.beyond.add(place_key(link))
+                continue
             if self._bounds.since and self._is_old(Entry(link, leads.month_in(link))):
                 continue
-            is_new = self._agenda.add(found)
+            is_new = self._add_link(found, visit)
             if found.rank in _POSTS and (found.rank is Rank.TEASER or shape_of(link) != shape):
                 posts.add(place_key(link))
                 has_new |= is_new
@@ -243,6 +283,18 @@ class Trail:
         return (
             is_index and is_series and self._patience.advances(url, posts - self._old)
         ) or has_new
+
+    def _add_link(self, found: Visit, parent: Visit) -> bool:
+        """Whether it is a new page that is wanted."""
+        globs, url = self._bounds.globs, found.entry.url
+        if self._bounds.depth is not None:
+            found = replace(found, depth=parent.depth + 1)
+        if globs.want(url):
+            return self._agenda.add(found)
+        if not globs.bar(url) and found.depth != self._bounds.depth:
+            is_list = found.rank in (Rank.OVERVIEW, Rank.PAGER) or globs.lie_below(url)
+            self._agenda.add(replace(found, rank=Rank.PAGER if is_list else Rank.DETOUR))
+        return False
 
     def _learn(self, visit: Visit, objection: Failure | None, *, leads_on: bool) -> None:
         is_post = objection in (None, _OLD)

@@ -115,6 +115,8 @@ class Ledger:
         self._unread: list[int] = []
         self._most_entries = settings.getint("READCRAWL_PER_SOURCE")
         self._typed_index_pages = 0
+        # A caller without a report file hears of each row here: its input, outcome and detail.
+        self.on_row: Callable[[int, Outcome, str | None], None] = lambda *_: None
 
     def begin(self, queue: Callable[[str, int], None]) -> None:
         """`queue` gets the host and the index of each input that is to be fetched."""
@@ -305,7 +307,9 @@ class Ledger:
         return index
 
     def _finish(self, index: int, outcome: Outcome, url: str | None, *notes: str | None) -> None:
-        self.report.add(index, outcome, url, "; ".join(filter(None, notes)) or None)
+        detail = "; ".join(filter(None, notes)) or None
+        self.report.add(index, outcome, url, detail)
+        self.on_row(index, outcome, detail)
         origin = self._origins.get(index)
         if index in self._expansions or (origin and origin.is_sitemap):
             self._next_sitemap(origin.line_index if origin else index)

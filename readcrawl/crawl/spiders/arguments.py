@@ -17,10 +17,13 @@ from readcrawl.crawl.site_settings import load_into
 from readcrawl.crawl.unsupported import check_settings
 from readcrawl.extraction.job import EXTRACTORS
 from readcrawl.extraction.pdf_options import checked_languages, checked_range
-from readcrawl.model import UsageError, chosen_fields, hint
+from readcrawl.model import SMALLEST_CHUNK, UsageError, chosen_fields, hint
 from readcrawl.option_values import parse_choice, parse_count, parse_flag, parse_seconds
 from readcrawl.timestamps import parse_iso
 from readcrawl.urls import InvalidUrl, normalize
+
+# Each glob starts with / or *, so a path may still hold a comma or a space.
+_BETWEEN = r"[,\s]+(?=[/*])"
 
 
 def _delay(name: str, value: object) -> float:
@@ -61,6 +64,16 @@ def _fields(name: str, value: object) -> list[str]:
     return chosen_fields(value if isinstance(value, list | tuple) else _name(name, value))
 
 
+def _globs(name: str, value: object) -> list[str]:
+    """`-a`, a schedule and scrapyd carry one string, in which commas or spaces part the globs."""
+    given = value if isinstance(value, list | tuple) else re.split(_BETWEEN, _name(name, value))
+    globs = [_name(name, one) for one in given]
+    for glob in globs:
+        if not glob.startswith(("/", "*")):
+            raise UsageError(f"{name} is matched with the path, like '/docs/old/*', not {glob!r}")
+    return globs
+
+
 _Parser = Callable[[str, object], object]
 
 # Each argument overrides a setting.
@@ -75,6 +88,8 @@ ARGUMENTS: dict[str, tuple[str, _Parser]] = {
     "ocr": ("READCRAWL_OCR", parse_flag),
     "ocr_languages": ("READCRAWL_OCR_LANGUAGES", _name),
     "markdown": ("READCRAWL_MARKDOWN", parse_flag),
+    "chunks": ("READCRAWL_CHUNKS", partial(parse_count, SMALLEST_CHUNK)),
+    "comments": ("READCRAWL_COMMENTS", parse_flag),
     "links": ("READCRAWL_LINKS", parse_flag),
     "images": ("READCRAWL_IMAGES", parse_flag),
     "report": ("READCRAWL_REPORT", _path),
@@ -87,6 +102,9 @@ ARGUMENTS: dict[str, tuple[str, _Parser]] = {
     "wayback": ("READCRAWL_WAYBACK", parse_flag),
     "follow": ("READCRAWL_FOLLOW", parse_flag),
     "limit": ("READCRAWL_LIMIT", partial(parse_count, 1)),
+    "depth": ("READCRAWL_DEPTH", partial(parse_count, 0)),
+    "include": ("READCRAWL_INCLUDE", _globs),
+    "exclude": ("READCRAWL_EXCLUDE", _globs),
     "fields": ("READCRAWL_FIELDS", _fields),
     "sites": ("READCRAWL_SITES", _path),
     "cookies": ("READCRAWL_COOKIES", _path),
@@ -152,6 +170,9 @@ def apply_arguments(arguments: Mapping[str, object], settings: BaseSettings) -> 
             settings.set(setting, parse(setting, settings[setting]), "cmdline")
     for setting, parse in _OTHER_SETTINGS.items():
         settings.set(setting, parse(setting, settings[setting]), "cmdline")
+    for name in ("depth", "include", "exclude"):
+        if name in arguments and not settings["READCRAWL_FOLLOW"]:
+            raise UsageError(f"{name} goes with follow")
     for name in ("due", "follow"):
         if settings["READCRAWL_WAYBACK"] and settings[ARGUMENTS[name][0]]:
             raise UsageError(f"wayback is for the dead links of a list, and takes no {name}")

@@ -1,0 +1,180 @@
+"""Follows one site on an embedded engine, with the ledger that a crawl uses."""
+
+import asyncio
+from collections import deque
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import aclosing
+from dataclasses import dataclass, replace
+
+from readcrawl.crawl.context import Context
+from readcrawl.crawl.embedded import EmbeddedEngine
+from readcrawl.crawl.following.ledger import FollowingLedger
+from readcrawl.crawl.run.ledger import Fetched, FollowedTask, Task
+from readcrawl.crawl.spiders.arguments import ARGUMENTS
+from readcrawl.model import Article, Failure, Outcome, Wanted
+from readcrawl.sources import Input
+from readcrawl.urls import mask_password, without_credentials
+
+Row = tuple[str, Article | Failure, str | None]
+
+# A report counts these as no failure, and they give no article.
+_PASSED = (Outcome.SOURCE, Outcome.DUPLICATE)
+_UNREAD = Failure(Outcome.UNCHANGED, "a feed or a sitemap names it")
+
+
+@dataclass(frozen=True, slots=True)
+class SiteMap:
+    urls: list[str]
+    # Lines for the reader, such as why the list may be incomplete.
+    remarks: list[str]
+
+
+class _TaskEngine(EmbeddedEngine):
+    """Asks for a page as its engine would, and adds what a followed task needs."""
+
+    def __init__(self, engine: EmbeddedEngine, task: Task) -> None:
+        super().__init__(engine.crawler, engine._deadline)
+        self._task = task
+        self._found: Fetched | Failure | None = None
+
+    async def run(self, wanted: Wanted) -> Fetched:
+        self._is_secure = wanted.url.lower().startswith("https:")
+        try:
+            value, _ = await self.fetched(replace(wanted, url=self._task.url, obey_robots=True))
+        finally:
+            for work in self._in_progress.values():
+                work.cancel()
+        return self._found if isinstance(self._found, Fetched) else Fetched(None, value)
+
+    async def _extracted(self, url: str, context: Context) -> Fetched | Failure:
+        task = self._task
+        context = replace(
+            context,
+            wants_sources=task.may_be_source,
+            # The caller vouched for the typed host, and for none that a page names.
+            trusted_host=context.trusted_host and task.trusted_host,
+            came_by_https=self._is_secure,
+        )
+        if isinstance(task, FollowedTask):
+            context = replace(context, wants_links=True, followed_site=task.site)
+            if task.refresh is not None and "refresh" not in context.options:
+                context.options["refresh"] = task.refresh
+            if task.site and task.may_be_source:
+                context = replace(context, min_length=0, render="never")
+        self._found = await super()._extracted(url, context)
+        return self._found
+
+
+class _Walk:
+    def __init__(self, engine: EmbeddedEngine, wanted: Wanted, **arguments: object) -> None:
+        settings = engine.crawler.settings.copy()
+        settings.frozen = False
+        settings.set("READCRAWL_ONLY_NEW", None, "cmdline")
+        for name, value in arguments.items():
+            setting, parse = ARGUMENTS[name]
+            settings.set(setting, None if value is None else parse(name, value), "cmdline")
+        self._engine, self._wanted = engine, wanted
+        self._window = settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") + 2
+        self.ledger = FollowingLedger([Input(1, wanted.url)], settings, None)
+
+    async def rows(self, *, is_map: bool = False) -> AsyncGenerator[tuple[str, Fetched], None]:
+        """Each address, with the ledger's verdict as its value."""
+        ledger, waiting = self.ledger, deque[int]()
+        verdicts: dict[int, Failure] = {}
+        running: dict[asyncio.Task[Fetched], int] = {}
+        ledger.on_row = lambda index, outcome, detail: verdicts.update(
+            {index: Failure(outcome, detail or "")}
+        )
+        ledger.begin(lambda _, index: waiting.append(index))
+        try:
+            while waiting or running or verdicts:
+                for index in list(verdicts):
+                    yield self._address(index), Fetched(None, verdicts.pop(index))
+                while waiting and len(running) < self._window:
+                    task = ledger.task(index := waiting.popleft())
+                    if is_map and ledger.skip_if_announced(index):
+                        yield self._address(index), Fetched(self._address(index), _UNREAD)
+                    else:
+                        work = _TaskEngine(self._engine, task).run(self._wanted)
+                        running[asyncio.create_task(work)] = index
+                if running:
+                    await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
+                for done in [one for one in running if one.done()]:
+                    index, fetched = running.pop(done), done.result()
+                    is_source = index and ledger.task(index).may_be_source
+                    value = ledger.record(index, fetched) or verdicts.pop(index)
+                    if isinstance(value, Failure) and isinstance(fetched.value, Failure):
+                        # The fetch's own failure also has the typed fields, such as the status.
+                        value = replace(fetched.value, outcome=value.outcome, detail=value.detail)
+                    # A site may answer with any page where it has no sitemap.
+                    links = None if is_source else fetched.links
+                    yield self._address(index), replace(fetched, value=value, links=links)
+        finally:
+            for one in running:
+                one.cancel()
+
+    def _address(self, index: int) -> str:
+        return mask_password(self.ledger.report.inputs[index].text)
+
+
+async def followed(
+    engine: EmbeddedEngine,
+    wanted: Wanted,
+    *,
+    limit: int,
+    depth: int | None = None,
+    include: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+) -> AsyncGenerator[Row, None]:
+    """The articles and the failures. Index pages, feeds and duplicates are passed over."""
+    walk = _Walk(engine, wanted, limit=limit, depth=depth, include=include, exclude=exclude)
+    async with aclosing(walk.rows()) as rows:
+        async for address, fetched in rows:
+            if isinstance(value := fetched.value, Article):
+                yield address, value, fetched.note
+            elif isinstance(value, Failure) and value.outcome not in _PASSED:
+                yield address, value, None
+
+
+async def mapped(
+    engine: EmbeddedEngine,
+    wanted: Wanted,
+    *,
+    limit: int,
+    depth: int | None = None,
+    include: Sequence[str] = (),
+    exclude: Sequence[str] = (),
+    seconds: float | None = None,
+) -> SiteMap | Failure:
+    """The pages that `followed` would visit. A Failure is that of the first address."""
+    wanted = replace(wanted, fields=frozenset({"url"}))
+    walk = _Walk(engine, wanted, limit=limit, depth=depth, include=include, exclude=exclude)
+    urls, unread, failed, has_begun, remarks = dict[str, None](), 0, 0, False, []
+    try:
+        async with asyncio.timeout(seconds), aclosing(walk.rows(is_map=True)) as rows:
+            async for _, fetched in rows:
+                failure = fetched.value if isinstance(fetched.value, Failure) else None
+                if failure is _UNREAD or not failure or _is_page(failure, fetched):
+                    unread += failure is _UNREAD
+                    if fetched.url and walk.ledger.wants(fetched.url):
+                        urls[without_credentials(fetched.url)] = None
+                elif failure.outcome not in _PASSED:
+                    if not has_begun:
+                        return failure
+                    failed += 1
+                has_begun = True
+    except TimeoutError:
+        if not has_begun:
+            return Failure(Outcome.TIMEOUT, f"no result within {seconds:g} s", outage=True)
+        remarks.append(f"Time:     the search stopped after {seconds:g} s, so there may be more")
+    if unread:
+        remarks.append(f"Unread:   {unread:,} are named by a sitemap or feed, and were not fetched")
+    if failed:
+        remarks.append(f"Failed:   {failed:,} more could not be read")
+    return SiteMap(list(urls), remarks + walk.ledger.remarks())
+
+
+def _is_page(failure: Failure, fetched: Fetched) -> bool:
+    """An index page and a short page are on the map, though they give no article."""
+    is_index = failure.outcome is Outcome.SOURCE and fetched.links is not None
+    return is_index or failure.outcome is Outcome.TOO_SHORT
