@@ -21,8 +21,8 @@ def crawl(**options: Any) -> None:
     INPUT is an address, a list or spreadsheet of addresses, a folder, a glob, a saved page, a PDF,
     a web archive, or - for standard input.
 
-    OUT ends in .json, .jsonl, .jsonl.gz, .jsonl.zst, .csv, .parquet or .atom, in / for a folder
-    of Markdown files, or in :text for a folder of text files.
+    OUT ends in .json, .jsonl, .jsonl.gz, .jsonl.zst, .csv, .parquet or .atom, in .md for one
+    Markdown file, in / for a folder of Markdown files, or in :text for a folder of text files.
     """
     # This comes before the import too, which makes most of the objects.
     collect_garbage_rarely()

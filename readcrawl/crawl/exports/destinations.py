@@ -24,6 +24,7 @@ FOLDER_FORMATS = ("markdown", "text")
 _WITH_FIXED_NAMES = (
     exporters.AtomExporter,
     exporters.CsvExporter,
+    exporters.ManualExporter,
     exporters.MarkdownFolderExporter,
     exporters.ParquetExporter,
     exporters.TextFolderExporter,
@@ -102,6 +103,10 @@ def _check_options(uri: str, options: dict[str, Any], settings: BaseSettings) ->
         )
     if kind == "parquet":
         _check_pyarrow(uri)
+    if kind == "md" and fields:
+        raise UsageError(
+            f"fields cannot be chosen for {uri}: it has each page's title, address and text"
+        )
     path = settings.getwithbase("FEED_EXPORTERS").get(kind)
     exporter = path and load_object(path)
     if exporter not in (
@@ -158,9 +163,9 @@ def check_appendable(path: Path, options: dict[str, Any]) -> None:
     if kind == "csv" and not spreadsheet.may_continue(columns, options.get("fields")):
         expected = "the chosen fields" if options.get("fields") else "all of readcrawl's fields"
         raise UsageError(f"cannot append to {path}: its columns are not {expected}")
-    if kind == "parquet":
+    if whole := {"parquet": "Parquet", "md": "a Markdown file"}.get(kind or ""):
         raise UsageError(
-            f"cannot append to {path}: Parquet is written whole; replace it with -O,"
+            f"cannot append to {path}: {whole} is written whole; replace it with -O,"
             " or put %(time)s in the name for a new file each time"
         )
     if kind == "json" and not (head.lstrip().startswith(b"[") and tail.rstrip().endswith(b"]")):

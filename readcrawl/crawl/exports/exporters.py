@@ -1,5 +1,6 @@
 """Scrapy exporters for our formats."""
 
+import json
 import logging
 import os
 import tempfile
@@ -16,6 +17,8 @@ from readcrawl.crawl.exports import packed_rows
 from readcrawl.crawl.exports.files import AppendedRows, Destination
 from readcrawl.formats import atom, spreadsheet
 from readcrawl.formats.atomic_file import replacing
+from readcrawl.formats.contents import Contents
+from readcrawl.formats.manual import as_manual
 from readcrawl.formats.markdown import file_name, with_front_matter
 from readcrawl.model import FIELDS
 
@@ -111,8 +114,8 @@ class ZstdLinesExporter(GzipLinesExporter):
     kind = "zst"
 
 
-class ParquetExporter(JsonLinesItemExporter):
-    """Writes JSON Lines until the end, since a kill would leave Parquet that nothing can read."""
+class _ConvertingExporter(JsonLinesItemExporter):
+    """Writes JSON Lines until the end, so that a kill loses no row of a file that is made whole."""
 
     def __init__(self, file: IO[bytes], **options: Any) -> None:
         self._target = file
@@ -121,21 +124,53 @@ class ParquetExporter(JsonLinesItemExporter):
         super().__init__(cast(Any, lines), **options)
 
     def finish_exporting(self) -> None:
-        from readcrawl.formats import parquet
-
-        fields = list(self.fields_to_export or FIELDS)
         self.file.seek(0)
         if self.file is not self._target:
             with self.file as lines:
-                parquet.write(lines, fields, self._target)
+                self.convert(lines, self._target)
             return
         partial = Path(self._target.name)
         with replacing(partial) as converted, partial.open("rb") as rows:
-            parquet.write(rows, fields, converted)
+            self.convert(rows, converted)
             converted.flush()
             os.fsync(converted.fileno())
         # These lines are no longer in any folder, and need not be synced.
         self.file.truncate()
+
+    def convert(self, lines: IO[bytes], target: IO[bytes]) -> None:
+        raise NotImplementedError
+
+
+class ParquetExporter(_ConvertingExporter):
+    def convert(self, lines: IO[bytes], target: IO[bytes]) -> None:
+        from readcrawl.formats import parquet
+
+        parquet.write(lines, list(self.fields_to_export or FIELDS), target)
+
+
+class ManualExporter(_ConvertingExporter):
+    def __init__(self, file: IO[bytes], crawler: Crawler, **options: Any) -> None:
+        fields = ["title", "url", "inputUrl", "partial", "content"]
+        super().__init__(
+            file, **options | {"fields_to_export": fields, "export_empty_fields": True}
+        )
+        # Another spider than ours has none, and its pages stay in the order of their arrival.
+        contents = getattr(crawler.spider, "manual_contents", None)
+        self._contents: Contents = contents or Contents()
+        self._lean = {
+            name: crawler.settings.getbool(f"READCRAWL_{name.upper()}", True)
+            for name in ("links", "images")
+        }
+
+    @classmethod
+    def from_crawler(cls, crawler: Crawler, file: IO[bytes], **options: Any) -> Self:
+        return cls(file, crawler, **options)
+
+    def convert(self, lines: IO[bytes], target: IO[bytes]) -> None:
+        rows = list(map(json.loads, lines))
+        order = self._contents.order([(row["inputUrl"], row["url"]) for row in rows])
+        manual = as_manual([rows[one] for one in order], self._contents.page_at, **self._lean)
+        target.write(manual.encode())
 
 
 class TextFolderExporter(BaseItemExporter):

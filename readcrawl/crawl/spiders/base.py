@@ -24,6 +24,7 @@ from readcrawl.crawl.run.report import new_dated_file
 from readcrawl.crawl.run.status import job_file
 from readcrawl.crawl.site_settings import sites_of, use_sites
 from readcrawl.crawl.spiders.arguments import apply_arguments
+from readcrawl.formats.contents import Contents
 from readcrawl.model import Article, Failure, Outcome, UsageError, bug
 from readcrawl.sites.rules import Sites
 from readcrawl.sources import input_files, read_inputs
@@ -34,6 +35,8 @@ input_finished = object()
 
 class ListSpider(Spider):
     ledger: Ledger
+    # It is kept only for an export to one Markdown file.
+    manual_contents: Contents | None = None
     _is_closed = False
     _is_settled = False
 
@@ -63,6 +66,8 @@ class ListSpider(Spider):
         settings.set("READCRAWL_EXTRA_COLUMNS", list(headings), "cmdline")
         check_destinations(settings, input_files(names, inputs), Locks.of(crawler))
         settings.set("READCRAWL_NEEDED_FIELDS", sorted(needed_fields(settings)), "cmdline")
+        if any(feed["format"] == "md" for feed in settings.getdict("FEEDS").values()):
+            spider.manual_contents = Contents()
         crawler.signals.connect(spider._dropped, signals.item_dropped)
         crawler.signals.connect(spider._crashed, signals.item_error)
         crawler.signals.connect(spider._crashed, signals.spider_error)
@@ -88,13 +93,20 @@ class ListSpider(Spider):
 
     def record(self, index: int, fetched: Fetched) -> Article | None:
         try:
-            return self.ledger.record(index, fetched)
+            article = self.ledger.record(index, fetched)
         except Exception as error:
             # Only the library or the history can fail here, and they would for every page.
             self.logger.error("Stopping, because a result cannot be recorded: %s", error)
             self.crawler.stats.set_value("error", str(error).partition("\n")[0])
             deferred_from_coro(self.crawler.engine.close_spider_async(reason="recording_failed"))
             return None
+        if contents := self.manual_contents:
+            origin, asked = self.ledger.origin(index), self.ledger.report.inputs[index].text
+            line = origin.line_index if origin else index
+            contents.add_page(line, index, asked, fetched.url or asked, fetched.links)
+            if article:
+                contents.add_article(line, index, article)
+        return article
 
     async def export(self, index: int, fetched: Fetched) -> bool:
         """For a result that no download of this crawl brought. False once the crawl is ending."""

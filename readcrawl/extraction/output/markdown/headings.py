@@ -26,7 +26,12 @@ def _slugs(root: Element) -> dict[str | None, str]:
     uses: Counter[str] = Counter()
     for heading in root.select(HEADINGS):
         slug = _NOT_IN_SLUG.sub("", " ".join(heading.text[:300].lower().split())).replace(" ", "-")
+        # The second "Step" must not take the name of a "Step 1".
+        name = slug
+        while name in uses:
+            uses[slug] += 1
+            name = f"{slug}-{uses[slug]}"
+        uses[name] = 0
         for target in (heading, *heading.select("[id]")):
-            slugs[target.attr("id")] = f"{slug}-{uses[slug]}" if uses[slug] else slug
-        uses[slug] += 1
+            slugs[target.attr("id")] = name
     return slugs

@@ -1,0 +1,111 @@
+"""The order in which a crawl's pages are read: that of the inputs, and of each site's contents."""
+
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import lru_cache
+
+from readcrawl.extraction.job import Links
+from readcrawl.model import Article
+from readcrawl.urls import InvalidUrl, page_key
+
+# A site's links spell one page with and without these.
+_OPTIONAL = re.compile(r"^https?://(?:www\.)?|/(?:index\.html?)?(?=\?|$)")
+
+
+@lru_cache(maxsize=1 << 14)
+def _key(url: str) -> str:
+    try:
+        return sys.intern(_OPTIONAL.sub("", page_key(url)))
+    except InvalidUrl:
+        return url
+
+
+class Contents:
+    """What it answers does not depend on the order in which the pages arrived."""
+
+    def __init__(self) -> None:
+        self._redirects: dict[str, str] = {}
+        # Each page has the links of its lists and menus, and then all of its links.
+        self._links: dict[str, tuple[list[str], list[str]]] = {}
+        self._next: dict[str, str] = {}
+        # The first page of each line that is followed.
+        self._starts: dict[int, str] = {}
+        self._inputs: dict[tuple[str | None, str | None], tuple[int, int]] = {}
+
+    def add_page(self, line: int, index: int, asked: str, url: str, links: Links | None) -> None:
+        """A page that is not exported is added too, since it may be a table of contents."""
+        page = _key(url)
+        if _key(asked) != page:
+            self._redirects[_key(asked)] = page
+        if links:
+            self._links[page] = list(map(_key, links.contents)), list(map(_key, links.pages))
+            if links.next:
+                self._next[page] = _key(links.next)
+            if index == line:
+                self._starts[line] = page
+
+    def add_article(self, line: int, index: int, article: Article) -> None:
+        self._inputs[article.input_url, article.url] = line, index
+
+    def page_at(self, url: str) -> str:
+        """Equal for the addresses that lead to one page."""
+        return self._moved(_key(url))
+
+    def order(self, articles: list[tuple[str | None, str | None]]) -> list[int]:
+        """The positions of articles, given by `inputUrl` and `url`, in the order of reading."""
+        ranks = {page: rank for rank, page in enumerate(self._in_runs(self._as_listed()))}
+
+        def place(position: int) -> tuple[int, int, str]:
+            line, index = self._inputs.get(articles[position], (0, position))
+            url = articles[position][1] or ""
+            if line not in self._starts:
+                return line, index, url
+            return line, ranks.get(self.page_at(url), len(ranks)), url
+
+        return sorted(range(len(articles)), key=place)
+
+    def _moved(self, page: str) -> str:
+        return self._redirects.get(page, page)
+
+    def _as_listed(self) -> list[str]:
+        """Each page comes under the one nearest to the start that lists it, or else links to it."""
+        starts = [page for _, page in sorted(self._starts.items())]
+        reached, known = starts.copy(), set(starts)
+        under: dict[str, list[str]] = defaultdict(list)
+        for kind in (0, 1):
+            for page in reached:
+                for link in map(self._moved, self._links[page][kind]):
+                    if link in self._links and link not in known:
+                        known.add(link)
+                        reached.append(link)
+                        under[page].append(link)
+                    elif link == page and page in starts and kind == 0:
+                        # A sidebar shows where the first page stands among the others.
+                        under[page].append(link)
+        listed, pending = [], [(page, False) for page in reversed(starts)]
+        while pending:
+            page, is_opened = pending.pop()
+            if is_opened or page not in under[page]:
+                listed.append(page)
+            if not is_opened:
+                pending += ((one, one == page) for one in reversed(under[page]))
+        return list(dict.fromkeys([*listed, *sorted(self._links)]))
+
+    def _in_runs(self, listed: list[str]) -> Iterator[str]:
+        """Pages that `rel=next` joins stay together, where the first of them is listed."""
+        before: dict[str, str] = {}
+        for page in listed:
+            # The last page may lead back to the first.
+            if (following := self._moved(self._next.get(page, page))) not in (page, listed[0]):
+                before.setdefault(following, page)
+        after, seen = {page: following for following, page in before.items()}, set()
+        for first in listed:
+            at: str | None = first
+            while first not in seen and at in before and before[at] != first:
+                at = before[at]
+            while at and at not in seen:
+                seen.add(at)
+                yield at
+                at = after.get(at)
