@@ -1,5 +1,6 @@
 """readcrawl as a block of a datatrove pipeline. It needs the extra `corpus`."""
 
+import json
 from collections.abc import Iterator
 from contextlib import closing
 from functools import partial
@@ -39,7 +40,9 @@ class Reader(BaseDiskReader):  # type: ignore[misc]
         )
         self._fields = chosen_fields(arguments.pop("fields", _USUAL_FIELDS))
         self.options = Options.checked(fields=["textContent", *self._fields], **arguments)
-        self._fields += ["markdown"] * self.options.markdown
+        self._fields += (
+            name for name in ("markdown", "comments", "chunks") if getattr(self.options, name)
+        )
 
     def read_file(self, filepath: str) -> Iterator[Document]:
         if not filepath:
@@ -66,5 +69,8 @@ class Reader(BaseDiskReader):  # type: ignore[misc]
         values |= {"text": article.text_content, "url": article.url, "date": date}
         # datatrove's Parquet writer takes its types from the first document, so none is null.
         values = {k: _UNKNOWN.get(k, "") if one is None else one for k, one in values.items()}
+        # An empty list has no type either, so lists are JSON text.
+        for name in values.keys() & {"tags", "chunks"}:
+            values[name] = json.dumps(values[name] or [], ensure_ascii=False)
         values |= {"id": article.warc_id} if article.warc_id else {}
         return self.get_document_from_dict(values, filepath, row.record.number or 0)

@@ -91,6 +91,10 @@ class Selectors:
     keep: tuple[str, ...] = ()
     drop: tuple[str, ...] = ()
 
+    def over(self, site: "Selectors | None") -> "Selectors":
+        """A caller's `keep` takes the place of the site's, and what either drops is dropped."""
+        return Selectors(self.keep or site.keep, self.drop + site.drop) if site else self
+
 
 @dataclass(frozen=True, slots=True)
 class Wanted:
@@ -353,6 +357,11 @@ def chosen_fields(names: str | Iterable[str]) -> list[str]:
     if unknown := [word for word in words if word.lower() not in known]:
         raise UsageError(f"unknown field {unknown[0]!r}; {hint(unknown[0], list(FIELDS))}")
     return list(dict.fromkeys(known[word.lower()] for word in words))
+
+
+def check_chunks_have_size(fields: Iterable[str], size: int | None) -> None:
+    if "chunks" in fields and not size:
+        raise UsageError("the field chunks needs a size: give the option chunks too, such as 2000")
 
 
 def hint(word: str, known: list[str]) -> str:

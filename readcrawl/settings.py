@@ -136,6 +136,7 @@ _REPLACED = {
 ITEM_PIPELINES = {
     "readcrawl.crawl.pipeline.ArticlePipeline": 100,
     "readcrawl.crawl.pipeline.LeanMarkdownPipeline": 105,
+    "readcrawl.crawl.pipeline.ChunksPipeline": 106,
     "readcrawl.crawl.pipeline.NearCopyPipeline": 110,
 }
 
@@ -152,6 +153,7 @@ FEED_EXPORTERS = {
     "atom": "readcrawl.crawl.exports.exporters.AtomExporter",
     "csv": "readcrawl.crawl.exports.exporters.CsvExporter",
     "markdown": "readcrawl.crawl.exports.exporters.MarkdownFolderExporter",
+    "md": "readcrawl.crawl.exports.exporters.ManualExporter",
     "parquet": "readcrawl.crawl.exports.exporters.ParquetExporter",
     "text": "readcrawl.crawl.exports.exporters.TextFolderExporter",
     # Scrapy takes a name's last suffix for its format.

@@ -18,7 +18,17 @@ from readcrawl.cli.scrapy_options import (
 )
 from readcrawl.extraction.job import EXTRACTORS, KEEP_MISSED, Job
 from readcrawl.extraction.pdf_options import PdfOptions
-from readcrawl.model import CUT_OFF, Article, Failure, Outcome, PageTooLarge, UsageError, as_failure
+from readcrawl.model import (
+    CUT_OFF,
+    SMALLEST_CHUNK,
+    Article,
+    Failure,
+    Outcome,
+    PageTooLarge,
+    UsageError,
+    as_failure,
+)
+from readcrawl.option_values import parse_count
 from readcrawl.urls import InvalidUrl, mask_password, normalize
 
 if TYPE_CHECKING:
@@ -51,9 +61,13 @@ def read(
     lean: dict[str, bool] = {name: False for name in ("links", "images") if name in arguments}
     if lean and (explain or not arguments["markdown"]):
         raise UsageError("--no-links and --no-images are for the formats markdown and json")
+    if arguments.keys() & {"chunks", "comments"} and (explain or kind != "json"):
+        raise UsageError("--chunks and --comments add fields, so they need -f json")
     if _is_file(source):
+        size = arguments.get("chunks")
+        size = None if size is None else parse_count(SMALLEST_CHUNK, "chunks", size)
         job = _file_job(source, url, arguments)
-        text = _explained(job) if explain else _formatted(_judged(job), kind, lean)
+        text = _explained(job) if explain else _formatted(_judged(job), kind, lean, size)
     else:
         response, crawler = _download(source, pairs, verbose, arguments, is_article=True)
         from readcrawl.crawl.items import Page
@@ -62,10 +76,11 @@ def read(
             "links": crawler.settings.getbool("READCRAWL_LINKS"),
             "images": crawler.settings.getbool("READCRAWL_IMAGES"),
         }
+        size = crawler.settings["READCRAWL_CHUNKS"]
         text = (
             _explained(Page.from_response(response).job(crawler.settings))
             if explain
-            else _formatted(_article(source, crawler, response), kind, lean)
+            else _formatted(_article(source, crawler, response), kind, lean, size)
         )
     sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))
 
@@ -109,6 +124,7 @@ def _file_job(source: str, url: str | None, arguments: dict[str, Any]) -> Job:
     body, own_url, content_type = _unpacked(source, body)
     markdown = arguments["markdown"]
     job = Job(body, url or own_url, content_type, extractor, int(min_length), markdown, pdf=pdf)
+    job = replace(job, comments="comments" in arguments)
     sites_file = arguments.get("sites") or os.environ.get("READCRAWL_SITES")
     return _with_rules(job, sites_file) if sites_file else job
 
@@ -225,11 +241,18 @@ def _fail(failure: Failure) -> NoReturn:
     sys.exit(1)
 
 
-def _formatted(article: Article, kind: str, lean: dict[str, bool]) -> str:
-    from readcrawl.formats.documents import as_html, as_markdown, as_text, with_markdown
+def _formatted(article: Article, kind: str, lean: dict[str, bool], size: int | None) -> str:
+    from readcrawl.formats.documents import (
+        as_html,
+        as_markdown,
+        as_text,
+        with_chunks,
+        with_markdown,
+    )
 
     if not all(lean.values()):
         article = with_markdown(article, **lean)
     if kind == "json":
+        article = with_chunks(article, size, **lean) if size else article
         return json.dumps(article.to_dict(), ensure_ascii=False, indent=2)
     return {"html": as_html, "markdown": as_markdown, "text": as_text}[kind](article)

@@ -8,6 +8,7 @@ from urllib.parse import unquote_to_bytes, urlsplit
 from scrapy import Request
 
 from readcrawl.crawl.meta import Meta, meta_of
+from readcrawl.model import Selectors
 from readcrawl.urls import without_credentials
 
 # As a trusted host, it stands for whichever one a project's own code asks for.
@@ -35,6 +36,9 @@ class Context:
     wants_entry_texts: bool = False
     wants_links: bool = False
     wants_pictures: bool = False
+    wants_comments: bool = False
+    # They shape this caller's article, and nothing that is stored.
+    selectors: Selectors | None = None
     # The fields that the caller reads, if not all.
     fields: frozenset[str] | None = None
 

@@ -83,6 +83,8 @@ class EmbeddedEngine:
             is_article=True,
             fields=wanted.fields,
             wants_pictures=wanted.pictures,
+            wants_comments=wanted.comments,
+            selectors=wanted.selectors,
             render=wanted.render,
             extractor=wanted.extractor,
             min_length=wanted.min_length,
@@ -105,13 +107,16 @@ class EmbeddedEngine:
         html: str | bytes,
         url: str | None,
         content_type: str | None,
-        extractor: str | None = None,
+        wanted: Wanted | None = None,
     ) -> Article | Failure:
         """Of HTML that the caller supplies, with no minimum length."""
-        extractor = extractor or self._crawler.settings["READCRAWL_EXTRACTOR"]
+        wanted, rules = wanted or Wanted(""), self.sites.selectors_for(url)
+        extractor = wanted.extractor or self._crawler.settings["READCRAWL_EXTRACTOR"]
         job = Job(html, url, content_type or "text/html", extractor, 1, markdown=False)
         pdf = pdf_options(self._crawler.settings, Context(deadline=self._time_to_answer()))
-        job = replace(job, selectors=self.sites.selectors_for(url), pdf=pdf)
+        rules = wanted.selectors.over(rules) if wanted.selectors else rules
+        fields = wanted.fields or job.fields
+        job = replace(job, selectors=rules, pdf=pdf, fields=fields, comments=wanted.comments)
         value = (await Shared.of(self._crawler).pool.extract(job)).value
         return value if isinstance(value, Article) else as_failure(value)
 

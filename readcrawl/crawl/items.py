@@ -82,6 +82,7 @@ class Page:
             sources=context.wants_sources,
             links=context.wants_links,
             pictures=context.wants_pictures or keeps_pages(settings),
+            comments=context.wants_comments or settings.getbool("READCRAWL_COMMENTS"),
             selectors=sites_of(settings).selectors_for(self.url),
             entry_texts=context.wants_entry_texts,
             # Joining compares the pages' dates and markup.
@@ -91,6 +92,8 @@ class Page:
 
     def take(self, result: Result) -> Result:
         """Keeps the result of its job. An article gains the fields that only the fetch knows."""
+        if result.for_caller:
+            result = replace(result, for_caller=self.take(result.for_caller))
         if isinstance(result.value, Article):
             article = replace(
                 result.value,

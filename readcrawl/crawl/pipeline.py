@@ -1,4 +1,4 @@
-"""Turns other projects' Page items into articles, writes lean Markdown, marks near copies."""
+"""Turns other projects' Page items into articles, adds Markdown and chunks, marks near copies."""
 
 import json
 from dataclasses import replace
@@ -72,6 +72,26 @@ class LeanMarkdownPipeline(Component):
 
         if isinstance(item, dict) and {"content", "contentHash"} <= item.keys():
             item["markdown"] = to_markdown(item["content"], links=self._links, images=self._images)
+        return item
+
+
+class ChunksPipeline(Component):
+    """It comes after an article's pages are joined, and after a cluster's nodes have answered."""
+
+    def __init__(self, crawler: Crawler) -> None:
+        settings = crawler.settings
+        self._size = settings.getint("READCRAWL_CHUNKS") if settings["READCRAWL_CHUNKS"] else 0
+        self._links = settings.getbool("READCRAWL_LINKS", True)
+        self._images = settings.getbool("READCRAWL_IMAGES", True)
+        if not self._size or "chunks" not in (settings["READCRAWL_NEEDED_FIELDS"] or FIELDS):
+            raise NotConfigured
+
+    def process_item(self, item: Any) -> Any:
+        from readcrawl.extraction.parts.chunks import chunks_of
+
+        if isinstance(item, dict) and {"content", "contentHash"} <= item.keys():
+            content = item["content"]
+            item["chunks"] = chunks_of(content, self._size, links=self._links, images=self._images)
         return item
 
 

@@ -55,6 +55,8 @@ def article_of(
         input_url=url,
         canonical_url=metadata.canonical_url,
         image=(metadata.image or _first_picture(content)) if "image" in fields else None,
+        tags=metadata.tags,
+        section=metadata.section,
         markdown=to_markdown(content) if markdown else None,
         page_type=selection.page_type,
         confidence=confidence_of(outline.blocks, scores, kept) if scores else None,

@@ -10,6 +10,7 @@ from readcrawl.extraction.blocks.naming import Naming
 from readcrawl.extraction.blocks.outline import Outline
 from readcrawl.extraction.blocks.parsing import base_url, parse
 from readcrawl.extraction.blocks.preparing import ruled_outline
+from readcrawl.extraction.comments import comments_of
 from readcrawl.extraction.completeness.pager import find_pager
 from readcrawl.extraction.job import EXTRACTORS, Pager, Selectors
 from readcrawl.extraction.kinds import PageKind, Verdict
@@ -73,6 +74,8 @@ def run_stages(
         article = article_of(
             outline, selection, kept, metadata, url, base, len(html), markdown, fields
         )
+        if comments:
+            article = replace(article, comments=comments_of(outline, kept, dropped))
     except RecursionError:
         raise PageTooLarge("the page is nested too deeply") from None
     address, text, guess = resolve(None, url or ""), article.text_content, selection.page_type

@@ -88,6 +88,7 @@ def _judge_document(job: Job, kind: DocumentKind) -> Result:
         short = _too_short(length, job)
         detail = "; ".join(filter(None, (short.detail, converted.missing)))
         return Result(replace(short, detail=detail, outage=converted.is_unfinished), length)
+    article = replace(article, comments="") if job.comments else article
     return Result(article, length, missing=converted.missing, is_unfinished=converted.is_unfinished)
 
 

@@ -36,6 +36,8 @@ def entry(article: Mapping[str, Any], identity: str | None = None) -> Any:
             _add(made, name, text)
     if author := article.get("byline") or article.get("siteName"):
         _add(_add(made, "author"), "name", author)
+    for term in dict.fromkeys(filter(None, (article.get("section"), *(article.get("tags") or ())))):
+        _add(made, "category", term=_NOT_XML.sub("", term))
     origin = origin_line(article.get("copiedFrom"), article.get("archivedAt"))
     if "content" in article:
         notice = f"<p>{escape(origin)}</p>" if origin else ""

@@ -24,5 +24,9 @@ def with_markdown(article: Article, *, links: bool = True, images: bool = True) 
     return replace(article, markdown=to_markdown(article.content, links=links, images=images))
 
 
+def with_chunks(article: Article, size: int, *, links: bool = True, images: bool = True) -> Article:
+    return replace(article, chunk_list=article.chunks(size, links=links, images=images))
+
+
 def _heading(article: Article) -> str:
     return f"<h1>{escape(article.title)}</h1>" if article.title else ""

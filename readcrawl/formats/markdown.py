@@ -14,6 +14,7 @@ _FRONT_MATTER = (
     *("title", "byline", "publishedTime", "siteName", "lang", "dir", "url", "canonicalUrl"),
     *("image", "excerpt", "wordCount", "readingMinutes", "fetchedAt", "partial"),
     *("textLang", "duplicateOf", "copiedFrom", "archivedAt", "extra", *WARC_FIELDS),
+    *("tags", "section", "comments", "chunks"),
 )
 _BODY = ("content", "textContent", "markdown")
 # YAML forbids the first ones unescaped, or reads them as line breaks. A renderer that knows no

@@ -13,14 +13,21 @@ from readcrawl.model import FIELDS
 from readcrawl.timestamps import parse_iso
 
 _TIMES = ("publishedTime", "fetchedAt", "archivedAt")
+_TEXTS = pa.list_(pa.string())
 # The rest are strings. `extra` is JSON text, because Hugging Face datasets cannot read a map.
 _TYPES = {
     **dict.fromkeys(_TIMES, pa.timestamp("us", "UTC")),
     **dict.fromkeys(("length", "wordCount", "readingMinutes", "pages", "warcOffset"), pa.int64()),
     **dict.fromkeys(("rendered", "ocr"), pa.bool_()),
     "confidence": pa.float64(),
+    "tags": _TEXTS,
+    "chunks": pa.list_(
+        pa.struct(
+            {"markdown": pa.string(), "headings": _TEXTS, "anchor": pa.string(), "page": pa.int64()}
+        )
+    ),
 }
-_GROUP_CHARACTERS = 16 << 20
+_GROUP_CHARACTERS = 4 << 20
 _GROUP_ROWS = 20_000
 
 
@@ -39,6 +46,7 @@ class Writer:
     def add(self, row: dict[str, Any]) -> None:
         self._rows.append(row)
         self._size += sum(len(one) for one in row.values() if isinstance(one, str))
+        self._size += sum(len(one["markdown"]) for one in row.get("chunks") or ())
         if self._size >= _GROUP_CHARACTERS or len(self._rows) >= _GROUP_ROWS:
             self._flush()
 

@@ -4,6 +4,7 @@ import codecs
 import csv
 import hashlib
 import io
+import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -19,7 +20,10 @@ MAX_CELL = 32_767
 COLUMNS = tuple(name for name in FIELDS if name != "extra")
 # New fields go at the end, so every release's header starts with the first one's.
 _FEWEST_COLUMNS = COLUMNS.index("markdown") + 1
-_SUFFIXES = {"content": "html", "markdown": "md"}
+# These fields follow all of the list's columns, and an earlier release had fewer of them.
+_LATE = COLUMNS[COLUMNS.index("ocr") :]
+_ENDINGS = (_LATE, ("ocr", *WARC_FIELDS), ("ocr",))
+_SUFFIXES = {"content": "html", "markdown": "md", "chunks": "json"}
 # In any case, as databases compare names. One with the prefix gets another, so none can clash.
 _LIKE_A_FIELD = re.compile(rf"(?:extra\.)*(?:{'|'.join(FIELDS)})", re.I)
 _LONGEST_HEADER = 1 << 20
@@ -52,12 +56,11 @@ def read_header(file: IO[bytes]) -> tuple[str, ...]:
 def sources_of(kept: Sequence[str], first_row: Sequence[str], *, is_chosen: bool) -> list[str]:
     """What fills each column of an earlier file, where a list's may be older than a field."""
     first = dict(zip(kept, first_row, strict=False))
-    # Unless fields were chosen, these follow all of the list's columns.
-    late = ("ocr", *WARC_FIELDS)
-    fields = set(late if is_chosen or tuple(kept[-len(late) :]) == late else {"ocr"} & {*kept[-1:]})
+    ending = next((one for one in _ENDINGS if tuple(kept[-len(one) :]) == one), ())
+    fields = set(_LATE if is_chosen else ending)
     if first.get("ocr", "false") not in ("true", "false"):
         fields.discard("ocr")
-    alike = {name.lower() for name in late}
+    alike = {name.lower() for name in _LATE}
     return [_column_of(one) if one.lower() in alike and one not in fields else one for one in kept]
 
 
@@ -84,6 +87,8 @@ def extra_columns(article: Mapping[str, Any]) -> dict[str, Any]:
 def cell(name: str, value: object, overflow: Path | None) -> str:
     if isinstance(value, bool):
         return str(value).lower()
+    if name in ("tags", "chunks") and isinstance(value, list):
+        value = json.dumps(value, ensure_ascii=False)
     text = "" if value is None else str(value)
     safe = guard(text)
     units = safe.encode("utf-16-le")

@@ -7,7 +7,14 @@ from typing import Any, Self
 
 from readcrawl.extraction.job import EXTRACT_SECONDS, EXTRACTORS, MIN_LENGTH, Job
 from readcrawl.extraction.pdf_options import PdfOptions
-from readcrawl.model import FIELDS, UsageError, chosen_fields, hint
+from readcrawl.model import (
+    FIELDS,
+    SMALLEST_CHUNK,
+    UsageError,
+    check_chunks_have_size,
+    chosen_fields,
+    hint,
+)
 from readcrawl.option_values import parse_choice, parse_count, parse_flag, parse_seconds
 from readcrawl.sites.loading import load_sites
 
@@ -29,6 +36,9 @@ class Options:
     pdf_pages: str | None = None
     ocr_languages: str | None = None
     timeout: float = EXTRACT_SECONDS
+    comments: bool = False
+    # The most characters of a chunk, if chunks are wanted.
+    chunks: int | None = None
 
     @classmethod
     def checked(cls, **given: Any) -> Self:
@@ -43,7 +53,9 @@ class Options:
 
         names = tuple(chosen_fields(given.get("fields", FIELDS)))
         links, images = flag("links", True), flag("images", True)
-        names_markdown = "fields" in given and "markdown" in names
+        named = names if "fields" in given else ()
+        size = parse_count(SMALLEST_CHUNK, "chunks", given["chunks"]) if "chunks" in given else None
+        check_chunks_have_size(named, size)
         pdf = PdfOptions.checked(
             given.get("pdf_pages"), flag("ocr", False), given.get("ocr_languages")
         )
@@ -53,12 +65,14 @@ class Options:
             load_sites(given.get("sites") or os.environ.get("READCRAWL_SITES")).to_text(),
             parse_count(0, "min_length", given.get("min_length", MIN_LENGTH)),
             parse_choice(EXTRACTORS, "extractor", given.get("extractor", "auto")),
-            flag("markdown", False) or names_markdown or not (links and images),
+            flag("markdown", False) or "markdown" in named or not (links and images),
             links,
             images,
             pdf.pages,
             pdf.ocr,
             parse_seconds("timeout", given.get("timeout", EXTRACT_SECONDS)),
+            flag("comments", False) or "comments" in named,
+            size,
         )
 
     @property
@@ -69,12 +83,13 @@ class Options:
         """It lacks only the page."""
         # The report remarks on a low confidence.
         needed = {*self.fields, "confidence"}
-        needed.update(["textLang"] * bool(self.lang), ["content"] * self.markdown)
+        needed.update(["textLang"] * bool(self.lang), ["markdown"] * self.markdown)
+        needed.update(["content"] * bool(self.markdown or self.chunks))
         job = Job(
             b"", None, None, self.extractor, self.min_length, self.markdown and not self.is_lean
         )
         pdf = PdfOptions(self.pdf_pages, self.ocr_languages)
-        return replace(job, fields=frozenset(needed), pdf=pdf)
+        return replace(job, fields=frozenset(needed), pdf=pdf, comments=self.comments)
 
 
 def _languages(given: object) -> tuple[str, ...]:

@@ -86,9 +86,11 @@ def _in_other_language(article: Article, options: Options) -> Failure | None:
 
 
 def _as_asked(article: Article, options: Options) -> Article:
-    if not options.is_lean:
+    if not (options.is_lean or options.chunks):
         return article
     # It imports the HTML parser, which is otherwise left to the workers.
-    from readcrawl.formats.documents import with_markdown
+    from readcrawl.formats.documents import with_chunks, with_markdown
 
-    return with_markdown(article, links=options.links, images=options.images)
+    lean = {"links": options.links, "images": options.images}
+    article = with_chunks(article, options.chunks, **lean) if options.chunks else article
+    return with_markdown(article, **lean) if options.is_lean else article

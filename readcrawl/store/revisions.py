@@ -27,7 +27,10 @@ from readcrawl.store import images
 from readcrawl.store.schema import Record, pages, revisions, saves, search, storable, versions
 from readcrawl.store.terms import Phrase, searchable
 
-_OF_ONE_FETCH = ("is_personal", "duplicate_of", "extra", "warc_file", "warc_offset", "warc_id")
+_OF_ONE_FETCH = (
+    *("is_personal", "duplicate_of", "extra", "warc_file", "warc_offset", "warc_id"),
+    *("comments", "chunk_list"),
+)
 
 
 class PictureWork(IntEnum):

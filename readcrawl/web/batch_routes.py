@@ -15,7 +15,7 @@ from starlette.types import Message, Send
 
 from readcrawl.model import Article, Failure, Outcome, Wanted
 from readcrawl.urls import InvalidUrl, mask_password, without_tracking
-from readcrawl.web.article_options import Fetching, Writing
+from readcrawl.web.article_options import Fetching, Shaping
 from readcrawl.web.deadlines import BODY_IDLE_SECONDS
 from readcrawl.web.fields import Address, Body
 from readcrawl.web.services import Services, Using, may_extract
@@ -55,19 +55,19 @@ class _Lines(StreamingResponse):
 
 @router.post("/api/v1/articles", response_class=_Lines)
 async def fetch_articles(
-    batch: Addresses, using: Using, fetching: Fetching, writing: Writing
+    batch: Addresses, using: Using, fetching: Fetching, shape: Shaping
 ) -> _Lines:
     """A line of JSON for each address, as it finishes. robots.txt is obeyed."""
     using.admission.check_room(object())
 
     async def line(index: int, url: str) -> bytes:
-        found = await _fetch(using, replace(fetching, url=url, obey_robots=True))
+        found = await _fetch(using, replace(shape.asked_in(fetching), url=url, obey_robots=True))
         fields: dict[str, Any] = {"index": index, "input": mask_password(url)}
         if isinstance(found, Failure):
             fields |= {"outcome": found.outcome, "detail": found.detail, "article": None}
         else:
-            article = await writing.applied(replace(found, input_url=fields["input"]))
-            fields |= {"outcome": Outcome.OK, "detail": None, "article": article.to_dict()}
+            article = await shape.as_json(replace(found, input_url=fields["input"]))
+            fields |= {"outcome": Outcome.OK, "detail": None, "article": article}
         text = json.dumps(fields, ensure_ascii=False).translate(_OTHER_LINE_ENDS)
         return f"{text}\n".encode(errors="replace")
 

@@ -10,9 +10,9 @@ from pydantic import ValidationError
 
 from readcrawl.extraction.documents import document_kind
 from readcrawl.formats.documents import as_html, as_markdown, as_text
-from readcrawl.model import Article, Failure, Outcome, UsageError, Wanted
+from readcrawl.model import Article, Failure, Outcome, Wanted
 from readcrawl.urls import InvalidUrl, mask_password, normalize, without_tracking
-from readcrawl.web.article_options import Extractor, Fetching, MarkdownChoice, Writing
+from readcrawl.web.article_options import Extractor, Fetching, Shape, Shaping
 from readcrawl.web.fields import Address, Body
 from readcrawl.web.services import OwnsSecrets, Services, Using, may_extract
 
@@ -52,11 +52,11 @@ async def drop_in(using: Using, owns_secrets: OwnsSecrets, url: str = "") -> Res
 
 @router.get("/api/v1/article")
 async def fetch_article(
-    using: Using, fetching: Fetching, writing: Writing, url: str = "", kind: Format = "json"
+    using: Using, fetching: Fetching, shape: Shaping, url: str = "", kind: Format = "json"
 ) -> Response:
     """The article, or a status that fits the failure."""
-    _check_format(kind, writing)
-    return await _reply(await _fetch(using, url, fetching), kind, writing)
+    shape = shape.for_format(kind)
+    return await _reply(await _fetch(using, url, shape.asked_in(fetching)), kind, shape)
 
 
 _SUPPLIED = {
@@ -72,13 +72,14 @@ _SUPPLIED = {
 async def extract_article(
     request: Request,
     using: Using,
-    writing: Writing,
+    shape: Shaping,
     url: str | None = None,
     kind: Format = "json",
     extractor: Extractor = None,
 ) -> Response:
     """The article in the HTML, PDF or text that you supply. Nothing is fetched."""
-    _check_format(kind, writing)
+    shape = shape.for_format(kind)
+    wanted = shape.asked_in(Wanted("", extractor=extractor))
     # Before taking a place, which a client that stops halfway would otherwise hold.
     html: str | bytes = await request.body()
     with using.admission.place(object()):
@@ -92,17 +93,12 @@ async def extract_article(
         try:
             url = normalize(url) if url else None
         except InvalidUrl as error:
-            return await _reply(Failure(Outcome.INVALID_URL, str(error)), kind, writing)
+            return await _reply(Failure(Outcome.INVALID_URL, str(error)), kind, shape)
         # Clients label HTML as a form or as plain text when they are not told its type.
         if not document_kind(html, content_type, url):
             content_type = f"text/html;{content_type.partition(';')[2]}"
-        found = await using.engine.extract(html, url, content_type, extractor)
-    return await _reply(found, kind, writing)
-
-
-def _check_format(kind: str, writing: MarkdownChoice) -> None:
-    if writing.is_lean and kind not in ("markdown", "json"):
-        raise UsageError("links and images are for the formats markdown and json")
+        found = await using.engine.extract(html, url, content_type, wanted)
+    return await _reply(found, kind, shape)
 
 
 async def _fetch(using: Services, url: str, options: Wanted) -> Article | Failure:
@@ -115,7 +111,7 @@ async def _fetch(using: Services, url: str, options: Wanted) -> Article | Failur
     return found if isinstance(found, Failure) else replace(found, input_url=mask_password(url))
 
 
-async def _reply(found: Article | Failure, kind: str, writing: MarkdownChoice) -> Response:
+async def _reply(found: Article | Failure, kind: str, shape: Shape) -> Response:
     if isinstance(found, Failure):
         return _failure(found, STATUSES[found.outcome])
     if kind == "html":
@@ -123,9 +119,9 @@ async def _reply(found: Article | Failure, kind: str, writing: MarkdownChoice) -
     if kind == "text":
         return PlainTextResponse(as_text(found))
     if kind == "markdown":
-        found = await replace(writing, is_wanted=True).applied(found)
+        found = await shape.applied(found)
         return PlainTextResponse(as_markdown(found), media_type="text/markdown")
-    return JSONResponse((await writing.applied(found)).to_dict())
+    return JSONResponse(await shape.as_json(found))
 
 
 def _failure(failure: Failure, status: int) -> Response:

@@ -3,7 +3,7 @@
 from typing import Any, Literal, get_type_hints
 
 from pydantic import BaseModel, ConfigDict, Field, create_model
-from pydantic.alias_generators import to_camel
+from pydantic.alias_generators import to_camel, to_snake
 
 from readcrawl import model
 from readcrawl.model import FIELDS, Outcome
@@ -13,18 +13,26 @@ class Reply(BaseModel):
     model_config = ConfigDict(alias_generator=to_camel)
 
 
+# Before Python 3.12, pydantic cannot read the standard library's TypedDict.
+_CHUNK_FIELDS: dict[str, Any] = {k: (v, ...) for k, v in get_type_hints(model.Chunk).items()}
+_Chunk: Any = create_model("Chunk", **_CHUNK_FIELDS)
+
+
 def _article_fields() -> dict[str, Any]:
     """From the article itself, so that a new field cannot be forgotten here."""
-    declared, always = get_type_hints(model.Article), model.Article(content="", text_content="")
+    declared = get_type_hints(model.Article) | {"chunk_list": list[_Chunk]}
     computed = {"length": int, "word_count": int, "reading_minutes": int, "content_hash": str}
     return {
-        attribute: ((computed | declared)[attribute], ... if name in always.to_dict() else None)
+        to_snake(name): ((declared | computed)[attribute], None)
         for name, attribute in FIELDS.items()
     }
 
 
 class Article(create_model("Fields", __base__=Reply, **_article_fields())):  # type: ignore[misc]
-    """`content` is sanitized HTML. `partial` says why the text is known to be incomplete."""
+    """`content` is sanitized HTML. `partial` says why the text is known to be incomplete.
+
+    With the option `fields`, it has only those.
+    """
 
 
 class Error(Reply):

@@ -35,7 +35,7 @@ class Engine(Protocol):
         html: str | bytes,
         url: str | None,
         content_type: str | None,
-        extractor: str | None = None,
+        wanted: Wanted | None = None,
     ) -> Article | Failure: ...
 
 

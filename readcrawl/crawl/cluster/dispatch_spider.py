@@ -20,7 +20,7 @@ from readcrawl.urls import host_of, without_credentials
 _FAILURES_OF_A_NODE = 2
 # The arguments that say how to fetch. The rest are about the list, and stay here.
 _FOR_NODES = (
-    *("refresh", "render", "min_length", "extractor", "markdown"),
+    *("refresh", "render", "min_length", "extractor", "markdown", "comments"),
     *("pdf_pages", "ocr", "ocr_languages"),
 )
 _NOT_FOR_NODES = ("FEED", "LOG_", "READCRAWL_SITES", "READCRAWL_COOKIES")
@@ -48,9 +48,10 @@ class DispatchSpider(ListSpider):
         if crawler.settings.getbool("READCRAWL_WAYBACK"):
             raise UsageError("wayback is not for dispatch; use readcrawl crawl")
         spider._nodes, spider._running = nodes, {}
-        if crawler.settings.getbool("READCRAWL_MARKDOWN"):
+        for name in ("markdown", "comments"):
             # An export's fields may have asked for it.
-            arguments["markdown"] = True
+            if crawler.settings.getbool(f"READCRAWL_{name.upper()}"):
+                arguments[name] = True
         spider._options = [(name, str(arguments[name])) for name in _FOR_NODES if name in arguments]
         spider._options += (
             ("setting", pair) for pair in pairs if not pair.startswith(_NOT_FOR_NODES)

@@ -6,7 +6,7 @@ from typing import Any
 
 from scrapy.settings import BaseSettings
 
-from readcrawl.model import ALL_FIELDS
+from readcrawl.model import ALL_FIELDS, check_chunks_have_size
 
 # A project's own component may read any field of an item.
 _COMPONENTS = ("ITEM_PIPELINES", "EXTENSIONS", "SPIDER_MIDDLEWARES", "FEED_EXPORTERS")
@@ -14,13 +14,16 @@ _KNOWN_PACKAGES = ("readcrawl.", "scrapy.")
 
 
 def settle_feeds(settings: BaseSettings) -> None:
-    """Gives each feed its format and fields, and turns on Markdown if one of them names it."""
+    """Gives each feed its format and fields, and turns on Markdown or comments if named."""
     feeds = {
         uri: {"format": Path(uri).suffix.removeprefix("."), **_with_fields(options, settings)}
         for uri, options in settings.getdict("FEEDS").items()
     }
-    if any("markdown" in (options["fields"] or ()) for options in feeds.values()):
-        settings.set("READCRAWL_MARKDOWN", True, "cmdline")
+    named = {name for options in feeds.values() for name in options["fields"] or ()}
+    for name in named & {"markdown", "comments"}:
+        settings.set(f"READCRAWL_{name.upper()}", True, "cmdline")
+    if not _has_own_components(settings):
+        check_chunks_have_size(named, settings["READCRAWL_CHUNKS"])
     settings.set("FEEDS", feeds, "cmdline")
 
 
@@ -33,8 +36,8 @@ def needed_fields(settings: BaseSettings) -> frozenset[str]:
     needed = {"confidence", *(["publishedTime"] if settings.getbool("READCRAWL_FOLLOW") else [])}
     for options in feeds:
         needed.update(_read_by(options))
-    # Lean Markdown is made from the HTML, in a pipeline.
-    return ALL_FIELDS & (needed | {"content"} if "markdown" in needed else needed)
+    # Lean Markdown and chunks are made from the HTML, in pipelines.
+    return ALL_FIELDS & (needed | {"content"} if needed & {"markdown", "chunks"} else needed)
 
 
 def keeps_pages(settings: BaseSettings) -> bool:

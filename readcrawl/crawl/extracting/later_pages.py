@@ -27,7 +27,8 @@ class _Ending:
 async def join_later_pages(
     arrival: Arrival, fetch: FetchPage, pool: ExtractionPool, limit: int
 ) -> None:
-    page, result = arrival.page, arrival.page.result
+    page = arrival.page
+    page.result = result = page.result and (page.result.for_caller or page.result)
     if not result or not isinstance(first := result.value, Article):
         return
     if first.partial != MISSING_PAGES:
@@ -60,6 +61,7 @@ async def _follow(results: list[Result], fetch: FetchPage, limit: int) -> _Endin
         if number > limit:
             return _Ending(MISSING_PAGES, f"READCRAWL_MAX_PAGES is {limit}")
         found = await fetch(url)
+        found = found.for_caller or found
         if not isinstance(article := found.value, Article):
             return _Ending(MISSING_PAGES, f"page {number}: {as_failure(article).detail}")
         if _has_strayed(article, articles):
@@ -97,8 +99,11 @@ async def _joined(articles: list[Article], pool: ExtractionPool) -> Article | Fa
     if not isinstance(joined, Article):
         return as_failure(joined)
     decisions = {one.cache for one in articles}
+    # Comments may stand under the last page alone, or under every page.
+    comments = dict.fromkeys(one.comments for one in articles if one.comments)
     return replace(
         joined,
+        comments="\n\n".join(comments) or joined.comments,
         cache=next((one for one in _CACHE_ORDER if one in decisions), None),
         fetched_at=min(filter(None, (one.fetched_at for one in articles)), default=None),
         rendered=any(one.rendered for one in articles),

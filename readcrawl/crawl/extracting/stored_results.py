@@ -12,6 +12,7 @@ from typing import Any
 from scrapy import Request
 
 from readcrawl.crawl.cache.storage import SqliteCacheStorage
+from readcrawl.crawl.context import Context
 from readcrawl.extraction.job import Job, Links, Pager, Result
 from readcrawl.extraction.kinds import PageKind, Verdict
 from readcrawl.model import (
@@ -56,7 +57,19 @@ async def extract_once(
     *,
     rendered: bool,
 ) -> Extracted:
-    key, digest = storage.key(request, rendered=rendered) if storage else "", _digest(job)
+    """A caller's own selectors get a second extraction, which is not stored."""
+    key = storage.key(request, rendered=rendered) if storage else ""
+    extracted = await _for_everyone(job, pool, storage, key)
+    if not (selectors := Context.of(request).selectors) or extracted.result.is_document:
+        return extracted
+    own = replace(job, selectors=selectors.over(job.selectors), fields=ALL_FIELDS)
+    return replace(extracted, result=replace(extracted.result, for_caller=await pool.extract(own)))
+
+
+async def _for_everyone(
+    job: Job, pool: ExtractionPool, storage: SqliteCacheStorage | None, key: str
+) -> Extracted:
+    digest = _digest(job)
     # A result with all fields answers any request, and one with fewer only its like.
     own_digest = digest if job.fields == ALL_FIELDS else f"{digest} {' '.join(sorted(job.fields))}"
     for one_digest in dict.fromkeys((digest, own_digest)):
@@ -91,7 +104,7 @@ def _digest(job: Job) -> str:
     options = (job.url, job.content_type, job.extractor, job.min_length, job.markdown, is_source)
     # Only a PDF depends on these, so a page's result serves callers that differ in them.
     of_pdf = job.is_pdf and (job.pictures, job.pdf)
-    extras = (of_pdf, job.links, job.entry_texts, job.selectors)
+    extras = (of_pdf, job.links, job.entry_texts, job.selectors, job.comments)
     digest = hashlib.sha256(f"{_extractor_version()} {(*options, *extras)!r}".encode())
     digest.update(job.body if isinstance(job.body, bytes) else job.body.encode(errors="replace"))
     return digest.hexdigest()

@@ -15,6 +15,7 @@ from readcrawl.extraction.metadata.site_names import SiteNames
 from readcrawl.extraction.metadata.surroundings import Surroundings
 from readcrawl.extraction.metadata.text import has_words, shorten
 from readcrawl.extraction.metadata.titles import MAX_TITLE_LENGTH, find_headline
+from readcrawl.extraction.metadata.topics import find_section, find_tags
 from readcrawl.model import ALL_FIELDS
 from readcrawl.urls import resolve
 
@@ -40,6 +41,8 @@ class Metadata:
     lang: str | None = None
     canonical_url: str | None = None
     image: str | None = None
+    tags: list[str] | None = None
+    section: str | None = None
     # The Open Graph type, such as "article" or "product".
     kind: str | None = None
     # Its JSON-LD calls it an article, a recipe or the like.
@@ -61,7 +64,7 @@ def read_metadata(
 ) -> Metadata:
     """Reads `document` without changing it. Relative addresses resolve against `base_url`.
 
-    The byline, the date and the image are looked for only if they are among `fields`.
+    The byline, date, image, tags and section are looked for only if they are among `fields`.
     """
     page, base = Declarations(document, url), base_url or url
     site = SiteNames(page)
@@ -81,6 +84,8 @@ def read_metadata(
         lang=lang,
         canonical_url=_address(page.values(SOURCES["address"]), base),
         image=_address(page.values(SOURCES["image"]), base) if "image" in fields else None,
+        tags=find_tags(page, surroundings) if "tags" in fields else None,
+        section=find_section(page, surroundings) if "section" in fields else None,
         kind=page.kind or None,
         is_work=bool(page.linked.works),
         is_dated=bool(page.first("article:published_time", "Work.datePublished")),
