@@ -7,6 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 import readcrawl
+from readcrawl.datatrove import Reader
 from readcrawl.extraction.stages import run_stages
 from readcrawl.formats import spreadsheet
 from readcrawl.model import WARC_FIELDS, Article, UsageError
@@ -87,6 +88,14 @@ def test_naming_a_field_asks_for_it():
         Options.checked(fields="chunks")
 
 
+def test_saved_pages_have_them_also_in_datatrove(tmp_path):
+    (tmp_path / "a.html").write_text(PAGE)
+    reader = Reader(str(tmp_path), fields=["tags"], chunks=300, comments=True, markdown=True)
+    (found,) = (document.metadata for document in reader.run())
+    assert (found["tags"], found["comments"]) == ('["Ferries", "tides"]', SAID)
+    assert found["markdown"].startswith(json.loads(found["chunks"])[0]["markdown"])
+
+
 def test_every_export_has_them(workspace, site):
     urls = site.add("/a", PAGE), add_story(site, "/paged", 2)
     exports = ("-Oa.jsonl", "-Oa.csv", "-Oa.parquet", "-Oa.atom", "-Onotes/")
@@ -96,7 +105,8 @@ def test_every_export_has_them(workspace, site):
     rows = [json.loads(line) for line in (folder / "a.jsonl").read_text().splitlines()]
     one, paged = sorted(rows, key=lambda row: row["url"])
     assert [one[name] for name in names[:3]] == [["Ferries", "tides"], "Sea", SAID]
-    assert one["chunks"][-1]["markdown"].endswith("See the timetable first.")
+    cited = next(part for part in one["chunks"] if "See the timetable first." in part["markdown"])
+    assert (cited["headings"], cited["anchor"]) == (["Times"], "times")
     assert (
         "\n".join(part["markdown"] for part in paged["chunks"]).split() == paged["markdown"].split()
     )

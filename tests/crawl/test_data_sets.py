@@ -80,7 +80,7 @@ def test_every_format_has_the_lists_columns_and_the_marks(workspace, site):
         assert found.pop("fetchedAt") == datetime.fromisoformat(row["fetchedAt"])
         assert found == {name: row.get(name) for name in found}
 
-    cells = [list(row.items())[-6:-4] for row in csv_rows(folder / "articles.csv")]
+    cells = [list(row.items())[-10:-8] for row in csv_rows(folder / "articles.csv")]
     assert sorted(cells) == [
         [("extra.Title", "Mine"), ("'=id", "007")],
         [("extra.Title", "Other"), ("'=id", "'=8")],
@@ -157,7 +157,7 @@ def test_the_manuals_lines_for_duckdb(data_set, monkeypatch):
 
 
 def test_parquet_is_written_in_row_groups_with_one_schema(monkeypatch):
-    monkeypatch.setattr(parquet, "_GROUP_CHARACTERS", 2000)
+    monkeypatch.setattr(parquet, "_GROUP_CHARACTERS", 200)
     full, empty = io.BytesIO(), io.BytesIO()
     export(exporters.ParquetExporter(full), [item(published_time="0001-01-01T00:00+05:00")] * 20)
     export(exporters.ParquetExporter(empty), [])
