@@ -15,6 +15,7 @@ NAMES = (
     "corpus",
     "api",
     "python",
+    "questions",
     "start",
     "scale",
     "rendering",

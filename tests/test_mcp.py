@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import re
 import signal
 import subprocess
 import sys
@@ -12,8 +13,9 @@ from hypothesis import strategies as st
 from mcp import Client, StdioServerParameters
 
 from readcrawl.formats.pieces import pieces
+from tests.pdfs import paragraph, pdf
 from tests.running import processes_of, wait_until
-from tests.site import SENTENCES, article, redirect
+from tests.site import SENTENCES, Reply, article, redirect
 
 DATED = '<meta property="article:published_time" content="2024-05-06T07:00:00Z">'
 LINKED = '<p>See <a href="/times">the timetable</a> first.</p>'
@@ -68,8 +70,10 @@ def test_a_model_reads_pages_in_pieces_and_nothing_private(workspace, site, new_
     assert "Ida's letters" in workspace.crawl([inside, mine]).article(mine)["textContent"]
 
     async def talk(client, read):
-        (tool,) = (await client.list_tools()).tools
-        assert (tool.name, tool.input_schema["required"]) == ("read", ["url"])
+        tools = (await client.list_tools()).tools
+        required = {tool.name: tool.input_schema["required"] for tool in tools}
+        assert required == {"read": ["url"], "map": ["url"]}
+        assert "blocked: " in (await client.call_tool("map", {"url": inside})).content[0].text
 
         head, text = await read(short)
         assert head.pop("publishedTime").startswith("2024-05-06")
@@ -97,6 +101,58 @@ def test_a_model_reads_pages_in_pieces_and_nothing_private(workspace, site, new_
 
     session(workspace, talk, "--piece-length", "1500", "-s", "READCRAWL_REFRESH=never")
     assert len(private.asked("/inside")) == 1
+
+
+def test_a_model_is_given_what_it_asked_for(workspace, site):
+    filler = f"<p>{' '.join(SENTENCES)}</p>" * 3
+    terms = "".join(
+        f'<dt id="boat.{name}">boat.{name}()</dt><dd><p>{what}</p>{filler}</dd>'
+        for name, what in (("row", "Moves it with oars."), ("moor", "Ties it to a bollard."))
+    )
+    body = f'<section id="api"><h2>Methods</h2><dl>{terms}</dl></section><h2>Fares</h2>{filler}'
+    manual = site.add("/docs/boats", article(extra=body))
+    short = site.add(
+        "/docs/install", "<title>Install</title><p>Run <code>pip install boats</code>."
+    )
+    site.add("/docs/", article(extra='<p><a href="boats">Boats</a> <a href="install">Get</a></p>'))
+    code = "def row(speed):\n    if speed < 2 and not tired():\n        return {'oars': speed}\n"
+    sources = {"application/json": '{"oars": [1,  2]}', "text/plain": code, "text/x-python": code}
+    paper = pdf(*(paragraph(f"Page {n} says this. {' '.join(SENTENCES)}") for n in (1, 2, 3)))
+
+    async def talk(client, read):
+        head, _ = await read(manual)
+        assert list(head["outline"]) == ["#api", "#boat.row", "#boat.moor", "#section-4"]
+        assert "outline" not in (await read(manual, piece=2))[0]
+        head, text = await read(f"{manual}#boat.moor")
+        assert head["section"] == "Methods > boat.moor()"
+        assert ("bollard" in text, "oars" in text, "Fares" in text) == (True, False, False)
+        for name in ("section-4", "fares"):
+            assert (await read(f"{manual}#{name}"))[1].startswith("## Fares")
+        assert "no section #sails" in (await read(f"{manual}#sails"))[0]["note"]
+
+        head, text = await read(manual, find="tying to bollards")
+        assert text.split("\n")[2] == 'fragment: "boat.moor"'
+        assert "oars" not in text
+        head, text = await read(manual, find="submarine")
+        assert (head["note"], text, len(head["outline"])) == ("no part has these words", "", 4)
+        _, text = await read(site.add("/a.pdf", Reply(paper)) + "#page=2")
+        assert re.findall(r"Page \d", text) == ["Page 2"]
+
+        head, text = await read(short)
+        assert ("little text" in head["note"], text) == (True, "Run `pip install boats`.")
+        for kind, source in sources.items():
+            url = site.add(f"/{kind}", Reply(source, headers={"Content-Type": kind}))
+            assert (await read(url))[1] == source
+        picture = site.add(
+            "/a.png", Reply(b"\x89PNG\r\n\x1a\n\0", headers={"Content-Type": "image/png"})
+        )
+        assert (await read(picture)).startswith("unsupported_type")
+        assert await read(manual, pieces=2) == "unknown argument 'pieces'; did you mean piece?"
+
+        listed = await client.call_tool("map", {"url": f"{site.origin}/docs/"})
+        assert {manual, short} < set(listed.content[0].text.split("\n"))
+
+    session(workspace, talk, "--piece-length", "2000", "-s", "READCRAWL_RENDER=never")
 
 
 def test_a_model_gets_the_secrets_that_the_operator_hands_it(workspace, site):

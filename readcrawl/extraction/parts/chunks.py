@@ -1,12 +1,15 @@
 """Cuts an article at its headings, then between blocks, and inside a block only if it must."""
 
+import textwrap
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from functools import cache, partial
+from html import escape
 
+from readcrawl.extraction.output.markdown import to_markdown
 from readcrawl.extraction.parts.cuts import Cut, block_cuts, cuts_after, inner_cuts
 from readcrawl.extraction.parts.markup import Markup
-from readcrawl.extraction.parts.sections import Sections
+from readcrawl.extraction.parts.sections import Section, Sections
 from readcrawl.model import SMALLEST_CHUNK, Chunk
 from readcrawl.option_values import parse_count
 
@@ -32,8 +35,11 @@ class Chunker:
         for end in self._ends(at_terms):
             while start < end:
                 cut, markdown = self._next(start, end)
-                if markdown:
-                    yield start, cut, self._chunk(start, cut, markdown)
+                # Only the words of one picture or formula can be too long by now.
+                is_long = len(markdown) > self._size
+                for one in self._wrapped(self._markup.text(start, cut)) if is_long else [markdown]:
+                    if one:
+                        yield start, cut, self._chunk(start, cut, one)
                 start = cut
 
     def _ends(self, at_terms: bool) -> list[int]:
@@ -47,21 +53,29 @@ class Chunker:
                 ends.append(offsets[bisect_left(offsets, section.end)])
         return [*sorted(ends), offsets[-1]]
 
-    def _chunk(self, start: int, end: int, markdown: str) -> Chunk:
-        tokens = self._markup.between(start, end)
-        first = max(start, next((one.start for one in tokens if one.text.strip()), start))
+    def section_of(self, start: int, end: int) -> Section | None:
+        """Of a chunk that opens with several headings, the last of them."""
+        first = self._first_text(start, end)
         section = self.sections.at(first)
         while section and first < section.body < end:
             inner = self.sections.at(section.body)
             if not inner or inner.parent is not section:
                 break
             section = inner
+        return section
+
+    def _first_text(self, start: int, end: int) -> int:
+        tokens = self._markup.between(start, end)
+        return max(start, next((one.start for one in tokens if one.text.strip()), start))
+
+    def _chunk(self, start: int, end: int, markdown: str) -> Chunk:
+        section = self.section_of(start, end)
         path = section.path if section else []
         return {
             "markdown": markdown,
             "headings": [one.title for one in path if not one.is_term],
             "anchor": next((one.anchors[0] for one in reversed(path) if one.anchors), None),
-            "page": self.sections.page_at(first),
+            "page": self.sections.page_at(self._first_text(start, end)),
         }
 
     def _next(self, start: int, end: int) -> tuple[int, str]:
@@ -79,13 +93,20 @@ class Chunker:
             return cut, write(cut)
         # A table's header, a link's address or a formula may not fit beside any text at all.
         bare = cache(partial(self._markup.markdown, start, with_header=False))
-        plain = cache(partial(self._markup.plain_markdown, start))
-        for way, places in ((write, kinds[:4]), (bare, kinds[:4]), (write, kinds), (plain, kinds)):
-            if cut := self._furthest([[block_end], *places], way):
-                return cut, way(cut)
-        # Only the words of one picture or formula are left.
+        plain = cache(lambda cut: _plain(self._markup.text(start, cut)))
+        for places in (kinds[:4], kinds[4:]):
+            for way in (write, bare, plain):
+                if cut := self._furthest([[block_end], *places], way):
+                    return cut, way(cut)
         cut = min([block_end, *(kind[0] for kind in kinds if kind)])
-        return cut, plain(cut)[: self._size - 1].rstrip("\\") + "…"
+        return cut, plain(cut)
+
+    def _wrapped(self, text: str) -> Iterator[str]:
+        if len(markdown := _plain(text)) <= self._size:
+            yield markdown
+        else:
+            for line in textwrap.wrap(text, min(self._size, len(text) * 3 // 4)):
+                yield from self._wrapped(line)
 
     def _splits_next(self, fitting: list[Cut], end: int) -> bool:
         """Only a heading fits so far, and the block under it will be split in any case."""
@@ -108,6 +129,10 @@ class Chunker:
             return len(write(place)) > self._size
 
         return bisect_left(places, True, key=is_over)
+
+
+def _plain(text: str) -> str:
+    return to_markdown(f"<p>{escape(text)}</p>")
 
 
 def _best(fitting: list[Cut], end: int) -> Cut:

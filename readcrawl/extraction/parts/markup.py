@@ -8,7 +8,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass
-from html import escape, unescape
+from html import unescape
 
 from readcrawl.extraction.output.markdown import to_markdown
 
@@ -104,9 +104,6 @@ class Markup:
             return ""
         html = self._reopened(start, with_header) + self.content[start:end]
         return to_markdown(html, **self._lean)
-
-    def plain_markdown(self, start: int, end: int) -> str:
-        return to_markdown(f"<p>{escape(self.text(start, end))}</p>")
 
     def _reopened(self, start: int, with_header: bool) -> str:
         token, tags = self.tokens[self.index_at(start)], []
