@@ -15,7 +15,8 @@ _HEAD_BYTES = 1024
 
 def binary_format(data: bytes) -> str | None:
     """Such as "PDF" or "PNG". None for text, and for a format without a known signature."""
-    head = data[:_HEAD_BYTES]
+    if (head := data[:_HEAD_BYTES]).lstrip().startswith(b"<") and b"\0" not in head:
+        return None
     extension: str | None = filetype.guess_extension(head)
     # Some signatures are letters that text can start with: BM, MZ, ID3, GIF. Text has no NUL.
     if extension and (extension in _TEXT_LIKE or b"\0" in head):

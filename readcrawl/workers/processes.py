@@ -34,6 +34,11 @@ def child_environment() -> dict[str, str]:
         "PYTHONPATH": os.pathsep.join(filter(None, sys.path)),
         "OMP_NUM_THREADS": "1",
         "OPENBLAS_NUM_THREADS": "1",
+        # glibc would return each page's memory to the system, and fault it in again for the next.
+        "MALLOC_MMAP_THRESHOLD_": str(4 << 20),
+        "MALLOC_TRIM_THRESHOLD_": str(32 << 20),
+        # Arrow's own allocator keeps several row groups' worth.
+        "ARROW_DEFAULT_MEMORY_POOL": "system",
     }
 
 

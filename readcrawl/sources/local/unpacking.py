@@ -55,7 +55,7 @@ class Unpacked:
                 self.damage = piece
             else:
                 self._buffer += piece
-        return bytes(self._buffer[:size])
+        return bytes(memoryview(self._buffer)[:size])
 
     def take(self, size: int) -> bytes:
         data = self.peek(size)
