@@ -122,9 +122,15 @@ def test_every_export_has_them(workspace, site):
 @pytest.mark.parametrize("ending", [(), ("ocr", *WARC_FIELDS)])
 def test_an_earlier_csv_keeps_the_lists_own_tags(ending):
     kept = (*spreadsheet.COLUMNS[: spreadsheet.COLUMNS.index("ocr")], "tags", "Comments", *ending)
-    sources = spreadsheet.sources_of(kept, (), is_chosen=False)
+    sources = spreadsheet.sources_of(kept, (), None)
     row = {"tags": ["the page's"], "extra": {"tags": "mine", "Comments": "read"}}
     assert b",mine,read" in spreadsheet.row(row, None, sources)
+
+
+def test_an_earlier_csv_with_chosen_fields_keeps_them_too():
+    kept, chosen = ("url", "tags"), ("url", "extra")
+    assert spreadsheet.may_continue(kept, chosen)
+    assert spreadsheet.sources_of(kept, (), chosen) == ["url", "extra.tags"]
 
 
 def test_the_api_shapes_one_call_only(serve, site):

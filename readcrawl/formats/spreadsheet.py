@@ -53,11 +53,13 @@ def read_header(file: IO[bytes]) -> tuple[str, ...]:
         return ()
 
 
-def sources_of(kept: Sequence[str], first_row: Sequence[str], *, is_chosen: bool) -> list[str]:
+def sources_of(
+    kept: Sequence[str], first_row: Sequence[str], chosen: Iterable[str] | None
+) -> list[str]:
     """What fills each column of an earlier file, where a list's may be older than a field."""
     first = dict(zip(kept, first_row, strict=False))
     ending = next((one for one in _ENDINGS if tuple(kept[-len(one) :]) == one), ())
-    fields = set(_LATE if is_chosen else ending)
+    fields = set(chosen or ending)
     if first.get("ocr", "false") not in ("true", "false"):
         fields.discard("ocr")
     alike = {name.lower() for name in _LATE}
@@ -68,7 +70,9 @@ def may_continue(columns: Sequence[str], fields: Sequence[str] | None) -> bool:
     """Whether a crawl with these fields wrote the columns, in any release and from any list."""
     if not fields:
         return tuple(columns[:_FEWEST_COLUMNS]) == COLUMNS[:_FEWEST_COLUMNS]
-    own = [name for name in columns if name in FIELDS or "extra" not in fields]
+    # A list's column may be older than the field of that name.
+    ours = FIELDS.keys() - (set(_LATE) - set(fields))
+    own = [name for name in columns if name in ours or "extra" not in fields]
     return bool(columns) and own == [name for name in fields if name != "extra"]
 
 

@@ -50,7 +50,7 @@ class CsvExporter(BaseItemExporter):
             with path.open("rb") as earlier:
                 kept = spreadsheet.read_header(earlier) or self._columns
                 first_row = spreadsheet.read_header(earlier)
-            sources = spreadsheet.sources_of(kept, first_row, is_chosen=bool(self.fields_to_export))
+            sources = spreadsheet.sources_of(kept, first_row, self.fields_to_export)
             self._sources = sources
             if lost := [one for one in self._columns if one not in FIELDS and one not in sources]:
                 logger.warning("%s keeps its columns, and has none for %s", path, lost)

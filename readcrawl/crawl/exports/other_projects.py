@@ -1,5 +1,6 @@
 """Our formats in a project that has the add-on, beside its own items, exporters and storages."""
 
+import json
 from pathlib import Path
 from typing import Any
 
@@ -63,6 +64,9 @@ class MixedCsvExporter(CsvItemExporter):
     def export_item(self, item: Any) -> None:
         if is_article(item):
             own = {name: value for name, value in item.items() if name != "extra"}
+            for name in own.keys() & {"tags", "chunks"}:
+                # Scrapy would join a list with commas, and its first word could be a formula.
+                own[name] = own[name] and json.dumps(own[name], ensure_ascii=False)
             item = {
                 name: guard(value) if isinstance(value, str) else value
                 for name, value in (own | spreadsheet.extra_columns(item)).items()

@@ -170,6 +170,7 @@ def _article(exported: object) -> Article | None:
         if attribute in _STORED and isinstance(exported.get(name), str)
     }
     fields |= {name: exported.get(name) is True for name in ("rendered", "ocr")}
+    fields["tags"] = list(values.tags(values.items(exported.get("tags")))) or None
     fields |= _assessment(exported)
     return Article(**fields) if {"content", "text_content"} <= fields.keys() else None
 

@@ -62,7 +62,9 @@ class Product:
 
     def bookmark(self, line: int, url: str, saved_at: float | None, record: Record) -> Bookmark:
         titles = (values.title(one, url) for one in _filled(record, self.title))
-        tags = (values.listed(one, self.tag_separators) for one in _filled(record, self.tags))
+        # In a crawl's export `tags` are the page's keywords, and the list's own are `extra.tags`.
+        names = "extratags" if {"contenthash", "section"} <= record.keys() else self.tags
+        tags = (values.listed(one, self.tag_separators) for one in _filled(record, names))
         state = values.text(first(record, self.state)).lower()
         notes, quotes = [values.prose(one) for one in _filled(record, self.note)], []
         for highlight in values.objects(first(record, self.highlights)):
