@@ -1,20 +1,26 @@
 """Turns web addresses into clean, safe, readable articles."""
 
-from collections.abc import Iterable
-from typing import TYPE_CHECKING
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from os import PathLike
+from typing import TYPE_CHECKING, Any
 
-from readcrawl.client.results import ReadError, ReadResult
-from readcrawl.extraction.job import UnreadableDocument
+from readcrawl.client.results import Answer, ReadError, ReadResult
+from readcrawl.extraction.job import EXTRACTORS, MIN_LENGTH, Job, UnreadableDocument
 from readcrawl.extraction.pdf_options import PdfOptions
 from readcrawl.model import (
     ALL_FIELDS,
+    SMALLEST_CHUNK,
     Article,
     Outcome,
     PageTooLarge,
     Unavailable,
     UsageError,
+    as_failure,
+    check_chunks_have_size,
     chosen_fields,
 )
+from readcrawl.option_values import parse_choice, parse_count
 from readcrawl.version import VERSION as __version__
 
 __all__ = [
@@ -64,36 +70,77 @@ def extract(
     pdf_pages: str | int | None = None,
     ocr: bool = False,
     ocr_languages: str | None = None,
+    chunks: int | None = None,
+    comments: bool = False,
+    sites: str | PathLike[str] | Mapping[str, Any] | None = None,
+    strict: bool = False,
 ) -> Article:
-    """The article in a page, a PDF or a text. Touches no network and applies no minimum length.
+    """The article in a page, a PDF or a text. Touches no network.
 
     `url` is what relative links resolve against, and `content_type` the HTTP header, whose
     charset decodes bytes. A PDF is known without it. With `fields`, such as ["textContent"], the
     other fields may be left empty to save time. `pdf_pages` is a range such as "1-50", and `ocr`
     reads a PDF's scanned pages. Raises PageTooLarge past the limits in the manual,
-    and UnreadableDocument for a PDF or text that cannot be read.
+    and UnreadableDocument for a PDF or text that cannot be read. With `strict`, whatever a crawl
+    would refuse raises ReadError, such as a bot check or a page that is too short.
     """
     # Imported here, because the crawl's main process and the command line never extract.
-    from readcrawl.extraction.documents import article_from, convert, document_kind
-    from readcrawl.extraction.stages import run_stages
-    from readcrawl.formats.documents import with_markdown
+    from readcrawl.formats.documents import with_chunks, with_markdown
+    from readcrawl.sites.loading import load_sites
 
     if isinstance(html, str) and not content_type and _is_address(html):
         raise UsageError(
             "extract takes a page's content, not its address or file name;"
             " to fetch an address, call readcrawl.read(url)"
         )
-    chosen = ALL_FIELDS if fields is None else frozenset(chosen_fields(fields))
-    names_markdown = fields is not None and "markdown" in chosen
-    if markdown := markdown or names_markdown or not (links and images):
-        chosen |= {"content"}
-    pdf = PdfOptions.checked(pdf_pages, ocr, ocr_languages)
-    if kind := document_kind(html, content_type, url):
-        article = article_from(convert(kind, html, content_type, pdf), url, False)
-    else:
-        article = run_stages(html, url, content_type, extractor, False, fields=chosen).article
-        article = article.marked(article.partial)
+    if sites and not url:
+        raise UsageError("sites needs url, which says whose rules apply")
+    named = frozenset(() if fields is None else chosen_fields(fields))
+    size = None if chunks is None else parse_count(SMALLEST_CHUNK, "chunks", chunks)
+    check_chunks_have_size(named, size)
+    markdown = markdown or "markdown" in named or not (links and images)
+    job = Job(
+        html,
+        url,
+        content_type,
+        parse_choice(EXTRACTORS, "extractor", extractor),
+        MIN_LENGTH,
+        markdown=False,
+        comments=comments or "comments" in named,
+        selectors=load_sites(sites).selectors_for(url) if sites else None,
+        fields=(named or ALL_FIELDS).union(["content"] if markdown or size else []),
+        pdf=PdfOptions.checked(pdf_pages, ocr, ocr_languages),
+    )
+    article = _judged(job) if strict else _unjudged(job)
+    article = article.marked(article.partial)
+    article = with_chunks(article, size, links=links, images=images) if size else article
     return with_markdown(article, links=links, images=images) if markdown else article
+
+
+def _judged(job: Job) -> Article:
+    from readcrawl.extraction.verdict import judge
+
+    value = judge(job).value
+    return Answer(value if isinstance(value, Article) else as_failure(value)).article()
+
+
+def _unjudged(job: Job) -> Article:
+    from readcrawl.extraction.documents import article_from, convert, document_kind
+    from readcrawl.extraction.stages import run_stages
+
+    if kind := document_kind(job.body, job.content_type, job.url):
+        article = article_from(convert(kind, job.body, job.content_type, job.pdf), job.url, False)
+        return replace(article, comments="") if job.comments else article
+    return run_stages(
+        job.body,
+        job.url,
+        job.content_type,
+        job.extractor,
+        False,
+        selectors=job.selectors,
+        comments=job.comments,
+        fields=job.fields,
+    ).article
 
 
 def _is_address(text: str) -> bool:

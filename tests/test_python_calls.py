@@ -7,7 +7,9 @@ import pickle
 import subprocess
 import sys
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import psutil
 import pytest
@@ -310,3 +312,83 @@ def test_a_program_is_left_as_it_was_may_fork_and_leaves_nothing_when_killed(wor
     )
     assert (done.returncode, done.stdout, done.stderr) == (-9, b"The cable ferry\n" * 2, b"")
     wait_until(lambda: not processes_of(workspace.folder))
+
+
+def test_sites_may_be_a_dict_whose_secrets_no_error_shows(site, tmp_path):
+    html = article(extra='<p class="more">The timetable is posted at both landings.</p>')
+    url, saved = site.add("/ruled", html), tmp_path / "page.html"
+    saved.write_text(html.replace("</head>", f'<link rel="canonical" href="{url}"></head>'))
+    sites = {site.host: {"drop": (".more",), "headers": {"X-Key": "s3cret"}}}
+    options = {"sites": sites, "chunks": 300, "comments": True}
+    found = [
+        readcrawl.read(url, **options, **QUICK),
+        readcrawl.extract(html, url, **options),
+        readcrawl.extract(html, url, strict=True, **options),
+        *(one.article for one in readcrawl.read_saved(saved, workers=1, **options)),
+    ]
+    assert site.asked("/ruled")[0].headers["X-Key"] == "s3cret"
+    for one in found:
+        assert "timetable" not in one.text_content
+        assert (one.chunk_list, one.comments) == (one.chunks(300), "")
+    for call in (partial(readcrawl.read, **QUICK), partial(readcrawl.extract, html)):
+        for wrong in ({"ida:s3cret@example.org": {}}, {"a.org": {"cookies": {"id": b"s3cret"}}}):
+            with pytest.raises(readcrawl.UsageError, match=r"^sites") as raised:
+                call(url, sites=wrong)
+            assert "s3cret" not in str(raised.value)
+
+
+def test_a_strict_extract_refuses_what_a_crawl_would():
+    check = "<title>Just a moment...</title><p>Checking your browser before accessing the site.</p>"
+    for html, outcome in ((check, "not_article"), ("<p>A ferry sank.</p>", "too_short")):
+        assert readcrawl.extract(html).text_content
+        with pytest.raises(readcrawl.ReadError, match=f"^{outcome}"):
+            readcrawl.extract(html, strict=True)
+    assert readcrawl.extract(article(), strict=True) == readcrawl.extract(article())
+
+
+def book(site, count):
+    for number in range(count):
+        site.add(f"/book/{number}", article(f"part {number}", title=f"Part {number}"))
+    items = (f'<li><a href="{number}">Part {number}</a></li>' for number in range(count + 1))
+    return site.add("/book/", f"<title>Contents</title><ul>{''.join(items)}</ul>")
+
+
+def test_a_site_is_followed(site):
+    url, options = book(site, 4), {"follow": True, "exclude": ["/book/1"], "render": "never"}
+    expected = {f"{url}{n}": "ok" for n in (0, 2, 3)} | {
+        f"{url}4": "http_error",
+        "?": "invalid_url",
+    }
+    results = readcrawl.read_many([url, "?"], **options, **QUICK)
+    assert {one.input: one.outcome for one in results} == expected
+
+    async def read_async():
+        results = readcrawl.aread_many([url, "?"], **options, **QUICK)
+        return {one.input: one.outcome async for one in results}
+
+    assert asyncio.run(read_async()) == expected
+    assert len(list(readcrawl.read_many([url], limit=3, **options, **QUICK))) == 2
+    with pytest.raises(readcrawl.UsageError, match="read_many"):
+        readcrawl.read(url, follow=True)
+    with pytest.raises(readcrawl.UsageError, match="follow"):
+        readcrawl.read_many([url], depth=1)
+    with pytest.raises(readcrawl.UsageError, match="limit"):
+        next(readcrawl.read_many([url], follow=True, limit=0, **QUICK))
+
+
+def test_following_waits_for_the_loop_and_ends_with_it(site):
+    results = readcrawl.read_many([book(site, 60)], follow=True, render="never", **QUICK)
+    next(results)
+    time.sleep(0.5)
+    results.close()
+    time.sleep(0.3)
+    assert len(site.log) < 30
+
+
+def test_following_goes_on_after_the_engine_dies_and_repeats_no_page(site):
+    results = readcrawl.read_many([book(site, 12)], follow=True, render="never", **QUICK)
+    pages = [next(results).input, next(results).input]
+    for engine in engines():
+        engine.kill()
+    pages += (one.input for one in results)
+    assert len(pages) == len(set(pages)) == 13

@@ -3,8 +3,9 @@
 import math
 from collections.abc import Callable
 from concurrent.futures import Future
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any
+from uuid import uuid4
 
 from readcrawl.client.engines import Engine
 from readcrawl.client.messages import Capacity, Order
@@ -14,6 +15,16 @@ from readcrawl.urls import InvalidUrl, host_of, normalize
 
 # How far a lazy iterable is read ahead, in search of a host that is not busy.
 LOOK_AHEAD = 2000
+
+
+@dataclass(slots=True)
+class _Input:
+    host: str
+    order: Order
+    given: str
+    # A followed site has the call that keeps its walk open, and the pages that it has given.
+    walk: Future[Any] | None = None
+    pages: set[str] = field(default_factory=set)
 
 
 class Batch:
@@ -33,7 +44,7 @@ class Batch:
         self._frontier = Frontier(total=capacity.total, per_host=capacity.per_host)
         self._most_waiting = LOOK_AHEAD if is_lazy else math.inf
         self._waiting = 0
-        self._open: dict[Future[Answer], tuple[str, str]] = {}
+        self._open: dict[Future[Any], _Input] = {}
         self._has_ended = False
         self._input_error: Exception | None = None
 
@@ -64,21 +75,38 @@ class Batch:
         if not isinstance(error, StopIteration | StopAsyncIteration):
             self._input_error = error
 
-    def collect(self, finished: Future[Answer]) -> ReadResult:
-        host, url = self._open.pop(finished)
-        result = finished.result().result_for(url)
-        self._frontier.done(host)
+    def collect(self, finished: Future[Any]) -> ReadResult | None:
+        one = self._open.pop(finished)
+        answer: Answer | None = finished.result()
+        if answer and answer.page:
+            self._submit(one)
+            # An engine that takes over from a dead one starts the site again.
+            is_new = answer.page not in one.pages
+            one.pages.add(answer.page)
+            return answer.result_for(answer.page) if is_new else None
+        if one.walk:
+            one.walk.cancel()
+        self._frontier.done(one.host)
         self._start_more()
-        return result
+        return answer.result_for(one.given) if answer else None
 
     def close(self) -> None:
-        for future in self._open:
+        for future, one in self._open.items():
             future.cancel()
+            if one.walk:
+                one.walk.cancel()
 
     def _start_more(self) -> None:
         while self._frontier.can_take:
             host, url = self._frontier.take()
             self._waiting -= 1
-            future = self._engine.submit(replace(self._order, url=str(url)))
-            self._open[future] = host, url
-            future.add_done_callback(self._on_finished)
+            one = _Input(host, replace(self._order, url=str(url)), url)
+            if one.order.follows:
+                one.order = replace(one.order, walk=uuid4().hex)
+                one.walk = self._engine.submit(replace(one.order, opens_walk=True))
+            self._submit(one)
+
+    def _submit(self, one: _Input) -> None:
+        future = self._engine.submit(one.order)
+        self._open[future] = one
+        future.add_done_callback(self._on_finished)

@@ -8,6 +8,7 @@ from collections.abc import (
     Collection,
     Generator,
     Iterable,
+    Mapping,
 )
 from concurrent.futures import Future
 from contextlib import closing, suppress
@@ -17,9 +18,10 @@ from typing import Any
 
 from readcrawl.client.batch import Batch
 from readcrawl.client.engines import Engine, engine_for
-from readcrawl.client.messages import PAGE_OPTIONS, Order
+from readcrawl.client.messages import FOLLOW_OPTIONS, PAGE_OPTIONS, Order
 from readcrawl.client.results import Answer, ReadResult
 from readcrawl.model import Article, UsageError, chosen_fields
+from readcrawl.option_values import parse_flag
 
 
 def read(url: str, **options: Any) -> Article:
@@ -43,7 +45,11 @@ async def aread(url: str, **options: Any) -> Article:
 
 
 def read_many(urls: Iterable[str], **options: Any) -> Generator[ReadResult, None, None]:
-    """A result for each address as it finishes. Obeys robots.txt, and takes `read`'s options."""
+    """A result for each address as it finishes. Obeys robots.txt, and takes `read`'s options.
+
+    With `follow=True` each address is a site or a section, and there is a result for each of its
+    pages, within `limit`, `depth`, `include` and `exclude`.
+    """
     _check_is_many(urls)
     return _results(urls, *_prepared(None, options))
 
@@ -86,16 +92,28 @@ def _prepared(url: str | None, options: dict[str, Any]) -> tuple[Engine, Order]:
         raise UsageError(f"trusted must be True or False, not {is_trusted!r}")
     if options.get("fields") is not None:
         options["fields"] = ",".join(chosen_fields(options["fields"]))
-    for name, value in options.items():
-        # Without the value: a dict given as `cookies` holds secrets.
-        if isinstance(value, Collection) and not isinstance(value, str):
-            raise UsageError(
-                f"{name} takes one value or a file's path, not a {type(value).__name__}"
-            )
-    given = {name: str(value) for name, value in options.items() if value is not None}
-    for_page = {name: given.pop(name) for name in PAGE_OPTIONS if name in given}
-    order = Order(url, for_page, obey_robots=url is None, is_trusted=is_trusted)
+    given = {name: _plain(name, value) for name, value in options.items() if value is not None}
+    follows = parse_flag("follow", given.pop("follow", False))
+    if follows and url is not None:
+        raise UsageError("follow gives many pages, and so is an option of read_many")
+    if not follows and (bounds := [name for name in FOLLOW_OPTIONS if name in given]):
+        raise UsageError(f"{bounds[0]} goes with read_many's follow=True")
+    for_page = {name: given.pop(name) for name in (*PAGE_OPTIONS, *FOLLOW_OPTIONS) if name in given}
+    order = Order(url, for_page, obey_robots=url is None, is_trusted=is_trusted, follows=follows)
     return engine_for(given, settings), order
+
+
+def _plain(name: str, value: object) -> Any:
+    if isinstance(value, str) or not isinstance(value, Collection):
+        return str(value)
+    if name in ("include", "exclude"):
+        return list(map(str, value))
+    if name == "sites" and isinstance(value, Mapping):
+        from readcrawl.sites.loading import plain_tables
+
+        return plain_tables(value)
+    # Without the value: a dict given as `cookies` holds secrets.
+    raise UsageError(f"{name} takes one value or a file's path, not a {type(value).__name__}")
 
 
 def _results(
@@ -107,7 +125,8 @@ def _results(
     with closing(Batch(engine, order, capacity, finished.put, is_lazy=is_lazy)) as batch:
         while batch.goes_on():
             if not (batch.wants_input and finished.empty()):
-                yield batch.collect(finished.get())
+                if result := batch.collect(finished.get()):
+                    yield result
                 continue
             # In the caller's thread, to which a database cursor may be bound.
             try:
@@ -141,7 +160,8 @@ async def _async_results(
                 asking.add_done_callback(events.put_nowait)
             event = await events.get()
             if isinstance(event, Future):
-                yield batch.collect(event)
+                if result := batch.collect(event):
+                    yield result
                 continue
             asking = None
             try:

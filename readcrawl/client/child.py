@@ -5,7 +5,7 @@ import json
 import logging
 import os
 import threading
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -13,10 +13,18 @@ from multiprocessing.connection import Connection
 from typing import Any
 from weakref import WeakValueDictionary
 
-from readcrawl.client.messages import PAGE_OPTIONS, Capacity, Order
+from readcrawl.client.messages import FOLLOW_OPTIONS, PAGE_OPTIONS, Capacity, Order
 from readcrawl.client.results import Answer
 from readcrawl.memory import collect_garbage_rarely, importing
-from readcrawl.model import Article, Failure, UsageError, Wanted, hint
+from readcrawl.model import (
+    Article,
+    Failure,
+    Outcome,
+    UsageError,
+    Wanted,
+    check_chunks_have_size,
+    hint,
+)
 from readcrawl.urls import InvalidUrl, host_of, mask_password, normalize
 
 with importing():
@@ -24,15 +32,17 @@ with importing():
 
     from readcrawl.crawl.embedded import EmbeddedEngine, embedded_engine
     from readcrawl.crawl.failures import failure_from
+    from readcrawl.crawl.following.embedded import Row, followed
     from readcrawl.crawl.logs import start_logging
+    from readcrawl.crawl.site_settings import SITE_TABLES
     from readcrawl.crawl.spiders.arguments import ARGUMENTS
     from readcrawl.crawl.spiders.tasks import new_frontier
     from readcrawl.formats.caveats import detail_of
 
 # These are about a list, its history and its exports.
 _FOR_CRAWLS = (
-    *("report", "only_new", "changed", "since", "per_source", "save_to", "due", "follow"),
-    *("limit", "reset_cache", "wayback"),
+    *("report", "only_new", "changed", "since", "per_source", "save_to", "due"),
+    *("reset_cache", "wayback"),
 )
 
 
@@ -43,7 +53,8 @@ class _Service:
         self._capacity = Capacity(frontier.total, frontier.per_host)
         self._places = asyncio.Semaphore(frontier.total)
         self._host_places: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
-        self._tasks: dict[int, asyncio.Task[Answer | Capacity]] = {}
+        self._tasks: dict[int, asyncio.Task[Answer | Capacity | None]] = {}
+        self._walks: dict[str, AsyncIterator[Row]] = {}
 
     def take(self, number: int, order: Order | None) -> None:
         """None withdraws the order of that number."""
@@ -53,7 +64,7 @@ class _Service:
         elif task := self._tasks.get(number):
             task.cancel()
 
-    def _reply(self, number: int, task: asyncio.Task[Answer | Capacity]) -> None:
+    def _reply(self, number: int, task: asyncio.Task[Answer | Capacity | None]) -> None:
         del self._tasks[number]
         reply: object
         try:
@@ -65,38 +76,33 @@ class _Service:
         with suppress(OSError):
             self._connection.send((number, reply))
 
-    async def _answer(self, order: Order) -> Answer | Capacity:
-        chosen = {name: self._option(name, order) for name in PAGE_OPTIONS}
+    async def _answer(self, order: Order) -> Answer | Capacity | None:
+        chosen = {name: self._option(name, order) for name in (*PAGE_OPTIONS, *FOLLOW_OPTIONS)}
+        fields = chosen["fields"] = chosen["fields"] if "fields" in order.options else []
+        check_chunks_have_size(fields, chosen["chunks"])
+        chosen["markdown"] |= "markdown" in fields or not (chosen["links"] and chosen["images"])
         if order.url is None:
             return self._capacity
-        lean = {name: chosen[name] for name in ("links", "images")}
-        fields = chosen["fields"] if "fields" in order.options else []
-        markdown = chosen["markdown"] or "markdown" in fields or not all(lean.values())
-        # The answer's note remarks on a low confidence.
-        needed = frozenset((*fields, "confidence", *(["content"] if markdown else [])))
-        wanted = Wanted(
-            order.url,
-            refresh=order.options.get("refresh"),
-            # Unless the call chooses, a site's rule may.
-            render=chosen["render"] if "render" in order.options else None,
-            obey_robots=order.obey_robots,
-            extractor=chosen["extractor"],
-            min_length=chosen["min_length"],
-            pdf_pages=chosen["pdf_pages"],
-            fields=needed if fields else None,
-            is_trusted=order.is_trusted,
-            owns_secrets=order.is_trusted,
-        )
-        found, note = await self._fetched_in_turn(wanted)
-        if isinstance(found, Failure):
-            return Answer(found)
-        if markdown:
-            # It imports the HTML parser, which is otherwise left to the workers.
-            from readcrawl.formats.documents import with_markdown
-
-            found = await asyncio.to_thread(with_markdown, found, **lean)
-        note = detail_of(found, note)
-        return Answer(replace(found, input_url=mask_password(order.url.strip())), note)
+        wanted = _wanted(order.url, order, chosen)
+        if order.walk is None:
+            found, note = await self._fetched_in_turn(wanted)
+            if isinstance(found, Article):
+                found = replace(found, input_url=mask_password(order.url.strip()))
+            return await _as_asked(Answer(found, note), chosen)
+        if order.opens_walk:
+            bounds = {name: chosen[name] for name in FOLLOW_OPTIONS}
+            self._walks[order.walk] = followed(self._engine, wanted, **bounds)
+            try:
+                await asyncio.Event().wait()
+            finally:
+                # asyncio closes the generator once the last request for a page has let go of it.
+                del self._walks[order.walk]
+        if order.walk not in self._walks:
+            return Answer.failed(Outcome.INTERNAL_ERROR, "the engine's process ended twice")
+        if row := await anext(self._walks[order.walk], None):
+            page, found, note = row
+            return await _as_asked(Answer(found, note, page), chosen)
+        return None
 
     async def _fetched_in_turn(self, wanted: Wanted) -> tuple[Article | Failure, str | None]:
         """The engine cannot take a page back, so all but a few of each host wait here."""
@@ -119,6 +125,41 @@ class _Service:
         return self._engine.crawler.settings[setting]
 
 
+def _wanted(url: str, order: Order, chosen: dict[str, Any]) -> Wanted:
+    # The answer's note remarks on a low confidence, and following goes by dates.
+    needed = {*chosen["fields"], "confidence", *["publishedTime"] * order.follows}
+    needed.update(["content"] if chosen["markdown"] or chosen["chunks"] else [])
+    return Wanted(
+        url,
+        refresh=str(order.options.get("refresh", "")) or None,
+        # Unless the call chooses, a site's rule may.
+        render=chosen["render"] if "render" in order.options else None,
+        obey_robots=order.obey_robots,
+        extractor=chosen["extractor"],
+        min_length=chosen["min_length"],
+        pdf_pages=chosen["pdf_pages"],
+        comments=chosen["comments"] or "comments" in needed,
+        fields=frozenset(needed) if chosen["fields"] else None,
+        is_trusted=order.is_trusted,
+        owns_secrets=order.is_trusted,
+    )
+
+
+async def _as_asked(answer: Answer, chosen: dict[str, Any]) -> Answer:
+    if isinstance(found := answer.value, Failure):
+        return answer
+    if chosen["markdown"] or chosen["chunks"]:
+        # It imports the HTML parser, which is otherwise left to the workers.
+        from readcrawl.formats.documents import with_chunks, with_markdown
+
+        lean = {name: chosen[name] for name in ("links", "images")}
+        if chosen["markdown"]:
+            found = await asyncio.to_thread(with_markdown, found, **lean)
+        if chosen["chunks"]:
+            found = await asyncio.to_thread(with_chunks, found, chosen["chunks"], **lean)
+    return replace(answer, value=found, note=detail_of(found, answer.note))
+
+
 def _settings(configuration: str) -> Settings:
     arguments, given = json.loads(configuration)
     settings = Settings()
@@ -129,6 +170,8 @@ def _settings(configuration: str) -> Settings:
     # Secrets then go only with the orders that own them.
     settings.set("READCRAWL_HAS_MANY_CALLERS", True, "cmdline")
     known = [name for name in ARGUMENTS if name not in _FOR_CRAWLS]
+    if isinstance(arguments.get("sites"), dict):
+        settings.set(SITE_TABLES, arguments.pop("sites"), "cmdline")
     for name, value in arguments.items():
         if name in _FOR_CRAWLS:
             raise UsageError(f"{name} is an option of `readcrawl crawl` only")

@@ -162,11 +162,13 @@ _engines: dict[object, Engine] = {}
 _children: set[_Child] = set()
 
 
-def engine_for(arguments: Mapping[str, str], settings: Mapping[str, Any]) -> Engine:
+def engine_for(arguments: Mapping[str, Any], settings: Mapping[str, Any]) -> Engine:
     """An engine reads its variables and files once, so a change to them calls for another."""
     try:
-        configuration = json.dumps([arguments, dict(settings)], sort_keys=True, default=os.fspath)
-    except (TypeError, ValueError) as error:
+        configuration = json.dumps(
+            [dict(sorted(arguments.items())), dict(sorted(settings.items()))], default=os.fspath
+        )
+    except (AttributeError, TypeError, ValueError) as error:
         raise UsageError(f"settings must be a dict of plain values: {error}") from error
     variables = {
         name: os.environ[name]

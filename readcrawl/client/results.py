@@ -38,6 +38,8 @@ class Answer:
     value: Article | Failure
     # What a crawl's report would say of the article.
     note: str | None = None
+    # The address of a followed site's page. An answer without one ends the walk.
+    page: str | None = None
 
     @classmethod
     def failed(cls, outcome: Outcome, detail: str) -> Self:

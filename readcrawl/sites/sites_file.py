@@ -3,7 +3,7 @@
 import difflib
 import re
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
@@ -47,6 +47,13 @@ def read_sites(text: str, name: str) -> tuple[dict[str, SiteRule], list[Header |
         raise UsageError(f"{name} has a number that is too long") from None
     except RecursionError:
         raise UsageError(f"{name} is nested too deeply") from None
+    return read_tables(document, lambda path: f"{name}, line {line_of(text, path)}")
+
+
+def read_tables(
+    document: dict[str, Any], place: Callable[[KeyPath], str]
+) -> tuple[dict[str, SiteRule], list[Header | Cookie]]:
+    """`place` says where a mistake stands."""
     rules: dict[str, SiteRule] = {}
     secrets: list[Header | Cookie] = []
     try:
@@ -57,7 +64,7 @@ def read_sites(text: str, name: str) -> tuple[dict[str, SiteRule], list[Header |
             rules[domain] = _rule(path, table)
             secrets += _secrets(path, table, domain, is_secure)
     except _Mistake as mistake:
-        raise UsageError(f"{name}, line {line_of(text, mistake.path)}: {mistake}") from None
+        raise UsageError(f"{place(mistake.path)}: {mistake}") from None
     return rules, secrets
 
 
