@@ -97,14 +97,15 @@ class Contents:
         """Pages that `rel=next` joins stay together, where the first of them is listed."""
         before: dict[str, str] = {}
         for page in listed:
-            # The last page may lead back to the first.
-            if (following := self._moved(self._next.get(page, page))) not in (page, listed[0]):
-                before.setdefault(following, page)
+            if page in self._next:
+                before.setdefault(self._moved(self._next[page]), page)
         after, seen = {page: following for following, page in before.items()}, set()
         for first in listed:
             at: str | None = first
-            while first not in seen and at in before and before[at] != first:
-                at = before[at]
+            while first not in seen and at in before:
+                # The last page may lead back to the first.
+                if (at := before[at]) == first:
+                    break
             while at and at not in seen:
                 seen.add(at)
                 yield at
