@@ -110,6 +110,8 @@ def test_what_does_not_go_with_follow_is_refused_by_name(workspace, site, new_si
     node.add("/listprojects.json", '{"status": "ok", "projects": ["readcrawl"]}')
     for cause, *command in (
         ("limit goes with follow", "crawl", site.origin, "--limit", 5),
+        ("depth goes with follow", "crawl", site.origin, "--depth", 0),
+        ("matched with the path", "map", site.origin, "--include", "docs/*"),
         ("follow is not for dispatch", "dispatch", site.origin, "--follow", "--node", node.origin),
     ):
         done = workspace.readcrawl(*command)

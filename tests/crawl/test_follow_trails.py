@@ -51,10 +51,11 @@ def follow(tmp_path, monkeypatch):
         ledger, waiting = FollowingLedger(inputs, chosen, None), deque()
         ledger.report.open(tmp_path / "report.jsonl", lambda _: None)
         ledger.begin(lambda _, index: waiting.append(index))
-        exported, asked = [], []
+        exported, asked, guessed = [], [], []
         while waiting:
             task = ledger.task(waiting.popleft())
-            asked.append(task.url.removeprefix(SITE))
+            path = task.url.removeprefix(SITE)
+            (guessed if path.endswith(("/sitemap.xml", "/llms.txt")) else asked).append(path)
             fetched = fetch(getattr(pages, "get", pages), task)
             fetched = replace(fetched, sitemaps=tuple(SITE + one for one in sitemaps))
             if article := ledger.record(task.index, fetched):
@@ -64,7 +65,7 @@ def follow(tmp_path, monkeypatch):
         ledger.close("finished")
         ledger.remember()
         rows = json_lines(tmp_path / "report.jsonl")
-        assert len(rows) == len(ledger.report.inputs)
+        assert 0 <= len(ledger.report.inputs) - len(rows) <= len(guessed)
         by_path = {row["input"].removeprefix(SITE): row for row in rows}
         return Followed(exported, asked, by_path, "\n".join(ledger.remarks()))
 

@@ -1,6 +1,7 @@
 """The addresses of one followed input that wait for their turn, likeliest new article first."""
 
 import heapq
+from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import IntEnum, auto
 from itertools import count
@@ -71,6 +72,9 @@ class Agenda:
 
     def __len__(self) -> int:
         return len(self._waiting)
+
+    def __iter__(self) -> Iterator[Visit]:
+        return iter(sorted(self._waiting.values(), key=lambda one: one.turn))
 
     def add(self, visit: Visit) -> bool:
         """Whether the address is new. One that is waiting moves up to an earlier turn."""

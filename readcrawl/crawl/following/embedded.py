@@ -59,8 +59,6 @@ class _TaskEngine(EmbeddedEngine):
             context = replace(context, wants_links=True, followed_site=task.site)
             if task.refresh is not None and "refresh" not in context.options:
                 context.options["refresh"] = task.refresh
-            if task.site and task.may_be_source:
-                context = replace(context, min_length=0, render="never")
         self._found = await super()._extracted(url, context)
         return self._found
 
@@ -101,14 +99,12 @@ class _Walk:
                     await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
                 for done in [one for one in running if one.done()]:
                     index, fetched = running.pop(done), done.result()
-                    is_source = index and ledger.task(index).may_be_source
-                    value = ledger.record(index, fetched) or verdicts.pop(index)
+                    if not (value := ledger.record(index, fetched) or verdicts.pop(index, None)):
+                        continue
                     if isinstance(value, Failure) and isinstance(fetched.value, Failure):
                         # The fetch's own failure also has the typed fields, such as the status.
                         value = replace(fetched.value, outcome=value.outcome, detail=value.detail)
-                    # A site may answer with any page where it has no sitemap.
-                    links = None if is_source else fetched.links
-                    yield self._address(index), replace(fetched, value=value, links=links)
+                    yield self._address(index), replace(fetched, value=value)
         finally:
             for one in running:
                 one.cancel()
@@ -149,32 +145,32 @@ async def mapped(
     """The pages that `followed` would visit. A Failure is that of the first address."""
     wanted = replace(wanted, fields=frozenset({"url"}))
     walk = _Walk(engine, wanted, limit=limit, depth=depth, include=include, exclude=exclude)
-    urls, unread, failed, has_begun, remarks = dict[str, None](), 0, 0, False, []
+    urls, unread, remarks = dict[str, None](), 0, []
+    failures: list[Failure] = []
     try:
         async with asyncio.timeout(seconds), aclosing(walk.rows(is_map=True)) as rows:
             async for _, fetched in rows:
-                failure = fetched.value if isinstance(fetched.value, Failure) else None
-                if failure is _UNREAD or not failure or _is_page(failure, fetched):
-                    unread += failure is _UNREAD
-                    if fetched.url and walk.ledger.wants(fetched.url):
-                        urls[without_credentials(fetched.url)] = None
-                elif failure.outcome not in _PASSED:
-                    if not has_begun:
-                        return failure
-                    failed += 1
-                has_begun = True
+                if isinstance(value := fetched.value, Failure) and not _is_page(value, fetched):
+                    failures += [value] if value.outcome not in _PASSED else []
+                elif fetched.url and walk.ledger.wants(fetched.url):
+                    urls[without_credentials(fetched.url)] = None
+                    unread += value is _UNREAD
     except TimeoutError:
-        if not has_begun:
+        known = [one for one in walk.ledger.unread() if one not in urls][: limit - len(urls)]
+        urls, unread = urls | dict.fromkeys(known), unread + len(known)
+        if not (urls or failures):
             return Failure(Outcome.TIMEOUT, f"no result within {seconds:g} s", outage=True)
         remarks.append(f"Time:     the search stopped after {seconds:g} s, so there may be more")
+    if failures and not urls:
+        return failures[0]
     if unread:
-        remarks.append(f"Unread:   {unread:,} are named by a sitemap or feed, and were not fetched")
-    if failed:
-        remarks.append(f"Failed:   {failed:,} more could not be read")
-    return SiteMap(list(urls), remarks + walk.ledger.remarks())
+        remarks.append(f"Unread:   {unread:,} of these were not fetched, and may link to more")
+    if failures:
+        remarks.append(f"Failed:   {len(failures):,} more could not be read")
+    return SiteMap(list(urls), remarks + walk.ledger.omissions())
 
 
 def _is_page(failure: Failure, fetched: Fetched) -> bool:
     """An index page and a short page are on the map, though they give no article."""
     is_index = failure.outcome is Outcome.SOURCE and fetched.links is not None
-    return is_index or failure.outcome is Outcome.TOO_SHORT
+    return is_index or failure is _UNREAD or failure.outcome is Outcome.TOO_SHORT

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import lru_cache
-from html import unescape
 from urllib.parse import urljoin, urlsplit
 
 from readcrawl.crawl.following import traps
@@ -13,13 +12,10 @@ from readcrawl.crawl.following.agenda import Rank, Visit
 from readcrawl.crawl.following.scope import Scope
 from readcrawl.extraction.job import Links
 from readcrawl.extraction.navigation import addresses
-from readcrawl.model import Article, Entry, Source
-from readcrawl.urls import InvalidUrl, is_under, normalize, resolve, without_credentials
+from readcrawl.model import Entry
+from readcrawl.urls import InvalidUrl, is_under, normalize, without_credentials
 
 _MONTH = re.compile(r"/((?:19|20)\d\d)[/-](0[1-9]|1[0-2])(?:[/-]|$)")
-_MARKDOWN_LINK = re.compile(r"\]\(<?([^\s()<>]+)")
-# An llms.txt mostly names the Markdown twin of each page.
-_TWIN = re.compile(r"(?:(?<=/)index(?:\.html)?)?\.md(?=#|$)")
 
 
 def from_links(
@@ -48,13 +44,6 @@ def guesses(scope: Scope, url: str, *, has_sitemap: bool) -> Iterator[Visit]:
             yield Visit(Entry(urljoin(url, f"/.{folder}/{name}")), Rank.SOURCE, is_guess=True)
 
 
-def from_llms_txt(url: str, article: Article) -> Source:
-    written = _MARKDOWN_LINK.findall(article.markdown or article.text_content)
-    written += map(unescape, re.findall(r'<a href="([^"]+)', article.content))
-    urls = dict.fromkeys(resolve(url, _TWIN.sub("", one)) for one in written)
-    return Source(tuple(Entry(one) for one in urls if one))
-
-
 def is_pdf(url: str) -> bool:
     return urlsplit(url).path.lower().endswith(".pdf")
 
@@ -64,6 +53,9 @@ def from_entry(scope: Scope, entry: Entry, rank: Rank, *, adopts: bool = False) 
         url = without_credentials(normalize(entry.url))
         if rank in (Rank.SOURCE, Rank.SITEMAP):
             return Visit(replace(entry, url=url), rank) if is_under(url, scope.site) else None
+        # A generator that was not told the site's address writes this for every page.
+        if rank is Rank.SITEMAP_ENTRY and url.endswith("/None"):
+            return None
         return _visit(scope, replace(entry, url=traps.plain(url), fragment=None), rank, adopts)
     return None
 

@@ -19,6 +19,7 @@ from readcrawl.crawl.run.ledger import (
     digest,
     is_complete,
 )
+from readcrawl.crawl.run.report import Report
 from readcrawl.model import Article, Entry, Outcome, Source
 from readcrawl.sources import Input
 from readcrawl.urls import host_of, page_key, site_of, without_credentials
@@ -27,9 +28,15 @@ _NAMED_LINES = 3
 _GLOBS = ("READCRAWL_INCLUDE", "READCRAWL_EXCLUDE")
 
 
+class _Report(Report):
+    def withdraw(self, index: int) -> None:
+        self._reported[index] = True
+
+
 class FollowingLedger(Ledger):
     def __init__(self, inputs: list[Input], settings: BaseSettings, keeper: Keeper | None) -> None:
         super().__init__(inputs, settings, keeper, typed=True)
+        self.report: _Report = _Report(inputs)
         self._bounds = Bounds(
             limit=settings.getint("READCRAWL_LIMIT"),
             since=settings["READCRAWL_SINCE"] or 0,
@@ -76,7 +83,10 @@ class FollowingLedger(Ledger):
         visit = self._visits[index][0]
         objection = self._trails[line].read(visit, fetched)
         article = None
-        if objection:
+        if objection and visit.is_guess and not isinstance(fetched.value, Source):
+            # Nobody said that it exists, so its absence is no failure.
+            self.report.withdraw(index)
+        elif objection:
             if objection.outcome is Outcome.DUPLICATE and isinstance(fetched.value, Article):
                 # The next run will not fetch the article that it repeats, and could not tell.
                 self._to_remember[self._digest(index, visit.entry.url)] = fetched.value.content_hash
@@ -92,6 +102,9 @@ class FollowingLedger(Ledger):
     def wants(self, url: str) -> bool:
         return self._bounds.globs.want(url)
 
+    def unread(self) -> list[str]:
+        return [url for one in self._trails.values() for url in one.unread() if self.wants(url)]
+
     def skip_if_announced(self, index: int) -> bool:
         """For a map, which need not fetch a page that a feed or a sitemap names."""
         origin = self._origins.get(index)
@@ -105,6 +118,11 @@ class FollowingLedger(Ledger):
         return True
 
     def remarks(self) -> list[str]:
+        short = self.report.counts[Outcome.TOO_SHORT]
+        hint = f"Short:    {short:,} had little text; --min-length 1 exports such pages"
+        return self.omissions() + [hint] * bool(short)
+
+    def omissions(self) -> list[str]:
         said = []
         feeds = {line: one.left for line, one in self._expansions.items() if one.left}
         is_by_limit = self._most_entries == self._bounds.limit

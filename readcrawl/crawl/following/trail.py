@@ -1,6 +1,5 @@
 """The way through one followed input: what to fetch next, and what each page turned out to be."""
 
-from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -19,8 +18,6 @@ from readcrawl.sources.feeds.dates import earliest, is_before
 
 _MOST_FEEDS = 5
 _LEAST_SITEMAPS = 100
-# Futile pages of one rank in a row. For traps whose addresses have no shape in common.
-_MOST_BARREN = 100
 # A page that links to so many is a list of papers, even if it has a text.
 _MANY_PDFS = 5
 _POSTS = (Rank.TEASER, Rank.LISTED, Rank.LINK)
@@ -30,7 +27,6 @@ _CLOSED_INDEX = Failure(Outcome.SOURCE, "an index page, whose robots tag says no
 _OLD = Failure(Outcome.SOURCE, "an article from before `since`")
 _STRAYED = Failure(Outcome.BLOCKED, "it redirects out of the followed section")
 _UNWANTED = Failure(Outcome.SOURCE, "left out by `include` or `exclude`; read for its links")
-_BAD_GUESS = Failure(Outcome.SOURCE, "looked for, but the site has no list of pages here")
 _NO_SOURCE = Failure(Outcome.NOT_ARTICLE, "not a feed or sitemap")
 
 
@@ -63,7 +59,6 @@ class Trail:
         self._room = {Past.NOTHING: bounds.limit - 1, Past.SEEN: bounds.limit}
         self._sitemaps_left = max(_LEAST_SITEMAPS, bounds.limit // 10)
         self._open: list[Visit] = []
-        self._barren: Counter[Rank] = Counter()
         self._texts, self._idle = Texts(), IdleParameters()
         self._read: list[str] = []
         self._pdfs: set[str] = set()
@@ -88,7 +83,7 @@ class Trail:
             self._agenda.close(visit.entry.url)
             if (plain := self._without_idle(visit)) is not visit:
                 self._agenda.add(plain)
-            elif self._is_trap(visit):
+            elif self._patience.is_spent(visit):
                 self.given_up += 1
             elif visit.rank is not Rank.ABOUT_THE_SITE or self._dated_lead <= 0:
                 past = Past.NOTHING if visit.is_source else self._past(visit)
@@ -104,6 +99,11 @@ class Trail:
         self._open.remove(visit)
         self._room[past] += 1
 
+    def unread(self) -> list[str]:
+        """The pages that it knows of and would still ask for, in their order."""
+        visits = (one for one in (*self._open, *self._agenda) if not one.is_source)
+        return [one.entry.url for one in visits if not self._patience.is_spent(one)]
+
     def skip(self, visit: Visit) -> None:
         """For a page that is taken on its source's word."""
         self._open.remove(visit)
@@ -116,15 +116,7 @@ class Trail:
         else:
             self._open.remove(visit)
         if isinstance(fetched.value, Source):
-            rank = Rank.SITEMAP_ENTRY if fetched.value.is_sitemap else Rank.FEED_ENTRY
-            rank = Rank.SITEMAP if fetched.value.is_index else rank
-            return Failure(Outcome.SOURCE, self._read_source(visit, fetched.value, rank))
-        if visit.is_guess:
-            url, value = visit.entry.url, fetched.value
-            if url.endswith(".txt") and isinstance(value, Article) and not fetched.links:
-                source = leads.from_llms_txt(fetched.url or url, value)
-                return Failure(Outcome.SOURCE, self._read_source(visit, source, Rank.LISTED))
-            return _BAD_GUESS
+            return Failure(Outcome.SOURCE, self._read_source(visit, fetched.value))
         if visit.is_source:
             if isinstance(fetched.value, Article) or fetched.links:
                 return _NO_SOURCE
@@ -154,18 +146,12 @@ class Trail:
             return visit
         return replace(visit, entry=replace(visit.entry, url=url))
 
-    def _is_trap(self, visit: Visit) -> bool:
-        if visit.is_source or visit.is_announced:
-            return False
-        is_barren = visit.rank is not Rank.PAGER and self._barren[visit.rank] >= _MOST_BARREN
-        return is_barren or self._patience.is_spent(visit.entry.url)
-
     def _admits(self, visit: Visit, past: Past) -> bool:
         if visit.rank is Rank.SITEMAP:
             self._sitemaps_left -= 1
         has_room = self._room[Past.NOTHING] and self._room[past]
         if not has_room or (visit.rank is Rank.SITEMAP and self._sitemaps_left < 0):
-            self.past_limit += 1
+            self.past_limit += not visit.is_guess
             return False
         self._room[past] -= not visit.is_source
         return True
@@ -187,7 +173,9 @@ class Trail:
         is_named = visit.is_adopted or self._bounds.globs.reach(url)
         return self.scope.holds(url) or (is_named and self.scope.is_on_site(url))
 
-    def _read_source(self, visit: Visit, source: Source, rank: Rank) -> str:
+    def _read_source(self, visit: Visit, source: Source) -> str:
+        rank = Rank.SITEMAP_ENTRY if source.is_sitemap else Rank.FEED_ENTRY
+        rank = Rank.SITEMAP if source.is_index else rank
         # A category's own feed says what is in the category.
         is_own = self.scope.lists_elsewhere and self.scope.holds(visit.entry.url)
         adopts = is_own and rank is Rank.FEED_ENTRY
@@ -223,7 +211,7 @@ class Trail:
     ) -> Failure | None:
         url = fetched.url or visit.entry.url
         if not self._holds(visit, url) or (fetched.links is None and isinstance(value, Failure)):
-            self._patience.spend(visit.entry.url, was_promising=visit.is_promising)
+            self._patience.spend(visit)
             return value if isinstance(value, Failure) and fetched.links is None else _STRAYED
         self._close(url, value)
         # A feed's word that it is a post counts for more than its looks.
@@ -244,7 +232,11 @@ class Trail:
         is_dead_end = objection is _OLD and visit.rank is not Rank.START
         is_dead_end |= visit.depth == self._bounds.depth
         leads_on = not is_dead_end and self._take_links(visit, fetched, is_index=is_index)
-        self._learn(visit, objection, leads_on=leads_on)
+        if objection is None or objection is _OLD:
+            self._patience.renew(visit.entry.url)
+        else:
+            is_futile = objection.outcome in (Outcome.SOURCE, Outcome.DUPLICATE)
+            self._patience.spend(visit, is_futile=is_futile, leads_on=leads_on)
         return objection
 
     def _close(self, url: str, value: Article | Failure) -> None:
@@ -277,8 +269,8 @@ class Trail:
             if found.rank in _POSTS and (found.rank is Rank.TEASER or shape_of(link) != shape):
                 posts.add(place_key(link))
                 has_new |= is_new
-            if is_new and found.rank is Rank.TEASER:
-                self._barren.clear()
+            if is_new and (found.rank is Rank.TEASER or visit.rank is Rank.DETOUR):
+                self._patience.renew(link)
         is_series = addresses.is_later_page(url) or addresses.is_by_date(url) or "?" not in url
         return (
             is_index and is_series and self._patience.advances(url, posts - self._old)
@@ -295,20 +287,6 @@ class Trail:
             is_list = found.rank in (Rank.OVERVIEW, Rank.PAGER) or globs.lie_below(url)
             self._agenda.add(replace(found, rank=Rank.PAGER if is_list else Rank.DETOUR))
         return False
-
-    def _learn(self, visit: Visit, objection: Failure | None, *, leads_on: bool) -> None:
-        is_post = objection in (None, _OLD)
-        is_futile = objection and objection.outcome in (Outcome.SOURCE, Outcome.DUPLICATE)
-        if is_post or leads_on:
-            self._patience.renew(visit.entry.url)
-        else:
-            self._patience.spend(
-                visit.entry.url, was_promising=visit.is_promising and not is_futile
-            )
-        if is_post:
-            self._barren.clear()
-        elif is_futile:
-            self._barren[visit.rank] += 1
 
     def _is_old(self, entry: Entry) -> bool:
         is_old = is_before(entry, self._bounds.since)

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from urllib.parse import urlsplit, urlunsplit
 
+from readcrawl.crawl.following.agenda import Rank, Visit
 from readcrawl.crawl.following.scope import place_key
 from readcrawl.extraction.navigation import addresses
 from readcrawl.urls import without_tracking
@@ -47,6 +48,8 @@ _SHARED_BY = 3
 _DEEPEST = 15
 _BARREN_RUN = 12
 _PATIENCE = 120
+# Some traps have addresses with no shape in common, such as filters in the path.
+_BARREN_RANK = 100
 
 
 def is_worthless(url: str) -> bool:
@@ -127,21 +130,29 @@ def shape_of(url: str) -> str:
 
 
 class Patience:
-    """Gives up on addresses of one shape after a run of them that led to nothing new."""
+    """Gives up on addresses of one shape or rank after a run of them that led to nothing new."""
 
     def __init__(self) -> None:
         self._barren: Counter[str] = Counter()
+        self._futile: Counter[Rank] = Counter()
         self._named: defaultdict[str, set[str]] = defaultdict(set)
 
-    def is_spent(self, url: str) -> bool:
-        return self._barren[shape_of(url)] >= _PATIENCE
+    def is_spent(self, visit: Visit) -> bool:
+        if visit.is_source or visit.is_announced:
+            return False
+        is_futile = visit.rank is not Rank.PAGER and self._futile[visit.rank] >= _BARREN_RANK
+        return is_futile or self._barren[shape_of(visit.entry.url)] >= _PATIENCE
 
     def renew(self, url: str) -> None:
         del self._barren[shape_of(url)]
+        self._futile.clear()
 
-    def spend(self, url: str, *, was_promising: bool) -> None:
+    def spend(self, visit: Visit, *, is_futile: bool = False, leads_on: bool = False) -> None:
         """Headlines that fail are more likely a run of short posts, or an outage, than a trap."""
-        self._barren[shape_of(url)] += 1 if was_promising else _PATIENCE // _BARREN_RUN
+        cost = 1 if visit.is_promising and not is_futile else _PATIENCE // _BARREN_RUN
+        shape = shape_of(visit.entry.url)
+        self._barren[shape] = 0 if leads_on else self._barren[shape] + cost
+        self._futile[visit.rank] += is_futile
 
     def advances(self, url: str, posts: set[str]) -> bool:
         """Whether a pager or an archive goes on to other posts, though a feed may have had them."""

@@ -22,9 +22,6 @@ from readcrawl.option_values import parse_choice, parse_count, parse_flag, parse
 from readcrawl.timestamps import parse_iso
 from readcrawl.urls import InvalidUrl, normalize
 
-# Each glob starts with / or *, so a path may still hold a comma or a space.
-_BETWEEN = r"[,\s]+(?=[/*])"
-
 
 def _delay(name: str, value: object) -> float:
     with suppress(ValueError):
@@ -66,7 +63,7 @@ def _fields(name: str, value: object) -> list[str]:
 
 def _globs(name: str, value: object) -> list[str]:
     """`-a`, a schedule and scrapyd carry one string, in which commas or spaces part the globs."""
-    given = value if isinstance(value, list | tuple) else re.split(_BETWEEN, _name(name, value))
+    given = value if isinstance(value, list | tuple) else re.split(r"[,\s]+", _name(name, value))
     globs = [_name(name, one) for one in given]
     for glob in globs:
         if not glob.startswith(("/", "*")):

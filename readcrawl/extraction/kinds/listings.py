@@ -59,6 +59,8 @@ def why_index(page: Page) -> str | None:
     found = _makeup(page, url, with_every_link=is_bare, enough=None if is_likely else _INTRODUCTION)
     if found.own and found.teased and (is_story or _is_round_up(page, found.teasers)):
         return None
+    if _introduces(page, found):
+        return None
     if len(found.teasers) > 1 and found.own < min(found.teased / 3, _INTRODUCTION):
         return "its text is teasers for other pages"
     # One linked heading above a text is the text's own, or a section's name.
@@ -94,12 +96,19 @@ def why_paged_listing(page: Page) -> str | None:
 
 def _is_as_named(page: Page, found: _Makeup) -> bool:
     """/2019/ may be a yearly report, and a front page may be the first page of a manual."""
+    if _introduces(page, found):
+        return False
     if found.own < max(found.teased, _INTRODUCTION):
         return bool(found.listed)
     if page.metadata.is_work or page.guess in ("article", "documentation"):
         return False
     is_overview = addresses.is_overview(page.url or "")
     return len(found.listed if is_overview else found.extracted) >= _SEVERAL
+
+
+def _introduces(page: Page, found: _Makeup) -> bool:
+    """A manual says a thing once, so even one sentence above a chapter's contents is its text."""
+    return page.guess == "documentation" and found.own >= max(_SENTENCE, found.teased)
 
 
 def _is_round_up(page: Page, teasers: list[Block]) -> bool:

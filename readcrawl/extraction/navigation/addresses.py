@@ -13,7 +13,7 @@ from readcrawl.extraction.words import with_words, words
 # A name of many words is a story's, also below /category/.
 _BY_TERM = r"/<address.taxonomy>/[^/-]+(?:-[^/-]+){0,2}$"
 _TERM_PARAMETER = r"(?:^|&)(?:<address.taxonomy>|cat|section)="
-_GENERATED_INDEX = re.compile(r"/(?:genindex(?:-\w+)?|py-modindex)$")
+_GENERATED_INDEX = re.compile(r"/(?:genindex(?:-\w+)?|py-modindex|bookindex)$")
 _LATER_PAGE = r"(?:/<pager.page>[/_-]?|/index[_-]?)\d{1,5}$"
 _PAGE_PARAMETER = (
     r"(?:^|&)(?:(?:<pager.page>|paged|offset|start|skip)=\d|(?:before|after|cursor|updated-max)=)"
