@@ -59,7 +59,7 @@ def why_index(page: Page) -> str | None:
     found = _makeup(page, url, with_every_link=is_bare, enough=None if is_likely else _INTRODUCTION)
     if found.own and found.teased and (is_story or _is_round_up(page, found.teasers)):
         return None
-    if _introduces(page, found):
+    if _introduces(page, found) or (found.own and _is_contents(page, found)):
         return None
     if len(found.teasers) > 1 and found.own < min(found.teased / 3, _INTRODUCTION):
         return "its text is teasers for other pages"
@@ -109,6 +109,14 @@ def _is_as_named(page: Page, found: _Makeup) -> bool:
 def _introduces(page: Page, found: _Makeup) -> bool:
     """A manual says a thing once, so even one sentence above a chapter's contents is its text."""
     return page.guess == "documentation" and found.own >= max(_SENTENCE, found.teased)
+
+
+def _is_contents(page: Page, found: _Makeup) -> bool:
+    """A folder's own pages, listed bare and at once. A blog has teasers, or a pager."""
+    folder = (page.url or "").rpartition("/")[0] + "/"
+    is_own = all(one.startswith(folder) for one in found.listed)
+    is_front = (page.url or "").removeprefix(folder) in ("", "index.html")
+    return is_front and is_own and not (found.teased or page.is_paged)
 
 
 def _is_round_up(page: Page, teasers: list[Block]) -> bool:
