@@ -35,7 +35,9 @@ def test_a_map_lists_what_follow_takes_and_fetches_no_page_of_the_sitemap(worksp
     listed = [site.add(f"/{one}", post(one)) for one in ("a", "orphan", "old/a")]
     unlisted = site.add("/b", post("b"))
     front = site.add("/", listing(["/a", "/b", "/gone"]))
-    site.add("/sitemap.xml", sitemap(listed))
+    site.add("/sitemap.xml", sitemap(listed[::2]))
+    notes = "# Notes\n\n- [Orphan](/orphan.md): a post\n"
+    site.add("/llms.txt", Reply(notes, headers={"Content-Type": "text/plain"}))
     done = workspace.readcrawl("map", front, "--exclude", "/old/*", *QUICK)
     assert sorted(done.stdout.split()) == [front, listed[0], unlisted, listed[1]]
     assert "1 more could not be read" in done.stderr
