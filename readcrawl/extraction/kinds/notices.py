@@ -54,8 +54,10 @@ _ENOUGH_SIGNS = 3
 _SENTENCE_END = re.compile(r"(?<=[.!?]) |[\n。！？]")
 _TITLE_PARTS = re.compile(r" [-–—·•»] |[|｜]")
 _WORD = re.compile(r"\w+")
+# A date, a listing, or a place in a manual's order.
 _STORY_MARKUP = (
-    'meta[property="article:published_time"], [itemprop=datePublished], article time, pre code'
+    'meta[property="article:published_time"], [itemprop=datePublished], article time, pre code,'
+    " link[rel=prev]"
 )
 _TRANSIENT_MARKUP = "meta[name=robots i][content*=noindex i], meta[http-equiv=refresh i]"
 
