@@ -60,8 +60,9 @@ def test_pages_share_no_footnote_or_slug_and_their_text_stays_text():
         return {"url": SITE + name, "title": title, "content": content, "partial": None}
 
     text = as_manual([page("a", "<b>[A](x)", "b"), page("b", "B", "a")], Contents().page_at)
-    assert f"See [use](#use-2), [f](#use-2) and [x]({SITE}x).[^1]" in text
-    assert f"See [use](#use), [f](#use) and [x]({SITE}x).[^2]" in text
+    assert f"See [use](#use-2), [f](#1.1) and [x]({SITE}x).[^1]" in text
+    assert f"See [use](#use), [f](#0.1) and [x]({SITE}x).[^2]" in text
+    assert '**<a id="1.1"></a>f()**' in text
     assert "[^2]: The note of b." in text
     assert text.startswith(r"# \<b>\[A\](x)")
 

@@ -55,7 +55,7 @@ class Contents:
 
     def order(self, articles: list[tuple[str | None, str | None]]) -> list[int]:
         """The positions of articles, given by `inputUrl` and `url`, in the order of reading."""
-        ranks = {page: rank for rank, page in enumerate(self._in_runs(self._as_listed()))}
+        ranks = {page: rank for rank, page in enumerate(self._as_read())}
 
         def place(position: int) -> tuple[int, int, str]:
             line, index = self._inputs.get(articles[position], (0, position))
@@ -69,16 +69,29 @@ class Contents:
     def _moved(self, page: str) -> str:
         return self._redirects.get(page, page)
 
-    def _as_listed(self) -> list[str]:
-        """Each page comes under the one nearest to the start that lists it, or else links to it."""
+    def _as_read(self) -> list[str]:
+        """Each run stands where its page that is nearest to the start is listed."""
+        nearest, listed = self._tree()
+        distance = {page: nearest.get(page, len(listed)) for page in listed}
+        runs = {
+            min(distance.keys() & run, key=lambda one: (distance[one], one)): run
+            for run in self._runs(listed)
+        }
+        return [page for one in listed for page in runs.get(one, ())]
+
+    def _tree(self) -> tuple[dict[str, int], list[str]]:
+        """The pages by their distance from the start, and as a table of contents has them.
+
+        Each comes under the nearest page that lists it, or else under one that links to it.
+        """
         starts = [page for _, page in sorted(self._starts.items())]
-        reached, known = starts.copy(), set(starts)
+        reached, nearest = starts.copy(), dict.fromkeys(starts, 0)
         under: dict[str, list[str]] = defaultdict(list)
         for kind in (0, 1):
             for page in reached:
                 for link in map(self._moved, self._links[page][kind]):
-                    if link in self._links and link not in known:
-                        known.add(link)
+                    if link in self._links and link not in nearest:
+                        nearest[link] = len(reached)
                         reached.append(link)
                         under[page].append(link)
                     elif link == page and page in starts and kind == 0:
@@ -91,22 +104,23 @@ class Contents:
                 listed.append(page)
             if not is_opened:
                 pending += ((one, one == page) for one in reversed(under[page]))
-        return list(dict.fromkeys([*listed, *sorted(self._links)]))
+        return nearest, list(dict.fromkeys([*listed, *sorted(self._links)]))
 
-    def _in_runs(self, listed: list[str]) -> Iterator[str]:
-        """Pages that `rel=next` joins stay together, where the first of them is listed."""
+    def _runs(self, pages: list[str]) -> Iterator[list[str]]:
+        """The pages that `rel=next` joins, in that order."""
         before: dict[str, str] = {}
-        for page in listed:
+        for page in pages:
             if page in self._next:
                 before.setdefault(self._moved(self._next[page]), page)
         after, seen = {page: following for following, page in before.items()}, set()
-        for first in listed:
-            at: str | None = first
-            while first not in seen and at in before:
-                # The last page may lead back to the first.
-                if (at := before[at]) == first:
-                    break
-            while at and at not in seen:
-                seen.add(at)
-                yield at
-                at = after.get(at)
+        for page in pages:
+            if page in seen:
+                continue
+            run = [page]
+            while after.get(run[-1], page) != page:
+                run.append(after[run[-1]])
+            # Where the last page leads back to the first, the run is whole already.
+            while run[-1] not in after and run[0] in before:
+                run.insert(0, before[run[0]])
+            seen.update(run)
+            yield run

@@ -22,7 +22,7 @@ _MENUS = (
 )
 _LINKS = "a[href], area[href], link[rel~=next i][href], frame[src]"
 _HEADINGS = "h1, h2, h3, h4, h5, h6"
-_LISTS = f"li, dt, nav, {_HEADINGS}"
+_LISTS = f"li, dt, td, nav, {_HEADINGS}"
 _HEADLINE_LENGTH = 20
 _FEED_TYPE = re.compile(r"application/(?:(?:rss|atom|rdf)\+xml|feed\+json)", re.I)
 _COMMENTS = re.compile(r"\bcomments?\b(?: feed|/feed|/default)", re.I)

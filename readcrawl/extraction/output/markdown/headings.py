@@ -7,6 +7,8 @@ from turbohtml import Element
 
 from readcrawl.extraction.output.markdown.tree import HEADINGS
 
+# A term has this if the caller writes an anchor for it. The sanitizer lets no page set it.
+HAS_ANCHOR = "data-has-anchor"
 _NOT_IN_SLUG = re.compile(r"[^\w -]")
 
 
@@ -22,7 +24,7 @@ def link_to_headings(root: Element) -> None:
 
 
 def _slugs(root: Element) -> dict[str | None, str]:
-    slugs = {}
+    slugs = {term.attr("id"): term.attr("id") or "" for term in root.select(f"dt[{HAS_ANCHOR}]")}
     uses: Counter[str] = Counter()
     for heading in root.select(HEADINGS):
         slug = _NOT_IN_SLUG.sub("", " ".join(heading.text[:300].lower().split())).replace(" ", "-")
