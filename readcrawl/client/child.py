@@ -34,7 +34,7 @@ with importing():
     from readcrawl.crawl.failures import failure_from
     from readcrawl.crawl.following.embedded import Row, followed
     from readcrawl.crawl.logs import start_logging
-    from readcrawl.crawl.site_settings import SITE_TABLES
+    from readcrawl.crawl.site_settings import use_tables
     from readcrawl.crawl.spiders.arguments import ARGUMENTS
     from readcrawl.crawl.spiders.tasks import new_frontier
     from readcrawl.formats.caveats import detail_of
@@ -171,7 +171,7 @@ def _settings(configuration: str) -> Settings:
     settings.set("READCRAWL_HAS_MANY_CALLERS", True, "cmdline")
     known = [name for name in ARGUMENTS if name not in _FOR_CRAWLS]
     if isinstance(arguments.get("sites"), dict):
-        settings.set(SITE_TABLES, arguments.pop("sites"), "cmdline")
+        use_tables(settings, arguments.pop("sites"))
     for name, value in arguments.items():
         if name in _FOR_CRAWLS:
             raise UsageError(f"{name} is an option of `readcrawl crawl` only")

@@ -5,16 +5,20 @@ from scrapy.settings import BaseSettings
 from readcrawl.sites.loading import load_sites
 from readcrawl.sites.rules import Sites
 
-# A Python call gives this in place of the file.
-SITE_TABLES = "READCRAWL_SITE_TABLES"
 _LOADED = "READCRAWL_SITE_RULES"
 _NONE = Sites()
 
 
 def load_into(settings: BaseSettings) -> None:
     """Once, at the start: a file may be a pipe from a password store."""
-    sites = settings.get(SITE_TABLES, settings["READCRAWL_SITES"])
+    tables = settings[_LOADED]
+    sites = tables if isinstance(tables, dict) else settings["READCRAWL_SITES"]
     use_sites(settings, load_sites(sites, settings["READCRAWL_COOKIES"]))
+
+
+def use_tables(settings: BaseSettings, tables: dict[str, object]) -> None:
+    """`load_into` then reads these in place of the file."""
+    settings.set(_LOADED, tables, "cmdline")
 
 
 def use_sites(settings: BaseSettings, sites: Sites) -> None:
