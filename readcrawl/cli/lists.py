@@ -131,7 +131,7 @@ def _feeds(
         except ScrapyUsageError:
             raise UsageError(
                 f"cannot tell the format of {out}: end it in .json, .jsonl, .jsonl.gz, .jsonl.zst,"
-                " .csv, .parquet or .atom, in / for a folder of Markdown files, or in :text for a"
+                " .csv, .parquet, .md or .atom, in / for a folder of Markdown files, or in :text for a"
                 " folder of text files"
             ) from None
     return feeds
