@@ -1,6 +1,7 @@
 """Starts the library, the engine and the web server on one event loop, and stops them in turn."""
 
 import asyncio
+import logging
 import re
 import secrets
 import signal
@@ -17,6 +18,7 @@ from readcrawl.crawl.embedded import embedded_engine
 from readcrawl.crawl.logs import start_logging
 from readcrawl.crawl.wayback.client import Wayback
 from readcrawl.library.accounts import Accounts
+from readcrawl.library.app_logins import AppLogins
 from readcrawl.library.feeds import Feeds
 from readcrawl.library.fetching.subscriber import Subscriber
 from readcrawl.library.fetching.upkeep import Upkeep
@@ -25,6 +27,7 @@ from readcrawl.library.images import Images
 from readcrawl.library.lookups import Lookups
 from readcrawl.library.operations import Operations
 from readcrawl.library.saves import Saves
+from readcrawl.library.syncing import Syncing
 from readcrawl.library.transfer.exporting import Exports
 from readcrawl.library.trash import Trash
 from readcrawl.library.versions import Versions
@@ -34,6 +37,7 @@ from readcrawl.web.admission import Admission
 from readcrawl.web.app import create_app
 from readcrawl.web.deadlines import HeaderDeadlineProtocol
 from readcrawl.web.services import Exposure, Services
+from readcrawl.web.wallabag.protocol import hide_secrets
 
 _REQUESTS_FINISH_WITHIN = 5
 _SECRETS_UNUSED = "The sites' headers and cookies are not used; say whose with --secrets-for USER"
@@ -70,7 +74,8 @@ async def _serve(
         {"RETRY_TIMES": 1, "LOGSTATS_INTERVAL": 0, "LOG_INSTALL_ROOT_HANDLER": False}, "project"
     )
     settings.set("READCRAWL_HAS_MANY_CALLERS", True, "cmdline")
-    owner = Accounts(database).named(options.secrets_for) if options.secrets_for else None
+    accounts = Accounts(database)
+    owner = accounts.named(options.secrets_for) if options.secrets_for else None
     async with embedded_engine(settings) as engine:
         if engine.sites.has_secrets and not owner:
             print(_SECRETS_UNUSED, file=sys.stderr)
@@ -88,7 +93,9 @@ async def _serve(
         )
         services = Services(
             engine=engine,
-            accounts=Accounts(database),
+            accounts=accounts,
+            app_logins=AppLogins(database, accounts),
+            syncing=Syncing(database),
             saves=Saves(database, upkeep.wake),
             highlights=Highlights(database),
             versions=Versions(database),
@@ -104,6 +111,7 @@ async def _serve(
             exposure=exposure,
             secrets_owner=owner,
         )
+        logging.getLogger("uvicorn.access").addFilter(hide_secrets)
         config = uvicorn.Config(
             create_app(services),
             log_config=None,

@@ -45,6 +45,9 @@ class User:
     # The token that the request came with.
     token_id: int | None = None
 
+    def is_named(self, name: str) -> bool:
+        return self.name == _folded(name)
+
 
 # One of the limits in ATTEMPTS, and the name or address that it counts.
 _Key = tuple[str, str]
@@ -129,17 +132,21 @@ class Accounts:
         return User(row.id, row.name) if row else None
 
     def new_token(self, user: User, name: str, lifetime: float | None = None) -> tuple[int, str]:
-        token, now = f"rc_{secrets.token_urlsafe(32)}", time.time()
+        token, now = new_secret(), time.time()
         with self._database.writing() as db:
             expires_at = now + lifetime if lifetime else None
-            return accounts.add_token(db, user.id, _digest(token), name, now, expires_at), token
+            return accounts.add_token(
+                db, user.id, secret_digest(token), name, now, expires_at
+            ), token
 
     def holder_of(self, token: str) -> User | None:
-        now = time.time()
         with self._database.reading() as db:
-            row = accounts.token_holder(db, _digest(token), now)
-        if row is None:
-            return None
+            row = accounts.token_holder(db, secret_digest(token), time.time())
+        return self.using(row) if row else None
+
+    def using(self, row: Record) -> User:
+        """The holder of a token that has just been used."""
+        now = time.time()
         if now // _USE_NOTED_EVERY != (row.used_at or 0) // _USE_NOTED_EVERY:
             # Reading the library goes on when the disk is full.
             with suppress(OperationalError), self._database.writing() as db:
@@ -201,6 +208,10 @@ def _nobodys_hash() -> str:
     return _HASHER.hash(secrets.token_bytes())
 
 
-def _digest(token: str) -> str:
+def new_secret() -> str:
+    return f"rc_{secrets.token_urlsafe(32)}"
+
+
+def secret_digest(token: str) -> str:
     # A token is 256 random bits, so a fast hash is enough.
     return hashlib.sha256(token.encode(errors="replace")).hexdigest()

@@ -215,4 +215,5 @@ def _shown(row: dict[str, Any], text: Text, words: str) -> dict[str, Any]:
         "current": words[start:end] if row["is_changed"] else None,
         "revision": row["made_in"],
         "createdAt": iso(row["created_at"]),
+        "updatedAt": iso(row["updated_at"] or row["created_at"]),
     }

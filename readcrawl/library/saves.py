@@ -102,8 +102,9 @@ class Saves:
         return {"items": items, "next": cursors.following(rows, limit, "rank"), "total": total}
 
     def change(self, user_id: int, save_id: int, changes: dict[str, Any]) -> dict[str, Any]:
-        """`changes` has any of tags, note, archived, favorite, progress and revision."""
-        values = {name: one for name, one in changes.items() if name not in ("tags", "revision")}
+        """`changes` has a save's columns, its `tags`, a `revision` to show or a private `copy`."""
+        others = ("tags", "revision", "copy")
+        values = {name: one for name, one in changes.items() if name not in others}
         now = time.time()
         if "progress" in values:
             values["progress_at"] = now
@@ -116,6 +117,8 @@ class Saves:
                 )
             if "revision" in changes:
                 choose(db, save, changes["revision"], now)
+            if "copy" in changes:
+                show_copy(db, save, changes["copy"], now)
             return current_view(db, user_id, save.id)
 
     def read_to(
@@ -169,6 +172,18 @@ class Saves:
             shown = current_view(db, user_id, save_id)
         self._on_new_work()
         return shown
+
+    def hurry(self, user_id: int, save_id: int) -> None:
+        """For a pending save that somebody is waiting for, such as one far down an import."""
+        with self._database.writing() as db:
+            page = pages.get(db, owned(db, user_id, save_id).page_id)
+            if page.urgency != Urgency.NOW and page.status == "pending":
+                pages.hurry(db, page, time.time())
+        self._on_new_work()
+
+    def announce_work(self) -> None:
+        """For a caller whose own transaction hid a new save from the background work."""
+        self._on_new_work()
 
     def tags(self, user_id: int, wanted: Filter | None = None) -> dict[str, int]:
         with self._database.reading() as db:

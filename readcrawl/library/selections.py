@@ -80,11 +80,14 @@ def retag(
     added: Sequence[str],
     removed: Sequence[str] = (),
 ) -> None:
+    before = saves.tags_of(db, save_ids)
     tags.remove(db, save_ids, tag_names(removed))
     held = saves.tags_of(db, save_ids)
     new = {one: clean_tags([*held[one], *added])[len(held[one]) :] for one in save_ids}
     tags.add(db, user_id, new)
     saves.reindex(db, *save_ids)
+    after = saves.tags_of(db, save_ids)
+    saves.mark_updated(db, *(one for one in save_ids if after[one] != before[one]))
     saves.change_all(db, save_ids, touched_at=time.time())
 
 

@@ -57,6 +57,11 @@ def trouble(row: Record) -> dict[str, Any]:
     return _trouble(row.reason, row.detail, row.cause)
 
 
+def why_no_text(row: Record) -> str:
+    said = "Its stored text is damaged" if row.revision_id else trouble(row)["message"]
+    return (said or "It has not been fetched yet").rstrip(".")
+
+
 def _trouble(reason: str | None, detail: str | None, cause: str | None) -> dict[str, Any]:
     return {
         "reason": reason,
@@ -69,7 +74,8 @@ def _trouble(reason: str | None, detail: str | None, cause: str | None) -> dict[
 def titles(row: Record) -> dict[str, Any]:
     return {
         # An imported title is often cut short, so the page's own comes first.
-        "title": row.found_title or row.title,
+        "title": row.own_title or row.found_title or row.title,
+        "ownTitle": row.own_title,
         "savedTitle": row.title,
         "earlierTitles": row.earlier_titles or [],
     }

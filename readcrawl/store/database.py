@@ -20,7 +20,7 @@ from sqlalchemy.exc import ArgumentError, DBAPIError
 from readcrawl.home import home
 from readcrawl.model import UsageError
 
-SCHEMA_VERSION = "5"
+SCHEMA_VERSION = "6"
 # Any number will do, if every process uses the same one.
 _WRITER_LOCK = 3009
 

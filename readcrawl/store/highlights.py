@@ -1,5 +1,6 @@
 """Highlights. They are reached through a save that has been checked to be the user's."""
 
+import time
 from collections import defaultdict
 from typing import Any
 
@@ -10,6 +11,7 @@ from readcrawl.store.schema import Record, highlights, revisions
 from readcrawl.store.schema import saves as save_table
 
 _LIVE = highlights.c.deleted_at.is_(None)
+_TITLES = (save_table.c.own_title, revisions.c.title, save_table.c.title)
 
 
 def get(db: Connection, save_id: int, highlight_id: int) -> Record | None:
@@ -37,6 +39,7 @@ def of_saves(
 def add(db: Connection, save_id: int, **values: Any) -> int:
     query = insert(highlights).values(save_id=save_id, **values).returning(highlights.c.id)
     highlight_id = int(db.execute(query).scalar_one())
+    saves.mark_updated(db, save_id)
     if values.get("note"):
         saves.reindex(db, save_id)
     return highlight_id
@@ -44,7 +47,8 @@ def add(db: Connection, save_id: int, **values: Any) -> int:
 
 def change(db: Connection, save_id: int, highlight_id: int, **values: Any) -> None:
     which = (highlights.c.save_id == save_id, highlights.c.id == highlight_id)
-    db.execute(update(highlights).where(*which).values(values))
+    db.execute(update(highlights).where(*which).values(updated_at=time.time(), **values))
+    saves.mark_updated(db, save_id)
     if "note" in values or "deleted_at" in values:
         saves.reindex(db, save_id)
 
@@ -60,7 +64,7 @@ def in_trash(
     db: Connection, user_id: int, after: tuple[float, int] | None, limit: int
 ) -> list[Record]:
     """The last deleted first. Those of a deleted save come and go with it."""
-    title = func.coalesce(revisions.c.title, save_table.c.title, save_table.c.url).label("title")
+    title = func.coalesce(*_TITLES, save_table.c.url).label("title")
     query = (
         select(highlights, title)
         .join(save_table, save_table.c.id == highlights.c.save_id)

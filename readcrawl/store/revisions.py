@@ -72,8 +72,17 @@ def add(db: Connection, article: Article, *, is_private: bool) -> int:
 
 
 def find(db: Connection, revision_id: int | None) -> Article | None:
-    stored = db.scalar(select(revisions.c.article).where(revisions.c.id == revision_id))
-    return Article(**json.loads(stored)) if stored else None
+    text = db.scalar(select(revisions.c.article).where(revisions.c.id == revision_id))
+    return decoded(text) if text else None
+
+
+def stored(db: Connection, revision_ids: list[int]) -> dict[int, str]:
+    query = select(revisions.c.id, revisions.c.article).where(revisions.c.id.in_(revision_ids))
+    return {row.id: row.article for row in db.execute(query)}
+
+
+def decoded(text: str) -> Article:
+    return Article(**json.loads(text))
 
 
 def get(db: Connection, revision_id: int) -> Article:
@@ -83,8 +92,7 @@ def get(db: Connection, revision_id: int) -> Article:
 
 
 def texts(db: Connection, revision_ids: list[int]) -> dict[int, str]:
-    query = select(revisions.c.id, revisions.c.article).where(revisions.c.id.in_(revision_ids))
-    return {number: json.loads(stored)["text_content"] for number, stored in db.execute(query)}
+    return {at: json.loads(text)["text_content"] for at, text in stored(db, revision_ids).items()}
 
 
 def remove_unused(db: Connection, revision_ids: Iterable[int | None]) -> None:

@@ -19,6 +19,7 @@ from sqlalchemy import (
     func,
     insert,
     literal,
+    or_,
     select,
     tuple_,
     update,
@@ -34,6 +35,7 @@ from readcrawl.store.schema import (
     saves,
     subscriptions,
     tags,
+    update_stamp,
     versions,
 )
 from readcrawl.store.tags import key as tag_key
@@ -90,6 +92,13 @@ _MINUTES = (
     .correlate(saves)
     .scalar_subquery()
 )
+
+_FLAGS = ("archived", "favorite")
+_SHOWN_IN_APPS = {
+    *_FLAGS,
+    *("revision_id", "title", "own_title", "origin_url", "gone", "note"),
+    *("saved_at", "deleted_at", "subscription_id"),
+}
 
 Order = Literal["newest", "oldest", "shortest", "longest"]
 # The highest comes first, but for "oldest". A save without a text has no length, and comes last.
@@ -153,7 +162,7 @@ def listing(
     If `is_counted`, each row's `remaining` counts this page and those that follow.
     """
     rank, is_rising = _RANKS[order], order == "oldest"
-    chosen = _matching(db, user_id, wanted)
+    chosen = matching(db, user_id, wanted)
     if after:
         place, last = tuple_(rank, saves.c.id), tuple_(*after)
         chosen = chosen.where(place > last if is_rising else place < last)
@@ -167,12 +176,12 @@ def listing(
 
 
 def count(db: Connection, user_id: int, wanted: Filter) -> int:
-    query = _matching(db, user_id, wanted).with_only_columns(func.count(saves.c.id))
+    query = matching(db, user_id, wanted).with_only_columns(func.count(saves.c.id))
     return int(db.execute(query).scalar_one())
 
 
 def states(db: Connection, user_id: int, wanted: Filter) -> list[Record]:
-    query = _matching(db, user_id, wanted).add_columns(saves.c.archived, saves.c.favorite)
+    query = matching(db, user_id, wanted).add_columns(saves.c.archived, saves.c.favorite)
     return list(db.execute(query.order_by(saves.c.id)))
 
 
@@ -194,7 +203,7 @@ def in_trash(
     return list(db.execute(query.limit(limit)))
 
 
-def _matching(db: Connection, user_id: int, wanted: Filter) -> Select[int]:
+def matching(db: Connection, user_id: int, wanted: Filter) -> Select[int]:
     source = saves.join(pages) if wanted.status or wanted.unfetched or wanted.site else saves
     query = select(saves.c.id).select_from(source).where(saves.c.user_id == user_id)
     return query.where(*_conditions(db, wanted))
@@ -262,13 +271,26 @@ def add(db: Connection, user_id: int, page_id: int, url: str, saved_at: float) -
 
 def change(db: Connection, save_id: int, **values: Any) -> None:
     if values:
-        db.execute(update(saves).where(saves.c.id == save_id).values(values))
-    if "title" in values or "note" in values:
+        change_all(db, [save_id], **values)
+    if values.keys() & {"title", "own_title", "note"}:
         reindex(db, save_id)
 
 
 def change_all(db: Connection, save_ids: Sequence[int], **values: Any) -> None:
-    db.execute(update(saves).where(saves.c.id.in_(save_ids)).values(values))
+    """Only a real change counts as an update, since an e-reader downloads the save again."""
+
+    def if_changed(names: Iterable[str], column: str) -> ColumnElement[Any]:
+        differences = (saves.c[name].is_distinct_from(values[name]) for name in names)
+        return case((or_(false(), *differences), update_stamp()), else_=saves.c[column])
+
+    stamps = {f"{name}_at": if_changed([name], f"{name}_at") for name in _FLAGS if name in values}
+    if shown := values.keys() & _SHOWN_IN_APPS:
+        stamps["updated_at"] = if_changed(sorted(shown), "updated_at")
+    db.execute(update(saves).where(saves.c.id.in_(save_ids)).values(stamps | values))
+
+
+def mark_updated(db: Connection, *save_ids: int) -> None:
+    change_all(db, save_ids, updated_at=update_stamp())
 
 
 def titles_of(save: Record) -> list[str]:
@@ -303,15 +325,15 @@ def status_counts(db: Connection, user_id: int) -> dict[str, int]:
 
 
 def tag_counts(db: Connection, user_id: int, wanted: Filter) -> dict[str, int]:
-    matching = _matching(db, user_id, wanted).subquery()
-    query = select(tags.c.name, func.count()).join(matching, matching.c.id == tags.c.save_id)
+    chosen = matching(db, user_id, wanted).subquery()
+    query = select(tags.c.name, func.count()).join(chosen, chosen.c.id == tags.c.save_id)
     found = [(name, number) for name, number in db.execute(query.group_by(tags.c.name))]
     return dict(sorted(found, key=lambda one: tag_key(one[0])))
 
 
 def site_counts(db: Connection, user_id: int, wanted: Filter) -> dict[str, int]:
-    matching = _matching(db, user_id, wanted).add_columns(saves.c.page_id).subquery()
-    query = select(pages.c.host, func.count()).join(matching, matching.c.page_id == pages.c.id)
+    chosen = matching(db, user_id, wanted).add_columns(saves.c.page_id).subquery()
+    query = select(pages.c.host, func.count()).join(chosen, chosen.c.page_id == pages.c.id)
     found: Counter[str] = Counter()
     for host, number in db.execute(query.group_by(pages.c.host)):
         found[host.removeprefix("www.")] += number
@@ -359,9 +381,9 @@ def reindex(db: Connection, *save_ids: int) -> None:
     notes = select(highlights.c.save_id, highlights.c.note).where(_LIVE_HIGHLIGHT)
     for save_id, note in db.execute(notes.where(highlights.c.save_id.in_(save_ids))):
         texts[save_id].append(note)
-    rows = [
-        {"save": one.id, "terms": searchable(one.url, one.note, *titles_of(one), *texts[one.id])}
-        for one in db.execute(select(saves).where(saves.c.id.in_(save_ids)))
-    ]
+    rows = []
+    for one in db.execute(select(saves).where(saves.c.id.in_(save_ids))):
+        own = (one.url, one.note, one.own_title, *titles_of(one), *texts[one.id])
+        rows.append({"save": one.id, "terms": searchable(*own)})
     if rows:
         db.execute(update(saves).where(saves.c.id == bindparam("save")), rows)

@@ -1,5 +1,7 @@
 """The library's tables as they are today. Times are Unix seconds."""
 
+import secrets
+import time
 from typing import Any
 
 from sqlalchemy import (
@@ -27,6 +29,11 @@ def storable(text: str) -> str:
     return text.replace("\0", "").encode(errors="replace").decode()
 
 
+def update_stamp() -> int:
+    """The next whole second, so that an app which has just asked sees the change as later."""
+    return int(time.time()) + 1
+
+
 def _id() -> Column[int]:
     return Column("id", Integer, primary_key=True)
 
@@ -43,6 +50,8 @@ users = Table(
     _id(),
     Column("name", Text, nullable=False, unique=True),
     Column("password_hash", Text),
+    # It signs the addresses of the pictures that apps load.
+    Column("picture_key", Text, default=lambda: secrets.token_hex(32)),
     Column("created_at", Double, nullable=False),
     sqlite_autoincrement=True,
 )
@@ -58,6 +67,15 @@ tokens = Table(
     Column("expires_at", Double),
     Column("used_at", Double),
     sqlite_autoincrement=True,
+)
+
+app_tokens = Table(
+    "app_tokens",
+    metadata,
+    Column("digest", Text, primary_key=True),
+    _owner("token_id", "tokens", index=True),
+    Column("kind", Text, nullable=False),
+    Column("expires_at", Double, nullable=False),
 )
 
 # An article as it once was. It is never changed, and goes when nothing refers to it.
@@ -167,6 +185,15 @@ saves = Table(
     Column("lookup_due_at", Double, index=True),
     Column("lookup_tries", Integer),
     Column("lookup_is_urgent", Boolean),
+    # When anything that an app shows of it last changed.
+    Column("updated_at", Double, nullable=False, default=update_stamp),
+    Column("archived_at", Double),
+    Column("favorite_at", Double),
+    # The user's own, which comes before the page's.
+    Column("own_title", Text),
+    # Where an app says that the user found it.
+    Column("origin_url", Text),
+    Index("ix_saves_updated", "user_id", "updated_at"),
     Index("ix_saves_list", "user_id", "saved_at", "id"),
     Index("ix_saves_page", "page_id", "user_id", unique=True),
     sqlite_autoincrement=True,
@@ -202,6 +229,17 @@ tags = Table(
     Index("ix_tags_key", "key", "save_id", unique=True),
 )
 
+# Apps know a tag by a number.
+tag_ids = Table(
+    "tag_ids",
+    metadata,
+    _id(),
+    _owner("user_id", "users"),
+    Column("key", Text, nullable=False),
+    Index("ix_tag_ids_key", "user_id", "key", unique=True),
+    sqlite_autoincrement=True,
+)
+
 highlights = Table(
     "highlights",
     metadata,
@@ -213,6 +251,7 @@ highlights = Table(
     Column("rival", Double),
     Column("note", Text),
     Column("created_at", Double, nullable=False),
+    Column("updated_at", Double),
     # The version of its save in which its words were first found, and where.
     Column("made_in", Integer),
     Column("made_start", Integer),

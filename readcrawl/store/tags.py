@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterable, Mapping
 
 from sqlalchemy import Connection, delete, insert, select, update
 
-from readcrawl.store.schema import saves, tags
+from readcrawl.store.schema import saves, tag_ids, tags
 
 
 def key(name: str) -> str:
@@ -21,6 +21,7 @@ def add(db: Connection, user_id: int, names: Mapping[int, Iterable[str]]) -> Non
         for name in own:
             if (same := key(name)) not in spellings:
                 spellings[same] = _spelling(db, user_id, same) or name
+                _give_id(db, user_id, same)
             rows.append({"save_id": save_id, "name": spellings[same], "key": same})
     if rows:
         db.execute(insert(tags), rows)
@@ -35,6 +36,11 @@ def respell(db: Connection, user_id: int, name: str) -> None:
     theirs = select(saves.c.id).where(saves.c.user_id == user_id)
     query = update(tags).where(tags.c.key == key(name), tags.c.save_id.in_(theirs))
     db.execute(query.values(name=name))
+
+
+def _give_id(db: Connection, user_id: int, same: str) -> None:
+    if not db.scalar(select(tag_ids.c.id).filter_by(user_id=user_id, key=same)):
+        db.execute(insert(tag_ids), {"user_id": user_id, "key": same})
 
 
 def _spelling(db: Connection, user_id: int, same: str) -> str | None:

@@ -39,6 +39,14 @@ from readcrawl.web.reader import (
 from readcrawl.web.reader.error_pages import error_page
 from readcrawl.web.senders import database_down, sender_of
 from readcrawl.web.services import Services
+from readcrawl.web.wallabag import (
+    account_routes,
+    annotation_routes,
+    entry_routes,
+    listing_routes,
+    tag_routes,
+)
+from readcrawl.web.wallabag.protocol import error_reply, is_wallabag
 
 
 def create_app(services: Services) -> FastAPI:
@@ -65,6 +73,9 @@ def create_app(services: Services) -> FastAPI:
         app.include_router(routes.router, dependencies=[Depends(refuse_unknown_options)])
     for pages in (account_pages, list_pages, reading_pages, transfer_pages, feed_pages, files):
         app.include_router(pages.router, include_in_schema=False)
+    # The listing comes first, since `entries/exists` is no entry.
+    for routes in (account_routes, listing_routes, entry_routes, tag_routes, annotation_routes):
+        app.include_router(routes.router, include_in_schema=False)
     for kind in (
         HTTPException,
         RequestValidationError,
@@ -97,6 +108,8 @@ async def _error(request: Request, error: Exception) -> Response:
             status, message = 404 if isinstance(error, NotFound) else 422, str(error)
         case _:
             status, message = 500, "something went wrong on the server; its log says what"
+    if is_wallabag(request.url.path):
+        return error_reply(status, message, headers)
     is_for_a_person = "text/html" in request.headers.get("accept", "")
     if is_for_a_person and not request.url.path.startswith("/api") and status >= 400:
         return await run_in_threadpool(error_page, request, status, message)

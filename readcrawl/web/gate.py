@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 from fastapi import HTTPException
 from starlette.datastructures import Headers, MutableHeaders
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import JSONResponse
+from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from readcrawl.web.body_room import Room
@@ -18,6 +18,7 @@ from readcrawl.web.request_body import SMALL_BYTES, RequestBody, too_large
 from readcrawl.web.senders import LOGIN_PATHS
 from readcrawl.web.services import Exposure
 from readcrawl.web.spooled_reply import SpooledReply
+from readcrawl.web.wallabag.protocol import CROSS_ORIGIN, error_reply, is_wallabag
 
 MAX_BODY = 25 * 1024 * 1024
 # Some 500,000 articles. An upload goes to a temporary file.
@@ -58,6 +59,7 @@ class Gate:
         limit, room = (MAX_UPLOAD, self._uploads) if is_upload else (MAX_BODY, self._bodies)
         if scope["path"] in LOGIN_PATHS:
             limit, room = SMALL_BYTES, self._logins
+        is_for_apps = is_wallabag(scope["path"])
         declared = int(headers.get("content-length") or 0)
         has_body = declared or "transfer-encoding" in headers
         identify = partial(self._sender_of, Request(scope)) if has_body else None
@@ -69,16 +71,22 @@ class Gate:
                 replied = MutableHeaders(scope=message)
                 if scope["path"] == "/docs":
                     replied["Content-Security-Policy"] = _DOCS_POLICY
-                for name, value in _HEADERS.items():
+                for name, value in (_HEADERS | CROSS_ORIGIN if is_for_apps else _HEADERS).items():
                     replied.setdefault(name, value)
             await send(message)
 
         refusal = self._refusal(scope, headers)
         if declared > limit:
             refusal = too_large(limit)
-        app = JSONResponse({"error": refusal.detail}, refusal.status_code) if refusal else self._app
+        app: ASGIApp = self._app
+        if refusal and is_for_apps:
+            app = error_reply(refusal.status_code, refusal.detail)
+        elif refusal:
+            app = JSONResponse({"error": refusal.detail}, refusal.status_code)
+        elif is_for_apps and scope["method"] == "OPTIONS":
+            app = Response()
         try:
-            if refusal or is_upload:
+            if app is not self._app or is_upload:
                 await app(scope, body.next_part, send_with_headers)
             else:
                 await self._with_whole_body(scope, headers, body, send_with_headers)
@@ -109,6 +117,9 @@ class Gate:
         is_known = _LOOPBACK_HOST.fullmatch(host) or (public and host == urlsplit(public).netloc)
         if self._exposure.on_loopback and not is_known:
             return HTTPException(403, "unknown Host; behind a proxy, set READCRAWL_PUBLIC_URL")
+        # Apps and extensions have origins of their own. No route there reads the reader's cookie.
+        if is_wallabag(scope["path"]):
+            return None
         # A link to a page is harmless. A GET to the API makes the server fetch.
         if scope["method"] in ("GET", "HEAD") and not scope["path"].startswith("/api"):
             return None

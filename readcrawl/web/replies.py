@@ -83,6 +83,7 @@ class Save(Trouble):
     url: str
     title: str | None
     saved_title: str | None
+    own_title: str | None
     earlier_titles: list[str]
     status: Literal["pending", "ready", "failed"]
     tags: list[str]
@@ -182,6 +183,7 @@ class Highlight(Reply):
     current: str | None = Field(description="Its words as they are now, if they were edited.")
     revision: int | None
     created_at: str
+    updated_at: str
 
 
 class Highlights(Reply):

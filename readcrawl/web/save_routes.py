@@ -29,6 +29,7 @@ class NewSave(Body):
 
 class SaveChanges(Body):
     tags: Tags | None = None
+    own_title: Line | None = Field(default=None, description="It comes before the page's title.")
     note: Passage | None = None
     archived: bool | None = None
     favorite: bool | None = None
@@ -36,9 +37,13 @@ class SaveChanges(Body):
     revision: Position | None = Field(default=None, description="The version to show.")
 
     def given(self) -> Json:
-        """Null removes a note, and leaves any other field as it is."""
+        """Null removes a note or a title, and leaves any other field as it is."""
         values = self.model_dump(exclude_unset=True)
-        return {name: one for name, one in values.items() if one is not None or name == "note"}
+        return {
+            name: one
+            for name, one in values.items()
+            if one is not None or name in ("note", "own_title")
+        }
 
 
 class TagChanges(Body):

@@ -10,11 +10,18 @@ from sqlalchemy.exc import OperationalError
 
 from readcrawl.web import sessions
 from readcrawl.web.services import Services, is_local, no_token
+from readcrawl.web.wallabag.protocol import is_wallabag, token_in
 
 logger = logging.getLogger(__name__)
 
 # Only these take a body from a stranger.
-LOGIN_PATHS = ("/login", "/setup", "/api/v1/tokens")
+LOGIN_PATHS = (
+    "/login",
+    "/setup",
+    "/api/v1/tokens",
+    "/wallabag/oauth/v2/token",
+    "/wallabag/login_check",
+)
 _EXTRACTION_PATHS = ("/api/v1/article", "/api/v1/articles")
 _BEARER = HTTPBearer(auto_error=False)
 
@@ -26,8 +33,11 @@ async def sender_of(using: Services, request: Request) -> Hashable:
         return request.client.host if request.client else ""
     bearer = await _BEARER(request)
     token = bearer.credentials if bearer else request.cookies.get(sessions.COOKIE)
+    holder_of = using.accounts.holder_of
+    if is_wallabag(path):
+        token, holder_of = token_in(request), using.app_logins.holder_of
     try:
-        if token and (user := await run_in_threadpool(using.accounts.holder_of, token)):
+        if token and (user := await run_in_threadpool(holder_of, token)):
             return user.id
     except OperationalError as error:
         # FastAPI turns any other exception into a 400 while it reads a body.

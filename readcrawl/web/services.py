@@ -10,12 +10,14 @@ from pydantic import BeforeValidator
 
 from readcrawl.extraction.job import Links
 from readcrawl.library.accounts import Accounts, User
+from readcrawl.library.app_logins import AppLogins
 from readcrawl.library.feeds import Feeds
 from readcrawl.library.highlights import Highlights
 from readcrawl.library.images import Images
 from readcrawl.library.lookups import Lookups
 from readcrawl.library.operations import Operations
 from readcrawl.library.saves import Saves
+from readcrawl.library.syncing import Syncing
 from readcrawl.library.transfer.exporting import Exports
 from readcrawl.library.trash import Trash
 from readcrawl.library.versions import Versions
@@ -56,7 +58,9 @@ class Exposure:
 class Services:
     engine: Engine
     accounts: Accounts
+    app_logins: AppLogins
     saves: Saves
+    syncing: Syncing
     highlights: Highlights
     versions: Versions
     trash: Trash

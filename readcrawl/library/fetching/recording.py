@@ -42,6 +42,9 @@ def record(database: Database, asked: Record, fetched: Article | Failure, now: f
         values |= _stored(db, fetched, page) if isinstance(fetched, Article) else {}
         pages.change(db, page.id, checked_at=now, **values)
         after, rows = pages.get(db, page.id), saves.of_page(db, page.id)
+        if after.status != page.status:
+            # An app shows why a save has no text.
+            saves.mark_updated(db, *(save.id for save in rows if not save.revision_id))
         fetch = decider.Fetch(after.revision_id != page.revision_id, is_answer, failure)
         _tell(db, after, rows, fetch, now)
         revisions.remove_unused(db, [page.revision_id])

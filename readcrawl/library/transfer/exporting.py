@@ -15,7 +15,7 @@ from readcrawl.formats.epub import Chapter, write_epub
 from readcrawl.formats.pictures import image_addresses, image_name
 from readcrawl.library.images import Images
 from readcrawl.library.times import iso
-from readcrawl.library.views import titles, trouble
+from readcrawl.library.views import titles, why_no_text
 from readcrawl.model import Article, UsageError
 from readcrawl.store import highlights, revisions, saves, subscriptions, versions
 from readcrawl.store.database import Database
@@ -101,7 +101,7 @@ class Exports:
         for row, record, article in self._saves(user_id, wanted, "epub"):
             not_found.discard(row.id)
             if article is None:
-                why = trouble(row)["message"] or "It has not been fetched yet"
+                why = why_no_text(row)
                 left_out.append(f"{f'{row.title} ({row.url})' if row.title else row.url}: {why}")
                 continue
             if len(chapters) == MOST_CHAPTERS:
@@ -179,6 +179,7 @@ def _record(
         "tags": tags,
         **{name: getattr(row, name) for name in ("archived", "favorite", "progress", "note")},
         "place": row.place,
+        "originUrl": row.origin_url,
         "gone": row.gone,
         "deletedAt": row.deleted_at and iso(row.deleted_at),
         "highlights": [_highlight(one, index_of) for one in quotes if not one.deleted_at],

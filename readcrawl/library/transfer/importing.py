@@ -242,7 +242,7 @@ def _row(
     own = ("title", "earlier_titles", "note", "archived", "favorite", "progress", "place")
     return {
         **saves.new_row(user_id, page_id, bookmark.url, bookmark.saved_at or 0),
-        **{name: getattr(bookmark, name) for name in own},
+        **{name: getattr(bookmark, name) for name in (*own, "own_title", "origin_url")},
         "deleted_at": bookmark.deleted_at and min(bookmark.deleted_at, now),
         "subscription_id": feeds.get(bookmark.feed or ""),
         # A feed's entry is kept for 30 days from now.
@@ -250,5 +250,7 @@ def _row(
         "gone": bookmark.gone,
         # The file's own versions hold the page as it was saved.
         "awaits_version": not bookmark.versions,
-        "terms": searchable(bookmark.url, bookmark.note, *_titles(bookmark), *bookmark.tags),
+        "terms": searchable(
+            bookmark.url, bookmark.note, bookmark.own_title, *_titles(bookmark), *bookmark.tags
+        ),
     }

@@ -59,6 +59,9 @@ class Bookmark:
     # more of them than fit in memory.
     versions: Callable[[], list[Version]] | None = None
     earlier_titles: tuple[str, ...] = ()
+    # The title that the user gave it, and where they found it.
+    own_title: str | None = None
+    origin_url: str | None = None
     place: str | None = None
     # Why the page that its address led to was not what was saved.
     gone: str | None = None

@@ -117,6 +117,8 @@ def _from_save(
         gone=gone or None,
         feed=values.address(save.get("feed")) or None,
         deleted_at=unix_time(save.get("deletedAt")),
+        own_title=values.text(save.get("ownTitle")) or None,
+        origin_url=values.text(save.get("originUrl")) or None,
         earlier_titles=tuple(dict.fromkeys(one for one in earlier if values.title(one, url))),
     )
 

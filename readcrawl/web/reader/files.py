@@ -11,7 +11,7 @@ from fastapi import APIRouter, HTTPException, Response
 
 from readcrawl.library.errors import NotFound
 from readcrawl.web.reader.rendering import POLICY
-from readcrawl.web.services import Caller, Id, Using
+from readcrawl.web.services import Caller, Id, Services, Using
 
 router = APIRouter()
 
@@ -57,11 +57,15 @@ async def service_worker() -> Response:
 
 @router.get("/images/{save_id}/{name}")
 async def image(save_id: Id, name: str, user: Caller, using: Using) -> Response:
+    return await picture_reply(using, user.id, save_id, name)
+
+
+async def picture_reply(using: Services, user_id: int, save_id: int, name: str) -> Response:
     if not name.isalnum():
         raise NotFound("no such image")
     try:
         async with asyncio.timeout(_IMAGE_WAIT):
-            picture = await asyncio.shield(using.images.get(user.id, save_id, name))
+            picture = await asyncio.shield(using.images.get(user_id, save_id, name))
     except TimeoutError:
         raise HTTPException(503, "the image is still being fetched", {"Retry-After": "5"}) from None
     if picture is None:

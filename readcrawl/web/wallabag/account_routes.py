@@ -1,0 +1,78 @@
+"""Tokens, and what a client asks about the server and its user."""
+
+import re
+
+from fastapi import APIRouter, Request, Response
+
+from readcrawl.library.app_logins import ACCESS_SECONDS
+from readcrawl.version import VERSION
+from readcrawl.web.services import Using
+from readcrawl.web.sessions import browser_name
+from readcrawl.web.wallabag.protocol import (
+    API_VERSION,
+    CLIENT,
+    PREFIX,
+    App,
+    Values,
+    error_reply,
+    reply,
+    route,
+)
+
+router = APIRouter()
+
+_PRODUCT = re.compile(r"[A-Za-z][\w .+-]{0,40}")
+
+
+@router.api_route(f"{PREFIX}/oauth/v2/token", methods=["GET", "POST"])
+def token(request: Request, given: Values, using: Using) -> Response:
+    """A refusal is a 400, since only that makes the Android app try its password again."""
+    if {given.text(name).strip().lower() for name in ("client_id", "client_secret")} != {CLIENT}:
+        return error_reply(
+            400, f"the client id and secret are both {CLIENT}", name="invalid_client"
+        )
+    logins = using.app_logins
+    if given.choice("grant_type", "password", "refresh_token") == "refresh_token":
+        grant, why = logins.refreshed(given.text("refresh_token")), "this login has ended"
+    else:
+        client = request.client.host if request.client else ""
+        user = logins.user_with(given.text("username"), given.text("password"), client)
+        app = _app_name(request.headers.get("user-agent", ""))
+        grant, why = logins.log_in(user, app) if user else None, "wrong name or password"
+    if not grant:
+        return error_reply(400, why, name="invalid_grant")
+    return reply(
+        {
+            "access_token": grant.access_token,
+            "expires_in": ACCESS_SECONDS,
+            "token_type": "bearer",
+            "scope": None,
+            "refresh_token": grant.refresh_token,
+        }
+    )
+
+
+def _app_name(user_agent: str) -> str:
+    """Without its version, so that an update is the same app."""
+    if robot := re.search(r"compatible; (.*)", user_agent):
+        user_agent = robot[1]
+    elif user_agent.startswith("Mozilla/"):
+        return f"wallabag app: {browser_name(user_agent)}"
+    product = _PRODUCT.match(user_agent)
+    return f"wallabag app: {product[0].strip() if product else 'unnamed'}"
+
+
+@route(router, "GET", "version")
+async def version() -> Response:
+    return reply(API_VERSION)
+
+
+@route(router, "GET", "info")
+async def info() -> Response:
+    names = {"appname": "wallabag", "version": API_VERSION, "readcrawl": VERSION}
+    return reply({**names, "allowed_registration": False})
+
+
+@route(router, "GET", "user")
+async def user(app: App) -> Response:
+    return reply({"id": app.id, "username": app.name, "name": app.name, "email": ""})

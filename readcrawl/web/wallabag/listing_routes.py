@@ -1,0 +1,122 @@
+"""Pages of entries, and which addresses are saved."""
+
+import asyncio
+import math
+import time
+from collections import OrderedDict
+from collections.abc import Iterator
+from typing import Annotated
+
+from fastapi import APIRouter, Depends, Request, Response
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import StreamingResponse
+
+from readcrawl.library.errors import NotFound
+from readcrawl.library.fields import tag_names
+from readcrawl.library.syncing import Listing
+from readcrawl.model import UsageError
+from readcrawl.store.saves import Filter
+from readcrawl.store.syncing import Query
+from readcrawl.web.services import Using
+from readcrawl.web.wallabag.protocol import App, Given, OwnAddress, Values, encoded, reply, route
+from readcrawl.web.wallabag.shapes import Entries, date
+
+router = APIRouter()
+
+_KEPT_LISTINGS, _KEPT_SECONDS = 100, 900
+_MOST_TAGS = 100
+_BYTES_AT_ONCE = 1 << 20
+# By the login, the query and the page that comes next. Without them, a save that becomes ready
+# during a sync would move the others up, and the client would never see one of them.
+_listings: OrderedDict[object, tuple[Listing, float]] = OrderedDict()
+
+
+def _entries(app: App, using: Using, own_address: OwnAddress) -> Entries:
+    return Entries(app, using.syncing.picture_key(app.id), own_address)
+
+
+Shaping = Annotated[Entries, Depends(_entries)]
+
+
+@route(router, "GET", "entries")
+async def list_entries(
+    request: Request, app: App, given: Values, using: Using, shaping: Shaping
+) -> Response:
+    page, size = given.number("page", 1), given.number("perPage", 30)
+    if min(page, size) < 1:
+        raise UsageError("page and perPage must be 1 or more")
+    query, syncing = _query(request, given), using.syncing
+    with_content = given.choice("detail", "full", "metadata") == "full"
+    listing, kept_at = _listings.pop((app, query, size, page), (None, 0))
+    if not listing or time.monotonic() - kept_at > _KEPT_SECONDS:
+        listing = await run_in_threadpool(syncing.listing, app.id, query)
+        if (
+            await run_in_threadpool(syncing.last_update, listing.ids[(page - 1) * size :][:size])
+            > listing.as_of
+        ):
+            # A client asks next for what is later than this, so its second must be over first.
+            await asyncio.sleep(listing.as_of + 1.001 - time.time())
+            listing = await run_in_threadpool(syncing.listing, app.id, query)
+    total, as_of = len(listing.ids), date(listing.as_of)
+    if page > (pages := max(1, math.ceil(total / size))):
+        raise NotFound(f"there is no page {page}; the last is {pages}")
+    if page < pages:
+        _listings[app, query, size, page + 1] = listing, time.monotonic()
+        if len(_listings) > _KEPT_LISTINGS:
+            _listings.popitem(last=False)
+    ids = listing.ids[(page - 1) * size :][:size]
+
+    def body() -> Iterator[bytes]:
+        """One client asks for the whole library as one page."""
+        counts = encoded({"page": page, "limit": size, "pages": pages, "total": total})
+        data = bytearray(counts[:-1] + b',"_embedded":{"items":[')
+        for number, save in enumerate(syncing.whole(app.id, ids)):
+            entry = shaping.entry(save, with_content=with_content)
+            entry["updated_at"] = min(entry["updated_at"], as_of)
+            data += b"," * bool(number) + encoded(entry)
+            if len(data) > _BYTES_AT_ONCE:
+                yield bytes(data)
+                data.clear()
+        yield bytes(data + b"]}}")
+
+    return StreamingResponse(body(), media_type="application/json")
+
+
+def _query(request: Request, given: Given) -> Query:
+    wanted = Filter(
+        archived=given.flag("archive"),
+        favorite=given.flag("starred"),
+        site=given.text("domain_name") or None,
+        # No save is public.
+        ids=() if given.flag("public") else None,
+        only_own=True,
+    )
+    return Query(
+        wanted,
+        tuple(tag_names(given.text("tags").split(","))[:_MOST_TAGS]),
+        min(given.number("since", 0), 2**40),
+        given.choice("sort", "created", "updated", "archived"),
+        is_rising=given.choice("order", "desc", "asc") == "asc",
+        # Plato sends no name, and keeps its first download for ever. It gets a save once ready.
+        without_pending="user-agent" not in request.headers and "since" in given.values,
+    )
+
+
+@route(router, "GET", "entries/exists")
+def exists(request: Request, app: App, given: Values, using: Using) -> Response:
+    def listed(name: str) -> list[str]:
+        pairs = request.query_params.multi_items()
+        return [value for key, value in pairs if key.startswith(f"{name}[")]
+
+    urls, hashes = listed("urls"), listed("hashed_urls")
+    if is_single := not (urls or hashes):
+        urls, hashes = (
+            [one] if (one := given.text(name, None)) else [] for name in ("url", "hashed_url")
+        )
+    if not (urls or hashes):
+        raise UsageError("give url or hashed_url")
+    by_hash = using.syncing.ids_by_hash(app.id) if hashes else {}
+    found = {one: by_hash.get(one.lower()) for one in hashes}
+    found |= {url: using.syncing.id_at(app.id, url) for url in urls}
+    answers = {key: one if given.flag("return_id") else bool(one) for key, one in found.items()}
+    return reply({"exists": max(answers.values(), key=bool)} if is_single else answers)

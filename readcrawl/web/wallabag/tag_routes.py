@@ -1,0 +1,74 @@
+"""Tags, of one entry and of all."""
+
+import re
+from collections.abc import Iterable
+
+from fastapi import APIRouter, Response
+
+from readcrawl.library.errors import NotFound
+from readcrawl.library.fields import tag_names
+from readcrawl.store.tags import key as tag_key
+from readcrawl.web.services import Id, Services, Using
+from readcrawl.web.wallabag import shapes
+from readcrawl.web.wallabag.listing_routes import Shaping
+from readcrawl.web.wallabag.protocol import App, Given, Values, reply, route
+
+router = APIRouter()
+
+
+def tags_in(given: Given, held: Iterable[str], name: str = "tags") -> list[str]:
+    """Commas part them, except inside a tag that is there already. That keeps its spelling too."""
+    text, spellings = given.label(name, 20_000), {tag_key(one): one for one in held}
+    names = []
+    for whole in (one for one in spellings.values() if "," in one):
+        text, count = re.subn(rf"(^|,)\s*{re.escape(whole)}\s*(?=,|$)", "", text, flags=re.I)
+        names += [whole] * bool(count)
+    return names + [spellings.get(tag_key(one), one) for one in tag_names(text.split(","))]
+
+
+@route(router, "GET", "tags")
+def list_tags(app: App, using: Using) -> Response:
+    tags = using.syncing.tags(app.id)
+    return reply([shapes.tag(number, name) | {"nbEntries": count} for number, name, count in tags])
+
+
+@route(router, "DELETE", "tags/label")
+def delete_tags_by_name(app: App, given: Values, using: Using) -> Response:
+    held = {name: number for number, name, _ in using.syncing.tags(app.id)}
+    return reply(_deleted(using, app.id, {held.get(name, 0) for name in tags_in(given, held)}))
+
+
+@route(router, "DELETE", "tags/{tag_id}")
+def delete_tag(tag_id: Id, app: App, using: Using) -> Response:
+    return reply(_deleted(using, app.id, {tag_id})[0])
+
+
+def _deleted(using: Services, user_id: int, tag_ids: set[int]) -> list[shapes.Json]:
+    with using.database.writing():
+        found = [
+            (number, name) for number, name, _ in using.syncing.tags(user_id) if number in tag_ids
+        ]
+        for _, name in found:
+            using.saves.many.delete_tag(user_id, name)
+    if not found:
+        raise NotFound("no such tag")
+    return [shapes.tag(*one) for one in found]
+
+
+@route(router, "GET", "entries/{save_id}/tags")
+def entry_tags(save_id: Id, app: App, using: Using) -> Response:
+    return reply([shapes.tag(*one) for one in using.syncing.one(app.id, save_id).tags.items()])
+
+
+@route(router, "POST", "entries/{save_id}/tags")
+def add_tags(save_id: Id, app: App, given: Values, using: Using, shaping: Shaping) -> Response:
+    held = (name for _, name, _ in using.syncing.tags(app.id))
+    using.saves.add_tags(app.id, save_id, tags_in(given, held))
+    return reply(shaping.entry(using.syncing.one(app.id, save_id)))
+
+
+@route(router, "DELETE", "entries/{save_id}/tags/{tag_id}")
+def remove_tag(save_id: Id, tag_id: Id, app: App, using: Using, shaping: Shaping) -> Response:
+    if name := using.syncing.one(app.id, save_id).tags.get(tag_id):
+        using.saves.remove_tags(app.id, save_id, [name])
+    return reply(shaping.entry(using.syncing.one(app.id, save_id)))
