@@ -131,8 +131,8 @@ def _feeds(
         except ScrapyUsageError:
             raise UsageError(
                 f"cannot tell the format of {out}: end it in .json, .jsonl, .jsonl.gz, .jsonl.zst,"
-                " .csv, .parquet, .md or .atom, in / for a folder of Markdown files, or in :text for a"
-                " folder of text files"
+                " .csv, .parquet, .md or .atom, in / for a folder of Markdown files, or in :text"
+                " for a folder of text files"
             ) from None
     return feeds
 
