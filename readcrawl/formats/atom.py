@@ -25,25 +25,25 @@ def entry(article: Mapping[str, Any], identity: str | None = None) -> Any:
     made.set("{http://www.w3.org/XML/1998/namespace}base", article["url"] or identity)
     if article.get("lang"):
         made.set("{http://www.w3.org/XML/1998/namespace}lang", article["lang"])
-    _add(made, "id", identity)
-    _add(made, "title", article.get("title") or identity)
-    _add(made, "link", rel="alternate", href=article["url"] or identity)
+    add(made, "id", identity)
+    add(made, "title", article.get("title") or identity)
+    add(made, "link", rel="alternate", href=article["url"] or identity)
     # Not the time of fetching, or readers would see every entry as changed at each run.
     published = _timestamp(article.get("publishedTime"))
-    _add(made, "updated", published or _timestamp(article.get("fetchedAt")) or _now())
+    add(made, "updated", published or _timestamp(article.get("fetchedAt")) or _now())
     for name, text in (("published", published), ("summary", article.get("excerpt"))):
         if text:
-            _add(made, name, text)
+            add(made, name, text)
     if author := article.get("byline") or article.get("siteName"):
-        _add(_add(made, "author"), "name", author)
+        add(add(made, "author"), "name", author)
     for term in dict.fromkeys(filter(None, (article.get("section"), *(article.get("tags") or ())))):
-        _add(made, "category", term=_NOT_XML.sub("", term))
+        add(made, "category", term=term)
     origin = origin_line(article.get("copiedFrom"), article.get("archivedAt"))
     if "content" in article:
         notice = f"<p>{escape(origin)}</p>" if origin else ""
-        _add(made, "content", notice + article["content"], type="html")
+        add(made, "content", notice + article["content"], type="html")
     elif "textContent" in article:
-        _add(
+        add(
             made,
             "content",
             "\n\n".join(filter(None, (origin, article["textContent"]))),
@@ -67,17 +67,25 @@ def serialized(element: Any) -> bytes:
 
 def feed(title: str, new: Iterable[Any], earlier: list[Any], most: int | None) -> bytes:
     """The new entries, newest first, and then as many of the earlier ones as there is room for."""
-    root = etree.Element(f"{{{NAMESPACE}}}feed", nsmap=_DEFAULT)
-    _add(root, "id", uuid.uuid5(uuid.NAMESPACE_URL, f"readcrawl:{title}").urn)
-    _add(root, "title", title)
-    _add(root, "updated", _now())
-    _add(_add(root, "author"), "name", "readcrawl")
+    root = empty_feed()
+    add(root, "id", uuid.uuid5(uuid.NAMESPACE_URL, f"readcrawl:{title}").urn)
+    add(root, "title", title)
+    add(root, "updated", _now())
+    add(add(root, "author"), "name", "readcrawl")
     by_id = {
         _text(one, "id"): one
         for one in sorted(new, key=lambda e: _text(e, "updated"), reverse=True)
     }
     kept = [one for one in earlier if _text(one, "id") not in by_id]
     root.extend([*by_id.values(), *kept[: most and max(0, most - len(by_id))]])
+    return document(root)
+
+
+def empty_feed() -> Any:
+    return etree.Element(f"{{{NAMESPACE}}}feed", nsmap=_DEFAULT)
+
+
+def document(root: Any) -> bytes:
     return bytes(etree.tostring(root, xml_declaration=True, encoding="utf-8"))
 
 
@@ -91,7 +99,8 @@ def _root(document: bytes) -> Any:
     return root
 
 
-def _add(parent: Any, name: str, text: str | None = None, **attributes: str) -> Any:
+def add(parent: Any, name: str, text: str | None = None, **attributes: str) -> Any:
+    attributes = {key: _NOT_XML.sub("", value) for key, value in attributes.items()}
     child = etree.SubElement(parent, f"{{{NAMESPACE}}}{name}", attributes)
     child.text = text and _NOT_XML.sub("", text)
     return child

@@ -19,6 +19,7 @@ from readcrawl.web import (
     device_routes,
     extraction_routes,
     feed_routes,
+    opds,
     save_routes,
     token_routes,
     trash_routes,
@@ -46,6 +47,7 @@ from readcrawl.web.wallabag import (
     listing_routes,
     tag_routes,
 )
+from readcrawl.web.wallabag import pages as wallabag_pages
 from readcrawl.web.wallabag.protocol import error_reply, is_wallabag
 
 
@@ -75,6 +77,8 @@ def create_app(services: Services) -> FastAPI:
         app.include_router(pages.router, include_in_schema=False)
     # The listing comes first, since `entries/exists` is no entry.
     for routes in (account_routes, listing_routes, entry_routes, tag_routes, annotation_routes):
+        app.include_router(routes.router, include_in_schema=False)
+    for routes in (wallabag_pages, opds):
         app.include_router(routes.router, include_in_schema=False)
     for kind in (
         HTTPException,
@@ -111,6 +115,6 @@ async def _error(request: Request, error: Exception) -> Response:
     if is_wallabag(request.url.path):
         return error_reply(status, message, headers)
     is_for_a_person = "text/html" in request.headers.get("accept", "")
-    if is_for_a_person and not request.url.path.startswith("/api") and status >= 400:
+    if is_for_a_person and not request.url.path.startswith(("/api", "/opds")) and status >= 400:
         return await run_in_threadpool(error_page, request, status, message)
     return JSONResponse({"error": message.encode(errors="replace").decode()}, status, headers)

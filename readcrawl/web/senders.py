@@ -15,13 +15,7 @@ from readcrawl.web.wallabag.protocol import is_wallabag, token_in
 logger = logging.getLogger(__name__)
 
 # Only these take a body from a stranger.
-LOGIN_PATHS = (
-    "/login",
-    "/setup",
-    "/api/v1/tokens",
-    "/wallabag/oauth/v2/token",
-    "/wallabag/login_check",
-)
+LOGIN_PATHS = ("/login", "/setup", "/api/v1/tokens", "/wallabag/oauth/v2/token")
 _EXTRACTION_PATHS = ("/api/v1/article", "/api/v1/articles")
 _BEARER = HTTPBearer(auto_error=False)
 

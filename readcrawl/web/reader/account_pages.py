@@ -18,6 +18,7 @@ from readcrawl.web import sessions
 from readcrawl.web.gate import MAX_UPLOAD
 from readcrawl.web.reader.rendering import Form, Reader, page
 from readcrawl.web.services import Id, Services, Using
+from readcrawl.web.wallabag.protocol import CLIENT
 
 router = APIRouter()
 
@@ -124,6 +125,7 @@ def settings_page(request: Request, user: User, using: Services, **news: Any) ->
     values = {**dict.fromkeys(_NEWS), "max_upload": MAX_UPLOAD, **news}
     unread = using.saves.listing(user.id, Filter(archived=False, only_own=True), None, 1)["total"]
     values |= {"volumes": math.ceil(unread / MOST_CHAPTERS), "most_chapters": MOST_CHAPTERS}
+    values |= {"origin": using.exposure.public_origin or "", "client": CLIENT}
     return page(request, "settings.html", user, tokens=using.accounts.tokens(user), **values)
 
 

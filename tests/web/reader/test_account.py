@@ -28,7 +28,7 @@ def test_tokens_the_password_and_a_household(serve, device):
     page.get_by_label("Name for a new token").fill("<b>Shortcuts</b>")
     press(page, "New API token")
     expect(page.locator("#token")).to_be_in_viewport()
-    press(page, "Copy")
+    press(page.locator("#tokens"), "Copy")
     expect(page.locator("#toast")).to_have_text("The token is copied.")
     token = page.evaluate("navigator.clipboard.readText()")
     row = page.locator("#tokens li", has_text="<b>Shortcuts</b>")

@@ -56,7 +56,7 @@ function showRefusals() {
   if (notice.dataset.keys === keys.join()) return;
   notice.dataset.keys = keys.join();
   const lines = refused.map((operation) => {
-    const words = operation.url ?? operation.note ?? operation.new?.quote ?? (operation.changes ?? operation).tags?.join(", ");
+    const words = operation.url ?? operation.note ?? operation.new?.quote ?? operation.changes?.ownTitle ?? (operation.changes ?? operation).tags?.join(", ");
     return element("p", { className: "note" }, `${notDone(operation)} `, words && element("q", { dir: "auto" }, words));
   });
   notice.replaceChildren(...lines, element("button", { className: "plain", onclick: () => dismiss(keys) }, "Dismiss"));

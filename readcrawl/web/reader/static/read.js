@@ -9,6 +9,7 @@ import { highlightSelection, listHighlights } from "./highlights.js";
 import { callApi, events } from "./queue.js";
 import { ACTIONS, archive, idOf, isOn, remove, showChanges } from "./saves.js";
 import { carryToast, toast } from "./toast.js";
+import { perform } from "./undo.js";
 import { isChoice, shownRevision } from "./versions.js";
 import { leadBack } from "./way-back.js";
 
@@ -47,10 +48,20 @@ function leaveAfter(act) {
   location.assign(one("#back").href);
 }
 
+async function editTitle() {
+  const [field, shown, original] = [one("#title-dialog input"), one("article h1").textContent, one("#title-dialog q").textContent];
+  const setting = (title) => ({ kind: "change", save: idOf(card), changes: { ownTitle: title === original ? null : title } });
+  field.value = shown;
+  if ((await ask(one("#title-dialog"))) !== "done") return;
+  const title = field.value.trim().toWellFormed() || original;
+  if (title !== shown) perform("Changed the title", [[setting(title), setting(shown)]]);
+}
+
 const actions = {
   ...ACTIONS,
   contents: showContents,
   highlights: listHighlights,
+  title: editTitle,
   refresh() {
     ACTIONS.refresh(card);
     // The report is under the article, which may be far off the screen.

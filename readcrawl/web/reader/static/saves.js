@@ -28,9 +28,10 @@ export const ACTIONS = {
 
 /** Shows what has been done to the save since the server rendered it. Returns whether it is deleted. */
 export function showChanges(card, operations = sinceRendering()) {
+  const heading = one("h2 > a", card) ?? one("article h1");
   // Always from the server's state, so that a refused change is taken back.
   if (!asRendered.has(card)) {
-    asRendered.set(card, stateOf(card));
+    asRendered.set(card, { ...stateOf(card), ownTitle: heading?.textContent });
     if (card.dataset.refresh === "pending") awaitOutcome(idOf(card));
   }
   const state = { ...asRendered.get(card), isDeleted: false };
@@ -40,6 +41,8 @@ export function showChanges(card, operations = sinceRendering()) {
     if (kind === "tag") state.tags = [...state.tags, ...tags.filter((tag) => !hasTag(state.tags, tag))];
     if (kind === "untag") state.tags = state.tags.filter((tag) => !hasTag(tags, tag));
   }
+  // A list does not know the page's own title, and shows it once the server has answered.
+  if (heading) setText(heading, state.ownTitle ?? one("#title-dialog q")?.textContent ?? asRendered.get(card).ownTitle);
   one("[data-action=favorite]", card).ariaPressed = state.favorite;
   one("[data-action=archive]", card).ariaPressed = state.archived;
   if (JSON.stringify(state.tags) !== JSON.stringify(tagsOf(card))) {

@@ -49,7 +49,7 @@ for (const link of all("#export a")) {
 }
 for (const form of all("[data-revokes]")) {
   form.addEventListener("submit", (event) => {
-    const question = `Revoke “${form.dataset.revokes}”? Whatever uses it loses access at once. This cannot be undone.`;
+    const question = `Revoke “${form.dataset.revokes}”? Whatever uses it loses access at once, unless it knows your password. This cannot be undone.`;
     if (confirm(question)) ifServerWorks(event, "Nothing was revoked", () => form.submit());
     else event.preventDefault();
   });
@@ -72,15 +72,19 @@ if (canWorkOffline) {
   one("#offline-state").textContent = "Browsers allow offline reading only over https, or on the server’s own machine.";
 }
 
-one("#copy")?.addEventListener("click", async () => {
-  getSelection().selectAllChildren(one("#token"));
-  try {
-    await navigator.clipboard.writeText(one("#token").textContent);
-    toast("The token is copied.");
-  } catch {
-    toast("This browser lets only you copy. The token is selected.");
-  }
-});
+// Unless the server was told its public address, the browser knows it best: a proxy may hide it.
+for (const address of all("[data-address]")) address.textContent = new URL(address.textContent, location.origin);
+one("#only-here").hidden = !/^(localhost|.*\.localhost|127\.[\d.]+|\[::1\])$/.test(new URL(one("[data-address]").textContent).hostname);
+
+for (const button of all("[data-copies]")) {
+  button.addEventListener("click", async () => {
+    const value = button.previousElementSibling;
+    getSelection().selectAllChildren(value);
+    // Over plain http, as on a home network, a browser offers only the older way.
+    const isCopied = await navigator.clipboard?.writeText(value.textContent).then(() => true, () => false) || document.execCommand("copy");
+    toast(isCopied ? `${button.dataset.copies} is copied.` : "This browser lets only you copy. The text is selected.");
+  });
+}
 
 one("#logout").addEventListener("click", async () => {
   await send();
