@@ -17,11 +17,13 @@ from readcrawl.formats.pictures import image_name
 from readcrawl.library.feeds import Feeds
 from readcrawl.library.images import Images
 from readcrawl.library.operations import Operations
+from readcrawl.library.syncing import Syncing
 from readcrawl.model import Article, Entry, Failure, Outcome, Source, UsageError
 from readcrawl.sources import Input
 from readcrawl.store import backup, schema
 from readcrawl.store.database import Database, sqlite_url
 from readcrawl.store.saves import Filter
+from readcrawl.store.syncing import Query
 from tests.libraries import Library, exported, imported, schema_differences
 from tests.running import ROOT
 
@@ -112,8 +114,22 @@ def test_a_library_of_schema_version_4_opens_whole(old_library):
     assert_is_schema_4_whole(old_library("library-v4"))
 
 
+def assert_apps_can_sync(library):
+    syncing, users = Syncing(library.database), map(library.accounts.named, ("ida", "cy"))
+    keys, tags = set(), set()
+    for user in users:
+        ids = syncing.listing(user.id, Query(Filter(only_own=True))).ids
+        assert sorted(ids) == sorted(library.ids(user.id, only_own=True)) != []
+        for save in syncing.whole(user.id, ids):
+            assert list(save.tags.values()) == library.saves.get(user.id, save.row.id)["tags"]
+            tags.update(save.tags)
+        keys.add(syncing.picture_key(user.id))
+    assert tags and len(keys) == 2
+
+
 def assert_is_schema_4_whole(library):
     assert schema_differences(library.database) == []
+    assert_apps_can_sync(library)
     assert_holds_the_export(library, library.accounts.holder_of(TOKEN).id)
     cy, (mill, thrown, dead, entry) = library.accounts.named("cy").id, range(8, 12)
     assert library.ids(cy, query='"tide mill" ol') == [mill]

@@ -35,17 +35,25 @@ class AppLogins:
         return self._accounts.log_in(name, password, client)
 
     def log_in(self, user: User, app: str) -> Grant:
-        """All logins of one app share a line in the user's list. One by a token has that one's."""
+        """All logins of one app share a line in the user's list."""
         refresh_token, now = new_secret(), time.time()
         with self._database.writing() as db:
-            token_id = user.token_id or app_tokens.login_named(db, user.id, app)
+            token_id = app_tokens.login_named(db, user.id, app)
             token_id = token_id or self._accounts.new_token(user, app, _REFRESH_SECONDS)[0]
             digest = secret_digest(refresh_token)
             app_tokens.add(db, token_id, digest, _UNUSED_REFRESH, now + _REFRESH_SECONDS)
             return Grant(_new_access(db, token_id, now), refresh_token)
 
+    def granted(self, name: str, password: str, client: str, app: str) -> Grant | None:
+        """An API token serves as it is, so the apps that share one cannot crowd each other out."""
+        if not (user := self.user_with(name, password, client)):
+            return None
+        return Grant(password, password) if user.token_id else self.log_in(user, app)
+
     def refreshed(self, refresh_token: str) -> Grant | None:
         """The refresh token stays the same, so a reply that is lost logs nobody out."""
+        if self._accounts.holder_of(refresh_token):
+            return Grant(refresh_token, refresh_token)
         digest, now = secret_digest(refresh_token), time.time()
         with self._database.writing() as db:
             if not (row := app_tokens.holder(db, digest, (_UNUSED_REFRESH, _REFRESH), now)):

@@ -113,6 +113,11 @@ class Syncing:
             counts, ids = saves.tag_counts(db, user_id, Filter()), syncing.ids_of_tags(db, user_id)
         return [(ids[tag_key(name)], name, count) for name, count in counts.items()]
 
+    def tags_with_commas(self, user_id: int) -> list[str]:
+        """The longest first, since it may hold another."""
+        with self._database.reading() as db:
+            return sorted(syncing.tags_with_commas(db, user_id), key=len, reverse=True)
+
     def save_of_highlight(self, highlight_id: int) -> int:
         """Whose it is has yet to be checked."""
         with self._database.reading() as db:

@@ -33,9 +33,7 @@ def keep_newest(db: Connection, token_id: int, kind: str, most: int, now: float)
 
 
 def prolong(db: Connection, token_id: int, expires_at: float) -> None:
-    """An API token has no end, and gets none."""
-    is_login = (tokens.c.id == token_id, tokens.c.expires_at.is_not(None))
-    db.execute(update(tokens).where(*is_login).values(expires_at=expires_at))
+    db.execute(update(tokens).where(tokens.c.id == token_id).values(expires_at=expires_at))
 
 
 def login_named(db: Connection, user_id: int, name: str) -> int | None:

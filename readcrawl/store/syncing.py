@@ -57,6 +57,12 @@ def ids_of_tags(db: Connection, user_id: int) -> dict[str, int]:
     return {row.key: row.id for row in db.execute(query)}
 
 
+def tags_with_commas(db: Connection, user_id: int) -> list[str]:
+    keys = select(tag_ids.c.key).where(tag_ids.c.user_id == user_id, tag_ids.c.key.contains(","))
+    query = select(tags.c.name).join(saves).where(tags.c.key.in_(keys), saves.c.user_id == user_id)
+    return list(db.scalars(query.distinct()))
+
+
 def save_of_highlight(db: Connection, highlight_id: int) -> int:
     return db.scalar(select(highlights.c.save_id).where(highlights.c.id == highlight_id)) or 0
 

@@ -36,9 +36,9 @@ def token(request: Request, given: Values, using: Using) -> Response:
         grant, why = logins.refreshed(given.text("refresh_token")), "this login has ended"
     else:
         client = request.client.host if request.client else ""
-        user = logins.user_with(given.text("username"), given.text("password"), client)
         app = _app_name(request.headers.get("user-agent", ""))
-        grant, why = logins.log_in(user, app) if user else None, "wrong name or password"
+        grant = logins.granted(given.text("username"), given.text("password"), client, app)
+        why = "wrong name or password"
     if not grant:
         return error_reply(400, why, name="invalid_grant")
     return reply(

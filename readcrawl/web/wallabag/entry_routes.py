@@ -18,13 +18,13 @@ from readcrawl.library.syncing import WholeSave, picture_signature
 from readcrawl.library.views import titles
 from readcrawl.model import Article, PageTooLarge, UsageError
 from readcrawl.store.saves import Filter
+from readcrawl.store.tags import key as tag_key
 from readcrawl.urls import MAX_URL_LENGTH, normalize
 from readcrawl.web.reader.files import picture_reply
 from readcrawl.web.services import Id, Services, Using
 from readcrawl.web.wallabag.listing_routes import Shaping
-from readcrawl.web.wallabag.protocol import PREFIX, App, Given, Values, reply, route
+from readcrawl.web.wallabag.protocol import PREFIX, App, Given, Values, reply, route, tags_in
 from readcrawl.web.wallabag.shapes import stand_in
-from readcrawl.web.wallabag.tag_routes import tags_in
 
 router = APIRouter()
 
@@ -43,7 +43,7 @@ async def add_entry(app: App, given: Values, using: Using, shaping: Shaping) -> 
         with using.database.writing():
             known = using.syncing.id_at(app.id, url)
             old = using.syncing.one(app.id, known) if known else None
-            names = tags_in(given, old.tags.values() if old else ())
+            names = tags_in(given, using, app.id)
             save, _ = using.saves.add(app.id, url, tags=names, private=private)
             if old and old.row.own_title:
                 # Saving again sends the page's title, which must not undo the user's edit.
@@ -69,8 +69,10 @@ async def change_entry(
     if changes.get("own_title") == (titles(old.row)["title"] or old.row.url):
         # A client sends back the title that it was given, and that is no edit.
         del changes["own_title"]
-    if names := tags_in(given, old.tags.values()):
-        changes["tags"] = names
+    if names := await run_in_threadpool(tags_in, given, using, app.id):
+        # Apps know tags only in lower case.
+        spellings = {tag_key(one): one for one in old.tags.values()}
+        changes["tags"] = [spellings.get(tag_key(one), one) for one in names]
     if copy := await _private_copy(using, given.text("content", None), old.row.url):
         changes["copy"] = copy
     await run_in_threadpool(using.saves.change, app.id, save_id, changes)

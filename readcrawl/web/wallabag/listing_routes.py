@@ -12,13 +12,22 @@ from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
 from readcrawl.library.errors import NotFound
-from readcrawl.library.fields import tag_names
 from readcrawl.library.syncing import Listing
 from readcrawl.model import UsageError
 from readcrawl.store.saves import Filter
 from readcrawl.store.syncing import Query
 from readcrawl.web.services import Using
-from readcrawl.web.wallabag.protocol import App, Given, OwnAddress, Values, encoded, reply, route
+from readcrawl.web.wallabag.protocol import (
+    App,
+    Given,
+    OwnAddress,
+    Values,
+    encoded,
+    reply,
+    route,
+    tags_in,
+    token_in,
+)
 from readcrawl.web.wallabag.shapes import Entries, date
 
 router = APIRouter()
@@ -26,8 +35,8 @@ router = APIRouter()
 _KEPT_LISTINGS, _KEPT_SECONDS = 100, 900
 _MOST_TAGS = 100
 _BYTES_AT_ONCE = 1 << 20
-# By the login, the query and the page that comes next. Without them, a save that becomes ready
-# during a sync would move the others up, and the client would never see one of them.
+# A sync keeps its listing from page to page. Otherwise a save that changes meanwhile would move
+# the others up, and the client would never see one of them.
 _listings: OrderedDict[object, tuple[Listing, float]] = OrderedDict()
 
 
@@ -45,15 +54,16 @@ async def list_entries(
     page, size = given.number("page", 1), given.number("perPage", 30)
     if min(page, size) < 1:
         raise UsageError("page and perPage must be 1 or more")
-    query, syncing = _query(request, given), using.syncing
+    tags = await run_in_threadpool(tags_in, given, using, app.id)
+    query, syncing = _query(request, given, tags), using.syncing
+    # Two phones with one app share a login, but each has its own access token.
+    sync = (token_in(request), query, size)
     with_content = given.choice("detail", "full", "metadata") == "full"
-    listing, kept_at = _listings.pop((app, query, size, page), (None, 0))
+    part = slice((page - 1) * size, page * size)
+    listing, kept_at = _listings.pop((sync, page), (None, 0))
     if not listing or time.monotonic() - kept_at > _KEPT_SECONDS:
         listing = await run_in_threadpool(syncing.listing, app.id, query)
-        if (
-            await run_in_threadpool(syncing.last_update, listing.ids[(page - 1) * size :][:size])
-            > listing.as_of
-        ):
+        if await run_in_threadpool(syncing.last_update, listing.ids[part]) > listing.as_of:
             # A client asks next for what is later than this, so its second must be over first.
             await asyncio.sleep(listing.as_of + 1.001 - time.time())
             listing = await run_in_threadpool(syncing.listing, app.id, query)
@@ -61,10 +71,10 @@ async def list_entries(
     if page > (pages := max(1, math.ceil(total / size))):
         raise NotFound(f"there is no page {page}; the last is {pages}")
     if page < pages:
-        _listings[app, query, size, page + 1] = listing, time.monotonic()
+        _listings[sync, page + 1] = listing, time.monotonic()
         if len(_listings) > _KEPT_LISTINGS:
             _listings.popitem(last=False)
-    ids = listing.ids[(page - 1) * size :][:size]
+    ids = listing.ids[part]
 
     def body() -> Iterator[bytes]:
         """One client asks for the whole library as one page."""
@@ -82,7 +92,7 @@ async def list_entries(
     return StreamingResponse(body(), media_type="application/json")
 
 
-def _query(request: Request, given: Given) -> Query:
+def _query(request: Request, given: Given, tags: list[str]) -> Query:
     wanted = Filter(
         archived=given.flag("archive"),
         favorite=given.flag("starred"),
@@ -93,8 +103,8 @@ def _query(request: Request, given: Given) -> Query:
     )
     return Query(
         wanted,
-        tuple(tag_names(given.text("tags").split(","))[:_MOST_TAGS]),
-        min(given.number("since", 0), 2**40),
+        tuple(tags[:_MOST_TAGS]),
+        min(max(given.number("since", 0), 0), 2**40),
         given.choice("sort", "created", "updated", "archived"),
         is_rising=given.choice("order", "desc", "asc") == "asc",
         # Plato sends no name, and keeps its first download for ever. It gets a save once ready.

@@ -10,9 +10,10 @@ from typing import Annotated, Any, TypeVar
 from fastapi import APIRouter, Depends, HTTPException, Request, Response
 
 from readcrawl.library.accounts import User
+from readcrawl.library.fields import tag_names
 from readcrawl.model import UsageError
 from readcrawl.store.schema import storable
-from readcrawl.web.services import Using
+from readcrawl.web.services import Services, Using
 
 PREFIX = "/wallabag"
 CLIENT = "readcrawl"
@@ -137,6 +138,15 @@ async def _given(request: Request) -> Given:
         except (ValueError, TypeError, RecursionError):
             raise UsageError("the body must be a JSON object") from None
     return Given(values, is_escaped="-extension://" in request.headers.get("origin", ""))
+
+
+def tags_in(given: Given, using: Services, user_id: int) -> list[str]:
+    """Commas part them, except inside a tag that the user has already."""
+    text, names = given.label("tags", 20_000), []
+    for whole in using.syncing.tags_with_commas(user_id) if "," in text else ():
+        text, count = re.subn(rf"(^|,)\s*{re.escape(whole)}\s*(?=,|$)", "", text, flags=re.I)
+        names += [whole] * bool(count)
+    return tag_names([*names, *text.split(",")])
 
 
 def hide_secrets(record: logging.LogRecord) -> bool:

@@ -40,8 +40,7 @@ def annotation(highlight: Json, text: ServedText) -> Json:
     return {
         "id": highlight["id"],
         "text": highlight["note"] or "",
-        "quote": highlight["quote"],
-        "ranges": text.ranges_of(highlight),
+        **text.shown(highlight),
         "annotator_schema_version": "v1.0",
         "created_at": _iso_date(highlight["createdAt"]),
         "updated_at": _iso_date(highlight["updatedAt"]),
@@ -50,7 +49,8 @@ def annotation(highlight: Json, text: ServedText) -> Json:
 
 def text_of(save: WholeSave) -> ServedText:
     """Pictures' addresses and the closing remark change no range."""
-    return ServedText(save.article.content if save.article else "")
+    article = save.article
+    return ServedText(article.content, article.text_content) if article else ServedText("", "")
 
 
 class Entries:

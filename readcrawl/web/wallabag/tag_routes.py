@@ -1,29 +1,15 @@
 """Tags, of one entry and of all."""
 
-import re
-from collections.abc import Iterable
-
 from fastapi import APIRouter, Response
 
 from readcrawl.library.errors import NotFound
-from readcrawl.library.fields import tag_names
 from readcrawl.store.tags import key as tag_key
 from readcrawl.web.services import Id, Services, Using
 from readcrawl.web.wallabag import shapes
 from readcrawl.web.wallabag.listing_routes import Shaping
-from readcrawl.web.wallabag.protocol import App, Given, Values, reply, route
+from readcrawl.web.wallabag.protocol import App, Values, reply, route, tags_in
 
 router = APIRouter()
-
-
-def tags_in(given: Given, held: Iterable[str], name: str = "tags") -> list[str]:
-    """Commas part them, except inside a tag that is there already. That keeps its spelling too."""
-    text, spellings = given.label(name, 20_000), {tag_key(one): one for one in held}
-    names = []
-    for whole in (one for one in spellings.values() if "," in one):
-        text, count = re.subn(rf"(^|,)\s*{re.escape(whole)}\s*(?=,|$)", "", text, flags=re.I)
-        names += [whole] * bool(count)
-    return names + [spellings.get(tag_key(one), one) for one in tag_names(text.split(","))]
 
 
 @route(router, "GET", "tags")
@@ -34,8 +20,9 @@ def list_tags(app: App, using: Using) -> Response:
 
 @route(router, "DELETE", "tags/label")
 def delete_tags_by_name(app: App, given: Values, using: Using) -> Response:
-    held = {name: number for number, name, _ in using.syncing.tags(app.id)}
-    return reply(_deleted(using, app.id, {held.get(name, 0) for name in tags_in(given, held)}))
+    named = set(map(tag_key, tags_in(given, using, app.id)))
+    ids = {number for number, name, _ in using.syncing.tags(app.id) if tag_key(name) in named}
+    return reply(_deleted(using, app.id, ids))
 
 
 @route(router, "DELETE", "tags/{tag_id}")
@@ -62,8 +49,7 @@ def entry_tags(save_id: Id, app: App, using: Using) -> Response:
 
 @route(router, "POST", "entries/{save_id}/tags")
 def add_tags(save_id: Id, app: App, given: Values, using: Using, shaping: Shaping) -> Response:
-    held = (name for _, name, _ in using.syncing.tags(app.id))
-    using.saves.add_tags(app.id, save_id, tags_in(given, held))
+    using.saves.add_tags(app.id, save_id, tags_in(given, using, app.id))
     return reply(shaping.entry(using.syncing.one(app.id, save_id)))
 
 
