@@ -280,5 +280,7 @@ def test_a_typed_cause_is_put_in_plain_words():
 
 def test_every_way_to_fail_has_words_of_its_own():
     failures = set(Outcome) - {Outcome.OK, Outcome.DUPLICATE, Outcome.UNCHANGED, Outcome.SOURCE}
+    # The library has no filter by language.
+    failures.remove(Outcome.OTHER_LANGUAGE)
     sentences = {in_plain_words(reason, None) for reason in (*failures, "unknown")}
     assert len(sentences) == len(failures) + 1

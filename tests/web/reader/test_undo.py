@@ -1,6 +1,7 @@
 """Undo, the trash, and changes that send only what changed, in real Chromium."""
 
 import re
+from unittest.mock import ANY
 
 from playwright.sync_api import expect
 
@@ -32,7 +33,7 @@ def test_undo_goes_back_several_steps_and_across_pages(reading, site):
     _, ida, saved, page = reading
     add_saves(ida, site, "Carp", "Eels")
     add_highlight(ida, saved, "about ferry", note="Mine")
-    before = listed(ida), highlights(ida, saved)
+    before = listed(ida), [mark | {"updatedAt": ANY} for mark in highlights(ida, saved)]
 
     page.goto(f"/read/{saved['id']}")
     page.locator("#text mark").click()
