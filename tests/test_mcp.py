@@ -128,7 +128,7 @@ def test_a_model_is_given_what_it_asked_for(workspace, site):
         assert ("bollard" in text, "oars" in text, "Fares" in text) == (True, False, False)
         for name in ("section-4", "fares"):
             assert (await read(f"{manual}#{name}"))[1].startswith("## Fares")
-        assert "no section #sails" in (await read(f"{manual}#sails"))[0]["note"]
+        assert "the anchor #sails" in (await read(f"{manual}#sails"))[0]["note"]
 
         head, text = await read(manual, find="tying to bollards")
         assert text.split("\n")[2] == 'fragment: "boat.moor"'

@@ -49,17 +49,15 @@ def from_content(head: dict[str, object], content: str, asked: Question, length:
     if part:
         head["section"] = " > ".join(part.path)
     elif asked.fragment:
-        answer.note(
-            f"the text has no section #{asked.fragment[:200]}, so this is of the whole page"
-        )
+        name = asked.fragment[:200]
+        answer.note(f"no heading or term has the anchor #{name}, so this is of the whole page")
     text = markup.markdown(part.start, part.end) if part else to_markdown(content, **lean)
     answer.pieces = pieces(text, length)
     if asked.find and len(text) > MATCH_LENGTH:
         matches = [
             front_matter({"section": " > ".join(one.path) or None, "fragment": one.fragment})
             + f"\n{markdown}"
-            for one, markdown in lookup.matches(asked.find)
-            if not part or (one.end > part.start and one.start < part.end)
+            for one, markdown in lookup.matches(asked.find, part)
         ][:_MOST_MATCHES]
         answer.pieces = pieces("\n\n".join(matches), length)
         if matches:

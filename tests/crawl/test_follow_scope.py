@@ -97,3 +97,11 @@ def test_a_chapter_with_one_sentence_above_its_contents_is_no_index():
         )
         result = judge(Job(html, f"{SITE}/docs/api/types.html", "text/html", "auto", 1, False))
         assert result.is_index == (not introduction)
+
+
+def test_a_glob_that_matches_nothing_fails_and_keeps_the_earlier_export(workspace, site):
+    start = site.add("/docs/", post("intro"))
+    (export := workspace.folder / "manual.md").write_text("Earlier")
+    done = workspace.readcrawl("crawl", start, "--follow", "--include", "/typo/*", "-O", export)
+    assert (done.returncode, export.read_text()) == (1, "Earlier")
+    assert "no page matches" in done.stderr

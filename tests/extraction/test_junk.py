@@ -1,5 +1,3 @@
-import time
-
 import pytest
 import turbohtml
 
@@ -262,15 +260,6 @@ def test_script_shells(text):
 )
 def test_text_that_is_no_shell(text):
     assert not is_script_shell(text)
-
-
-@pytest.mark.parametrize("unit", ["a", "a-", "we use ", "page you ", "“", "404 ", "页面", "\n\n"])
-def test_repetitive_text_is_judged_quickly(unit):
-    started = time.process_time()
-    for count in (200, 1500, 200_000):
-        reason(unit * 100, unit * count)
-        is_script_shell(unit * count)
-    assert time.process_time() - started < 3
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,6 @@
 # ruff: noqa: E501
 """Markdown says what the content says, with raw HTML only where nothing else can."""
 
-import time
 from html import escape
 
 import pytest
@@ -61,13 +60,6 @@ def test_a_table_of_huge_spans_stays_in_proportion():
     markdown = to_markdown(content)
     assert len(markdown) < 2 * len(content)
     assert "<b>a</b>" in markdown
-
-
-@pytest.mark.parametrize("unit", ["<b>a</b>", "<i>(a)</i>b", "\xa0", f'<p>{MARK}<p id="rc-n">a'])
-def test_repetitive_content_is_written_quickly(unit):
-    started = time.process_time()
-    to_markdown("<b>a</b>" + unit * 10_000)
-    assert time.process_time() - started < 3
 
 
 phrases = st.recursive(

@@ -19,7 +19,6 @@ from readcrawl.crawl.run.ledger import (
     digest,
     is_complete,
 )
-from readcrawl.crawl.run.report import Report
 from readcrawl.model import Article, Entry, Outcome, Source
 from readcrawl.sources import Input
 from readcrawl.urls import host_of, page_key, site_of, without_credentials
@@ -28,15 +27,9 @@ _NAMED_LINES = 3
 _GLOBS = ("READCRAWL_INCLUDE", "READCRAWL_EXCLUDE")
 
 
-class _Report(Report):
-    def withdraw(self, index: int) -> None:
-        self._reported[index] = True
-
-
 class FollowingLedger(Ledger):
     def __init__(self, inputs: list[Input], settings: BaseSettings, keeper: Keeper | None) -> None:
         super().__init__(inputs, settings, keeper, typed=True)
-        self.report: _Report = _Report(inputs)
         self._bounds = Bounds(
             limit=settings.getint("READCRAWL_LIMIT"),
             since=settings["READCRAWL_SINCE"] or 0,
@@ -46,6 +39,7 @@ class FollowingLedger(Ledger):
             depth=settings["READCRAWL_DEPTH"],
             globs=Globs(*(tuple(settings[name] or ()) for name in _GLOBS)),
         )
+        self.report.needs_articles = bool(self._bounds.globs.include) and not self._bounds.since
         # For a line that is a feed, which is read as it is without `follow`.
         self._most_entries = min(self._most_entries or self._bounds.limit, self._bounds.limit)
         # Index pages bring news of new posts, as feeds do. `force` also refuses a stored copy.
@@ -54,7 +48,7 @@ class FollowingLedger(Ledger):
         self._visits: dict[int, tuple[Visit, Past]] = {}
         # By line: how many addresses it left for the limit.
         self._cut_short: dict[int, int] = {}
-        self._given_up = 0
+        self._given_up, self._has_match = 0, False
         # A link that leaves one section may be taken all the same, by a list or another input.
         self._beyond: set[str] = set()
         self._taken: set[str] = set()
@@ -100,7 +94,9 @@ class FollowingLedger(Ledger):
         return article
 
     def wants(self, url: str) -> bool:
-        return self._bounds.globs.want(url)
+        is_wanted = self._bounds.globs.want(url)
+        self._has_match |= is_wanted
+        return is_wanted
 
     def unread(self) -> list[str]:
         return [url for one in self._trails.values() for url in one.unread() if self.wants(url)]
@@ -134,6 +130,8 @@ class FollowingLedger(Ledger):
                 f"Limit:    {named} met the limit of {self._bounds.limit:,} pages, and left"
                 f" {sum(cut_short.values()):,} or more; raise --limit for the rest"
             )
+        if self.report.needs_articles and not (self._has_match or self.report.did_some_good):
+            said.append("Include:  no page matches; a glob is for the path, such as '/docs/api/*'")
         if self._given_up:
             said.append(f"Skipped:  {self._given_up:,} links like others that led to nothing new")
         beyond = self._beyond.union(*(one.beyond for one in self._trails.values()))

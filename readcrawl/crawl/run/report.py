@@ -42,6 +42,8 @@ class Report:
         self.error: OSError | None = None
         # A followed site has some from before `since`, so its dead links are not all that it has.
         self.has_old_articles = False
+        # Globs chose the pages, so finding none is a mistake and not a quiet day.
+        self.needs_articles = False
         self._failed_entries = 0
         self._reported = bytearray(len(inputs))
         self._file: int | None = None
@@ -63,7 +65,7 @@ class Report:
         """A feed with nothing new is a success; one whose entries all failed is not."""
         is_quiet = not (self._failed_entries if self.counts[Outcome.SOURCE] else self.failures)
         has_articles = self.counts[Outcome.OK] or self.counts[Outcome.UNCHANGED]
-        return bool(has_articles) or self.has_old_articles or is_quiet
+        return bool(has_articles) or self.has_old_articles or (is_quiet and not self.needs_articles)
 
     def append(self, source: Input) -> int:
         self.inputs.append(source)
@@ -89,6 +91,10 @@ class Report:
         if self._file is not None:
             with self._noting_error():
                 append_whole(self._file, _line(row))
+
+    def withdraw(self, index: int) -> None:
+        """The input gets no row."""
+        self._reported[index] = True
 
     def unreported(self) -> list[int]:
         return [index for index, reported in enumerate(self._reported) if not reported]

@@ -140,7 +140,7 @@ class ListSpider(Spider):
         exports.is_whole = is_complete and report.did_some_good
         # A CLOSESPIDER_ setting is the end that the user asked for.
         exports.may_replace = (is_complete or reason.startswith("closespider_")) and bool(
-            has_articles or not report.failures
+            has_articles or not (report.failures or report.needs_articles)
         )
 
     def _close_at_once(self) -> None:

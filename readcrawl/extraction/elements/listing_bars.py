@@ -41,7 +41,8 @@ def _read_frame(frame: Element, inner: Element, listing: Element) -> bool:
         return False
     left = [part for part in parts if not _remove_labels(part, listing)]
     title = left[0] if len(left) == 1 and left[0] in before else None
-    if isinstance(title, Element) and title.matches(_TITLE_LINE):
+    # A heading makes it a section, whose anchor a figure would hide.
+    if isinstance(title, Element) and title.matches(f"{_TITLE_LINE}:not(:has(h1, h2, h3, h4))"):
         frame.tag, title.tag = "figure", "figcaption"
     return not left
 

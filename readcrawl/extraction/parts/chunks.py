@@ -66,7 +66,7 @@ class Chunker:
 
     def _first_text(self, start: int, end: int) -> int:
         tokens = self._markup.between(start, end)
-        return max(start, next((one.start for one in tokens if one.text.strip()), start))
+        return max(start, next((one.start for one in tokens if one.has_text), start))
 
     def _chunk(self, start: int, end: int, markdown: str) -> Chunk:
         section = self.section_of(start, end)
@@ -81,7 +81,7 @@ class Chunker:
     def _next(self, start: int, end: int) -> tuple[int, str]:
         write: _Write = cache(partial(self._markup.markdown, start))
         near = cuts_after(self._cuts, start, end, self._size)
-        fitting = near[: self._count_fitting([cut.offset for cut in near], write)]
+        fitting = near[: self._count_fitting(start, [cut.offset for cut in near], write)]
         if fitting and (fitting[-1].offset == end or not self._splits_next(fitting, end)):
             cut = _best(fitting, end).offset
             return cut, write(cut)
@@ -89,14 +89,14 @@ class Chunker:
         block_end = cuts_after(self._cuts, block_start, end, 0)[0].offset
         kinds = inner_cuts(self._markup, block_start, block_end, self._size)
         if fitting:
-            cut = self._furthest(kinds[:1], write) or block_start
+            cut = self._furthest(start, kinds[:1], write) or block_start
             return cut, write(cut)
         # A table's header, a link's address or a formula may not fit beside any text at all.
         bare = cache(partial(self._markup.markdown, start, with_header=False))
         plain = cache(lambda cut: _plain(self._markup.text(start, cut)))
         for places in (kinds[:4], kinds[4:]):
             for way in (write, bare, plain):
-                if cut := self._furthest([[block_end], *places], way):
+                if cut := self._furthest(start, [[block_end], *places], way):
                     return cut, way(cut)
         cut = min([block_end, *(kind[0] for kind in kinds if kind)])
         return cut, plain(cut)
@@ -117,16 +117,18 @@ class Chunker:
         is_far = following.letters - fitting[-1].letters > 2 * self._size
         return is_far or len(self._markup.markdown(start, following.offset)) > self._size
 
-    def _furthest(self, kinds: list[list[int]], write: _Write) -> int:
+    def _furthest(self, start: int, kinds: list[list[int]], write: _Write) -> int:
         """Of the best kind that has one that fits. Otherwise 0."""
         for places in kinds:
-            if count := self._count_fitting(places, write):
+            if count := self._count_fitting(start, places, write):
                 return places[count - 1]
         return 0
 
-    def _count_fitting(self, places: list[int], write: _Write) -> int:
+    def _count_fitting(self, start: int, places: list[int], write: _Write) -> int:
         def is_over(place: int) -> bool:
-            return len(write(place)) > self._size
+            # The rest of a long block would otherwise be written anew for each of its chunks.
+            is_far = self._markup.has_more_letters(start, place, 2 * self._size)
+            return is_far or len(write(place)) > self._size
 
         return bisect_left(places, True, key=is_over)
 
@@ -139,5 +141,5 @@ def _best(fitting: list[Cut], end: int) -> Cut:
     """The last, unless it parts a heading from its text, or an item that could be kept whole."""
     if fitting[-1].offset == end:
         return fitting[-1]
-    cuts = [cut for cut in fitting if not cut.follows_lead_in] or fitting
+    cuts = [cut for cut in fitting if not cut.follows_lead_in] or fitting[-1:]
     return min(reversed(cuts), key=lambda cut: cut.depth)

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from readcrawl.extraction.blocks.outline import HEADINGS
-from readcrawl.extraction.parts.markup import Markup, Token
+from readcrawl.extraction.parts.markup import Markup
+from readcrawl.extraction.parts.tokens import Token
 
 _HOLDERS = frozenset("ul ol dl li dt dd blockquote figure figcaption details summary".split())
 _BLOCKS = _HOLDERS | HEADINGS | {"p", "pre", "table", "hr"}
@@ -26,7 +27,7 @@ class Cut:
     follows_lead_in: bool
     # A listing or a table follows.
     precedes_whole: bool
-    # The article has this many characters before it. Its Markdown has at least as many.
+    # The article's Markdown has at least this many characters before it.
     letters: int
 
 
@@ -45,6 +46,7 @@ def block_cuts(markup: Markup) -> list[Cut]:
                 cuts.append(Cut(offset, at_depth, is_lead_in, is_whole, letters))
             has_content = False
         step = -1 if token.is_end else 1
+        letters += markup.least_for(token)
         depth += step * (token.tag in _HOLDERS)
         inside_whole += step * (token.tag in ("pre", "table"))
         if token.is_end and token.tag in _BLOCKS:
@@ -73,7 +75,7 @@ def inner_cuts(markup: Markup, start: int, end: int, size: int) -> list[list[int
     kinds: list[list[int]] = [[], [], [], [], []]
     left, has_content = size, False
     for token in markup.between(start, end):
-        if left < 0:
+        if (left := left - markup.least_for(token)) < 0:
             break
         if token.tag:
             if has_content and not token.is_end:

@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass
 from html import escape
+from urllib.parse import unquote
 
 from readcrawl.extraction.output.links import ID_PREFIX
 from readcrawl.extraction.parts.chunks import Chunker
@@ -41,6 +42,8 @@ class Lookup:
         """By the page's own anchor, a PDF's `page=7`, the outline's `section-3`, or a title."""
         sections, spelt = self._sections.all, letters(fragment)
         found = [one for one in sections if fragment in one.anchors]
+        # Some generators write the escapes into the id itself.
+        found = found or [one for one in sections if fragment in map(unquote, one.anchors)]
         if not found and (numbered := _NUMBERED.fullmatch(fragment)):
             if numbered[1] == "page=":
                 return self._page(int(numbered[2]))
@@ -64,10 +67,12 @@ class Lookup:
             outline = lines
         return outline
 
-    def matches(self, query: str) -> list[tuple[Part, str]]:
+    def matches(self, query: str, within: Part | None = None) -> list[tuple[Part, str]]:
         """With their Markdown, the best first."""
         wanted, found, counts = set(_stems(query)), [], []
         for start, end, chunk in self._chunker.chunks(at_terms=True):
+            if within and (end <= within.start or start >= within.end):
+                continue
             part = self._part(self._chunker.section_of(start, end), start, end)
             if chunk["page"]:
                 part = Part(part.path, f"page={chunk['page']}", start, end)
@@ -99,7 +104,9 @@ class Lookup:
         return Part(path, self._fragment(section) if section else None, start, end)
 
     def _fragment(self, section: Section) -> str:
-        return section.anchors[0] if section.anchors else f"section-{self._numbers[section]}"
+        # A fragment that starts with / or ! would be taken for a script's page.
+        names = (one for one in section.anchors if not one.startswith(("/", "!")))
+        return next(names, f"section-{self._numbers[section]}")
 
 
 def _line(section: Section) -> str:

@@ -4,80 +4,26 @@ The HTML is cut and not the Markdown, so that every stretch is escaped anew. Hal
 would otherwise be read as live markup.
 """
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import cached_property
 from html import unescape
 
 from readcrawl.extraction.output.markdown import to_markdown
+from readcrawl.extraction.parts.spans import carried
+from readcrawl.extraction.parts.tokens import Open, Token, attribute, tokens_of
 
-# A formula or a player is one token, since half of it means nothing.
-_TOKEN = re.compile(
-    r"""<(math|video|audio)\b.*?</\1>|<(/?)([a-z0-9]+)(?:[^>"]++|"[^"]*+")*+>|[^<]++""", re.S
-)
-_EMPTY_TAGS = ("br", "hr", "img", "source", "math", "video", "audio")
 _LISTS = ("ul", "ol", "dl")
 _ITEMS = ("li", "dt", "dd")
 # The rest of one of these stands on its own, without a new bullet or indent.
 _NOT_REOPENED = (*_ITEMS, "figure", "details")
 
 
-@dataclass(slots=True, eq=False)
-class Open:
-    """An element, for the tokens inside it."""
-
-    tag: str
-    start_tag: str
-    parent: "Open | None"
-    # How many elements of its own kind come before it in its parent.
-    number: int
-    start: int
-    end: int = 0
-    children: int = 0
-    # A table's row of column names.
-    header: "Open | None" = None
-
-    def outwards(self) -> Iterator["Open"]:
-        element: Open | None = self
-        while element:
-            yield element
-            element = element.parent
-
-
-@dataclass(frozen=True, slots=True)
-class Token:
-    start: int
-    html: str
-    # Empty for text.
-    tag: str
-    is_end: bool
-    # The innermost element that is open before it, and the one that it opens or closes.
-    within: Open | None
-    element: Open | None
-
-    @property
-    def text(self) -> str:
-        """What a reader gets of it without any markup."""
-        if not self.tag:
-            return unescape(self.html)
-        if self.tag in _EMPTY_TAGS:
-            words = attribute(self.html, "alt") or unescape(re.sub("<[^>]*>", "", self.html))
-            return f" {words} "
-        return ""
-
-
-def attribute(start_tag: str, name: str) -> str | None:
-    found = f' {name}="' in start_tag and re.match(
-        rf'<\w+(?: [\w-]+="[^"]*")*? {name}="([^"]*)"', start_tag
-    )
-    return unescape(found[1]) if found else None
-
-
 class Markup:
     def __init__(self, content: str, *, links: bool = True, images: bool = True) -> None:
         self.content, self._lean = content, {"links": links, "images": images}
-        self.tokens = list(_tokens(content))
+        self._always_written = ("tr", "math", *["img"] * images)
+        self.tokens = list(tokens_of(content))
         self._starts = [token.start for token in self.tokens]
 
     def index_at(self, offset: int) -> int:
@@ -98,12 +44,47 @@ class Markup:
             for token in self.between(start, end)
         )
 
+    def least_for(self, token: Token) -> int:
+        """The fewest characters of Markdown that a tag gives."""
+        return 3 if token.tag in self._always_written and not token.is_end else 0
+
+    def has_more_letters(self, start: int, end: int, count: int) -> bool:
+        """It reads no further than it must, and may miss those after much white space."""
+        for token in self.between(start, end):
+            if (count := count - self.least_for(token)) < 0:
+                return True
+            if not token.tag:
+                begin = max(start - token.start, 0)
+                html = token.html[begin : min(begin + 8 * count + 8, end - token.start)]
+                if (count := count - len("".join(unescape(html).split()))) < 0:
+                    return True
+        return False
+
     def markdown(self, start: int, end: int, *, with_header: bool = True) -> str:
         """The parser closes what is still open at the end."""
         if start >= end:
             return ""
-        html = self._reopened(start, with_header) + self.content[start:end]
-        return to_markdown(html, **self._lean)
+        html = self._reopened(start, with_header) + self._stretch(start, end, with_header)
+        return to_markdown(html, is_whole=end - start == len(self.content), **self._lean)
+
+    def _stretch(self, start: int, end: int, with_text: bool) -> str:
+        """A first row gets the cells that span into it, or its own would change their columns."""
+        parts: list[str] = []
+        for offset, tag, cell in self._carried.get(start, ()):
+            if offset < end:
+                inner = self.content[cell.start + len(cell.start_tag) : cell.end - len("</td>")]
+                parts += self.content[start:offset], tag, inner * with_text, f"</{cell.tag}>"
+                start = offset
+        return "".join(parts) + self.content[start:end]
+
+    @cached_property
+    def _carried(self) -> dict[int, list[tuple[int, str, Open]]]:
+        tables: dict[Open | None, dict[Open, list[Open]]] = {}
+        for token in self.tokens if " rowspan=" in self.content else ():
+            if token.tag in ("td", "th") and not token.is_end and token.element and token.within:
+                row = token.within
+                tables.setdefault(row.parent, {}).setdefault(row, []).append(token.element)
+        return {at: one for rows in tables.values() for at, one in carried(rows.items()).items()}
 
     def _reopened(self, start: int, with_header: bool) -> str:
         token, tags = self.tokens[self.index_at(start)], []
@@ -129,27 +110,3 @@ class Markup:
 def _counted_on(start_tag: str, before: int) -> str:
     first = attribute(start_tag, "start") or ""
     return f'<ol start="{(int(first) if first.isdecimal() and len(first) < 9 else 1) + before}">'
-
-
-def _tokens(content: str) -> Iterator[Token]:
-    within: Open | None = None
-    for found in _TOKEN.finditer(content):
-        tag, element = found[1] or found[3] or "", None
-        if found[2] and within:
-            within.end, element = found.end(), within
-        elif tag and tag not in _EMPTY_TAGS:
-            element = Open(tag, found[0], within, within.children if within else 0, found.start())
-            if within:
-                within.children += 1
-            _note_header(element)
-        yield Token(found.start(), found[0], tag, bool(found[2]), within, element)
-        if element:
-            within = element.parent if found[2] else element
-
-
-def _note_header(element: Open) -> None:
-    """Markdown makes a table's first row its header, whatever its cells are."""
-    if element.tag == "tr":
-        table = next((one for one in element.outwards() if one.tag == "table"), None)
-        if table and not table.header:
-            table.header = element

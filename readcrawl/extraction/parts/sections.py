@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from readcrawl.extraction.blocks.outline import HEADINGS
 from readcrawl.extraction.output.links import ID_PREFIX, LATER_PAGE_ID
-from readcrawl.extraction.parts.markup import Markup, Open, attribute
+from readcrawl.extraction.parts.markup import Markup
+from readcrawl.extraction.parts.tokens import Open, attribute
 from readcrawl.sameness import letters
 
 # Every chunk repeats its headings.

@@ -28,7 +28,7 @@ def title_blocks(blocks: list[Block], kept: list[bool], title: str | None) -> li
         # A sentence with the title's words is still a sentence.
         is_sentence = block.box.tag == "p" and block.text.endswith(".") and block.text != title
         is_title = _WORD.findall(block.text[:_OPENING_LENGTH].lower()) == words and not is_sentence
-        if is_title or (block is first_h1 and not before):
+        if (is_title and block.kind is not Kind.CODE) or (block is first_h1 and not before):
             found.append(index)
         elif (before := before + len(block.text)) > _OPENING_LENGTH:
             break

@@ -59,7 +59,10 @@ _OPTIONS = Markdown(
 )
 
 
-def to_markdown(content: str, *, links: bool = True, images: bool = True) -> str:
+def to_markdown(
+    content: str, *, links: bool = True, images: bool = True, is_whole: bool = True
+) -> str:
+    """A part keeps the page's own footnote numbers, since other parts may refer to its notes."""
     for mark in emphasis.MARKS + footnotes.MARKS:
         content = content.replace(mark, "")
     root = turbohtml.parse_fragment(with_placeholders(content), positions=False)
@@ -67,7 +70,7 @@ def to_markdown(content: str, *, links: bool = True, images: bool = True) -> str
     _remove_hazards(root)
     flatten_tables(root)
     bracket_readings(root)
-    notes = footnotes.take_notes(root)
+    notes = footnotes.take_notes(root) if is_whole else []
     if not images:
         lean.remove_images(root)
     for picture in root.select("img[data-page]"):
