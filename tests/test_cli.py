@@ -4,6 +4,7 @@ import sys
 
 import pytest
 
+from readcrawl.cli import main
 from tests.running import json_lines
 from tests.site import Reply, article
 
@@ -78,3 +79,10 @@ def test_the_summary_names_the_file_that_a_placeholder_stood_for(workspace, site
     done = workspace.readcrawl("crawl", site.add("/a", article()), "-O", "out-%(time)s.jsonl")
     (written,) = workspace.folder.glob("out-*")
     assert f"Articles: {written.name}\n" in done.stderr
+
+
+def test_the_help_groups_every_command(workspace):
+    groups = workspace.readcrawl("--help").stdout.split("\n\n")[3:]
+    assert [group.partition(":")[0] for group in groups[:2]] == ["Crawl a list", "Build a corpus"]
+    listed = [line.split()[0] for group in groups for line in group.splitlines()[1:]]
+    assert sorted(listed) == sorted(main.commands)

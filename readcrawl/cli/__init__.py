@@ -11,14 +11,22 @@ from readcrawl.cli.corpus import corpus
 from readcrawl.cli.crawl import crawl, sample
 from readcrawl.cli.extras import install
 from readcrawl.cli.library import backup, refresh, restore, user
-from readcrawl.cli.map import map_site
 from readcrawl.cli.mcp import mcp
 from readcrawl.cli.schedule import schedule
 from readcrawl.cli.serve import serve
 from readcrawl.cli.single import fetch, read
+from readcrawl.cli.site_map import map_site
 from readcrawl.cli.transfer import export, import_file
 from readcrawl.model import UsageError
 from readcrawl.version import VERSION
+
+_DOORS: dict[str, list[click.Command]] = {
+    "Crawl a list": [crawl, sample, schedule, cache],
+    "Build a corpus": [corpus, node, deploy, dispatch, jobs],
+    "Feed a program or a model": [read, map_site, fetch, mcp],
+    "Keep a reading list": [serve, user, import_file, export, refresh, backup, restore],
+    "Set up": [install, install_browser],
+}
 
 
 class _Mistake(click.ClickException):
@@ -26,6 +34,15 @@ class _Mistake(click.ClickException):
 
 
 class _Commands(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        width = max(map(len, self.commands))
+        for door, commands in _DOORS.items():
+            with formatter.section(door):
+                room = formatter.width - width - 4
+                formatter.write_dl(
+                    [(f"{one.name:{width}}", one.get_short_help_str(room)) for one in commands]
+                )
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
@@ -37,33 +54,7 @@ class _Commands(click.Group):
             raise _Mistake(f"{error}; {advice}") from error
 
 
-@click.group(
-    cls=_Commands,
-    commands=[
-        crawl,
-        map_site,
-        corpus,
-        read,
-        fetch,
-        cache,
-        sample,
-        install,
-        install_browser,
-        serve,
-        mcp,
-        user,
-        refresh,
-        backup,
-        restore,
-        import_file,
-        export,
-        schedule,
-        node,
-        deploy,
-        dispatch,
-        jobs,
-    ],
-)
+@click.group(cls=_Commands, commands=[one for door in _DOORS.values() for one in door])
 @click.version_option(VERSION, prog_name="readcrawl")
 def main() -> None:
     """Turn web addresses into clean, safe, readable articles."""

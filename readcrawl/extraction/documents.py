@@ -1,10 +1,10 @@
 """PDFs, Markdown and plain text. All of such a document is the article, so nothing is selected."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Literal
 
+from readcrawl.extraction.converted import Converted
 from readcrawl.extraction.imported_html import article_from_copy
 from readcrawl.extraction.job import holds_pdf
 from readcrawl.extraction.output.markdown import to_markdown
@@ -17,23 +17,6 @@ DocumentKind = Literal["pdf", "markdown", "text"]
 
 _MARKDOWN_ADDRESS = re.compile(r"[^?#]*/[^?#]*\.(?:md|markdown)(?:[?#]|$)", re.I)
 _MARKUP = re.compile(r"\W{0,3}?\s*<(?:[!?]|[a-z][\w:-]*(?:\s|/?>))", re.I)
-
-
-@dataclass(frozen=True, slots=True)
-class Converted:
-    """A document as HTML that has yet to be sanitized."""
-
-    html: str
-    title: str | None = None
-    byline: str | None = None
-    published_time: str | None = None
-    # What could not be read, and why.
-    missing: str | None = None
-    # Adds a PDF's page marks and links to the content, and its pictures if they are wanted.
-    with_marks: Callable[[str, bool], str] | None = None
-    ocr: bool = False
-    # OCR ran out of time.
-    is_unfinished: bool = False
 
 
 def document_kind(

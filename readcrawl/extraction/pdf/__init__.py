@@ -3,7 +3,7 @@
 from collections import Counter
 from functools import partial
 
-from readcrawl.extraction.documents import Converted
+from readcrawl.extraction.converted import Converted
 from readcrawl.extraction.job import OcrTimeout, UnreadableDocument
 from readcrawl.extraction.pdf.flow import joined
 from readcrawl.extraction.pdf.front_matter import creation_date, front_matter

@@ -4,7 +4,7 @@ import re
 
 from w3lib.encoding import http_content_type_encoding
 
-from readcrawl.extraction.documents import Converted
+from readcrawl.extraction.converted import Converted
 from readcrawl.extraction.job import UnreadableDocument
 from readcrawl.extraction.limits import MAX_MARKDOWN_LINES, MAX_TEXT_LINES, MAX_TEXT_SIZE
 from readcrawl.extraction.text.markdown import from_markdown

@@ -5,7 +5,7 @@ from html import unescape
 
 from markdown_it import MarkdownIt
 
-from readcrawl.extraction.documents import Converted
+from readcrawl.extraction.converted import Converted
 from readcrawl.extraction.elements.tasks import TICKED, UNTICKED
 from readcrawl.extraction.limits import MAX_MARKDOWN_SIZE
 from readcrawl.extraction.metadata.dates import parse_date

@@ -5,7 +5,7 @@ import textwrap
 from html import escape
 from itertools import pairwise
 
-from readcrawl.extraction.documents import Converted
+from readcrawl.extraction.converted import Converted
 from readcrawl.extraction.metadata.author_names import is_capitalized, names_in
 from readcrawl.extraction.metadata.dates import find_dates
 from readcrawl.extraction.words import with_words
