@@ -46,7 +46,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> object:
-        # Every command and worker imports this package, and none of them needs these.
+        # The client is imported on first use: commands and workers import this package without it.
         if name in __all__:
             from readcrawl.client import calls
 

@@ -76,7 +76,7 @@ class Addon:
         for name in ("HTTPCACHE_POLICY", "HTTPCACHE_STORAGE"):
             settings.set(name, getattr(ours, name), "addon")
         check_cache_settings(settings)
-        # Apart from readcrawl's own, because the project may fetch pages while logged in.
+        # A cache of its own, because the project may fetch pages while logged in.
         settings.set("HTTPCACHE_DIR", str(home() / "projects" / settings["BOT_NAME"]), "addon")
         settings["DOWNLOADER_MIDDLEWARES"][_STOCK_CACHE] = None
         _add_middlewares(settings, "readcrawl.crawl.cache.")

@@ -24,7 +24,7 @@ __all__ = ["ACCEPTED", "Body", "Ending", "body_of", "breaks_off", "html_ending",
 ACCEPTED = "gzip, deflate, br, zstd"
 
 _GZIP = b"\x1f\x8b"
-# How a stream ends whose writer flushed all of it, but never closed it.
+# A stream ends like this if its writer flushed everything but never closed it.
 _FLUSHED = b"\x00\x00\xff\xff"
 _CODINGS = ("gzip", "x-gzip", "deflate", "br", "zstd")
 _MOST_CODINGS = 4
@@ -43,11 +43,11 @@ _LONGEST_LABEL = 80
 
 class Ending(Enum):
     WHOLE = auto()
-    # Its length or its compression shows that more should follow.
+    # The body's length or compression shows that more should follow.
     CUT = auto()
-    # Nothing frames it, and its HTML stops within a tag or a sentence.
+    # The body has no declared end, and its HTML stops within a tag or a sentence.
     BROKEN_OFF = auto()
-    # Nothing frames it, and its HTML has no closing tags. A page may leave those out.
+    # The body has no declared end and no closing tags, which a whole page may also omit.
     UNCLOSED = auto()
 
 
@@ -69,7 +69,7 @@ def body_of(
     `length` is the declared length of `raw`. `is_framed` says that a cut would have been noticed.
     """
     content, is_cut = raw, bool(re.fullmatch("[0-9]{1,18}", length)) and len(raw) < int(length)
-    # Servers put charsets and other words here too.
+    # Servers also put charsets and other words into Content-Encoding.
     used = [one for one in codings.lower().replace(",", " ").split() if one in _CODINGS]
     try:
         for coding in reversed(used[-_MOST_CODINGS:]):
@@ -87,7 +87,7 @@ def body_of(
 
 
 def html_ending(content: bytes) -> Ending:
-    """What the markup alone shows. Anything but HTML counts as whole."""
+    """How the body ends, judged by its markup alone. Anything but HTML counts as whole."""
     if _is_closed(content) or not _OPENS_AS_HTML.match(content, 0, 4096):
         return Ending.WHOLE
     if _OPEN_TAG.search(content, content.rfind(b"<")):
@@ -117,7 +117,7 @@ def _is_closed(content: bytes) -> bool:
 
 
 def _undo(coding: str, body: bytes, most: int) -> tuple[bytes, bool]:
-    """Also says whether the stream came to its end."""
+    """The decoded bytes, and whether the stream came to its end."""
     match coding:
         case "gzip" | "x-gzip":
             return _inflated(body, 16 + zlib.MAX_WBITS, most)

@@ -7,7 +7,7 @@ import filetype
 PDF_TYPES = ("application/pdf", "application/x-pdf")
 MARKDOWN_TYPES = ("text/markdown", "text/x-markdown")
 
-# These may be ASCII throughout.
+# Files of these formats may be ASCII throughout.
 _TEXT_LIKE = ("pdf", "rtf")
 # Also bounds filetype's Zstandard matcher, which recurses for every eight bytes.
 _HEAD_BYTES = 1024
@@ -29,7 +29,7 @@ def is_pdf(data: bytes) -> bool:
 
 
 def media_type(content_type: str | None) -> str:
-    """Without its parameters, and the first if a server sent several."""
+    """The type without parameters, and the first type if a server sent several."""
     return re.split(r"[\s,;]", (content_type or "").strip().lower())[0]
 
 

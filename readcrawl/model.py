@@ -108,7 +108,7 @@ class Wanted:
     min_length: int | None = None
     pdf_pages: str | None = None
     comments: bool = False
-    # These hold for this request alone, with the site's own rules.
+    # These selectors hold for this request alone, together with the site's own rules.
     selectors: Selectors | None = None
     # The exported names of the fields to compute, if not all.
     fields: frozenset[str] | None = None
@@ -129,9 +129,9 @@ class Entry:
     modified: str | None = None
     author: str | None = None
     title: str | None = None
-    # What tells it from the feed's other entries on the same page, if there are any.
+    # What tells the entry from the feed's other entries on the same page, if there are any.
     fragment: str | None = None
-    # The text that it carries, if that was asked for. It has not been sanitized.
+    # The entry's own text, if that was asked for. It has not been sanitized.
     html: str | None = None
 
 
@@ -146,12 +146,11 @@ class Source:
     note: str | None = None
     # A sitemap names pages of every kind, and a feed only posts.
     is_sitemap: bool = False
-    # Where it is now, if it was asked for at an address that redirects there for good.
+    # The source's new address, if it has moved permanently.
     moved_to: str | None = None
 
 
 def as_failure(value: Source | Failure) -> Failure:
-    """For a caller that wanted an article."""
     return (
         value if isinstance(value, Failure) else Failure(Outcome.UNSUPPORTED_TYPE, "this is a feed")
     )
@@ -217,7 +216,7 @@ class Article:
     duplicate_of: str | None = None
     # Where the text is from, if not from its page: an archive's capture, or a feed.
     copied_from: str | None = None
-    # When the archive captured it.
+    # When the archive captured the page.
     archived_at: str | None = None
     # Some or all of a PDF's pages were read by OCR, which makes mistakes.
     ocr: bool = False
@@ -226,9 +225,9 @@ class Article:
     section: str | None = None
     # The readers' comments are None unless they were asked for, and empty if the page has none.
     comments: str | None = None
-    # It is exported as `chunks`, which here is the name of the method that makes them.
+    # Exported as `chunks`. On this class, that name belongs to the method that makes them.
     chunk_list: list[Chunk] | None = field(default=None, hash=False)
-    # The web archive that holds it, the byte at which its record starts, and the record's id.
+    # The web archive that holds the page, the offset of its record, and the record's id.
     warc_file: str | None = None
     warc_offset: int | None = None
     warc_id: str | None = None
@@ -257,7 +256,7 @@ class Article:
 
     @property
     def content_hash(self) -> str:
-        """Of the words alone, so that rotating image addresses and markup do not change it."""
+        """Hashes the words alone, so that rotating image addresses and markup do not change it."""
         return hashlib.sha256(self.text_content.encode()).hexdigest()
 
     def chunks(self, size: int, *, links: bool = True, images: bool = True) -> list[Chunk]:
@@ -281,7 +280,7 @@ class Article:
         )
 
     def marked(self, partial: str | None) -> "Article":
-        """Once no more of it will be fetched. What is known to be partial is surely not whole."""
+        """The article with its final `partial`. A text known to be partial has no confidence."""
         return replace(self, partial=partial, confidence=0.0 if partial else self.confidence)
 
     def to_dict(self) -> dict[str, Any]:

@@ -21,7 +21,7 @@ _CHUNK = 1 << 16
 _BINS, _BANDS = 256, 16
 _MIXERS = np.array([0x9E3779B97F4A7C15, 0xC2B2AE3D27D4EB4F, 0xD6E8FEB86659FD93], np.uint64)
 _EMPTY = np.uint32(2**32 - 1)
-# A template gives one key to thousands of stories, and their other keys will find them.
+# A template gives one key to thousands of stories, which their other keys will still find.
 MOST_FOR_A_KEY = 4
 # How much of the shorter text must be in the longer. One site's stories may share a template, and
 # another title suggests another story, so each of these two signs asks for more.
@@ -68,11 +68,11 @@ class NearCopies:
     def __init__(self) -> None:
         self._names: list[str] = []
         self._sketches = bytearray()
-        # Sorted arrays of a key above an original's number. A dict would be ten times as large.
+        # Sorted numbers, each a key followed by an original's index. A dict is ten times as large.
         self._shards: defaultdict[int, array[int]] = defaultdict(partial(array, "Q"))
 
     def original_of(self, name: str, text: str, title: str, url: str) -> str | None:
-        """The name of an earlier text. If there is none, this one is an original from now on."""
+        """The name of the earlier text that this copies. Without one, this becomes an original."""
         if not (sketched := sketch_of(text, title, url)):
             return None
         sketch, keys = sketched
@@ -97,7 +97,7 @@ class NearCopies:
 
 
 def _facts(text: str) -> list[int]:
-    """A sample of the names and figures. Each is a hash of its place above a byte for its value."""
+    """A sample of the names and figures, each as a hash of its place and a byte of its value."""
     text = text if len(text) <= 2 * _EDGE else text[:_EDGE] + text[-_EDGE:]
     parts = letters("\0".join(_FACT.split(text.replace("\0", "") + " end"))).split(b"\0")
     values: dict[int, int] = {}
@@ -146,7 +146,7 @@ def _levels(minima: NDArray[np.uint32]) -> NDArray[np.uint8]:
 
 
 def _keys(minima: NDArray[np.uint32]) -> list[int]:
-    """One for each band. The last is of all bins, for an exact copy."""
+    """A key for each band, and a last key over all bins, which finds an exact copy."""
     mixed = np.arange(_BANDS, dtype=np.uint64) << 32
     # A sum of the minima would have under 32 bits, and billions of texts would share it by chance.
     for least in minima.reshape(_BANDS, 4, -1).min(axis=2).T:
@@ -159,7 +159,7 @@ def _keys(minima: NDArray[np.uint32]) -> list[int]:
 def _shares(sketch: NDArray[np.uint8], other: NDArray[np.uint8]) -> tuple[float, float]:
     """How much of the shorter text, and of the longer, is in the other."""
     shared = int(np.count_nonzero((sketch == other) & (sketch < 255)))
-    # Where one has the lesser hash, that shingle is its own.
+    # The text with the lesser hash in a bin has a shingle that the other lacks.
     fewer, more = sorted(
         (int(np.count_nonzero(sketch < other)), int(np.count_nonzero(other < sketch)))
     )

@@ -89,7 +89,7 @@ DOWNLOAD_HANDLERS = {
     **dict.fromkeys(("file", "ftp", "s3", "data")),
 }
 
-# Scrapy would drop these inputs without a word; the spider gives each an outcome.
+# Scrapy would silently drop long addresses and errors; the spider gives each an outcome.
 URLLENGTH_LIMIT = 0
 HTTPERROR_ALLOW_ALL = True
 RETRY_EXCEPTIONS = ["readcrawl.crawl.failures.TransientRefusal"]

@@ -79,12 +79,12 @@ def host_of(url: str) -> str:
 
 
 def site_of(url: str) -> str:
-    """Its host and port. The scheme and `www.` make no other site."""
+    """The host and port. The scheme and `www.` make no other site."""
     return urlsplit(url).netloc.removeprefix("www.")
 
 
 def is_under(url: str, site: str) -> bool:
-    """On the site or one of its subdomains."""
+    """Whether the address is on the site or one of its subdomains."""
     return f".{site_of(url)}".endswith(f".{site}")
 
 

@@ -24,7 +24,7 @@ def crawl(**options: Any) -> None:
     OUT ends in .json, .jsonl, .jsonl.gz, .jsonl.zst, .csv, .parquet or .atom, in .md for one
     Markdown file, in / for a folder of Markdown files, or in :text for a folder of text files.
     """
-    # This comes before the import too, which makes most of the objects.
+    # Tuned before the import below, which makes most of the objects.
     collect_garbage_rarely()
     with head_start() if any(map(os.path.isdir, options["urls"])) else nullcontext():
         from readcrawl.crawl.spiders.article import ArticleSpider

@@ -68,7 +68,7 @@ def run_list(spider_class: type["ListSpider"], options: dict[str, Any], **extra:
     replace, append, whole, strict, more, pairs, verbose = map(options.pop, names)
     arguments = given(options) | named_values("-a", more)
     for name in ("include", "exclude"):
-        # These add up, where any other argument's last value counts.
+        # Repeated globs add up. For any other argument, the last value counts.
         if globs := [one.partition("=")[2] for one in more if one.startswith(f"{name}=")]:
             arguments[name] = " ".join([*options.get(name, ()), *globs])
     if not {"urls", "due"} & set(arguments):

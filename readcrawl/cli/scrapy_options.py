@@ -77,7 +77,7 @@ def named_values(option: str, pairs: tuple[str, ...]) -> dict[str, str]:
 
 
 def tell(message: str, end: str = "\n") -> None:
-    """To standard error, without control characters: a site could steer a terminal with them."""
+    """Prints to standard error, without control characters that could steer a terminal."""
     plain = "".join(c if c.isprintable() or c == "\n" else " " for c in message)
     # A terminal that was closed must not end the work.
     with suppress(OSError):

@@ -83,7 +83,7 @@ def export(
         raise UsageError("--volume is only for an EPUB")
     wanted = Filter(archived=False if unread else None, tag=tag, ids=ids or None)
     try:
-        # Whole before anything is replaced or printed.
+        # The export is finished before any file is replaced or anything is printed.
         with (
             opened_library() as database,
             tempfile.TemporaryDirectory(dir=out and out.parent) as folder,

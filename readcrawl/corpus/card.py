@@ -29,7 +29,7 @@ def write_card(summary: Summary) -> None:
 
 
 def _front_matter(summary: Summary) -> str:
-    """JSON is YAML too."""
+    """Written as JSON, which is valid YAML."""
     languages = [tag for tag, _ in summary.counts["textLang"].most_common() if tag != "uncertain"]
     configs = [
         {"config_name": name, "data_files": f"{folder}/*.parquet"}

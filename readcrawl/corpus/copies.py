@@ -151,7 +151,7 @@ def forget_matches(folder: Folder, unread: list[int]) -> None:
 
 
 def copies_found(folder: Folder) -> int | None:
-    """None unless every article has been marked."""
+    """The number of copies, or None unless every article has been marked."""
     is_marked = Match(folder).finished() and Mark(folder).finished() >= Read(folder).finished()
     return next(folder.read_json([_TOTAL]), None) if is_marked else None
 
@@ -162,7 +162,7 @@ def _has_marks(articles: Any) -> bool:
 
 
 def _copies(database: Any, sizes: list[int], scratch: str) -> Iterator[tuple[int, int, str]]:
-    """Each one's task and row, in order, with its original. A copy is never an original."""
+    """Each copy's task and row, in order, with its original. A copy is never an original."""
     starts = np.cumsum([0, *sizes]).tolist()
     # One flag for each article, in a file, so that the system may page it out.
     is_marked = np.memmap(f"{scratch}/marked", np.bool_, "w+", shape=starts[-1] + 1)

@@ -1,4 +1,4 @@
-"""What the three places that tasks run in have in common."""
+"""What the local, Slurm and Ray executors have in common."""
 
 from typing import Any, Protocol
 
@@ -17,14 +17,14 @@ class Executors(Protocol):
     def wait_for_earlier_run(self) -> None: ...
 
     def run(self, stage: Stage, tasks: list[int], count: int) -> None:
-        """Returns when all have ended, well or not. Only their markers say which."""
+        """Returns when all tasks have ended. Only their markers say which succeeded."""
 
     def stop(self) -> str | None:
-        """From another thread. It says what goes on regardless."""
+        """Called from another thread. Returns a message if some work goes on regardless."""
 
 
 def arguments_for(stage: Stage, count: int) -> dict[str, Any]:
-    """Those that each of datatrove's executors takes."""
+    """The arguments that all of datatrove's executors take."""
     state = DataFolder(stage.folder.path(stage.state), stage.folder.system)
     return {"pipeline": [stage], "tasks": count, "logging_dir": state}
 

@@ -15,7 +15,7 @@ from fsspec.implementations.local import LocalFileSystem
 from readcrawl.model import UsageError
 from readcrawl.sources.remote import opened, s3
 
-# It is hidden, so that programs which load the folder pass over it.
+# Hidden, so that programs which load the folder pass over it.
 STATE = ".readcrawl"
 
 
@@ -63,7 +63,7 @@ class Folder:
         return opened(self.path(name))
 
     def row_groups(self, name: str, columns: list[str] | None = None) -> Iterator[Any]:
-        """Without pyarrow's threads, which abort the process if they hold our file at its exit."""
+        """Avoids pyarrow's threads, which abort the process if they hold our file at exit."""
         with self.open(name) as file:
             table = pq.ParquetFile(file, pre_buffer=False)
             for number in range(table.num_row_groups):
@@ -83,7 +83,7 @@ class Folder:
         return {task for task in self.tasks_in(folder) if not self.is_local or is_whole(task)}
 
     def read_json(self, names: Iterable[str]) -> Iterator[Any]:
-        """It passes over those that are gone or cut off."""
+        """Skips files that are gone or cut off."""
         for name in names:
             with suppress(FileNotFoundError, ValueError):
                 yield json.loads(self.system.cat_file(self.path(name)))
@@ -106,7 +106,7 @@ class Folder:
 
     @contextmanager
     def scratch(self) -> Iterator[str]:
-        """On the corpus's own disk, if it has one, where the next run clears what a kill left."""
+        """A temporary folder, on the corpus's disk if any, so that the next run can clear it."""
         parent = self.path(f"{STATE}/scratch") if self.is_local else None
         if parent:
             os.makedirs(parent, exist_ok=True)

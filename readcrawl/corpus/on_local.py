@@ -26,7 +26,7 @@ class Local:
         self._is_stopped = False
 
     def wait_for_earlier_run(self) -> None:
-        """Its tasks ended with it."""
+        """An earlier run's tasks ended with that run."""
 
     def run(self, stage: Stage, tasks: list[int], count: int) -> None:
         # With few tasks, each has several extraction workers.

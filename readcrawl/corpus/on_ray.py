@@ -16,7 +16,7 @@ from readcrawl.model import Unavailable, UsageError
 
 class _Actor(datatroves.RankWorker):  # type: ignore[misc]
     def run_for_rank(self, executor: Any, ranks: list[int], *_: object) -> None:
-        """datatrove's starts a pool, which hangs when its process dies. A dead actor is retried."""
+        """datatrove's method starts a pool that hangs if its process dies. Ray retries an actor."""
         for rank in ranks:
             executor._run_for_rank(rank)
 
@@ -42,7 +42,7 @@ class Ray:
         datatroves.RankWorker = _Actor
 
     def wait_for_earlier_run(self) -> None:
-        """Ray ended its tasks with it."""
+        """Ray ended an earlier run's tasks with that run."""
 
     def run(self, stage: Stage, tasks: list[int], count: int) -> None:
         # datatrove would wait for ever for an actor that cannot start.

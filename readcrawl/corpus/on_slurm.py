@@ -26,7 +26,7 @@ _LONGEST_PAUSE = 30
 
 class _Executor(ChosenTasks, SlurmPipelineExecutor):  # type: ignore[misc]
     def launch_merge_stats(self) -> None:
-        """That job would wait for ever after a failed task."""
+        """datatrove's job for merging statistics would wait for ever after a failed task."""
 
     def get_launch_file_contents(self, sbatch_args: dict[str, Any], _: str) -> str:
         """datatrove's script quotes no path, and needs its own commands on the PATH."""
@@ -70,7 +70,7 @@ class Slurm:
         executor = _Executor(
             **arguments_for(stage, count),
             job_name=self._name,
-            # sbatch's own variables, such as SBATCH_TIMELIMIT, come before these.
+            # sbatch's own variables, such as SBATCH_TIMELIMIT, override these values.
             time="4:00:00",
             partition=None,
             qos=None,

@@ -65,7 +65,7 @@ def stored_plan(folder: Folder) -> Plan | None:
 
 
 def files_of(folder: Folder, task: int | None = None) -> Iterator[File]:
-    """Those of one task, or of all."""
+    """The files of one task, or of all tasks."""
     for group in folder.row_groups(_FILES):
         # The rows are in the order of their tasks.
         start, end = 0, len(group)
@@ -89,7 +89,7 @@ def check_is_free(folder: Folder) -> None:
 def settled_plan(
     folder: Folder, files: list[File], options: Options, inputs: list[str], base: str | None
 ) -> Plan:
-    """The folder's plan, which is written if there is none. Another is refused."""
+    """The folder's plan, which is written if there is none. A different plan is refused."""
     if plan := stored_plan(folder):
         if why := _other_option(plan.options, options) or _other_file(files_of(folder), files):
             raise UsageError(
@@ -99,7 +99,7 @@ def settled_plan(
         return plan
     for one in files:
         if one.refusal and one.refusal.outcome is Outcome.UNREADABLE:
-            # It may be on a disk that is not mounted, and the plan would leave it out for good.
+            # The file's disk may not be mounted, and the plan would leave the file out for good.
             raise UsageError(f"cannot read {one.name}: {one.refusal.detail}")
     _check_holds_pages(files)
     tasks = list(_divided(files))
@@ -118,7 +118,7 @@ def settled_plan(
 
 
 def _check_holds_pages(files: list[File]) -> None:
-    """So that a wrong base or a list of web pages is refused before the folder is bound to it."""
+    """Refuses a wrong base or a list of web pages before the folder is bound to the plan."""
     for one in files:
         if not one.refusal:
             with opened(one.address, one.size, patience=_FIRST_LOOK_SECONDS) as file:
@@ -131,7 +131,7 @@ def _check_holds_pages(files: list[File]) -> None:
 
 
 def _divided(files: list[File]) -> Iterator[int]:
-    """Each file's task. One of unknown size is taken to be large."""
+    """Each file's task. A file of unknown size is taken to be large."""
     total = sum(one.size or 0 for one in files)
     enough = min(max(total // _ENOUGH_TASKS, _LEAST_TASK_BYTES), _MOST_TASK_BYTES)
     task = held = 0
@@ -156,7 +156,7 @@ def _other_option(stored: Options, given: Options) -> str | None:
 
 
 def _other_file(stored: Iterator[File], given: list[File]) -> str | None:
-    """Their order does not count, since shells and globs sort in different ways."""
+    """The files' order does not count, since shells and globs sort in different ways."""
     left = Counter(one.address for one in given)
     sizes = {one.address: one.size for one in given}
     for one in stored:

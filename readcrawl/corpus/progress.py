@@ -13,7 +13,7 @@ from readcrawl.corpus.stage import Stage
 
 
 def in_background(work: Callable[[], None]) -> Future[None]:
-    """In a thread that Ctrl-C does not wait for."""
+    """Runs in a thread that Ctrl-C does not wait for."""
     future: Future[None] = Future()
 
     def run() -> None:
@@ -30,7 +30,6 @@ def in_background(work: Callable[[], None]) -> Future[None]:
 def progress_lines(
     work: Future[None], stage: Stage, count: int, executors: Executors
 ) -> Iterator[str]:
-    """Until the work has ended."""
     first: tuple[float, float] | None = None
     pause = 1.0
     while not wait([work], pause).done:

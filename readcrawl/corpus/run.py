@@ -29,7 +29,7 @@ from readcrawl.sources.remote.resuming import patience_seconds
 
 class Run:
     def __init__(self, out: str, on: str, workers: int | None, show: Callable[[str], None]) -> None:
-        # Each task keeps a log, and the command has its own words.
+        # datatrove's console log is not needed: each task has a log file, and we print a summary.
         logger.remove()
         patience_seconds()
         self.folder, self._show = Folder.named(out), show
@@ -68,7 +68,7 @@ class Run:
             self.folder.remove(f"{stage.state}/notes")
             self._watch(partial(self.executors.run, stage, sorted(left), count), stage, count)
             before, left = left, left - stage.finished()
-            # A task that was killed has not had its chance, but one with an error has.
+            # A killed task deserves another try, unlike a task that ended in an error.
             was_killed = left - {task for task, one in stage.notes().items() if "error" in one}
             if left == before and not (is_first and was_killed):
                 break
@@ -102,7 +102,7 @@ def _executors(on: str, folder: Folder, workers: int | None) -> Executors:
 
 @contextmanager
 def _locked(folder: Folder) -> Iterator[None]:
-    """S3 has no locks, so there it keeps out only other commands on this machine."""
+    """S3 has no locks, so for S3 this keeps out only other commands on this machine."""
     path = folder.path(f"{STATE}/lock")
     if not folder.is_local:
         path = str(home() / "locks" / hashlib.sha256(folder.root.encode()).hexdigest())

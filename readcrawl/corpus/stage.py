@@ -19,7 +19,7 @@ class Stage(PipelineStep):  # type: ignore[misc]
 
     type = "readcrawl"
     name: ClassVar[str]
-    # What the progress line calls it.
+    # The stage's name in the progress line.
     activity: ClassVar[str]
 
     def __init__(self, folder: Folder, workers: int = 1) -> None:
@@ -35,7 +35,7 @@ class Stage(PipelineStep):  # type: ignore[misc]
         return plan.tasks
 
     def finished(self) -> set[int]:
-        """datatrove writes these markers."""
+        """The tasks for which datatrove has written a completion marker."""
         return self.folder.tasks_in(f"{self.state}/completions")
 
     def reopen(self, task: int) -> None:
@@ -56,7 +56,7 @@ class Stage(PipelineStep):  # type: ignore[misc]
         self.folder.remove(self._note(rank))
 
     def note(self, task: int, **progress: float) -> None:
-        """The folder is all that a cluster's task shares with the command."""
+        """Writes to the folder, which is all that a cluster's task shares with the command."""
         pause = _NOTE_SECONDS_ON_A_DISK if self.folder.is_local else _NOTE_SECONDS_IN_S3
         if time.time() - self._noted_at >= pause:
             self._noted_at = time.time()
@@ -64,7 +64,7 @@ class Stage(PipelineStep):  # type: ignore[misc]
                 self.folder.write_json(self._note(task), progress)
 
     def notes(self) -> dict[int, dict[str, Any]]:
-        """Of the tasks that are in progress or have failed."""
+        """The notes of the tasks that are in progress or have failed."""
         tasks = sorted(self.folder.tasks_in(f"{self.state}/notes"))
         return {task: one for task in tasks for one in self.folder.read_json([self._note(task)])}
 

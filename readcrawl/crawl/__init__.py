@@ -1,1 +1,1 @@
-"""All Scrapy, and all outbound traffic."""
+"""The code that uses Scrapy, and the traffic to the sites that are crawled."""

@@ -1,4 +1,4 @@
-"""What all the requests for one input share. Each of them is made here, so none forgets a part."""
+"""What all the requests for one input share. Every request is made here, to miss nothing."""
 
 import base64
 from dataclasses import dataclass, field, replace
@@ -11,7 +11,7 @@ from readcrawl.crawl.meta import Meta, meta_of
 from readcrawl.model import Selectors
 from readcrawl.urls import without_credentials
 
-# As a trusted host, it stands for whichever one a project's own code asks for.
+# As `trusted_host`, this trusts whichever host a project's own code asks for.
 THE_PROJECTS_CHOICE = "*"
 _OPTIONS = (
     *("refresh", "proxy", "cookiejar", "dont_cache", "dont_obey_robotstxt"),
@@ -37,7 +37,7 @@ class Context:
     wants_links: bool = False
     wants_pictures: bool = False
     wants_comments: bool = False
-    # They shape this caller's article, and nothing that is stored.
+    # The selectors shape this caller's article, and nothing that is stored.
     selectors: Selectors | None = None
     # The fields that the caller reads, if not all.
     fields: frozenset[str] | None = None
@@ -64,7 +64,7 @@ class Context:
     # The proxy, the refresh mode and the other keys of `Request.meta` that every request gets.
     options: Meta = field(default_factory=Meta)
     proxy_login: bytes | None = field(default=None, repr=False)
-    # The log shows it. It stays the same across retries, redirects, the browser and later pages.
+    # The id in the log. It lasts across retries, redirects, the browser and later pages.
     request_id: int | None = None
 
     # These say what one request is for, if not for the input itself.
@@ -74,7 +74,7 @@ class Context:
 
     @classmethod
     def of(cls, request: Request) -> "Context":
-        """A project's own request has none, and says what it wants in a few keys."""
+        """A project's own request has no context, so one is made from its meta keys."""
         meta = meta_of(request)
         return meta.get("readcrawl_context") or cls(
             is_article=bool(meta.get("article")),
@@ -82,7 +82,7 @@ class Context:
         )
 
     def like(self, request: Request) -> Self:
-        """With the options that `request` was sent with, which any middleware may have set."""
+        """A copy with the options of `request`, which any middleware may have set."""
         options = {name: one for name, one in meta_of(request).items() if name in _OPTIONS}
         login = request.headers.get("Proxy-Authorization")
         return replace(self, options=cast(Meta, options), proxy_login=login)
@@ -95,7 +95,7 @@ class Context:
         )
 
     def request(self, url: str, **arguments: Any) -> Request:
-        """For a normalized address. The arguments are those of Scrapy's `Request`."""
+        """`url` must be normalized. The other arguments are those of Scrapy's `Request`."""
         meta = {**self.options, "readcrawl_context": self, "verbatim_url": True}
         if self.is_article:
             meta["article"] = True

@@ -75,7 +75,7 @@ class EmbeddedEngine:
         return (await self.fetched(wanted))[0]
 
     async def fetched(self, wanted: Wanted) -> tuple[Article | Failure, str | None]:
-        """With the note that a report would have, such as why pages are missing."""
+        """The result, with the note that a report would have, such as why pages are missing."""
         options: Meta = {"dont_obey_robotstxt": not wanted.obey_robots}
         if wanted.refresh:
             options["refresh"] = parse_refresh(wanted.refresh)
@@ -109,7 +109,7 @@ class EmbeddedEngine:
         content_type: str | None,
         wanted: Wanted | None = None,
     ) -> Article | Failure:
-        """Of HTML that the caller supplies, with no minimum length."""
+        """Extracts HTML that the caller supplies, with no minimum length."""
         wanted, rules = wanted or Wanted(""), self.sites.selectors_for(url)
         extractor = wanted.extractor or self._crawler.settings["READCRAWL_EXTRACTOR"]
         job = Job(html, url, content_type or "text/html", extractor, 1, markdown=False)
@@ -121,7 +121,7 @@ class EmbeddedEngine:
         return value if isinstance(value, Article) else as_failure(value)
 
     async def feed(self, url: str) -> Source | Links | Failure:
-        """For a web page, its links, which may name its feeds."""
+        """A web page gives its links instead, which may name its feeds."""
         context = Context(
             is_article=True,
             wants_sources=True,
@@ -139,7 +139,7 @@ class EmbeddedEngine:
         return found.links or _as_source(found.explained(), response)
 
     async def resource(self, url: str, max_bytes: int) -> bytes | Failure:
-        """Past the HTTP cache, since the caller stores it."""
+        """Bypasses the HTTP cache, since the caller stores the resource."""
         context = Context(
             options={"dont_cache": True, "dont_obey_robotstxt": True, "download_maxsize": max_bytes}
         )
@@ -154,7 +154,7 @@ class EmbeddedEngine:
         return self._deadline and time.monotonic() + self._deadline * 2 / 3
 
     async def _shared(self, key: Hashable, work: Callable[[], Awaitable[T]]) -> T | Failure:
-        """A burst for one thing is one task, which no caller's leaving cancels."""
+        """Simultaneous calls for one thing share a task, which outlives a caller that leaves."""
         if key not in self._in_progress:
             self._in_progress[key] = asyncio.ensure_future(work())
             self._in_progress[key].add_done_callback(lambda _: self._in_progress.pop(key))

@@ -43,7 +43,7 @@ class Refusal(Exception):
 
 
 class TransientRefusal(Refusal):
-    """Worth another try."""
+    """A refusal that is worth another try."""
 
     def __init__(self, outcome: Outcome, detail: str, obstacle: Obstacle | None = None) -> None:
         super().__init__(outcome, detail, obstacle, outage=True)

@@ -49,7 +49,7 @@ class FetchMiddleware(Component):
     async def process_response(self, request: Request, response: Response) -> Request | Response:
         context, journey = Context.of(request), Journey.of(request)
         if context.shell or context.is_later_page:
-            # The fetch that asked for it goes on from here.
+            # The fetch that made this further request handles its response.
             return response
         try:
             response, arrival = await self._fetch(request, response)
@@ -140,7 +140,7 @@ class FetchMiddleware(Component):
             return Result(_TOO_LATE)
         self._crawler.stats.inc_value("pager/followed")
         download = asyncio.ensure_future(self._download(request))
-        # It is not cancelled: the cache will have the page for the next caller.
+        # The download is not cancelled, so the cache will have the page for the next caller.
         await asyncio.wait([download], timeout=left)
         if not download.done():
             download.add_done_callback(lambda done: done.cancelled() or done.exception())
@@ -155,7 +155,7 @@ class FetchMiddleware(Component):
             response = await self._crawler.engine.download_async(request)
         except Exception as error:
             failure = failure_from(error)
-            # Scrapy leaves these two in a reference cycle, and both lead to a page's body.
+            # Scrapy leaves the error and request in a reference cycle, which holds a page's body.
             error.__traceback__ = None
             del meta_of(request)["readcrawl_context"]
             if failure.outcome is Outcome.INTERRUPTED:

@@ -61,7 +61,7 @@ class Page:
         return cls(**given)
 
     def own_values(self) -> dict[str, Any]:
-        """`extra`, a subclass's fields, and any other attribute that a project has set."""
+        """The values of `extra`, a subclass's fields, and any attribute that a project has set."""
         names = dict.fromkeys([*(one.name for one in fields(self)), *vars(self)])
         added = (name for name in names if name not in _OWN_FIELDS and name[0] != "_")
         return {name: getattr(self, name) for name in added} | dict(self.extra or {})
@@ -105,7 +105,7 @@ class Page:
             )
             result = replace(result, value=article.marked(CUT_OFF) if self.is_cut_off else article)
         elif self.is_cut_off and result.wants_browser:
-            # What is missing may well be the text.
+            # The part that was cut off may well hold the text.
             result = replace(result, value=Failure(Outcome.NETWORK_ERROR, CUT_SHORT, outage=True))
         self.result = result
         return result
@@ -158,7 +158,7 @@ class Arrival:
         return cls(page, bool(credentials(request)), journey.sitemaps, outage)
 
     def attach_to(self, request: Request) -> None:
-        """Without the body, since a spider may copy the meta to every request that it queues."""
+        """Leaves out the body, since a spider may copy the meta to every request that it queues."""
         meta_of(request)["readcrawl_arrival"] = replace(self, page=replace(self.page, body=b""))
 
 

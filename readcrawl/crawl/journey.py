@@ -20,18 +20,18 @@ class Replacement:
     key: str
     entry: StoredResponse
     old: StoredResponse | None
-    # If not, the old entry only goes.
+    # If False, the old entry is removed and nothing takes its place.
     may_store: bool = True
 
 
 @dataclass(slots=True)
 class Journey:
-    # These start as the context's, and grow with each address.
+    # These fields start with the context's values, and grow with each address.
     came_by_https: bool
     secret_digests: frozenset[str]
     request_id: int | None
 
-    # These are of the present address, from its site's rules and its robots.txt.
+    # These fields describe the present address, by its site's rules and its robots.txt.
     render: str | None
     secrets: Secrets | None = field(default=None, repr=False)
     site_delay: float | None = None
@@ -82,7 +82,7 @@ class Journey:
         self.fallback = copy
 
     def for_stored_copy(self, request: Request, outage: Failure) -> Request | None:
-        """The last request along the redirects for which the cache holds something, once more."""
+        """Repeats the last request along the redirects for which the cache holds something."""
         if not self.fallback or self.stale_because:
             return None
         Journey.of(self.fallback).stale_because = outage

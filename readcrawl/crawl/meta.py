@@ -40,5 +40,5 @@ class Meta(TypedDict, total=False):
 
 
 def meta_of(message: Request | Response) -> Meta:
-    """All other modules go through this, so that mypy checks each key and its type."""
+    """All other modules use this function, so that mypy checks each key and its type."""
     return cast(Meta, message.meta)

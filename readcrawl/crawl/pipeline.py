@@ -37,7 +37,7 @@ def _with_plain_keys(value: Any) -> Any:
 
 
 def as_json_values(values: dict[str, Any]) -> Any:
-    """Those that every one of our formats can write. JSON has no NaN or infinity."""
+    """The values as types that all our formats can write. JSON has no NaN or infinity."""
     text = _ValueEncoder(ensure_ascii=False).encode(_with_plain_keys(values))
     # Half of an emoji, as a page's own JSON may hold, has no UTF-8.
     return json.loads(text.encode(errors="replace"), parse_constant=lambda _: None)
@@ -67,7 +67,7 @@ class LeanMarkdownPipeline(Component):
             raise NotConfigured
 
     def process_item(self, item: Any) -> Any:
-        # It imports the HTML parser, which most crawls leave to their workers.
+        # Imported here: it loads the HTML parser, which most crawls leave to their workers.
         from readcrawl.extraction.output.markdown import to_markdown
 
         if isinstance(item, dict) and {"content", "contentHash"} <= item.keys():
@@ -76,7 +76,7 @@ class LeanMarkdownPipeline(Component):
 
 
 class ChunksPipeline(Component):
-    """It comes after an article's pages are joined, and after a cluster's nodes have answered."""
+    """Runs after an article's pages are joined, and after a cluster's nodes have answered."""
 
     def __init__(self, crawler: Crawler) -> None:
         settings = crawler.settings
@@ -103,7 +103,7 @@ class NearCopyPipeline(Component):
 
     @cached_property
     def _copies(self) -> "NearCopies":
-        # It imports numpy, which would delay the first request.
+        # Imported here: it loads numpy, which would delay the first request.
         from readcrawl.near_copies import NearCopies
 
         return NearCopies()

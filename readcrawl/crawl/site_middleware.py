@@ -55,7 +55,7 @@ class SitesMiddleware(Component):
             self._warn_once_if_expired(host, secrets)
 
     def _warn_once_if_expired(self, host: str, secrets: Secrets) -> None:
-        """For each request, since a server outlives its cookies."""
+        """Checked for each request, since a server outlives its cookies."""
         have_expired = all(isinstance(one, Cookie) and one.has_expired for one in secrets.all)
         if have_expired and host not in self._expired_hosts:
             self._expired_hosts.add(host)

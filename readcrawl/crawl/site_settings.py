@@ -10,14 +10,14 @@ _NONE = Sites()
 
 
 def load_into(settings: BaseSettings) -> None:
-    """Once, at the start: a file may be a pipe from a password store."""
+    """Reads the files once, at the start, since either may be a pipe from a password store."""
     tables = settings[_LOADED]
     sites = tables if isinstance(tables, dict) else settings["READCRAWL_SITES"]
     use_sites(settings, load_sites(sites, settings["READCRAWL_COOKIES"]))
 
 
 def use_tables(settings: BaseSettings, tables: dict[str, object]) -> None:
-    """`load_into` then reads these in place of the file."""
+    """`load_into` then reads these tables in place of the sites file."""
     settings.set(_LOADED, tables, "cmdline")
 
 

@@ -19,7 +19,7 @@ from readcrawl.crawl.fetch import FetchMiddleware
 from readcrawl.crawl.site_settings import is_loaded, load_into
 from readcrawl.model import UsageError
 
-# By the reason that the message gives.
+# Each key is the reason that the message gives.
 CACHE_SETTINGS = {
     "the cache is one compressed SQLite file": "HTTPCACHE_GZIP HTTPCACHE_DBM_MODULE",
     "every page is stored already, and errors never are": "HTTPCACHE_ALWAYS_STORE",
@@ -52,7 +52,7 @@ OTHER_SETTINGS = {
         "PLAYWRIGHT_DEFAULT_NAVIGATION_TIMEOUT PLAYWRIGHT_DOWNLOAD_TIMEOUT"
     ),
 }
-# Other spiders than readcrawl's may use these.
+# Other spiders than readcrawl's may use these settings.
 LIST_SETTINGS = {
     "every input must get its row in the report": (
         "HTTPERROR_ALLOW_ALL HTTPERROR_ALLOWED_CODES URLLENGTH_LIMIT DUPEFILTER_CLASS"
@@ -88,7 +88,7 @@ _ROUTES_TRAFFIC = re.compile("proxy|host-r(esolver-r)?ules|enable-quic")
 
 
 class SettingsCheck:
-    """An extension, for `scrapy fetch` and other spiders than ours, which check for themselves."""
+    """Checks the settings for `scrapy fetch` and other spiders. Ours check for themselves."""
 
     @classmethod
     def from_crawler(cls, crawler: Crawler) -> Self:

@@ -21,7 +21,7 @@ from readcrawl.sites.loading import load_sites
 
 @dataclass(frozen=True, slots=True)
 class Options:
-    """It holds no secret, since a corpus writes it down and a cluster is sent it."""
+    """These hold no secret, since a corpus writes them down and sends them to a cluster."""
 
     fields: tuple[str, ...] = tuple(FIELDS)
     # Empty for all languages.
@@ -80,7 +80,7 @@ class Options:
         return not (self.links and self.images)
 
     def job(self) -> Job:
-        """It lacks only the page."""
+        """The extraction job, which lacks only the page."""
         # The report remarks on a low confidence.
         needed = {*self.fields, "confidence"}
         needed.update(["textLang"] * bool(self.lang), ["markdown"] * self.markdown)

@@ -16,7 +16,7 @@ from readcrawl.sources.local.record import Record, SavedFile, unreadable
 from readcrawl.timestamps import to_iso
 from readcrawl.workers.pool import ExtractionPool
 
-# With this many, no worker stands idle while a slow page holds up the order.
+# With this many pages queued, no worker stands idle while a slow page holds up the order.
 AHEAD_FOR_EACH_WORKER = 8
 
 _Key = TypeVar("_Key")
@@ -24,8 +24,8 @@ logger = logging.getLogger(__name__)
 
 
 def records_in(file: SavedFile) -> Iterator[tuple[Record, float]]:
-    """Each comes with the share of the file that has been read."""
-    # This is the largest of the limits. Extraction has the one for each kind.
+    """Each record comes with the share of the file that has been read."""
+    # PDFs have the largest limit. Extraction then applies the limit for each kind.
     reading = Reading(file, MAX_PDF_SIZE)
     try:
         for record in reading.records():

@@ -47,7 +47,7 @@ class Row:
 def rows_of(
     files: Iterable[SavedFile], options: Options, workers: int
 ) -> Generator[Row, None, None]:
-    """One for each capture and each file. Raises Unavailable where the fault is not theirs."""
+    """A row for each capture and each file. Raises Unavailable if the fault is not the file's."""
     records = (
         ((shown(file.path), count + share), record)
         for count, file in enumerate(files)
@@ -88,7 +88,7 @@ def _in_other_language(article: Article, options: Options) -> Failure | None:
 def _as_asked(article: Article, options: Options) -> Article:
     if not (options.is_lean or options.chunks):
         return article
-    # It imports the HTML parser, which is otherwise left to the workers.
+    # Imported here: it loads the HTML parser, which is otherwise left to the workers.
     from readcrawl.formats.documents import with_chunks, with_markdown
 
     lean = {"links": options.links, "images": options.images}

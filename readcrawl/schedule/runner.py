@@ -51,7 +51,7 @@ class Runner:
             result = await self._attempt(job, only_due=True)
             latest = latest if result is None else result
             due = job.next_after(Record(self._config, job.name).read().covered_until or time.time())
-            # Past its time and not run: another scheduler has it, or the disk is full.
+            # A job is overdue if another scheduler has it, or the disk is full.
             wait = (
                 min(due - time.time(), _LONGEST_SLEEP)
                 if result is not None or due > time.time()
@@ -63,7 +63,7 @@ class Runner:
         return latest
 
     async def _attempt(self, job: ScheduledJob, only_due: bool) -> bool | None:
-        """None if it did not run."""
+        """None if the job did not run."""
         try:
             record = Record(self._config, job.name)
             with record.lock() as lock:
@@ -97,7 +97,7 @@ class Runner:
         self, job: ScheduledJob, record: Record, before: State, lock: int
     ) -> bool | None:
         started = time.time()
-        # Until it ends nothing more is covered, so a run that is killed is made up for.
+        # `covered_until` moves only at the end, so a run that is killed is made up for.
         record.write(State(before.covered_until, started, "running"))
         logger.info("%s: started", job.name)
         try:
@@ -156,7 +156,7 @@ class Runner:
     def _inputs(self, job: ScheduledJob, record: Record) -> list[str]:
         files = (one for one in job.sources if "://" not in one)
         names = [str(self._config.parent / Path(one).expanduser()) for one in files]
-        # In a file, because anybody can read a command line and an address may hold a password.
+        # Addresses go in a file: anybody can read a command line, and one may hold a password.
         if addresses := [word for one in job.sources if "://" in one for word in one.split()]:
             listed = record.folder / "sources.json"
             listed.touch(mode=0o600)

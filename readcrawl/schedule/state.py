@@ -43,7 +43,7 @@ class Record:
 
     @contextmanager
     def lock(self) -> Iterator[int | None]:
-        """None if the job is running. Its crawl inherits the descriptor, in case we die."""
+        """None if the job is running. Its crawl inherits the lock, in case the scheduler dies."""
         with (self.folder / "lock").open("a") as file:
             try:
                 fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)

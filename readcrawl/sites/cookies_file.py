@@ -45,7 +45,7 @@ def read_cookies(text: str, name: str) -> list[Cookie]:
 
 
 def _cookie(line: re.Match[str], *, is_http_only: bool) -> Cookie | None:
-    """None for one that no site could be sent, such as a browser extension's."""
+    """None for a cookie that no site could be sent, such as a browser extension's."""
     domain = line["domain"].removeprefix(".")
     is_bare_ipv6 = domain.count(":") > 1 and "[" not in domain
     try:

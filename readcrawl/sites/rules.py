@@ -12,7 +12,7 @@ from readcrawl.urls import host_of
 
 @dataclass(frozen=True, slots=True)
 class SiteRule:
-    """The part that is no secret. None leaves a key to the site above, or to the settings."""
+    """A site's rules without its secrets. None leaves a key to the parent domain or settings."""
 
     keep: tuple[str, ...] | None = None
     drop: tuple[str, ...] | None = None
@@ -23,7 +23,7 @@ class SiteRule:
 @dataclass(frozen=True, repr=False)
 class Sites:
     rules: Mapping[str, SiteRule] = field(default_factory=dict)
-    # Each is listed under its own domain and under those above it.
+    # Each secret is listed under its own domain and under the domains above it.
     _secrets: Mapping[str, list[Header | Cookie]] = field(default_factory=dict)
 
     @classmethod
@@ -54,7 +54,7 @@ class Sites:
         return Selectors(rule.keep or (), rule.drop or ()) if rule.keep or rule.drop else None
 
     def secrets_for(self, host: str, *, is_https: bool) -> Secrets | None:
-        """Those of a page's site: its own, and those that its scripts may need on subdomains."""
+        """The secrets of a page's site, with those that its scripts may need on subdomains."""
         host = host.removesuffix(".")
         own = [
             one
@@ -67,7 +67,7 @@ class Sites:
         return Secrets(usable, allows_http=not is_https) if usable else None
 
     def to_text(self) -> str:
-        """Without the secrets, for a job's argument."""
+        """The rules without the secrets, for a job's argument."""
         return json.dumps({name: _given(rule) for name, rule in self.rules.items()})
 
     @classmethod

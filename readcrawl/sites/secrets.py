@@ -24,7 +24,7 @@ class _Secret:
     domain: str
     name: str
     value: str = field(repr=False)
-    # It is for https only.
+    # The header is sent over https only.
     is_secure: bool = False
     has_subdomains: bool = True
 
@@ -60,7 +60,7 @@ class Secrets:
 
     @property
     def digest(self) -> str:
-        """Stands for them in the cache's keys.
+        """Stands for the secrets in the cache's keys.
 
         A cookie's new date does not change it. Its expiry does: the site then shows other pages.
         """
@@ -74,12 +74,12 @@ class Secrets:
         return hashlib.sha256(repr((parts, self.allows_http)).encode()).hexdigest()
 
     def cookies(self) -> list[Cookie]:
-        """Of two with one name, domain and path, the later."""
+        """If two cookies have the same name, domain and path, the later wins."""
         live = (one for one in self.all if isinstance(one, Cookie) and not one.has_expired)
         return list({(c.name, c.domain, c.has_subdomains, c.path): c for c in live}.values())
 
     def headers_for(self, url: str) -> dict[str, str]:
-        """Of two with one name, that of the longer domain."""
+        """If two headers have the same name, the longer domain wins."""
         found = [one for one in self.all if isinstance(one, Header) and self._may_go(one, url)]
         found.sort(key=lambda one: len(one.domain))
         return dict({one.name.lower(): (one.name, one.value) for one in found}.values())

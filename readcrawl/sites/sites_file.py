@@ -24,7 +24,7 @@ _SITE = re.compile(r"(https?://)?(?:\*?\.)?([^\s/:@?#*\[\]\\]+|\[[0-9a-f:.]+\])/
 _HEADER_NAME = re.compile(r"[\w!#$%&'*+.^`|~-]+", re.A)
 _COOKIE_NAME = re.compile(r"[^\s;=\0-\x1f\x7f]+")
 _CONTROL = re.compile("[\0-\x08\x0a-\x1f\x7f]")
-# The download, the cache and the proxy depend on these.
+# The download, the cache and the proxy depend on these headers.
 _OUR_HEADERS = re.compile(
     "host|connection|upgrade|te|range|content-length|transfer-encoding|accept-encoding"
     "|(if|proxy)-.*",
@@ -102,7 +102,7 @@ def _tables(document: dict[str, Any]) -> Iterator[tuple[KeyPath, dict[str, Any]]
 
 
 def _site(path: KeyPath) -> tuple[str, bool]:
-    """Its domain, and whether its secrets are for https only."""
+    """The name's domain, and whether its secrets are for https only."""
     if found := _SITE.fullmatch(".".join(map(str, path)).strip()):
         with suppress(InvalidUrl):
             host = host_of(normalize(f"http://{found[2]}"))
@@ -162,7 +162,7 @@ def _secrets(
 
 
 def _cookies(path: KeyPath, given: object, domain: str, is_secure: bool) -> Iterator[Cookie]:
-    """From a table, or from a Cookie header as it is copied out of a browser."""
+    """Reads a table, or a Cookie header as it is copied out of a browser."""
     pairs = []
     if isinstance(given, str):
         for pair in filter(str.strip, re.sub(r"(?i)^\s*cookie:", "", given).split(";")):

@@ -9,7 +9,7 @@ KeyPath = tuple[str | int, ...]
 
 
 def line_of(text: str, path: KeyPath) -> int:
-    """Of the shortest beginning of a valid document that has the path."""
+    """The number of lines in the shortest beginning of the document that has `path`."""
     lines = text.split("\n")
     return bisect_left(range(len(lines)), True, key=lambda end: _has(_parsed(lines, end), path))
 

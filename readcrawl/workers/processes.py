@@ -15,7 +15,7 @@ from readcrawl.model import Failure, Outcome
 NO_WORKER = Failure(Outcome.INTERNAL_ERROR, "no extraction worker could be started", outage=True)
 
 _START_TIMEOUT = 60
-# More would compete with the command for the cores, and a small folder has no use for them.
+# More early workers would compete with the command for cores, and may not be needed.
 _MOST_EARLY = 2
 # Workers that were launched before there was a pool to take them.
 early_workers: list["Worker"] = []
@@ -43,7 +43,7 @@ def child_environment() -> dict[str, str]:
 
 
 class Worker:
-    """Not multiprocessing's: its children would import the parent's script, and so Scrapy."""
+    """Avoids multiprocessing, whose children would import the parent's script, and so Scrapy."""
 
     def __init__(self) -> None:
         self._process: subprocess.Popen[bytes] | None = None
@@ -86,7 +86,7 @@ class Worker:
             self.stop()
             self.launch()
         if not self._is_ready:
-            # It says when it is ready, so that its start is not the page's time.
+            # The worker says when it is ready, so that its start does not count as the page's time.
             self._socket.settimeout(_START_TIMEOUT)
             self._is_ready = bool(pickle.load(self._results))
         self._socket.settimeout(deadline)

@@ -19,7 +19,7 @@ from readcrawl.memory import collect_garbage_rarely
 from readcrawl.model import Failure, Outcome
 from readcrawl.sources.feeds.parsing import read_source
 
-# For what no count foresees, such as a parser that builds far more than the page spells out.
+# A last resort where the limits on tags miss a page that swells as it is parsed.
 MAX_MEMORY = 1 << 30
 
 
@@ -47,7 +47,7 @@ def serve() -> None:
 
 
 def _limit_memory() -> None:
-    """Linux enforces it. Other systems may ignore or refuse it."""
+    """Linux enforces the limit. Other systems may ignore or refuse it."""
     soft, hard = resource.getrlimit(resource.RLIMIT_DATA)
     if soft == resource.RLIM_INFINITY or soft > MAX_MEMORY:
         with suppress(ValueError, OSError):

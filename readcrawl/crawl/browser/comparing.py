@@ -5,7 +5,7 @@ from readcrawl.model import Article
 
 RENDER_MODES = ("auto", "never", "always")
 
-# Sites that turn away programs, or set them a task, answer with these.
+# Sites that turn programs away, or set them a challenge, answer with these statuses.
 _MAY_ANSWER_A_BROWSER = (202, 403)
 
 
@@ -27,7 +27,7 @@ def is_better(rendered: Result, plain: Result, *, is_preferred: bool) -> bool:
     if is_article and rendered.keep_missed != plain.keep_missed:
         return plain.keep_missed
     if _partial(rendered) != _partial(plain):
-        # Of two with the same text, the one that knows it to be partial is right.
+        # If the texts are equal, the result that is marked as partial wins.
         return rendered.length + bool(_partial(rendered)) > plain.length
     # Scripts that put up a paywall take most of the text away.
     return rendered.length > plain.length * (0.5 if is_preferred else 1)

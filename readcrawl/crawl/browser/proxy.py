@@ -89,9 +89,9 @@ class VettingProxy:
     async def _connect(self, host: str, port: int) -> Streams:
         rule, upstream = self._rule_for_host(host), self._upstream_for_host(host)
         try:
-            # Once for each name, so that it cannot be rebound while the page runs.
+            # Each name is resolved once, so that it cannot be rebound while the page runs.
             if host not in self._addresses:
-                # As for a plain download, a name that needs no check is the proxy's to look up.
+                # As in a plain download, the upstream proxy resolves a name that needs no check.
                 found = [""] if upstream and rule.trusted else await rule.addresses(host, port)
                 self._addresses.setdefault(host, found)
         except Refusal as refusal:

@@ -66,7 +66,7 @@ class Renderer:
             return self._session
 
     async def _start_session(self) -> Session:
-        """Twice, because a Chromium that was killed as it started looks like one that cannot."""
+        """Tries twice, because a Chromium that was killed as it started looks like a broken one."""
         with suppress(NoBrowser):
             return await Session.start(self._crawler)
         return await Session.start(self._crawler)

@@ -12,7 +12,7 @@ from readcrawl.sites.secrets import Cookie, Secrets
 
 async def lend_secrets(devtools: CDPSession, secrets: Secrets) -> None:
     for cookie in secrets.cookies():
-        # One by one, since Chromium refuses all for one that it finds malformed.
+        # Cookies are added singly, since Chromium refuses a whole batch if one is malformed.
         with suppress(PlaywrightError):
             await devtools.send("Network.setCookie", _described(cookie, secrets.allows_http))
     # Not Playwright's routes: they would send the headers wherever a redirect leads.

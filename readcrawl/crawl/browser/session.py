@@ -22,7 +22,7 @@ from readcrawl.model import UsageError
 _CLOSE_TIMEOUT = 10
 _NOT_TEXT = ("image", "font", "media")
 _ARGUMENTS = [
-    # A SOCKS proxy carries TCP only; these keep everything else off the network.
+    # A SOCKS proxy carries TCP only; these flags keep other traffic off the network.
     "--disable-quic",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",

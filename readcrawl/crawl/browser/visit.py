@@ -165,7 +165,7 @@ class Visit:
         await page.goto("about:blank")
 
     def _most_private_address(self) -> IPv4Address | IPv6Address | None:
-        """None also if a proxy looked a name up, since that address may be any."""
+        """None also if an upstream proxy resolved a name, since its address is then unknown."""
         if "" in self._proxy.reached:
             return None
         return min(map(ip_address, self._proxy.reached), key=is_public, default=None)

@@ -33,7 +33,7 @@ class Cache:
         extracted: Extracted | None,
         value: object,
     ) -> None:
-        """`extracted` is of the download. `response` and `value` are the browser's if better."""
+        """`extracted` is the download's result. `response` and `value` may be the browser's."""
         journey, storage = Journey.of(request), self.storage
         is_answer = self.policy.is_an_answer(response, request) and response.status not in REDIRECTS
         held_back = set()
@@ -47,7 +47,7 @@ class Cache:
                 storage.put(one.key, one.entry)
             else:
                 storage.delete(one.key)
-        # Until a new entry has replaced the old one, the stored result must stay the old one's.
+        # Until a new entry replaces the old entry, the stored result must stay as it is.
         if extracted and extracted.record and is_answer and extracted.key not in held_back:
             storage.put_extraction(extracted.key, *extracted.record)
 
@@ -56,5 +56,5 @@ class Cache:
             return False
         if stored := self.storage.extraction(key):
             return not is_failure(stored)
-        # Who asks for no article may well want a short page, but not a notice.
+        # A caller that asks for no article may want a short page, but not an error notice.
         return Context.of(request).is_article or value.cause not in (None, Cause.SCRIPT_SHELL)

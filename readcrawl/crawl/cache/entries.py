@@ -21,7 +21,7 @@ def plain_headers(headers: Headers) -> freshness.Headers:
 
 
 def to_entry(request: Request, response: Response) -> StoredResponse:
-    """Of a response that has just arrived."""
+    """The entry for a response that has just arrived."""
     meta, now = meta_of(request), time.time()
     headers = freshness.storable_headers(plain_headers(response.headers))
     return StoredResponse(

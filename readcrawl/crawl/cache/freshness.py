@@ -17,7 +17,7 @@ Refresh = str | float
 
 MODES = ("default", "force", "once", "never")
 HEURISTIC_CAP = 24 * 3600
-# RFC 9111, 1.2.2 gives this for any greater age.
+# RFC 9111, 1.2.2 caps every age at this value.
 _OLDEST = 2**31
 REDIRECTS = frozenset({301, 302, 303, 307, 308})
 GOOD_STATUSES = frozenset({200, 203})
@@ -29,7 +29,7 @@ _NEVER_STORED = frozenset(
     "set-cookie set-cookie2 connection keep-alive te transfer-encoding upgrade proxy-connection"
     " proxy-authenticate proxy-authentication-info proxy-authorization".split()
 )
-# The three forms of RFC 9110, 5.6.7.
+# The three date formats of RFC 9110, 5.6.7.
 _HTTP_DATE = re.compile(
     r"[a-z]{3}, \d\d [a-z]{3} \d{4} \d\d:\d\d:\d\d gmt"
     r"|[a-z]{6,9}, \d\d-[a-z]{3}-\d\d \d\d:\d\d:\d\d gmt"
@@ -143,7 +143,7 @@ def _date(entry: StoredResponse) -> float:
 
 
 def _lifetime(entry: StoredResponse, max_age: str | None) -> float:
-    """RFC 9111, 4.2.1, for a private cache. What cannot be read has expired."""
+    """RFC 9111, 4.2.1, for a private cache. An unreadable value counts as expired."""
     if max_age is not None:
         return delta_seconds(max_age) or 0
     if "expires" in entry.headers:

@@ -16,7 +16,7 @@ from readcrawl.crawl.shared import Shared
 
 
 class MergeMiddleware(Component):
-    """It comes after the cache, so it sees only the requests that would go to the network."""
+    """Comes after the cache, so it sees only the requests that would go to the network."""
 
     def __init__(self, crawler: Crawler) -> None:
         shared = Shared.of(crawler)
@@ -27,7 +27,7 @@ class MergeMiddleware(Component):
         self._leaders: dict[Request, Hashable] = {}
 
     async def process_request(self, request: Request) -> Response | None:
-        # What the cache would not share is not shared here either.
+        # A request that bypasses the cache shares no download either.
         if not Journey.of(request).is_awaited:
             return None
         identity = self._identity(request)

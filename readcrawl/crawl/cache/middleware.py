@@ -23,7 +23,7 @@ logger = logging.getLogger(__name__)
 
 
 class CacheMiddleware(Component):
-    """Scrapy's own would hide that a copy is stale, and let any redirect replace a good page."""
+    """Scrapy's middleware would hide that a copy is stale, and let a redirect replace a page."""
 
     def __init__(self, crawler: Crawler) -> None:
         shared = Shared.of(crawler)
@@ -91,7 +91,7 @@ class CacheMiddleware(Component):
                 self.storage.delete(self.storage.key(request))
             return renewed, "revalidated"
         key, entry = self.storage.key(request), to_entry(request, response)
-        # A copy that this request could not use, such as another variant, is as worth keeping.
+        # A stored copy is protected even if this request could not use it, as with Vary.
         stored, journey = stored or self.storage.get(key), Journey.of(request)
         if not self.policy.should_cache_response(response, request):
             self._crawler.stats.inc_value("httpcache/uncacheable")
@@ -109,7 +109,7 @@ class CacheMiddleware(Component):
     def _reuse(self, request: Request, cached: Response, decision: str) -> Response:
         journey = Journey.of(request)
         if journey.stored:
-            # RFC 9111, 4 asks this of an answer that was not revalidated.
+            # RFC 9111, 4 requires Age on an answer that was not revalidated.
             cached.headers["Age"] = int(freshness.current_age(journey.stored, time.time()))
         journey.stored, journey.cache = None, decision
         journey.fetched_at = meta_of(request)["cache_timestamp"]

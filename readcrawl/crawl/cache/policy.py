@@ -26,7 +26,7 @@ class RefreshPolicy:
             name.lower() for name in settings.getlist("HTTPCACHE_IGNORE_RESPONSE_CACHE_CONTROLS")
         }
         self._run_started = time.time()
-        # If this run repeats one that was cut short: when that one began.
+        # When the killed run began, if this run repeats one.
         self.resumes_from: float | None = None
 
     def should_cache_request(self, request: Request) -> bool:
@@ -37,7 +37,7 @@ class RefreshPolicy:
         return self.is_an_answer(response, request) and "no-store" not in self._directives(response)
 
     def is_cached_response_fresh(self, cachedresponse: Response, request: Request) -> bool:
-        """If it is not, the request is made conditional, as Scrapy's policies do it."""
+        """For a stale response, also makes the request conditional, as Scrapy's policies do."""
         meta = meta_of(request)
         # Scrapy's own storages give no entry, only the response and when it was stored.
         entry = Journey.of(request).stored or replace(
@@ -57,7 +57,7 @@ class RefreshPolicy:
         return response.status == 304
 
     def may_stand_in(self, cachedresponse: Response, request: Request) -> bool:
-        """For a site that is down. RFC 9111, 4.2.4 lets a page forbid it."""
+        """Whether the stored copy may be used while its site is down (RFC 9111, 4.2.4)."""
         refresh = self.refresh(request)
         is_forbidden = self._directives(cachedresponse).keys() & {"must-revalidate", "no-cache"}
         return refresh != "force" and not (refresh == "default" and is_forbidden)

@@ -40,7 +40,7 @@ class SqliteCacheStorage:
         if threading.current_thread() is not self._thread:
             self._store = CacheStore(self._folder, reset=False)
         logger.info("Cache: %s", self._store.path)
-        # Scrapy's own sorts the query, which can make two pages one.
+        # Scrapy's default fingerprint sorts the query, which can confuse two pages.
         if type(spider.crawler.request_fingerprinter) is not RequestFingerprinter:
             self._fingerprinter = spider.crawler.request_fingerprinter
 
@@ -70,7 +70,7 @@ class SqliteCacheStorage:
         return to_response(new, "cached")
 
     def key(self, request: Request, *, rendered: bool = False) -> str:
-        """Of the request's own entry, or with `rendered` of the browser's copy of its page."""
+        """The key of the request's entry, or with `rendered` of the browser's copy."""
         rendered = rendered or bool(meta_of(request).get("playwright"))
         page = request.url if rendered else request.url.partition("#")[0]
         if self._fingerprinter:
@@ -80,7 +80,7 @@ class SqliteCacheStorage:
         # The browser is not given those cookies, so its copy is the same for everyone.
         if not rendered and (link := Journey.of(request).opened_by):
             who += b" via " + link.encode()
-        # robots.txt often redirects to a page, and the errors stored for it must not reach that.
+        # robots.txt often redirects to a page, so its stored errors need a key of their own.
         kind = 2 if Context.of(request).is_robots_txt else rendered
         return hashlib.sha256(b"%d %b %b" % (kind, page.encode(), who)).hexdigest()
 

@@ -49,7 +49,7 @@ class DispatchSpider(ListSpider):
             raise UsageError("wayback is not for dispatch; use readcrawl crawl")
         spider._nodes, spider._running = nodes, {}
         for name in ("markdown", "comments"):
-            # An export's fields may have asked for it.
+            # An export's fields may have turned this setting on.
             if crawler.settings.getbool(f"READCRAWL_{name.upper()}"):
                 arguments[name] = True
         spider._options = [(name, str(arguments[name])) for name in _FOR_NODES if name in arguments]
@@ -106,7 +106,7 @@ class DispatchSpider(ListSpider):
         self._hosts[max(self._hosts, key=lambda node: node.affinity(host))].append(host)
 
     def _start_jobs(self) -> bool:
-        """One job at a time on each node, so that a host is never asked by two. False when done."""
+        """Starts one job at a time on each node, to keep each host's pace. False when done."""
         busy = {node for node, _, _ in self._running.values()}
         patience = self.settings.getfloat("READCRAWL_NODE_TIMEOUT")
         for node, hosts in self._hosts.items():

@@ -1,7 +1,7 @@
-"""The egg that makes the project known to scrapyd.
+"""The egg that makes the project known to scrapyd. It holds no code.
 
-It holds no code. Python would pass that over for an installed readcrawl but not for an editable
-one, so some nodes would go on running an old version after an upgrade.
+Python would use an egg's code only under an editable install, so some nodes would go on running an
+old version after an upgrade.
 """
 
 import io

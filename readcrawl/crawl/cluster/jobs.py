@@ -31,7 +31,7 @@ class NodeJob:
         self._id = uuid.uuid4().hex
 
     async def run(self) -> list[tuple[int, Fetched]]:
-        """All of the part's results or none, so that a second try doubles nothing."""
+        """Returns all of the part's results or none, so that a second try doubles nothing."""
         node, tasks = self._node, "\n".join(map(encode_task, self._tasks))
         form = [("project", PROJECT), ("spider", "part"), ("jobid", self._id), ("tasks", tasks)]
         try:

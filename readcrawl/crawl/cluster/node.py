@@ -22,7 +22,7 @@ _Form = list[tuple[str, str]] | aiohttp.FormData
 
 
 class NodeError(Exception):
-    """It did not answer, or its answer is of no use."""
+    """The node did not answer, or its answer is of no use."""
 
 
 class Node:
@@ -41,7 +41,7 @@ class Node:
         self.name = str(self._url).rstrip("/")
 
     def affinity(self, host: str) -> bytes:
-        """The node with the highest gets the host, so losing one node moves no other's hosts."""
+        """The highest score gets the host, so losing a node moves only that node's hosts."""
         return hashlib.sha256(f"{self.name} {host}".encode()).digest()
 
     async def check(self) -> None:
@@ -49,7 +49,7 @@ class Node:
             raise UsageError(f"{self.name} has no project {PROJECT}; run readcrawl deploy first")
 
     async def deploy(self, egg: bytes) -> None:
-        # scrapyd runs the highest version. This is what scrapyd-deploy calls its own.
+        # scrapyd runs the highest version. Like scrapyd-deploy, we use the time.
         form = aiohttp.FormData({"project": PROJECT, "version": str(int(time.time()))})
         form.add_field("egg", egg, filename="project.egg")
         await self.call("addversion.json", form)
@@ -65,7 +65,7 @@ class Node:
         return reply
 
     async def job_status(self, spider: str, job: str) -> dict[str, Any]:
-        """A job that died before it could write one has failed."""
+        """A job that died before it could write a status has failed."""
         found = await self._fetch(f"logs/{PROJECT}/{spider}/{job}.{SUFFIX}")
         return (
             json.loads(found)

@@ -32,7 +32,7 @@ class PartSpider(Spider):
     def from_crawler(
         cls, crawler: Crawler, tasks: str = "?", rules: str = "{}", **arguments: Any
     ) -> Self:
-        # Not the node's own files: what their secrets open is not for whoever dispatches.
+        # The node's own secrets must not open pages for whoever dispatches.
         crawler.settings.setdict({"READCRAWL_SITES": None, "READCRAWL_COOKIES": None}, "cmdline")
         apply_arguments(arguments, crawler.settings)
         use_sites(crawler.settings, Sites.from_text(rules))

@@ -24,7 +24,7 @@ class UnknownIssuer(Refusal):
 
 
 def options(verifies: bool) -> dict[int, Any]:
-    """libcurl reads one file of roots only once. All of them are given where that one fails."""
+    """Gives one file of roots, which libcurl reads only once. A retry gives all the roots."""
     file, folder = _root_files()[0], os.environ.get("SSL_CERT_DIR")
     for_proxy = {pycurl.PROXY_CAINFO: file, pycurl.PROXY_CAPATH: folder}
     if not verifies:
@@ -44,7 +44,7 @@ def all_roots() -> bytes:
 
 
 async def missing_issuers(last_sent: str, download: Callable[[str], Awaitable[bytes]]) -> bytes:
-    """As PEM. A root is never among them: anybody can make one."""
+    """The issuers as PEM. A root is never among them, since anybody can make one."""
     found = b""
     with suppress(Refusal, ValueError, x509.ExtensionNotFound, x509.InvalidVersion):
         certificate = x509.load_pem_x509_certificate(last_sent.encode())
@@ -79,5 +79,5 @@ def _issuers_address(certificate: x509.Certificate) -> str:
 
 
 def _name(name: x509.Name) -> list[str]:
-    """Loosely, since OpenSSL ignores case, white space and order when it compares names."""
+    """A loose form, since OpenSSL ignores case, white space and order when it compares names."""
     return sorted("".join(str(part.value).lower().split()) for part in name)

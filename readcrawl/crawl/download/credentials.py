@@ -7,7 +7,7 @@ from scrapy import Request
 
 from readcrawl.crawl.journey import Journey
 
-# What anybody's request may carry. A site that varies by one of these must say so in Vary.
+# Headers that any request may carry. A site that varies by one must say so in Vary.
 _IMPERSONAL = (
     *(b"Accept", b"Cache-Control", b"Connection", b"Dnt", b"If-", b"Pragma", b"Priority"),
     *(b"Proxy-", b"Referer", b"Sec-", b"Upgrade-Insecure-Requests", b"User-Agent"),
@@ -15,7 +15,7 @@ _IMPERSONAL = (
 
 
 def own_cookies(request: Request) -> list[str]:
-    """Those that the user gave, as opposed to those that this input's redirects have set."""
+    """The cookies that the user gave, without those that this input's redirects have set."""
     added = Journey.of(request).added_cookies
     header = b";".join(request.headers.getlist("Cookie")).decode("latin-1")
     pairs = (pair.strip(" \t") for pair in header.split(";"))

@@ -26,7 +26,7 @@ class DownloadHandler(Component):
     lazy = True
 
     def __init__(self, crawler: Crawler) -> None:
-        # Scrapy makes the handler at the first download, so a crawl of hits does without this.
+        # Imported here: Scrapy makes the handler at the first download, so cache hits skip it.
         from readcrawl.crawl.download.transport import HttpClient
 
         settings = crawler.settings

@@ -15,7 +15,7 @@ _MAY_BE_ARTICLE = frozenset(
         "text/plain",
         *MARKDOWN_TYPES,
         *PDF_TYPES,
-        # Servers send these when they do not know better; the body then decides.
+        # Servers send these types when they do not know better; the body then decides.
         "application/octet-stream",
         "binary/octet-stream",
         "application/download",

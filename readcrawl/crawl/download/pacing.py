@@ -30,7 +30,7 @@ class Pacer:
     async def wait_for_turn(self, host: str, delay: float) -> None:
         """Returns when `host` may be asked, and keeps the next request `delay` behind."""
         while (wait := self._wait(host)) > 0:
-            # In short steps, so that a stop or a new Retry-After is noticed.
+            # Sleeps in short steps, so that a stop or a new Retry-After is noticed.
             await asyncio.sleep(min(wait, 0.5))
             if not self._is_running():
                 raise Refusal(Outcome.INTERRUPTED, "the crawl was stopped")

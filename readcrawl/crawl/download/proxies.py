@@ -25,7 +25,7 @@ class Proxies:
                 )
 
     def choose(self, request: Request, host: str, *schemes: str) -> str | None:
-        """For a connection that `request` makes to `host`. The first scheme that has one counts."""
+        """The proxy for a connection to `host`, from the first scheme that has a proxy."""
         if "proxy" in (meta := meta_of(request)):
             proxy = meta["proxy"]
         else:

@@ -33,7 +33,7 @@ class RedirectMiddleware(ScrapyRedirectMiddleware):
         if (site := Context.of(request).followed_site) and not is_under(target, site):
             raise _refusal(Outcome.BLOCKED, f"redirect to {target[:100]}, off the followed site")
         try:
-            # Scrapy counts hops and drops what is for the old host. It would alter the address.
+            # Scrapy counts hops and drops the old host's headers, but would alter the address.
             stand_in = Response(response.url, status, {"Location": target})
             result: Request | Response = super().process_response(request, stand_in)
         except IgnoreRequest:
@@ -50,7 +50,7 @@ class RedirectMiddleware(ScrapyRedirectMiddleware):
         return result.replace(url=target + route)
 
     def checked_redirect(self, request: Request, response: Response) -> tuple[int, str] | None:
-        """Its status and its address."""
+        """The redirect's status and address."""
         if response.status not in REDIRECTS or "Location" not in response.headers:
             return None
         return response.status, _location(response)

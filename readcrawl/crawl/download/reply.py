@@ -28,11 +28,11 @@ _STATUS_LINE = re.compile(rb"HTTP/(\S+)\s+(\d{3})", re.I)
 _WHOLE_RANGE = re.compile(rb"bytes 0-(\d+)/(\d+)")
 _NO_GOODBYE = re.compile("unexpected (tls )?eof", re.I)
 _OF_THE_TRANSFER = ("Content-Encoding", "Content-Length", "Transfer-Encoding")
-# A short body is read to its end all the same, so that the connection can be used again.
+# A redirect's short body is read to its end, so that the connection can be used again.
 _LONGEST_REDIRECT_BODY = 16 * 1024
-# The first is for any protocol, in spite of its name.
+# libcurl uses E_FTP_WEIRD_SERVER_REPLY for any protocol, in spite of its name.
 _NOT_UNDERSTOOD = (pycurl.E_FTP_WEIRD_SERVER_REPLY, pycurl.E_BAD_CONTENT_ENCODING, pycurl.E_HTTP2)
-# A sitemap may have 50 MB, and so may a PDF with pictures, which is more than a page may.
+# Sitemaps and PDFs with pictures may have 50 MB, which is more than a page's limit.
 _LARGE_FACTOR = 3
 _STOP = 0
 
@@ -47,7 +47,7 @@ class Reply:
         self.is_http1 = True
         self.status = 0
         self._lines: list[bytes] = []
-        # None until the last of them has come.
+        # None until the last header line has come.
         self._headers: Headers | None = None
         self._refusal: Refusal | None = None
         self.began_at = time.monotonic()

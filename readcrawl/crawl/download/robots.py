@@ -80,7 +80,7 @@ class Robots:
         return await asyncio.shield(task)
 
     def _context(self, asker: Request, trusted: bool) -> Context:
-        """One answer serves all inputs, so it takes nothing from the first but its way out."""
+        """One robots.txt serves all inputs, so it keeps only the first input's proxy and trust."""
         theirs = Context().like(asker)
         options: Meta = {"dont_obey_robotstxt": True, "refresh": self._refresh}
         if "proxy" in theirs.options:

@@ -23,7 +23,7 @@ class RobotsMiddleware(Component):
 
 
 class CrawlDelayMiddleware(RobotsMiddleware):
-    """This part is about asking the site, so it comes after the cache."""
+    """Comes after the cache, because Crawl-delay applies only when the site is asked."""
 
     async def process_request(self, request: Request) -> None:
         if not meta_of(request).get("dont_obey_robotstxt"):

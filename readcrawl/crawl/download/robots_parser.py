@@ -47,7 +47,7 @@ class RobotsParser(RobotParser):
 
 
 def sitemaps_in(body: bytes, url: str) -> tuple[str, ...]:
-    """They belong to no group, and so are for every agent."""
+    """Sitemap lines belong to no group, and so are for every agent."""
     named = (resolve(url, one) for one in _SITEMAP.findall(decode_robotstxt(body, None)))
     return tuple(dict.fromkeys(filter(None, named)))
 

@@ -132,11 +132,11 @@ class HttpClient:
             request.url.partition("#")[0],
             self._proxies.choose(request, host, url.scheme),
         )
-        # Or libcurl would change the case of escapes. Only an HTTP proxy gets the whole address.
+        # libcurl would change the case of escapes. Only an HTTP proxy gets the whole address.
         is_relayed = url.scheme == "http" and proxy and not proxy.startswith("socks")
         target = whole if is_relayed else (url.path or "/") + "".join(whole.partition("?")[1:])
         options = {**self._options, pycurl.URL: whole, pycurl.REQUEST_TARGET: target}
-        # For CONNECT, and for a request without one, which would get libcurl's.
+        # libcurl would send its own User-Agent in CONNECT, and if the request has none.
         options[pycurl.USERAGENT] = request.headers.get("User-Agent") or b""
         if proxy:
             options |= _proxy_options(proxy, request)
@@ -234,7 +234,7 @@ def _with_secrets(request: Request) -> Headers:
         return request.headers
     headers = request.headers.copy()
     for name, value in secrets.headers_for(request.url).items():
-        # A login in the address itself says more than the site's rule.
+        # A login in the address itself overrides the site's rule.
         if name.lower() != "authorization" or name not in headers:
             headers[name] = value
     # A cookie that a redirect has just set replaces the one in the file.

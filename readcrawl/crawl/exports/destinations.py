@@ -30,7 +30,7 @@ _WITH_FIXED_NAMES = (
     exporters.TextFolderExporter,
 )
 _LINES = (".jsonl", ".jsonlines", ".jl", ".ndjson")
-# Those that start with `_` are scrapyd's arguments, such as _job.
+# Placeholders that start with `_` are scrapyd's arguments, such as _job.
 _UNKNOWN_PLACEHOLDER = re.compile(r"%\((?!(?:time|batch_time|batch_id|name|_\w+)\))\w*\)\w")
 
 

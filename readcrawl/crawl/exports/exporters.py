@@ -154,7 +154,7 @@ class ManualExporter(_ConvertingExporter):
         super().__init__(
             file, **options | {"fields_to_export": fields, "export_empty_fields": True}
         )
-        # Another spider than ours has none, and its pages stay in the order of their arrival.
+        # Other spiders have no contents, so their pages stay in the order of their arrival.
         contents = getattr(crawler.spider, "manual_contents", None)
         self._contents: Contents = contents or Contents()
         self._lean = {

@@ -25,7 +25,7 @@ class Exports:
     # From the spider: whether the crawl may replace an export, or write one that must be whole.
     may_replace: bool = True
     is_whole: bool = True
-    # From the extension.
+    # The extension sets the remaining fields.
     places: list[str] = field(default_factory=list)
     held_back: list[str] = field(default_factory=list)
     # Rows were written that are now in no file.

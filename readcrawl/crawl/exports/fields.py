@@ -28,7 +28,7 @@ def settle_feeds(settings: BaseSettings) -> None:
 
 
 def needed_fields(settings: BaseSettings) -> frozenset[str]:
-    """Those that the settled feeds export, and those that the crawl itself reads."""
+    """The fields that the feeds export, and those that the crawl itself reads."""
     feeds = settings.getdict("FEEDS").values()
     if not feeds or keeps_pages(settings) or _has_own_components(settings):
         return ALL_FIELDS

@@ -27,7 +27,7 @@ class AppendedRows(io.BytesIO):
     def __init__(self, path: Path, kind: str) -> None:
         super().__init__()
         self.path, self._kind = path, kind
-        # Only for an empty file.
+        # The header is written only into an empty file.
         self.header = b""
         self._descriptor = os.open(path, os.O_RDWR | os.O_APPEND | os.O_CREAT, 0o666)
         self._whole_size = 0

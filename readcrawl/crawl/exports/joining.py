@@ -13,7 +13,7 @@ ROW_FORMATS = ("jsonlines", "jsonl", "jl", "csv", *packed_rows.FORMATS)
 
 
 def join(earlier: Path, new: Path, kind: str | None, joined: BinaryIO) -> None:
-    """Any other kind, such as a postprocessed file, is continued byte for byte."""
+    """A file of no known `kind`, such as a postprocessed one, is continued byte for byte."""
     if kind == "json":
         items = (path.read_bytes().strip()[1:-1].strip() for path in (earlier, new))
         joined.write(b"[\n%b\n]" % b",\n".join(filter(None, items)))

@@ -16,11 +16,11 @@ _OF_CRAWLER: weakref.WeakKeyDictionary[Crawler, "Locks"] = weakref.WeakKeyDictio
 
 
 class Locks:
-    """Each is a hidden file beside the one that it guards, which may be replaced or not exist."""
+    """A lock is a hidden file beside the guarded file, which may be replaced or not exist."""
 
     def __init__(self) -> None:
         self._held: dict[Path, int] = {}
-        # For a crawl that ends before it has begun.
+        # Releases the locks of a crawl that fails before it starts.
         weakref.finalize(self, _release_all, self._held)
 
     @classmethod
@@ -33,7 +33,7 @@ class Locks:
             return
         lock.parent.mkdir(parents=True, exist_ok=True)
         if not os.access(lock.parent, os.W_OK):
-            # No file can be replaced in such a folder.
+            # No file can be replaced in a read-only folder, so no lock is needed.
             return
         # A crawl that is ending holds the lock for a moment, to remove it.
         for _ in range(_ATTEMPTS):

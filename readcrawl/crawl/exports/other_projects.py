@@ -59,7 +59,7 @@ class StorageByFormat:
 
 
 class MixedCsvExporter(CsvItemExporter):
-    """Scrapy's, with a column for each of an article's `extra`, and no page's text as a formula."""
+    """Scrapy's exporter, with a column for each `extra` value, and formulas disarmed."""
 
     def export_item(self, item: Any) -> None:
         if is_article(item):

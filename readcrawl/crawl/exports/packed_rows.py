@@ -37,13 +37,13 @@ def _unpacker(kind: str) -> Any:
 
 
 def whole_size(file: BinaryIO, kind: str, start: int = 0) -> tuple[int, bool]:
-    """Without a torn last row, and whether a line is open there. A member begins at `start`.
+    """The size without a torn last row, and whether the text there ends within a line.
 
-    Raises ValueError for any other damage.
+    A member begins at `start`. Raises ValueError for any other damage.
     """
     size = file.seek(0, os.SEEK_END)
     position = file.seek(max(start, size - _TAIL))
-    # Unpacking a large file is slow, and its last member nearly always settles it.
+    # Unpacking a large file is slow, and its last member nearly always gives the answer.
     if (last := file.read().rfind(_header(kind))) >= 0:
         with suppress(ValueError):
             if _scan(file, kind, position + last) == (size, b"\n"):

@@ -48,7 +48,7 @@ class LocalFeedStorage:
         elif path.exists() and not path.is_file():
             self._file = Destination(path, path, "a")
         else:
-            # Done before the crawl too, but a name with placeholders is known only now.
+            # A name with placeholders is known only now, so it could not be locked earlier.
             self._locks.take(path, shared=is_added_in_place(options))
             check_appendable(path, options)
             if is_added_in_place(options):

@@ -54,7 +54,7 @@ def _of_csv(file: BinaryIO, start: int) -> int:
     while chunk := file.read(_CHUNK):
         quotes, last = quotes + chunk.count(b'"'), chunk[-1:]
     size = file.tell()
-    # Parsing a large file is slow, and counting its quotes nearly always settles it.
+    # Parsing a large file is slow, and counting its quotes nearly always gives the answer.
     if quotes % 2 == 0 and last == b"\n":
         return size
     file.seek(0)

@@ -37,7 +37,7 @@ async def join_later_pages(
     if result.missing:
         ending = _Ending(MISSING_PAGES, result.missing)
     elif page.fetch_context.wants_links and result.is_index:
-        # Its pager is followed as links are.
+        # An index's later pages are visited as links, and are not joined.
         ending = _Ending(MISSING_PAGES)
     elif result.pager.has_previous:
         ending = _Ending(MISSING_PAGES, "this is not the article's first page")
@@ -69,8 +69,8 @@ async def _follow(results: list[Result], fetch: FetchPage, limit: int) -> _Endin
         if adds_only_comments(articles[-1], before, found.pager):
             return _Ending()
         if repeats(articles[-1], article):
-            # A site that ignores the number shows the first page's pager again. Otherwise the
-            # whole text stands above each page of something else.
+            # A site that ignores the page number shows the first page's pager again. With another
+            # pager, the article is whole, and something else is paged below it.
             is_ignored = found.pager.next_url == url or found.pager.number == 1
             if number == 2 and not is_ignored:
                 return _Ending()

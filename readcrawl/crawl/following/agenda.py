@@ -19,19 +19,19 @@ class Rank(IntEnum):
     FEED_ENTRY = auto()
     # A headline on an index page.
     TEASER = auto()
-    # Such as /blog/, which has the newest teasers.
+    # A page such as /blog/, which has the newest teasers.
     OVERVIEW = auto()
     SITEMAP_ENTRY = auto()
-    # One of an index's sitemaps. So the next is read only if the last one left room.
+    # A sitemap of an index. It comes after the entries, so it is read only if they leave room.
     SITEMAP = auto()
     LISTED = auto()
     PAGER = auto()
     LINK = auto()
-    # By tag, author or date: mostly posts that are known by then.
+    # A list by tag, author or date, whose posts are mostly known by then.
     ARCHIVE = auto()
     QUERY = auto()
     ABOUT_THE_SITE = auto()
-    # It is not included, but it may lead to a page that is.
+    # A page that is not included, but may lead to a page that is.
     DETOUR = auto()
 
 
@@ -39,11 +39,11 @@ class Rank(IntEnum):
 class Visit:
     entry: Entry
     rank: Rank
-    # The section lists it, so it belongs there wherever it lies on the site.
+    # The section lists this page, so it belongs there wherever it lies on the site.
     is_adopted: bool = False
-    # The links from the input to here. They are counted only under `depth`.
+    # How many links lead from the input to here. They are counted only under `depth`.
     depth: int = 0
-    # No page has named it, but many sites keep a list of their pages there.
+    # No page has named this address, but many sites keep a list of their pages there.
     is_guess: bool = False
 
     @property
@@ -77,7 +77,7 @@ class Agenda:
         return iter(sorted(self._waiting.values(), key=lambda one: one.turn))
 
     def add(self, visit: Visit) -> bool:
-        """Whether the address is new. One that is waiting moves up to an earlier turn."""
+        """Returns whether the address is new. A waiting address may move to an earlier turn."""
         key = place_key(visit.entry.url)
         earlier = self._waiting.get(key)
         is_full = len(self._waiting) >= MOST_ADDRESSES
@@ -88,13 +88,13 @@ class Agenda:
         return earlier is None
 
     def close(self, url: str) -> None:
-        """It will not be visited, or not again."""
+        """The address will not be visited, or not again."""
         key = place_key(url)
         self._closed.add(key)
         self._waiting.pop(key, None)
 
     def first(self) -> Visit | None:
-        """It stays the first until it is closed."""
+        """The next visit, which stays first until it is closed."""
         while self._heap and self._heap[0][2] not in self._waiting:
             heapq.heappop(self._heap)
         return self._waiting[self._heap[0][2]] if self._heap else None

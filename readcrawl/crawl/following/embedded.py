@@ -17,7 +17,7 @@ from readcrawl.urls import mask_password, without_credentials
 
 Row = tuple[str, Article | Failure, str | None]
 
-# A report counts these as no failure, and they give no article.
+# These outcomes are no failures, but give no article.
 _PASSED = (Outcome.SOURCE, Outcome.DUPLICATE)
 _UNREAD = Failure(Outcome.UNCHANGED, "a feed or a sitemap names it")
 

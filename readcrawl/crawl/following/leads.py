@@ -21,7 +21,7 @@ _MONTH = re.compile(r"/((?:19|20)\d\d)[/-](0[1-9]|1[0-2])(?:[/-]|$)")
 def from_links(
     scope: Scope, links: Links, *, is_index: bool, adopts: bool, lists_pdfs: bool = False
 ) -> Iterator[Visit]:
-    """Those on the site. If it `adopts`, the posts that the page lists belong to the section."""
+    """Visits for the links on the site. Under `adopts`, listed posts belong to the section."""
     session = traps.session_pairs(links.pages)
     groups = (
         (links.headlines, Rank.TEASER if is_index else Rank.LISTED),
@@ -38,7 +38,7 @@ def from_links(
 
 
 def guesses(scope: Scope, url: str, *, has_sitemap: bool) -> Iterator[Visit]:
-    """A manual that shares its host keeps these lists in its own folder."""
+    """Guesses the section's own lists too, since a manual may keep them in its folder."""
     for name in ("llms.txt",) if has_sitemap else ("sitemap.xml", "llms.txt"):
         for folder in ("", scope.path):
             yield Visit(Entry(urljoin(url, f"/.{folder}/{name}")), Rank.SOURCE, is_guess=True)
@@ -53,7 +53,7 @@ def from_entry(scope: Scope, entry: Entry, rank: Rank, *, adopts: bool = False) 
         url = without_credentials(normalize(entry.url))
         if rank in (Rank.SOURCE, Rank.SITEMAP):
             return Visit(replace(entry, url=url), rank) if is_under(url, scope.site) else None
-        # A generator that was not told the site's address writes this for every page.
+        # A generator that was not told the site's address writes "None" for every page.
         if rank is Rank.SITEMAP_ENTRY and url.endswith("/None"):
             return None
         return _visit(scope, replace(entry, url=traps.plain(url), fragment=None), rank, adopts)
@@ -61,12 +61,12 @@ def from_entry(scope: Scope, entry: Entry, rank: Rank, *, adopts: bool = False) 
 
 
 def month_in(url: str) -> str | None:
-    """As in /2026/01/ferry, where it is the month of publication."""
+    """The month of publication in an address such as /2026/01/ferry."""
     found = _MONTH.search(urlsplit(url).path)
     return f"{found[1]}-{found[2]}" if found else None
 
 
-# A site's menus come back on every page.
+# Cached, because a site's menus come back on every page.
 @lru_cache(maxsize=5000)
 def _visit(scope: Scope, entry: Entry, rank: Rank, adopts: bool) -> Visit | None:
     url = entry.url

@@ -34,7 +34,7 @@ class FollowingLedger(Ledger):
             limit=settings.getint("READCRAWL_LIMIT"),
             since=settings["READCRAWL_SINCE"] or 0,
             per_source=settings.getint("READCRAWL_PER_SOURCE"),
-            # Some are being extracted while the others download.
+            # Some pages are being extracted while the others download.
             window=settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") + 2,
             depth=settings["READCRAWL_DEPTH"],
             globs=Globs(*(tuple(settings[name] or ()) for name in _GLOBS)),
@@ -78,11 +78,11 @@ class FollowingLedger(Ledger):
         objection = self._trails[line].read(visit, fetched)
         article = None
         if objection and visit.is_guess and not isinstance(fetched.value, Source):
-            # Nobody said that it exists, so its absence is no failure.
+            # The address was only a guess, so its absence is no failure.
             self.report.withdraw(index)
         elif objection:
             if objection.outcome is Outcome.DUPLICATE and isinstance(fetched.value, Article):
-                # The next run will not fetch the article that it repeats, and could not tell.
+                # The next run will not fetch the original, and so could not recognize this copy.
                 self._to_remember[self._digest(index, visit.entry.url)] = fetched.value.content_hash
             self._finish(index, objection.outcome, fetched.url, objection.detail, fetched.note)
         else:
@@ -194,7 +194,7 @@ class FollowingLedger(Ledger):
         return Past.SEEN if exported or mark else Past.NOTHING
 
     def _mark(self, visit: Visit, fetched: Fetched, *, is_exported: bool) -> None:
-        """Notes for the next run whether to read it again: all but a dated post at its address."""
+        """Notes whether the next run reads the page again. It skips only a dated post."""
         assert self._history
         asked, value = page_key(visit.entry.url), fetched.value
         key = f"seen {digest(asked)}"
@@ -206,7 +206,7 @@ class FollowingLedger(Ledger):
             self._to_remember[key] = ""
 
     def _history_keys(self, index: int, article: Article) -> list[str]:
-        """With one for its text, which knows an old post under a new address."""
+        """Adds a key for the text, which recognizes an old post under a new address."""
         keys = super()._history_keys(index, article)
         if index in self._visits and self._history and not self._history.content_hash(keys[0]):
             site = site_of(article.url or "")

@@ -70,7 +70,7 @@ class Scope:
     site: str
     # Without its last slash, so it is empty for a whole site.
     path: str
-    # What the query must have, for a section such as /?cat=3.
+    # The pairs that the query must have, for a section such as /?cat=3.
     terms: frozenset[str] = frozenset()
     # The section lists posts whose addresses lie outside it, as a blog's category does.
     lists_elsewhere: bool = False
@@ -113,7 +113,7 @@ class Scope:
         return is_below and self.terms <= set(parts.query.split("&"))
 
     def _is_one_page(self, url: str, links: Links) -> bool:
-        """Whether it links to nothing below itself, as /docs/intro, but to pages beside it."""
+        """Whether the page links to pages beside it but none below it, as /docs/intro does."""
         if self.terms or _path(url) != self.path or addresses.looks_like_index(url):
             return False
         paths = {_path(one) for one in links.pages if self.is_on_site(one)} - {self.path}
@@ -126,7 +126,7 @@ class Scope:
         """A section with posts of its own keeps to them, whatever else it recommends."""
 
         def count(urls: tuple[str, ...]) -> tuple[int, int]:
-            """The likely posts inside and outside."""
+            """Counts the likely posts inside and outside the section."""
             inside = [
                 self.holds(one)
                 for one in urls

@@ -27,5 +27,5 @@ class Texts:
 
 
 def identity(article: Article) -> str:
-    """With the title: posts of one picture or video may share all of their text."""
+    """The title counts too, since posts of one picture or video may share all of their text."""
     return f"{article.content_hash} {article.title}"

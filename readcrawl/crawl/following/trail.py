@@ -18,7 +18,7 @@ from readcrawl.sources.feeds.dates import earliest, is_before
 
 _MOST_FEEDS = 5
 _LEAST_SITEMAPS = 100
-# A page that links to so many is a list of papers, even if it has a text.
+# A page that links to this many PDFs is a list of papers, even if it has a text.
 _MANY_PDFS = 5
 _POSTS = (Rank.TEASER, Rank.LISTED, Rank.LINK)
 
@@ -34,9 +34,9 @@ class Past(Enum):
     """What earlier runs under `only_new` know of an address."""
 
     NOTHING = auto()
-    # It was exported, and needs no visit.
+    # The page was exported, and needs no visit.
     DONE = auto()
-    # It is read again, since it may have changed or lead to new pages.
+    # The page is read again, since it may have changed or lead to new pages.
     SEEN = auto()
 
 
@@ -78,7 +78,7 @@ class Trail:
         return not (self._open or self._agenda)
 
     def next_visits(self) -> Iterator[tuple[Visit, Past]]:
-        """Each that is not DONE must come back through `read`, `skip` or `forget`."""
+        """Each visit that is not DONE must come back through `read`, `skip` or `forget`."""
         while (visit := self._agenda.first()) and self._has_turn(visit):
             self._agenda.close(visit.entry.url)
             if (plain := self._without_idle(visit)) is not visit:
@@ -100,7 +100,7 @@ class Trail:
         self._room[past] += 1
 
     def unread(self) -> list[str]:
-        """The pages that it knows of and would still ask for, in their order."""
+        """The known pages that the trail would still ask for, in their order."""
         visits = (one for one in (*self._open, *self._agenda) if not one.is_source)
         return [one.entry.url for one in visits if not self._patience.is_spent(one)]
 
@@ -214,7 +214,7 @@ class Trail:
             self._patience.spend(visit)
             return value if isinstance(value, Failure) and fetched.links is None else _STRAYED
         self._close(url, value)
-        # A feed's word that it is a post counts for more than its looks.
+        # A feed's entry is a post, even if it looks like an index.
         is_index = fetched.is_index and visit.rank is not Rank.FEED_ENTRY
         objection: Failure | None
         if not self._bounds.globs.want(url):
@@ -228,7 +228,7 @@ class Trail:
             self._dated_lead += 1 if published else -1
             is_old = self._is_old(Entry(url, published))
             objection = _OLD if is_old else self._texts.objection(value)
-        # An old post links to older ones. The new are on the index pages.
+        # An old post links to older posts. New posts are found on the index pages.
         is_dead_end = objection is _OLD and visit.rank is not Rank.START
         is_dead_end |= visit.depth == self._bounds.depth
         leads_on = not is_dead_end and self._take_links(visit, fetched, is_index=is_index)
@@ -240,7 +240,7 @@ class Trail:
         return objection
 
     def _close(self, url: str, value: Article | Failure) -> None:
-        """Also under the address that it has without idle parameters."""
+        """Closes the address also in its form without idle parameters."""
         self._agenda.close(url)
         self._read.append(url)
         first = self._texts.first_with(value) if isinstance(value, Article) else None
@@ -248,11 +248,11 @@ class Trail:
             self._agenda.close(self._idle.removed(one))
 
     def _take_links(self, visit: Visit, fetched: Fetched, *, is_index: bool) -> bool:
-        """Whether they lead to posts that pages like this one had not led to."""
+        """Returns whether the links lead to posts that pages of this shape had not led to."""
         url, links = fetched.url or visit.entry.url, fetched.links or Links()
         adopts = is_index and self.scope.lists_elsewhere and self.scope.holds(url)
         posts, has_new, shape = set(), False, shape_of(url)
-        # Only new ones count, since a footer may have several.
+        # Only new PDFs count, since a footer may link to several.
         pdfs = set(filter(leads.is_pdf, links.pages)) - self._pdfs
         self._pdfs |= pdfs
         visits = leads.from_links(
@@ -277,7 +277,7 @@ class Trail:
         ) or has_new
 
     def _add_link(self, found: Visit, parent: Visit) -> bool:
-        """Whether it is a new page that is wanted."""
+        """Returns whether the link leads to a new page that is wanted."""
         globs, url = self._bounds.globs, found.entry.url
         if self._bounds.depth is not None:
             found = replace(found, depth=parent.depth + 1)

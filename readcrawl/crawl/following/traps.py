@@ -35,7 +35,7 @@ _ABOUT_THE_SITE = re.compile(
     r"(?:\.\w+|/|/index\.\w+)?",
     re.I,
 )
-# The same page in another order or dress, or for one visitor.
+# Parameters that only sort or restyle a page, or identify a visitor.
 _VIEW = re.compile(
     r"(?:phpsessid|jsessionid|cfid|cftoken|zenid|oscsid|sort\w*|order_?by|replytocom|share"
     r"|print(?:able)?|amp|per_?page|page_?size|highlight)(?:=.*)?"
@@ -61,12 +61,12 @@ def is_worthless(url: str) -> bool:
 
 
 def is_about_the_site(url: str) -> bool:
-    """On a blog, that is. A manual may have a chapter called "search"."""
+    """Such a page is no article on a blog. A manual may have a chapter called "search"."""
     return bool(_ABOUT_THE_SITE.fullmatch(urlsplit(url).path))
 
 
 def session_pairs(links: Iterable[str]) -> frozenset[str]:
-    """A long value that one page hangs on its links to several others is no page's name."""
+    """Session ids: long values that one page adds to its links to several other pages."""
     paths = defaultdict(set)
     for parts in (urlsplit(url) for url in links if "?" in url):
         for pair in filter(_TOKEN.fullmatch, parts.query.split("&")):
@@ -76,7 +76,7 @@ def session_pairs(links: Iterable[str]) -> frozenset[str]:
 
 
 def plain(url: str, session: frozenset[str] = frozenset()) -> str:
-    """Without what tracks a visitor, or sorts or dresses the page."""
+    """The address without parameters that track a visitor, or sort or restyle the page."""
     if not re.search(r"[?;(]", url):
         return url
     parts = urlsplit(without_tracking(url))
@@ -93,7 +93,7 @@ class IdleParameters:
         self._pages: defaultdict[str, set[str]] = defaultdict(set)
 
     def learn(self, url: str, same_as: str) -> bool:
-        """Whether one is new. It takes two pages: ?p=1 and ?p=2 may only both be missing."""
+        """Whether an idle name was learnt. It takes two pages: ?p=1 and ?p=2 may both be 404s."""
         pairs = [set(urlsplit(one).query.split("&")) for one in (url, same_as)]
         names = {pair.partition("=")[0] for pair in pairs[0] ^ pairs[1] if pair} - self._names
         page, other = (place_key(_without(one, names | self._names)) for one in (url, same_as))

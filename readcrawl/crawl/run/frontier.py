@@ -21,7 +21,7 @@ class Frontier(Generic[T]):
         self._open: Counter[str] = Counter()
         self._open_total = 0
         self._finished_one = asyncio.Event()
-        # It has been asked for the next item, and has none until one is done.
+        # Scrapy has asked for the next item, and there is none until an open item is done.
         self.is_waiting = False
 
     def add(self, host: str, item: T) -> None:
@@ -35,13 +35,13 @@ class Frontier(Generic[T]):
         if not self._open[host]:
             del self._open[host]
         if host in self._waiting:
-            # To the front: its connection is open and its robots.txt is known.
+            # The host goes to the front: its connection is open and its robots.txt is known.
             self._ready[host] = None
             self._ready.move_to_end(host, last=False)
         self._finished_one.set()
 
     async def __aiter__(self) -> AsyncIterator[T]:
-        # What is in progress may be a feed, which adds more.
+        # An input in progress may be a feed, which adds more inputs.
         while self._waiting or self._open_total:
             if self.can_take:
                 yield self.take()

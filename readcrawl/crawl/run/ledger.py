@@ -29,7 +29,7 @@ from readcrawl.urls import (
     without_credentials,
 )
 
-# In the history, it stands before the hash of an article that lacked some of its pages.
+# In the history, this marks the hash of an article that lacked some of its pages.
 _INCOMPLETE = "~"
 
 
@@ -46,7 +46,7 @@ class Task:
 class FollowedTask(Task):
     # The site that its redirects must keep to. None for the typed address.
     site: str | None
-    # In place of the run's mode.
+    # This refresh mode overrides the run's.
     refresh: float | None
 
 
@@ -55,9 +55,9 @@ class Fetched:
     url: str | None
     value: Article | Source | Failure
     note: str | None = None
-    # It took a private address, a password or a cookie to get it.
+    # A private address, a password or a cookie was needed to get the page.
     is_private: bool = False
-    # It lists other pages, and has little of its own.
+    # The page lists other pages, and has little text of its own.
     is_index: bool = False
     # For a followed page: its links, and the sitemaps in its site's robots.txt.
     links: Links | None = None
@@ -176,7 +176,7 @@ class Ledger:
 
     def close(self, reason: str) -> None:
         if self._exporting:
-            # One was on its way to the export, so nothing since the last export is certain.
+            # An export was interrupted, so the history must not count this run's articles.
             self._to_remember.clear()
             self._exporting.clear()
         for index in self.report.unreported():
@@ -220,7 +220,7 @@ class Ledger:
         return self._queue(host_of(url), index)
 
     def _fragment(self, index: int) -> str:
-        """With its `#`, for an entry that shares its page with others of its feed."""
+        """The fragment with its `#`, for an entry that shares its page with other entries."""
         origin = self._origins.get(index)
         return f"#{origin.entry.fragment}" if origin and origin.entry.fragment else ""
 
@@ -252,7 +252,7 @@ class Ledger:
         """A redirect's key is marked, so that it is fetched again: it may lead elsewhere then."""
         source, url = self.report.inputs[index], article.url or ""
         if source.saved:
-            # All are known by their text, a record also by its address, and a file by its path.
+            # A saved page is known by its text, and also by a record's address or a file's path.
             own = self._identity(index, article)
             if source.file:
                 return [self._digest(index, url), own]

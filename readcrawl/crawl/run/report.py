@@ -40,7 +40,7 @@ class Report:
         self.path: Path | None = None
         # Why the file is not whole. The articles are still worth exporting.
         self.error: OSError | None = None
-        # A followed site has some from before `since`, so its dead links are not all that it has.
+        # A followed site has articles from before `since`, so it is more than dead links.
         self.has_old_articles = False
         # Globs chose the pages, so finding none is a mistake and not a quiet day.
         self.needs_articles = False
@@ -53,7 +53,7 @@ class Report:
         self._on_row = on_row
         self.path = path
         path.parent.mkdir(parents=True, exist_ok=True)
-        # Line by line, so that a killed crawl leaves the rows that it had.
+        # Written line by line, so that a killed crawl leaves the rows that it had.
         self._file = os.open(path, _ANEW, 0o666)
 
     @property
@@ -123,9 +123,9 @@ class Report:
             try:
                 rows = [json.loads(line) for line in self.path.read_bytes().splitlines()]
             except ValueError:
-                # Such as /dev/stderr, when that leads to a log.
+                # The report may be /dev/stderr, mixed with a log.
                 return
-            # In place, since the disk may be full: a missing row is better than a false one.
+            # Rewritten in place, as the disk may be full. A missing row is better than a false one.
             with open(os.open(self.path, _ANEW), "wb") as file:
                 for row in rows:
                     if row.get("outcome") == Outcome.OK:

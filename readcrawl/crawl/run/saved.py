@@ -39,7 +39,7 @@ class SavedPages:
                         index = report.append(
                             Input(record.number, url, file=file.text, saved=file.saved)
                         )
-                    # Nobody can tell whether others would be shown the same.
+                    # Nobody can tell whether the site would show others the same page.
                     is_private = not isinstance(value, Failure)
                     yield index, Fetched(record.url, value, note, is_private=is_private)
         finally:

@@ -119,7 +119,7 @@ _OTHER_SETTINGS: dict[str, _Parser] = {
     "READCRAWL_WAYBACK_DELAY": parse_seconds,
     "READCRAWL_ALLOW_PUBLIC": parse_flag,
     "READCRAWL_BROWSER_SANDBOX": parse_flag,
-    # Scrapy reads some of these only at the first download, and then fails every page.
+    # Scrapy reads some of these settings only at the first download, and then fails every page.
     "DOWNLOAD_MAXSIZE": partial(parse_count, 0),
     "DOWNLOAD_TIMEOUT": parse_seconds,
     "DOWNLOAD_DELAY": _delay,
@@ -157,7 +157,7 @@ def _check_ocr(settings: BaseSettings) -> None:
 def apply_arguments(arguments: Mapping[str, object], settings: BaseSettings) -> None:
     check_settings(settings)
     for name in arguments:
-        # scrapyd passes its own, such as _job.
+        # scrapyd passes arguments of its own, such as _job.
         if name not in ARGUMENTS and not name.startswith("_"):
             raise UsageError(f"unknown argument {name!r}; {hint(name, ['urls', *ARGUMENTS])}")
     for name, (setting, parse) in ARGUMENTS.items():

@@ -60,7 +60,7 @@ class ArticleSpider(ListSpider):
             try:
                 request = task_request(task, self.parse, self._failed, came_by_https=is_secure)
             except ValueError as error:
-                # Scrapy has a parser of its own, and would abandon the rest of the list.
+                # Scrapy's own URL parser refused the address. The rest of the list must go on.
                 self._finish(task, Fetched(None, Failure(Outcome.INVALID_URL, str(error))))
             else:
                 yield request

@@ -35,7 +35,7 @@ input_finished = object()
 
 class ListSpider(Spider):
     ledger: Ledger
-    # It is kept only for an export to one Markdown file.
+    # The contents are kept only for an export to one Markdown file.
     manual_contents: Contents | None = None
     _is_closed = False
     _is_settled = False
@@ -109,12 +109,12 @@ class ListSpider(Spider):
         return article
 
     async def export(self, index: int, fetched: Fetched) -> bool:
-        """For a result that no download of this crawl brought. False once the crawl is ending."""
+        """Exports a result that this crawl did not download. False once the crawl is ending."""
         scraper = self.crawler.engine.scraper
         if scraper.slot is None or scraper.slot.closing:
             return False
         if article := self.record(index, fetched):
-            # As a response, because Scrapy never ends if told to while it has an item of `start`.
+            # Sent as a response: Scrapy hangs if it is stopped while it holds an item from `start`.
             task = Task(index, article.url or "about:blank", None, may_be_source=False)
             request = Request(
                 task.url,
@@ -131,7 +131,7 @@ class ListSpider(Spider):
         return [as_item(article)]
 
     def closed(self, reason: str) -> None:
-        """The exports are stored after this."""
+        """Scrapy stores the exports after this method."""
         self._is_closed = True
         self.ledger.close(reason)
         report, exports = self.ledger.report, self.exports()
@@ -206,7 +206,7 @@ class ListSpider(Spider):
 
 
 def _index_of(response: object) -> int | None:
-    """Of the input behind an item. The item cannot say, since a pipeline may have replaced it."""
+    """The index of an item's input. The item cannot say: a pipeline may have replaced it."""
     task = response.cb_kwargs.get("task") if isinstance(response, Response) else None
     return task.index if isinstance(task, Task) else None
 
@@ -222,7 +222,7 @@ def _ledger(crawler: Crawler, urls: list[str]) -> Ledger:
             )
         from readcrawl.crawl.run.library import DuePages
 
-        # These pages are shown to everyone who saved them.
+        # Due pages are shown to everyone who saved them, so they get no secrets.
         use_sites(settings, Sites(sites_of(settings).rules))
         due = DuePages()
         return Ledger(due.inputs(), settings, due, typed=False)

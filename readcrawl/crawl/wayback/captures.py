@@ -59,7 +59,7 @@ def index_address(service: str, url: str) -> str:
 
 
 def worth_trying(index: str, near: float) -> list[Capture] | None:
-    """The nearest that differ, then the first, since a site may have died before that time.
+    """The nearest captures that differ, then the first, in case the site died early.
 
     None if the reply is not an index.
     """
@@ -86,7 +86,7 @@ def played_back(service: str, url: str) -> Capture | None:
 
 
 def as_copy(article: Article, capture: Capture, service: str) -> Article:
-    """It says what it is. Its pictures come from the archive, as the site's are gone too."""
+    """Marks the article as a copy. Its pictures come from the archive, as the site is gone."""
     prefix = replace(capture, original="").address(service, "im_")
 
     def archived(picture: re.Match[str]) -> str:

@@ -31,7 +31,7 @@ _NO_INDEX = Failure(Outcome.HTTP_ERROR, "it sent no list of captures", outage=Tr
 
 
 class Wayback:
-    """For one look-up at a time."""
+    """Serves one look-up at a time."""
 
     def __init__(self, crawler: Crawler, *, obeys_robots: bool, most_doublings: int = 6) -> None:
         """The pause after a failure doubles with each further one, up to `most_doublings` times."""
@@ -57,7 +57,7 @@ class Wayback:
 
     async def turn(self) -> None:
         """Returns when the service may be asked again."""
-        # In short steps, so that a stop is noticed.
+        # Sleeps in short steps, so that a stop is noticed.
         while (wait := self._next_turn - time.monotonic()) > 0 and is_running(self._crawler):
             await asyncio.sleep(min(wait, 0.5))
 

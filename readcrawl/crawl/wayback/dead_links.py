@@ -13,7 +13,7 @@ from readcrawl.model import Article, Cause, Entry, Failure, Obstacle, Outcome
 from readcrawl.sources.feeds.dates import earliest
 
 _DEAD = (Outcome.HTTP_ERROR, Outcome.NETWORK_ERROR, Outcome.TIMEOUT, Outcome.NOT_ARTICLE)
-# The site is there, and has said no.
+# With these answers the site is alive, and has refused us.
 _REFUSALS = (401, 402, 403, 407, 429, 451, Obstacle.ASKED_FOR_PAUSE)
 _WALLS = (Cause.LOGIN_WALL, Cause.DENIED, Cause.BOT_CHECK, Cause.CONSENT_WALL, Cause.SCRIPT_SHELL)
 _TRIES = 3
@@ -28,7 +28,7 @@ class DeadLinks:
         self._waiting: list[tuple[Task, Entry, Fetched, str]] = []
 
     def takes(self, task: Task, fetched: Fetched) -> bool:
-        """The result of a link that it takes comes from `results`."""
+        """If the link is taken, its result comes later from `results`."""
         origin = self._ledger.origin(task.index)
         why = None if origin and origin.is_sitemap else _why_dead(task.url, fetched)
         if why:

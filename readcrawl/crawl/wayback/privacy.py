@@ -33,14 +33,14 @@ async def why_withheld(url: str, guard: Guard, service: str) -> str | None:
     if rule.trusted or _PRIVATE_NAME.search(host):
         return _PRIVATE_HOST
     if not rule.public:
-        # No name may be looked up, so only an archive on one's own network can be told of one.
+        # Look-ups are forbidden, so names are told only to an archive on a private network.
         is_own = _is_public_address(host_of(service)) is False
         return None if is_own else "READCRAWL_ALLOW_PUBLIC is off, so its host may be private"
     return None if all(map(_is_public_address, await _addresses(host))) else _PRIVATE_HOST
 
 
 def _is_public_address(host: str) -> bool | None:
-    """None for a name."""
+    """None if the host is a name."""
     try:
         return is_public(ip_address(host))
     except ValueError:
@@ -48,7 +48,7 @@ def _is_public_address(host: str) -> bool | None:
 
 
 async def _addresses(host: str) -> list[str]:
-    """A dead site's name often has none."""
+    """A dead site's name often has no address."""
     try:
         found = await asyncio.get_running_loop().getaddrinfo(host, None, type=socket.SOCK_STREAM)
     except socket.gaierror:

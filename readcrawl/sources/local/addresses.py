@@ -39,7 +39,7 @@ def web_address(text: str | None) -> str | None:
 
 
 def _declared(text: str, word: str) -> Iterator[str]:
-    """Tokens and not a tree: this runs outside the workers, which bound a parser's cost."""
+    """Reads tokens and builds no tree: this runs outside the workers, which bound that cost."""
     if (last := text.rfind(word)) < 0:
         return
     for token in turbohtml.tokenize(text[: last + _LONGEST_TAG]):

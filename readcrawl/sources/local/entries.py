@@ -31,7 +31,7 @@ class Entry:
 
 
 def entries(read: Callable[[int], bytes], most: int, name: str) -> Iterator[Entry]:
-    """Each has at most `most` bytes of its block."""
+    """Each entry has at most `most` bytes of its block."""
     source = Unpacked(read, name)
     pattern = _ARC_HEADER if source.peek(len(ARC)) == ARC else _WARC_HEADER
     while (ahead := source.peek(2 * LONGEST_HEADER)) or source.damage:
@@ -79,7 +79,7 @@ def _block(
     if not is_short and (after.startswith(b"\r\n\r\n") or not rest or pattern.match(rest)):
         source.take(len(after) - len(rest))
         return block, None
-    # Its length is wrong, so it may have swallowed sound records.
+    # The record's length is wrong, so it may have swallowed sound records.
     is_in_hand = source.position == end - length + len(block)
     swallowed = is_in_hand and pattern.search(block + after)
     if swallowed and source.give_back(block[swallowed.start() :]):

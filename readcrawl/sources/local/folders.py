@@ -19,7 +19,7 @@ _PARTS_ENDINGS = (
 
 
 def files_in(folder: str) -> Iterator[SavedFile]:
-    """Without hidden files. A link to a folder is followed, once."""
+    """Skips hidden files. A link to a folder is followed, once."""
     seen: set[str] = set()
     waiting: list[tuple[str, Failure | None]] = [(folder, None)]
     while waiting:

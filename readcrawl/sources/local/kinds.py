@@ -78,5 +78,5 @@ def kind_by_name(name: str) -> Kind | None:
 
 
 def _may_precede_a_page(text: str) -> bool:
-    """An address would make it a table or an export that quotes pages."""
+    """An address before the markup would mean a table or an export that quotes pages."""
     return "://" not in text and not _ENVELOPE.search(text)

@@ -37,7 +37,7 @@ class Reading:
 
     def __init__(self, saved: SavedFile, limit: int) -> None:
         self._saved, self._limit = saved, limit
-        # Of the file's bytes, or 0 where that is unknown.
+        # The share of the file's bytes, or 0 where that is unknown.
         self.share_read = 0.0
 
     def records(self) -> Generator[Record, None, None]:

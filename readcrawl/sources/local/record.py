@@ -13,9 +13,9 @@ class SavedFile:
     path: str
     # Standard input or another pipe, which is open already.
     pipe: BufferedReader | None = None
-    # Why it is not read, where its folder shows that.
+    # Why the file is not read, if its place in a folder already shows that.
     refusal: Failure | None = None
-    # Opens it, where `path` is only its name. The file's errors are then Unavailable.
+    # Opens the file, if `path` is only its name. The file's errors are then Unavailable.
     opener: Callable[[], BufferedReader] | None = None
 
     def stop_reading(self) -> None:
@@ -32,10 +32,10 @@ class Record:
     url: str | None = None
     content_type: str | None = None
     fetched_at: float | None = None
-    # Its place in an archive, from 1. None for what concerns the whole file.
+    # The record's place in an archive, from 1. None if it concerns the whole file.
     number: int | None = None
     is_cut_off: bool = False
-    # The WARC file that holds it, the byte from which it can be read alone, and its id there.
+    # The WARC file, the byte from which the record can be read alone, and the record's id.
     file: str | None = None
     offset: int | None = None
     id: str | None = None

@@ -66,7 +66,7 @@ class Unpacked:
         return data
 
     def give_back(self, data: bytes) -> bool:
-        """The last bytes taken. An allowance keeps the time linear in a file of wrong lengths."""
+        """Puts back the last bytes taken, within an allowance that keeps the time linear."""
         if self._given_back > 8 * self.position + _MOST_GIVEN_BACK:
             return False
         self._buffer[:0] = data

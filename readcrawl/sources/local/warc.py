@@ -45,7 +45,7 @@ def warc_records(read: Callable[[int], bytes], limit: int, name: str) -> Iterato
         if entry.damage and not damage:
             damage = unreadable(f"{entry.damage} at record {number + 1 + is_one_lost:,}")
         if not entry.headers:
-            # What follows a damaged record is the rest of it.
+            # Unreadable bytes after a damaged record are the rest of that record.
             is_one_lost |= was_sound
             continue
         if is_one_lost:
@@ -78,7 +78,7 @@ def _capture(entry: Entry, warc: StatusAndHeaders, limit: int) -> Record | None:
     if kind == "response":
         with suppress(EOFError):
             http = HEADERS.parse(head)
-            # Such as 103 Early Hints, which the reply itself follows.
+            # An interim reply, such as 103 Early Hints, comes before the real reply.
             while http.get_statuscode() in _INTERIM:
                 http = HEADERS.parse(head)
     content_type = (http if kind == "response" else warc).get_header("Content-Type")
@@ -110,7 +110,7 @@ def _capture(entry: Entry, warc: StatusAndHeaders, limit: int) -> Record | None:
 def _is_intact(
     warc: StatusAndHeaders, http: StatusAndHeaders, block: bytes, payload: bytes, body: Body
 ) -> bool | None:
-    """None if its digests do not say. Archivers disagree on what a payload's digest covers."""
+    """None if the digests do not say. Archivers disagree on what a payload's digest covers."""
     if of_block := matches(warc.get_header("WARC-Block-Digest"), [block]):
         return True
     forms = (payload, _unchunked(payload)[0], body.content, payload.removeprefix(b"\r\n"), block)
@@ -172,7 +172,7 @@ def _body(raw: bytes, http: StatusAndHeaders, limit: int) -> Body | Failure:
 
 
 def _unchunked(raw: bytes) -> tuple[bytes, bool]:
-    """Also says whether the last chunk came. warcio's reader gives nothing of a cut body."""
+    """The body, and whether its last chunk came. warcio's reader gives nothing of a cut body."""
     chunks: list[bytes] = []
     at = 0
     while line := _CHUNK_SIZE.match(raw, at):

@@ -19,7 +19,7 @@ def is_remote(address: str) -> bool:
 
 
 def shown_address(address: str) -> str:
-    """Without its query, which may be a signature that lets anyone in."""
+    """The address without its query, which may be a signature that lets anyone in."""
     return mask_password(address.partition("?")[0]) if is_web(address) else address
 
 
@@ -43,7 +43,7 @@ def opened(
 
 
 def s3(retries: int = 10) -> Any:
-    """Its keys come from AWS's own variables and files, so no plan or job holds them."""
+    """The keys come from AWS's own variables and files, so no plan or job holds them."""
     try:
         from s3fs import S3FileSystem
     except ImportError:

@@ -35,9 +35,9 @@ class Busy(Exception):
 @dataclass(frozen=True, slots=True)
 class Stream:
     file: IO[bytes]
-    # Of the whole file, if that is known.
+    # The size of the whole file, if that is known.
     size: int | None
-    # Another value means other content.
+    # If this value changes, so has the file's content.
     version: str | None = None
 
 
@@ -49,7 +49,7 @@ def patience_seconds() -> float:
 
 
 class Resuming(io.RawIOBase):
-    """It gives the file's bytes or raises Unavailable, so an outage never looks like damage."""
+    """Gives the file's bytes or raises Unavailable, so an outage never looks like damage."""
 
     def __init__(self, name: str, opener: Opener, size: int | None, patience: float | None) -> None:
         self.size, self._name, self._opener = size, name, opener
@@ -78,7 +78,7 @@ class Resuming(io.RawIOBase):
         return position
 
     def readinto(self, buffer: "WriteableBuffer") -> int:
-        """It fills the buffer, because the first bytes say what kind of file this is."""
+        """Fills the buffer, because the first bytes say what kind of file this is."""
         view, size = memoryview(buffer), 0
         while size < len(view) and (piece := self._patiently(len(view) - size)):
             view[size : size + len(piece)] = piece
@@ -104,7 +104,7 @@ class Resuming(io.RawIOBase):
                 if isinstance(error, Refused) or left <= 0:
                     raise Unavailable(f"cannot read {self._name}: {why}") from error
                 asked = error.seconds if isinstance(error, Busy) else 0
-            # Chance keeps a cluster's tasks from all asking again at one moment.
+            # The jitter keeps a cluster's tasks from all asking again at one moment.
             time.sleep(min(left, max(asked, pause * random.uniform(0.5, 1))))
             pause = min(2 * pause, _LONGEST_PAUSE)
 

@@ -62,7 +62,7 @@ def open_at(address: str, position: int) -> Stream:
 
 
 def _is_notice(name: str, head: bytes) -> bool:
-    """Text, or nothing, where an archive was asked for. Damage would look like neither."""
+    """Whether text, or nothing, came in place of an archive. Damage would look like neither."""
     is_text = not _NOT_TEXT.search(head[:100]) and not head.lstrip().startswith((b"WARC/", ARC))
     return is_text and kind_by_name(name) in (Kind.WARC, Kind.WACZ)
 
