@@ -216,7 +216,6 @@ class Article:
     duplicate_of: str | None = None
     # Where the text is from, if not from its page: an archive's capture, or a feed.
     copied_from: str | None = None
-    # When the archive captured the page.
     archived_at: str | None = None
     # Some or all of a PDF's pages were read by OCR, which makes mistakes.
     ocr: bool = False

@@ -84,7 +84,6 @@ def site_of(url: str) -> str:
 
 
 def is_under(url: str, site: str) -> bool:
-    """Whether the address is on the site or one of its subdomains."""
     return f".{site_of(url)}".endswith(f".{site}")
 
 
@@ -104,7 +103,6 @@ _is_valid_base = lru_cache(maxsize=1)(ada_url.check_url)
 
 
 def resolve(base: str | None, reference: str) -> str | None:
-    """`reference` as an absolute address, or None when it cannot be one."""
     try:
         if base and _is_valid_base(base):
             return ada_url.join_url(base, reference.strip())

@@ -24,7 +24,6 @@ class Executors(Protocol):
 
 
 def arguments_for(stage: Stage, count: int) -> dict[str, Any]:
-    """The arguments that all of datatrove's executors take."""
     state = DataFolder(stage.folder.path(stage.state), stage.folder.system)
     return {"pipeline": [stage], "tasks": count, "logging_dir": state}
 

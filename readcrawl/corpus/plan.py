@@ -65,7 +65,6 @@ def stored_plan(folder: Folder) -> Plan | None:
 
 
 def files_of(folder: Folder, task: int | None = None) -> Iterator[File]:
-    """The files of one task, or of all tasks."""
     for group in folder.row_groups(_FILES):
         # The rows are in the order of their tasks.
         start, end = 0, len(group)

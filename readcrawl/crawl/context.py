@@ -39,7 +39,6 @@ class Context:
     wants_comments: bool = False
     # The selectors shape this caller's article, and nothing that is stored.
     selectors: Selectors | None = None
-    # The fields that the caller reads, if not all.
     fields: frozenset[str] | None = None
 
     # None leaves these modes to the site's rule and the settings.

@@ -43,8 +43,6 @@ class Refusal(Exception):
 
 
 class TransientRefusal(Refusal):
-    """A refusal that is worth another try."""
-
     def __init__(self, outcome: Outcome, detail: str, obstacle: Obstacle | None = None) -> None:
         super().__init__(outcome, detail, obstacle, outage=True)
 

@@ -41,7 +41,6 @@ class Page:
     fetched_at: float | None = None
     cache: str = "miss"
     rendered: bool = False
-    # None until it has been extracted.
     result: Result | None = field(default=None, repr=False)
     # Cookies or scripts led to `url`, so others may be shown something else there.
     is_personal: bool = False

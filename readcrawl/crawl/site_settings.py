@@ -17,7 +17,6 @@ def load_into(settings: BaseSettings) -> None:
 
 
 def use_tables(settings: BaseSettings, tables: dict[str, object]) -> None:
-    """`load_into` then reads these tables in place of the sites file."""
     settings.set(_LOADED, tables, "cmdline")
 
 

@@ -80,7 +80,6 @@ class Options:
         return not (self.links and self.images)
 
     def job(self) -> Job:
-        """The extraction job, which lacks only the page."""
         # The report remarks on a low confidence.
         needed = {*self.fields, "confidence"}
         needed.update(["textLang"] * bool(self.lang), ["markdown"] * self.markdown)

@@ -49,7 +49,6 @@ def headers_for(url: str, earlier: Request) -> dict[bytes, list[bytes]]:
 
 
 def basic_login(request: Request, header: str) -> tuple[bytes, bytes] | None:
-    """The user and the password."""
     kind, _, secret = (request.headers.get(header) or b"").partition(b" ")
     with suppress(ValueError):
         if kind.lower() == b"basic":

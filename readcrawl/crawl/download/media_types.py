@@ -29,7 +29,6 @@ _MAY_BE_SOURCE = re.compile("^(?!image).*(xml|rss|atom|json|gzip|octet-stream|te
 
 
 def unwanted_type(request: Request, status: int, content_type: str) -> str | None:
-    """The media type, if it is not one that an article could have."""
     context, kind = Context.of(request), media_type(content_type)
     if context.wants_sources and _MAY_BE_SOURCE.search(kind):
         return None

@@ -31,7 +31,6 @@ class Proxies:
         else:
             proxy = next(filter(None, map(self._named.get, (*schemes, "all"))), None)
             proxy = None if proxy and self._is_direct(host) else proxy
-        # `host:3128` is an HTTP proxy.
         return f"http://{proxy}" if proxy and "://" not in proxy else proxy
 
     def _is_direct(self, host: str) -> bool:

@@ -50,7 +50,6 @@ class RedirectMiddleware(ScrapyRedirectMiddleware):
         return result.replace(url=target + route)
 
     def checked_redirect(self, request: Request, response: Response) -> tuple[int, str] | None:
-        """The redirect's status and address."""
         if response.status not in REDIRECTS or "Location" not in response.headers:
             return None
         return response.status, _location(response)

@@ -18,8 +18,6 @@ _CACHE_ORDER = ("stale", "miss", "revalidated", "hit")
 
 @dataclass(frozen=True, slots=True)
 class _Ending:
-    """Why no further page was joined."""
-
     partial: str | None = None
     note: str | None = None
 

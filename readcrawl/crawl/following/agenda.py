@@ -88,7 +88,6 @@ class Agenda:
         return earlier is None
 
     def close(self, url: str) -> None:
-        """The address will not be visited, or not again."""
         key = place_key(url)
         self._closed.add(key)
         self._waiting.pop(key, None)

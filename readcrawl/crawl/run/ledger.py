@@ -184,7 +184,6 @@ class Ledger:
         self.report.close()
 
     def remarks(self) -> list[str]:
-        """Lines for the summary."""
         if not (count := self._typed_index_pages):
             return []
         pages = (

@@ -93,7 +93,6 @@ class Report:
                 append_whole(self._file, _line(row))
 
     def withdraw(self, index: int) -> None:
-        """The input gets no row."""
         self._reported[index] = True
 
     def unreported(self) -> list[int]:

@@ -35,7 +35,6 @@ class Busy(Exception):
 @dataclass(frozen=True, slots=True)
 class Stream:
     file: IO[bytes]
-    # The size of the whole file, if that is known.
     size: int | None
     # If this value changes, so has the file's content.
     version: str | None = None
