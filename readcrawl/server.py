@@ -153,7 +153,7 @@ def _listen(host: str, port: int) -> socket.socket:
         listener = socket.create_server((host, port), family=family, backlog=2048)
     except OSError as error:
         raise UsageError(f"cannot listen on {host}:{port}: {error.strerror}") from error
-    # Accepted sockets inherit it; without it each reply waits 40 ms for an acknowledgement.
+    # Accepted sockets inherit this option. Without it, each reply is delayed by 40 ms.
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     return listener
 

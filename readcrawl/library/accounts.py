@@ -148,13 +148,13 @@ class Accounts:
         """The holder of a token that has just been used."""
         now = time.time()
         if now // _USE_NOTED_EVERY != (row.used_at or 0) // _USE_NOTED_EVERY:
-            # Reading the library goes on when the disk is full.
+            # A full disk must not stop the user from reading.
             with suppress(OperationalError), self._database.writing() as db:
                 accounts.note_use(db, row.token_id, now)
         return User(row.id, row.name, row.token_id)
 
     def new_named_token(self, user: User, name: str) -> str:
-        """With a name that tells it from the user's others, so a form sent twice makes one."""
+        """The name must be new to the user, so that a form sent twice makes one token."""
         name = " ".join(storable(name).split())
         if not 0 < len(name) <= LONGEST_TOKEN_NAME:
             raise UsageError(f"a token's name has 1 to {LONGEST_TOKEN_NAME} characters")

@@ -35,7 +35,7 @@ class AppLogins:
         return self._accounts.log_in(name, password, client)
 
     def log_in(self, user: User, app: str) -> Grant:
-        """All logins of one app share a line in the user's list."""
+        """All logins of one app share a row in the user's list of tokens."""
         refresh_token, now = new_secret(), time.time()
         with self._database.writing() as db:
             token_id = app_tokens.login_named(db, user.id, app)
@@ -45,7 +45,7 @@ class AppLogins:
             return Grant(_new_access(db, token_id, now), refresh_token)
 
     def granted(self, name: str, password: str, client: str, app: str) -> Grant | None:
-        """An API token serves as it is, so the apps that share one cannot crowd each other out."""
+        """An API token is used unchanged, so apps that share one cannot log each other out."""
         if not (user := self.user_with(name, password, client)):
             return None
         return Grant(password, password) if user.token_id else self.log_in(user, app)
@@ -62,7 +62,7 @@ class AppLogins:
             return Grant(_new_access(db, row.token_id, now), refresh_token)
 
     def holder_of(self, token: str) -> User | None:
-        """Of an access token, or of an API token."""
+        """The user whose access token or API token this is."""
         with self._database.reading() as db:
             row = app_tokens.holder(db, secret_digest(token), (_ACCESS,), time.time())
         return self._accounts.using(row) if row else self._accounts.holder_of(token)

@@ -17,7 +17,7 @@ def after(cursor: str | None) -> tuple[float, int] | None:
 
 
 def following(rows: Sequence[Record], limit: int, column: str) -> str | None:
-    """`rows` were asked for with one more than `limit`."""
+    """The next page's cursor. The caller fetches `limit + 1` rows to show if there is one."""
     if len(rows) <= limit:
         return None
     return f"{getattr(rows[limit - 1], column)!r}_{rows[limit - 1].id}"

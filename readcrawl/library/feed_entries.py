@@ -20,7 +20,7 @@ _REMEMBERED_ENTRIES = 5000
 
 
 def add_entries(db: Connection, subscription: Record, feed: Source, now: float) -> str:
-    """Returns the digests to remember."""
+    """Returns the new value of the subscription's `seen`."""
     current = _by_key(feed)
     seen = dict.fromkeys((subscription.seen or "").split())
     names = _names(current)
@@ -40,9 +40,9 @@ def add_entries(db: Connection, subscription: Record, feed: Source, now: float) 
 
 
 def _names(entries: dict[str, tuple[str, Entry]]) -> dict[str, str]:
-    """A second key for each that its title and time tell apart, as a site may change its links.
+    """A second key for each entry, from its title and time, as a site may change its links.
 
-    A day is not enough: it may have several entries called "Update".
+    A date without a time is not enough: one day may have several entries called "Update".
     """
     names = {
         key: _key_of(f"{entry.published} {entry.title}")
@@ -73,7 +73,7 @@ def _by_key(feed: Source) -> dict[str, tuple[str, Entry]]:
 
 
 def _add(db: Connection, feed: Record, url: str, entry: Entry, at: float, now: float) -> None:
-    """It is listed by its date `at`, and kept for 30 days from now."""
+    """The save is listed by the entry's date `at`, but expires 30 days from now."""
     page = pages.obtain(db, url)
     pages.want_unfetched(db, [page.digest], now)
     save = saves.for_page(db, feed.user_id, page.id)

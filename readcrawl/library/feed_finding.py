@@ -7,7 +7,7 @@ from urllib.parse import urljoin
 from readcrawl.extraction.job import Links
 from readcrawl.model import Failure, Obstacle, Outcome, Source
 
-# For a web page, the answer is its links.
+# A web page gives `Links`, which name its feeds.
 FetchFeed = Callable[[str], Awaitable[Source | Links | Failure]]
 
 WEB_PAGE = Failure(Outcome.UNSUPPORTED_TYPE, "this is a web page, not a feed")
@@ -25,7 +25,7 @@ _TROUBLES = {
 
 
 async def find_feeds(url: str, fetch: FetchFeed) -> dict[str, Source] | Failure:
-    """By address: itself, or else those that its page names, or else one in a usual place."""
+    """Feeds by address: `url` itself, or those that its page names, or one in a usual place."""
     found = await fetch(url)
     if not isinstance(found, Links):
         found = as_feed(found)

@@ -26,7 +26,7 @@ MOST_FEEDS = 2000
 INTERVAL = 3600
 LONGEST_INTERVAL = 24 * 3600
 _AT_ONCE = 8
-# The reader gives the server 30 s, and would then blame the server.
+# The reader waits 30 s for a reply, and would then report a slow site as a broken server.
 _FIND_WITHIN = 25
 
 
@@ -132,7 +132,7 @@ class Feeds:
             return subscriptions.due(db, time.time(), load.room(_AT_ONCE), load.rows)
 
     def _record_first(self, subscription_id: int, found: dict[str, Source] | Failure) -> None:
-        """A site's address gives way to that of its feed, if it has just one."""
+        """Replaces a site's address with its feed's, if the site has exactly one."""
         with self._database.writing() as db:
             if row := subscriptions.get(db, subscription_id):
                 fetched = found if isinstance(found, Failure) else _adopted(db, row, found)

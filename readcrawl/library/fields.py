@@ -27,7 +27,7 @@ def saveable(typed: str) -> str:
 
 
 def tag_names(tags: Iterable[str]) -> list[str]:
-    """Each once, as it is first spelt."""
+    """Drops repeated tags, and keeps the first spelling."""
     names: dict[str, str] = {}
     for name in filter(None, (" ".join(tag.split()) for tag in tags)):
         names.setdefault(tag_key(name), name)
@@ -42,7 +42,7 @@ def clean_tags(tags: Iterable[str]) -> list[str]:
 
 
 def joined_notes(*notes: str | None) -> str | None:
-    """Each once, also where an earlier one is a join that holds it already."""
+    """Joins notes, skipping any that the joined text already holds."""
     joined = ""
     for note in filter(None, notes):
         if f"\n\n{note}\n\n" not in f"{joined}\n\n":

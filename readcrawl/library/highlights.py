@@ -51,7 +51,7 @@ class Highlights:
         return [_shown({**row._asdict(), **moved.get(row.id, {})}, text, words) for row in rows]
 
     def fingerprints(self, save_ids: list[int]) -> dict[int, str]:
-        """For saves that are known to be the caller's: text that changes when a highlight does."""
+        """For each save, text that changes when its highlights do. The caller checks ownership."""
         with self._database.reading() as db:
             rows = highlights.of_saves(db, save_ids)
         return {one: repr([(row.id, row.quote, row.note) for row in rows[one]]) for one in save_ids}
@@ -107,7 +107,6 @@ class Highlights:
         return self.get(user_id, save_id, highlight_id)
 
     def delete(self, user_id: int, save_id: int, highlight_id: int) -> None:
-        """Into the trash."""
         with self._database.writing() as db:
             _owned(db, user_id, save_id, highlight_id)
             highlights.change(db, save_id, highlight_id, deleted_at=time.time())
@@ -151,7 +150,7 @@ def _check_room(db: Connection, save_id: int) -> None:
 
 
 def _keep_origin(db: Connection, user_id: int, save_id: int, placement: dict[str, Any]) -> bool:
-    """False if the version that it was found in has gone since it was read."""
+    """Keeps the version in which a highlight was made. False if that has been removed."""
     if not (origin := placement.get("made_in")):
         return True
     save = saves.get(db, user_id, save_id)
@@ -168,7 +167,7 @@ def _anchor(row: Record) -> Anchor:
 def _moved(
     row: Record, shown: int | None, kept: list[int], text_of: Callable[[int | None], Text]
 ) -> dict[str, Any]:
-    """One that was imported starts in the oldest version that has it, as if it were made there."""
+    """An imported highlight counts as made in the oldest version that has its words."""
     anchor, text = _anchor(row), text_of(shown)
     if row.made_in:
         return _placement(text, shown, anchor, text_of(row.made_in))
@@ -178,7 +177,7 @@ def _moved(
             made = _placement(origin, older, anchor, None)
             return made | _placement(text, shown, replace(place.anchor, start=place.start), origin)
         if origin.has(anchor.quote) and not (anchor.prefix or anchor.suffix):
-            # It stood there twice, and the one that is left may be the other.
+            # The quote occurred twice there, so a single match now may be the wrong one.
             return _placement(Text(""), shown, anchor, None)
     return _placement(text, shown, anchor, None)
 

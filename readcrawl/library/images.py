@@ -24,7 +24,7 @@ _DOWNLOADS = 16
 _PREFETCHES = 4
 # Background work starts only while fewer articles than this are in hand, slow ones included.
 _QUIET = 2
-# Before each further try for an article's missing pictures.
+# The seconds to wait before each retry of an article's missing pictures.
 _PREFETCH_WAITS = (900, 6 * 3600, 24 * 3600)
 
 

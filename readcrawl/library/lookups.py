@@ -38,7 +38,7 @@ class Lookups:
             return current_view(db, user_id, save.id)
 
     def ask_for_all(self, user_id: int) -> dict[str, int]:
-        """Not again for those that have had their answer."""
+        """Skips the saves whose look-up has already had an answer."""
         after = None
         while True:
             with self._database.writing() as db:
@@ -62,7 +62,7 @@ class Lookups:
             if save := await asyncio.to_thread(self._still_wanted, due):
                 found = await archive.copy_of(save.url, save.saved_at, saves.titles_of(save))
                 await asyncio.to_thread(self._record, save, found)
-                # Before the next is chosen, so that one which is stopped meanwhile is not sent.
+                # Wait before choosing the next save, so that one cancelled meanwhile is not sent.
                 await archive.turn()
 
         await Workers(self._due, look).run()

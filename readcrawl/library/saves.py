@@ -66,7 +66,7 @@ class Saves:
         return added, is_new
 
     def saved_since(self, user_id: int, url: str) -> str | None:
-        """None unless the address is on the user's own list, which a feed's entry is not."""
+        """When the user saved the address. None if they have not, or it is only a feed's entry."""
         with self._database.reading() as db:
             page = pages.at(db, saveable(url))
             save = page and saves.for_page(db, user_id, page.id)
@@ -147,7 +147,6 @@ class Saves:
             retag(db, user_id, [owned(db, user_id, save_id).id], [], tags)
 
     def delete(self, user_id: int, save_id: int) -> None:
-        """Into the trash."""
         with self._database.writing() as db:
             saves.change(db, owned(db, user_id, save_id).id, deleted_at=time.time())
 
@@ -174,7 +173,7 @@ class Saves:
         return shown
 
     def hurry(self, user_id: int, save_id: int) -> None:
-        """For a pending save that somebody is waiting for, such as one far down an import."""
+        """Fetches a pending save next, such as one far down an import that an app asks for."""
         with self._database.writing() as db:
             page = pages.get(db, owned(db, user_id, save_id).page_id)
             if page.urgency != Urgency.NOW and page.status == "pending":
@@ -182,7 +181,7 @@ class Saves:
         self._on_new_work()
 
     def announce_work(self) -> None:
-        """For a caller whose own transaction hid a new save from the background work."""
+        """Wakes the background work, which could not see a save before the caller committed."""
         self._on_new_work()
 
     def tags(self, user_id: int, wanted: Filter | None = None) -> dict[str, int]:

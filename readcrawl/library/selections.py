@@ -22,7 +22,7 @@ class Selections:
         self._database = database
 
     def matching(self, user_id: int, wanted: Filter) -> list[dict[str, Any]]:
-        """All of them, each with what it takes to undo a change."""
+        """Every matching save, with the fields needed to undo a change to it."""
         items = []
         with self._database.reading() as db:
             for some in _batches(saves.states(db, user_id, wanted)):
@@ -57,7 +57,7 @@ class Selections:
             retag(db, user_id, [row.id for row in rows], added, removed)
 
     def rename_tag(self, user_id: int, name: str, new_name: str) -> None:
-        """To the name of another tag, it merges the two."""
+        """Renaming a tag to the name of another merges the two."""
         if not (new := clean_tags([new_name])):
             raise UsageError("a tag needs a name")
         with self._database.writing() as db:

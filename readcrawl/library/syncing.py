@@ -36,7 +36,7 @@ class Listing:
 class WholeSave:
     row: Record
     article: Article | None
-    # Their names, by their ids.
+    # Tag names by id.
     tags: dict[int, str]
     highlights: list[dict[str, object]]
 
@@ -57,7 +57,7 @@ class Syncing:
             return max((syncing.last_update(db, some) for some in _batches(save_ids)), default=0)
 
     def whole(self, user_id: int, save_ids: Sequence[int]) -> Iterator[WholeSave]:
-        """In their order, without those that are deleted. A damaged one comes without its text."""
+        """The saves in the order given, except deleted ones. A damaged save has no text."""
         with self._database.reading() as db:
             tag_ids = syncing.ids_of_tags(db, user_id)
         for some in _batches(save_ids):
@@ -86,7 +86,7 @@ class Syncing:
         raise NotFound("no such save")
 
     def is_waiting(self, user_id: int, save_id: int) -> bool:
-        """For its page's first fetch, or for one that the user asked for."""
+        """Whether the save awaits its first fetch, or a refresh that the user asked for."""
         with self._database.reading() as db:
             row = saves.get(db, user_id, save_id)
         return row is not None and "pending" in (row.status, row.refresh)
@@ -108,18 +108,18 @@ class Syncing:
         return {sha1(url): row.id for row in rows for url in {row.url, unquote(row.url)}}
 
     def tags(self, user_id: int) -> list[tuple[int, str, int]]:
-        """Each one's id and name, and how many saves have it."""
+        """Each tag's id and name, and how many saves have it."""
         with self._database.reading() as db:
             counts, ids = saves.tag_counts(db, user_id, Filter()), syncing.ids_of_tags(db, user_id)
         return [(ids[tag_key(name)], name, count) for name, count in counts.items()]
 
     def tags_with_commas(self, user_id: int) -> list[str]:
-        """The longest first, since it may hold another."""
+        """Longest first, since one tag's name may contain another's."""
         with self._database.reading() as db:
             return sorted(syncing.tags_with_commas(db, user_id), key=len, reverse=True)
 
     def save_of_highlight(self, highlight_id: int) -> int:
-        """Whose it is has yet to be checked."""
+        """The caller must still check that the save is the user's."""
         with self._database.reading() as db:
             return syncing.save_of_highlight(db, highlight_id)
 

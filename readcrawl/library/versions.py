@@ -42,7 +42,7 @@ def is_version_of(db: Connection, save: Record, revision_id: int | None) -> bool
 
 
 def choose(db: Connection, save: Record, revision_id: int, now: float) -> None:
-    """Both it and the one that was shown are kept, so that the user can always go back."""
+    """Keeps both the chosen version and the one shown, so that the user can always go back."""
     if not is_version_of(db, save, revision_id):
         raise NotFound("that version is no longer there")
     for kept in filter(None, (save.revision_id, revision_id)):
@@ -53,7 +53,7 @@ def choose(db: Connection, save: Record, revision_id: int, now: float) -> None:
 
 
 def add_revision(db: Connection, article: Article, is_private: bool) -> int:
-    """Its pictures are stored in the background, since the site may go before it is read."""
+    """Also queues the pictures for download, since the site may go before the save is read."""
     revision_id = revisions.add(db, article, is_private=is_private)
     if names := image_addresses(article):
         images.share(db, revision_id, names)
@@ -62,7 +62,7 @@ def add_revision(db: Connection, article: Article, is_private: bool) -> int:
 
 
 def keep_copy(db: Connection, save: Record, article: Article, kind: Kind, now: float) -> int:
-    """As a private version, unless the save has the same already. Returns its revision."""
+    """Keeps the article as a private version, unless the save has it. Returns its revision."""
     digest = revisions.content_digest(article)
     for version in versions.of_save(db, save.id):
         if version.digest == digest:

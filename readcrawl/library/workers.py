@@ -13,7 +13,7 @@ logger = logging.getLogger(__name__)
 
 # A download that takes longer is only waiting, so it gives its place to the next.
 SLOW_AFTER = 2.0
-# Slow ones included. Each holds a socket.
+# The count includes slow downloads, since each holds a socket.
 _MOST_AT_ONCE = 300
 # Another process, such as an import, can make work due.
 _POLL = 0.5
@@ -44,7 +44,7 @@ class Workers:
         self._woken = asyncio.Event()
 
     def wake(self) -> None:
-        """From any thread."""
+        """Safe to call from any thread."""
         self._loop.call_soon_threadsafe(self._woken.set)
 
     async def run(self) -> None:
@@ -73,7 +73,7 @@ class Workers:
             await self._work(row)
         except Exception:
             logger.exception("Cannot update %s", getattr(row, "url", "an article's pictures"))
-            # It is still due; a full disk must not become a stream of downloads.
+            # The row is still due, and a full disk must not cause a stream of downloads.
             await asyncio.sleep(_PAUSE_AFTER_ERROR)
         finally:
             del self._rows[row.id], self._started[row.id]

@@ -33,7 +33,7 @@ def back_up(library: Database, path: Path) -> None:
 def restore(path: Path, library: Database) -> None:
     log = Path(f"{path}-wal")
     if log.is_file() and log.stat().st_size:
-        # Its latest changes are in the log, so the file alone would silently lack them.
+        # The latest changes are in the write-ahead log, so the file alone would lack them.
         raise UsageError(f"{path} is a library in use; take a copy with `readcrawl backup`")
     # From a copy, because opening an older backup migrates it.
     with tempfile.TemporaryDirectory() as folder:

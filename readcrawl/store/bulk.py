@@ -12,7 +12,7 @@ from readcrawl.store.schema import saves as save_table
 
 
 def obtain_pages(db: Connection, wanted: dict[str, tuple[str, float]]) -> dict[str, Record]:
-    """For address digests, each with its address and due time. Adds the pages that are new."""
+    """`wanted` maps digests to an address and a due time. Adds the pages that are new."""
     among = page_table.c.digest.in_(wanted)
     known = set(db.scalars(select(page_table.c.digest).where(among)))
     new = [wanted[digest] for digest in wanted if digest not in known]

@@ -62,7 +62,7 @@ class StoredResponse:
     headers: dict[str, list[str]]
     # A digest of the request headers that the response's Vary names.
     variant: str
-    # Where it came from, so that a private page goes only to those who may fetch it.
+    # The site's IP address, so that a private page goes only to callers who may fetch it.
     address: str
     requested_at: float
     received_at: float
@@ -164,13 +164,13 @@ class CacheStore:
             )
 
     def extraction(self, key: str, digest: str | None) -> bytes | None:
-        """Without a digest, whichever result is stored."""
+        """With no digest, returns whichever result is stored."""
         query = "SELECT compressed FROM extraction WHERE key = ? AND digest = coalesce(?, digest)"
         row = self._db.execute(query, (key, digest)).fetchone()
         return zstd.decompress(row[0]) if row else None
 
     def put_extraction(self, key: str, digest: str, result: bytes) -> None:
-        """Only beside an entry: nothing is kept of a page that may not be stored."""
+        """Stores nothing unless the response is cached, since some pages may not be stored."""
         query = "REPLACE INTO extraction SELECT key, ?, ? FROM entry WHERE key = ?"
         with self._db:
             self._db.execute(query, (digest, zstd.compress(result), key))

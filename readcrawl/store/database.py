@@ -86,7 +86,7 @@ class Database:
 
     @contextmanager
     def writing(self) -> Iterator[Connection]:
-        """Inside another of the same thread, this and `reading` are part of that one."""
+        """A nested `writing` or `reading` in the same thread joins this transaction."""
         if outer := getattr(self._this_thread, "writer", None):
             yield outer
             return

@@ -10,7 +10,7 @@ def put(db: Connection, save_id: int, **values: str | None) -> None:
 
 
 def around(db: Connection, page: Record) -> list[Record]:
-    """Of the page's saves, and of those that its fetch may have shown to be gone too."""
+    """The feed texts of the page's saves, and of gone saves with the same landing page."""
     its = select(feed_texts, saves.c.user_id).select_from(feed_texts.join(saves).join(pages))
     found = list(db.execute(its.where(saves.c.page_id == page.id)))
     if page.landing:

@@ -15,7 +15,7 @@ _TITLES = (save_table.c.own_title, revisions.c.title, save_table.c.title)
 
 
 def get(db: Connection, save_id: int, highlight_id: int) -> Record | None:
-    """Also from the trash."""
+    """Also finds a highlight in the trash."""
     which = (highlights.c.save_id == save_id, highlights.c.id == highlight_id)
     return db.execute(select(highlights).where(*which)).first()
 
@@ -54,7 +54,7 @@ def change(db: Connection, save_id: int, highlight_id: int, **values: Any) -> No
 
 
 def reanchor(db: Connection, row: Record, placement: dict[str, Any]) -> None:
-    """Unless the user has changed it since `row` was read."""
+    """Does nothing if the user has changed the highlight since `row` was read."""
     names = ("anchored_in", "quote", "made_start")
     unchanged = (highlights.c[name].is_not_distinct_from(getattr(row, name)) for name in names)
     db.execute(update(highlights).where(highlights.c.id == row.id, *unchanged).values(placement))
@@ -78,7 +78,7 @@ def in_trash(
 
 
 def purge(db: Connection, user_id: int, highlight_id: int) -> bool:
-    """Whether the user had it in the trash."""
+    """Returns whether the highlight was in the user's trash."""
     query = delete(highlights).where(_of_user(user_id), ~_LIVE, highlights.c.id == highlight_id)
     return bool(db.execute(query).rowcount)
 

@@ -20,7 +20,7 @@ def is_known(db: Connection, name: str) -> bool:
 
 
 def put(db: Connection, revision_id: int, name: str, media_type: str, data: bytes) -> None:
-    """In place of the one that it had. Does nothing if the revision went during the download."""
+    """Replaces the image of that name. Does nothing if the revision has been removed."""
     release(db, revision_id, name)
     if not _lacking(db, revision_id, [name]):
         return
@@ -31,7 +31,7 @@ def put(db: Connection, revision_id: int, name: str, media_type: str, data: byte
 
 
 def share(db: Connection, revision_id: int, names: Collection[str]) -> None:
-    """Gives the revision those of the images that another has stored, the newest first."""
+    """Reuses images that other revisions have stored under these names, the newest first."""
     query = select(images.c.name, images.c.file).where(
         images.c.name.in_(_lacking(db, revision_id, names))
     )

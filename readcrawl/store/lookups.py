@@ -18,7 +18,7 @@ def ask(db: Connection, save_ids: Sequence[int], now: float, *, is_urgent: bool)
 
 def next_due(db: Connection, now: float) -> list[Record]:
     query = select(saves.c.id, saves.c.user_id).where(saves.c.lookup_due_at <= now, LISTED)
-    # One that the service keeps failing on must not hold up the rest.
+    # A save that the service keeps failing on must not hold up the rest.
     order = (saves.c.lookup_is_urgent.desc(), saves.c.lookup_tries, saves.c.id)
     return list(db.execute(query.order_by(*order).limit(1)))
 
@@ -29,7 +29,7 @@ def cancel(db: Connection, user_id: int) -> None:
 
 
 def counts(db: Connection, user_id: int) -> dict[str, int]:
-    """Not those whose own page has come back."""
+    """Leaves out the saves whose own page has come back."""
     is_current = (saves.c.lookup == "found") | saves.c.revision_id.is_(None)
     asked = (saves.c.user_id == user_id, saves.c.lookup.is_not(None), is_current, LISTED)
     query = select(saves.c.lookup, func.count()).where(*asked).group_by(saves.c.lookup)

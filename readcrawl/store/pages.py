@@ -55,13 +55,13 @@ def change(db: Connection, page_id: int, **values: Any) -> None:
 
 
 def hurry(db: Connection, page: Record, now: float) -> None:
-    """Has it fetched ahead of other work, as if no try had failed."""
+    """Makes the page due ahead of other work, and forgets its failed tries."""
     status = "ready" if page.revision_id else "pending"
     change(db, page.id, status=status, due_at=now, urgency=int(Urgency.NOW), **_FRESH_START)
 
 
 def want_unfetched(db: Connection, digests: Collection[str], now: float) -> None:
-    """Those only ever saved with their HTML, and those given up on before today, become due."""
+    """Makes pages without text due, if they were never fetched or last failed over a day ago."""
     is_idle = pages.c.revision_id.is_(None) & pages.c.due_at.is_(None)
     is_untried = pages.c.checked_at.is_(None) | (pages.c.checked_at < now - _FAILURE_HOLDS_FOR)
     work = {"status": "pending", "due_at": now, "urgency": int(Urgency.IMPORTED), **_FRESH_START}
@@ -89,7 +89,7 @@ def due(
         pages.c.host.not_in(busy_hosts),
         pages.c.id.not_in(busy_ids),
     )
-    # Whoever has just saved a page must not wait behind a heap of somebody's slow ones.
+    # A new save must not wait behind a heap of somebody else's slow pages.
     order = pages.c.due_at.desc() if urgency is Urgency.NOW else pages.c.due_at.asc()
     return list(db.execute(query.order_by(order).limit(limit)))
 
@@ -107,7 +107,7 @@ def new_saves(db: Connection) -> int:
 
 
 def make_all_due(db: Connection, now: float) -> None:
-    """Every page that has content, and starts the count of new saves again."""
+    """Makes every page that has content due, and resets the count of new saves."""
     waiting = (pages.c.revision_id.is_not(None), pages.c.due_at > now)
     db.execute(update(pages).where(*waiting).values(due_at=now, urgency=int(Urgency.ROUTINE)))
     db.execute(delete(counters).where(counters.c.name == _NEW_SAVES))

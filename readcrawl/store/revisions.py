@@ -34,7 +34,7 @@ _OF_ONE_FETCH = (
 
 
 class PictureWork(IntEnum):
-    # The user asked for the page again, so those that are stored are fetched too.
+    # The user asked for the page again, so stored pictures are fetched again too.
     RENEW = 0
     SOON = 1
     BACKGROUND = 2
@@ -109,7 +109,7 @@ def remove_unused(db: Connection, revision_ids: Iterable[int | None]) -> None:
 def want_pictures(
     db: Connection, revision_id: int | None, now: float, work: PictureWork = PictureWork.SOON
 ) -> bool:
-    """Whether they were not wanted before, or not as much."""
+    """Returns whether this queued the pictures, or made them more urgent."""
     is_raised = revisions.c.pictures_due_at.is_(None) | (revisions.c.picture_work > int(work))
     query = update(revisions).where(revisions.c.id == revision_id)
     if work is not PictureWork.RENEW:

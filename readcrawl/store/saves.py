@@ -41,7 +41,7 @@ from readcrawl.store.schema import (
 from readcrawl.store.tags import key as tag_key
 from readcrawl.store.terms import phrases_in, searchable
 
-# While a fetch is at hand, an earlier one is no ground for saying that the page is gone.
+# While an urgent fetch is due, an earlier result is no ground for calling the page gone.
 _IN_HAND = (pages.c.urgency == int(page_store.Urgency.NOW)) & pages.c.due_at.is_not(None)
 _STATUS = case(
     (saves.c.revision_id.is_not(None), "ready"),
@@ -61,7 +61,7 @@ OWN = (
     | exists().where(tags.c.save_id == saves.c.id)
     | exists().where(highlights.c.save_id == saves.c.id)
 )
-# It shows what its address led to, and the user has given no sign that this is what they meant.
+# The save shows what its address led to, and the user has not confirmed that they meant it.
 _UNCONFIRMED = (
     saves.c.choice.is_(None)
     & (saves.c.revision_id == pages.c.revision_id)
@@ -72,7 +72,7 @@ _UNCONFIRMED = (
 )
 _ITS_FEED = subscriptions.c.id == saves.c.subscription_id
 _FEED_TITLE = select(func.coalesce(subscriptions.c.title, subscriptions.c.url)).where(_ITS_FEED)
-# It was deleted with its feed, and comes back with it.
+# The save was deleted with its feed, and comes back with it.
 _IS_UNFOLLOWED = exists().where(_ITS_FEED, subscriptions.c.unfollowed_at.is_not(None))
 _COLUMNS = (
     *(column for column in saves.c if column.name != "terms"),
@@ -132,12 +132,12 @@ class Filter:
 
 
 def get(db: Connection, user_id: int, save_id: int) -> Record | None:
-    """Also from the trash."""
+    """Also finds a save in the trash."""
     return db.execute(_ROWS.where(saves.c.user_id == user_id, saves.c.id == save_id)).first()
 
 
 def for_page(db: Connection, user_id: int, page_id: int) -> Record | None:
-    """Also from the trash: a user has one save of an address at most."""
+    """Also finds a save in the trash: a user has at most one save of an address."""
     return db.execute(_ROWS.where(saves.c.user_id == user_id, saves.c.page_id == page_id)).first()
 
 
@@ -294,7 +294,7 @@ def mark_updated(db: Connection, *save_ids: int) -> None:
 
 
 def titles_of(save: Record) -> list[str]:
-    """All that came with it, newest first."""
+    """The titles that came with the save, newest first."""
     return [save.title, *(save.earlier_titles or ())] if save.title else []
 
 
@@ -305,7 +305,7 @@ def set_titles(db: Connection, save: Record, titles: Iterable[str | None]) -> No
 
 
 def remove(db: Connection, save_id: int) -> None:
-    """For good, with the content that nobody else refers to."""
+    """Deletes for good, with the content that nobody else refers to."""
     kept = db.scalars(select(versions.c.revision_id).where(versions.c.save_id == save_id)).all()
     gone = delete(saves).where(saves.c.id == save_id)
     for row in db.execute(gone.returning(saves.c.page_id, saves.c.revision_id)).all():
@@ -345,14 +345,14 @@ def ids_of(db: Connection, user_id: int) -> list[int]:
 
 
 def of_page(db: Connection, page_id: int, only: int | None = None) -> list[Record]:
-    """Of every user, and from the trash too, for telling them what a fetch found."""
+    """Every user's saves of the page, also those in the trash."""
     query = _ROWS.add_columns(_UNCONFIRMED.label("is_unconfirmed"))
     query = query.where(saves.c.page_id == page_id)
     return list(db.execute(query.where(saves.c.id == only) if only else query))
 
 
 def landing_at(db: Connection, user_id: int, landing: str, limit: int) -> list[Record]:
-    """Some of the user's saves whose addresses lead there."""
+    """Up to `limit` of the user's saves whose addresses redirect to this landing page."""
     # Starting from the pages, and in no order, so that a large library is not read each time.
     theirs = exists().where(saves.c.page_id == pages.c.id, saves.c.user_id == user_id)
     ids = db.scalars(select(pages.c.id).where(pages.c.landing == landing, theirs).limit(limit))
@@ -361,7 +361,7 @@ def landing_at(db: Connection, user_id: int, landing: str, limit: int) -> list[R
 
 
 def earlier_revision_shown(db: Connection, page: Record) -> int | None:
-    """The newest public one that somebody is shown in place of the page's latest."""
+    """The newest public revision that some save shows in place of the page's latest."""
     query = select(func.max(revisions.c.id)).join(saves, saves.c.revision_id == revisions.c.id)
     held_back = (saves.c.page_id == page.id, revisions.c.id != page.revision_id)
     found: int | None = db.scalar(query.where(*held_back, ~revisions.c.is_private))

@@ -50,7 +50,7 @@ users = Table(
     _id(),
     Column("name", Text, nullable=False, unique=True),
     Column("password_hash", Text),
-    # It signs the addresses of the pictures that apps load.
+    # This key signs the addresses of the pictures that apps load.
     Column("picture_key", Text, default=lambda: secrets.token_hex(32)),
     Column("created_at", Double, nullable=False),
     sqlite_autoincrement=True,
@@ -91,7 +91,7 @@ revisions = Table(
     Column("article", Text, nullable=False),
     # Equal for revisions that look the same. Public ones are stored once for each digest.
     Column("digest", Text, nullable=False, index=True),
-    # One user's word for what the page says, and so for that user alone.
+    # A private revision is one user's copy of the page, and only that user may see it.
     Column("is_private", Boolean, nullable=False),
     Column("pictures_due_at", Double, index=True),
     Column("picture_tries", Integer, nullable=False, default=0),
@@ -116,9 +116,9 @@ pages = Table(
     metadata,
     _id(),
     Column("url", Text, nullable=False),
-    # Of the address's page key.
+    # The digest of the address's page key.
     Column("digest", Text, nullable=False, unique=True, index=True),
-    # The same of the address that it redirects to, if it does.
+    # The digest of the address that it redirects to, if it does.
     Column("final_digest", Text, index=True),
     # Equal for pages that redirect to one place, which their addresses have nothing to do with.
     Column("landing", Text, index=True),
@@ -149,7 +149,7 @@ saves = Table(
     Column("title", Text),
     # Those that came with earlier saves of the address, newest first.
     Column("earlier_titles", JSON),
-    # The one that is shown.
+    # The revision that is shown.
     Column("revision_id", Integer, ForeignKey("revisions.id"), index=True),
     # The page's next fetch shows what the user saved, and so is to be kept.
     Column("awaits_version", Boolean, nullable=False),
@@ -157,7 +157,7 @@ saves = Table(
     Column("choice", Text),
     # Why the page's latest revision is not the one shown.
     Column("changed", Text),
-    # Why none is shown, although the address leads to a page.
+    # Why no revision is shown, although the address leads to a page.
     Column("gone", Text),
     # The report of the last fetch that the user asked for.
     Column("refresh", Text),
@@ -185,11 +185,11 @@ saves = Table(
     Column("lookup_due_at", Double, index=True),
     Column("lookup_tries", Integer),
     Column("lookup_is_urgent", Boolean),
-    # When anything that an app shows of it last changed.
+    # The last change to anything that an app shows of the save.
     Column("updated_at", Double, nullable=False, default=update_stamp),
     Column("archived_at", Double),
     Column("favorite_at", Double),
-    # The user's own, which comes before the page's.
+    # The user's own title, which is shown in place of the page's.
     Column("own_title", Text),
     # Where an app says that the user found it.
     Column("origin_url", Text),

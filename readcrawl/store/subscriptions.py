@@ -14,7 +14,7 @@ _FOLLOWED = subscriptions.c.unfollowed_at.is_(None)
 
 
 def of_user(db: Connection, user_id: int) -> list[Record]:
-    """Also those that were unfollowed, and can still be brought back."""
+    """Includes feeds that were unfollowed and can still be restored."""
     shown = (column for column in subscriptions.c if column.name not in _LARGE)
     query = select(*shown).where(subscriptions.c.user_id == user_id)
     return list(db.execute(query.order_by(subscriptions.c.id)))
@@ -74,7 +74,7 @@ def unfollow(db: Connection, subscription: Record, now: float) -> None:
 
 
 def follow_again(db: Connection, subscription: Record) -> None:
-    """With the entries that it had, except those that the user has saved since."""
+    """Restores the feed and its entries, except those that the user has saved since."""
     if subscription.unfollowed_at is None:
         return
     its = save_table.c.subscription_id == subscription.id
@@ -98,7 +98,7 @@ def forget_unfollowed_before(db: Connection, moment: float) -> None:
 
 
 def entries_before(db: Connection, moment: float, limit: int) -> list[int]:
-    """Counted from the last change, so that taking a tag off by mistake does not remove one."""
+    """Age counts from the last change, so that removing a tag by mistake removes no entry."""
     last_change = func.coalesce(save_table.c.touched_at, save_table.c.saved_at)
     old = (save_table.c.subscription_id.is_not(None), last_change < moment, ~saves.OWN)
     return list(db.scalars(select(save_table.c.id).where(*old, saves.LISTED).limit(limit)))

@@ -52,7 +52,6 @@ def addresses(db: Connection, user_id: int) -> list[Record]:
 
 
 def ids_of_tags(db: Connection, user_id: int) -> dict[str, int]:
-    """By the tags' keys."""
     query = select(tag_ids.c.key, tag_ids.c.id).where(tag_ids.c.user_id == user_id)
     return {row.key: row.id for row in db.execute(query)}
 

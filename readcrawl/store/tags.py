@@ -14,7 +14,7 @@ def key(name: str) -> str:
 
 
 def add(db: Connection, user_id: int, names: Mapping[int, Iterable[str]]) -> None:
-    """`names` are by the ids of saves that do not have them."""
+    """`names` maps each save's id to tags that the save does not have yet."""
     spellings: dict[str, str] = {}
     rows = []
     for save_id, own in names.items():

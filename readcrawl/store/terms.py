@@ -16,7 +16,7 @@ _PLAIN = {"ø": "o", "ł": "l", "đ": "d", "ð": "d", "ħ": "h", "ŧ": "t", "æ"
 _PLAIN["\N{LATIN SMALL LETTER DOTLESS I}"] = "i"
 _NOT_PLAIN = re.compile(f"[{''.join(_PLAIN)}]")
 _QUOTED = re.compile('["“”„«»]([^"“”„«»]*)["“”„«»]')
-# Stands where no phrase may run across. No text gives it as a word.
+# This mark separates texts that no phrase may run across. It is never a word.
 _BREAK = "¶"
 _LONGEST_TERM = 40
 _MOST_BYTES = 400_000
@@ -73,7 +73,7 @@ def phrases_in(query: str) -> list[Phrase]:
 
 
 def phrase_pattern(phrase: Phrase) -> str:
-    """Finds it in folded text."""
+    """A pattern that finds the phrase in folded text."""
     return r"[\W_]*?".join(re.escape(word) for word in phrase.words if word != _BREAK)
 
 

@@ -23,7 +23,7 @@ class Admission:
             raise HTTPException(503, "the server is busy", {"Retry-After": "2"})
 
     async def wait_for_room(self, work: Hashable, seconds: float) -> bool:
-        """For the rest of a batch, whose reply has begun and cannot become a 503."""
+        """A batch waits, because its reply has begun and can no longer become a 503."""
         deadline = time.monotonic() + seconds
         while not self._has_room(work):
             if time.monotonic() > deadline:

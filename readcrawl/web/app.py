@@ -56,7 +56,7 @@ def create_app(services: Services) -> FastAPI:
         title="readcrawl",
         version=VERSION,
         redoc_url=None,
-        # Or the page would send its address to swagger.io for a badge.
+        # Otherwise the page would send its address to swagger.io for a badge.
         swagger_ui_parameters={"validatorUrl": None},
     )
     app.state.services = services

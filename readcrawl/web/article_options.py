@@ -115,6 +115,6 @@ def _checked(name: str, selectors: list[str] | None) -> tuple[str, ...]:
     return tuple(selectors or ())
 
 
-# Its address is still to be filled in.
+# The route still has to fill in the address.
 Fetching = Annotated[Wanted, Depends(_fetching)]
 Shaping = Annotated[Shape, Depends(_shaping)]

@@ -74,7 +74,7 @@ async def fetch_articles(
     async def lines() -> AsyncGenerator[bytes, None]:
         waiting = (asyncio.create_task(line(*one)) for one in enumerate(batch.urls))
         running: set[asyncio.Task[bytes]] = set()
-        # If the client leaves, these run on: their downloads do, and must keep their places.
+        # These tasks outlive a client that leaves, since their downloads still take places.
         while running := running | set(islice(waiting, _AT_ONCE - len(running))):
             done, running = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
             for task in done:

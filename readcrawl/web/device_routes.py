@@ -73,7 +73,7 @@ def apply_operations(
     user: Caller,
     using: Using,
 ) -> dict[str, Any]:
-    """In order, and each once. One that can never succeed gets an `error` and stops no other."""
+    """Apply changes in order, each once. One that fails gets an `error` and stops no other."""
     results: list[dict[str, Any]] = []
     for given in operations:
         try:
@@ -103,7 +103,7 @@ def offline_articles(
 
 def _once(using: Services, user_id: int, operation: Operation) -> dict[str, Any]:
     if operation.kind == "progress":
-        # The latest wins, so it needs no memory. By its age, since a device's clock may be wrong.
+        # The latest wins, so no key is stored. Age is used, as a device's clock may be wrong.
         using.saves.read_to(
             user_id,
             operation.save,

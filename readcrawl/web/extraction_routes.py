@@ -80,7 +80,7 @@ async def extract_article(
     """The article in the HTML, PDF or text that you supply. Nothing is fetched."""
     shape = shape.for_format(kind)
     wanted = shape.asked_in(Wanted("", extractor=extractor))
-    # Before taking a place, which a client that stops halfway would otherwise hold.
+    # Read the body before taking a place, or a client that stalls would hold one.
     html: str | bytes = await request.body()
     with using.admission.place(object()):
         content_type = request.headers.get("content-type", "").lower()

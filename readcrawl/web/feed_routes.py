@@ -21,7 +21,7 @@ def list_feeds(user: Caller, using: Using) -> dict[str, Any]:
 
 @router.post("", status_code=201)
 def follow_feed(new: NewFeed, user: Caller, using: Using) -> dict[str, Any]:
-    """It is fetched in the background. `status` then says how that went."""
+    """The feed is fetched in the background. Its `status` then says how that went."""
     (feed_id,), _ = using.feeds.follow(user.id, [new.url])
     return using.feeds.get(user.id, feed_id)
 
@@ -45,11 +45,11 @@ def refresh_feed(feed_id: Id, user: Caller, using: Using) -> dict[str, Any]:
 
 @router.delete("/{feed_id}", status_code=204)
 def unfollow_feed(feed_id: Id, user: Caller, using: Using) -> None:
-    """It can be restored for 30 days."""
+    """The feed can be restored for 30 days."""
     using.feeds.unfollow(user.id, feed_id)
 
 
 @router.post("/{feed_id}/restore")
 def restore_feed(feed_id: Id, user: Caller, using: Using) -> dict[str, Any]:
-    """Follow it again, with the entries that it had."""
+    """Follow the feed again, with the entries that it had."""
     return using.feeds.restore(user.id, feed_id)

@@ -40,7 +40,7 @@ class Body(BaseModel):
 
 
 def described(problems: Sequence[Mapping[str, Any]], request: Request) -> str:
-    """Without the input, which may be a password or a whole page."""
+    """Describes validation errors without the input, which may be a password or a page."""
     if "x-csrf-token" in request.headers or not request.url.path.startswith("/api"):
         return _described_plainly(problems[0])
     named = ((".".join(map(str, one["loc"])), one["msg"]) for one in problems[:5])

@@ -21,7 +21,7 @@ from readcrawl.web.spooled_reply import SpooledReply
 from readcrawl.web.wallabag.protocol import CROSS_ORIGIN, error_reply, is_wallabag
 
 MAX_BODY = 25 * 1024 * 1024
-# Some 500,000 articles. An upload goes to a temporary file.
+# Enough for some 500,000 articles. An upload goes to a temporary file.
 MAX_UPLOAD = 16 * 1024 * 1024 * 1024
 
 # Names that no DNS answer can give to another site.
@@ -48,7 +48,7 @@ class Gate:
         self._logins = Room(share=1 << 20, total=16 << 20)
         self._bodies = Room(share=512 << 20, total=2 << 30)
         self._uploads = Room(share=MAX_UPLOAD, total=2 * MAX_UPLOAD)
-        # The routes work on few at once, as a body is copied several times on its way to a worker.
+        # Few bodies are in memory at once, as each is copied several times before extraction.
         self._memory = Room(share=2 * MAX_BODY, total=3 * MAX_BODY)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
@@ -108,7 +108,7 @@ class Gate:
         with closing(SpooledReply(send)) as reply:
             with ExitStack() as held:
                 receive = partial(body.whole, self._memory, held, is_json=is_json)
-                # Reading the library goes on when the disk is full.
+                # Replies to GET are not spooled, so that reading still works when the disk is full.
                 await self._app(scope, receive, send if scope["method"] == "GET" else reply.send)
             await reply.finish()
 

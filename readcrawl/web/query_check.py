@@ -8,7 +8,7 @@ from readcrawl.model import UsageError
 
 
 async def refuse_unknown_options(request: Request) -> None:
-    """For every route under /api/v1. What a route takes is read from its signature."""
+    """Runs for every route under /api/v1, and reads the route's options from its signature."""
     if not (request.query_params and request.scope["path"].startswith("/api/v1/")):
         return
     fields = get_flat_params(request.scope["route"].dependant)

@@ -19,7 +19,7 @@ _Chunk: Any = create_model("Chunk", **_CHUNK_FIELDS)
 
 
 def _article_fields() -> dict[str, Any]:
-    """From the article itself, so that a new field cannot be forgotten here."""
+    """Derived from `model.Article`, so that a new field cannot be forgotten here."""
     declared = get_type_hints(model.Article) | {"chunk_list": list[_Chunk]}
     computed = {"length": int, "word_count": int, "reading_minutes": int, "content_hash": str}
     return {

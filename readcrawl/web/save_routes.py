@@ -138,7 +138,7 @@ def change_save(save_id: Id, changes: SaveChanges, user: Caller, using: Using) -
 
 @router.delete("/saves/{save_id}", status_code=204)
 def delete_save(save_id: Id, user: Caller, using: Using) -> None:
-    """Into the trash, for 30 days."""
+    """Move the save to the trash, where it stays for 30 days."""
     using.saves.delete(user.id, save_id)
 
 
@@ -171,13 +171,13 @@ def list_tags(user: Caller, using: Using) -> Json:
 
 @router.patch("/tags", status_code=204)
 def rename_tag(name: Name, changes: TagChanges, user: Caller, using: Using) -> None:
-    """The name of another tag merges the two."""
+    """Renaming a tag to the name of another merges the two."""
     using.saves.many.rename_tag(user.id, name, changes.name)
 
 
 @router.delete("/tags", status_code=204)
 def delete_tag(name: Name, user: Caller, using: Using) -> None:
-    """Its saves stay."""
+    """Take the tag off all saves. The saves stay."""
     using.saves.many.delete_tag(user.id, name)
 
 
@@ -212,7 +212,7 @@ def change_highlight(
 
 @router.delete("/saves/{save_id}/highlights/{highlight_id}", status_code=204)
 def delete_highlight(save_id: Id, highlight_id: Id, user: Caller, using: Using) -> None:
-    """Into the trash, for 30 days."""
+    """Move the highlight to the trash, where it stays for 30 days."""
     using.highlights.delete(user.id, save_id, highlight_id)
 
 

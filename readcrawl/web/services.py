@@ -113,7 +113,7 @@ async def may_extract(request: Request, using: Using, bearer: _Bearer) -> None:
 
 
 async def _owns_secrets(using: Using, bearer: _Bearer) -> bool:
-    """By a token only: any web page can make a browser ask with its session."""
+    """Only a token counts, since any web page can make a browser ask with its session."""
     if not (bearer and (owner := using.secrets_owner)):
         return False
     user = await run_in_threadpool(using.accounts.holder_of, bearer.credentials)

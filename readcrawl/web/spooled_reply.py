@@ -31,7 +31,7 @@ class SpooledReply:
             await self._send(message)
 
     async def finish(self) -> None:
-        """Call it once the route has returned, and so let go of its own copy."""
+        """Call this after the route has returned, so that its copy of the body is freed."""
         if self._file:
             await self._send_start()
             while part := self._file.read(_PART_BYTES):

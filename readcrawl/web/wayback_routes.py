@@ -17,7 +17,7 @@ def look_for_a_copy(save_id: Id, user: Caller, using: Using) -> dict[str, Any]:
 
 @router.post("/wayback", status_code=202)
 def look_for_all_copies(user: Caller, using: Using) -> dict[str, int]:
-    """The same for each of your failed saves that has had no answer yet."""
+    """Look for a copy of each of your failed saves that has had no answer yet."""
     return using.lookups.ask_for_all(user.id)
 
 

@@ -70,7 +70,7 @@ class Alignment:
         self.new_of[was], self.old_of[now] = now, was
 
     def _pair_unique(self) -> None:
-        """Sentences that stand once in each text, wherever they have moved."""
+        """Pairs the sentences that occur once in each text, wherever they have moved."""
         new_places = _places(self.new, range(len(self.new)))
         pairs = [
             (places[0], new_places[text][0])
@@ -83,7 +83,7 @@ class Alignment:
             del self.new_of[was], self.old_of[now]
 
     def _may_be_coincidence(self, was: int, now: int) -> bool:
-        """It seems to have moved alone, but another sentence may have been edited to read so."""
+        """Whether a sentence that seems to have moved alone may be an edit of another."""
         if any(self.new_of.get(was + step) == now + step for step in (-1, 1)):
             return False
         if len(self.old[was].solid.encode(errors="replace")) < _MOVABLE_BYTES:
@@ -150,7 +150,7 @@ class Alignment:
                 self._pair(was, now)
 
     def _pair_edited(self) -> bool:
-        """Sentences edited in place, unless a lost sentence from anywhere fits as well."""
+        """Pairs sentences edited in place, unless a lost sentence from elsewhere fits as well."""
         olds, news = _comparable(self.old, self.new_of), _comparable(self.new, self.old_of)
         old_words = [self.old[was].words for was in olds]
         new_words = [self.new[now].words for now in news]

@@ -69,7 +69,7 @@ class Comparison:
         return self._diffs[was].follow(start, end)
 
     def _verbatim(self, start: int, end: int) -> Span | None:
-        """The same words in the same part of the page, in sentences that are divided anew."""
+        """Finds the same words in the same part of the page, where sentences are split anew."""
         covering = self._covering(start, end)
         areas = {
             (self._new[area[0]].start, self._new[area[-1]].end)

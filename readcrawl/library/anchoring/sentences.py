@@ -10,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 SOLID_RUN = re.compile("[^\\s\u200b\xad]+")
-# One character for one, so that offsets hold.
+# Each character maps to exactly one, so that offsets do not shift.
 _PLAIN = str.maketrans("‘’‚“”„–—−", "'''\"\"\"---") | str.maketrans(
     # The text has 10⁶ where a selection in the HTML has 106.
     "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁽⁾ᵇᶜᵈᶠⁱʲᵏˡᵐⁿᵖᵗˣʸᶻ₀₁₂₃₄₅₆₇₈₉₊₋ᵢⱼₖₗₘₙₚₜₓ",

@@ -25,7 +25,7 @@ class Change(StrEnum):
 
 
 def compare_articles(old: Article, new: Article) -> Change:
-    """What is known to be missing counts, however few words it is."""
+    """A text marked `partial` can count as cut, however few words it lacks."""
     if new.partial == CUT_OFF and not old.partial:
         return Change.CUT
     change = compare(old.text_content, new.text_content)

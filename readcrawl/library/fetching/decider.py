@@ -20,7 +20,7 @@ class Found:
     """A page's row, with the articles that it and its saves refer to, by id."""
 
     def __init__(self, page: Record, articles: Mapping[int, Article], earlier: int | None) -> None:
-        # Somebody is still shown the revision `earlier` in place of the latest.
+        # `earlier` is an older revision that some save still shows in place of the latest.
         self.page, self.articles, self.earlier = page, articles, earlier
         self.latest = articles.get(page.revision_id, _NOTHING)
         self.destination = Destination(self.latest)
@@ -92,7 +92,7 @@ def _report(
 
 
 def _still_gone(save: Record, found: Found, kept: Sequence[Record]) -> str | None:
-    """The neighbours that showed it may be purged, or not fetched yet after an import."""
+    """A save stays gone even if the neighbours that proved it are purged or not yet fetched."""
     if not (save.gone and found.page.landing) or found.destination.has_title_of(_saved(save)):
         return None
     places = (Destination(found.articles[one.revision_id]).landing(save.url) for one in kept)
@@ -100,7 +100,7 @@ def _still_gone(save: Record, found: Found, kept: Sequence[Record]) -> str | Non
 
 
 def _first(save: Record, found: Found, gone: str | None) -> dict[str, Any]:
-    """Who saves a page after it has lost its text still gets the text, if we have it."""
+    """A new save of a page that has lost its text starts with the fuller version, if stored."""
     if save.revision_id is None and found.earlier:
         earlier, change = found.articles[found.earlier], found.change_from(found.earlier)
         is_lost = gone or found.destination.has_other_subject(_saved(save))

@@ -34,7 +34,7 @@ _SEVERAL = 3
 
 @dataclass(frozen=True, slots=True)
 class Saved:
-    """All that is known of what the user meant."""
+    """What is known of the page that the user meant to save."""
 
     url: str
     titles: Sequence[str] = ()
@@ -46,7 +46,7 @@ class Destination:
         self._url = urlsplit(article.url or "")
 
     def landing(self, url: str) -> str | None:
-        """Names this place, if `url` redirects here and says nothing that fits it."""
+        """A digest of this destination, if `url` redirects here and its words do not fit it."""
         if not self._is_elsewhere(url) or self._is_named_by(url):
             return None
         # The query may pick the page, or only say where the visitor came from.
@@ -64,7 +64,7 @@ class Destination:
         return SIGN_IN if self._is_elsewhere(saved.url) and sum(map(bool, signs)) >= 2 else why
 
     def why_no_copy(self, saved: Saved, neighbours: Sequence[Saved] = ()) -> str | None:
-        """A title is enough where a wrong answer only passes over one of several texts."""
+        """Unlike in `why_gone`, a title is enough: a mistake only skips one of several texts."""
         why = self.why_gone(saved, neighbours)
         return why or (OTHER_PAGE if self.has_other_subject(saved) else None)
 
@@ -85,7 +85,7 @@ class Destination:
         return LANDING_PAGE if may_be_landing and self._is_crowded(saved, neighbours) else None
 
     def _is_borne_out(self, saved: Saved, neighbours: Sequence[Saved]) -> bool:
-        """A title may be the user's label, so the address or another save must bear it out."""
+        """A title may be the user's own label, so the address or another save must confirm it."""
         named = self._telling_words(_name(saved.url))
         if len(named & self._telling_words(" ".join(saved.titles))) >= 2:
             return True
@@ -102,7 +102,7 @@ class Destination:
         )
 
     def _is_elsewhere(self, url: str) -> bool:
-        """Not so if only the scheme, the host or the folders differ."""
+        """Whether `url` led to another page. A new scheme, host or folder alone does not count."""
         if not self._article.url or _name(url) == _name(self._article.url):
             return False
         return _name(url) not in re.split(r"[/_.-]", unquote(self._url.path).lower()[1:])
@@ -122,7 +122,7 @@ class Destination:
         return bool(words) and _share(words, own) >= 0.5
 
     def has_title_of(self, saved: Saved) -> bool:
-        # Not by the text: a front page may well list the title.
+        # The page's text is not compared, because a front page may well list the title.
         return any(
             title == self._article.title
             or _share(self._telling_words(title), self._title_words) > 0.5
@@ -135,11 +135,11 @@ class Destination:
             return False
         words = self._telling_words(title)
         share = _share(words, self._all_words)
-        # Without a redirect it takes more: the title may be the user's own label.
+        # Without a redirect the test is stricter: the title may be the user's own label.
         return share <= 1 / 3 if has_moved else len(words) >= _SEVERAL and share <= 1 / 5
 
     def _is_crowded(self, saved: Saved, neighbours: Sequence[Saved]) -> bool:
-        """Short links say nothing, and two of them may well lead to one article."""
+        """Whether unrelated addresses lead here. Short links may well share one article."""
         urls = [saved.url, *(one.url for one in neighbours if not self.has_title_of(one))]
         worded = {_name(url) for url in urls if len(self._telling_words(_name(url))) >= 2}
         on_its_site = {_name(url) for url in urls if host_of(url) == host_of(saved.url)}

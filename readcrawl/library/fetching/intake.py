@@ -31,7 +31,7 @@ def save_crawled(
 
 
 def due_addresses(database: Database) -> list[str]:
-    """Not the pages that somebody is waiting for: the server has those in hand."""
+    """Leaves out the pages that somebody is waiting for, because the server fetches those."""
     with database.reading() as db:
         background = (Urgency.IMPORTED, Urgency.ROUTINE)
         return [

@@ -18,7 +18,7 @@ from readcrawl.store.revisions import PictureWork
 from readcrawl.store.schema import Record
 from readcrawl.urls import without_tracking
 
-# Enough to see that a page is crowded. Each new arrival looks at as many again.
+# Enough saves to recognize a landing page. Each new save of it checks this many again.
 _NEIGHBOURS = 20
 
 
@@ -56,17 +56,17 @@ def record(database: Database, asked: Record, fetched: Article | Failure, now: f
 
 
 def offer_stored_page(db: Connection, page_id: int, save_id: int, now: float) -> None:
-    """For a save that is made of a page which has been fetched already."""
+    """Gives a new save the text of a page that has been fetched already."""
     page = pages.get(db, page_id)
     if page.revision_id:
         _tell(db, page, saves.of_page(db, page_id, only=save_id), None, now)
-        # If a fetch is at hand, what that finds is nearer to what the user saw.
+        # A fetch that is about to happen will be nearer to what the user saw.
         is_coming = page.urgency == Urgency.NOW and page.due_at is not None
         saves.change(db, save_id, awaits_version=is_coming)
 
 
 def _stored(db: Connection, article: Article, page: Record) -> dict[str, Any]:
-    # How one user came by the page is not for the others.
+    # Other users see this address, so it must not show how one user reached the page.
     url = without_tracking(page.url if article.is_personal else article.url or page.url)
     article = replace(article, url=url, input_url=None, feed=None, cache="hit", markdown=None)
     final = pages.address_digest(url)

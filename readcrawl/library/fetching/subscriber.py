@@ -23,7 +23,7 @@ class Subscriber:
     has_secrets: Callable[[str], bool]
 
     async def get_copy(self, page: Record, wanted: Wanted, public: Article | Failure) -> None:
-        """Only when they have just saved the page or asked for a refresh."""
+        """Fetches with the user's secrets, if they have just saved the page or asked for it."""
         if not self._may_open_more(wanted, public):
             return
         if await asyncio.to_thread(self._is_waiting, page):
@@ -36,7 +36,7 @@ class Subscriber:
         if self.has_secrets(wanted.url):
             return True
         if isinstance(public, Failure):
-            # It does not say where redirects led, and a site may turn strangers away.
+            # A failure does not say where redirects led, and that site may want a login.
             return not public.outage and public.outcome is not Outcome.INTERRUPTED
         return self.has_secrets(public.url or wanted.url)
 

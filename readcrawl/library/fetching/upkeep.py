@@ -47,7 +47,7 @@ class Upkeep:
         self._pictures = Workers(images.due, images.prefetch)
 
     def wake(self) -> None:
-        """From any thread."""
+        """Safe to call from any thread."""
         self._pages.wake()
         self._pictures.wake()
 
@@ -85,7 +85,7 @@ class Upkeep:
     async def _update(self, page: Record) -> None:
         wanted = Wanted(
             page.url,
-            # A page that was tried before must not come from the cache's memory of that try.
+            # A retry must not be answered from the cache with the earlier try's response.
             refresh="force" if page.checked_at or page.is_asked_again else None,
             # Nobody asked for a routine refresh, so it is a crawl.
             obey_robots=page.urgency == Urgency.ROUTINE,

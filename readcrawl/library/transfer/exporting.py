@@ -76,7 +76,7 @@ class Exports:
             )
 
     def _volume(self, user_id: int, wanted: Filter, number: int) -> Filter:
-        """The first has the newest saves."""
+        """Volume 1 has the newest saves."""
         after, wanted = None, replace(wanted, only_own=wanted.ids is None)
         with self._database.reading() as db:
             for _ in range(number):
@@ -161,7 +161,7 @@ def _article(db: Connection, row: Record, revision_id: int | None) -> Article | 
 
 
 def _version(db: Connection, row: Record, version: Record) -> dict[str, Any]:
-    """The one that is shown is the save's `article`, and is not written twice."""
+    """The version that is shown is the save's `article`, and is not written twice."""
     is_shown = version.revision_id == row.revision_id
     article = None if is_shown else _article(db, row, version.revision_id)
     kept_at = datetime.fromtimestamp(version.kept_at, UTC).isoformat()

@@ -17,7 +17,7 @@ from readcrawl.store.versions import Kind
 
 
 def clean_copies(bookmark: Bookmark) -> tuple[list[Version], str | None]:
-    """Sanitized, in the file's order, and why one is without its article, if one is."""
+    """The sanitized versions in the file's order, and the reason if one has no article."""
     given = bookmark.versions() if bookmark.versions else []
     cleaned, trouble = [], None
     for version in given or [Version(None, "copy", None, is_shown=not bookmark.is_copy_flat)]:
@@ -62,7 +62,7 @@ def keep_copies(
 def add_quotes(
     db: Connection, save_id: int, quotes: Sequence[Quote], origins: Sequence[int | None], now: float
 ) -> int:
-    """They are placed by their words when they are first read. Returns how many were new."""
+    """Quotes are placed in the text when they are first read. Returns how many were new."""
     existing = highlights.of_save(db, save_id, with_trash=True)
     seen = set()
     rows: list[dict[str, Any]] = []
@@ -86,14 +86,14 @@ def add_quotes(
 
 
 def _add_note(db: Connection, twin: Record, quote: Quote) -> None:
-    """Not from this very highlight as it once was, whose note the user may have changed since."""
+    """Skips a note from an export of this same highlight, which the user may have edited."""
     if quote.note and not quote.deleted_at and int(quote.created_at or 0) != int(twin.created_at):
         current = highlights.get(db, twin.save_id, twin.id) or twin
         highlights.change(db, twin.save_id, twin.id, note=joined_notes(current.note, quote.note))
 
 
 def _is_same(quote: Quote, row: Record) -> bool:
-    """Not by the note, which may have been edited since. Placing a quote rewrites its context."""
+    """Notes are ignored, as they may have been edited. Placing a quote rewrites its context."""
     if quote.text != row.quote:
         return False
     was_unplaced = quote.rival is None and quote.created_at == int(row.created_at)

@@ -69,7 +69,7 @@ def import_collection(database: Database, user_id: int, collection: Collection) 
         with database.writing() as db:
             some = dict(distinct[start : start + _ROWS_AT_ONCE])
             found += _add(db, user_id, some, feeds, result, now)
-        # Or this process would take the lock again before a waiting writer woke.
+        # Without a pause, this process would retake the lock before a waiting writer woke.
         time.sleep(0.01)
     # Last, because this is the slow part, and the list is usable without it.
     for (save_id, is_new), (_, rows) in zip(found, distinct, strict=True):
@@ -140,7 +140,7 @@ def _by_address(
 
 
 def _joined(rows: list[Bookmark]) -> Bookmark:
-    """The rows that a file has for one address. Those with copies add their quotes later."""
+    """Merges a file's rows for one address. Rows with copies add their quotes later."""
     titles = tuple(dict.fromkeys(title for row in rows for title in _titles(row)))
     return replace(
         rows[0],
@@ -212,7 +212,7 @@ def _update(db: Connection, save: Record, bookmark: Bookmark, feed_id: int | Non
         )
     else:
         saves.set_titles(db, save, [*saves.titles_of(save), *_titles(bookmark)])
-        # The same date means this very save as it once was: what the user has removed stays away.
+        # The same date marks an old export of this save, so removed tags and notes stay away.
         if abs(save.saved_at - (bookmark.saved_at or 0)) < 1 or not (
             bookmark.tags or bookmark.note
         ):
@@ -223,7 +223,7 @@ def _update(db: Connection, save: Record, bookmark: Bookmark, feed_id: int | Non
 
 
 def _due(bookmark: Bookmark, now: float) -> float:
-    """In the past, and so ordered that the newest unread pages are fetched first."""
+    """A due time in the past, ordered so that the newest unread pages are fetched first."""
     age = max(0.0, now - (bookmark.saved_at or now))
     return now - (1 if bookmark.archived else 2) + age / 1e10
 

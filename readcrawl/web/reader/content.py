@@ -73,7 +73,7 @@ def _fit_wide_parts(root: Element) -> None:
 
 
 def _name_parts_of_manuals(root: Element) -> None:
-    """Only their text tells these from other items and quotations, and CSS cannot read text."""
+    """Gives classes to parts that only their text identifies, since CSS cannot read text."""
     for item in root.select("ul > li"):
         if item.text.lstrip().startswith((TICKED, UNTICKED)):
             item.attrs["class"] = "task"

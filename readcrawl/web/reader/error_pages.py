@@ -1,4 +1,4 @@
-"""Errors for a person. Those of Settings are shown there, with what was not done."""
+"""Error pages. An error in Settings is shown there, with what was not done."""
 
 from contextlib import suppress
 

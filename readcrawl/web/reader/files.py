@@ -48,7 +48,7 @@ async def asset(name: str) -> Response:
 
 @router.get("/service-worker.js")
 async def service_worker() -> Response:
-    """At the root, for its scope. Any change to a file changes it, and so renews the device's."""
+    """Served at the root for its scope. It holds the assets' version, so devices update."""
     names = json.dumps([f"/static/{name}" for name in _assets()])
     constants = f'const VERSION = "{assets_version()}";\nconst ASSETS = {names};\n'.encode()
     headers = {"Content-Security-Policy": POLICY}

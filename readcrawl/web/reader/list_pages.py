@@ -90,13 +90,13 @@ def listing(
 
 
 def _has_saved(using: Services, user_id: int) -> bool:
-    """Anything but the entries of feeds."""
+    """Whether the user has any save that is not a feed's entry."""
     return bool(using.saves.listing(user_id, Filter(from_feed=False), None, 1)["total"])
 
 
 @router.get("/selection")
 def selection(user: Caller, using: Using, choice: Chosen) -> dict[str, Any]:
-    """All that the list has, on any of its pages."""
+    """Every save in the list, on all of its pages."""
     return {"items": using.saves.many.matching(user.id, choice.filter())}
 
 
@@ -111,7 +111,7 @@ def counts(user: Caller, using: Using, choice: Chosen) -> dict[str, Any]:
 
 @router.get("/tags/saves")
 def tagged(user: Caller, using: Using, tag: Name) -> dict[str, Any]:
-    """Those in the trash too, or a restored save would bring an old name back."""
+    """Includes saves in the trash, or a restored one would bring an old tag name back."""
     return {"items": using.saves.many.matching(user.id, Filter(tag=tag, with_trash=True))}
 
 

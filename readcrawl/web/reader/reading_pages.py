@@ -70,7 +70,7 @@ def trash(
 
 @router.get("/save")
 def save_form(request: Request, user: Reader) -> Response:
-    """It only asks: any site can link here. Its script reads the address, so it works offline."""
+    """Saves nothing by itself, as any site can link here. A script reads the address."""
     return page(request, "save.html", user)
 
 

@@ -17,7 +17,7 @@ class Section:
 
 
 def sections_of(root: Element) -> list[Section]:
-    """Its headings of the two highest ranks. Those that have no id are given one."""
+    """The headings of the two highest ranks. A heading without an id is given one."""
     headings = [
         one
         for one in root.select(":is(h2, h3, h4, h5, h6):not(table *, blockquote *, details *)")
@@ -36,7 +36,7 @@ def sections_of(root: Element) -> list[Section]:
 
 
 def _title_of(heading: Element) -> str:
-    """Without the marks of footnotes and the readings of ruby, which would run into its words."""
+    """Leaves out footnote marks and ruby readings, which would run into the heading's words."""
     copy = parse_fragment(heading.inner_html, positions=False)
     for extra in copy.select("[data-note-mark], rt, rp"):
         extra.extract()

@@ -7,7 +7,7 @@ _SITE_NAME = re.compile(r"\s[|·\N{EN DASH}—-]\s(?!.*\s[|·\N{EN DASH}—-]\s)
 
 
 def other_titles(save: dict[str, Any]) -> list[str]:
-    """Not those that are the shown title cut short, or with the site's name, or in another case."""
+    """Drops titles that are the shown one cut short, with the site's name, or in another case."""
     shown = _letters(save["title"] or "")
     given = dict.fromkeys(filter(None, [save["savedTitle"], *save["earlierTitles"]]))
     return [

@@ -60,7 +60,7 @@ async def download(
     wanted = Filter(
         archived=False if unread else None, tag=tag or None, ids=tuple(ids) if ids else None
     )
-    # Whole before the first byte is sent, so that a failure is not a short file.
+    # The export is finished before it is sent, so that a failure is not a short file.
     with using.admission.place(object()), ExitStack() as on_failure:
         file = on_failure.enter_context(tempfile.TemporaryFile())
         await using.exports.write(file, kind, user.id, wanted, volume)

@@ -143,7 +143,7 @@ def _describe_revisions(db: sa.Connection, tables: dict[str, sa.Table]) -> None:
 
 
 def _unfold_saves(db: sa.Connection, saves: sa.Table) -> None:
-    """One that was folded into a save since deleted comes back in the trash."""
+    """A save that was folded into one since deleted comes back in the trash."""
     folded = sa.select(saves.c.id, saves.c.same_as).where(saves.c.same_as.is_not(None))
     # A save was always folded into an older one, so this order follows chains.
     for row in db.execute(folded.order_by(saves.c.id)).all():

@@ -9,7 +9,7 @@ from typing import Any
 import sqlalchemy as sa
 from alembic import op
 
-# The live judge is meant, because a landing has to match the one that the next fetch works out.
+# This imports live code on purpose: a landing must match the one that the next fetch computes.
 from readcrawl.library.fetching.destinations import Destination, Saved
 from readcrawl.model import Article
 

@@ -58,7 +58,7 @@ export function addressesIn(text) {
   };
 }
 
-/** Anything that passes is left to the server. This is for telling the truth without it. */
+/** Lets the reader refuse plain text while offline. The server judges anything that passes. */
 export const couldBeAddress = (text) =>
   !IS_FILE.test(text) && /^(?:localhost(?:[/?#]|$)|[^\s/?#]*[.:。][^\s/?#]*(?:[/?#]|$))/i.test(text);
 

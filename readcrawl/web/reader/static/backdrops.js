@@ -4,7 +4,7 @@
 import { all } from "./dom.js";
 
 const SIDE = 400;
-// Of 255. A thin line is faint once the picture has been scaled down.
+// Opacity is out of 255. A thin line is faint once the picture has been scaled down.
 const LEAST_OPACITY = 24;
 const [DARK, LIGHT] = [90, 190];
 // A smaller share of the outlines is a detail, such as a glint.

@@ -4,7 +4,7 @@ const DEFAULT_COUNT = 100;
 
 export const offlineCount = () => Number(localStorage.getItem("offline-count") ?? DEFAULT_COUNT);
 
-/** Browsers allow it on https and on localhost only. */
+/** Browsers allow service workers only on https and on localhost. */
 export const canWorkOffline = "serviceWorker" in navigator;
 
 export async function updateCopy() {

@@ -9,7 +9,7 @@ export function element(tag, properties, ...children) {
   return made;
 }
 
-/** Only if it differs, or a screen reader would say it again. */
+/** Writes only text that differs, or a screen reader would say it again. */
 export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;
 }

@@ -68,7 +68,7 @@ async function report(id, words) {
   else toast(`${words} ${nameOf(feed)}.${feed.note ? ` Some entries may be missing: ${feed.note}.` : ""}`);
 }
 
-/** Takes the server's feeds, has the entries taken too, and goes on while a feed is being asked. */
+/** Reloads the feeds and their entries, and repeats while a feed is being fetched. */
 async function renew() {
   for (const [id, words] of awaited) await report(id, words);
   const { page } = await fetchPage(location.href);

@@ -32,7 +32,7 @@ function show() {
   one("ul", section).replaceChildren(...marks.map((mark) => Object.assign(listItem(mark), { id: `quote-${mark.id}` })));
 }
 
-/** In a dialog, so that the text stays where it is. */
+/** Lists them in a dialog, so that the text stays where it is. */
 export async function listHighlights() {
   const dialog = one("#highlight-list");
   one("ul", dialog).replaceChildren(...highlights().map(listItem));
@@ -41,7 +41,7 @@ export async function listHighlights() {
   one("ul", dialog).replaceChildren();
 }
 
-/** The style sheet writes the original after it: as text, it would be counted as the article's. */
+/** CSS shows the original words after the mark. As text, they would shift the article's offsets. */
 function showChange({ id, quote, current }) {
   const pieces = all(`[data-highlight="${id}"]`, root);
   for (const piece of pieces) piece.classList.add("changed");
@@ -106,7 +106,7 @@ async function edit(mark) {
     mark = { ...mark, note: after };
   }
 
-  // Only Cancel discards it: Back closes a dialog on a phone, and a hidden page may never return.
+  // Only Cancel discards the note: Back closes a dialog on a phone, and a hidden page may never return.
   const keep = () => write(field.value.trim());
   document.addEventListener("visibilitychange", keep);
   const choice = await ask(dialog);
@@ -162,7 +162,7 @@ root.addEventListener("click", ({ target }) => {
 events.addEventListener("change", show);
 show();
 
-/** The one that the page's address names, in the text or else in the list under it. */
+/** The highlight that the page's address names, in the text or else in the list under it. */
 export function linkedHighlight() {
   const id = location.hash.match(/^#highlight-(\d+)$/)?.[1];
   return id && (one(`[data-highlight="${id}"]`) ?? one(`#quote-${id}`));

@@ -17,7 +17,7 @@ const LIVE_PARTS = ["#total", "#counts", "#empty", ".more"];
 const RELOAD_MILLISECONDS = 10000;
 const list = one("#saves");
 const view = list.dataset.view;
-// Only there is a new save sure to be seen.
+// A new save is sure to appear only at the top of the unread list.
 const isTopOfUnread = ["", "?view=unread"].includes(location.search);
 const current = () => document.activeElement.closest("#saves > li:not([hidden])");
 // Each card's markup as the server sent it.
@@ -132,7 +132,7 @@ one("#add").addEventListener("submit", (event) => {
   event.preventDefault();
   const input = one("#add input");
   const paste = addressesIn(input.value);
-  // They stay, so that saving them too is one more press.
+  // Doubtful addresses stay in the field, so that saving them too is one more press.
   if (paste.addresses.some(couldBeAddress)) input.value = paste.doubtful.join(" ");
   saveAddresses(paste.addresses.map((url) => ({ url })), ({ message, saved }) => {
     const isOutOfSight = saved.length === 1 && (saved[0].knownSince || !isTopOfUnread);

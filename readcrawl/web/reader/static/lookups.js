@@ -51,7 +51,7 @@ async function report(id) {
   else if (save.wayback) toast(`No archived copy: ${save.wayback.detail}.`);
 }
 
-/** Takes the server's lines. Where one has gone the save has an article, and the page is told. */
+/** Reloads the look-ups' status lines. A line that has gone means that its save has an article. */
 async function check() {
   for (const id of awaited) await report(id);
   const { page } = await fetchPage(location.href);

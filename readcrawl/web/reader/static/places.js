@@ -60,7 +60,7 @@ function slices({ node, letters: own }) {
   return [...own].map((_, index) => () => ({ top: top + (height * index) / own.length, height: height / own.length }));
 }
 
-/** The closed part that hides it, if one does. */
+/** The closed <details> that hides the node, if there is one. */
 const foldOver = (node) => node.parentElement.closest("details:not([open]) > :not(summary)")?.parentElement;
 
 /** `at` is the first place under the line, or else the end. It lies `gap` pixels under it. */
@@ -89,7 +89,7 @@ export function showsMostlyNotes() {
   return all("[data-note]", root).reduce((sum, note) => sum + heightInView(boxOf(note)), 0) > innerHeight / 2;
 }
 
-/** By halving: a listing can be one node of a million letters. */
+/** A binary search, because a listing can be one node of a million letters. */
 function firstWhere(items, holds) {
   let [low, high] = [0, items.length];
   while (low < high) {
@@ -111,7 +111,7 @@ export function showView({ at, gap = 0 }) {
   scrollBy(0, boxOf(root).bottom - readingLine() - gap);
 }
 
-/** As it is stored. Its words find it again in a version whose earlier paragraphs have changed. */
+/** The position as it is stored. Its words find it again after earlier paragraphs have changed. */
 export function positionOf(at) {
   const progress = at / (letters.length || 1);
   return { progress, place: `${progress} ${letters.slice(at, at + WORDS_LENGTH).toWellFormed()}` };

@@ -28,7 +28,7 @@ let screens = [];
 let onward = stretchFrom(placeOf(position));
 let elsewhere = null;
 
-/** `read` is how far a quick reader can have got in it. */
+/** `read` is how far into the stretch a quick reader can have got. */
 function stretchFrom(at) {
   return { start: at, at, end: at, read: at, seconds: 0 };
 }

@@ -35,7 +35,7 @@ function stored(prefix) {
 }
 
 export const pending = () => stored(PREFIX);
-/** Waiting or refused, and also those of someone whose login here has ended. */
+/** Operations that wait or were refused, also those of a user whose login here has ended. */
 export const unappliedForAnyone = () => [...stored("queued:"), ...stored("refused:")];
 export const refusals = () => stored(REFUSED);
 export const sinceRendering = () => [...seen.values()];
@@ -109,7 +109,7 @@ async function sendAll() {
   tell("change");
 }
 
-/** What only waited for an earlier request has no age, or the server could take it for the older one. */
+/** An operation that only waited for an earlier request gets no age, or it could seem the older one. */
 function post(operations, startedAt) {
   const body = operations.map(({ order, queuedAt, shown, name, undoes, ...fields }) => ({
     ...fields,
@@ -118,7 +118,7 @@ function post(operations, startedAt) {
   return callApi("POST", "/api/v1/operations", body);
 }
 
-/** At once, for what cannot wait in the queue. An error's message is fit to show. */
+/** Sends at once what cannot wait in the queue. An error's message is fit to show. */
 export async function callApi(method, path, body) {
   const reply = await fetch(path, {
     method,
@@ -157,7 +157,7 @@ function settle(operation, result) {
   localStorage.removeItem(PREFIX + operation.key);
   connection.trouble = null;
   if (isRefused) seen.delete(operation.key);
-  // It may hold the only copy of a note or an address.
+  // A refused operation may hold the only copy of a note or an address.
   if (isRefused && wasWaiting) localStorage.setItem(REFUSED + operation.key, JSON.stringify(detail));
   tell(isRefused ? "refused" : "applied", detail);
 }
@@ -171,7 +171,7 @@ tabs.onmessage = ({ data: { operation, result } }) => {
     settle(operation, result);
   } else {
     seen.set(operation.key, operation);
-    // In case that tab is closed first.
+    // The tab that queued it may be closed before it sends.
     sendLater();
   }
   tell("change");

@@ -1,4 +1,4 @@
-// First, so that a note is placed after the view has been kept.
+// Imported first, so that a note is placed after the view has been kept.
 import "./position.js";
 import "./footnotes.js";
 import "./zoom.js";
@@ -98,7 +98,7 @@ onKeys({
   "?": () => ask(one("#keys")),
 });
 
-// The server may still have been fetching it.
+// The server may still have been fetching the picture.
 one("#text").addEventListener("error", ({ target }) => {
   target.dataset.tries = Number(target.dataset.tries ?? 0) + 1;
   if (target.dataset.tries < 4) setTimeout(() => target.setAttribute("src", target.getAttribute("src")), IMAGE_RETRY_MILLISECONDS);

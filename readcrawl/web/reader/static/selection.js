@@ -65,7 +65,7 @@ async function selectMore() {
   if (!bar.hidden) chosen = new Set(saves.map(({ id }) => id));
 }
 
-/** Fetched, so that a failure is told here and the selection stays. */
+/** Uses fetch, not a link, so that a failure is reported here and the selection stays. */
 async function download(saves) {
   if (saves.length > MOST_CHAPTERS) return toast(`A book can have ${MOST_CHAPTERS} articles. Select fewer.`);
   toast("Making the book…");

@@ -10,13 +10,13 @@ import { toast } from "./toast.js";
 const dialog = one("#rename");
 const input = one("input", dialog);
 
-/** From the server, since an undo must know which saves had the tag, in the trash too. */
+/** Asks the server, since an undo must know which saves had the tag, in the trash too. */
 async function savesWith(tag) {
   await send();
   return (await callApi("GET", `/tags/saves?${new URLSearchParams({ tag })}`)).items;
 }
 
-/** From the server too: the new name may have become a tag since this page was rendered. */
+/** Asks the server, since the new name may have become a tag after this page was rendered. */
 async function currentTags() {
   await send();
   return (await callApi("GET", "/api/v1/tags")).items.map(({ name }) => name);

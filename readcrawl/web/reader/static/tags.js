@@ -1,5 +1,3 @@
-// Asking for tags.
-
 import { all, ask, element, one } from "./dom.js";
 import { number } from "./words.js";
 

@@ -2,7 +2,7 @@
 
 import { all, ask, element, one } from "./dom.js";
 
-// Smaller ones are icons, emoji and formulas in a line.
+// Smaller pictures are icons, emoji and formulas in a line.
 const SMALLEST_PIXELS = 100;
 const dialog = one("#zoom");
 const frame = one(".frame", dialog);
