@@ -21,18 +21,25 @@ from tests.web.wallabag_apps import PASSWORD, QUIET, Android, Ios, KOReader, Pla
 def add_saves(library, user, urls, *, is_ready):
     """The server has no fetch due for them, so the test says when each is fetched."""
     with library.database.writing() as db:
-        rows = []
+        states, shown = [], []
         for number, url in enumerate(urls):
-            page, shown = pages.obtain(db, url), {}
+            state, own = pages.new_row(url, None, pages.Urgency.ROUTINE), {}
             if is_ready:
                 text = copy(f"Story {number} 🦦.", url, title=f"Story {number}")
-                shown = {"revision_id": revisions.add(db, text, is_private=False)}
-                pages.change(db, page.id, status="ready", checked_at=time.time(), **shown)
-                shown |= {"awaits_version": False, "archived": number % 5 == 4}
-            rows.append(saves.new_row(user, page.id, url, 1e9 + number) | shown)
-        before = set(saves.ids_of(db, user))
-        db.execute(insert(schema.saves), rows)
-        return sorted(set(saves.ids_of(db, user)) - before)
+                own = {"revision_id": revisions.add(db, text, is_private=False)}
+                state |= own | {"status": "ready", "checked_at": time.time()}
+                own |= {"awaits_version": False, "archived": number % 5 == 4}
+            states.append(state)
+            shown.append(own)
+        rows = [
+            saves.new_row(user, page_id, urls[number], 1e9 + number) | shown[number]
+            for number, page_id in enumerate(inserted(db, schema.pages, states))
+        ]
+        return inserted(db, schema.saves, rows)
+
+
+def inserted(db, table, rows):
+    return list(db.scalars(insert(table).returning(table.c.id, sort_by_parameter_order=True), rows))
 
 
 class Shelf:
