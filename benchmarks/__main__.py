@@ -20,6 +20,7 @@ NAMES = (
     "scale",
     "rendering",
     "library",
+    "apps",
     "endurance",
 )
 
