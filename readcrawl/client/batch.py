@@ -22,7 +22,7 @@ class _Input:
     host: str
     order: Order
     given: str
-    # A followed site has the call that keeps its walk open, and the pages that it has given.
+    # A followed site has a call that keeps its walk open, and the pages given so far.
     walk: Future[Any] | None = None
     pages: set[str] = field(default_factory=set)
 
@@ -54,7 +54,7 @@ class Batch:
         return has_room and not self._has_ended
 
     def goes_on(self) -> bool:
-        """Raises the iterable's own error, once all that it gave before has been answered."""
+        """Raises the iterable's own error, once every earlier input has been answered."""
         if self._open or not self._has_ended:
             return True
         if self._input_error:

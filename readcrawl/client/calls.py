@@ -70,7 +70,7 @@ def read_saved(
     It takes `read`'s options for extraction, and `workers`, `lang`, `timeout` and `base`. Raises
     Unavailable if a file can no longer be reached.
     """
-    # Imported here, so that reading an address loads none of it.
+    # Imported here, so that reading an address does not load the readers of archives.
     from readcrawl.client.saved import saved_results
 
     return saved_results([paths] if isinstance(paths, str | PathLike) else paths, **options)
@@ -112,7 +112,7 @@ def _plain(name: str, value: object) -> Any:
         from readcrawl.sites.loading import plain_tables
 
         return plain_tables(value)
-    # Without the value: a dict given as `cookies` holds secrets.
+    # The message leaves out the value, since a dict given as `cookies` holds secrets.
     raise UsageError(f"{name} takes one value or a file's path, not a {type(value).__name__}")
 
 
@@ -128,7 +128,7 @@ def _results(
                 if result := batch.collect(finished.get()):
                     yield result
                 continue
-            # In the caller's thread, to which a database cursor may be bound.
+            # The iterable is read in the caller's thread, to which a database cursor may be bound.
             try:
                 url = next(inputs)
             except Exception as error:

@@ -39,7 +39,7 @@ with importing():
     from readcrawl.crawl.spiders.tasks import new_frontier
     from readcrawl.formats.caveats import detail_of
 
-# These are about a list, its history and its exports.
+# These arguments concern a list, its history and its exports, so no call takes them.
 _FOR_CRAWLS = (
     *("report", "only_new", "changed", "since", "per_source", "save_to", "due"),
     *("reset_cache", "wayback"),
@@ -57,7 +57,7 @@ class _Service:
         self._walks: dict[str, AsyncIterator[Row]] = {}
 
     def take(self, number: int, order: Order | None) -> None:
-        """None withdraws the order of that number."""
+        """An `order` of None withdraws the earlier order with that number."""
         if order:
             self._tasks[number] = asyncio.create_task(self._answer(order))
             self._tasks[number].add_done_callback(partial(self._reply, number))
@@ -149,7 +149,7 @@ async def _as_asked(answer: Answer, chosen: dict[str, Any]) -> Answer:
     if isinstance(found := answer.value, Failure):
         return answer
     if chosen["markdown"] or chosen["chunks"]:
-        # It imports the HTML parser, which is otherwise left to the workers.
+        # This module imports the HTML parser, which only the workers need otherwise.
         from readcrawl.formats.documents import with_chunks, with_markdown
 
         lean = {name: chosen[name] for name in ("links", "images")}
@@ -212,13 +212,13 @@ async def _serve(connection: Connection, parent: int, configuration: str) -> Non
         threading.Thread(target=_listen, args=(connection, parent, deliver), daemon=True).start()
         while message := await inbox.get():
             service.take(*message)
-        # What is cut short from here on is no news to anyone.
+        # Shutting down cancels requests, whose errors would only be noise.
         logging.disable()
         connection.close()
 
 
 def main() -> None:
-    # Our own children must not inherit it, or our death would not close it.
+    # Our children must not inherit the connection, or it would stay open after we die.
     connection = Connection(os.dup(0))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     with suppress(EOFError, ConnectionError):

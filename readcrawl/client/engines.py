@@ -51,7 +51,7 @@ class _Child:
         self._connection, theirs = Pipe()
         path = os.pathsep.join(map(os.path.abspath, sys.path))
         with theirs:
-            # A session of its own: Ctrl-C in a terminal or a notebook is for the program.
+            # In its own session, the child misses a Ctrl-C that is meant for the program.
             self._process = subprocess.Popen(
                 [sys.executable, "-P", "-m", "readcrawl.client.child"],
                 stdin=theirs.fileno(),
@@ -59,7 +59,7 @@ class _Child:
                 env={**os.environ, "PYTHONPATH": path},
                 start_new_session=True,
             )
-        # Not on the command line, where others could read a password in it.
+        # The configuration may hold a password, which a command line would show to others.
         self._outbox.put((os.getpid(), engine.configuration))
         self._writer = threading.Thread(target=self._write, name="readcrawl", daemon=True)
         self._writer.start()
@@ -80,7 +80,7 @@ class _Child:
         self._process.kill()
 
     def disown(self) -> None:
-        """In a fork, where it is another process's child."""
+        """Called after a fork, where the child belongs to the parent process."""
         self._connection.close()
         self._process.returncode = 0
 
@@ -114,7 +114,7 @@ class _Child:
 
 
 class Engine:
-    """For one configuration. It outlives its processes."""
+    """Runs the orders of one configuration, and replaces a child process that dies."""
 
     def __init__(self, configuration: str) -> None:
         self.configuration = configuration
@@ -131,7 +131,7 @@ class Engine:
         return call.future
 
     def take_back(self, child: _Child, refusal: Exception | None, status: int) -> None:
-        """The calls of a process that has ended. A new one gets each of them, but only once."""
+        """Gives a dead child's calls to a new child. No call is repeated twice."""
         with _lock:
             if self.child is child:
                 self.child = None
@@ -157,13 +157,13 @@ class Engine:
 
 _lock = threading.RLock()
 _exiting = threading.Event()
-# The one that was asked for last comes last.
+# The most recently used engine comes last.
 _engines: dict[object, Engine] = {}
 _children: set[_Child] = set()
 
 
 def engine_for(arguments: Mapping[str, Any], settings: Mapping[str, Any]) -> Engine:
-    """An engine reads its variables and files once, so a change to them calls for another."""
+    """An engine reads its variables and files once, so a change starts a new engine."""
     try:
         configuration = json.dumps(
             [dict(sorted(arguments.items())), dict(sorted(settings.items()))], default=os.fspath

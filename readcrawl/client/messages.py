@@ -12,16 +12,16 @@ FOLLOW_OPTIONS = ("limit", "depth", "include", "exclude")
 
 @dataclass(frozen=True, slots=True)
 class Order:
-    """Answered with an Answer. Without an address: with the Capacity."""
+    """The engine replies with an Answer, or with its Capacity if there is no address."""
 
     url: str | None
     options: dict[str, str | list[str]]
     obey_robots: bool
     is_trusted: bool
     follows: bool = False
-    # With this name, it asks for the next page of a followed site. None answers after the last.
+    # Names the followed site whose next page is wanted. After the last, the reply is None.
     walk: str | None = None
-    # It opens that walk instead, which lasts until this order is withdrawn.
+    # If true, the order opens that walk, which lasts until the order is withdrawn.
     opens_walk: bool = False
 
 

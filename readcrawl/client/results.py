@@ -26,7 +26,7 @@ class ReadResult:
     outcome: Outcome
     detail: str | None
     article: Article | None
-    # For a capture: its archive, and its record's number there.
+    # A capture has the name of its archive, and its record's number there.
     file: str | None = None
     line: int | None = None
 

@@ -1,4 +1,4 @@
-"""What `read_saved` does."""
+"""The work behind `read_saved`."""
 
 import os
 from collections.abc import Generator, Iterable
@@ -31,7 +31,7 @@ def saved_results(
 def _results(rows: Generator[Row, None, None]) -> Generator[ReadResult, None, None]:
     with closing(rows):
         for row in rows:
-            # A sound archive is no page, and its captures speak for it.
+            # An undamaged archive gets no result, since each of its captures has one.
             if row.outcome is not Outcome.SOURCE:
                 place = row.file, row.record.number
                 yield ReadResult(row.input, row.outcome, row.detail, row.article, *place)

@@ -64,7 +64,7 @@ def article_of(
 
 
 def _first_picture(content: str) -> str | None:
-    """The first image that opens a paragraph or figure. One in a sentence is often an icon."""
+    """The first image that opens a paragraph or figure. An image in a sentence is often an icon."""
     found = _PICTURE.search(content, 0, 5000)
     return unescape(found[1]) if found else None
 

@@ -9,7 +9,7 @@ from readcrawl.extraction.output.text import write_text
 _COMMENT = r"(?:comment(?!ar(?:y|ies)|ator)|komm?enta|comentari)"
 _NAMED = re.compile(_COMMENT)
 _BODY = re.compile(rf"{_COMMENT}\S*?(?:body|content|text|message|entry)\b")
-# A single comment has a number, or is called just that.
+# The box of a single comment has a number in its name, or is just called "comment".
 _SINGLE = re.compile(rf"{_COMMENT}[a-z]{{0,4}}(?:[-_]*(?:\d|item)|(?<!s)(?!\S))")
 _FURNITURE = re.compile(
     r"(?<![a-z])(?:meta(?:data)?|date|time(?:stamp)?|vcard|avatar|actions?|respond|form|policy"
@@ -23,7 +23,7 @@ _REMARK = re.compile(r"(?<!\S)(?:tag|category|has|with|no|comment-author)-\S+")
 
 
 def comments_of(outline: Outline, kept: list[bool], dropped: list[bool]) -> str:
-    """Their text, without their authors, dates and buttons where the markup sets those apart."""
+    """The comments' text, without authors, dates and buttons where the markup marks those."""
     blocks = outline.blocks
     sizes = [len(block.text) * keep for block, keep in zip(blocks, kept, strict=True)]
     half, chosen = sum(sizes) / 2, [False] * len(blocks)
@@ -33,7 +33,7 @@ def comments_of(outline: Outline, kept: list[bool], dropped: list[bool]) -> str:
         around = states.get(box.parent, "page")
         names = _REMARK.sub("", f"{box.tag} {box.names} {box.label}".lower())
         if around == "page" and _NAMED.search(names) and sum(sizes[box.start : box.end]) > half:
-            # A box that holds the article only says that it has comments.
+            # On a box that holds the article, such a name only says that there are comments.
             names = ""
         states[box] = _state(box, names, around)
     wanted = "body" if "body" in states.values() else "comment"

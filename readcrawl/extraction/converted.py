@@ -1,4 +1,4 @@
-"""What the readers of PDFs and texts give."""
+"""The result of converting a PDF or a text."""
 
 from collections.abc import Callable
 from dataclasses import dataclass

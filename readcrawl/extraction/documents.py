@@ -22,7 +22,7 @@ _MARKUP = re.compile(r"\W{0,3}?\s*<(?:[!?]|[a-z][\w:-]*(?:\s|/?>))", re.I)
 def document_kind(
     body: bytes | str, content_type: str | None, url: str | None
 ) -> DocumentKind | None:
-    """None for HTML, and for what cannot be read at all."""
+    """Returns None for HTML, and for what cannot be read at all."""
     if not isinstance(body, str | bytes):
         raise TypeError(f"the page must be str or bytes, not {type(body).__name__}")
     declared = media_type(content_type)

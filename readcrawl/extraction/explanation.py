@@ -113,7 +113,7 @@ def _decision(extraction: Extraction, index: int) -> str:
 
 
 def _boxes(extraction: Extraction) -> list[list[str]]:
-    """For each block, those that start with it, outermost first."""
+    """For each block, the boxes that start with it, outermost first."""
     lines: list[list[str]] = [[] for _ in extraction.kept]
     for box in reversed(extraction.outline.boxes):
         if extraction.naming and (selector := extraction.naming.selector(box.element)):

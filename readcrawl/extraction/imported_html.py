@@ -36,7 +36,7 @@ def resanitized(article: Article) -> Article:
     def web_only(url: str | None) -> str | None:
         return url if url and url.startswith(("http://", "https://")) else None
 
-    # Through our parser first, which bounds the size and the nesting.
+    # Our parser goes first, because it bounds the size and the nesting.
     body = parse(f"<body>{article.content}").select_one("body")
     return replace(
         article,

@@ -39,7 +39,7 @@ class Job:
     markdown: bool
     # Whether a feed or a sitemap is welcome too.
     sources: bool = False
-    # Whether its links are wanted.
+    # Whether the page's links are wanted.
     links: bool = False
     # Whether the texts that a feed's entries carry are wanted.
     entry_texts: bool = False
@@ -68,16 +68,16 @@ class JoinJob:
 class Links:
     """A page's links as normalized http(s) addresses, each once and in the page's order."""
 
-    # In the page's content, and worded or marked up as a title.
+    # Links in the page's content that are worded or marked up as titles.
     headlines: tuple[str, ...] = ()
     # The other links that open an item of a list in the content.
     items: tuple[str, ...] = ()
     others: tuple[str, ...] = ()
-    # The feeds and sitemaps that it advertises.
+    # The feeds and sitemaps that the page advertises.
     sources: tuple[str, ...] = ()
-    # Its robots tag says nofollow, so it has only `sources`.
+    # The page's robots tag says nofollow, so only `sources` is filled in.
     is_nofollow: bool = False
-    # Those of all its lists and menus, and the page that it declares to come next.
+    # The links of all lists and menus, and the page that is declared to come next.
     contents: tuple[str, ...] = ()
     next: str | None = None
 
@@ -90,16 +90,16 @@ class Links:
 class Pager:
     """What a page shows of its article's other pages."""
 
-    # It may be set without `has_next`, where only an earlier page shows the link to be a pager's.
+    # This may be set without `has_next`, if only an earlier page shows the link to be a pager's.
     next_url: str | None = None
     has_next: bool = False
     has_previous: bool = False
-    # It says "2" or "next page", where a mere "next" might lead to another article.
+    # The link says "2" or "next page". A mere "next" might lead to another article.
     is_explicit: bool = False
     # This page's number, if its pages are plainly counted, and the highest number that it shows.
     number: int | None = None
     count: int = 0
-    # None of it stands by the text, so it may belong to a list on the same page.
+    # The pager does not stand by the text, so it may belong to a list on the same page.
     is_apart: bool = False
     # If the extracted text ends in comments, this is the text above them.
     above_comments: str | None = None
@@ -120,13 +120,13 @@ class Result:
     # None if the body was no page, or could not be extracted.
     verdict: Verdict | None = None
     links: Links | None = None
-    # It is a PDF or a text, for which neither a browser nor a pager has more.
+    # The body is a PDF or a text, so neither a browser nor a pager can add to it.
     is_document: bool = False
     # What is missing from such a document, and why.
     missing: str | None = None
     # OCR ran out of time, so another try may read more.
     is_unfinished: bool = False
-    # Its site has a `keep` rule that chose no text.
+    # The site has a `keep` rule that chose no text.
     keep_missed: bool = False
     # The same page under one caller's selectors. The cache and the browser never go by it.
     for_caller: "Result | None" = None

@@ -4,7 +4,7 @@ from readcrawl.model import PageTooLarge
 
 MAX_SIZE = 20 * 1024 * 1024
 MAX_TAGS = 500_000
-# Each takes some kilobytes to score. A Bible has 31,000 verses.
+# Each block takes some kilobytes to score. A Bible has 31,000 verses.
 MAX_BLOCKS = 100_000
 # Most of a large PDF is pictures. Its time goes with its pages and text.
 MAX_PDF_SIZE = 60 * 1024 * 1024

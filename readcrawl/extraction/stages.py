@@ -34,9 +34,9 @@ class Extraction:
     kept: list[bool]
     pager: Pager
     metadata: Metadata
-    # Of the site's rules, if it has any.
+    # What the site's rules matched, if it has any.
     matches: Matches | None
-    # Only for an explanation.
+    # This is set only for an explanation.
     naming: Naming | None
 
 

@@ -23,7 +23,7 @@ from readcrawl.sources.decoding import page_text
 _HTML_TAG = re.compile(rb"<(!doctype html|html|head|body|p|div|h1|article)[\s>]", re.I)
 _FEED = re.compile(rb"\s*(<[?!][^>]*>\s*)*<(rss|feed|urlset|sitemapindex|rdf:RDF|svg)[\s>]")
 _JSON = re.compile(r'\s*(?:\[\s*)?\{\s*"')
-# A tenth of compressed or encrypted data. Escape is left out, since ISO-2022-JP needs it.
+# These are a tenth of compressed or encrypted data. ISO-2022-JP needs escape, so it is left out.
 _CONTROL = re.compile("[\x01-\x08\x0e-\x1a\x1c-\x1f]")
 _MOST_CONTROLS = 0.03
 _LONGEST_TEXT_NOTICE = 1500

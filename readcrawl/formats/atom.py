@@ -28,7 +28,7 @@ def entry(article: Mapping[str, Any], identity: str | None = None) -> Any:
     add(made, "id", identity)
     add(made, "title", article.get("title") or identity)
     add(made, "link", rel="alternate", href=article["url"] or identity)
-    # Not the time of fetching, or readers would see every entry as changed at each run.
+    # With the time of fetching, readers would see every entry as changed at each run.
     published = _timestamp(article.get("publishedTime"))
     add(made, "updated", published or _timestamp(article.get("fetchedAt")) or _now())
     for name, text in (("published", published), ("summary", article.get("excerpt"))):

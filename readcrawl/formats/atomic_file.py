@@ -23,7 +23,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
 
 
 def append_whole(descriptor: int, data: bytes) -> None:
-    """If `data` does not fit, the file is as it was. It must be open for appending."""
+    """If `data` does not fit, the file stays as it was. Open the file for appending."""
     size, rest = os.fstat(descriptor).st_size, memoryview(data)
     try:
         while rest:

@@ -16,7 +16,7 @@ def _is_doubtful(article: Article) -> bool:
 
 
 def origin_line(copied_from: str | None, archived_at: str | None) -> str | None:
-    """For a document that has no place for the fields. A feed's address may be a secret."""
+    """Says where a copy came from. A feed's address is left out, as it may be a secret."""
     if archived_at:
         source = f", from {copied_from}" if copied_from else ""
         return f"This is an archived copy of {archived_at[:10]}{source}"
@@ -24,7 +24,7 @@ def origin_line(copied_from: str | None, archived_at: str | None) -> str | None:
 
 
 def caveats(article: Article) -> list[str]:
-    """Empty for the usual case: a whole article on one page."""
+    """The list is empty in the usual case: a whole article on one page."""
     said = (
         article.archived_at and f"archived copy of {article.archived_at[:10]}",
         article.partial and f"partial: {article.partial}",
@@ -42,7 +42,7 @@ def detail_of(article: Article, note: str | None) -> str | None:
 
 
 class Tally:
-    """The same for many articles."""
+    """Counts the caveats of many articles, for a crawl's summary."""
 
     def __init__(self) -> None:
         self._partial: Counter[str | None] = Counter()

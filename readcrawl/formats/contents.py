@@ -23,7 +23,7 @@ def _key(url: str) -> str:
 
 
 class Contents:
-    """What it answers does not depend on the order in which the pages arrived."""
+    """The answers do not depend on the order in which the pages arrived."""
 
     def __init__(self) -> None:
         self._redirects: dict[str, str] = {}
@@ -50,7 +50,7 @@ class Contents:
         self._inputs[article.input_url, article.url] = line, index
 
     def page_at(self, url: str) -> str:
-        """Equal for the addresses that lead to one page."""
+        """A key that is equal for all addresses that lead to one page."""
         return self._moved(_key(url))
 
     def order(self, articles: list[tuple[str | None, str | None]]) -> list[int]:

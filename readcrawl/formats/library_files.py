@@ -71,7 +71,7 @@ def _markdown(save: dict[str, Any]) -> str:
         fields["savedTitle"] = save["savedTitle"]
     about = ("byline", "publishedTime", "siteName", "copiedFrom", "archivedAt")
     fields |= {name: article.get(name) for name in about}
-    # As HTML first, so that the user's words are escaped like any others.
+    # The note becomes HTML first, so that the user's words are escaped like any others.
     html = [_paragraphs(save["note"])]
     if save["highlights"]:
         html.append("<h2>Highlights</h2>")

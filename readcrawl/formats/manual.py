@@ -23,7 +23,7 @@ _MARKED = re.compile(f"{_MARK}([0-9.]+){_MARK}")
 def as_manual(
     articles: Sequence[Mapping[str, Any]], page_at: Callable[[str], str], **lean: bool
 ) -> str:
-    """It is written as one document, so that no two pages share a footnote's number or a slug."""
+    """Writes one document, so that no two pages share a footnote's number or a slug."""
     markdown = to_markdown(_joined(articles, page_at, lean.get("links", True)), **lean)
     return _MARKED.sub(r'<a id="\1"></a>', f"{markdown}\n" if markdown else "")
 
@@ -52,7 +52,7 @@ def _joined(
 
 def _places(page: Element, number: int) -> dict[str, Element]:
     """Makes the page's ids its own. Returns its headings and terms, by their former ids."""
-    # Markdown has neither in a table or a listing.
+    # In Markdown, a table or a listing holds no headings or terms.
     targets = page.select(f":is({HEADINGS}, dt):not(:is(table, pre, code, kbd, samp) *)")
     places = {
         name: target

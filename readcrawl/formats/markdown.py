@@ -23,7 +23,7 @@ _TO_ESCAPE = re.compile(r"[\x7f-\x9f\u2028\u2029\ufeff\ufffe\uffff<`]|(?<=\])\("
 
 
 def file_name(url: str, suffix: str = ".md") -> str:
-    """From the address alone, so that a later crawl replaces the file of a retitled page."""
+    """Only the address counts, so that a later crawl replaces the file of a retitled page."""
     parts = urlsplit(url)
     words = re.findall(r"[^\W_]+", f"{parts.hostname or ''} {unquote(parts.path)}".lower())
     slug = "-".join(words).encode()[:120].decode(errors="ignore").strip("-")

@@ -14,7 +14,7 @@ from readcrawl.timestamps import parse_iso
 
 _TIMES = ("publishedTime", "fetchedAt", "archivedAt")
 _TEXTS = pa.list_(pa.string())
-# The rest are strings. `extra` is JSON text, because Hugging Face datasets cannot read a map.
+# Other fields are strings. `extra` is JSON, because Hugging Face datasets cannot read a map.
 _TYPES = {
     **dict.fromkeys(_TIMES, pa.timestamp("us", "UTC")),
     **dict.fromkeys(("length", "wordCount", "readingMinutes", "pages", "warcOffset"), pa.int64()),
@@ -64,7 +64,7 @@ class Writer:
 
 
 def write(lines: Iterable[bytes], fields: Sequence[str], file: IO[bytes]) -> None:
-    """From JSON Lines."""
+    """Converts JSON Lines to Parquet."""
     with Writer(file, schema(fields)) as writer:
         for line in lines:
             writer.add(typed(json.loads(line)))

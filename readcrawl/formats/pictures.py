@@ -23,7 +23,7 @@ def image_name(url: str) -> str:
 
 
 def image_addresses(article: Article) -> dict[str, str]:
-    """By name, the lead image first."""
+    """Maps each image's name to its address, with the lead image first."""
     content = turbohtml.parse_fragment(article.content, positions=False)
     urls = [article.image, *(image.attr("src") for image in content.select("img"))]
     distinct = dict.fromkeys(url for url in urls if url and url.startswith(("http:", "https:")))
@@ -31,7 +31,7 @@ def image_addresses(article: Article) -> dict[str, str]:
 
 
 def media_type(data: bytes) -> str | None:
-    """None for what is no image, whatever its server called it. Nothing is decoded."""
+    """Goes by the first bytes alone, and returns None for what is no image."""
     if _SVG.match(data[:4096]):
         return "image/svg+xml"
     try:

@@ -4,7 +4,7 @@ _BREAKS = ("\n\n", "\n", ". ", "。", " ")
 
 
 def pieces(text: str, length: int) -> list[str]:
-    """Together they are the text. Each ends at the best break in its second half."""
+    """Together the pieces are the text. Each ends at the best break in its second half."""
     found, start = [], 0
     while len(text) - start > length:
         limit = start + length

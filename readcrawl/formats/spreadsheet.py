@@ -18,13 +18,13 @@ from readcrawl.sources.imports.formula_guard import guard
 MAX_CELL = 32_767
 
 COLUMNS = tuple(name for name in FIELDS if name != "extra")
-# New fields go at the end, so every release's header starts with the first one's.
+# New fields go at the end, so every release's header starts with the first release's.
 _FEWEST_COLUMNS = COLUMNS.index("markdown") + 1
 # These fields follow all of the list's columns, and an earlier release had fewer of them.
 _LATE = COLUMNS[COLUMNS.index("ocr") :]
 _ENDINGS = (_LATE, ("ocr", *WARC_FIELDS), ("ocr",))
 _SUFFIXES = {"content": "html", "markdown": "md", "chunks": "json"}
-# In any case, as databases compare names. One with the prefix gets another, so none can clash.
+# Case is ignored, as in databases. A heading with the prefix gets another, so none can clash.
 _LIKE_A_FIELD = re.compile(rf"(?:extra\.)*(?:{'|'.join(FIELDS)})", re.I)
 _LONGEST_HEADER = 1 << 20
 
@@ -45,7 +45,7 @@ def header(columns: Sequence[str] = COLUMNS) -> bytes:
 
 
 def read_header(file: IO[bytes]) -> tuple[str, ...]:
-    """Leaves the file at its first row. Empty if it does not start as a CSV in UTF-8 does."""
+    """Leaves the file at its first row. Returns no columns unless it is a CSV in UTF-8."""
     lines = iter(lambda: file.readline(_LONGEST_HEADER), b"")
     try:
         return tuple(next(csv.reader(codecs.iterdecode(lines, "utf-8-sig"), strict=True), ()))

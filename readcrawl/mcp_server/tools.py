@@ -35,7 +35,7 @@ _Globs = Annotated[tuple[str, ...], Field(max_length=50, description="Paths such
 class Tools:
     def __init__(self, engine: EmbeddedEngine, piece_length: int) -> None:
         self._engine, self._piece_length = engine, piece_length
-        # So that all pieces are of one version of a page, and cost one download.
+        # Answers are kept so that all pieces are of one version of a page, and cost one download.
         self._answers: OrderedDict[object, tuple[Answer, float]] = OrderedDict()
 
     async def read(
@@ -47,7 +47,7 @@ class Tools:
         images: Annotated[bool, Field(description="Keep the addresses of images.")] = False,
     ) -> CallToolResult:
         name, _, quoted = url.strip().partition("#")[2].partition(":~:text=")
-        # One that starts with / or ! chooses a script's page, and is part of the address.
+        # A fragment that starts with / or ! is a script's route, and so part of the address.
         fragment = "" if name.startswith(("/", "!")) else unquote(name)
         asked = Question(url, fragment, find.strip() or unquote(quoted), links, images)
         return self._reply(asked, self._kept(asked, piece) or await self._read(asked), piece)
@@ -82,7 +82,7 @@ class Tools:
     async def _read(self, asked: Question) -> Answer | Failure:
         wanted = Wanted(asked.url)
         found, note = await self._engine.fetched(wanted)
-        # The minimum comes first, because it is what has a short page tried in the browser.
+        # The first try keeps the minimum length, which is what sends a short page to the browser.
         if is_short := isinstance(found, Failure) and found.outcome is Outcome.TOO_SHORT:
             found, note = await self._engine.fetched(replace(wanted, min_length=1, refresh="never"))
         if isinstance(found, Failure):

@@ -18,7 +18,7 @@ _SHORTEST_STORY = 250
 
 
 def declared_body(outline: Outline, withholding: Withholding) -> Element | None:
-    """None if the page shows any of the story: the rest may be for subscribers."""
+    """Returns None if the page shows any of the story: the rest may be for subscribers."""
     blocks = outline.blocks
     if any(len(block.text) - block.link_length > _PARAGRAPH for block in blocks):
         return None

@@ -37,7 +37,7 @@ _NOT_STORY = "nav, header, footer, li li, [role=dialog], [role=alertdialog], [ro
 _ELLIPSES = ("...", "…", "[…]", "[...]")
 _SENTENCE = 60
 _STORY = 300
-# Each is compared with its surroundings, which would be slow on a page of thousands.
+# Each fold is compared with its surroundings, which would be slow for thousands.
 _MOST_FOLDS = 100
 
 
@@ -48,7 +48,7 @@ class Folds:
         self._examined = 0
 
     def is_revealed(self, hidden: Element) -> bool:
-        """Hidden as served, but shown by a click on its tab or by the page's own start-up."""
+        """Whether a click on its tab, or the page's own start-up, shows the element."""
         if hidden.tag == "img":
             return bool(hidden.attr("data-src"))
         # React streams the parts of a page into hidden elements named S:0, S:1 and so on.
@@ -65,11 +65,11 @@ class Folds:
             or len(hidden.text) <= 0.6 * self._text_length
         ):
             return False
-        # With its headline, it is a whole page that waits for its styles.
+        # A hidden box with the headline is a whole page that waits for its styles.
         return hidden.select_one("h1") is not None or not self._withholding.is_likely
 
     def unfold(self, hidden: Element) -> bool:
-        """Whether it is part of the story. If so, its teaser and its "Read more" are removed."""
+        """Whether the element is story text. If so, its teaser and "Read more" are removed."""
         if self._examined > _MOST_FOLDS:
             return False
         if len(hidden.text) < _SENTENCE:
@@ -121,7 +121,7 @@ class Folds:
             return False
         if not (controls or _is_named(hidden, _FOLD_NAMES) or self._has_toggle(hidden)):
             return False
-        # It continues something: there is a sentence shortly before it.
+        # A fold continues a text, so a sentence must stand shortly before it.
         return any(
             _prose_length(before) >= _SENTENCE
             for outer in (hidden, *islice(hidden.ancestors, 2))
@@ -182,7 +182,7 @@ def story_dialog(hidden: list[Element], body: Element, title: str) -> Element | 
 
 
 def _is_named(element: Element, words: re.Pattern[str]) -> bool:
-    """By a class or its id. An id that repeats its first words says nothing of its role."""
+    """Matches class and id. An id that repeats the text's first words is ignored."""
     if words.search(_in_lower_case(element.attr("class") or "")):
         return True
     if not words.search(_in_lower_case(identifier := element.attr("id") or "")):
@@ -196,7 +196,7 @@ def _in_lower_case(names: str) -> str:
 
 
 def _prose_length(node: Node) -> int:
-    """Without links, which are most of a menu."""
+    """Links are not counted, since they are most of a menu."""
     links = node.select("a") if isinstance(node, Element) else ()
     in_links = "".join("".join([link.text for link in links]).split())
     return weighted_length("".join(node.text.split())) - weighted_length(in_links)
@@ -230,7 +230,7 @@ def _leaves_page(control: Element) -> bool:
 
 
 def _remove_teaser(hidden: Element) -> None:
-    """The dots that stand for the hidden text, or a shortened copy of it."""
+    """Removes the dots that stand for the hidden text, or a shortened copy of it."""
     whole = "".join(hidden.text.split())
     for before in _nearest(hidden, "previous_siblings", 1):
         shown = "".join(before.text.split())

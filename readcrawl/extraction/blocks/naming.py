@@ -5,12 +5,12 @@ from collections import Counter
 
 from turbohtml import Document, Element
 
-# One that needs no escape. A run of digits is most likely this page's own number.
+# A usable name needs no escape. A run of digits is most likely this page's own number.
 _USABLE = re.compile(r"(?!.*\d{3})[^\W\d][\w-]{0,79}")
 
 
 class Naming:
-    """Made before anything is removed from the page, since that is where rules are matched."""
+    """Build this before anything is removed, since rules match the page as it was served."""
 
     def __init__(self, document: Document) -> None:
         names = {element: _names(element) for element in document.select("*")}
@@ -28,7 +28,7 @@ class Naming:
                 self._steps[child] = parent, _first_unique(names[child], here) or by_place
 
     def selector(self, element: Element) -> str | None:
-        """None for an element that extraction has made."""
+        """Returns None for an element that extraction has made."""
         steps = []
         outer: Element | None = element
         while outer is not None:
@@ -40,7 +40,7 @@ class Naming:
 
 
 def _names(element: Element) -> list[str]:
-    """Simple selectors that match it, best first. The last is its tag."""
+    """Simple selectors that match the element, best first. The last is its tag."""
     tag = element.tag if _USABLE.fullmatch(element.tag) else "*"
     if tag == "*":
         return [tag]

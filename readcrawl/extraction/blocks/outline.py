@@ -48,7 +48,7 @@ class Block:
     box: Box
     kind: Kind
     text: str
-    # An element stands for all that it holds. Few blocks are kept, so that is listed on demand.
+    # An element stands for all its content, which is listed on demand as few blocks are kept.
     _pieces: list[Piece] | Element
     link_length: int = 0
     links: int = 0
@@ -57,7 +57,7 @@ class Block:
 
     @property
     def whole(self) -> Element | None:
-        """The element that is all of it, unless its pieces have been listed."""
+        """The element that makes up the whole block, unless its pieces have been listed."""
         return None if isinstance(self._pieces, list) else self._pieces
 
     @property
@@ -93,7 +93,7 @@ class Outline:
     anchors: dict[int, list[str]] = field(default_factory=dict)
     # The paragraphs that the page has, and hides, behind a paywall.
     withheld: list[str] = field(default_factory=list)
-    # Those in a box of any other name, by the paragraph they follow.
+    # Hidden paragraphs in boxes not named as a paywall, by the visible paragraph before them.
     remainders: dict[str, list[str]] = field(default_factory=dict)
     # Remainders count only on a page with a sign of a paywall. The search for one is slow.
     has_sign_of_paywall: Callable[[], bool] = lambda: False

@@ -8,7 +8,7 @@ _FLEX = re.compile(r"(?<!\S)(d-)?(inline-)?(flex|grid)(?!\S)|display\s*:\s*(flex
 
 
 def is_set_apart(element: Element) -> bool:
-    """From what stands before it."""
+    """Whether a browser shows a gap between the element and what precedes it."""
     parent = element.parent
     if type(parent) is not Element or parent.closest("code"):
         return False

@@ -76,7 +76,7 @@ def remove_unseen(document: Document, classes: Classes, withholding: Withholding
     for field in fields:
         field.clear()
     for element in readings:
-        # It holds ruby readings, or is one itself.
+        # The element holds ruby readings, or is a reading itself.
         element.tag = "span" if element.select_one("rt") else "rt"
     _remove_fallbacks(fallbacks, body, withholding)
     move_inline_notes(body)
@@ -113,7 +113,7 @@ def remove_unseen(document: Document, classes: Classes, withholding: Withholding
 
 
 def _repeated(copies: list[Element], body: Element) -> Iterator[Element]:
-    """Sentences stay unless the page has them twice: a wide screen's may come from a script."""
+    """A phone's copy goes only if it is short or repeated: the wide one may need a script."""
     page = ""
     for element in copies[:_MOST_COPIES]:
         longest = max(element.stripped_strings, key=len, default="")
@@ -155,13 +155,13 @@ def _is_hidden_when_wide(element: Element) -> bool:
     if not _SHOWN_WHEN_WIDE.search(element.attr("class") or ""):
         return True
     if element.tag == "p":
-        # It is visible, and the scorer would mark it down for a class such as "hidden".
+        # The element is visible, but the scorer would mark down a class such as "hidden".
         del element.attrs["class"]
     return False
 
 
 def _hidden_by_stylesheet(document: Document) -> str:
-    """A selector for what a short style sheet hides. In a long one, other rules may undo it."""
+    """A selector for what a short style sheet hides. A long sheet may undo its own rules."""
     styles = document.select("style")
     if len(styles) > 3 or document.select_one("style[media], noscript style"):
         return ""

@@ -151,7 +151,7 @@ class _Walk:
         return True
 
     def _special(self, element: Element, tag: str) -> bool | None:
-        """None when the element has been dealt with; otherwise whether it is a box."""
+        """Returns None if the element has been dealt with, or else whether it is a box."""
         if tag in ATOMIC_TAGS:
             self._atomic(element, tag)
         elif tag in ("pre", "xmp", "listing") or (tag == "code" and code.is_listing(element)):
@@ -229,7 +229,7 @@ class _Walk:
         if len(text) < 4 and not text.strip("\u200b\u200c\u200d\u2060\ufeff\xad "):
             text = ""
         if self._has_media and 0 < len(text) < 12 and self._box.element.closest("figure"):
-            # A label such as "Image" or "Enlarge", which a style sheet hides or lays over it.
+            # The text is a label such as "Enlarge", which a style sheet hides or overlays.
             is_caption = self._box.tag in ("figure", "figcaption")
             self._pieces = [p for p in self._pieces if is_caption or not isinstance(p, str)]
             text = text if is_caption else ""

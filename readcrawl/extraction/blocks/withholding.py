@@ -25,7 +25,7 @@ _SENTENCE = 60
 
 
 class Withholding:
-    """Made while the page still has its scripts. Few pages need the answer, so it is lazy."""
+    """Build this while the page has its scripts. It is lazy, as few pages need the answer."""
 
     def __init__(self, document: Document) -> None:
         self._document = document
@@ -45,13 +45,13 @@ class Withholding:
             self.remainders.setdefault(shown, []).extend(texts)
 
     def keeps_back_noscript(self, body: Element) -> bool:
-        """A forum puts its whole thread there, so what that text itself says is no sign."""
+        """A forum puts its whole thread in <noscript>, so only signs outside of it count."""
         named = body.select(":is([class], [id]):not(noscript > * *)")
         outside = cast(list[str], body.xpath("descendant::text()[not(ancestor::noscript)]"))
         return self.is_declared or _shows_wall((body, *named), "".join(outside))
 
     def is_walled(self, hidden: Element) -> bool:
-        """Whether a paywall is what hides it."""
+        """Whether a paywall hides the element."""
         if _is_wall_name(_names(hidden)) or self.covers(hidden):
             return True
         # A shop's "premium" box may have tabs, so the boxes around it count only on a paid page.
@@ -116,7 +116,7 @@ def _may_be_remainder(hidden: Element) -> bool:
 
 
 def _paragraph_before(hidden: Element) -> str | None:
-    """The last one shown before it. An offer to subscribe may stand between the two."""
+    """The last visible paragraph before `hidden`, skipping any offer to subscribe."""
     for outer in (hidden, *islice(hidden.ancestors, 1)):
         siblings = (one for one in outer.previous_siblings if isinstance(one, Element))
         for before in islice(siblings, 3):

@@ -50,7 +50,7 @@ def adds_only_comments(earlier: Article, earlier_pager: Pager, pager: Pager) -> 
 
 
 def _names(page: Article) -> list[bytes]:
-    """Its title without a page number, first without its subtitles and last with all."""
+    """Forms of the title without its page number, from no subtitles to all of them."""
     title = with_words(_PAGE_MARK).sub(" ", (page.title or "").lower())
     return [name for cut in _SUBTITLE.finditer(title) if (name := letters(title[: cut.start()]))]
 

@@ -32,7 +32,7 @@ class Form(Enum):
 
 @dataclass(frozen=True, slots=True)
 class Reading:
-    # What all pages of the article share. For comparing only.
+    # The part of the address that all pages of the article share. It is never fetched.
     stem: str
     number: int | None = None
     form: Form | None = None
@@ -60,7 +60,7 @@ class Turn:
 
     @property
     def is_telling(self) -> bool:
-        """/comic/7 and /comic/8, or ?p=7 and ?p=8, are as likely to be two posts."""
+        """Whether the numbers must be pages. /comic/7 and /comic/8 may be two posts."""
         return self.is_named or (self.form is Form.FOLDER and None in (self.here, self.there))
 
 

@@ -25,14 +25,14 @@ _HAS_NUMBER = re.compile(r"(?:(?<!\d)\d{1,3}(?:/|/?(?:index)?\.\w+)?|=\d{4,6})(?
 _ORIGIN = re.compile(r"https?://(?:[^/?#]*@)?(?:www\.)?(?P<host>[^/?#]*)", re.I)
 _PAGE = r"(?<![a-z])<pager.page>(?![a-z])"
 _SAME_TEXT = f"{_PAGE}|<pager.rest>"
-# With more words it is a manual's link, which goes on with the next page's title.
+# A link with more words is a manual's, which goes on with the next page's title.
 _ONLY_A_PAGE = r"\W*(?:(?:[^\W\d]+ ?)?<pager.page>|<pager.page> \w+)\W*"
 
 
 @dataclass(frozen=True, slots=True)
 class _Link:
     element: Element
-    # None if only a script knows where it leads.
+    # The address is None if only a script knows where the link leads.
     url: str | None
     label: str
     shown: int | None
@@ -54,7 +54,7 @@ class _Link:
 
     @property
     def is_explicit(self) -> bool:
-        """Whether it can only mean a page of this text."""
+        """Whether the link can only mean a page of this text."""
         if not self.turn:
             # A slider's buttons have no address, and a post's title may end in "Page".
             return bool(
@@ -78,7 +78,7 @@ def find_pager(
     base: str | None,
     canonical: str | None,
 ) -> tuple[Pager, set[int]]:
-    """Also gives the indexes of the blocks that are the pager itself."""
+    """Returns the pager, and the indexes of the blocks that make it up."""
     if not any(kept):
         return Pager(), set()
     url = url or canonical or _NOWHERE

@@ -22,7 +22,7 @@ _NUMBERED = re.compile(r"[/_,.?-][^#]{0,60}?(?<![\d%])\d{1,6}(?:[/.&#]|$)")
 _SENTENCE, _LONGEST_LINE = 60, 100
 # Characters of prose that may lie between the text and its pager.
 _LONGEST_GAP = 500
-# Blocks that may lie between them, where only its words show it to be a pager.
+# This many blocks may lie between the text and a pager that only its words identify.
 _REACH = 6
 _MOST = 100
 
@@ -94,7 +94,7 @@ class Surroundings:
         return (number, count, [*found]) if 0 < number <= count and not others else None
 
     def is_first_of_several(self, control: Element) -> bool:
-        """Whether "1/3" stands by it. That proves little, since a slider shows it too."""
+        """Whether "1/3" stands by the control. That proves little, as sliders show it too."""
         place = self._place(control)
         return any(_FIRST.search(self._lines.get(at, "")) for at in range(place - 1, place + 2))
 
@@ -154,7 +154,7 @@ class Surroundings:
         return found | {index for index in beside if caption.fullmatch(self._lines.get(index, ""))}
 
     def _place(self, control: Element) -> int:
-        """The index of its block. One in a menu, or without text, takes its box's last."""
+        """The index of the last block in the control's box."""
         if control not in self._places:
             box = self._box_of(control)
             self._places[control] = box.end - 1 if box else len(self._blocks)

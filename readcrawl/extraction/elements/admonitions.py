@@ -40,7 +40,7 @@ def _is_admonition(box: Element) -> bool:
 
 
 def _title(box: Element) -> Element | None:
-    """The line that opens it, if that is marked as a title and is not all that it says."""
+    """The box's first line, if that is marked as a title and more text follows."""
     text = box.text.strip()
     # Asciidoctor and DocBook set an icon beside the text with a table.
     table = box.select_one(":scope > table")

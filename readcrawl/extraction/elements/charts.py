@@ -46,7 +46,7 @@ def charts_to_pictures(document: Document) -> None:
 
 
 def is_chart_address(address: str) -> bool:
-    """True only for what this module writes: writing it again must change nothing."""
+    """Whether this module wrote the address, in which case rewriting it changes nothing."""
     if not address.startswith(_PREFIX) or len(address) > _LONGEST_ADDRESS:
         return False
     try:
@@ -70,7 +70,7 @@ def _is_chart(svg: Element) -> bool:
 
 
 def _fills_its_box(svg: Element) -> bool:
-    """Without a width in pixels its units say nothing of its size, so its labels must."""
+    """Without a width in pixels, only a drawing's labels show how large it is."""
     is_fixed = (svg.attr("width") or "").removesuffix("px").replace(".", "").isdecimal()
     return not is_fixed and len(svg.select("text")) > 1
 

@@ -135,7 +135,7 @@ def listing_language(listing: Element) -> str | None:
 
 
 def _remove_line_numbers(listing: Element) -> None:
-    """Whatever their class, they count up, one for each line."""
+    """Line numbers are known by counting up, one for each line, whatever their class."""
     if not listing.text.lstrip()[:1].isdecimal():
         return
     numbers: list[Element] = []

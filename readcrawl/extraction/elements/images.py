@@ -69,7 +69,7 @@ def srcset_of(candidates: list[tuple[str, str]]) -> str:
 
 
 def image_html(image: Element, absolute: Callable[[str], str | None], *, srcset: bool) -> str:
-    """Empty for an image with no usable address, and for a tracking pixel."""
+    """Returns "" for an image with no usable address, and for a tracking pixel."""
     source, lazy = _source(image)
     candidates = [
         (address.replace(" ", "%20"), descriptor)
@@ -102,7 +102,7 @@ def image_html(image: Element, absolute: Callable[[str], str | None], *, srcset:
 
 
 def emoji_of(image: Element) -> str:
-    """The character that a picture of an emoji stands for. Empty for any other picture."""
+    """The character that a picture of an emoji stands for, or "" for any other picture."""
     alt = image.attr("alt") or ""
     is_emoji = len(alt) < 12 and not alt.isascii() and "emoji" in (image.attr("class") or "")
     return alt if is_emoji else ""
@@ -170,7 +170,7 @@ def _is_stand_in(image: Element, real: Element) -> bool:
 
 
 def _thinned(candidates: list[tuple[str, str]]) -> list[tuple[str, str]]:
-    """One for each kind of screen. Pages list a dozen, each with a long address."""
+    """Keeps one candidate for each kind of screen. Pages list a dozen long addresses."""
     if len(candidates) <= len(_SCREEN_WIDTHS):
         return candidates
     widths = list(map(_width, candidates))

@@ -48,7 +48,7 @@ def _read_frame(frame: Element, inner: Element, listing: Element) -> bool:
 
 
 def _remove_labels(part: Node, listing: Element) -> bool:
-    """Whether it said nothing but "Copy" and the listing's language."""
+    """Returns whether the part held nothing but "Copy" and the listing's language."""
     if not isinstance(part, Element) or part.matches("pre, code, p:not([class]), :has(pre)"):
         return False
     # The walk leaves a button's words out.

@@ -66,7 +66,7 @@ def unify_formulas(document: Document, classes: Classes) -> None:
 
 
 def _shows_only(holder: Element, tex: str) -> bool:
-    """The formula as glyphs, which stand in the order of drawing, as its source, or not yet."""
+    """Whether the holder shows nothing but this formula: drawn, as TeX, or not yet at all."""
     if holder.tag not in ("span", "div", "mjx-math") or holder.select_one("math, img, p"):
         return False
     drawn = holder if holder.tag == "mjx-math" else holder.select_one(".katex-html, mjx-container")
@@ -79,7 +79,7 @@ def _formula(tex: str, *, is_block: bool) -> Element:
 
 
 def formula_text(math: Element) -> str:
-    """TeX, since the bare characters of x² or a fraction would mislead."""
+    """Returns TeX, since the bare characters of x² or a fraction would mislead."""
     annotation = math.select_one('annotation[encoding*="tex" i]')
     tex = " ".join((math.attr("alttext") or (annotation.text if annotation else "")).split())
     if tex.startswith("{\\displaystyle") and tex.endswith("}"):

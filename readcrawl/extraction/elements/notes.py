@@ -69,7 +69,7 @@ class Marks:
         self._body = body
 
     def link_to(self, hidden: Element) -> bool:
-        """Whether a mark names it. If so, the mark becomes a plain link to it."""
+        """Whether a mark names the hidden note. If so, the mark becomes a plain link."""
         identifier = hidden.attr("id") or ""
         if not identifier[-1:].isdigit() or not (mark := self._by_target.get(identifier)):
             return False

@@ -64,7 +64,7 @@ class _Page:
 
 
 def _labels(bar: Element) -> list[Element]:
-    """Empty unless the bar holds only short labels, none of which leads to another page."""
+    """Finds no labels unless the bar holds only short ones that lead to no other page."""
     if bar.select_one('a[href]:not([href*="#"], [href^="javascript:"], [href=""]), pre, table'):
         return []
     labels: list[Element] = []

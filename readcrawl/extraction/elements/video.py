@@ -18,7 +18,7 @@ _ADVERT = re.compile(r"[/._-](ads?|advert\w*|subscribe|newsletter|signup|forms?)
 
 
 def frame_address(frame: Element) -> str | None:
-    """None unless the frame is a player or a chart: the rest are adverts, trackers and widgets."""
+    """Only a player or a chart counts: other frames are adverts, trackers and widgets."""
     if frame.tag.endswith("youtube"):
         video = frame.attr("videoid") or frame.attr("data-videoid") or ""
         return (

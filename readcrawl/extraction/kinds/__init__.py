@@ -19,13 +19,13 @@ class PageKind(StrEnum):
 @dataclass(frozen=True, slots=True)
 class Verdict:
     kind: PageKind
-    # Why it is of this kind, as a clause: "it hides the rest of its text".
+    # Why the page is of this kind, as a clause: "it hides the rest of its text".
     reason: str
     # The field `pageType`, which has no value for a teaser or a notice and so names their form.
     page_type: str | None = None
     # What a notice is about.
     cause: Cause | None = None
-    # It is a listing with next to no text of its own, where a shop's category may have much.
+    # An index is a listing with next to no text of its own. A shop's category may have much.
     is_index: bool = False
 
     @property

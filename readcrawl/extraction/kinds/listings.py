@@ -28,12 +28,12 @@ _LABEL = 25
 class _Makeup:
     # The length of the kept sentences and code that stand under no teaser's headline.
     own: int = 0
-    # The length of those that do, and of the kept lines that are links to the site's pages.
+    # The lengths of the text under teasers' headlines, and of kept links to the site's pages.
     teased: int = 0
     linked: int = 0
     # The linked headlines that have such text under them.
     teasers: list[Block] = field(default_factory=list)
-    # The pages of the site that its content lists, and those that the kept part does.
+    # The site's pages that the content lists, and the pages that the kept part lists.
     listed: set[str] = field(default_factory=set)
     extracted: set[str] = field(default_factory=set)
 
@@ -112,7 +112,7 @@ def _introduces(page: Page, found: _Makeup) -> bool:
 
 
 def _is_contents(page: Page, found: _Makeup) -> bool:
-    """A folder's own pages, listed bare and at once. A blog has teasers, or a pager."""
+    """A table of contents lists its folder's pages, without a blog's teasers or pager."""
     folder = (page.url or "").rpartition("/")[0] + "/"
     is_own = all(one.startswith(folder) for one in found.listed)
     is_front = (page.url or "").removeprefix(folder) in ("", "index.html")
@@ -163,7 +163,7 @@ def _makeup(page: Page, url: str, *, with_every_link: bool, enough: int | None =
             found.own += len(block.text) if is_outward and not targets else _prose(block)
             if enough and found.own >= enough:
                 return found
-    # Among a site's own teasers they are adverts. Where they are the most, it is a round-up.
+    # Outside links are adverts among a site's own teasers, but a round-up's text if they dominate.
     found.own += foreign if foreign >= found.teased else 0
     found.own += sum(map(_prose, compress(blocks[_MOST_BLOCKS:], page.kept[_MOST_BLOCKS:])))
     return found

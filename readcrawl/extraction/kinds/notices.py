@@ -54,7 +54,7 @@ _ENOUGH_SIGNS = 3
 _SENTENCE_END = re.compile(r"(?<=[.!?]) |[\n。！？]")
 _TITLE_PARTS = re.compile(r" [-–—·•»] |[|｜]")
 _WORD = re.compile(r"\w+")
-# A date, a listing, or a place in a manual's order.
+# A date, a listing or a link to the previous page speaks against a notice.
 _STORY_MARKUP = (
     'meta[property="article:published_time"], [itemprop=datePublished], article time, pre code,'
     " link[rel=prev]"
@@ -88,7 +88,7 @@ class _Reading:
         return {*self._headlines, normalized(_text_of(self._document.select_one("title")))}
 
     def notice(self) -> tuple[Cause, str] | None:
-        """Its cause, and how that is known."""
+        """The notice's cause and the evidence for it, or None if the page is no notice."""
         paragraphs = self._text[:SAMPLE_LENGTH].split("\n\n")
         # Most articles leave here. Only a consent wall goes on at such length.
         if sum(len(one) for one in paragraphs if len(one) > _PARAGRAPH) > _BRIEF:
@@ -135,7 +135,7 @@ class _Reading:
         return is_short and self._off_topic(cause, shortest=_LABEL // 2) < 2 * _LABEL
 
     def _says(self, cause: Cause) -> bool:
-        """Whether it opens with this cause's message, and keeps to that subject."""
+        """Whether the text opens with this cause's message, and keeps to that subject."""
         is_consent = cause is Cause.CONSENT_WALL
         if len(self._text) > _LONGEST[cause]:
             return False
@@ -162,7 +162,7 @@ class _Reading:
         return any(words("consent_wall.choice").search(normalized(one)) for one in said)
 
     def _is_pitch(self) -> bool:
-        """Whether all its text is in one box that opens with an invitation and has a button."""
+        """Whether all the text is in one box that opens with an invitation and has a button."""
         if len(self._text) > _BRIEF or _is_personal(normalized(self._text)):
             return False
         invites = with_words(r"(?:<gate.access>|join\b).{0,60} (?:<gate.to_read>|<gate.to_see>)")

@@ -17,7 +17,7 @@ class Page:
     kept: list[bool]
     # The text of the kept blocks.
     text: str
-    # Only its title and what the page declares are read, never the byline or date in its text.
+    # Only the title and declarations are read, never the byline or date in the text.
     metadata: Metadata
     # The model's guess, one of PAGE_TYPES.
     guess: str | None

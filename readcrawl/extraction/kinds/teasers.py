@@ -168,7 +168,7 @@ def _is_gate_name(names: str) -> bool:
 
 
 def _ends_in_mid_sentence(paragraph: str) -> bool:
-    """This counts only where its other sentences have stops. A standfirst or Thai has none."""
+    """The paragraph must have other full stops, since a standfirst or Thai has none."""
     has_stops = ". " in paragraph or "。" in paragraph
     word = paragraph.rpartition(" ")[2]
     # A credit ends in a name.

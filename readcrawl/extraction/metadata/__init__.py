@@ -45,14 +45,14 @@ class Metadata:
     section: str | None = None
     # The Open Graph type, such as "article" or "product".
     kind: str | None = None
-    # Its JSON-LD calls it an article, a recipe or the like.
+    # The page's JSON-LD calls it an article, a recipe or the like.
     is_work: bool = False
-    # It declares when it was published.
+    # The page declares when it was published.
     is_dated: bool = False
     is_discussion: bool = False
-    # It shows goods or other pages.
+    # The page shows goods or other pages.
     is_catalogue: bool = False
-    # It says that it is for subscribers, and how long it is in full.
+    # The page says that it is for subscribers, and how long it is in full.
     is_paid: bool = False
     word_count: int | None = None
     # JSON-LD's articleBody. It is only ever a hint: it may hold what the page withholds.

@@ -47,13 +47,13 @@ def names_in(credit: str) -> list[str]:
 
 
 def is_capitalized(name: str) -> bool:
-    """Whether it is written as a name is, which tells "by Ann Lee" from "by the way"."""
+    """Capitals tell "by Ann Lee" from "by the way"."""
     parts, particle = name.split(), with_words("<byline.particle>")
     return not parts[-1][0].islower() and all(map(particle.fullmatch, filter(str.islower, parts)))
 
 
 def is_personal(name: str) -> bool:
-    """Whether it is written as a person's full name is, and not as a firm's or a paper's."""
+    """Whether the name looks like a person's full name, and not a firm's or a paper's."""
     parts = name.split()
     is_plain = all(part[0].isalpha() and not (len(part) > 2 and part.isupper()) for part in parts)
     is_full_name = 2 <= len(parts) <= 3 and is_plain and is_capitalized(name)

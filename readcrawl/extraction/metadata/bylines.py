@@ -115,7 +115,7 @@ def _credited_names(surroundings: Surroundings) -> list[str]:
 
 
 def _is_handle(names: list[str], piece: str, offset: int) -> bool:
-    """Whether it is a user name in lower case, as the last word of "by default" is not."""
+    """A handle is a user name in lower case, but not the last word of "by default"."""
     if names != [piece[offset:]] or " " in names[0] or piece.endswith("."):
         return False
     return offset == 0 or piece.count(" ") > 1 or not names[0].isalpha()

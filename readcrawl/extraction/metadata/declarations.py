@@ -38,7 +38,7 @@ class Declarations:
         return next(self.values(sources), "")
 
     def _is_catalogue(self) -> bool:
-        """Whether it shows goods or other pages, whose authors and dates are not its own."""
+        """Whether the page shows goods or other pages, whose authors and dates are not its own."""
         if self.is_article or "product" in self.kind:
             return "product" in self.kind and not self.linked.works
         # Some sites are a single essay.

@@ -57,7 +57,7 @@ class LinkedData:
         return found
 
     def values_in(self, thing: object, key: str) -> list[Any]:
-        """Its values, from the thing's own description if this is only a reference to it."""
+        """The values of `key`. If `thing` is only a reference, its target supplies them."""
         if isinstance(thing, dict) and key in thing:
             return _values_of(thing[key])
         reference = thing.get("@id") if isinstance(thing, dict) else thing

@@ -35,7 +35,7 @@ class SiteNames:
         return key in self._keys or key.removeprefix("the") in self._keys
 
     def resembles(self, text: str) -> bool:
-        """Also true of a shortened name, a lengthened one, and one that the domain abbreviates."""
+        """A shortened or lengthened name counts, as does one that the domain abbreviates."""
         key, parts = comparison_key(text), text.split()
         initials = "".join(part[0] for part in parts if part[0].isupper()).lower()
         if text in self or (len(initials) > 2 and initials in self._keys):

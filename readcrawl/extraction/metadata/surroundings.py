@@ -70,7 +70,7 @@ class Surroundings:
 
 
 def _lines_around(document: Document, headline: Element | None) -> Iterator[Line]:
-    """Those from the headline to the start of the text, and then those above the headline."""
+    """The lines from the headline to the start of the text, then the lines above it."""
     article = None if headline else document.select_one("article, main")
     after = headline.following if headline else article.descendants if article else ()
     prose = 0

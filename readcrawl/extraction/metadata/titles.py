@@ -83,7 +83,7 @@ def find_headline(page: Declarations, site: SiteNames) -> Headline:
 def _post_under_masthead(
     page: Declarations, first: Element, name: str, site: SiteNames
 ) -> Headline | None:
-    """The first h1 is one end of the title, and names the site if a heading has the other end."""
+    """If the first h1 is one end of the title and a heading the other, the h1 is the site."""
     pieces = SEPARATOR.split(page.title[: 2 * MAX_TITLE_LENGTH])
     if len(pieces) < 3 or page.is_home or first.closest("article, main"):
         return None

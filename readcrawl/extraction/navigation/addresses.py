@@ -32,12 +32,12 @@ def _parts(url: str) -> tuple[str, str]:
 
 
 def names_a_page(parameter: str) -> bool:
-    """As in ?p=123 or ?story_id=7."""
+    """Whether a parameter names one page, as in ?p=123 or ?story_id=7."""
     return bool(with_words("<address.identifier>").fullmatch(parameter.lower()))
 
 
 def is_term(pair: str) -> bool:
-    """As in ?cat=3 or ?tag=tides."""
+    """Whether a parameter names a category or tag, as in ?cat=3 or ?tag=tides."""
     return bool(with_words(_TERM_PARAMETER).match(pair.lower()))
 
 

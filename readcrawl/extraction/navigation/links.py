@@ -14,7 +14,7 @@ from readcrawl.urls import InvalidUrl, normalize, resolve, without_credentials
 
 MOST_LINKS = 20_000
 
-# Not every header and footer, since a teaser may have its own.
+# Only the page's own header and footer count, since a teaser may have them too.
 _MENUS = (
     "nav, aside, [role=navigation], [role=complementary], [role=banner], [role=contentinfo],"
     " body > header, body > footer, #header, #footer, .site-header, .site-footer, .sidebar,"
@@ -46,7 +46,7 @@ class Menus:
 
 
 def read_links(document: Document, url: str | None) -> Links:
-    """For a document as it was parsed: a folded menu leads somewhere too."""
+    """Needs the document as it was parsed, since a hidden menu's links count too."""
     base = base_url(document, url)
     addresses = partial(_addresses, cache(partial(_address, base)))
     sources = addresses([one for one in document.select("link[href]") if _is_source(one)])

@@ -23,7 +23,7 @@ def with_links(job: Job, result: Result) -> Result:
     is_unreadable = isinstance(result.value, Failure) and result.value.outcome in _UNREADABLE
     if is_unreadable or result.is_document:
         return result
-    # Parsed anew, because extraction has removed what is hidden.
+    # The page is parsed anew, because extraction has removed what is hidden.
     links = read_links(parse(job.body, job.content_type), job.url)
     # An index is short by nature. Only one without its list may be waiting for scripts.
     has_list = links.headlines or links.items or addresses.is_by_date(job.url or "")
@@ -32,7 +32,7 @@ def with_links(job: Job, result: Result) -> Result:
 
 
 def _llms_txt(job: Job) -> Source | None:
-    """It lists a site's pages, as a sitemap does."""
+    """An llms.txt lists a site's pages, as a sitemap does."""
     if not (job.url and job.url.endswith("/llms.txt") and isinstance(job.body, bytes)):
         return None
     written = _MARKDOWN_LINK.findall(page_text(job.body, job.content_type))

@@ -27,7 +27,7 @@ _UNMISTAKABLE = ("en", "ja", "ko", "zh")
 _PIECES, _PIECE_LENGTH, _GLANCE = 8, 200, 50
 _SHORTEST = 60
 _SURE = 0.99
-# Enough when the page declares the same language.
+# This much certainty is enough when the page declares the same language.
 _LIKELY = 0.3
 _LATIN_WORDS = re.compile("[A-Za-z]+")
 
@@ -48,12 +48,12 @@ def language_of(text: str, declared: str | None = None) -> str | None:
         return None
     claimed = (declared or "").partition("-")[0].lower()
     claimed = _ALIASES.get(claimed, claimed)
-    # Most pages declare the right language, and a quarter of the sample bears that out.
+    # Most pages declare the right language, and a quarter of the sample can confirm it.
     if claimed and weight == len(sample) and _detected(_sample(text, _GLANCE), "") == claimed:
         return claimed
     found = {_detected(sample, claimed)}
     if weight > 1.5 * len(sample):
-        # Names and code in Chinese, Japanese or Korean prose can have more letters than it has.
+        # In Chinese, Japanese or Korean, Latin names and code can outnumber the prose's letters.
         found.add(_detected(_LATIN_WORDS.sub("", sample), claimed))
     found.discard(None)
     if len(found) == 1:
@@ -71,7 +71,7 @@ def _detected(sample: str, claimed: str) -> str | None:
 
 
 def _sample(text: str, piece: int) -> str:
-    """From all through the text, since an abstract or a quotation may be in another language."""
+    """Takes pieces from all through the text, as an abstract may be in another language."""
     if len(text) <= _PIECES * piece:
         return text
     starts = (len(text) * number // _PIECES for number in range(_PIECES))

@@ -42,12 +42,12 @@ class Links:
         self._pictures = 0
 
     def allows_srcset(self) -> bool:
-        """Asked once for each picture. In a gallery of hundreds, the lists would dwarf the text."""
+        """Call this once for each picture. In a large gallery, srcsets would dwarf the text."""
         self._pictures += 1
         return self._pictures <= _MOST_PICTURES_WITH_SRCSET
 
     def absolute(self, reference: str) -> str | None:
-        """None for an unsafe or broken address. With no base, a relative one stays as it is."""
+        """Returns None for an unsafe or broken address. Without a base, it stays relative."""
         address = self._resolved(reference, ("http", "https"))
         self._allowance.spend(len(address or ""))
         return address

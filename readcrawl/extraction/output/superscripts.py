@@ -11,7 +11,7 @@ _FORMS = {
     "sub": str.maketrans(_SIGNS + "ijklmnptx", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋ᵢⱼₖₗₘₙₚₜₓ"),
 }
 _NUMBER = re.compile(r"[+−–-]?[0-9]+([.,/][0-9]+)*[+−–-]?|[+−–-]")
-# Without the letters that end ordinals, as in 1º and 2e.
+# This leaves out the letters that end ordinals, as in 1º and 2e.
 _EXPRESSION = re.compile(
     r"\(?([+−–-][0-9bcdfi-nptxyz]{1,3}|[0-9]*[bcdfi-nptxyz])([+−–/-][0-9bcdfi-nptxyz]{1,3})?\)?"
 )

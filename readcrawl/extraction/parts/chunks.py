@@ -17,7 +17,7 @@ _Write = Callable[[int], str]
 
 
 def chunks_of(content: str, size: int, *, links: bool = True, images: bool = True) -> list[Chunk]:
-    """Together they are the whole text, once. Raises UsageError for a size that is too small."""
+    """Together the chunks are the whole text, once. Raises UsageError for too small a size."""
     size = parse_count(SMALLEST_CHUNK, "chunks", size)
     chunker = Chunker(Markup(content, links=links, images=images), size)
     return [chunk for _, _, chunk in chunker.chunks()]
@@ -30,7 +30,7 @@ class Chunker:
         self.sections = Sections(markup)
 
     def chunks(self, *, at_terms: bool = False) -> Iterator[tuple[int, int, Chunk]]:
-        """Each with its start and end in the content."""
+        """Yields each chunk with its start and end in the content."""
         start = 0
         for end in self._ends(at_terms):
             while start < end:
@@ -54,7 +54,7 @@ class Chunker:
         return [*sorted(ends), offsets[-1]]
 
     def section_of(self, start: int, end: int) -> Section | None:
-        """Of a chunk that opens with several headings, the last of them."""
+        """A chunk that opens with several headings belongs to the last heading's section."""
         first = self._first_text(start, end)
         section = self.sections.at(first)
         while section and first < section.body < end:
@@ -118,7 +118,7 @@ class Chunker:
         return is_far or len(self._markup.markdown(start, following.offset)) > self._size
 
     def _furthest(self, start: int, kinds: list[list[int]], write: _Write) -> int:
-        """Of the best kind that has one that fits. Otherwise 0."""
+        """The furthest place that fits, from the best kind of cut that has any, or else 0."""
         for places in kinds:
             if count := self._count_fitting(start, places, write):
                 return places[count - 1]
@@ -138,7 +138,7 @@ def _plain(text: str) -> str:
 
 
 def _best(fitting: list[Cut], end: int) -> Cut:
-    """The last, unless it parts a heading from its text, or an item that could be kept whole."""
+    """The last cut that parts no heading from its text, and splits the fewest items."""
     if fitting[-1].offset == end:
         return fitting[-1]
     cuts = [cut for cut in fitting if not cut.follows_lead_in] or fitting[-1:]

@@ -21,18 +21,18 @@ _CHARACTER = re.compile(r"&#?\w+;|[^&]")
 @dataclass(frozen=True, slots=True)
 class Cut:
     offset: int
-    # How many lists and quotations it lies in.
+    # How many lists and quotations the cut lies in.
     depth: int
-    # What comes before it introduces what follows.
+    # The block before the cut introduces what follows.
     follows_lead_in: bool
     # A listing or a table follows.
     precedes_whole: bool
-    # The article's Markdown has at least this many characters before it.
+    # The article's Markdown has at least this many characters before the cut.
     letters: int
 
 
 def block_cuts(markup: Markup) -> list[Cut]:
-    """Those between blocks, and the two ends. Each has some content before it."""
+    """The cuts between blocks, and the two ends. Each has some content before it."""
     cuts, letters = [Cut(0, 0, False, False, 0)], 0
     depth = inside_whole = 0
     # A run of start tags is cut before its first, so that no empty list or item is left.
@@ -62,7 +62,7 @@ def _is_content(token: Token) -> bool:
 
 
 def cuts_after(cuts: list[Cut], start: int, end: int, size: int) -> list[Cut]:
-    """Those up to `end` that may be near enough. The first is given even if it is not."""
+    """The cuts up to `end` that may be within `size`, and always the first cut."""
     first = bisect_right(cuts, start, key=lambda cut: cut.offset)
     # Markdown leaves out a footnote's arrow and the like, so there is some slack.
     reach = cuts[first - (cuts[first - 1].offset == start)].letters + size + size // 4
@@ -71,7 +71,7 @@ def cuts_after(cuts: list[Cut], start: int, end: int, size: int) -> list[Cut]:
 
 
 def inner_cuts(markup: Markup, start: int, end: int, size: int) -> list[list[int]]:
-    """Within one block: at rows, lines or sentences; at cells; at words; in links; anywhere."""
+    """Cuts inside a block, best first: rows, lines or sentences; cells; words; links; any."""
     kinds: list[list[int]] = [[], [], [], [], []]
     left, has_content = size, False
     for token in markup.between(start, end):

@@ -25,7 +25,7 @@ _K, _B, _TITLE_WEIGHT = 1.2, 0.75, 3
 
 @dataclass(frozen=True, slots=True)
 class Part:
-    # The titles down to it, and the fragment that reads it.
+    # The titles down to this part, and the fragment that reads it.
     path: list[str]
     fragment: str | None
     start: int
@@ -39,7 +39,7 @@ class Lookup:
         self._numbers = {section: at for at, section in enumerate(self._sections.all, 1)}
 
     def named(self, fragment: str) -> Part | None:
-        """By the page's own anchor, a PDF's `page=7`, the outline's `section-3`, or a title."""
+        """A fragment may be an anchor, a PDF's `page=7`, the outline's `section-3`, or a title."""
         sections, spelt = self._sections.all, letters(fragment)
         found = [one for one in sections if fragment in one.anchors]
         # Some generators write the escapes into the id itself.
@@ -68,7 +68,7 @@ class Lookup:
         return outline
 
     def matches(self, query: str, within: Part | None = None) -> list[tuple[Part, str]]:
-        """With their Markdown, the best first."""
+        """The parts that match, each with its Markdown, the best first."""
         wanted, found, counts = set(_stems(query)), [], []
         for start, end, chunk in self._chunker.chunks(at_terms=True):
             if within and (end <= within.start or start >= within.end):

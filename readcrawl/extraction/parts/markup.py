@@ -15,7 +15,7 @@ from readcrawl.extraction.parts.tokens import Open, Token, attribute, tokens_of
 
 _LISTS = ("ul", "ol", "dl")
 _ITEMS = ("li", "dt", "dd")
-# The rest of one of these stands on its own, without a new bullet or indent.
+# After a cut, the rest of these elements stands on its own, without a new bullet or indent.
 _NOT_REOPENED = (*_ITEMS, "figure", "details")
 
 
@@ -49,7 +49,7 @@ class Markup:
         return 3 if token.tag in self._always_written and not token.is_end else 0
 
     def has_more_letters(self, start: int, end: int, count: int) -> bool:
-        """It reads no further than it must, and may miss those after much white space."""
+        """Stops reading early, and so may miss letters that follow much white space."""
         for token in self.between(start, end):
             if (count := count - self.least_for(token)) < 0:
                 return True

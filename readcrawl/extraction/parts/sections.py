@@ -24,7 +24,7 @@ class Section:
     body: int
     end: int
     parent: "Section | None"
-    # The source page's own names for it, the best first.
+    # The source page's own names for the section, the best first.
     anchors: list[str] = field(default_factory=list)
 
     @property
@@ -52,7 +52,7 @@ class Sections:
                 self._consider(element)
 
     def at(self, offset: int) -> Section | None:
-        """The innermost one."""
+        """The innermost section at this offset."""
         index = bisect_right(self.all, offset, key=lambda one: one.start)
         section = self.all[index - 1] if index else None
         while section and section.end <= offset:
@@ -91,7 +91,7 @@ class Sections:
         self.all.append(Section(title, level, element.start, element.end, end, parent, anchors))
 
     def _anchors(self, element: Open, title: str) -> list[str]:
-        """One that spells the title is best, then the element's own, then the nearest."""
+        """An anchor that spells the title is best, then the element's own, then the nearest."""
         tokens = self._markup.between(element.start, element.end)
         own, *inner = (attribute(one.html, "id") if one.tag else None for one in tokens)
         names = [

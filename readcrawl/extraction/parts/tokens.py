@@ -15,7 +15,7 @@ _EMPTY_TAGS = ("br", "hr", "img", "source", "math", "video", "audio")
 
 @dataclass(slots=True, eq=False)
 class Open:
-    """An element, for the tokens inside it."""
+    """An element, as the tokens inside it see it."""
 
     tag: str
     start_tag: str
@@ -42,13 +42,13 @@ class Token:
     # Empty for text.
     tag: str
     is_end: bool
-    # The innermost element that is open before it, and the one that it opens or closes.
+    # The innermost element that is open before the token, and the element it opens or closes.
     within: Open | None
     element: Open | None
 
     @property
     def text(self) -> str:
-        """What a reader gets of it without any markup."""
+        """The token's words, without any markup."""
         if not self.tag:
             return unescape(self.html)
         if self.tag in _EMPTY_TAGS:
@@ -58,7 +58,7 @@ class Token:
 
     @property
     def has_text(self) -> bool:
-        """It does not read a long text to its end."""
+        """Stops early, so that a long text is not read to its end."""
         return bool(self.text.strip()) if self.tag else not _BLANK.fullmatch(self.html)
 
 

@@ -61,7 +61,7 @@ def from_pdf(data: bytes, options: PdfOptions) -> Converted:
 
 
 def _what_is_missing(pdf: Pdf) -> str | None:
-    """Raises UnreadableDocument if that is most of it."""
+    """Raises UnreadableDocument if most of the pages are unreadable."""
     troubles = Counter(page.trouble for page in pdf.pages if page.trouble)
     readable = sum(_is_readable(page) for page in pdf.pages)
     if troubles:

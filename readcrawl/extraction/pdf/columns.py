@@ -7,7 +7,7 @@ from statistics import median
 
 from readcrawl.extraction.pdf.runs import Run
 
-# In ems.
+# This gap is in ems.
 CELL_GAP = 1.3
 _SPACE = 0.2
 _GUTTER = 0.8
@@ -91,7 +91,7 @@ def _is_close(above: _Row, below: _Row) -> bool:
 
 
 def _is_prose(rows: list[_Row]) -> bool:
-    """Its lines fill a wide column and go on with a sentence, which a table's cells seldom do."""
+    """Prose fills a wide column and carries sentences over lines, as cells seldom do."""
     widths = []
     for row in rows:
         end = next((last for last, run in pairwise(row) if _is_apart(last, run)), row[-1])

@@ -43,7 +43,7 @@ def is_damaged(data: bytes, document: pdfium.PdfDocument) -> bool:
 
 
 def _has_broken_object(data: bytes, left: int) -> bool:
-    """Whether one is zeroed, lacks its start or its end, or fails within `left` unpacked bytes."""
+    """A broken object is zeroed, lacks its start or end, or fails to unpack `left` bytes."""
     position = 0
     while found := _STREAM.search(data, position):
         end = data.find(_END, found.end())

@@ -20,7 +20,7 @@ _PALE, _CLEAR = 230, 25
 _TINY = 2
 # A rule or a chart's mark is too small to hide a word, in points.
 _SMALLEST_COVER = 6
-# Past this many, comparing each with each run would cost more than a rendering.
+# With more shapes, comparing each with each run would cost more than a rendering.
 _MOST_SHAPES = 50
 # No stamp or caption is this long, so a page with as much text is not drawn to look for more.
 _FULL_PAGE = 1500
@@ -141,7 +141,7 @@ class Drawing:
         return tuple(self._integers[:]) if _fill_of(drawn, *self._to_integers) else (0, 0, 0, 255)
 
     def _is_clipped(self, run: Run) -> bool:
-        """By two opposite corners of the innermost clip, which is nearly always a rectangle."""
+        """Reads two opposite corners of the innermost clip, which is nearly always a box."""
         clip = _clip_of(run.drawn)
         if (last := _count_paths(clip) - 1) < 0:
             return False

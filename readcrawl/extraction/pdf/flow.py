@@ -50,7 +50,7 @@ def joined(passages: list[Passage], body: Style) -> list[Passage]:
 
 
 def _follows_in_the_text(earlier: Passage, passage: Passage, body: Style) -> bool:
-    """A short line or a formula does, so nothing is joined past it. A note or a caption floats."""
+    """A short line or a formula is part of the flow, and stops a join. Notes and captions float."""
     last, first = earlier.lines[-1], passage.lines[0]
     return (
         passage.kind in (Kind.PARAGRAPH, Kind.ITEM)

@@ -28,7 +28,7 @@ _RUBRIC = re.compile(
 )
 _SECTION = re.compile(r"[\d. ]*(?:abstract|(?:table of )?contents|introduction|summary)", re.I)
 _NOTE_MARK = re.compile(r"(?<=\w\w) ?[*∗⋆†‡§]+$")
-# Such as a report's number.
+# A code, such as a report's number, is no title.
 _CODE = re.compile(r"[A-Z/.-]*\d{3}[A-Z\d/.-]*")
 _AFFILIATION = re.compile(
     r"universit|institut|department|school|college|laborator|cent(?:er|re)\b|hospital|faculty"

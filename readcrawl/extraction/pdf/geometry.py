@@ -33,7 +33,7 @@ def turned(box: Box, turns: int) -> Box:
 
 
 def bounds_of(drawn: object, forms: tuple[pdfium.PdfMatrix, ...], turn: int) -> Box:
-    """`forms` has the matrices of the forms that hold it, from the inside."""
+    """`forms` has the matrices of the forms that hold the object, innermost first."""
     left, bottom, right, top = c_float(), c_float(), c_float(), c_float()
     raw.FPDFPageObj_GetBounds(drawn, left, bottom, right, top)
     edges = left.value, bottom.value, right.value, top.value
@@ -43,7 +43,7 @@ def bounds_of(drawn: object, forms: tuple[pdfium.PdfMatrix, ...], turn: int) -> 
 
 
 def shared(one: Box, other: Box) -> Box:
-    """Its area is 0 if they do not meet."""
+    """The overlap of two boxes, whose area is 0 if they do not meet."""
     return Box(
         max(one.left, other.left),
         max(one.top, other.top),

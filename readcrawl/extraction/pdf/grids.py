@@ -8,7 +8,7 @@ from readcrawl.extraction.pdf.layout import Box, Cell, Table
 
 # In points. The two strokes of a double rule are one rule, and a rule may stop short of the next.
 _NEAR = 3.5
-# A page with more is a map or a chart.
+# A page with more rules is a map or a chart.
 _MOST_RULES = 250
 _MOST_CELLS = 3000
 

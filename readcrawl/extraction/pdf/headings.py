@@ -37,14 +37,14 @@ def with_headings(
             bookmarked[passage.style][passage.level] += 1
     candidates = {one for one in passages if one not in beside_title and _may_be_heading(one)}
     found: list[Passage] = []
-    # Backwards, because a heading is known by what follows it: text, or a lesser heading.
+    # This goes backwards, as a heading is known by what follows it: text, or a lesser heading.
     following = None
     for passage in reversed(passages):
         if passage in candidates and _stands_out(passage, following, body):
             passage.kind = Kind.HEADING
             found.append(passage)
         following = passage
-    # One that a figure or a box follows is known by its likeness to the others.
+    # A heading above a figure or a box is known by its likeness to the other headings.
     styles = Counter(passage.style for passage in passages if passage.kind is Kind.HEADING)
     for passage in candidates.difference(found):
         is_alike = styles[passage.style] > 2 and passage.style.size > 1.04 * body.size

@@ -46,9 +46,9 @@ class Span:
     baseline: float
     # "sup" or "sub".
     script: str | None = None
-    # It follows a gap as wide as that between a table's columns.
+    # The span follows a gap as wide as that between a table's columns.
     opens_cell: bool = False
-    # It runs across the page at an angle, as a watermark does.
+    # The span runs across the page at an angle, as a watermark does.
     is_diagonal: bool = False
 
 
@@ -87,9 +87,9 @@ class Line:
 @dataclass(slots=True, eq=False)
 class Cell:
     lines: list[Line]
-    # Where its text is looked for, if rules or tags tell that.
+    # The area of the cell's text, if rules or tags tell that.
     box: Box | None = None
-    # How many it spans.
+    # How many columns the cell spans.
     columns: int = 1
     rows: int = 1
     is_header: bool = False
@@ -129,7 +129,7 @@ class Picture(NamedTuple):
     box: Box
     # The direction of its page's text, in quarter turns.
     turn: int
-    # Images with the same data have the same one. A drawing has none.
+    # Images with the same data have the same fingerprint. A drawing has none.
     fingerprint: tuple[int, int] | None
     # A `data:` address, once it has been painted.
     address: str | None = None
@@ -138,13 +138,13 @@ class Picture(NamedTuple):
 @dataclass(slots=True)
 class Page:
     lines: list[Line]
-    # Why its words cannot be read, such as "is a scan".
+    # Why the page's words cannot be read, such as "is a scan".
     trouble: str | None = None
-    # Its place in the file, from 0.
+    # The page's place in the file, from 0.
     number: int = -1
     links: list[Link] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
-    # Its words are those that OCR found.
+    # The page's words come from OCR.
     is_recognized: bool = False
 
 
@@ -161,9 +161,9 @@ class Kind(Enum):
 class Passage:
     lines: list[Line]
     kind: Kind = Kind.PARAGRAPH
-    # A heading's, from 1.
+    # A heading's level, from 1.
     level: int = 0
-    # Its first line is indented, and its last line fills the column.
+    # The first line is indented, and the last line fills the column.
     is_indented: bool = False
     is_full: bool = False
     style: Style = field(init=False)
@@ -203,5 +203,5 @@ def same_size(one: float, other: float) -> bool:
 
 
 def letters_of(text: str) -> str:
-    """What two spellings of one title share."""
+    """Reduces a title so that different spellings of it compare equal."""
     return "".join(filter(str.isalpha, text.casefold()))

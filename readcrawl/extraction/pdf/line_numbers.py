@@ -25,7 +25,7 @@ def without_line_numbers(lines: list[Line]) -> list[Line]:
 
 
 def _line_numbers(lines: list[Line]) -> list[Span]:
-    """They count up by one, left of lines of prose. A table's or a list's numbers do not."""
+    """Line numbers count up by one, left of prose. A table's or a list's numbers do not."""
     cells = [cell for line in lines if not (line.turn or line.table) for cell in line.cells()]
     texts = [(cell, "".join(span.text for span in cell).strip()) for cell in cells]
     words = [(cell, text) for cell, text in texts if not text.isdecimal()]

@@ -39,7 +39,7 @@ def _annotations(page: pdfium.PdfPage) -> Iterator[object]:
 
 
 def _rectangles(annotation: object) -> Iterator[tuple[float, float, float, float]]:
-    """A link that wraps may have one for each of its lines."""
+    """A link that wraps may have a rectangle for each of its lines."""
     corners, whole = raw.FS_QUADPOINTSF(), raw.FS_RECTF()
     count = raw.FPDFLink_CountQuadPoints(annotation)
     for index in range(count):

@@ -16,7 +16,7 @@ _WENT_ON = re.compile(r"␣?\n\s*(?:[˓,]→|↪) ?")
 
 
 def mark_fixed_fonts(pages: list[Page]) -> None:
-    """A font's name need not say so, but its letters' widths do."""
+    """A font's name need not say that its pitch is fixed, but its letters' widths do."""
     lines = [line for page in pages for line in page.lines]
     pitches: defaultdict[Font, dict[str, float]] = defaultdict(dict)
     for span in (span for line in lines for span in line.spans if not span.style.font.is_fixed):

@@ -83,7 +83,7 @@ def _stretches(
 
 
 def _offset_of(box: Box, places: list[Place]) -> int:
-    """That of the text under a picture. A column's last picture follows the text above it."""
+    """A picture goes before the text under it, or else after the text above it."""
     column = [it for it in places if it.span.left < box.right and it.span.right > box.left]
     for near in (column, places):
         if below := [it for it in near if _baseline(it) > box.bottom]:

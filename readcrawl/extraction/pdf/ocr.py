@@ -35,7 +35,7 @@ class Recognizer:
         self._sizes: list[float] = []
 
     def runs(self, page: pdfium.PdfPage) -> list[Run]:
-        """Empty if nothing on the page is legible. Raises TimeoutError."""
+        """Returns no runs if nothing on the page is legible. Raises TimeoutError."""
         if self._seconds_left <= 0:
             raise TimeoutError
         started = time.monotonic()
@@ -68,7 +68,7 @@ class Recognizer:
         ]
 
     def _known_size(self, size: float) -> float:
-        """A paragraph goes on only in the same size, so the first that is near stands for it."""
+        """Snaps a size to the first similar one, since a paragraph must keep one size."""
         if not any(_is_near(size, one) for one in self._sizes):
             self._sizes.append(size)
         return next(one for one in self._sizes if _is_near(size, one))

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from readcrawl.extraction.pdf.layout import Line
 
-# A page with more is a map or a chart, which has no order.
+# A page with more regions is a map or a chart, which has no order.
 _MOST_REGIONS = 200
 _SHORTEST = 15
 

@@ -22,7 +22,7 @@ _COLOURS_OF_A_DRAWING = 2048
 
 
 def paint_pictures(document: pdfium.PdfDocument, pages: list[Page]) -> None:
-    """Those past a limit stay without an address, and so become placeholders."""
+    """Pictures past a limit get no address, and so become placeholders."""
     deadline, room = time.monotonic() + MAX_PDF_PICTURE_SECONDS, MAX_PDF_PICTURE_BYTES
     for page in (page for page in pages if page.pictures):
         # A picture may be too thin to have pixels, and a page too large to count them.

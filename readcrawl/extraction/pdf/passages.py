@@ -114,7 +114,7 @@ class Cutter:
 
 
 def _changes_font(above: Line, line: Line, body: Style) -> bool:
-    """Whether one of them is a heading that is set close to its text."""
+    """Whether one of the two lines is a heading that is set close to its text."""
     upper, lower = above.style.font, line.style.font
     if upper == lower or upper.is_fixed or lower.is_fixed or line.text[0].islower():
         return False
@@ -187,7 +187,7 @@ def _opens(stack: list[Line], start: int, index: int, margin: float, is_justifie
     if above.text.endswith(("-", "\xad")):
         return False
     if abs(above.left + above.right - line.left - line.right) < min(abs(shift) / 2, 1) * em - 0.5:
-        # Centred lines.
+        # The lines are centred.
         return is_closed and would_fit
     if is_closed and (would_fit or (is_justified and room > em)):
         return not line.text[0].islower() or would_fit

@@ -48,7 +48,7 @@ _SHAPES = _IMAGES | {raw.FPDF_PAGEOBJ_PATH}
 class _Part(NamedTuple):
     box: Box
     fingerprint: tuple[int, int] | None = None
-    # It is more than the rules and shading that a table has too.
+    # A telling part shows a figure, where mere rules and shading may be a table's.
     is_telling: bool = True
 
 
@@ -121,7 +121,7 @@ def _fingerprint(image: object) -> tuple[int, int]:
 
 
 def _joined(parts: list[_Part], reach: float, barriers: list[Box]) -> list[_Part]:
-    """Parts within reach of each other as one, unless that would take in a barrier."""
+    """Merges parts within reach of each other, unless that would take in a barrier."""
     wholes: list[_Part] = []
     for part in parts:
         for index in reversed(range(max(len(wholes) - _MOST_ON_A_PAGE, 0), len(wholes))):

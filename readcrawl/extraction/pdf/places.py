@@ -63,7 +63,7 @@ class Content:
         self.text = "".join(texts)
 
     def places(self, passages: list[Passage]) -> dict[int, list[Place]]:
-        """By page. What the writers left out, such as a bullet, has none."""
+        """The places by page. What the writers left out, such as a bullet, has no place."""
         places: dict[int, list[Place]] = defaultdict(list)
         taken: set[int] = set()
         at = 0
@@ -102,7 +102,7 @@ class Content:
         return before if after < 0 or (before >= 0 and at - before < after - at) else after
 
     def gap_from(self, offset: int) -> int:
-        """The first offset from this one on that is between two blocks."""
+        """The first offset from here on that lies between two blocks."""
         return self._gap_offsets[bisect_left(self._gap_offsets, offset)]
 
     def add_figure(self, gap: int, html: str) -> None:

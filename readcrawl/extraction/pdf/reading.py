@@ -36,7 +36,7 @@ from readcrawl.model import PageTooLarge
 _PDFIUM = threading.Lock()
 
 _MAX_BOOKMARKS = 10_000
-# Drawing every page of a scanned book takes too long, so after these a picture counts as a scan.
+# Drawing a whole scanned book is slow, so after this many scans any picture counts as one.
 _ROW_OF_SCANS = 5
 _TAKE_FEWER = "--pdf-pages reads a part of it"
 
@@ -78,7 +78,7 @@ def read_pdf(data: bytes, options: PdfOptions) -> Pdf:
 
 
 def pages_to_read(data: bytes, options: PdfOptions) -> int:
-    """It is 0 for a file that cannot be opened, whose reading will say why."""
+    """Returns 0 for a file that cannot be opened. Reading it will then say why."""
     with suppress(UnreadableDocument), _PDFIUM, closing(_opened(data)) as document:
         return min(len(options.indexes(len(document))), MAX_PDF_PAGES)
     return 0

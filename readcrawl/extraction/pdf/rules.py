@@ -9,7 +9,7 @@ from pypdfium2 import raw
 
 from readcrawl.extraction.pdf.layout import Box
 
-# A page with more is a map or a chart.
+# A page with more objects is a map or a chart.
 _MOST_OBJECTS = 20_000
 _MOST_SEGMENTS = 400
 _DEEPEST_FORM = 3
@@ -19,7 +19,7 @@ _LARGEST_BULLET = 8
 
 
 def read_rules(page: pdfium.PdfPage) -> list[Box]:
-    """Each has no height or no width, except for the small shapes that may be bullets."""
+    """A rule has no height or no width. Small shapes are included, as they may be bullets."""
     count = min(raw.FPDFPage_CountObjects(page), _MOST_OBJECTS)
     objects = (raw.FPDFPage_GetObject(page.raw, index) for index in range(count))
     return list(islice(_rules(objects, pdfium.PdfMatrix(), 0), _MOST_OBJECTS))

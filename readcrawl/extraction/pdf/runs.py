@@ -67,11 +67,11 @@ class Rect(NamedTuple):
 @dataclass(slots=True)
 class Run:
     span: Span
-    # Its direction, in quarter turns.
+    # The run's direction, in quarter turns.
     turn: int
-    # Its font does not say which letters its glyphs are.
+    # The run's font does not say which letters its glyphs are.
     is_unmapped: bool
-    # The address of PDFium's object that draws it.
+    # The address of the PDFium object that draws the run.
     drawn: int = 0
 
     @property
@@ -95,7 +95,7 @@ def read_runs(page: pdfium.PdfTextPage) -> list[Run]:
     indexes = range(page.count_chars())
     address = ctypes.cast(page.raw, ctypes.c_void_p).value
     text = page.get_text_range(errors="replace").replace("\ufffe", _LINE_END_HYPHEN)
-    # That leaves out control characters, so it may be out of step with the indexes.
+    # PDFium's text leaves out control characters, so it may be out of step with the indexes.
     if len(text) != len(indexes):
         codes = map(_unicode_at, repeat(address), indexes)
         text = "".join([chr(code) if code < 0x110000 else "\ufffd" for code in codes])

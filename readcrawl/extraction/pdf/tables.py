@@ -8,7 +8,7 @@ from statistics import mode
 
 from readcrawl.extraction.pdf.layout import Cell, Line, Table, same_size
 
-# An entry in a table of contents ends so.
+# An entry in a table of contents ends in dots and a page number.
 LEADER = re.compile(r" … +\w{1,5}$")
 
 _MOST_COLUMNS = 40
@@ -40,7 +40,7 @@ class _Row:
 
 
 def with_tables(lines: list[Line]) -> Iterator[Line]:
-    """The lines, of which those in a table are cut into its cells."""
+    """Cuts the lines that belong to a table into its cells, and leaves the rest."""
     for line, below in pairwise(lines):
         _part_term(line, below)
     groups: list[list[_Row]] = []

@@ -18,7 +18,7 @@ _SLACK = 3
 
 
 def tagged_tables(page: pdfium.PdfPage) -> list[Table]:
-    """The cells are still empty."""
+    """The tables' cells are still empty."""
     tree = raw.FPDF_StructTree_GetForPage(page)
     if not tree:
         return []

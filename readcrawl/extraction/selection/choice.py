@@ -22,7 +22,7 @@ _MOST_BLOCKS_FOR_A_SECOND_OPINION = 3000
 
 
 def by_scores(outline: Outline, scores: Scores) -> tuple[list[bool], bool]:
-    """Also says whether the result was so short that readability-lxml had a vote."""
+    """Returns the choice, and whether it was so short that readability-lxml had a vote."""
     blocks, chances = outline.blocks, np.array(scores.blocks)
     chosen = _above_threshold(outline, chances, scores.page_type)
     text = "".join([block.text[:_SHORT] for block in compress(blocks, chosen)])[:_SHORT]

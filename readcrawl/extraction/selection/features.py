@@ -14,7 +14,7 @@ from readcrawl.extraction.metadata import Metadata
 from readcrawl.extraction.selection import tokens
 from readcrawl.extraction.selection.measures import Bags, Floats, Indexes, Lookup, Measures, numbers
 
-# Raise it with any change to what a page's features are, and train the model again.
+# Raise this with any change to a page's features, and train the model again.
 VERSION = 3
 
 _MOST_NAMES = 80

@@ -15,7 +15,7 @@ _LISTS = ("ul", "ol", "dl")
 def join_introductions(
     outline: Outline, scores: list[float], kept: list[bool], *, is_story: bool
 ) -> None:
-    """A story loses a heading over a box of other things. All else regains what is under it."""
+    """A story drops a heading over a box of other things. Otherwise what follows is restored."""
     blocks = outline.blocks
     # A heading must see what became of the headings under it, so this goes backwards.
     for index in reversed(list(compress(range(len(kept) - 1), kept))):

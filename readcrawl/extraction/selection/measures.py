@@ -139,7 +139,7 @@ class Measures:
         _, starts, ends, _ = shape
         around = ((starts <= self.headline) & (self.headline < ends)).nonzero()[0][::-1]
         prose = np.append(self.prose.cumsum() - self.prose[: self.headline].sum(), 0)
-        # This is the outermost of those boxes that ends before the row, or else -1.
+        # For each row: the outermost box around the headline that ends before it, or else -1.
         passed = ends[around].searchsorted(self.row, "right") - 1
         closer = prose[np.append(ends[around], 0)[passed] - 1]
         # A second story stands in a box like the first's, under a heading of its own.

@@ -23,12 +23,12 @@ Array = Any
 
 class Arithmetic(Protocol):
     def join(self, parts: list[Array]) -> Array:
-        """Side by side."""
+        """Joins the arrays side by side."""
 
     def take(self, values: Array, indexes: Array) -> Array: ...
 
     def running_sum(self, values: Array) -> Array:
-        """Down the rows, starting with a row of zeros."""
+        """Sums down the rows, starting with a row of zeros."""
 
     def add_into(self, values: Array, indexes: Array, size: int) -> Array: ...
 
@@ -97,13 +97,13 @@ class Inputs:
 
 
 def logits_of(weights: Mapping[str, Array], x: Inputs, do: Arithmetic) -> tuple[list[Array], Array]:
-    """For the rows, after each round; and for each page, of its type."""
+    """Returns the rows' logits after each round, and the logits of each page's type."""
 
     def layer(name: str, *parts: Array) -> Array:
         weight, total = weights[f"{name}.weight"], weights[f"{name}.bias"]
         if len(parts[0]) <= _MOST_ROWS_TO_JOIN:
             return do.join(list(parts)) @ weight + total
-        # The same product part by part: joined, a book's rows take hundreds of megabytes.
+        # This multiplies part by part, since a book's joined rows take hundreds of megabytes.
         for part in parts:
             total, weight = total + part @ weight[: part.shape[1]], weight[part.shape[1] :]
         return total
@@ -148,7 +148,7 @@ class _Neighbourhoods:
         self._text = self._in_groups(do.running_sum(x.lengths * 0.01))
 
     def means(self, values: Array) -> list[Array]:
-        """Over each group; and for each row, over those before it, after it and like it."""
+        """The means over each group, and over the rows before, after and like each row."""
         sums = self._sums(values * self._weight)
         return [one / (weight + 0.1) for one, weight in zip(sums, self._weight_of, strict=True)]
 
@@ -166,7 +166,6 @@ class _Neighbourhoods:
         return do.join([chances, before_row, do.take(groups, x.group)]), groups
 
     def mean_of_article(self, rows: Array, logits: Array) -> Array:
-        """For each page."""
         x, do = self._x, self._do
         weight = do.sigmoid(logits) * self._weight
         total, whole = (self._in_groups(do.running_sum(one)) for one in (rows * weight, weight))

@@ -18,7 +18,7 @@ _AUTHOR = re.compile(
 _PROFILE = re.compile(r"/(u|users?|members?|profile|people)[/?]|member(list)?\.php")
 _TIME = re.compile(r"\d:\d\d|\b(19|20)\d\d\b|\d \w+ ago")
 _QUOTED = re.compile(r"quot|mention", re.I)
-# An avatar's initial, a badge, a date or a count.
+# An avatar's initial, a badge, a date or a count is no author's name.
 _NO_NAME = re.compile(
     r".|author|op|(thread|topic) starter|(last )?edited .*|.*\bjoined\b.*|[\d,.]+ posts.*"
     r"|(mon|tue|wed|thu|fri|sat|sun),? \w+ \d.*",

@@ -97,6 +97,6 @@ class Scorer:
 
 @cache
 def shipped_scorer() -> Scorer:
-    # Through importlib, because in an egg the file has no path.
+    # In an egg the file has no path, so importlib reads it.
     data = files("readcrawl.extraction.selection").joinpath(MODEL_FILE).read_bytes()
     return Scorer(dict(np.load(BytesIO(data), allow_pickle=False)))

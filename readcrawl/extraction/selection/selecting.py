@@ -18,7 +18,7 @@ from readcrawl.extraction.selection.structure import complete_lists, restore_foo
 @dataclass(frozen=True, slots=True)
 class Selection:
     kept: list[bool]
-    # None unless the model chose, since it cannot vouch for another's choice.
+    # Scores are None unless the model chose, since it cannot vouch for another's choice.
     scores: list[float] | None
     # The model's guess, one of PAGE_TYPES.
     page_type: str | None

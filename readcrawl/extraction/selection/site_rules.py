@@ -23,7 +23,7 @@ class Matches:
         self.has_missed = False
 
     def kept_blocks(self, outline: Outline) -> list[bool] | None:
-        """None if the choice is left to the model."""
+        """Returns None if the choice is left to the model."""
         kept = blocks_touching(outline, _all_of(self.keep))
         has_text = any(keep and one.text for one, keep in zip(outline.blocks, kept, strict=True))
         self.has_missed = bool(self.keep) and not has_text
@@ -39,7 +39,7 @@ class Matches:
                 block.pieces = _without(block.pieces, self._dropped)
                 continue
             for element in self._dropped.intersection(block.box.element.select("*")):
-                # The cells after it stay in their columns.
+                # A cell is only emptied, so that the cells after it stay in their columns.
                 element.clear() if element.tag in ("td", "th") else element.extract()
             if block.kind is Kind.CODE:
                 block.text = listing_text(block.box.element)
@@ -63,7 +63,7 @@ def blocks_touching(outline: Outline, elements: Iterable[Element]) -> list[bool]
 
 
 def _in_boxes(outline: Outline, elements: set[Element]) -> list[bool]:
-    """By the page's own boxes, since a caption's block may have been given another."""
+    """Goes by the page's own boxes, since a caption's block may have been given another box."""
     found = [False] * len(outline.blocks)
     for box in outline.boxes:
         if box.element in elements and not (box.parent and box.parent.element in elements):

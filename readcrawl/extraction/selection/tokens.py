@@ -5,7 +5,7 @@ import string
 from functools import lru_cache
 from itertools import chain
 
-# It stands between the words of two blocks.
+# This stands between the words of two blocks.
 BREAK = "\0"
 
 _NAME_PART = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}(?![a-z])")

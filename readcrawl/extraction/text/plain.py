@@ -83,7 +83,7 @@ def _html(lines: list[str], width: int, margin: int) -> str:
 
 
 def _heading(lines: list[str], width: int) -> tuple[int, str, list[str]] | None:
-    """Its level, its words, and the lines under it."""
+    """Returns the heading's level, its words, and the lines under it."""
     first = lines[0].strip()
     if len(lines) == 3 and _RULE.fullmatch(first) and _RULE.fullmatch(lines[2]):
         return 2, lines[1].strip(), []

@@ -28,7 +28,7 @@ _LEAST_PROSE = 0.35
 
 
 def what_else(text: str, *, is_markdown: bool) -> str | None:
-    """What it is, if it is no prose. What is declared as Markdown is meant to be read."""
+    """Names the kind of a text that is no prose. Declared Markdown is meant to be read."""
     sample = _sample(text)
     if len(_CONTROL.findall(sample)) > 0.02 * len(sample):
         return "binary data, or text in another encoding than it declares"
@@ -48,7 +48,7 @@ def what_else(text: str, *, is_markdown: bool) -> str | None:
 
 
 def _is_source_code(lines: list[str]) -> bool:
-    """Its comments may outweigh it. A text about code opens with words, and not with a comment."""
+    """Code may be mostly comments. A text about code opens with words, not with a comment."""
     statements = sum(bool(_STATEMENT.match(line[:300].rstrip())) for line in lines)
     opens_with_comment = bool(lines) and lines[0].lstrip().startswith(
         ("/*", "//", "#!", "* ", '"""')
@@ -57,7 +57,7 @@ def _is_source_code(lines: list[str]) -> bool:
 
 
 def _is_log(lines: list[str]) -> bool:
-    """A few words open most of its lines, which are no sentences."""
+    """In a log, the same few words open most lines, and the lines are no sentences."""
     openings = Counter(
         line.split()[0] for line in lines if line[0].isalpha() and not _is_speech(line)
     )

@@ -19,7 +19,7 @@ _DAY = re.compile(r"\d{4}-\d\d-\d\d")
 @dataclass(frozen=True, slots=True)
 class Chapter:
     article: Article
-    # Each a quote and its note.
+    # Each highlight is a quote and its note.
     highlights: tuple[tuple[str, str | None], ...] = ()
 
 

@@ -13,7 +13,7 @@ _STRAY_PERCENT = re.compile("%(?![0-9a-fA-F]{2})")
 
 
 def outward_link(base: str | None, reference: str) -> str | None:
-    """None when `reference` cannot be written as a link out of the book."""
+    """Returns None if `reference` cannot be written as a link out of the book."""
     absolute = resolve(legal(base or ""), legal(reference)) or ""
     scheme, _, rest = absolute.partition(":")
     if scheme.lower() in ("mailto", "tel"):

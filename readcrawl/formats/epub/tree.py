@@ -26,7 +26,7 @@ def root(tag: str, namespace: str, **prefixes: str) -> Element:
 def add(
     parent: Element, tag: str, text: str = "", attributes: dict[str, str] | None = None
 ) -> Element:
-    """A last child, in its parent's namespace unless `tag` names another."""
+    """Appends a child, in its parent's namespace unless `tag` names another."""
     name = tag if tag.startswith("{") else parent.tag[: parent.tag.index("}") + 1] + tag
     child = etree.SubElement(parent, name)
     for key, value in (attributes or {}).items():
