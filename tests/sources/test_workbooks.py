@@ -16,6 +16,7 @@ from openpyxl.utils.datetime import CALENDAR_MAC_1904
 from readcrawl.model import UsageError
 from readcrawl.sources import limits
 from readcrawl.sources.imports.recognition import read_collection, read_listed
+from readcrawl.sources.workbooks.sheet import Sheet
 from tests.fuzzing import damaged
 from tests.running import pocket_zip
 
@@ -140,6 +141,49 @@ def test_a_link_that_cannot_be_worked_out_is_reported():
     assert found == [(1, f"={formula}", {"column 1": "Open"})]
 
 
+@pytest.mark.parametrize("rename", [str.upper, lambda path: path.replace("xl/", "")])
+def test_parts_may_have_any_case_and_lie_in_any_folder(rename):
+    data = (WORKBOOKS / "libreoffice.xlsx").read_bytes()
+    with zipfile.ZipFile(BytesIO(data)) as old, zipfile.ZipFile(file := BytesIO(), "w") as new:
+        for path in old.namelist():
+            moved = rename(path) if path.startswith("xl/") else path
+            new.writestr(moved, old.read(path).replace(b"xl/", rename("xl/").lower().encode()))
+    assert listed(file.getvalue()) == listed(data)
+
+
+@pytest.mark.parametrize(
+    ("value", "number_format", "joined"),
+    [
+        (340, "00000", "340"),
+        (2, "0%", "2"),
+        (datetime.date(2024, 2, 1), "yyyy-mm-dd", "45323"),
+        (None, "General", ""),
+        (1.5, "General", None),
+        (True, "General", None),
+        ("#N/A", "General", None),
+        ("=LOWER(C2)", "General", None),
+    ],
+)
+def test_a_formula_joins_a_cells_value_or_is_reported(value, number_format, joined):
+    formula = f'=HYPERLINK("{A}/"&B2,"Open")'
+    workbook = book(["url", "id"], [formula, value])
+    workbook.active["B2"].number_format = number_format
+    assert listed(saved(workbook))[0][1] == (formula if joined is None else f"{A}/{joined}")
+
+
+def test_a_formula_in_an_ods_joins_a_cells_value():
+    number = '<table-cell value-type="float" value="340"><p>00340</p></table-cell>'
+    link = f"""<table-cell formula='of:=HYPERLINK("{A}/"&amp;[.A1])'/>"""
+    found = listed(ods_with_rows(f"<table-row>{number}{link}</table-row>"))
+    assert found == [(1, f"{A}/340", {"column 1": "00340"})]
+
+
+@pytest.mark.parametrize("rest", ["LOG10(B1)", "&".join(["B1"] * 50)])
+def test_a_function_named_like_a_cell_and_a_very_long_formula_are_reported(rest):
+    formula = f'=HYPERLINK("{A}"&{rest})'
+    assert listed(saved(book([formula])))[0][1] == formula
+
+
 def test_text_and_links_as_excel_writes_them():
     runs = "<r><t>東</t></r><r><t>京_x000D_\n!</t></r><rPh><t>ト</t></rPh>"
     guided = f"<c t='inlineStr'><is>{runs}</is></c>"
@@ -190,6 +234,7 @@ ONE = saved(book([A]))
 REFUSED = [
     ("'Story' and 'Source' all hold", saved(book(["Story", "Source"], [("T", A), B]))),
     ("no visible sheet has a web address", saved(book(["a", "b"], [1, 2]))),
+    ("a document or book", edited(ONE, "xl/workbook.xml", lambda _: "<document/>")),
     ("password", bytes.fromhex("d0cf11e0a1b11ae1") + bytes(504)),
     ("a workbook with a password", edited(ODS, "META-INF/manifest.xml", lambda _: LOCKED)),
     ("damaged or incomplete", ONE[:-40]),
@@ -198,7 +243,7 @@ REFUSED = [
     ("damaged workbook", with_rows("<a>" * 200 + "</a>" * 200)),
     ("damaged workbook", edited(ONE, SHEET, lambda xml: b'<!DOCTYPE a [<!ENTITY b "c">]>' + xml)),
     ("more than 10,000 cells", with_rows(f"<row>{inline(A, 'ZZ1')}</row>" * 20)),
-    ("more than 10,000 cells", ods_with_rows(REPEATED.format(9, A))),
+    ("more than 10,000 cells", ods_with_rows(REPEATED.replace("9" * 9, "600").format(9, A))),
     ("more than 1 MB of text", ods_with_rows(REPEATED.format(1, "a" * 9000))),
     ("unpacks to more than 1 MB", with_rows(" " * (1 << 20))),
 ]
@@ -209,6 +254,21 @@ def test_a_workbook_is_refused_by_its_cause(cause, data, monkeypatch):
     monkeypatch.setattr(limits, "MAX_WORKBOOK_CELLS", 10_000)
     monkeypatch.setattr(limits, "MAX_FILE_BYTES", 1 << 20)
     with pytest.raises(UsageError, match=f"^cannot read list: .*{cause}"):
+        listed(data)
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        with_rows("<row><c><v>1</v></c></row>" * 1000),
+        ods_with_rows(REPEATED.replace("999999999", "600").format(1, A) * 2),
+    ],
+    ids=["xlsx", "ods"],
+)
+def test_too_many_cells_are_refused_before_any_is_kept(data, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_WORKBOOK_CELLS", 10_000)
+    monkeypatch.delattr(Sheet, "put")
+    with pytest.raises(UsageError, match="more than 10,000 cells"):
         listed(data)
 
 

@@ -15,7 +15,8 @@ from readcrawl.sources import limits, values
 from readcrawl.sources.decoding import to_text
 from readcrawl.sources.json_reader import parse_json
 
-_SYSTEM_FILE = re.compile(r"(^|/)(__MACOSX/|\.[^/]*$|Thumbs\.db$|desktop\.ini$|$)")
+# `.rels` is no hidden file: it names a workbook's main part.
+_SYSTEM_FILE = re.compile(r"(^|/)(__MACOSX/|\.(?!rels$)[^/]*$|Thumbs\.db$|desktop\.ini$|$)")
 _ENCRYPTED = 0x1
 # The record at the end of a ZIP, with the longest comment that may follow it.
 _END_RECORD_BYTES = 66_000

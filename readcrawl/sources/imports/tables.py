@@ -16,15 +16,11 @@ from readcrawl.sources.lists.headings import Headings, address_heading
 from readcrawl.sources.lists.prose import is_address
 from readcrawl.sources.lists.rows import column_name
 from readcrawl.sources.lists.table import ListRow
-from readcrawl.sources.workbooks.reading import is_workbook, read_sheets
+from readcrawl.sources.workbooks.reading import read_sheets
 
 
 def from_workbook(archive: Archive) -> tuple[products.Product, Iterator[ListRow]]:
     """Every sheet that has addresses. If there are several, a row says which it is from."""
-    if not is_workbook(archive):
-        raise UsageError(
-            "it is a document or book, not an XLSX or ODS workbook; save it as UTF-8 text or CSV"
-        )
     grids = []
     for name, rows in read_sheets(archive):
         with errors_about(f"sheet {name!r}"):

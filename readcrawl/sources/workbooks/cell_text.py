@@ -11,6 +11,12 @@ def from_number(written: str, *, is_percentage: bool = False) -> str:
     return written if written.isdecimal() else f"{Decimal(f'{float(written):.15g}'):f}"
 
 
+def in_formula(written: str) -> str | None:
+    """A number as `&` joins it. None for a fraction or a huge one, whose spelling varies."""
+    number = float(written)
+    return str(int(number)) if number.is_integer() and abs(number) < 1e15 else None
+
+
 def from_moment(moment: datetime) -> str:
     """ISO 8601, to the nearest second. Midnight is a date."""
     moment += timedelta(microseconds=500_000)

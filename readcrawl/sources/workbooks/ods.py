@@ -1,15 +1,16 @@
 """OpenDocument spreadsheets, as LibreOffice writes them."""
 
 import re
-from collections.abc import Iterator
 from datetime import datetime
+from itertools import product
+from typing import NamedTuple
 from xml.etree.ElementTree import Element
 
 from readcrawl.model import UsageError
 from readcrawl.sources.workbooks import cell_text
 from readcrawl.sources.workbooks.formulas import Formula
 from readcrawl.sources.workbooks.package import Package
-from readcrawl.sources.workbooks.sheet import Area, Sheet
+from readcrawl.sources.workbooks.sheet import CELLS_PER_PART, Allowance, Area, Sheet
 
 MEDIA_TYPE = b"application/vnd.oasis.opendocument.spreadsheet"
 
@@ -19,33 +20,51 @@ _SPACES = {"s": " ", "tab": "\t", "line-break": "\n"}
 _LONGEST_SPACE = 100
 
 
-def sheets(package: Package) -> Iterator[Sheet]:
-    """The visible ones, in the order of their tabs."""
+class _Cell(NamedTuple):
+    """One cell as it is written, which may stand for a whole block of equal ones."""
+
+    lines: range
+    columns: range
+    text: str
+    value: str | None
+    link: str
+    formula: str
+    height: int
+
+
+def sheets(package: Package) -> list[Sheet]:
+    """The visible sheets, in the order of their tabs."""
     if _MANIFEST in package and list(package.kept(_MANIFEST, "encryption-data")):
         raise UsageError("it is a workbook with a password; save a copy without one")
-    hidden_styles, sheet, line = set(), None, 1
+    hidden_styles, found, sheet, line = set(), [], None, 1
+    # Repeated cells are spread out last, when it is known that all of them fit.
+    forecast, repeated = Allowance(), []
     for element in package.elements("content.xml", ("style", "table-row"), ("table",)):
         if element.tag == "style":
             if element.find("table-properties[@display='false']") is not None:
                 package.allowance.take_part()
                 hidden_styles.add(element.get("name"))
         elif element.tag == "table":
-            if sheet:
-                yield sheet
             package.allowance.take_part()
             # A table without a name is a copy of another file's cells, kept for a reference.
             is_shown = element.get("name") and element.get("style-name") not in hidden_styles
             sheet, line = Sheet(element.attrib["name"], package.allowance) if is_shown else None, 1
+            found += [sheet] if sheet else []
         elif sheet:
             lines = range(line, line + int(element.get("number-rows-repeated", 1)))
-            _read_row(sheet, element, lines)
             line = lines.stop
-    if sheet:
-        yield sheet
+            for cell in _cells(element, lines, forecast):
+                if len(lines) * len(cell.columns) > 1:
+                    repeated.append((sheet, cell))
+                else:
+                    _put(sheet, cell)
+    for sheet, cell in repeated:
+        _put(sheet, cell)
+    return found
 
 
-def _read_row(sheet: Sheet, row: Element, lines: range) -> None:
-    end = 0
+def _cells(row: Element, lines: range, forecast: Allowance) -> list[_Cell]:
+    cells, end = [], 0
     for cell in row:
         start, end = end, end + int(cell.get("number-columns-repeated", 1))
         text, formula = _text(cell), cell.get("formula", "").partition("=")[2]
@@ -57,13 +76,29 @@ def _read_row(sheet: Sheet, row: Element, lines: range) -> None:
         anchor = cell.find("p//a")
         link = "" if anchor is None else anchor.get("href", "")
         height = int(cell.get("number-rows-spanned", 1))
-        for line in lines:
-            for column in range(start, end):
-                sheet.put(line, column, text, link)
-                if formula:
-                    sheet.add_formula(line, column, Formula(formula))
-                if height > 1:
-                    sheet.merge(Area(line, column, line + height - 1, column))
+        kept = formula if not text or Formula(formula).is_link else ""
+        count, parts = len(lines) * (end - start), bool(kept) + (height > 1)
+        forecast.take(count * parts * CELLS_PER_PART, count * len(text + link + kept))
+        cells.append(_Cell(lines, range(start, end), text, _value(cell, text), link, kept, height))
+    if cells:
+        forecast.take(len(lines) * (CELLS_PER_PART + cells[-1].columns.stop))
+    return cells
+
+
+def _put(sheet: Sheet, cell: _Cell) -> None:
+    for line, column in product(cell.lines, cell.columns):
+        sheet.put(line, column, cell.text, cell.link)
+        sheet.set_value(line, column, cell.value)
+        if cell.formula:
+            sheet.add_formula(line, column, Formula(cell.formula))
+        if cell.height > 1:
+            sheet.merge(Area(line, column, line + cell.height - 1, column))
+
+
+def _value(cell: Element, text: str) -> str | None:
+    if cell.get("value-type", "string") == "string":
+        return text
+    return cell_text.in_formula(cell.attrib["value"]) if "value" in cell.attrib else None
 
 
 def _text(cell: Element) -> str:

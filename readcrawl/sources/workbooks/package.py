@@ -1,6 +1,8 @@
 """The XML files in a workbook's ZIP."""
 
 from collections.abc import Collection, Iterator
+from contextlib import AbstractContextManager
+from typing import IO
 from xml.etree.ElementTree import Element
 from xml.parsers.expat import ExpatError
 
@@ -10,7 +12,7 @@ from readcrawl.sources.imports.archive import Archive
 from readcrawl.sources.workbooks.sheet import Allowance
 from readcrawl.sources.workbooks.xml_stream import elements
 
-# What the XML, or a value in it, raises when it is not as the format has it.
+# Malformed XML, and values that break the format, raise these.
 DAMAGE = (ExpatError, ValueError, LookupError, ArithmeticError)
 
 
@@ -18,25 +20,40 @@ class Package:
     def __init__(self, archive: Archive) -> None:
         self.allowance = Allowance()
         self._archive = archive
-        self._bytes_left = limits.MAX_FILE_BYTES
+        # The names of parts ignore case.
+        self._paths = {path.lower(): path for path in archive.paths()}
+        if sum(map(archive.size, archive.paths(r"[^/]+\.(xml|rels)"))) > limits.MAX_FILE_BYTES:
+            raise UsageError(f"it unpacks to more than {limits.MAX_FILE_BYTES >> 20} MB; split it")
+        # A part is counted and then parsed. Only sheets that share a part can need more.
+        self._bytes_left = 2 * limits.MAX_FILE_BYTES
 
     def __contains__(self, path: str) -> bool:
-        return path in self._archive
+        return path.lower() in self._paths
 
     def elements(
         self, path: str, whole: Collection[str] = (), bare: Collection[str] = ()
     ) -> Iterator[Element]:
-        self._bytes_left -= self._archive.size(path)
-        if self._bytes_left < 0:
-            raise UsageError(f"it unpacks to more than {limits.MAX_FILE_BYTES >> 20} MB; split it")
-        with self._archive.opened(path, damaged()) as file:
+        with self._opened(path) as file:
             yield from elements(file, whole, bare)
+
+    def count(self, path: str, *marks: bytes) -> Iterator[list[int]]:
+        """How often each mark is in each megabyte of a part. It is far quicker than parsing."""
+        with self._opened(path) as file:
+            while piece := file.read(1 << 20):
+                yield [piece.count(mark) for mark in marks]
 
     def kept(self, path: str, *tags: str) -> Iterator[Element]:
         """Elements without their content, for a reader that keeps something of each."""
         for element in self.elements(path, bare=tags):
             self.allowance.take_part()
             yield element
+
+    def _opened(self, path: str) -> AbstractContextManager[IO[bytes]]:
+        path = self._paths[path.lower()]
+        self._bytes_left -= self._archive.size(path)
+        if self._bytes_left < 0:
+            raise damaged()
+        return self._archive.opened(path, damaged())
 
 
 def damaged() -> UsageError:

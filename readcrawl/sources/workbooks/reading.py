@@ -1,4 +1,4 @@
-"""Tells a workbook from other files, and reads its sheets."""
+"""Reads the sheets of either kind of workbook."""
 
 from collections.abc import Iterator
 
@@ -9,17 +9,11 @@ from readcrawl.sources.workbooks import ods, xlsx
 from readcrawl.sources.workbooks.package import DAMAGE, Package, damaged
 
 
-def is_workbook(archive: Archive) -> bool:
-    return xlsx.MAIN_PART in archive or (
-        "mimetype" in archive and archive.data("mimetype").startswith(ods.MEDIA_TYPE)
-    )
-
-
 def read_sheets(archive: Archive) -> Iterator[tuple[str, list[GridRow]]]:
     """The name and the rows of each visible sheet."""
-    read = xlsx.sheets if xlsx.MAIN_PART in archive else ods.sheets
+    is_ods = "mimetype" in archive and archive.data("mimetype").startswith(ods.MEDIA_TYPE)
     try:
-        for sheet in read(Package(archive)):
+        for sheet in (ods if is_ods else xlsx).sheets(Package(archive)):
             yield sheet.name, sheet.finish()
     except UsageError:
         raise

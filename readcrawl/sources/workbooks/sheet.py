@@ -1,7 +1,7 @@
 """A sheet while it is read: only the cells that hold something, within a workbook's limits."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from operator import attrgetter
 from typing import NamedTuple
 
 from readcrawl.model import UsageError
@@ -10,8 +10,8 @@ from readcrawl.sources.lists.grid import GridRow
 from readcrawl.sources.workbooks.formulas import Formula, evaluate
 
 _MOST_COLUMNS = 1 << 14
-# What a row, or another part that is kept, takes in memory beside a cell.
-_CELLS_PER_PART = 10
+# A row, a link or a formula takes about as much memory as this many cells.
+CELLS_PER_PART = 10
 
 
 class Area(NamedTuple):
@@ -29,16 +29,20 @@ class Allowance:
     def __init__(self) -> None:
         self._cells, self._characters = limits.MAX_WORKBOOK_CELLS, limits.MAX_FILE_BYTES
 
-    def take(self, cells: int, characters: int = 0) -> None:
-        self._cells -= cells
-        self._characters -= characters
-        if self._cells < 0:
+    def check(self, cells: int, characters: int = 0) -> None:
+        """Refuses work that would pass a limit, before it is done."""
+        if cells > self._cells:
             raise UsageError(f"it has more than {limits.MAX_WORKBOOK_CELLS:,} cells; split it")
-        if self._characters < 0:
+        if characters > self._characters:
             raise UsageError(f"it has more than {limits.MAX_FILE_BYTES >> 20} MB of text; split it")
 
+    def take(self, cells: int, characters: int = 0) -> None:
+        self.check(cells, characters)
+        self._cells -= cells
+        self._characters -= characters
+
     def take_part(self) -> None:
-        self.take(_CELLS_PER_PART)
+        self.take(CELLS_PER_PART)
 
 
 class Sheet:
@@ -46,6 +50,8 @@ class Sheet:
         self.name = name
         self._allowance = allowance
         self._rows: dict[int, GridRow] = {}
+        # What a formula gets from a cell, where that is not the cell's text. None is unknown.
+        self._values: dict[tuple[int, int], str | None] = {}
         self._formulas: list[tuple[int, int, Formula]] = []
         self._links: list[tuple[Area, str]] = []
         self._merged: list[Area] = []
@@ -65,10 +71,17 @@ class Sheet:
         if link:
             row.links[column] = link.strip()
 
+    def set_value(self, line: int, column: int, value: str | None) -> None:
+        """A formula joins 340 where the cell shows 00340."""
+        if value != self._text(line, column):
+            self._values[line, column] = value
+
     def add_formula(self, line: int, column: int, formula: Formula) -> None:
-        """Only one that makes a link, or was saved without its result, needs working out."""
-        if not self._text(line, column) or formula.is_link:
-            self._allowance.take(_CELLS_PER_PART, len(formula.text))
+        """A formula is worked out only if it makes a link or was saved without its result."""
+        if not (saved := self._text(line, column)):
+            self._values[line, column] = None
+        if not saved or formula.is_link:
+            self._allowance.take(CELLS_PER_PART, len(formula.text))
             self._formulas.append((line, column, formula))
 
     def add_link(self, area: Area, link: str) -> None:
@@ -81,29 +94,36 @@ class Sheet:
 
     def finish(self) -> list[GridRow]:
         """The rows that hold anything. A merged cell is repeated down, but not across."""
-        for line, column, formula in self._formulas:
+        for line, column, formula in sorted(self._formulas):
             self._work_out(line, column, formula)
-        lines = sorted(self._rows)
-        for area, link in self._links:
-            for row in self._within(area, lines, area.right - area.left + 1):
+        rows = [self._rows[line] for line in sorted(self._rows)]
+        linked = [(area, link, _span(rows, area)) for area, link in self._links]
+        merged = [(one, _span(rows, one)) for one in self._merged if self._text(one.top, one.left)]
+        self._allowance.take(sum(len(span) * max(1, a.right - a.left + 1) for a, _, span in linked))
+        self._allowance.check(
+            sum(len(span) for _, span in merged),
+            sum(len(span) * len(self._text(area.top, area.left)) for area, span in merged),
+        )
+        for area, link, span in linked:
+            for row in rows[span.start : span.stop]:
                 for column, text in enumerate(row.cells[area.left : area.right + 1], area.left):
                     if text and column not in row.links:
                         self.put(row.line, column, text, link)
-        for area in self._merged:
-            if text := self._text(area.top, area.left):
-                link = self._rows[area.top].links.get(area.left, "")
-                for row in self._within(area, lines, 1):
-                    self.put(row.line, area.left, text, link)
-        rows = [self._rows[line] for line in lines]
+        for area, span in merged:
+            top = self._rows[area.top]
+            for row in rows[span.start : span.stop]:
+                self.put(row.line, area.left, top.cells[area.left], top.links.get(area.left, ""))
         for row in rows:
             row.cells[:] = map(str.strip, row.cells)
         return [row for row in rows if any(row.cells) or row.links]
 
     def _work_out(self, line: int, column: int, formula: Formula) -> None:
-        link, text = evaluate(formula, self._text)
+        link, text = evaluate(formula, self._value)
         written = f"={formula.text}"
         if text is None:
             text = self._text(line, column) or written
+        else:
+            self._values.pop((line, column), None)
         # An unknown link stays as its formula, so that its row is reported.
         self.put(line, column, text, link or (written if text and formula.is_link else ""))
 
@@ -111,7 +131,11 @@ class Sheet:
         row = self._rows.get(line)
         return row.cells[column] if row and 0 <= column < len(row.cells) else ""
 
-    def _within(self, area: Area, lines: list[int], width: int) -> Iterator[GridRow]:
-        inside = lines[bisect_left(lines, area.top) : bisect_right(lines, area.bottom)]
-        self._allowance.take(len(inside) * max(1, width))
-        return (self._rows[line] for line in inside)
+    def _value(self, line: int, column: int) -> str | None:
+        return self._values.get((line, column), self._text(line, column))
+
+
+def _span(rows: list[GridRow], area: Area) -> range:
+    """The positions of the rows that lie within the area."""
+    line = attrgetter("line")
+    return range(bisect_left(rows, area.top, key=line), bisect_right(rows, area.bottom, key=line))

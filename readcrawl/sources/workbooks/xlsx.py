@@ -7,16 +7,15 @@ from datetime import datetime, timedelta
 from functools import partial
 from xml.etree.ElementTree import Element
 
+from readcrawl.model import UsageError
 from readcrawl.sources import values
 from readcrawl.sources.workbooks import cell_text
 from readcrawl.sources.workbooks.formulas import Formula, column_number
 from readcrawl.sources.workbooks.package import Package
-from readcrawl.sources.workbooks.sheet import Area, Sheet
-
-MAIN_PART = "xl/workbook.xml"
+from readcrawl.sources.workbooks.sheet import CELLS_PER_PART, Allowance, Area, Sheet
 
 _DAY = 86_400
-# The number formats that a workbook need not spell out, by what matters of them here.
+# A workbook need not spell out these number formats. Each stands here for its kind only.
 _BUILT_IN_FORMATS = {
     **dict.fromkeys((9, 10), "0%"),
     **dict.fromkeys((*range(14, 18), 22, *range(27, 32), 36, *range(50, 59)), "yyyy"),
@@ -32,22 +31,41 @@ _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 _Format = Callable[[str], str]
 
 
-def sheets(package: Package) -> Iterator[Sheet]:
-    """The visible ones, in the order of their tabs."""
-    related = _relationships(package, MAIN_PART)
-    by_type = {kind: _part(target) for kind, target in related.values()}
-    entries = list(package.kept(MAIN_PART, "workbookPr", "sheet"))
+def sheets(package: Package) -> list[Sheet]:
+    """The visible sheets, in the order of their tabs."""
+    main = dict(_relationships(package, "").values()).get("officeDocument", "xl/workbook.xml")
+    main = _part("", main)
+    is_xml = main in package and not main.endswith(".bin")
+    entries = list(package.kept(main, "workbookPr", "sheet")) if is_xml else []
+    if not entries:
+        raise UsageError(
+            "it is a document or book, not an XLSX or ODS workbook; save it as UTF-8 text or CSV"
+        )
+    related = _relationships(package, main)
+    by_type = {kind: _part(main, target) for kind, target in related.values()}
     is_from_1904 = any(values.flag(entry.get("date1904")) for entry in entries)
     epoch = datetime(1904, 1, 1) if is_from_1904 else datetime(1899, 12, 30)
+    shown = []
+    for entry in entries:
+        kind, target = related.get(entry.get("id", ""), ("", ""))
+        if kind == "worksheet" and entry.get("state", "visible") == "visible":
+            shown.append((Sheet(entry.get("name", ""), package.allowance), _part(main, target)))
+    _check_size(package, by_type.get("sharedStrings", ""), [path for _, path in shown])
     strings = list(_shared_strings(package, by_type.get("sharedStrings", "")))
     formats = _formats(package, by_type.get("styles", ""), epoch)
-    for entry in entries:
-        if entry.tag == "sheet" and entry.get("state", "visible") == "visible":
-            kind, target = related.get(entry.get("id", ""), ("", ""))
-            if kind == "worksheet":
-                sheet = Sheet(entry.get("name", ""), package.allowance)
-                _SheetReader(sheet, strings, formats).read(package, _part(target))
-                yield sheet
+    for sheet, path in shown:
+        _SheetReader(sheet, strings, formats).read(package, path)
+    return [sheet for sheet, _ in shown]
+
+
+def _check_size(package: Package, strings: str, paths: list[str]) -> None:
+    """Parsing up to the limit would take a minute, so the closing tags are counted first."""
+    forecast = Allowance()
+    for (count,) in package.count(strings, b"</si>") if strings in package else ():
+        forecast.take(count)
+    for path in paths:
+        for cells, rows in package.count(path, b"</c>", b"</row>"):
+            forecast.take(cells + CELLS_PER_PART * min(cells, rows))
 
 
 class _SheetReader:
@@ -74,7 +92,9 @@ class _SheetReader:
         for cell in row.iterfind("c"):
             place = _REFERENCE.fullmatch(cell.get("r", ""))
             column = column_number(place[1]) if place else column + 1
-            self._sheet.put(line, column, self._text(cell))
+            if text := self._text(cell):
+                self._sheet.put(line, column, text)
+                self._sheet.set_value(line, column, _value(cell, text))
             formula = cell.find("f")
             # An empty text is a result too.
             is_blank = cell.get("t") == "str" and cell.findtext("v") == ""
@@ -106,18 +126,26 @@ class _SheetReader:
         return _unescaped(value)
 
 
+def _value(cell: Element, text: str) -> str | None:
+    kind, written = cell.get("t", "n"), cell.findtext("v")
+    if kind == "n" and written:
+        return cell_text.in_formula(written)
+    # Errors and ISO dates are not joined as they are written, nor truth values in every language.
+    return None if kind in ("e", "d", "b") else text
+
+
 def _relationships(package: Package, path: str) -> dict[str, tuple[str, str]]:
-    """The kind and the target of each, by its id."""
+    """The kind and the target of each of a part's relationships, by its id."""
     folder, name = posixpath.split(path)
-    path = f"{folder}/_rels/{name}.rels"
+    path = posixpath.join(folder, "_rels", f"{name}.rels")
     return {
         one.attrib["Id"]: (one.get("Type", "").rpartition("/")[2], one.get("Target", ""))
         for one in (package.kept(path, "Relationship") if path in package else ())
     }
 
 
-def _part(target: str) -> str:
-    return posixpath.normpath(posixpath.join("/xl", target)).lstrip("/")
+def _part(source: str, target: str) -> str:
+    return posixpath.normpath(posixpath.join("/", posixpath.dirname(source), target)).lstrip("/")
 
 
 def _area(reference: str) -> Area:
@@ -133,7 +161,7 @@ def _shared_strings(package: Package, path: str) -> Iterator[str]:
 
 
 def _rich_text(item: Element) -> str:
-    """Without the phonetic guides that Japanese text carries."""
+    """The text of a string, without the phonetic guides that Japanese text carries."""
     runs = (item, *item.findall("r"))
     return _unescaped("".join(run.findtext("t") or "" for run in runs))
 
@@ -145,7 +173,7 @@ def _unescaped(text: str) -> str:
 
 
 def _formats(package: Package, path: str, epoch: datetime) -> dict[str, _Format]:
-    """By the style's number as a cell writes it."""
+    """How each style writes a number, by the style's position."""
     codes = {str(number): code for number, code in _BUILT_IN_FORMATS.items()}
     for custom in package.elements(path, ("numFmts", "cellXfs")) if path in package else ():
         if custom.tag == "cellXfs":

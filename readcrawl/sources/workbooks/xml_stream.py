@@ -9,7 +9,7 @@ from readcrawl.model import UsageError
 
 _PIECE_BYTES = 1 << 20
 _MOST_DEPTH = 100
-# In one row, or one other wanted element.
+# The most elements inside one that is kept whole, such as a row.
 _MOST_ELEMENTS = 200_000
 # Older versions of expat read an unfinished tag again for every piece.
 _LONGEST_TAG_BYTES = 8 << 20
