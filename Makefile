@@ -3,7 +3,7 @@ VENV := .venv
 BIN := $(VENV)/bin
 OUT ?= output/articles.json
 
-.PHONY: serve crawl test lint pins
+.PHONY: serve crawl test quick lint pins system-packages
 
 # A crawl can do without a browser: its report says which pages needed one.
 crawl: $(VENV)/.installed
@@ -14,9 +14,16 @@ serve: $(VENV)/.installed-server
 	-@$(BIN)/readcrawl install-browser > /dev/null
 	@$(BIN)/readcrawl serve
 
-test: $(VENV)/.installed-test
-	@$(BIN)/readcrawl install-browser > /dev/null
+# The system's packages come first, so that a machine which cannot get them stops at once.
+test: system-packages $(VENV)/.installed-test
 	$(BIN)/pytest -q -n 3 --dist worksteal
+
+system-packages:
+	@scripts/system_packages.sh test
+
+quick: $(VENV)/.installed-test
+	$(BIN)/ruff check .
+	$(BIN)/pytest -q -n 2 --dist worksteal --quick
 
 lint: $(VENV)/.installed-test
 	$(BIN)/ruff check .
@@ -34,7 +41,8 @@ export URLS OUT
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=/path/to/python3.11")'
-	@$(PYTHON) -m venv $(VENV) || { rm -rf $(VENV); echo "On Debian, run: sudo apt-get install python3-venv"; exit 1; }
+	@scripts/system_packages.sh venv $(PYTHON)
+	@$(PYTHON) -m venv $(VENV) || { rm -rf $(VENV); exit 1; }
 
 $(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install -q -c constraints.txt -e .

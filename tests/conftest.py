@@ -1,4 +1,5 @@
 import compileall
+import re
 import shutil
 from contextlib import closing
 
@@ -20,7 +21,32 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+settings.register_profile("quick", settings.get_profile("seeded"), max_examples=10)
+
+# A test that has one of these starts a command, a server or a browser.
+SLOW_FIXTURES = {"workspace", "device", "new_postgres_database"}
+# These need a system package, or take seconds each.
+SLOW_TESTS = re.compile(
+    r"/test_(pdf|model|python_calls|wallabag|fuzzing|pool|limits|large_|properties|chosen_fields)"
+    r"|postgres|chromium|epubcheck|large|anywhere"
+)
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="only the tests that run in this process")
+
+
+def pytest_collection_modifyitems(config, items):
+    def is_slow(item):
+        return SLOW_TESTS.search(item.nodeid) or SLOW_FIXTURES & {*item.fixturenames}
+
+    if config.getoption("quick"):
+        items[:] = [item for item in items if not is_slow(item)]
+
+
 def pytest_configure(config):
+    if config.getoption("quick"):
+        settings.load_profile("quick")
     config.addinivalue_line("markers", "new_interpreters: commands are not forked")
     config.addinivalue_line("markers", "full_chromium: crawls use the browser that they find")
     # Where Python is told to write no bytecode, every process would compile the package again.

@@ -35,7 +35,7 @@ OTHER_SETTINGS = {
         " DOWNLOADER_CLIENT_TLS_METHOD DOWNLOADER_CLIENT_TLS_VERBOSE_LOGGING"
         " HTTP2_MAX_FRAME_SIZE HTTPX_HTTP2_ENABLED HTTPPROXY_AUTH_ENCODING"
     ),
-    "a body that was cut short is never an article": "DOWNLOAD_FAIL_ON_DATALOSS",
+    "a body that was cut short is refused or marked as cut_off": "DOWNLOAD_FAIL_ON_DATALOSS",
     "downloads raise errors of their own; use RETRY_TIMES": "RETRY_EXCEPTIONS",
     "cookies are never logged": "COOKIES_DEBUG",
     "refresh tags are read as a browser reads them": "METAREFRESH_IGNORE_TAGS",
