@@ -422,3 +422,15 @@ def test_highlights_go_both_ways(app, own, site):
     found = places()
     assert "Then the" not in found and "and" not in found
     assert found["Last comes the"].endswith("Lastcomesthe")
+
+
+def test_a_page_that_is_asked_for_again_skips_nothing(app, site):
+    saved = [add(app, f"{site.origin}/{number}", content=paragraphs()) for number in range(3)]
+
+    def ids(page):
+        query = {"sort": "updated", "order": "asc", "perPage": 1, "page": page}
+        return [one["id"] for one in page_of(app.get("entries", params=query))[1]]
+
+    assert ids(1) == [saved[0]["id"]]
+    patch(app, saved[0], starred=1)
+    assert ids(2) == ids(2) == [saved[1]["id"]]

@@ -60,7 +60,10 @@ async def list_entries(
     sync = (token_in(request), query, size)
     with_content = given.choice("detail", "full", "metadata") == "full"
     part = slice((page - 1) * size, page * size)
-    listing, kept_at = _listings.pop((sync, page), (None, 0))
+    # This page's stays until the next is asked for, since its reply may be lost.
+    listing, kept_at = _listings.get((sync, page), (None, 0))
+    for other in (page - 1, page + 1):
+        _listings.pop((sync, other), None)
     if not listing or time.monotonic() - kept_at > _KEPT_SECONDS:
         listing = await run_in_threadpool(syncing.listing, app.id, query)
         if await run_in_threadpool(syncing.last_update, listing.ids[part]) > listing.as_of:
