@@ -434,3 +434,11 @@ def test_a_page_that_is_asked_for_again_skips_nothing(app, site):
     assert ids(1) == [saved[0]["id"]]
     patch(app, saved[0], starred=1)
     assert ids(2) == ids(2) == [saved[1]["id"]]
+
+
+def test_a_highlight_made_in_an_earlier_version_stays_off_other_words(app, site):
+    rest = f"{paragraphs()}<p>His deputy was found not guilty by the same court.</p>"
+    saved = add(app, url := site.origin + "/a", content=f"<p>The mayor is guilty.</p>{rest}")
+    add(app, url, content=f"<p>The mayor was cleared.</p>{rest}")
+    fields = {"quote": "guilty", "ranges": [{"start": "/p[1]", "startOffset": 13}]}
+    assert ok(app.post(f"annotations/{saved['id']}", json=fields))["ranges"] == []

@@ -6,6 +6,7 @@ from readcrawl.library.errors import NotFound
 from readcrawl.model import UsageError
 from readcrawl.web.services import Id, Services, Using
 from readcrawl.web.wallabag.protocol import App, Values, reply, route
+from readcrawl.web.wallabag.ranges import ServedText
 from readcrawl.web.wallabag.shapes import Json, annotation, text_of
 
 router = APIRouter()
@@ -26,8 +27,17 @@ def add_annotation(save_id: Id, app: App, given: Values, using: Using) -> Respon
     if not quote.strip():
         raise UsageError("an annotation needs its quote")
     text = text_of(save := using.syncing.one(app.id, save_id))
-    anchor, offset = text.anchor_for(quote, given.values.get("ranges"))
-    added = using.highlights.add(app.id, save_id, anchor, note, offset, save.row.revision_id)
+    ranges, marked, revision_id = given.values.get("ranges"), text, save.row.revision_id
+    if ranges and not text.holds(quote, ranges):
+        # The app may still show an earlier version, and the same words may stand elsewhere now.
+        for version in reversed(using.versions.of(app.id, save_id)):
+            article = using.versions.get(app.id, save_id, version["revision"])["article"]
+            earlier = ServedText(article["content"], article["textContent"])
+            if earlier.holds(quote, ranges):
+                marked, revision_id = earlier, version["revision"]
+                break
+    anchor, offset = marked.anchor_for(quote, ranges)
+    added = using.highlights.add(app.id, save_id, anchor, note, offset, revision_id)
     return reply(annotation(added, text))
 
 

@@ -50,11 +50,17 @@ class ServedText:
             quote = self._served[start:end]
         return {"quote": quote, "ranges": [self._point("start", start) | self._point("end", end)]}
 
+    def holds(self, quote: str, ranges: object) -> bool:
+        return self._held_at(solid(quote), ranges) is not None
+
+    def _held_at(self, words: str, ranges: object) -> int | None:
+        given = ranges[0] if isinstance(ranges, list) and ranges else None
+        at = self._offset(given) if isinstance(given, dict) else None
+        return at if at is not None and self._solid.startswith(words, at) else None
+
     def anchor_for(self, quote: str, ranges: object) -> tuple[Anchor, int | None]:
         """With its offset. A range counts only if it holds the quote: the text may have changed."""
-        given = ranges[0] if isinstance(ranges, list) and ranges else None
-        at, words = self._offset(given) if isinstance(given, dict) else None, solid(quote)
-        if at is None or not self._solid.startswith(words, at):
+        if (at := self._held_at(words := solid(quote), ranges)) is None:
             found = list(islice(occurrences(self._solid, words), 2))
             at = found[0] if len(found) == 1 else None
         if at is None or not (words and self._agrees):
