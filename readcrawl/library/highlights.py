@@ -64,15 +64,24 @@ class Highlights:
         note: str | None,
         offset: int | None = None,
         revision_id: int | None = None,
+        *,
+        once: bool = False,
     ) -> dict[str, Any]:
-        """`revision_id` is the version in which the words were selected, if not the one shown."""
+        """`revision_id` is the version in which the words were selected, if not the one shown.
+
+        With `once`, the same words in the same place with the same note are not added again.
+        """
         placement = self._place(user_id, save_id, anchor, offset, revision_id)
         with self._database.writing() as db:
             save = owned(db, user_id, save_id)
-            _check_room(db, save.id)
-            if not _keep_origin(db, user_id, save.id, placement):
-                placement["made_in"] = None
-            added = highlights.add(db, save.id, note=note, created_at=time.time(), **placement)
+            new = (placement["quote"], placement["made_start"], note)
+            had = highlights.of_save(db, save.id) if once else []
+            added = next((one.id for one in had if (one.quote, one.made_start, one.note) == new), 0)
+            if not added:
+                _check_room(db, save.id)
+                if not _keep_origin(db, user_id, save.id, placement):
+                    placement["made_in"] = None
+                added = highlights.add(db, save.id, note=note, created_at=time.time(), **placement)
         return self.get(user_id, save_id, added)
 
     def get(self, user_id: int, save_id: int, highlight_id: int) -> dict[str, Any]:

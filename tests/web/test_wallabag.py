@@ -442,3 +442,9 @@ def test_a_highlight_made_in_an_earlier_version_stays_off_other_words(app, site)
     add(app, url, content=f"<p>The mayor was cleared.</p>{rest}")
     fields = {"quote": "guilty", "ranges": [{"start": "/p[1]", "startOffset": 13}]}
     assert ok(app.post(f"annotations/{saved['id']}", json=fields))["ranges"] == []
+
+
+def test_a_highlight_that_is_sent_again_is_added_once(app, site):
+    path = f"annotations/{add(app, site.origin + '/a', content='<p>Row the boat.</p>')['id']}"
+    ids = [ok(app.post(path, json={"quote": "boat", "text": note}))["id"] for note in "aab"]
+    assert ids[0] == ids[1] != ids[2]

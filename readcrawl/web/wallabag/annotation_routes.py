@@ -37,7 +37,7 @@ def add_annotation(save_id: Id, app: App, given: Values, using: Using) -> Respon
                 marked, revision_id = earlier, version["revision"]
                 break
     anchor, offset = marked.anchor_for(quote, ranges)
-    added = using.highlights.add(app.id, save_id, anchor, note, offset, revision_id)
+    added = using.highlights.add(app.id, save_id, anchor, note, offset, revision_id, once=True)
     return reply(annotation(added, text))
 
 
