@@ -55,6 +55,9 @@ class Gate:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
+        if is_wallabag(scope["path"]):
+            # The server's address was typed into the app with a slash at its end.
+            scope["path"] = re.sub("//+", "/", scope["path"])
         headers, is_upload = Headers(scope=scope), scope["path"] == "/import"
         limit, room = (MAX_UPLOAD, self._uploads) if is_upload else (MAX_BODY, self._bodies)
         if scope["path"] in LOGIN_PATHS:

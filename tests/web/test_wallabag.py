@@ -448,3 +448,8 @@ def test_a_highlight_that_is_sent_again_is_added_once(app, site):
     path = f"annotations/{add(app, site.origin + '/a', content='<p>Row the boat.</p>')['id']}"
     ids = [ok(app.post(path, json={"quote": "boat", "text": note}))["id"] for note in "aab"]
     assert ids[0] == ids[1] != ids[2]
+
+
+def test_the_servers_address_may_end_in_a_slash(server, user):
+    ok(server.anyone.post("/wallabag//oauth/v2/token", data=credentials(user.name)))
+    ok(server.anyone.get("/wallabag//api/version"))
