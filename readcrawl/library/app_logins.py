@@ -1,5 +1,6 @@
 """Logging in from an app, with the password or an API token in its place."""
 
+import re
 import time
 from dataclasses import dataclass
 
@@ -15,6 +16,7 @@ _REFRESH_SECONDS = 365 * 24 * 3600
 # An app that logs in for every save never uses its refresh tokens, so those are counted apart.
 _ACCESS, _UNUSED_REFRESH, _REFRESH = "access", "unused", "refresh"
 _MOST_OF_A_KIND = 50
+_TOKEN = re.compile(r"rc_[\w-]{43}")
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +34,9 @@ class AppLogins:
         holder = self._accounts.holder_of(password)
         if holder and holder.is_named(name):
             return holder
+        if _TOKEN.fullmatch(password):
+            # An app that goes on trying a revoked token must not lock its owner out.
+            return None
         return self._accounts.log_in(name, password, client)
 
     def log_in(self, user: User, app: str) -> Grant:

@@ -453,3 +453,11 @@ def test_a_highlight_that_is_sent_again_is_added_once(app, site):
 def test_the_servers_address_may_end_in_a_slash(server, user):
     ok(server.anyone.post("/wallabag//oauth/v2/token", data=credentials(user.name)))
     ok(server.anyone.get("/wallabag//api/version"))
+
+
+def test_a_revoked_token_does_not_lock_the_name(server, user):
+    token_id, token = server.library.accounts.new_token(user, "lost e-reader")
+    server.library.accounts.revoke(user, token_id)
+    for _ in range(11):
+        assert server.anyone.get("/opds", auth=(user.name, token)).status_code == 401
+    connect(server, user.name)
