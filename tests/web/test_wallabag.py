@@ -461,3 +461,8 @@ def test_a_revoked_token_does_not_lock_the_name(server, user):
     for _ in range(11):
         assert server.anyone.get("/opds", auth=(user.name, token)).status_code == 401
     connect(server, user.name)
+
+
+def test_the_title_of_a_pending_save_sent_back_later_is_no_edit(app, site):
+    saved = add(app, url := site.add("/a", article()))
+    assert patch(app, saved, title=url, starred=1)["title"] == saved["title"] != url

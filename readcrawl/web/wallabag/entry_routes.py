@@ -66,8 +66,9 @@ async def change_entry(
     save_id: Id, app: App, given: Values, using: Using, shaping: Shaping
 ) -> Response:
     old, changes = await run_in_threadpool(using.syncing.one, app.id, save_id), _changes(given)
-    if changes.get("own_title") == (titles(old.row)["title"] or old.row.url):
-        # A client sends back the title that it was given, and that is no edit.
+    if changes.get("own_title") in (titles(old.row)["title"] or old.row.url, old.row.url):
+        # A client sends back the title that it was given, and that is no edit. While the save
+        # was pending, that was its address.
         del changes["own_title"]
     if names := await run_in_threadpool(tags_in, given, using, app.id):
         # Apps know tags only in lower case.
