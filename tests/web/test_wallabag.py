@@ -17,7 +17,7 @@ from readcrawl.library.app_logins import AppLogins
 from readcrawl.store import schema
 from readcrawl.store.database import Database, sqlite_url
 from tests.libraries import Library, exported, imported
-from tests.running import Workspace
+from tests.running import Workspace, wait_until
 from tests.serving import Server, save
 from tests.site import Reply, article, paragraphs
 from tests.web.wallabag_apps import (
@@ -25,6 +25,7 @@ from tests.web.wallabag_apps import (
     PASSWORD,
     QUIET,
     TOKEN_PATH,
+    Android,
     book_text,
     connect,
     credentials,
@@ -466,3 +467,15 @@ def test_a_revoked_token_does_not_lock_the_name(server, user):
 def test_the_title_of_a_pending_save_sent_back_later_is_no_edit(app, site):
     saved = add(app, url := site.add("/a", article()))
     assert patch(app, saved, title=url, starred=1)["title"] == saved["title"] != url
+
+
+def test_android_drops_a_feeds_entry_that_is_unstarred(server, user, own, site):
+    item = f"<item><title>One</title><link>{site.add('/a', article())}</link></item>"
+    feed = f'<rss version="2.0"><channel><title>Feed</title>{item}</channel></rss>'
+    own.post("/api/v1/feeds", json={"url": site.add("/feed", feed)})
+    (found,) = wait_until(lambda: own.get("/api/v1/saves?feed=true").json()["items"])
+    phone = Android(server, user.name)
+    for is_starred in (True, False):
+        own.patch(f"/api/v1/saves/{found['id']}", json={"favorite": is_starred})
+        phone.sync()
+        assert (found["id"] in phone.entries) == is_starred

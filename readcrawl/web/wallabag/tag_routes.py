@@ -44,7 +44,11 @@ def _deleted(using: Services, user_id: int, tag_ids: set[int]) -> list[shapes.Js
 
 @route(router, "GET", "entries/{save_id}/tags")
 def entry_tags(save_id: Id, app: App, using: Using) -> Response:
-    return reply([shapes.tag(*one) for one in using.syncing.one(app.id, save_id).tags.items()])
+    save = using.syncing.one(app.id, save_id)
+    if save.row.subscription_id and not using.syncing.id_at(app.id, save.row.url):
+        # A feed's entry has left the list, and the Android app drops its copy only on this 404.
+        raise NotFound("no such save")
+    return reply([shapes.tag(*one) for one in save.tags.items()])
 
 
 @route(router, "POST", "entries/{save_id}/tags")
