@@ -479,3 +479,9 @@ def test_android_drops_a_feeds_entry_that_is_unstarred(server, user, own, site):
         own.patch(f"/api/v1/saves/{found['id']}", json={"favorite": is_starred})
         phone.sync()
         assert (found["id"] in phone.entries) == is_starred
+
+
+def test_a_token_sent_to_a_mistyped_address_stays_out_of_the_log(server, app):
+    server.anyone.get("/api/entries", params={"access_token": app.grant["access_token"]})
+    wait_until(lambda: "GET /api/entries" in server.log)
+    assert app.grant["access_token"] not in server.log

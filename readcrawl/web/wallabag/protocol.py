@@ -154,7 +154,8 @@ def hide_secrets(record: logging.LogRecord) -> bool:
     if isinstance(record.args, tuple):
         record.args = tuple(
             _SECRET_IN_PATH.sub("…", one)
-            if isinstance(one, str) and (PREFIX in one or "/oauth/" in one)
+            if isinstance(one, str)
+            and (PREFIX in one or "/oauth/" in one or "access_token=" in one)
             else one
             for one in record.args
         )
