@@ -21,6 +21,7 @@ NAMES = (
     "rendering",
     "library",
     "apps",
+    "growth",
     "endurance",
 )
 

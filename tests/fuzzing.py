@@ -10,12 +10,12 @@ from io import BufferedReader, BytesIO
 from pathlib import Path
 
 from readcrawl.crawl.cache import freshness
-from readcrawl.sites.cookies_file import read_cookies
-from readcrawl.sites.sites_file import read_sites
 from readcrawl.extraction.elements.images import parse_srcset
 from readcrawl.extraction.job import Job
 from readcrawl.extraction.verdict import judge
 from readcrawl.model import Article, UsageError
+from readcrawl.sites.cookies_file import read_cookies
+from readcrawl.sites.sites_file import read_sites
 from readcrawl.sources.decoding import to_text
 from readcrawl.sources.feeds.parsing import read_source
 from readcrawl.sources.imports.recognition import read_collection, read_listed

@@ -16,6 +16,7 @@ from PIL import Image
 from readcrawl.library.app_logins import AppLogins
 from readcrawl.store import schema
 from readcrawl.store.database import Database, sqlite_url
+from readcrawl.web.wallabag.shapes import tag
 from tests.libraries import Library, exported, imported
 from tests.running import Workspace, wait_until
 from tests.serving import Server, save
@@ -485,3 +486,8 @@ def test_a_token_sent_to_a_mistyped_address_stays_out_of_the_log(server, app):
     server.anyone.get("/api/entries", params={"access_token": app.grant["access_token"]})
     wait_until(lambda: "GET /api/entries" in server.log)
     assert app.grant["access_token"] not in server.log
+
+
+def test_tags_that_differ_in_punctuation_have_their_own_slugs():
+    slugs = [tag(number, name)["slug"] for number, name in enumerate(["C", "C#", "C++", "a b"])]
+    assert slugs == ["t:c", "t:c-1", "t:c-2", "t:a-b"]

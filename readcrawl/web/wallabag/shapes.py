@@ -32,7 +32,10 @@ def date(seconds: float) -> str:
 
 
 def tag(number: int, name: str) -> Json:
-    slug = "-".join(re.findall(r"\w+", name.lower())) or str(number)
+    # Obsidian tags by the slug, and would take C, C# and C++ for one tag.
+    slug = "-".join(
+        re.findall(r"\w+", name.lower()) + [str(number)] * bool(re.search(r"[^\w -]", name))
+    )
     return {"id": number, "label": name.lower(), "slug": f"t:{slug}"}
 
 
