@@ -104,6 +104,8 @@ def test_one_export_in_a_zip_or_a_code_fence(name):
                 "14.11.2023 22:13:20",
                 "11/14/23 10:13:20 PM",
                 "Tue, 14 Nov 2023 22:13:20 GMT",
+                "14-Nov-23 17:13:20 EST",
+                "14. marraskuuta 2023 22.13.20",
                 "45244.925925926",
             )
         ],

@@ -33,7 +33,6 @@ _LIBRARIES = (
     "nh3",
     "turbohtml",
     "readability-lxml",
-    "python-dateutil",
     "w3lib",
     "pypdfium2",
     "markdown-it-py",
@@ -45,7 +44,7 @@ class Extracted:
     result: Result
     key: str
     is_reused: bool = False
-    # Its digest and its encoding, if the cache should keep it.
+    # The result's digest and its bytes, if the cache should keep it.
     record: tuple[str, bytes] | None = None
 
 
@@ -99,7 +98,7 @@ def _may_be_joined(result: Result) -> bool:
 
 
 def _digest(job: Job) -> str:
-    """Of everything that the result depends on, except which fields it has."""
+    """A hash of everything that the result depends on, except which fields it has."""
     is_source = job.sources and isinstance(job.body, bytes) and bool(source_kind(job.body))
     options = (job.url, job.content_type, job.extractor, job.min_length, job.markdown, is_source)
     # Only a PDF depends on these, so a page's result serves callers that differ in them.
@@ -154,7 +153,7 @@ def _extractor_version() -> str:
             for inner in sorted(item.iterdir(), key=lambda one: one.name):
                 add(inner)
 
-    modules = ("file_types", "model", "timestamps", "urls", "version", "workers/worker")
+    modules = ("dates", "file_types", "model", "timestamps", "urls", "version", "workers/worker")
     for name in ("extraction", "sources", *(f"{module}.py" for module in modules)):
         add(files("readcrawl").joinpath(name))
     return digest.hexdigest()

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 
+from readcrawl.dates import NumericRule, read_moment
 from readcrawl.model import UsageError
 from readcrawl.sources import values
 from readcrawl.timestamps import parse_iso
@@ -20,7 +21,7 @@ _LONGEST = 64
 
 
 def unix_time(value: object, day_first: bool = False) -> float | None:
-    """A time without a zone is UTC. None for what is no date between 1970 and 2200."""
+    """A date in Unix seconds, or None unless it is from 1970 to 2200. No zone means UTC."""
     if isinstance(value, str):
         value = value.strip().removeprefix("'")
         if not value or len(value) > _LONGEST:
@@ -61,7 +62,7 @@ def unix_times(
 def _from_number(count: float) -> float:
     if _SERIAL_DAYS[0] < count < _SERIAL_DAYS[1]:
         return round((count - _SERIAL_DAYS[0]) * _DAY, 0)
-    # Milli-, micro- or nanoseconds.
+    # A larger count is in milli-, micro- or nanoseconds.
     for _ in range(3):
         if count >= 1e11:
             count /= 1000
@@ -69,30 +70,10 @@ def _from_number(count: float) -> float:
 
 
 def _from_text(text: str, day_first: bool) -> float | None:
-    # dateutil would read 45/02/24 as 2045, and refuses the Finnish time in 1.2.2024 09.05.
-    if parts := _YEAR_LAST.match(text):
-        month, day, year = int(parts[1]), int(parts[3]), int(parts[4])
-        if day <= 12 and (month > 12 or day_first or parts[2] == "."):
-            month, day = day, month
-        if year < 100:
-            year += 2000 if year < 70 else 1900
-        text = f"{year}-{month:02}-{day:02}{text[parts.end() :]}"
     with suppress(ValueError):
         return parse_iso(text).timestamp()
-    try:
-        return _from_free_form(text).timestamp()
-    except (ValueError, ArithmeticError):
-        return None
-
-
-def _from_free_form(text: str) -> datetime:
-    from dateutil import parser  # type: ignore[import-untyped, unused-ignore]
-
-    # The default stands in for a missing year, which puts such a date out of range.
-    time: datetime = parser.parse(text, default=datetime(1904, 1, 1), tzinfos=_offset)
-    return time.replace(tzinfo=time.tzinfo or UTC)
-
-
-def _offset(_name: str | None, seconds: int | None) -> int:
-    # Left to itself, dateutil reads a zone's name by this machine's settings.
-    return seconds or 0
+    # A date with dots, such as 01.02.2024, starts with the day.
+    is_dotted = bool((parts := _YEAR_LAST.match(text)) and parts[2] == ".")
+    rule = NumericRule(day_first or is_dotted, short_years=True, like_versions=True)
+    found = read_moment(text, rule)
+    return found[0].timestamp() if found else None
