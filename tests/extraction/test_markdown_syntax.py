@@ -36,6 +36,8 @@ MARK = '<sup><a href="#rc-n" id="rc-back">7</a></sup>'
         (f'<p>A{MARK}</p><p id="rc-n">The log\xa0<a href="#rc-back">↩</a></p>', "A[^1]\n\n[^1]: The log"),
         ("<math><mi>x</mi><mo>&lt;</mo><mn>2</mn></math><math></math>", r"$x\lt 2$"),
         ('<a href="#rc-b">Go</a><h2>Fares?</h2><h2 id="rc-b">Fares</h2>', "[Go](#fares-1)\n\n## Fares?\n\n## Fares"),
+        ('<a href="#rc-a b">Go</a><h2 id="rc-a b">Fares</h2>', "[Go](#fares)\n\n## Fares"),
+        ('<ul><li><p><math alttext="x"></math></p></li></ul>', "- $x$"),
         ('<p>See step <a href="#rc-s">1</a></p><ol><li id="rc-s">Row</li></ol>', "See step 1\n\n1. Row"),
         (f'<p>Tides{MARK}(sic)</p><ol><li id="rc-n">7 of them. <a href="#rc-back">↩</a></li></ol>', "Tides[^1]\\(sic)\n\n[^1]: 7 of them."),
         (f'<p>A{MARK} b{MARK}</p><p id="rc-n">7. The <i>log</i></p><p>End</p>', "A[^1] b[^1]\n\nEnd\n\n[^1]: The *log*"),

@@ -18,7 +18,7 @@ from readcrawl.extraction.output.markdown.tables import flatten_tables
 from readcrawl.extraction.output.markdown.tree import BLOCKS, HEADINGS, is_verbatim
 from readcrawl.extraction.output.placeholders import with_placeholders
 
-# Markdown has no spelling for these, and they would hide which elements are neighbours.
+# Markdown has no spelling for these tags, and they would hide which elements are neighbours.
 _PLAIN = ":is(span, u, small, mark, ins, cite, dfn, var, bdi, abbr):not(table[data-as-html] *)"
 _SOURCE = 'source[src]:not([src=""])'
 _RARE_SPACE = re.compile(r"[^\S \n\t]")
@@ -91,8 +91,8 @@ def to_markdown(
 
 def _written(root: Element) -> str:
     _plain_spaces(root)
-    # turbohtml ends a block only when text follows. It would write a formula on the line of a
-    # closing fence, which then closes nothing. Parsed HTML has no NUL, so that stands in as text.
+    # turbohtml starts a block only at text. A list item that opens with a formula or a player would
+    # get an empty first line. Parsed HTML has no NUL, so that stands in as text.
     for converted in root.select(
         ":is(math, video, audio, input, sub, sup):not(pre *, code *, kbd *, samp *)"
     ):

@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from urllib.parse import unquote
 
 from turbohtml import Element
 
@@ -17,7 +18,8 @@ def link_to_headings(root: Element) -> None:
     links = root.select('a[href^="#"]')
     slugs = _slugs(root) if links else {}
     for link in links:
-        if slug := slugs.get((link.attr("href") or "")[1:]):
+        name = (link.attr("href") or "")[1:]
+        if slug := slugs.get(name) or slugs.get(unquote(name)):
             link.attrs["href"] = f"#{slug}"
         else:
             link.unwrap()
