@@ -62,7 +62,7 @@ def read_inputs(names: str | Sequence[str]) -> list[Input]:
 
 
 def input_files(names: Sequence[str], inputs: list[Input]) -> list[str]:
-    """What must not be written over. A folder's other files may be the last run's exports."""
+    """The files that a run must not overwrite. A folder's other files may be old exports."""
     named = [one for name in names for one in expanded(name) if os.path.isfile(one)]
     return named + [one.saved.path for one in inputs if one.saved and kind_by_name(one.saved.path)]
 
@@ -72,7 +72,7 @@ def _is_addresses(name: str) -> bool:
 
 
 def expanded(name: str) -> list[str]:
-    """As a shell would, for those who have none: a schedule, scrapyd, or a pattern in quotes."""
+    """Expands a pattern as a shell would, since schedules and scrapyd have no shell."""
     path = os.path.expanduser(name)
     if os.path.exists(path) or _is_addresses(path) or glob.escape(path) == path:
         return [path]

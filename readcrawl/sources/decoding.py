@@ -14,6 +14,6 @@ def to_text(data: bytes) -> str:
 
 
 def page_text(data: bytes, content_type: str | None = None) -> str:
-    """As a browser decodes it."""
+    """The page's text, decoded as a browser would."""
     # frostwork 0.2.2 panics on bytes that end in `<meta`, so a space follows them.
     return html_to_unicode(content_type, data + b" " * (data[-5:].lower() == b"<meta"))[1]

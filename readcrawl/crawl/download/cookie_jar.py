@@ -1,6 +1,8 @@
 """The cookies of one input's redirects, read as leniently as RFC 6265, 5.2 asks.
 
-Python's own jar drops a cookie for an attribute that it cannot read, and changes its bytes.
+Python's own jar drops a cookie for an attribute that it cannot read. aiohttp's drops a value that
+is not UTF-8, and removes quotes. libcurl's works only inside a transfer, and each redirect is a
+request of its own, whose cookies must be known before the cache is asked.
 """
 
 import re
@@ -17,7 +19,7 @@ _MOST_COOKIES = 180
 @dataclass(frozen=True, slots=True)
 class _Scope:
     name: str
-    # With a dot in front if its subdomains are included.
+    # The domain has a dot in front if its subdomains are included.
     domain: str
     path: str
     is_secure: bool

@@ -40,7 +40,7 @@ class InputCookiesMiddleware(Component):
                 journey.opened_by = None
 
     def process_response(self, request: Request, response: Response) -> Response:
-        # Of a page too, since it may have a refresh tag.
+        # A page's cookies are kept too, since it may redirect with a refresh tag.
         for line in response.headers.getlist("Set-Cookie") if response.status < 400 else ():
             journey = Journey.of(request)
             journey.cookies = journey.cookies or CookieJar()
@@ -53,9 +53,9 @@ class InputCookiesMiddleware(Component):
 
 
 def _add_cookies(request: Request, jar: CookieJar) -> list[str]:
-    """Beside the user's own, in place of those for the address before. Returns the jar's."""
+    """Sends the user's cookies and the jar's for this address, and returns the jar's."""
     own, pairs = own_cookies(request), jar.pairs_for(request.url)
-    # One that the site sets again is still the user's own.
+    # A user's cookie that the site sets again is still the user's own.
     Journey.of(request).added_cookies = frozenset(pairs) - frozenset(own)
     _send(request, own + pairs)
     return pairs

@@ -100,7 +100,7 @@ def _dates_in(line: Line, lang: str | None) -> Iterator[tuple[str, str, Element]
 
 
 def _is_other_event(line: Line, label: str) -> bool:
-    """Such as a member's joining, or a date in the story: "The ferry sank on 4 March 2021."."""
+    """Whether the date is of something else, such as a member's joining or a story's event."""
     is_sentence = line.text.count(" ") > (4 if line.text.endswith(".") else _MAX_WORDS)
     if is_sentence and not with_words(r"<date.publication>|^\W*$").search(label):
         return True

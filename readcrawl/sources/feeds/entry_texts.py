@@ -38,7 +38,7 @@ def from_json(item: dict[str, Any]) -> str | None:
 
 
 def _html(document: Document, element: Element) -> str:
-    """It is escaped, or in CDATA, or else written as it is, as XHTML is."""
+    """An entry's HTML, which may be escaped, in CDATA, or written inline as XHTML."""
     written = document.markup(element)
     return written if re.match(r"[^<]*<\w", written) else document.text([element])
 
@@ -48,7 +48,7 @@ def _paragraphs(text: str) -> str:
 
 
 def _usable(markup: str, shortest: int) -> str | None:
-    """Not a teaser, which would pass for the article."""
+    """Rejects a teaser, which would otherwise pass for the article."""
     if len(markup) > LONGEST:
         return None
     words = " ".join(_TAG.sub(" ", markup).split())

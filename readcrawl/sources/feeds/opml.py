@@ -8,7 +8,7 @@ _LONGEST_NAME = 300
 
 
 def named_feeds(text: str) -> dict[str, str]:
-    """Names by address. Read as HTML, which forgives a bare &."""
+    """Each feed's name, by its address. The file is read as HTML, which forgives a bare &."""
     feeds = {}
     for outline in turbohtml.parse(text, positions=False).select("outline[xmlurl]"):
         if address := (outline.attr("xmlurl") or "").strip():

@@ -73,7 +73,7 @@ def read_source(
 
 
 def _parsed(kind: str, body: bytes, url: str, content_type: str | None, with_texts: bool) -> Source:
-    # One too many shows that there are too many.
+    # One entry past the limit is read, to tell whether the limit was passed.
     most = MOST_ENTRIES + 1
     if kind == "json":
         return _with_fragments(syndication.from_json(body, url, most, with_texts))

@@ -20,7 +20,7 @@ ELEMENTS = frozenset(
 
 _DATES = ("published", "pubdate", "issued", "date", "updated", "modified")
 _LONGEST_LINE = 300
-# Every relative address repeats it.
+# Every relative address repeats the base, so its length is bounded.
 _LONGEST_BASE = 2048
 _WEB_ADDRESS = re.compile("https?://", re.I)
 _LOOKS_LIKE_HTML = re.compile(r"</\w+>|&#?\w+;")

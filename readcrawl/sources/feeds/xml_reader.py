@@ -28,7 +28,7 @@ class Element:
     tag: str
     # The rest of the start tag.
     markup: str
-    # Where its content lies. `end` stays None unless its own end tag comes.
+    # Where the element's content lies. `end` stays None unless its own end tag comes.
     start: int
     end: int | None = None
     children: list["Element"] = field(default_factory=list)
@@ -42,7 +42,7 @@ class Element:
         return [child for child in self.children if child.name == name]
 
     def own(self, name: str) -> list["Element"]:
-        """Those with this element's prefix: an item's `title`, but not its `media:title`."""
+        """The children with this element's prefix: an item's `title`, not its `media:title`."""
         prefix = self.tag.rpartition(":")[0]
         return [child for child in self.all(name) if child.tag.rpartition(":")[0] == prefix]
 
@@ -78,14 +78,14 @@ class Document:
         return not any(element is one for one in self._open[:3])
 
     def text(self, elements: list[Element]) -> str:
-        """Of the first that has any. One without its end tag has none: it may be cut."""
+        """The first text among the elements. One without its end tag may be cut, and is skipped."""
         for element in elements:
             if text := _TEXT_PIECE.sub(_plain, self.markup(element)).strip():
                 return text
         return ""
 
     def markup(self, element: Element) -> str:
-        """Its content as it is written."""
+        """The element's content as it is written."""
         return self._text[element.start : element.end or element.start]
 
     def _read(self, wanted: Collection[str]) -> None:

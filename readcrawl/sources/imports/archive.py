@@ -55,7 +55,7 @@ class Archive:
         return sorted(filter(wanted.search, self._members), key=lambda path: (len(path), path))
 
     def size(self, path: str) -> int:
-        """Unpacked. No more than this is ever read."""
+        """The file's unpacked size. No more than this is ever read."""
         return self._members[path].file_size
 
     @contextmanager
@@ -86,7 +86,7 @@ class Archive:
         return values.text(to_text(self.data(path)))
 
     def utf8(self, path: str) -> str:
-        """Empty if the file is missing. A stored page may still declare its site's encoding."""
+        """A file as UTF-8, whatever encoding a stored page declares. Empty if it is missing."""
         with errors_about(path):
             data = self.data(path) if path in self else b""
         text = values.text(html_to_unicode("text/html; charset=utf-8", data)[1])
@@ -107,7 +107,7 @@ def errors_about(path: str) -> Iterator[None]:
 
 
 def _directory_size(file: IO[bytes]) -> int:
-    """Read from the end record, because zipfile would load the whole directory into memory."""
+    """Reads the size from the end record, since zipfile would load the whole directory."""
     file.seek(max(0, file.seek(0, io.SEEK_END) - _END_RECORD_BYTES))
     tail = file.read()
     for signature, offset, width in ((b"PK\x06\x06", 40, 8), (b"PK\x05\x06", 12, 4)):

@@ -38,7 +38,7 @@ class Version:
 class Bookmark:
     """`url` is as the file has it, and may be no address at all."""
 
-    # The line it starts on, or its number where the format has no useful lines.
+    # The line that the save starts on, or its number where the format has no useful lines.
     line: int
     url: str
     title: str | None = None
@@ -59,7 +59,7 @@ class Bookmark:
     # more of them than fit in memory.
     versions: Callable[[], list[Version]] | None = None
     earlier_titles: tuple[str, ...] = ()
-    # The title that the user gave it, and where they found it.
+    # The title that the user gave the save, and where they found it.
     own_title: str | None = None
     origin_url: str | None = None
     place: str | None = None
@@ -84,12 +84,12 @@ class Subscription:
 
 @dataclass(frozen=True, slots=True)
 class Collection:
-    # For a person, such as "Pocket" or "browser bookmarks".
+    # The source's name as a user sees it, such as "Pocket" or "browser bookmarks".
     source: str
     bookmarks: list[Bookmark]
     # Addresses of feeds to follow.
     feeds: tuple[str, ...] = ()
-    # What the file calls them, by address.
+    # The names that the file gives the feeds, by address.
     feed_names: dict[str, str] = field(default_factory=dict)
     # The headings of the columns that were not understood, and so are missing from the bookmarks.
     unread_columns: tuple[str, ...] = ()

@@ -22,5 +22,5 @@ def unguard(cell: str) -> str:
 
 
 def unguard_start(cell: str) -> str:
-    """For the library's first CSV format, which guarded only the start of a cell."""
+    """Removes the guard of the library's first CSV format, which was only at a cell's start."""
     return cell[1:] if re.match(rf"'(?:\s*{_SIGN}|[\t\r])", cell) else cell

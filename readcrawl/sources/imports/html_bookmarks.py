@@ -53,7 +53,7 @@ class _Section:
 
 
 def read(html: str) -> Collection | None:
-    """None for any other HTML."""
+    """The links in a bookmarks file or a service's HTML export. None for any other HTML."""
     if _NETSCAPE.search(html, 0, _HEAD_CHARACTERS):
         head = html[:_HEAD_CHARACTERS]
         if _READECK.search(head):
@@ -90,7 +90,7 @@ def _instapaper(html: str) -> Iterator[Bookmark]:
 
 
 def _readeck(html: str) -> Iterator[Bookmark]:
-    """Its folders are states, not tags."""
+    """Readeck's folders are states, not tags."""
     folder = ""
     for section in _sections(html):
         if section.tag == "h3":
@@ -103,7 +103,7 @@ def _readeck(html: str) -> Iterator[Bookmark]:
 def _netscape(html: str, is_linkding: bool) -> Iterator[Bookmark]:
     paths: list[tuple[str, ...]] = [()]
     heading: tuple[str, ...] = ()
-    # Held back until it is clear whether a note follows.
+    # The latest link is held back until it is clear whether a note follows.
     link: Bookmark | None = None
     for section in _sections(html):
         if link and section.tag not in ("/a", "/dt"):
@@ -157,7 +157,7 @@ def _link(section: _Section, folders: tuple[str, ...]) -> Bookmark:
 
 
 def _sections(html: str) -> Iterator[_Section]:
-    # Tokens, because a tree nests each unclosed DT in the last and is cut off at some depth.
+    # The file is read as tokens, since a tree nests each unclosed DT and has a depth limit.
     from turbohtml import TokenType, tokenize
 
     section = _Section("", 1, {})

@@ -30,7 +30,7 @@ _name = lru_cache(maxsize=256)(column_name)
 
 
 def read(document: object) -> Collection | None:
-    """None for any other JSON."""
+    """The saves in a known service's JSON export. None for any other JSON."""
     if isinstance(document, dict):
         if any("content" in one for one in values.objects(document.get("bookmarks"))):
             return collection(products.KARAKEEP, _karakeep(document))

@@ -16,7 +16,7 @@ from readcrawl.sources.json_reader import JsonReader
 
 VERSION = 1
 
-# These speak of one crawl and its list, and mean nothing in a library.
+# These fields describe one crawl and its list, and mean nothing in a library.
 _OF_A_CRAWL = {"duplicate_of", "extra", "warc_file", "warc_offset", "warc_id"}
 _STORED = {field.name for field in dataclasses.fields(Article)} - _OF_A_CRAWL
 # Ends a cell that was cut to the length that a spreadsheet takes.

@@ -32,12 +32,12 @@ def may_be_json(head: bytes) -> bool:
 
 
 def is_csv(head: bytes) -> bool:
-    """As readcrawl writes it. One that was saved in another form is read like any table."""
+    """Whether this is readcrawl's CSV, unchanged. One saved in another form is a plain table."""
     return bool(_CSV_HEADER.match(head))
 
 
 def read_json(file: IO[bytes], head: bytes, most_saves: int) -> Collection | None:
-    """None for another program's JSON, and for a file that is not in a Unicode encoding."""
+    """Reads readcrawl's JSON export. None for other JSON, or for a file not in Unicode."""
     decoder = codecs.getincrementaldecoder(json.detect_encoding(head))()
     reader = JsonReader(map(decoder.decode, iter(partial(file.read, _PIECE_BYTES), b"")))
     export: dict[str, object] = {}

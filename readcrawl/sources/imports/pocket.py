@@ -41,7 +41,7 @@ def read(archive: Archive, *, with_dates: bool) -> Collection | None:
 
 
 def _saves(archive: Archive, with_dates: bool, unread: dict[str, None]) -> Iterator[Bookmark]:
-    """Adds the columns that it does not understand to `unread`."""
+    """Reads the saves, and adds the columns that are not understood to `unread`."""
     for path in archive.paths(r"[^/]+\.csv"):
         with errors_about(path):
             export = columns.find_export(archive.text(path))
@@ -60,7 +60,7 @@ def _undated(row: ListRow) -> Bookmark:
 
 
 def _extras(archive: Archive) -> dict[str, _Extras]:
-    """By the address exactly as Pocket wrote it."""
+    """What the export's other files add to each save, by its address as Pocket wrote it."""
     extras: dict[str, _Extras] = {}
 
     def of(page: dict[str, Any]) -> _Extras:

@@ -38,7 +38,7 @@ _CONTROL = re.compile("[\0-\x08\x0e-\x19\x1c-\x1f]")
 _COMPOUND_FILE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 _HEAD_CHARACTERS = 2000
 _PIECE_BYTES = 1 << 20
-# Left around an export that was pasted from a chat or annotated by hand.
+# Code fences and comments precede an export that was pasted from a chat or annotated.
 _PREAMBLE = re.compile(r"(\s*(```|//|#)[^\r\n]*[\r\n]){0,20}\s*")
 # JSON with an object in it: Markdown's links start with a bracket too.
 _JSON = re.compile(r"""\{\s*["}]|\[\s*(([\w.-]+|"[^"\n]*"|\[\])\s*,\s*){0,20}(\{|\[\s*[\[{])""")
@@ -80,7 +80,7 @@ def read_collection(file: BinaryIO, name: str) -> Collection:
 
 
 def read_listed(file: BinaryIO, name: str) -> Iterator[_Listed]:
-    """Lines, addresses and other columns. Dates and the limit on bookmarks do not apply."""
+    """Each input's line, address and other columns. Dates and the bookmark limit do not apply."""
     with _reading(name):
         found = _recognize(file, name, with_dates=False)
         if not isinstance(found, Collection):
@@ -95,7 +95,7 @@ def _with_other_columns(product: products.Product, rows: Iterable[ListRow]) -> I
     carried = 0
     for row in rows:
         if product is columns.NATIVE:
-            # Its cells are escaped, and most are of use to the library only.
+            # The cells of readcrawl's export are escaped, and only the library needs most.
             extra = _title_and_tags(native.from_row(Bookmark(row.line, row.address), row.cells))
         else:
             extra = row.extra()

@@ -20,7 +20,7 @@ class Spool:
         weakref.finalize(self, self._file.close)
 
     def keep(self, versions: list[Version]) -> Callable[[], list[Version]]:
-        """Returns a function that loads them again."""
+        """Writes the versions to the spool, and returns a function that loads them again."""
         try:
             offset = self._file.seek(0, io.SEEK_END)
             pickle.dump(versions, self._file)

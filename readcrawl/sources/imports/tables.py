@@ -40,7 +40,7 @@ def _rows_of_sheet(grid: Grid, name: str, is_one_of_several: bool) -> Iterator[L
 
 
 def from_objects(items: list[Any]) -> Iterator[ListRow] | None:
-    """None unless a key such as `url` or `link` has the addresses."""
+    """The objects as rows. None unless a key such as `url` or `link` has the addresses."""
     objects = values.objects(items)
     keys = list(dict.fromkeys(chain.from_iterable(objects)))
     places = {key: column for column, key in enumerate(keys)}

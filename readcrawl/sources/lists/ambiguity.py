@@ -23,7 +23,7 @@ def check_address(number: int, address: str) -> None:
 
 
 def check_line(number: int, line: str) -> None:
-    """A line outside any table. `address,A title` may be a row, or an address and a word."""
+    """Checks a line outside a table: `address,A title` may be a row, or an address and a word."""
     words = line.partition("\t")[0].partition(" #")[0].split()
     if not words or all(map(is_address, words)):
         return
@@ -36,7 +36,7 @@ def check_line(number: int, line: str) -> None:
 
 
 def check_cells(number: int, line: str, cells: list[str], column: int, delimiter: str) -> None:
-    """A row that does not fit its header. The next cell may be the rest of its address."""
+    """Checks a row that does not fit its header, where an address may run into the next cell."""
     address, following = [*cells[column : column + 2], "", ""][:2]
     joined = f"{address}{delimiter}{following}"
     if following and is_address(address) and is_address(joined) and joined in line:

@@ -17,7 +17,7 @@ from readcrawl.sources.lists.text import without_invisible
 # How far down a header is looked for.
 _HEAD_ROWS = 200
 _WEB_LINK = re.compile(r"https?://|www\.", re.I)
-# Not one that was shortened for show.
+# An address that ends in an ellipsis was shortened for show, and is not whole.
 _WHOLE_ADDRESS = re.compile(r"https?://\S+(?<!…)(?<!\.\.\.)", re.I)
 
 
@@ -28,7 +28,7 @@ class GridRow(NamedTuple):
     links: dict[int, str]
 
     def target(self, column: int) -> str:
-        """Its link or its text. A link outlives an edit, so a written address comes first."""
+        """The cell's link or text. A link outlives an edit, so a written address comes first."""
         text = without_invisible(self.cells[column]) if column < len(self.cells) else ""
         link = self.links.get(column, "")
         if _WHOLE_ADDRESS.fullmatch(text):

@@ -21,7 +21,7 @@ _ADDRESS_HEADINGS = [
 
 
 def address_heading(rows: list[Row], counts: Counter[int]) -> tuple[Row, int] | None:
-    """The header among `rows`, and its column of addresses. `counts` has each column's."""
+    """The header among `rows`, and its address column. `counts` has the addresses per column."""
     for heading in _ADDRESS_HEADINGS:
         for row in reversed(rows):
             for column, cell in enumerate(row[1]):
@@ -59,7 +59,7 @@ class Headings:
         return self._headed.get(column) or self.added(f"column {column + 1}")
 
     def added(self, name: str) -> str:
-        """For a value that has no heading in the table."""
+        """A free name for a value that has no heading in the table."""
         if name not in self._added:
             self._added[name] = self._unused(name)
         return self._added[name]

@@ -15,7 +15,7 @@ _WITH_SPACES = re.compile(r"https?://[^\s/]+/[^\s.]*[^\s./]( [\w-]+)+\.(html?|ph
 _LINK_TEXT = re.compile(r"\[[^\[\]]*\]\((?=\S)")
 _LINKED_IMAGE = re.compile(r"(?<=\[)!\[[^\[\]]*\]\([^()\[\]]*\)")
 _BULLET = re.compile(r"(?:[-*+•>]|\d+[.)])\s+(?:\[[ xX]\]\s+)?")
-# Chinese and Japanese put no space after these.
+# Chinese and Japanese put no space after these commas.
 _WIDE_COMMA = re.compile(r"[，；、](?=https?://)", re.I)
 # Slack's <address|label>, a wiki's [[address|label]] and Jira's [label|address].
 _LABELLED = re.compile(
@@ -103,7 +103,7 @@ def _between_brackets(run: str) -> Iterator[str]:
 
 
 def _trimmed(address: str) -> str:
-    """Without the sentence's punctuation, but with the brackets that the address opened."""
+    """The address without the sentence's punctuation, but with the brackets that it opened."""
     unmatched = {end: address.count(end) - address.count(start) for end, start in _OPENERS.items()}
     end = len(address)
     while (last := address[end - 1]) in ".,;:!?'’*|…" or unmatched.get(last, 0) > 0:

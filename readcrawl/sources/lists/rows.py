@@ -52,7 +52,7 @@ def read_rows(
 
 
 def column_name(heading: str) -> str:
-    """The same for `Saved date`, `saved_date` and `savedDate`."""
+    """A heading's key, which is the same for `Saved date`, `saved_date` and `savedDate`."""
     return re.sub(r"[\W_]+", "", heading.lower())
 
 

@@ -9,7 +9,7 @@ from readcrawl.sources.lists.prose import without_labels
 from readcrawl.sources.lists.rows import split_lines
 from readcrawl.sources.lists.table import ListRow, rows_in_line, rows_in_table
 
-# Left behind by word processors, chat programs and files joined with `cat`.
+# Word processors, chat programs and files joined with `cat` leave these characters behind.
 _INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u2060\u202a-\u202e\x1a]")
 
 

@@ -145,7 +145,7 @@ def _spelled(line: str) -> str:
 
 
 def _shape(piece: str) -> str:
-    """Of a text, a delimiter sees only whether it has a space or punctuation at each edge."""
+    """Reduces a text to what a delimiter sees: a space, punctuation or a letter at each edge."""
     if piece[:1] in _KIND_OF_MARK:
         return piece
     first, last = (

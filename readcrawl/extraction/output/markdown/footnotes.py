@@ -52,7 +52,7 @@ def find_notes(root: Element) -> list[tuple[Element, list[Element]]]:
 
 
 def is_arrow(link: Element) -> bool:
-    """The usual way back from a note to its mark."""
+    """Whether the link is an arrow, the usual way back from a note to its mark."""
     text = link.text.strip()
     return bool(text) and not text.strip(_ARROWS)
 
@@ -63,7 +63,7 @@ def spell_references(markdown: str) -> str:
 
 
 def definition(number: int, note: Element, markdown: str) -> str:
-    """Written so that a renderer without footnotes sees text or code, and never a link."""
+    """A note's definition, which a renderer without footnotes shows as text or code, not a link."""
     lines = [line and f"    {line}" for line in re.split(r"\r\n?|\n", markdown)]
     text = "\n".join(lines)
     if note.select_one(BLOCKS_BUT_PARAGRAPHS):

@@ -9,14 +9,14 @@ _WORDLESS = "img, math, video, audio, table, hr"
 
 
 def remove_links(root: Element) -> None:
-    """Their words stay. A player is written as a link, and so goes."""
+    """Keeps the words of links. A player is written as a link, so it is removed."""
     for player in root.select("video, audio"):
         _remove(player)
     root.strip_tags("a")
 
 
 def remove_images(root: Element) -> None:
-    """One in a cell or among words is part of the text, such as a tick or a formula."""
+    """An image in a cell or among words, such as a tick or a formula, leaves its alt text."""
     images = [(image, image.closest(f"td, th, {BLOCKS}")) for image in root.select("img")]
     worded = {box for box in {box for _, box in images} if box and _is_text(box)}
     for image, box in images:
@@ -31,7 +31,7 @@ def _is_text(box: Element) -> bool:
 
 
 def _remove(element: Element) -> None:
-    """With the wrappers that it leaves empty."""
+    """Removes the element, and the wrappers that it leaves empty."""
     parent = element.parent
     element.extract()
     if (

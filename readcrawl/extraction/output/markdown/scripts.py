@@ -33,7 +33,7 @@ def simplify_scripts(root: Element) -> None:
 
 
 def bracket_readings(root: Element) -> None:
-    """As a browser without ruby shows them: 川(かわ)."""
+    """Writes ruby readings as a browser without ruby shows them: 川(かわ)."""
     for reading in root.select("rt:not(table[data-as-html] *)"):
         if text := reading.text.strip():
             reading.replace_with(Text(f"({text})"))
