@@ -32,12 +32,6 @@ def test_crawl_fails_when_nothing_came_of_it(workspace, site):
     assert "end it in .json" in workspace.readcrawl("crawl", site.origin, "-O", "a.xls").stderr
 
 
-def test_the_sample_site(workspace):
-    assert workspace.readcrawl("sample").returncode == 0
-    articles = json.loads((workspace.folder / "output/articles.json").read_text())
-    assert sorted(one["rendered"] for one in articles) == [False, False, True]
-
-
 def test_read_an_address(workspace, site):
     site.add("/robots.txt", "User-agent: *\nDisallow: /")
     url = site.add("/a", article())

@@ -8,10 +8,10 @@ import pytest
 from readcrawl.cli import main
 from readcrawl.crawl.spiders.arguments import ARGUMENTS
 from readcrawl.model import FIELDS, Outcome
+from tests.manual import PAGES
 from tests.running import ROOT
 
-PAGES = [ROOT / "README.md", *(ROOT / "docs").glob("*.md")]
-MANUAL = "\n".join(page.read_text() for page in PAGES)
+MANUAL = "\n".join(page.read_text() for page in PAGES.values())
 SOURCE = "\n".join(path.read_text() for path in (ROOT / "readcrawl").rglob("*.py"))
 # One part of the crawl passes these to another.
 INTERNAL_SETTINGS = {
@@ -69,10 +69,15 @@ def test_the_architecture_names_files_that_exist():
 
 
 def test_links_between_pages_lead_to_a_heading_that_exists():
-    for page in PAGES:
+    for page in PAGES.values():
         for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)", page.read_text()):
             target = page.parent / name if name else page
             assert target.exists(), f"{page.name}: {name}"
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.M) if anchor else [""]
             slugs = [re.sub(r"[^\w -]", "", one).lower().replace(" ", "-") for one in headings]
             assert anchor in slugs, f"{page.name}: {name}#{anchor}"
+
+
+def test_the_readme_leads_to_every_page():
+    linked = re.findall(r"\]\(docs/([\w-]+\.md)", PAGES["README.md"].read_text())
+    assert {"README.md", *linked} == set(PAGES)

@@ -30,7 +30,7 @@ from readcrawl.model import UsageError
 from tests.archives import HOME, capture
 from tests.browsing import PASSWORD
 from tests.feeds import rss
-from tests.manual import PAGES, examples, kept_running, run_lines
+from tests.manual import PAGES, examples, kept_running, run_lines, without_delay
 from tests.postgres import free_port
 from tests.running import ROOT, Workspace, json_lines, processes_of, wait_until
 from tests.site import SENTENCES, Reply, article
@@ -157,6 +157,7 @@ def test_the_readmes_commands_give_its_result(user, site):
 
 
 def test_the_guide_to_crawling_a_list(user, site):
+    without_delay(user, site)
     urls, crawling, grep, row, formats, jobs, scheduling = examples("crawl-a-list.md", site=site)
     site.add("/feed.xml", rss(site.add("/otters", article("otters", title="Otters"))))
     (user.folder / "list.txt").write_text(urls)
@@ -169,11 +170,12 @@ def test_the_guide_to_crawling_a_list(user, site):
 
     *trying, running = scheduling.splitlines()
     assert run_lines(user, "\n".join(trying)).startswith("morning: ok")
-    with kept_running(user, running, "morning: next"):
+    with kept_running(user, running, "morning: scheduled"):
         assert [len(json_lines(path)) for path in user.folder.glob("exports/*")] == [2]
 
 
 def test_the_guide_to_a_corpus(user, site):
+    without_delay(user, site)
     installing, trying, missing, filtering, _, other_sources = examples("corpus.md", site=site)
     names = [f"crawl-data/{number}.warc.gz" for number in range(3)]
     warc = gzip.compress(capture("/ferry", article().encode()) + capture("/short", b"<p>Hi</p>"))
@@ -202,6 +204,7 @@ def test_the_guide_to_a_corpus(user, site):
 
 
 def test_the_guide_to_feeding_a_program(user, site):
+    without_delay(user, site)
     reading, crawling, chunks, installing, configuration = examples("feed-a-program.md", site=site)
     printed = run_python(user, reading)
     assert f"[the timetable]({site.origin}/times)" in printed
@@ -325,11 +328,11 @@ def test_the_example_of_another_project_runs(user, site):
     user.env["SCRAPY_SETTINGS_MODULE"] = "theirs"
     run_lines(user, examples("operations.md", "sh", site)[-1])
     (note,) = (user.folder / "notes").glob("*.md")
-    assert 'extra: {"section": "Transport"}' in note.read_text()
+    assert 'extra: {"desk": "Transport"}' in note.read_text()
     (row,) = csv.DictReader(io.StringIO((user.folder / "articles.csv").read_text()))
-    assert (row["title"], row["section"]) == ("The cable ferry", "Transport")
+    assert (row["title"], row["desk"]) == ("The cable ferry", "Transport")
     (line,) = gzip.decompress((user.folder / "articles.jsonl.gz").read_bytes()).splitlines()
-    assert json.loads(line)["extra"] == {"section": "Transport"}
+    assert json.loads(line)["extra"] == {"desk": "Transport"}
 
 
 def test_a_subclass_of_the_add_on_may_be_named_on_the_command_line(user, site):

@@ -3,20 +3,19 @@
 import gzip
 import json
 import os
-import re
-import subprocess
 import sys
 
-import duckdb
 import pyarrow.parquet as pq
 import pytest
 import yaml
 
+from readcrawl import extract
 from readcrawl.formats.parquet import schema
 from tests import stories
 from tests.archives import HOME, capture, record
-from tests.running import ROOT, descendants, json_lines, wait_until
-from tests.site import Reply, article
+from tests.manual import examples, run_lines
+from tests.running import descendants, json_lines, wait_until
+from tests.site import article
 
 GERMAN = "<title>Die Fähre</title><p>" + 6 * (
     "Die alte Fähre bringt seit hundert Jahren Menschen und Tiere über den Fluss, auch im Winter. "
@@ -153,40 +152,15 @@ def test_a_page_that_hangs_costs_only_itself_and_a_second_command_is_refused(wor
     assert sorted(outcomes) == ["ok"] * 1999 + ["source", "timeout"]
 
 
-def test_the_guide_and_the_pipeline_run_as_written(workspace, site):
-    def blocks(page, language):
-        text = (ROOT / "docs" / page).read_text()
-        text = text.replace("https://data.commoncrawl.org", site.origin)
-        return re.findall(rf"^```{language}\n(.*?)^```", text, re.M | re.S)
-
-    def run(*command):
-        path = f"{sys.prefix}/bin:{workspace.env['PATH']}"
-        env = workspace.env | {"PATH": path}
-        done = subprocess.run(
-            command, cwd=workspace.folder, env=env, capture_output=True, text=True
-        )
-        assert done.returncode == 0, done.stderr
-
-    names = [f"crawl-data/{number}.warc.gz" for number in range(3)]
+def test_the_manuals_pipeline_runs_as_written(workspace):
     warc = gzip.compress(capture("/ferry", article().encode()) + capture("/short", b"<p>Hi</p>"))
-    for name in names:
-        site.add(f"/{name}", Reply(warc))
-    paths = gzip.compress("\n".join(names).encode())
-    site.add("/crawl-data/CC-MAIN-2025-13/warc.paths.gz", Reply(paths))
-    run("sh", "-ec", blocks("corpus.md", "sh")[1])
     (workspace.folder / "crawls").mkdir()
     (workspace.folder / "crawls/a.warc.gz").write_bytes(warc)
     # Unlike the first page, this one has a `partial`.
     (workspace.folder / "crawls/b.warc.gz").write_bytes(capture("/cut", article().encode()[:-70]))
-    run(
-        sys.executable,
-        "-c",
-        "".join(blocks("corpus.md", "python") + blocks("archives.md", "python")),
-    )
-    kept = duckdb.sql(f"SELECT url, warcFile FROM '{workspace.folder}/corpus.parquet'").fetchall()
-    assert kept == [(f"{HOME}/ferry", f"{site.origin}/{names[0]}")]
+    run_lines(workspace, *examples("archives.md", "python"), shell=(sys.executable, "-c"))
     document, cut = rows(workspace.folder / "texts")
-    assert document["text"] == rows(workspace.folder / "out/articles")[0]["textContent"]
+    assert document["text"] == extract(article()).text_content
     assert document["metadata"]["date"] == "2019-03-04T05:06:07Z"
     assert cut["metadata"]["partial"] == "cut_off"
     log = (workspace.folder / "logs/logs/task_00000.log").read_text()
