@@ -7,10 +7,12 @@ OUT ?= output/articles.json
 
 # A crawl can do without a browser: its report says which pages needed one.
 crawl: $(VENV)/.installed
+	-@scripts/system_packages.sh driver
 	-@$(BIN)/readcrawl install-browser > /dev/null
 	@$(BIN)/readcrawl $(if $(URLS),crawl "$$URLS" -O "$$OUT",sample)
 
 serve: $(VENV)/.installed-server
+	-@scripts/system_packages.sh driver
 	-@$(BIN)/readcrawl install-browser > /dev/null
 	@$(BIN)/readcrawl serve
 
@@ -35,14 +37,15 @@ lint: $(VENV)/.installed-test
 pins:
 	$(PYTHON) -m venv --clear build/pins
 	build/pins/bin/pip install -q -e '.[test]'
-	build/pins/bin/pip freeze --exclude-editable > constraints.txt
+	build/pins/bin/pip freeze --all --exclude pip --exclude-editable > constraints.txt
 
 export URLS OUT
 
+# Debian 12's pip 23.0 searches the tests' packages for ever.
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=/path/to/python3.11")'
 	@scripts/system_packages.sh venv $(PYTHON)
-	@$(PYTHON) -m venv $(VENV) || { rm -rf $(VENV); exit 1; }
+	@$(PYTHON) -m venv $(VENV) && $(BIN)/python -m pip install -q 'pip>=23.2' || { rm -rf $(VENV); exit 1; }
 
 $(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install -q -c constraints.txt -e .

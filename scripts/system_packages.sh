@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs the Debian packages that `venv` or `test` lacks, or says how to and fails.
+# Installs the Debian packages that `venv`, `driver` or `test` lacks, or says how to and fails.
 set -euo pipefail
 
 missing=()
@@ -7,7 +7,11 @@ need() { command -v "$1" > /dev/null || missing+=("${2:-$1}"); }
 
 if [ "$1" = venv ]; then
     "$2" -c 'import ensurepip' 2> /dev/null || missing+=(python3-venv)
-else
+elif [ -e /etc/debian_version ]; then
+    # Playwright's driver links to it, and Debian's base lacks it.
+    compgen -G '/usr/lib/*/libatomic.so.1' > /dev/null || missing+=(libatomic1)
+fi
+if [ "$1" = test ]; then
     for program in chromium chromium-headless-shell curl epubcheck firefox-esr wget; do
         need "$program"
     done

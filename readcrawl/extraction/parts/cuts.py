@@ -25,15 +25,13 @@ class Cut:
     depth: int
     # The block before the cut introduces what follows.
     follows_lead_in: bool
-    # A listing or a table follows.
-    precedes_whole: bool
     # The article's Markdown has at least this many characters before the cut.
     letters: int
 
 
 def block_cuts(markup: Markup) -> list[Cut]:
     """The cuts between blocks, and the two ends. Each has some content before it."""
-    cuts, letters = [Cut(0, 0, False, False, 0)], 0
+    cuts, letters = [Cut(0, 0, False, 0)], 0
     depth = inside_whole = 0
     # A run of start tags is cut before its first, so that no empty list or item is left.
     opening: tuple[int, int] | None = None
@@ -42,8 +40,7 @@ def block_cuts(markup: Markup) -> list[Cut]:
         if token.tag in _BLOCKS and not token.is_end and not inside_whole:
             offset, at_depth = opening = opening or (token.start, depth)
             if has_content:
-                is_whole = token.tag in ("pre", "table")
-                cuts.append(Cut(offset, at_depth, is_lead_in, is_whole, letters))
+                cuts.append(Cut(offset, at_depth, is_lead_in, letters))
             has_content = False
         step = -1 if token.is_end else 1
         letters += markup.least_for(token)
@@ -54,7 +51,7 @@ def block_cuts(markup: Markup) -> list[Cut]:
         elif _is_content(token):
             opening, has_content, is_lead_in = None, True, token.html.rstrip().endswith(":")
             letters += 0 if token.tag else len("".join(token.text.split()))
-    return [*cuts, Cut(len(markup.content), 0, False, False, letters)]
+    return [*cuts, Cut(len(markup.content), 0, False, letters)]
 
 
 def _is_content(token: Token) -> bool:

@@ -18,12 +18,6 @@ class KeptLengths:
     def kept(self, box: Box) -> int:
         return self._kept[box.end] - self._kept[box.start]
 
-    def surrounds(self, box: Box, index: int) -> bool:
-        return (
-            self._kept[box.start] < self._kept[index]
-            and self._kept[index + 1] < self._kept[box.end]
-        )
-
     def nearest_kept(self, box: Box) -> Box:
         """The innermost box from here up that holds kept text."""
         while box.parent and not self.kept(box):
