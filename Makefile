@@ -33,7 +33,8 @@ lint: $(VENV)/.installed-test
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-# Rewrites constraints.txt with the newest versions that pyproject.toml allows.
+# Rewrites constraints.txt with the newest versions that pyproject.toml allows. Use the oldest
+# Python that must work, since some packages exclude early releases of 3.11.
 pins:
 	$(PYTHON) -m venv --clear build/pins
 	build/pins/bin/pip install -q -e '.[test]'
@@ -41,11 +42,10 @@ pins:
 
 export URLS OUT
 
-# Debian 12's pip 23.0 searches the tests' packages for ever.
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("Python 3.11 or later is needed: make PYTHON=/path/to/python3.11")'
 	@scripts/system_packages.sh venv $(PYTHON)
-	@$(PYTHON) -m venv $(VENV) && $(BIN)/python -m pip install -q 'pip>=23.2' || { rm -rf $(VENV); exit 1; }
+	@$(PYTHON) -m venv $(VENV) || { rm -rf $(VENV); exit 1; }
 
 $(VENV)/.installed: pyproject.toml constraints.txt | $(BIN)/python
 	$(BIN)/python -m pip install -q -c constraints.txt -e .

@@ -15,6 +15,7 @@ if [ "$1" = test ]; then
     for program in chromium chromium-headless-shell curl epubcheck firefox-esr wget; do
         need "$program"
     done
+    need systemd-analyze systemd
     need tesseract tesseract-ocr
     need /usr/sbin/nginx nginx-light
     compgen -G '/usr/lib/postgresql/*/bin/initdb' > /dev/null || missing+=(postgresql)
