@@ -149,6 +149,11 @@ class Source:
     # The source's new address, if it has moved permanently.
     moved_to: str | None = None
 
+    @property
+    def in_words(self) -> str:
+        one, several = ("sitemap", "sitemaps") if self.is_index else ("entry", "entries")
+        return f"{len(self.entries):,} {one if len(self.entries) == 1 else several}"
+
 
 def as_failure(value: Source | Failure) -> Failure:
     return (

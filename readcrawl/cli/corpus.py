@@ -26,6 +26,7 @@ _SECONDS_BETWEEN_LOGGED_LINES = 60
 @click.option("--markdown", is_flag=True, help="Fill in the markdown field.")
 @click.option("--lang", metavar="en,de", help="Keep only texts in these languages.")
 @click.option("--sites", metavar="FILE", help="Rules for sites, in TOML.")
+@click.option("--limit", metavar="N", help="For a trial: the most captures of each archive.")
 @click.option("--timeout", metavar="SECONDS", help="How long one page may take.")
 @page_options
 def corpus(

@@ -36,6 +36,8 @@ class Options:
     pdf_pages: str | None = None
     ocr_languages: str | None = None
     timeout: float = EXTRACT_SECONDS
+    # The most captures to read of each archive.
+    limit: int | None = None
     comments: bool = False
     # The most characters of a chunk, if chunks are wanted.
     chunks: int | None = None
@@ -71,6 +73,7 @@ class Options:
             pdf.pages,
             pdf.ocr,
             parse_seconds("timeout", given.get("timeout", EXTRACT_SECONDS)),
+            parse_count(1, "limit", given["limit"]) if "limit" in given else None,
             flag("comments", False) or "comments" in named,
             size,
         )

@@ -1,7 +1,7 @@
 """A report's rows for some files, where there is no crawl and so no ledger."""
 
 import hashlib
-from collections.abc import Generator, Iterable
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
 from typing import Any
@@ -51,7 +51,7 @@ def rows_of(
     records = (
         ((shown(file.path), count + share), record)
         for count, file in enumerate(files)
-        for record, share in records_in(file)
+        for record, share in _first_records(file, options.limit)
     )
     # Repeats are sought within an archive only, so a row does not depend on how work is divided.
     first_records: dict[bytes, int] = {}
@@ -77,6 +77,14 @@ def rows_of(
                 yield Row(
                     given, file, record, Outcome.OK, detail_of(value, note), article, files_read
                 )
+
+
+def _first_records(file: SavedFile, limit: int | None) -> Iterator[tuple[Record, float]]:
+    for count, (record, share) in enumerate(records_in(file)):
+        if record.number and count == limit:
+            yield Record(Failure(Outcome.SOURCE, f"the rest is past the limit of {limit:,}")), 1
+            return
+        yield record, min(max(share, count / limit), 1) if limit else share
 
 
 def _in_other_language(article: Article, options: Options) -> Failure | None:

@@ -109,3 +109,8 @@ def test_no_archive_at_the_top_of_a_list_is_taken_for_a_heading(archive, tmp_pat
     (tmp_path / "list").write_text("\n".join(["Our crawls", *names]))
     found = find_files([str(tmp_path / "list")], str(tmp_path))
     assert [one.address for one in found] == [str(tmp_path / name) for name in names]
+
+
+@pytest.mark.parametrize(("limit", "lines"), [(1, [1]), (2, [1, 2])])
+def test_a_limit_takes_an_archives_first_captures(archive, limit, lines):
+    assert [one.line for one in readcrawl.read_saved(archive, limit=limit)] == lines

@@ -202,7 +202,7 @@ class Trail:
             "from before `since`": old,
             "past `per_source`": len(recent) - len(taken),
         }
-        notes = [f"{len(entries):,} {'sitemaps' if source.is_index else 'entries'}"]
+        notes = [source.in_words]
         notes += (f"{number:,} {what}" for what, number in counts.items() if number)
         return ", ".join(filter(None, (*notes, source.note)))
 

@@ -29,7 +29,7 @@ class Expansion:
         recent = [one for one in source.entries if not is_before(one, self._since or 0)]
         recent.sort(key=earliest, reverse=True)
         taken = recent[: self._sitemaps_left if source.is_index else self._room]
-        notes = [f"{len(source.entries):,} {'sitemaps' if source.is_index else 'entries'}"]
+        notes = [source.in_words]
         if old := len(source.entries) - len(recent):
             notes.append(f"{old:,} from before `since`")
         if surplus := len(recent) - len(taken):
