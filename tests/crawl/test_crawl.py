@@ -18,7 +18,8 @@ def test_an_article_has_every_field_and_links_from_the_final_address(workspace, 
     final = site.add("/2026/ferry/", article(extra=extra, head=head))
     url = site.add("/short", redirect(final))
     (found,) = workspace.crawl([url], markdown="true").articles
-    assert list(found) == [name for name in FIELDS if name not in ("feed", *WARC_FIELDS)]
+    on_request = ("feed", "comments", "chunks", *WARC_FIELDS)
+    assert list(found) == [name for name in FIELDS if name not in on_request]
     assert (found["title"], found["byline"], found["lang"]) == (
         "The cable ferry",
         "Ida Marsh",
