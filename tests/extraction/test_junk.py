@@ -280,3 +280,12 @@ def test_text_that_is_no_shell(text):
 )
 def test_a_dated_report_in_a_notices_words_is_an_article(title, text):
     assert reason(title, text, "<article><time>1 May 2024</time></article>") is None
+
+
+def test_a_manuals_page_about_refusals_is_no_notice():
+    text = (
+        "The server will reject your password if it violates this policy, and the request is"
+        " blocked. You can change the rules. We apologize."
+    )
+    assert reason("F.26. The module", text) is Cause.DENIED
+    assert reason("F.26. The module", text, '<link rel="prev" href="a.html">') is None
