@@ -51,7 +51,7 @@ def rows_of(
     records = (
         ((shown(file.path), count + share), record)
         for count, file in enumerate(files)
-        for record, share in _first_records(file, options.limit)
+        for record, share in _records_up_to(file, options.limit)
     )
     # Repeats are sought within an archive only, so a row does not depend on how work is divided.
     first_records: dict[bytes, int] = {}
@@ -79,7 +79,7 @@ def rows_of(
                 )
 
 
-def _first_records(file: SavedFile, limit: int | None) -> Iterator[tuple[Record, float]]:
+def _records_up_to(file: SavedFile, limit: int | None) -> Iterator[tuple[Record, float]]:
     for count, (record, share) in enumerate(records_in(file)):
         if record.number and count == limit:
             yield Record(Failure(Outcome.SOURCE, f"the rest is past the limit of {limit:,}")), 1

@@ -16,6 +16,7 @@ from readcrawl.sources.decoding import to_text
 from readcrawl.sources.limits import MAX_FILE_BYTES
 from readcrawl.sources.local.folders import files_in
 from readcrawl.sources.local.kinds import GZIP, HEAD_BYTES, Kind, kind_by_name, kind_of
+from readcrawl.sources.local.reading import unzipped
 from readcrawl.sources.local.record import SavedFile, shown, unreadable
 from readcrawl.sources.remote import is_remote, is_web, opened, s3, shown_address
 from readcrawl.urls import InvalidUrl, normalize, without_credentials
@@ -162,8 +163,7 @@ def _listed(address: str, base: str | None) -> Iterator[File]:
     name = shown(shown_address(address))
     try:
         with opened(address) as file:
-            stream = gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP) else file
-            data = stream.read(MAX_FILE_BYTES + 1)
+            data = unzipped(file).read(MAX_FILE_BYTES + 1)
     except (gzip.BadGzipFile, zlib.error, EOFError):
         raise UsageError(f"the list {name} is damaged or cut off") from None
     if len(data) > MAX_FILE_BYTES:

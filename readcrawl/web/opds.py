@@ -22,7 +22,7 @@ from readcrawl.library.accounts import User
 from readcrawl.library.errors import NotFound
 from readcrawl.store.saves import Filter
 from readcrawl.web.fields import Line, Name
-from readcrawl.web.services import Id, Services, Using
+from readcrawl.web.services import Id, Services, Using, client_of, origin_of
 from readcrawl.web.wallabag.entry_routes import book_reply
 
 router = APIRouter(prefix="/opds")
@@ -51,8 +51,7 @@ def _user(request: Request, using: Using) -> User:
     except ValueError:
         text = ""
     name, _, password = text.partition(":")
-    client = request.client.host if request.client else ""
-    if user := password and using.app_logins.user_with(name, password, client):
+    if user := password and using.app_logins.user_with(name, password, client_of(request)):
         return user
     challenge = {"WWW-Authenticate": 'Basic realm="readcrawl", charset="UTF-8"'}
     raise HTTPException(401, "give your name, and your password or an API token", challenge)
@@ -154,8 +153,7 @@ def search(feed: Feed, using: Using, q: Line = "", cursor: str | None = None) ->
 
 @_get("/search.xml")
 def search_description(request: Request, using: Using, _: Owner) -> Response:
-    origin = using.exposure.public_origin or str(request.base_url).rstrip("/")
-    template = quoteattr(origin + "/opds/search?q={searchTerms}")
+    template = quoteattr(origin_of(request, using) + "/opds/search?q={searchTerms}")
     return Response(
         '<?xml version="1.0" encoding="UTF-8"?>'
         '<OpenSearchDescription xmlns="http://a9.com/-/spec/opensearch/1.1/">'

@@ -9,7 +9,7 @@ from fastapi.security import HTTPBearer
 from sqlalchemy.exc import OperationalError
 
 from readcrawl.web import sessions
-from readcrawl.web.services import Services, is_local, no_token
+from readcrawl.web.services import Services, client_of, is_local, no_token
 from readcrawl.web.wallabag.protocol import is_wallabag, token_in
 
 logger = logging.getLogger(__name__)
@@ -24,7 +24,7 @@ async def sender_of(using: Services, request: Request) -> Hashable:
     """A user's id, or the client's address where no login is needed. Anyone else is refused."""
     path = request.scope["path"]
     if path in LOGIN_PATHS or (path in _EXTRACTION_PATHS and is_local(request, using)):
-        return request.client.host if request.client else ""
+        return client_of(request)
     bearer = await _BEARER(request)
     token = bearer.credentials if bearer else request.cookies.get(sessions.COOKIE)
     holder_of = using.accounts.holder_of

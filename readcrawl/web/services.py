@@ -101,6 +101,15 @@ def no_token() -> HTTPException:
     return HTTPException(401, "a valid token is needed", {"WWW-Authenticate": "Bearer"})
 
 
+def client_of(request: Request) -> str:
+    return request.client.host if request.client else ""
+
+
+def origin_of(request: Request, using: Services) -> str:
+    """Where the client reaches this server."""
+    return using.exposure.public_origin or str(request.base_url).rstrip("/")
+
+
 def is_local(request: Request, using: Services) -> bool:
     # A proxy in front makes every caller seem local.
     is_forwarded = "x-forwarded-for" in request.headers or "forwarded" in request.headers

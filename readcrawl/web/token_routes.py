@@ -5,7 +5,7 @@ from typing import Any
 from fastapi import APIRouter, HTTPException, Request
 
 from readcrawl.web.fields import Body, Line, Name
-from readcrawl.web.services import Caller, Id, Using
+from readcrawl.web.services import Caller, Id, Using, client_of
 
 router = APIRouter(prefix="/api/v1/tokens", tags=["tokens"])
 
@@ -19,8 +19,7 @@ class Login(Body):
 @router.post("", status_code=201)
 def log_in(login: Login, request: Request, using: Using) -> dict[str, Any]:
     """A new token. It is shown this once; only its hash is stored."""
-    client = request.client.host if request.client else ""
-    user = using.accounts.log_in(login.user, login.password, client)
+    user = using.accounts.log_in(login.user, login.password, client_of(request))
     if user is None:
         raise HTTPException(401, "wrong name or password")
     token_id, token = using.accounts.new_token(user, login.name)

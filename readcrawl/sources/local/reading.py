@@ -69,9 +69,9 @@ class Reading:
             case Kind.WACZ:
                 yield from _with_ending(self._wacz_records(file, shown(self._saved.path)))
             case Kind.MHTML:
-                yield mhtml_record(_unzipped(file), self._limit)
+                yield mhtml_record(unzipped(file), self._limit)
             case Kind.HTML | Kind.PDF:
-                stream = _unzipped(file)
+                stream = unzipped(file)
                 # A read allocates all that it is asked for, which for the limit is slow.
                 is_small = stream is file and 0 < size <= self._limit
                 body = stream.read(size if is_small else self._limit + 1)
@@ -147,7 +147,7 @@ def _html_record(body: bytes) -> Record:
     return Record(body, own_address(page_text(body)), "text/html")
 
 
-def _unzipped(file: io.BufferedReader) -> io.BufferedIOBase:
+def unzipped(file: io.BufferedReader) -> io.BufferedIOBase:
     return gzip.GzipFile(fileobj=file) if file.peek(2).startswith(GZIP) else file
 
 

@@ -17,7 +17,7 @@ from readcrawl.store.saves import Filter
 from readcrawl.web import sessions
 from readcrawl.web.gate import MAX_UPLOAD
 from readcrawl.web.reader.rendering import Form, Reader, page
-from readcrawl.web.services import Id, Services, Using
+from readcrawl.web.services import Id, Services, Using, client_of
 from readcrawl.web.wallabag.protocol import CLIENT
 
 router = APIRouter()
@@ -69,7 +69,7 @@ def log_in(
     next: Annotated[str, Field()] = "/",
 ) -> Response:
     try:
-        if user := using.accounts.log_in(name, password, _client(request)):
+        if user := using.accounts.log_in(name, password, client_of(request)):
             return _logged_in(request, using, user, next)
         status, error = 401, "wrong name or password"
     except TooManyAttempts as refusal:
@@ -93,7 +93,7 @@ def settings(request: Request, user: Reader, using: Using, changed: str = "") ->
 @router.post("/settings/password")
 def change_password(request: Request, user: Reader, using: Using, form: Form) -> Response:
     try:
-        if not using.accounts.log_in(user.name, str(form.get("current")), _client(request)):
+        if not using.accounts.log_in(user.name, str(form.get("current")), client_of(request)):
             raise UsageError("the current password is wrong")
         using.accounts.set_password(user, str(form.get("password", "")))
     except (UsageError, TooManyAttempts) as error:
@@ -137,7 +137,3 @@ def _logged_in(request: Request, using: Services, user: User, target: str) -> Re
 
 def _own(path: str) -> str:
     return path if _OWN_PATH.fullmatch(path) else "/"
-
-
-def _client(request: Request) -> str:
-    return request.client.host if request.client else ""

@@ -6,7 +6,7 @@ from fastapi import APIRouter, Request, Response
 
 from readcrawl.library.app_logins import ACCESS_SECONDS
 from readcrawl.version import VERSION
-from readcrawl.web.services import Using
+from readcrawl.web.services import Using, client_of
 from readcrawl.web.sessions import browser_name
 from readcrawl.web.wallabag.protocol import (
     API_VERSION,
@@ -35,9 +35,10 @@ def token(request: Request, given: Values, using: Using) -> Response:
     if given.choice("grant_type", "password", "refresh_token") == "refresh_token":
         grant, why = logins.refreshed(given.text("refresh_token")), "this login has ended"
     else:
-        client = request.client.host if request.client else ""
         app = _app_name(request.headers.get("user-agent", ""))
-        grant = logins.granted(given.text("username"), given.text("password"), client, app)
+        grant = logins.granted(
+            given.text("username"), given.text("password"), client_of(request), app
+        )
         why = "wrong name or password"
     if not grant:
         return error_reply(400, why, name="invalid_grant")

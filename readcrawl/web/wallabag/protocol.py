@@ -13,7 +13,7 @@ from readcrawl.library.accounts import User
 from readcrawl.library.fields import tag_names
 from readcrawl.model import UsageError
 from readcrawl.store.schema import storable
-from readcrawl.web.services import Services, Using
+from readcrawl.web.services import Services, Using, origin_of
 
 PREFIX = "/wallabag"
 CLIENT = "readcrawl"
@@ -65,7 +65,7 @@ def error_reply(status: int, message: str, headers: Any = None, name: str = "") 
 
 
 def own_address(request: Request, using: Using) -> str:
-    return (using.exposure.public_origin or str(request.base_url).rstrip("/")) + PREFIX
+    return origin_of(request, using) + PREFIX
 
 
 def token_in(request: Request) -> str:
