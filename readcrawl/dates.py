@@ -70,10 +70,14 @@ _TIME_REWRITES = (
     # 1.2.2024 09.05
     (re.compile(r"(?<=\d{4} )(\d\d?)\.(\d\d)$"), r"\1:\2"),
     (re.compile(r"(?<=\d{4} )(\d\d?)\.(\d\d)\.(\d\d)$"), r"\1:\2:\3"),
+    # 10 PM
+    (re.compile(r"(?<= )(\d\d?)(?= ?[ap]\.?m\b)", re.I), r"\1:00"),
     # 10:00 +5:30
     (re.compile(r"(?<=:\d\d) ?([+-]\d(?::\d\d)?)$"), r" GMT\1"),
 )
 _DAY_REWRITES = (
+    # 2026 07 01
+    (re.compile(rf"^({_YEAR}) (\d\d?) (\d\d?)\b"), r"\1-\2-\3"),
     # Jul/01/2026
     (re.compile(r"[,/] ?"), " "),
     # 01-Jul-26 and Jul 1 26

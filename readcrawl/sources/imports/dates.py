@@ -17,6 +17,7 @@ _SERIAL_DAYS = (25_569, 109_575)
 _GROUPED = re.compile(r"\d{1,3}([,. '’\xa0\u202f]\d{3}){3,}([.,]0+)?")
 _COMPACT = re.compile(r"(19|20)\d{6}")
 _YEAR_LAST = re.compile(r"(\d\d?)([/.-]) ?(\d\d?)\2 ?(\d{4}|\d\d)(?!\d)")
+_MONTH_ALONE = re.compile(r"([^\W\d]+\.?)[ ,-]+(\d{4})|(\d{4})[-/](\d\d?)")
 _LONGEST = 64
 
 
@@ -72,6 +73,8 @@ def _from_number(count: float) -> float:
 def _from_text(text: str, day_first: bool) -> float | None:
     with suppress(ValueError):
         return parse_iso(text).timestamp()
+    if month := _MONTH_ALONE.fullmatch(text):
+        text = month.expand(r"1 \1 \2" if month[1] else r"\3-\4-1")
     # A date with dots, such as 01.02.2024, starts with the day.
     is_dotted = bool((parts := _YEAR_LAST.match(text)) and parts[2] == ".")
     rule = NumericRule(day_first or is_dotted, short_years=True, like_versions=True)
