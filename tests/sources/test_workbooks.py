@@ -262,8 +262,10 @@ def test_a_workbook_is_refused_by_its_cause(cause, data, monkeypatch):
     [
         with_rows("<row><c><v>1</v></c></row>" * 1000),
         ods_with_rows(REPEATED.replace("999999999", "600").format(1, A) * 2),
+        with_rows("<x:row><x:c><x:v>1</x:v></x:c></x:row>" * 1000),
+        ods_with_rows("<t:table-row><t:table-cell><p>1</p></t:table-cell></t:table-row>" * 1000),
     ],
-    ids=["xlsx", "ods"],
+    ids=["xlsx", "ods", "xlsx with a prefix", "ods written out"],
 )
 def test_too_many_cells_are_refused_before_any_is_kept(data, monkeypatch):
     monkeypatch.setattr(limits, "MAX_WORKBOOK_CELLS", 10_000)

@@ -36,6 +36,7 @@ def sheets(package: Package) -> list[Sheet]:
     """The visible sheets, in the order of their tabs."""
     if _MANIFEST in package and list(package.kept(_MANIFEST, "encryption-data")):
         raise UsageError("it is a workbook with a password; save a copy without one")
+    package.check_size("content.xml", "table-cell", "table-row")
     hidden_styles, found, sheet, line = set(), [], None, 1
     # Repeated cells are spread out last, when it is known that all of them fit.
     forecast, repeated = Allowance(), []

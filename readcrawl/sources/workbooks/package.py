@@ -1,5 +1,6 @@
 """The XML files in a workbook's ZIP."""
 
+import re
 from collections.abc import Collection, Iterator
 from contextlib import AbstractContextManager
 from typing import IO
@@ -9,7 +10,7 @@ from xml.parsers.expat import ExpatError
 from readcrawl.model import UsageError
 from readcrawl.sources import limits
 from readcrawl.sources.imports.archive import Archive
-from readcrawl.sources.workbooks.sheet import Allowance
+from readcrawl.sources.workbooks.sheet import CELLS_PER_PART, Allowance
 from readcrawl.sources.workbooks.xml_stream import elements
 
 # Malformed XML, and values that break the format, raise these.
@@ -18,7 +19,7 @@ DAMAGE = (ExpatError, ValueError, LookupError, ArithmeticError)
 
 class Package:
     def __init__(self, archive: Archive) -> None:
-        self.allowance = Allowance()
+        self.allowance, self._forecast = Allowance(), Allowance()
         self._archive = archive
         # The names of parts ignore case.
         self._paths = {path.lower(): path for path in archive.paths()}
@@ -36,11 +37,15 @@ class Package:
         with self._opened(path) as file:
             yield from elements(file, whole, bare)
 
-    def count(self, path: str, *marks: bytes) -> Iterator[list[int]]:
-        """How often each mark is in each megabyte of a part. It is far quicker than parsing."""
+    def check_size(self, path: str, cell: str, row: str = "") -> None:
+        """Parsing up to the limit would take a minute, so the closing tags are counted first."""
+        first = None
         with self._opened(path) as file:
             while piece := file.read(1 << 20):
-                yield [piece.count(mark) for mark in marks]
+                # The first closing tag of a cell shows the prefix of the file's names.
+                if first := first or re.search(rb"(</(?:[\w.-]++:)?)%b>" % cell.encode(), piece):
+                    cells, rows = piece.count(first[0]), piece.count(first[1] + f"{row}>".encode())
+                    self._forecast.take(cells + CELLS_PER_PART * min(cells, rows))
 
     def kept(self, path: str, *tags: str) -> Iterator[Element]:
         """Elements without their content, for a reader that keeps something of each."""

@@ -12,7 +12,7 @@ from readcrawl.sources import values
 from readcrawl.sources.workbooks import cell_text
 from readcrawl.sources.workbooks.formulas import Formula, column_number
 from readcrawl.sources.workbooks.package import Package
-from readcrawl.sources.workbooks.sheet import CELLS_PER_PART, Allowance, Area, Sheet
+from readcrawl.sources.workbooks.sheet import Area, Sheet
 
 _DAY = 86_400
 # A workbook need not spell out these number formats. Each stands here for its kind only.
@@ -50,22 +50,13 @@ def sheets(package: Package) -> list[Sheet]:
         kind, target = related.get(entry.get("id", ""), ("", ""))
         if kind == "worksheet" and entry.get("state", "visible") == "visible":
             shown.append((Sheet(entry.get("name", ""), package.allowance), _part(main, target)))
-    _check_size(package, by_type.get("sharedStrings", ""), [path for _, path in shown])
+    for _, path in shown:
+        package.check_size(path, "c", "row")
     strings = list(_shared_strings(package, by_type.get("sharedStrings", "")))
     formats = _formats(package, by_type.get("styles", ""), epoch)
     for sheet, path in shown:
         _SheetReader(sheet, strings, formats).read(package, path)
     return [sheet for sheet, _ in shown]
-
-
-def _check_size(package: Package, strings: str, paths: list[str]) -> None:
-    """Parsing up to the limit would take a minute, so the closing tags are counted first."""
-    forecast = Allowance()
-    for (count,) in package.count(strings, b"</si>") if strings in package else ():
-        forecast.take(count)
-    for path in paths:
-        for cells, rows in package.count(path, b"</c>", b"</row>"):
-            forecast.take(cells + CELLS_PER_PART * min(cells, rows))
 
 
 class _SheetReader:
@@ -155,9 +146,11 @@ def _area(reference: str) -> Area:
 
 
 def _shared_strings(package: Package, path: str) -> Iterator[str]:
-    for item in package.elements(path, ("si",)) if path in package else ():
-        package.allowance.take(1)
-        yield _rich_text(item)
+    if path in package:
+        package.check_size(path, "si")
+        for item in package.elements(path, ("si",)):
+            package.allowance.take(1)
+            yield _rich_text(item)
 
 
 def _rich_text(item: Element) -> str:
