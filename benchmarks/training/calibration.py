@@ -35,7 +35,7 @@ def main() -> None:
         found = ours.extraction(page, page.html())
         if found.selection.scores and not found.article.partial:
             score = score_story(page, found.article.text_content, found.article.content)
-            terms.append(doubts(found.outline.blocks, found.selection.scores, found.kept))
+            terms.append(doubts(found.outline.blocks, found.selection.scores, found.selection.kept))
             is_good.append(score.is_whole and score.is_clean)
     *weights, bias = fit(np.array(terms), np.array(is_good)).round(2).tolist()
     print(f"_WEIGHTS = {tuple(weights)}\n_BIAS = {bias}")

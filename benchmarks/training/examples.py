@@ -118,12 +118,11 @@ class _Builder:
         def number(token: str, _: int) -> int:
             return self.numbers.setdefault(token, len(self.numbers))
 
-        if not (features := features_of(outline, metadata, page.url, number)):
+        rows, inputs = features_of(outline, metadata, page.url, number)
+        if inputs is None:
             return []
-        rows = features.block_of_row
         names = ("targets", "weights", "sizes", "is_made")
         of_rows = {name: getattr(labels, name)[rows] for name in names}
-        inputs = Inputs.of(features)
         return [
             Example(page.corpus, site or page.site, page.kind, inputs, replace(labels, **of_rows))
         ]

@@ -1,7 +1,6 @@
 """The readers' comments, from the blocks that the article left. Nothing here changes the page."""
 
 import re
-from itertools import compress
 
 from readcrawl.extraction.blocks.outline import HEADINGS, Block, Box, Kind, Outline
 from readcrawl.extraction.output.text import write_text
@@ -22,11 +21,11 @@ _FURNITURE_TAGS = HEADINGS | {"form", "header", "footer", "nav", "button", "labe
 _REMARK = re.compile(r"(?<!\S)(?:tag|category|has|with|no|comment-author)-\S+")
 
 
-def comments_of(outline: Outline, kept: list[bool], dropped: list[bool]) -> str:
+def comments_of(outline: Outline, kept: list[bool], dropped: set[int]) -> str:
     """The comments' text, without authors, dates and buttons where the markup marks those."""
     blocks = outline.blocks
     sizes = [len(block.text) * keep for block, keep in zip(blocks, kept, strict=True)]
-    half, chosen = sum(sizes) / 2, [False] * len(blocks)
+    half = sum(sizes) / 2
     # Outer boxes come first, so the box nearest to a block has the last word on it.
     states: dict[Box | None, str] = {None: "page"}
     for box in reversed(outline.boxes):
@@ -37,10 +36,10 @@ def comments_of(outline: Outline, kept: list[bool], dropped: list[bool]) -> str:
             names = ""
         states[box] = _state(box, names, around)
     wanted = "body" if "body" in states.values() else "comment"
-    for index, block in enumerate(blocks):
-        chosen[index] = states.get(block.box) == wanted and not kept[index] and _is_writing(block)
-    for index in compress(range(len(blocks)), dropped):
-        chosen[index] = False
+    chosen = [
+        states.get(block.box) == wanted and not (kept[at] or at in dropped) and _is_writing(block)
+        for at, block in enumerate(blocks)
+    ]
     return write_text(outline, chosen)
 
 

@@ -28,22 +28,20 @@ input:checked ~ table .dropped { display: none }
 
 def explain(extraction: Extraction) -> str:
     """The page's own text is only ever shown as text, and nothing is loaded."""
-    article, matches = extraction.article, extraction.matches
+    article, matches, kept = extraction.article, extraction.matches, extraction.selection.kept
     facts = {
         "Address": article.url,
         "Byline": article.byline,
         "Published": article.published_time,
         "Kind": f"{extraction.verdict.kind}: {extraction.verdict.reason}",
         "Chosen by": _chooser(extraction),
-        "Kept": f"{sum(extraction.kept)} of {len(extraction.kept)} blocks,"
-        f" {article.length:,} characters",
+        "Kept": f"{sum(kept)} of {len(kept)} blocks, {article.length:,} characters",
     }
     title = escape(article.title or "Untitled page")
-    dropped = matches.dropped_blocks(extraction.outline) if matches else []
-    boxes = _boxes(extraction)
+    dropped = matches.dropped_blocks(extraction.outline) if matches else set()
     rows = (
-        _row(extraction, index, boxes[index], is_dropped=bool(dropped) and dropped[index])
-        for index in range(len(extraction.kept))
+        _row(extraction, index, boxes, is_dropped=index in dropped)
+        for index, boxes in enumerate(_boxes(extraction))
     )
     return "\n".join(
         [
@@ -60,8 +58,7 @@ def explain(extraction: Extraction) -> str:
 
 
 def _is_ruled(extraction: Extraction) -> bool:
-    matches = extraction.matches
-    return matches is not None and bool(matches.keep) and not matches.has_missed
+    return bool(extraction.matches and extraction.matches.kept)
 
 
 def _chooser(extraction: Extraction) -> str:
@@ -69,9 +66,7 @@ def _chooser(extraction: Extraction) -> str:
         return "the site's keep rule"
     if extraction.selection.scores is None:
         return "readability-lxml"
-    return "the scorer" + (
-        ", with readability-lxml" if extraction.selection.asked_readability else ""
-    )
+    return "the scorer" + ", with readability-lxml" * extraction.selection.asked_readability
 
 
 def _rules(extraction: Extraction) -> Iterator[str]:
@@ -80,7 +75,7 @@ def _rules(extraction: Extraction) -> Iterator[str]:
     for key, rules in (("keep", matches.keep), ("drop", matches.drop)):
         for selector, found in rules.items():
             effect = f"matched {_counted(len(found), 'element')}" if found else "matched nothing"
-            if blocks := sum(blocks_touching(extraction.outline, found)):
+            if blocks := len(blocks_touching(extraction.outline, found)):
                 effect += f", over {_counted(blocks, 'block')}"
             yield f"<dt>Rule: {key}<dd><code>{escape(selector)}</code> {effect}"
     if matches.has_missed:
@@ -89,6 +84,7 @@ def _rules(extraction: Extraction) -> Iterator[str]:
 
 def _row(extraction: Extraction, index: int, boxes: list[str], *, is_dropped: bool) -> str:
     block, scores = extraction.outline.blocks[index], extraction.selection.scores
+    state = "kept" if extraction.selection.kept[index] else "dropped"
     decision = "dropped by a rule" if is_dropped else _decision(extraction, index)
     score = f"{scores[index]:.2f}" if scores and block.kind is not Kind.MEDIA else ""
     text = (
@@ -96,13 +92,13 @@ def _row(extraction: Extraction, index: int, boxes: list[str], *, is_dropped: bo
         or "(picture, player or rule)"
     )
     return (
-        f'<tr class="{"kept" if extraction.kept[index] else "dropped"}"><td>{score}<td>{decision}'
+        f'<tr class="{state}"><td>{score}<td>{decision}'
         f'<td dir="auto">{escape(text)}<td>{"<br>".join(boxes)}'
     )
 
 
 def _decision(extraction: Extraction, index: int) -> str:
-    kept, chosen = extraction.kept[index], extraction.selection.chosen[index]
+    kept, chosen = extraction.selection.kept[index], extraction.selection.chosen[index]
     if index in extraction.selection.titles and not kept:
         return "title"
     if _is_ruled(extraction):
@@ -114,7 +110,7 @@ def _decision(extraction: Extraction, index: int) -> str:
 
 def _boxes(extraction: Extraction) -> list[list[str]]:
     """For each block, the boxes that start with it, outermost first."""
-    lines: list[list[str]] = [[] for _ in extraction.kept]
+    lines: list[list[str]] = [[] for _ in extraction.outline.blocks]
     for box in reversed(extraction.outline.boxes):
         if extraction.naming and (selector := extraction.naming.selector(box.element)):
             size = box.end - box.start

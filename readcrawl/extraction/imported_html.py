@@ -2,12 +2,12 @@
 
 from dataclasses import replace
 
-from readcrawl.extraction.assembly import excerpt_of
 from readcrawl.extraction.blocks.parsing import parse
 from readcrawl.extraction.blocks.preparing import visible_outline
 from readcrawl.extraction.output.direction import direction_of
 from readcrawl.extraction.output.language import language_of, prose_of
 from readcrawl.extraction.output.sanitizer import sanitize
+from readcrawl.extraction.output.text import excerpt_of
 from readcrawl.extraction.output.writer import write_article
 from readcrawl.model import Article, PageTooLarge
 
@@ -20,13 +20,12 @@ def article_from_copy(html: str, url: str | None, title: str | None) -> Article:
         content, text = write_article(outline, kept, url, url, len(html))
     except RecursionError:
         raise PageTooLarge("the page is nested too deeply") from None
-    direction = direction_of(outline.blocks, text)
     return Article(
         content=content,
         text_content=text,
         title=title,
         excerpt=excerpt_of(text),
-        dir=direction,
+        dir=direction_of(outline.blocks, text),
         text_lang=language_of(prose_of(outline.blocks, text)),
         url=url,
     )

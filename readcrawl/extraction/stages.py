@@ -1,39 +1,43 @@
 """The order of extraction: parse, read metadata, select, write, and give the verdict."""
 
+import re
 from dataclasses import dataclass, replace
+from html import unescape
 from itertools import compress
 
-from turbohtml import Document
-
-from readcrawl.extraction.assembly import article_of
 from readcrawl.extraction.blocks.naming import Naming
 from readcrawl.extraction.blocks.outline import Outline
 from readcrawl.extraction.blocks.parsing import base_url, parse
-from readcrawl.extraction.blocks.preparing import ruled_outline
+from readcrawl.extraction.blocks.preparing import visible_outline
 from readcrawl.extraction.comments import comments_of
 from readcrawl.extraction.completeness.pager import find_pager
 from readcrawl.extraction.job import EXTRACTORS, Pager, Selectors
 from readcrawl.extraction.kinds import PageKind, Verdict
 from readcrawl.extraction.kinds.decision import decide
 from readcrawl.extraction.kinds.page import Page
-from readcrawl.extraction.metadata import Metadata, read_metadata
+from readcrawl.extraction.metadata import read_metadata
+from readcrawl.extraction.output.direction import direction_of
+from readcrawl.extraction.output.language import language_of, prose_of
+from readcrawl.extraction.output.markdown import to_markdown
+from readcrawl.extraction.output.text import excerpt_of, write_text
+from readcrawl.extraction.output.writer import write_article
+from readcrawl.extraction.selection.confidence import confidence_of
 from readcrawl.extraction.selection.scorer import Scorer
 from readcrawl.extraction.selection.selecting import Selection, select
 from readcrawl.extraction.selection.site_rules import Matches
 from readcrawl.model import ALL_FIELDS, MISSING_PAGES, PAYWALL, Article, PageTooLarge
 from readcrawl.urls import resolve
 
+_PICTURE = re.compile(r'<(?:p|figure)>(?:<a [^>]*>)?<img src="(http[^"]+)"')
+
 
 @dataclass(frozen=True, slots=True)
 class Extraction:
     article: Article
     verdict: Verdict
-    document: Document
     outline: Outline
     selection: Selection
-    kept: list[bool]
     pager: Pager
-    metadata: Metadata
     # What the site's rules matched, if it has any.
     matches: Matches | None
     # This is set only for an explanation.
@@ -60,35 +64,74 @@ def run_stages(
     naming = Naming(document) if names_boxes else None
     base = base_url(document, url)
     metadata = read_metadata(document, url, base, fields)
+    markdown = markdown and "markdown" in fields
     try:
-        outline, ruled = ruled_outline(document, matches)
-        dropped = matches.dropped_blocks(outline) if matches else []
+        outline = visible_outline(document, matches)
+        ruled = matches.kept if matches else None
         selection = select(outline, metadata, extractor, scorer, ruled, url)
-        kept = selection.kept.copy()
+        kept = selection.kept
         pager, pager_blocks = find_pager(document, outline, kept, url, base, metadata.canonical_url)
-        for index in pager_blocks:
+        dropped = matches.dropped_blocks(outline) if matches else set()
+        for index in pager_blocks | dropped:
             kept[index] = False
         if matches:
-            kept = [keep and not drop for keep, drop in zip(kept, dropped, strict=True)]
             matches.drop_inside(compress(outline.blocks, kept))
-        article = article_of(
-            outline, selection, kept, metadata, url, base, len(html), markdown, fields
-        )
+        if markdown or "content" in fields or ("image" in fields and not metadata.image):
+            content, text = write_article(outline, kept, url, base, len(html))
+        else:
+            content, text = "", write_text(outline, kept)
+        address, guess = resolve(None, url or "") or "", selection.page_type
+        page = Page(address, document, outline, kept, text, metadata, guess, pager)
+        verdict = decide(page)
+        scores = selection.scores if "confidence" in fields else None
+        article = _article_of(page, verdict, url, content, scores, fields)
+        if markdown:
+            article = replace(article, markdown=to_markdown(content))
         if comments:
             article = replace(article, comments=comments_of(outline, kept, dropped))
     except RecursionError:
         raise PageTooLarge("the page is nested too deeply") from None
-    address, text, guess = resolve(None, url or ""), article.text_content, selection.page_type
-    page = Page(address, document, outline, kept, text, metadata, guess, pager)
-    verdict = decide(page)
-    article = _as_judged(article, verdict, pager)
-    return Extraction(
-        article, verdict, document, outline, selection, kept, pager, metadata, matches, naming
+    return Extraction(article, verdict, outline, selection, pager, matches, naming)
+
+
+def _article_of(
+    page: Page,
+    verdict: Verdict,
+    url: str | None,
+    content: str,
+    scores: list[float] | None,
+    fields: frozenset[str],
+) -> Article:
+    """A field that takes time, and is not among `fields`, is left empty."""
+    metadata, text = page.metadata, page.text
+    blocks = list(compress(page.outline.blocks, page.kept))
+    language = language_of(prose_of(blocks, text), metadata.lang) if "textLang" in fields else None
+    article = Article(
+        content=content,
+        text_content=text,
+        title=metadata.title,
+        byline=metadata.byline,
+        excerpt=(metadata.description or excerpt_of(text)) if "excerpt" in fields else None,
+        site_name=metadata.site_name,
+        lang=metadata.lang,
+        text_lang=language,
+        dir=direction_of(blocks, text) if "dir" in fields else None,
+        published_time=metadata.published_time,
+        url=url,
+        input_url=url,
+        canonical_url=metadata.canonical_url,
+        image=(metadata.image or _first_picture(content)) if "image" in fields else None,
+        tags=metadata.tags,
+        section=metadata.section,
+        page_type=verdict.page_type,
+        confidence=confidence_of(page.outline.blocks, scores, page.kept) if scores else None,
+        # The missing pages may yet be fetched, so they leave the confidence as it is.
+        partial=MISSING_PAGES if page.is_paged and verdict.is_one_text else None,
     )
-
-
-def _as_judged(article: Article, verdict: Verdict, pager: Pager) -> Article:
-    # The missing pages may yet be fetched, so they leave the confidence as it is.
-    partial = MISSING_PAGES if pager.has_others and verdict.is_one_text else None
-    article = replace(article, page_type=verdict.page_type, partial=partial)
     return article.marked(PAYWALL) if verdict.kind is PageKind.TEASER else article
+
+
+def _first_picture(content: str) -> str | None:
+    """The first image that opens a paragraph or figure. An image in a sentence is often an icon."""
+    found = _PICTURE.search(content, 0, 5000)
+    return unescape(found[1]) if found else None

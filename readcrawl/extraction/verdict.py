@@ -7,7 +7,7 @@ from readcrawl.extraction.blocks.parsing import parse
 from readcrawl.extraction.documents import DocumentKind, article_from, convert, document_kind
 from readcrawl.extraction.job import Job, OcrTimeout, Result, UnreadableDocument
 from readcrawl.extraction.kinds.notices import WHAT_IT_DOES, notice_verdict
-from readcrawl.extraction.stages import Extraction, run_stages
+from readcrawl.extraction.stages import run_stages
 from readcrawl.file_types import binary_format
 from readcrawl.model import (
     Article,
@@ -48,11 +48,6 @@ def judge(job: Job) -> Result:
         )
     except PageTooLarge as error:
         return Result(Failure(Outcome.TOO_LARGE, str(error)))
-    keep_missed = extraction.matches is not None and extraction.matches.has_missed
-    return replace(_judge_page(job, extraction), keep_missed=keep_missed)
-
-
-def _judge_page(job: Job, extraction: Extraction) -> Result:
     article, verdict = extraction.article, extraction.verdict
     length = weighted_length(article.text_content)
     is_short, is_shell = length < job.min_length, verdict.cause is Cause.SCRIPT_SHELL
@@ -65,6 +60,7 @@ def _judge_page(job: Job, extraction: Extraction) -> Result:
         wants_browser=is_short or is_shell or not length,
         pager=extraction.pager,
         verdict=verdict,
+        keep_missed=extraction.matches is not None and extraction.matches.has_missed,
     )
 
 

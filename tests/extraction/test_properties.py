@@ -80,7 +80,7 @@ def test_a_kept_block_has_the_pages_characters_and_spaces(name, seed):
     text = " ".join(found.article.text_content.split())
     blocks = [
         block
-        for block in compress(found.outline.blocks, found.kept)
+        for block in compress(found.outline.blocks, found.selection.kept)
         if block.kind is Kind.TEXT and not block.box.element.select_one(SPELT_ANEW)
     ]
     assert blocks
@@ -155,7 +155,7 @@ class Erratic:
 def test_a_heading_or_a_caption_is_never_kept_without_what_it_introduces(name):
     for scorer in (None, *map(Erratic, range(8))):
         found = extraction(markup_of(name), scorer=scorer)
-        blocks, kept = found.outline.blocks, found.kept
+        blocks, kept = found.outline.blocks, found.selection.kept
         for index, block in compress(enumerate(blocks), kept):
             if block.box.tag in HEADINGS:
                 section = section_under(blocks, index)

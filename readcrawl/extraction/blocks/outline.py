@@ -1,10 +1,11 @@
 """A page as blocks of text inside nested boxes: what selection chooses from."""
 
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from enum import IntEnum
 
 from turbohtml import Element, Text
+
+from readcrawl.extraction.blocks.withholding import Withholding
 
 HEADINGS = frozenset({"h1", "h2", "h3", "h4", "h5", "h6"})
 # Class and id strings become keys of caches that outlive the page, so they are cut to this.
@@ -91,11 +92,7 @@ class Outline:
     fields: list[int] = field(default_factory=list)
     # Ids of empty elements, by the index of the block that follows.
     anchors: dict[int, list[str]] = field(default_factory=dict)
-    # The paragraphs that the page has, and hides, behind a paywall.
-    withheld: list[str] = field(default_factory=list)
-    # Hidden paragraphs in boxes not named as a paywall, by the visible paragraph before them.
-    remainders: dict[str, list[str]] = field(default_factory=dict)
-    # Remainders count only on a page with a sign of a paywall. The search for one is slow.
-    has_sign_of_paywall: Callable[[], bool] = lambda: False
+    # What the page hides behind a paywall.
+    withholding: Withholding | None = None
     # On a thread, selection adds who wrote each post, by the index of the post's first block.
     post_authors: dict[int, str] = field(default_factory=dict)

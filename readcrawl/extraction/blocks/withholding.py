@@ -30,8 +30,10 @@ class Withholding:
     def __init__(self, document: Document) -> None:
         self._document = document
         self.linked_data = document.select('script[type*="ld+json"]')
-        self.paragraphs: list[str] = []
-        self.remainders: dict[str, list[str]] = {}
+        # The paragraphs that a paywall hides.
+        self._walled: list[str] = []
+        # Hidden paragraphs in boxes not named as a paywall, by the visible paragraph before them.
+        self._remainders: dict[str, list[str]] = {}
         # What is hidden may be the sign of a paywall, also once it is out of the page.
         self.removed: list[Element] = []
 
@@ -40,9 +42,26 @@ class Withholding:
         if len(element.text) <= _SENTENCE or not (texts := _paragraphs(element)):
             return
         if self.is_walled(element):
-            self.paragraphs += (text for text in texts if len(text) > _LONGER_THAN_AN_OFFER)
+            self._walled += (text for text in texts if len(text) > _LONGER_THAN_AN_OFFER)
         elif _may_be_remainder(element) and (shown := _paragraph_before(element)):
-            self.remainders.setdefault(shown, []).extend(texts)
+            self._remainders.setdefault(shown, []).extend(texts)
+
+    def hides_the_rest_of(self, text: str) -> bool:
+        """One hidden paragraph may be the offer itself."""
+        if not (self._walled or self._remainders):
+            return False
+        text = " ".join(text.split())
+        following = [
+            paragraph
+            for shown, paragraphs in islice(self._remainders.items(), 100)
+            if shown[:60] in text or shown[-60:] in text
+            for paragraph in paragraphs
+        ]
+        following = following if following and self.is_likely else []
+        rest = {one for one in (*self._walled[:100], *following[:100]) if one[:60] not in text}
+        if len(rest.intersection(following)) > 2:
+            return True
+        return len(rest) > 1 and sum(map(len, rest)) * 2 > len(text)
 
     def keeps_back_noscript(self, body: Element) -> bool:
         """A forum puts its whole thread in <noscript>, so only signs outside of it count."""

@@ -23,7 +23,7 @@ def decide(page: Page) -> Verdict:
         return Verdict(PageKind.TEASER, reason, guess)
     if metadata.is_discussion:
         return Verdict(PageKind.THREAD, "it declares a discussion", guess and "forum")
-    if not metadata.is_work and addresses.is_thread(page.url or ""):
+    if not metadata.is_work and addresses.is_thread(page.url):
         return Verdict(PageKind.THREAD, "its address is a thread's", guess and "forum")
     if reason := why_index(page):
         return Verdict(PageKind.LISTING, reason, _as_listing(page), is_index=True)
@@ -41,5 +41,5 @@ def decide(page: Page) -> Verdict:
 
 def _as_listing(page: Page) -> str | None:
     """A company's front page stays "other". Without the model there is no `pageType`."""
-    is_front = page.guess == "other" and addresses.is_overview(page.url or "")
+    is_front = page.guess == "other" and addresses.is_overview(page.url)
     return page.guess if is_front or page.guess is None else "listing"

@@ -39,13 +39,13 @@ class _Makeup:
 
 
 def why_index(page: Page) -> str | None:
-    url, metadata = page.url or "", page.metadata
+    url, metadata = page.url, page.metadata
     if not url.startswith(("http://", "https://")):
         return None
     if addresses.is_surely_index(url) and not metadata.is_work:
         return "its address is a calendar's or a general index's"
     if addresses.looks_like_index(url):
-        is_index = _is_as_named(page, _makeup(page, url, with_every_link=True))
+        is_index = _is_as_named(page, _makeup(page, with_every_link=True))
         return "it lists other pages, as its address suggests" if is_index else None
     is_likely = page.guess == "listing"
     # Some themes call every page a story, but give no date.
@@ -56,7 +56,7 @@ def why_index(page: Page) -> str | None:
         return None
     # Links that were not kept may be a menu that is not marked up as one.
     is_bare = weighted_length(page.text[:_INTRODUCTION]) < _INTRODUCTION
-    found = _makeup(page, url, with_every_link=is_bare, enough=None if is_likely else _INTRODUCTION)
+    found = _makeup(page, with_every_link=is_bare, enough=None if is_likely else _INTRODUCTION)
     if found.own and found.teased and (is_story or _is_round_up(page, found.teasers)):
         return None
     if _introduces(page, found) or (found.own and _is_contents(page, found)):
@@ -73,7 +73,7 @@ def why_index(page: Page) -> str | None:
 
 def why_paged_listing(page: Page) -> str | None:
     """Why a page with a text of its own has a pager that leads to more posts or goods."""
-    url, blocks = page.url or "", page.outline.blocks
+    url, blocks = page.url, page.outline.blocks
     posts = [box for box in page.outline.boxes if box.tag == "article"][:100]
     if sum(any(page.kept[box.start : box.end]) for box in posts) >= _SEVERAL:
         return "it has a pager under several posts"
@@ -82,9 +82,9 @@ def why_paged_listing(page: Page) -> str | None:
     is_named = url and (addresses.looks_like_index(url) or addresses.is_in_listing(url))
     if page.metadata.is_catalogue or is_named:
         return "it has a pager, and a listing's address or declarations"
-    if len(_makeup(page, url, with_every_link=False).teasers) >= _SEVERAL:
+    if len(_makeup(page, with_every_link=False).teasers) >= _SEVERAL:
         return "it has a pager under teasers"
-    if page.pager.is_apart and len(_makeup(page, url, with_every_link=True).listed) >= 2 * _MANY:
+    if page.pager.is_apart and len(_makeup(page, with_every_link=True).listed) >= 2 * _MANY:
         return "it lists many pages, and its pager stands apart from its text"
     kept = list(compress(range(len(blocks)), page.kept))
     if sum(_prose(blocks[index]) for index in kept) < len(page.text) / 2:
@@ -102,7 +102,7 @@ def _is_as_named(page: Page, found: _Makeup) -> bool:
         return bool(found.listed)
     if page.metadata.is_work or page.guess in ("article", "documentation"):
         return False
-    is_overview = addresses.is_overview(page.url or "")
+    is_overview = addresses.is_overview(page.url)
     return len(found.listed if is_overview else found.extracted) >= _SEVERAL
 
 
@@ -113,9 +113,9 @@ def _introduces(page: Page, found: _Makeup) -> bool:
 
 def _is_contents(page: Page, found: _Makeup) -> bool:
     """A table of contents lists its folder's pages, without a blog's teasers or pager."""
-    folder = (page.url or "").rpartition("/")[0] + "/"
+    folder = page.url.rpartition("/")[0] + "/"
     is_own = all(one.startswith(folder) for one in found.listed)
-    is_front = (page.url or "").removeprefix(folder) in ("", "index.html")
+    is_front = page.url.removeprefix(folder) in ("", "index.html")
     return is_front and is_own and not (found.teased or page.is_paged)
 
 
@@ -125,12 +125,12 @@ def _is_round_up(page: Page, teasers: list[Block]) -> bool:
     if post and post.select_one("h1") and post == teasers[-1].box.element.closest("article"):
         return len(teasers) > 1
     dates = page.document.select("time, [itemprop=datePublished]")
-    return len(dates) == 1 or addresses.is_below_date(page.url or "")
+    return len(dates) == 1 or addresses.is_below_date(page.url)
 
 
-def _makeup(page: Page, url: str, *, with_every_link: bool, enough: int | None = None) -> _Makeup:
+def _makeup(page: Page, *, with_every_link: bool, enough: int | None = None) -> _Makeup:
     """The count stops once the page has shown `enough` text of its own."""
-    found, menus, blocks = _Makeup(), Menus(), page.outline.blocks
+    found, menus, url, blocks = _Makeup(), Menus(), page.url, page.outline.blocks
     # The linked headline that the text stands under.
     under: Block | None = None
     # The length of the text under headlines that link to other sites.

@@ -11,7 +11,8 @@ from readcrawl.extraction.metadata import Metadata
 
 @dataclass(frozen=True, slots=True)
 class Page:
-    url: str | None
+    # Empty for a page without an address.
+    url: str
     document: Document
     outline: Outline
     kept: list[bool]

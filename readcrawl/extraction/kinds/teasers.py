@@ -8,7 +8,7 @@ import re
 from functools import lru_cache
 from itertools import compress, islice
 
-from readcrawl.extraction.blocks.outline import Block, Box, Kind, Outline
+from readcrawl.extraction.blocks.outline import Block, Box, Kind
 from readcrawl.extraction.kinds.page import Page
 from readcrawl.extraction.words import normalized, unquoted, with_words, words
 from readcrawl.model import weighted_length
@@ -25,7 +25,8 @@ _ELLIPSIS = re.compile(r"(?:…|\.\.\.|\. \. \.)[\])]?$")
 
 def why_teaser(page: Page) -> str | None:
     may_be_story = page.metadata.is_paid or page.guess != "other"
-    if may_be_story and _hides_the_rest(page.outline, page.text):
+    withholding = page.outline.withholding
+    if may_be_story and withholding and withholding.hides_the_rest_of(page.text):
         return "it hides the rest of its text"
     ends = _last_paragraphs(page.outline.blocks, page.kept)
     return next(filter(None, (_why_cut_after(page, end) for end in ends)), None)
@@ -82,24 +83,6 @@ def _demand(gate: list[Block], *, is_expected: bool) -> str | None:
         if is_heading or words("gate.access").search(line):
             return f"{line}\n{offer}" if is_heading else line
     return None
-
-
-def _hides_the_rest(outline: Outline, text: str) -> bool:
-    """One hidden paragraph may be the offer itself."""
-    if not (outline.withheld or outline.remainders):
-        return False
-    text = " ".join(text.split())
-    following = [
-        paragraph
-        for shown, paragraphs in islice(outline.remainders.items(), 100)
-        if shown[:60] in text or shown[-60:] in text
-        for paragraph in paragraphs
-    ]
-    following = following if following and outline.has_sign_of_paywall() else []
-    rest = {one for one in (*outline.withheld[:100], *following[:100]) if one[:60] not in text}
-    if len(rest.intersection(following)) > 2:
-        return True
-    return len(rest) > 1 and sum(map(len, rest)) * 2 > len(text)
 
 
 def _last_paragraphs(blocks: list[Block], kept: list[bool]) -> list[int]:

@@ -1,6 +1,7 @@
 """The kept blocks as plain text. It needs no address, and no HTML is built for it."""
 
 import re
+import textwrap
 from collections.abc import Callable
 from itertools import compress, pairwise
 
@@ -14,6 +15,7 @@ from readcrawl.extraction.output.superscripts import script_text
 # Gives the blocks of a table's cell. The writer of HTML shares them, so that a cell is walked once.
 CellOutlines = Callable[[Element], Outline]
 
+_EXCERPT_LENGTH = 300
 _READ_APART = frozenset({"sup", "sub", "rt"})
 # Control characters, soft hyphens, which split words for a search, and half surrogate pairs.
 _UNSEEN = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f\xad\ufeff\ud800-\udfff]")
@@ -26,6 +28,14 @@ def write_text(outline: Outline, kept: list[bool], cells: CellOutlines = outline
             texts.append(clean_text(outline.post_authors[index]))
         texts.append(_block_text(block, cells))
     return "\n\n".join(filter(None, texts))
+
+
+def excerpt_of(text: str) -> str | None:
+    paragraphs = text[: _EXCERPT_LENGTH * 10].split("\n\n")
+    first = " ".join(next((one for one in paragraphs if len(one) > 60), paragraphs[0]).split())
+    if len(first) <= _EXCERPT_LENGTH:
+        return first or None
+    return textwrap.wrap(first, _EXCERPT_LENGTH - 1)[0] + "…"
 
 
 def clean_text(text: str) -> str:

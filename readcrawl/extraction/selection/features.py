@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
-from itertools import accumulate, chain, repeat
+from itertools import accumulate, chain, compress, repeat
 from typing import Any
 
 import numpy as np
@@ -12,52 +11,30 @@ from numpy.typing import NDArray
 from readcrawl.extraction.blocks.outline import Block, Box, Kind, Outline
 from readcrawl.extraction.metadata import Metadata
 from readcrawl.extraction.selection import tokens
-from readcrawl.extraction.selection.measures import Bags, Floats, Indexes, Lookup, Measures, numbers
+from readcrawl.extraction.selection.measures import Indexes, Lookup, Measures, numbers
+from readcrawl.extraction.selection.network import Inputs
 
 # Raise this with any change to a page's features, and train the model again.
 VERSION = 3
 
 _MOST_NAMES = 80
 _PROBE = 30
+_WINDOW = 6
 _NOT_LETTERS = re.compile(r"[\W_]+")
-
-
-@dataclass(slots=True)
-class Features:
-    """Rows are the blocks that have text. A group is a box with two or more rows.
-
-    Boxes with the same rows are one group. The class names of a box with one row go to that row.
-    Group 0 is the page.
-    """
-
-    block_of_row: Indexes
-    rows: Floats
-    row_names: Bags
-    row_words: Bags
-    lengths: Floats
-    group_of_row: Indexes
-    # Rows look alike if they and the boxes around them have the same tags and names.
-    look_of_row: Indexes
-    groups: Floats
-    group_names: Bags
-    parents: Indexes
-    starts: Indexes
-    ends: Indexes
 
 
 def features_of(
     outline: Outline, metadata: Metadata, url: str | None, lookup: Lookup
-) -> Features | None:
-    """None for a page without text."""
+) -> tuple[Indexes, Inputs | None]:
+    """The indexes of the blocks that are rows, and the inputs, which a page without text lacks."""
     is_row = [block.kind is not Kind.MEDIA for block in outline.blocks]
-    blocks = [block for block in outline.blocks if block.kind is not Kind.MEDIA]
-    if not blocks:
-        return None
-    has_text = np.array(is_row)
+    blocks, has_text = list(compress(outline.blocks, is_row)), np.array(is_row)
     block_of_row = has_text.nonzero()[0]
+    if not blocks:
+        return block_of_row, None
     tree = _Tree(outline, [0, *accumulate(is_row)], blocks)
     tree.group_names[0] += tokens.page_tokens(metadata.kind, metadata.canonical_url or url)
-    shape = np.array(tree.shape).T
+    parents, starts, ends, depths = shape = np.array(tree.shape).T
     group_of_row, look_of_row = np.array(tree.group_of_row), np.array(tree.look_of_row)
     # These count the pictures, buttons and fields in each gap between two rows.
     gaps = np.array(
@@ -67,31 +44,44 @@ def features_of(
         ]
     )
     measures = Measures(blocks, metadata, lookup)
-    return Features(
-        block_of_row=block_of_row,
-        rows=_columns(
-            # Training hides the first column at times, since many of its pages have no scripts.
-            _in_declared_body(measures.texts, metadata.body),
-            _repeats_description(measures.texts, metadata.description),
-            *measures.row_columns(),
-            *measures.look_columns(look_of_row),
-            *measures.headline_columns(shape, tree.group_names),
-            *np.log1p(gaps[:, :-1]),
-            *np.log1p(gaps[:, 1:]),
-            np.log1p(shape[3])[group_of_row],
-            shape[1][group_of_row] == measures.row,
-            shape[2][group_of_row] == measures.row + 1,
-        ),
-        row_names=_bags(tree.row_names, lookup),
-        row_words=measures.row_words,
-        lengths=measures.length.astype(np.float32),
-        group_of_row=group_of_row,
-        look_of_row=look_of_row,
-        groups=_columns(*measures.group_columns(shape, group_of_row)),
-        group_names=_bags(tree.group_names, lookup),
-        parents=shape[0],
-        starts=shape[1],
-        ends=shape[2],
+    row = measures.row
+    row_columns = [
+        # Training hides the first column at times, since many of its pages have no scripts.
+        _in_declared_body(measures.texts, metadata.body),
+        _repeats_description(measures.texts, metadata.description),
+        *measures.row_columns(),
+        *measures.look_columns(look_of_row),
+        *measures.headline_columns(shape, tree.group_names),
+        *np.log1p(gaps[:, :-1]),
+        *np.log1p(gaps[:, 1:]),
+        np.log1p(depths)[group_of_row],
+        starts[group_of_row] == row,
+        ends[group_of_row] == row + 1,
+    ]
+    name_ids, name_sizes = _bags(tree.row_names, lookup)
+    group_name_ids, group_name_sizes = _bags(tree.group_names, lookup)
+    return block_of_row, Inputs(
+        rows=np.array(row_columns, dtype=np.float32).T,
+        name_ids=name_ids,
+        name_sizes=name_sizes,
+        word_ids=measures.word_ids,
+        word_sizes=measures.word_sizes,
+        lengths=measures.length.astype(np.float32)[:, None],
+        groups=np.array(measures.group_columns(shape, group_of_row), dtype=np.float32).T,
+        group_name_ids=group_name_ids,
+        group_name_sizes=group_name_sizes,
+        look=look_of_row,
+        group=group_of_row,
+        parent=parents,
+        page=np.zeros_like(parents),
+        first_groups=np.zeros(1, dtype=np.int64),
+        start=starts,
+        end=ends,
+        row=row,
+        previous=np.maximum(row - 1, 0),
+        following=np.minimum(row + 1, len(row) - 1),
+        window_start=np.maximum(row - _WINDOW, 0),
+        window_end=np.minimum(row + 1 + _WINDOW, len(row)),
     )
 
 
@@ -119,6 +109,8 @@ def _letters(text: str) -> str:
 
 
 class _Tree:
+    """The groups of a page. The class names of a box with one row go to that row."""
+
     def __init__(self, outline: Outline, row_at: list[int], blocks: list[Block]) -> None:
         row_names = [tokens.inline_tokens(block.names) if block.names else () for block in blocks]
         group_names: list[tuple[str, ...]] = [()]
@@ -151,11 +143,7 @@ class _Tree:
         ]
 
 
-def _columns(*columns: NDArray[Any]) -> Floats:
-    return np.array(columns, dtype=np.float32).T
-
-
-def _bags(bags: Sequence[Sequence[str]], lookup: Lookup) -> Bags:
+def _bags(bags: Sequence[Sequence[str]], lookup: Lookup) -> tuple[Indexes, Indexes]:
     ids = numbers(map(lookup, chain.from_iterable(bags), repeat(0)))
     owners, is_known = np.arange(len(bags)).repeat(list(map(len, bags))), ids > 0
-    return Bags(ids[is_known], np.bincount(owners[is_known], minlength=len(bags)))
+    return ids[is_known], np.bincount(owners[is_known], minlength=len(bags))

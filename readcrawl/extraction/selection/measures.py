@@ -1,7 +1,6 @@
 """The numbers that describe each row and each group: lengths, links, letters and places."""
 
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from functools import cache
 from itertools import repeat
 from typing import Any
@@ -13,7 +12,6 @@ from readcrawl.extraction.blocks.outline import Block, Kind
 from readcrawl.extraction.metadata import Metadata
 from readcrawl.extraction.selection import tokens
 
-Floats = NDArray[np.float32]
 Indexes = NDArray[np.int64]
 # From a token to its number, or to the given default where the model does not know it.
 Lookup = Callable[[str, int], int]
@@ -40,14 +38,6 @@ _RANKS = {f"h{rank}": 7 - rank for rank in range(1, 7)}
 _PROSE_LENGTH = 80
 # The characters of a longer text are counted in this much of it.
 _SAMPLE = 400
-
-
-@dataclass(slots=True)
-class Bags:
-    """Some tokens for each row: `sizes` says how many of `ids` belong to each, in order."""
-
-    ids: Indexes
-    sizes: Indexes
 
 
 class Measures:
@@ -89,12 +79,11 @@ class Measures:
         )
         in_title, total = np.minimum(titled + both, len(title)), neither + described + titled + both
         self.title_match = 2 * in_title / (total + len(title) + 0.5)
-        self.in_title, self.in_description = (
-            in_title / (total + 1),
-            (described + both) / (total + 2),
-        )
+        self.in_title = in_title / (total + 1)
+        self.in_description = (described + both) / (total + 2)
         is_known = (ids > 0) & (source < 4)
-        self.row_words = Bags(ids[is_known], np.bincount(owners[is_known], minlength=count))
+        self.word_ids = ids[is_known]
+        self.word_sizes = np.bincount(owners[is_known], minlength=count)
 
     def row_columns(self) -> list[NDArray[Any]]:
         prose_before, all_prose = self.prose.cumsum() - self.prose, self.prose.sum() + 1

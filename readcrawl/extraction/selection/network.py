@@ -7,42 +7,67 @@ where the article is thought to be.
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
-from readcrawl.extraction.selection.features import Features
-
 ROUNDS = 3
-_WINDOW = 6
 _MOST_ROWS_TO_JOIN = 4000
 
 # A NumPy array or a PyTorch tensor.
 Array = Any
 
 
-class Arithmetic(Protocol):
-    def join(self, parts: list[Array]) -> Array:
-        """Joins the arrays side by side."""
+class Arithmetic:
+    """The operations in NumPy. Training has the same ones in PyTorch."""
 
-    def take(self, values: Array, indexes: Array) -> Array: ...
+    def join(self, parts: list[Array]) -> Array:
+        return parts[0] if len(parts) == 1 else np.concatenate(parts, axis=1)
+
+    def take(self, values: Array, indexes: Array) -> Array:
+        return values.take(indexes, axis=0)
 
     def running_sum(self, values: Array) -> Array:
         """Sums down the rows, starting with a row of zeros."""
+        # Differences of these sums lose their digits on a very long page.
+        exact = np.float32 if len(values) < 4000 else np.float64
+        sums = np.zeros((len(values) + 1, values.shape[1]), dtype=exact)
+        values.cumsum(axis=0, out=sums[1:], dtype=exact)
+        return sums
 
-    def add_into(self, values: Array, indexes: Array, size: int) -> Array: ...
+    def add_into(self, values: Array, indexes: Array, size: int) -> Array:
+        width = values.shape[1]
+        cells = (indexes[:, None] * width + np.arange(width)).ravel()
+        sums = np.bincount(cells, values.ravel(), size * width)
+        return sums.reshape(size, width).astype(values.dtype)
 
     def embed(self, table: Array, ids: Array, sizes: Array) -> Array:
-        """The sum of each bag's rows of the table."""
+        """The sum of each bag's rows of the table, scaled down by the bag's size."""
+        sums = np.zeros((len(sizes), table.shape[1]), dtype=np.float32)
+        (filled,) = sizes.nonzero()
+        if len(filled):
+            # This pays for each column of each bag, and a complex number is two columns in one.
+            pairs = table.view(np.complex64).take(ids, axis=0)
+            starts = (sizes.cumsum() - sizes)[filled]
+            sums[filled] = np.add.reduceat(pairs, starts, axis=0).view(np.float32)
+        return sums / np.sqrt(sizes + 1, dtype=np.float32)[:, None]
 
-    def activate(self, values: Array) -> Array: ...
+    def activate(self, values: Array) -> Array:
+        # On a long page the running sums are doubles, which would double every later layer.
+        return np.maximum(values, 0, out=values).astype(np.float32, copy=False)
 
-    def sigmoid(self, values: Array) -> Array: ...
+    def sigmoid(self, values: Array) -> Array:
+        return 0.5 + 0.5 * np.tanh(0.5 * values)
 
 
 @dataclass(slots=True)
 class Inputs:
-    """The features with every neighbourhood spelled out, so that training can join pages."""
+    """A page's features, with every neighbourhood spelled out so that training can join pages.
+
+    Rows are the blocks that have text. A group is a box with two or more rows, and boxes with the
+    same rows are one group. Group 0 is the page. Tokens come in bags, one for each row or group:
+    the sizes say how many of the ids belong to each, in order.
+    """
 
     rows: Array
     name_ids: Array
@@ -53,7 +78,7 @@ class Inputs:
     groups: Array
     group_name_ids: Array
     group_name_sizes: Array
-    # Numbers of looks, of groups and of rows.
+    # Rows look alike if they and the boxes around them have the same tags and names.
     look: Array
     group: Array
     parent: Array
@@ -67,33 +92,6 @@ class Inputs:
     following: Array
     window_start: Array
     window_end: Array
-
-    @classmethod
-    def of(cls, features: Features) -> "Inputs":
-        row, count = np.arange(len(features.rows)), len(features.rows)
-        return cls(
-            rows=features.rows,
-            name_ids=features.row_names.ids,
-            name_sizes=features.row_names.sizes,
-            word_ids=features.row_words.ids,
-            word_sizes=features.row_words.sizes,
-            lengths=features.lengths[:, None],
-            groups=features.groups,
-            group_name_ids=features.group_names.ids,
-            group_name_sizes=features.group_names.sizes,
-            look=features.look_of_row,
-            group=features.group_of_row,
-            parent=features.parents,
-            page=np.zeros_like(features.parents),
-            first_groups=np.zeros(1, dtype=np.int64),
-            start=features.starts,
-            end=features.ends,
-            row=row,
-            previous=np.maximum(row - 1, 0),
-            following=np.minimum(row + 1, count - 1),
-            window_start=np.maximum(row - _WINDOW, 0),
-            window_end=np.minimum(row + 1 + _WINDOW, count),
-        )
 
 
 def logits_of(weights: Mapping[str, Array], x: Inputs, do: Arithmetic) -> tuple[list[Array], Array]:

@@ -12,24 +12,28 @@ from turbohtml import Document, Element
 from readcrawl.extraction.blocks.outline import Block, Kind, Outline, Piece
 from readcrawl.extraction.blocks.walk import ATOMIC_TAGS
 from readcrawl.extraction.elements.code import listing_text
-from readcrawl.extraction.job import Selectors
+from readcrawl.model import Selectors
 
 
 class Matches:
     def __init__(self, document: Document, selectors: Selectors) -> None:
         self.keep = {one: document.select(one) for one in selectors.keep}
         self.drop = {one: document.select(one) for one in selectors.drop}
-        # There is a `keep`, and it chose no text.
-        self.has_missed = False
+        # The blocks that `keep` chose. None leaves the choice to the model.
+        self.kept: list[bool] | None = None
 
-    def kept_blocks(self, outline: Outline) -> list[bool] | None:
-        """Returns None if the choice is left to the model."""
-        kept = blocks_touching(outline, _all_of(self.keep))
-        has_text = any(keep and one.text for one, keep in zip(outline.blocks, kept, strict=True))
-        self.has_missed = bool(self.keep) and not has_text
-        return kept if has_text else None
+    @property
+    def has_missed(self) -> bool:
+        return bool(self.keep) and self.kept is None
 
-    def dropped_blocks(self, outline: Outline) -> list[bool]:
+    def choose(self, outline: Outline) -> bool:
+        """Sets `kept` if `keep` finds any text among these blocks, and returns whether it did."""
+        found = blocks_touching(outline, _all_of(self.keep))
+        if any(outline.blocks[index].text for index in found):
+            self.kept = [index in found for index in range(len(outline.blocks))]
+        return self.kept is not None
+
+    def dropped_blocks(self, outline: Outline) -> set[int]:
         return _in_boxes(outline, self._dropped)
 
     def drop_inside(self, blocks: Iterable[Block]) -> None:
@@ -49,25 +53,22 @@ class Matches:
         return _with_descendants(_all_of(self.drop))
 
 
-def blocks_touching(outline: Outline, elements: Iterable[Element]) -> list[bool]:
-    """For each block, whether it lies in one of the elements, or holds one."""
+def blocks_touching(outline: Outline, elements: Iterable[Element]) -> set[int]:
+    """The indexes of the blocks that lie in one of the elements, or hold one."""
     inside = _with_descendants(elements)
-
-    def parts(block: Block) -> Iterable[Piece]:
-        return block.pieces or block.box.element.select("*")
-
-    return [
-        is_in_box or (bool(inside) and not inside.isdisjoint(parts(block)))
-        for block, is_in_box in zip(outline.blocks, _in_boxes(outline, inside), strict=True)
-    ]
+    return _in_boxes(outline, inside) | {
+        index
+        for index, block in enumerate(outline.blocks)
+        if inside and not inside.isdisjoint(block.pieces or block.box.element.select("*"))
+    }
 
 
-def _in_boxes(outline: Outline, elements: set[Element]) -> list[bool]:
+def _in_boxes(outline: Outline, elements: set[Element]) -> set[int]:
     """Goes by the page's own boxes, since a caption's block may have been given another box."""
-    found = [False] * len(outline.blocks)
+    found: set[int] = set()
     for box in outline.boxes:
         if box.element in elements and not (box.parent and box.parent.element in elements):
-            found[box.start : box.end] = [True] * (box.end - box.start)
+            found.update(range(box.start, box.end))
     return found
 
 
