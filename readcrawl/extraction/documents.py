@@ -58,9 +58,8 @@ def article_from(
 ) -> Article:
     article = article_from_copy(converted.html, url, converted.title)
     if converted.with_marks:
-        article = replace(
-            article, content=sanitize(converted.with_marks(article.content, pictures))
-        )
+        marked = converted.with_marks(article.content, pictures)
+        article = replace(article, content=sanitize(marked))
     return replace(
         article,
         byline=converted.byline,

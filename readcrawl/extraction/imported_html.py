@@ -4,8 +4,7 @@ from dataclasses import replace
 
 from readcrawl.extraction.blocks.parsing import parse
 from readcrawl.extraction.blocks.preparing import visible_outline
-from readcrawl.extraction.output.direction import direction_of
-from readcrawl.extraction.output.language import language_of, prose_of
+from readcrawl.extraction.output.language import direction_of, language_of, prose_of
 from readcrawl.extraction.output.sanitizer import sanitize
 from readcrawl.extraction.output.text import excerpt_of
 from readcrawl.extraction.output.writer import write_article

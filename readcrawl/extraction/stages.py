@@ -16,8 +16,7 @@ from readcrawl.extraction.kinds import PageKind, Verdict
 from readcrawl.extraction.kinds.decision import decide
 from readcrawl.extraction.kinds.page import Page
 from readcrawl.extraction.metadata import read_metadata
-from readcrawl.extraction.output.direction import direction_of
-from readcrawl.extraction.output.language import language_of, prose_of
+from readcrawl.extraction.output.language import direction_of, language_of, prose_of
 from readcrawl.extraction.output.markdown import to_markdown
 from readcrawl.extraction.output.text import excerpt_of, write_text
 from readcrawl.extraction.output.writer import write_article

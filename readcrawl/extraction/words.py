@@ -6,6 +6,8 @@ from importlib.resources import files
 
 _REFERENCE = re.compile(r"<([a-z_]+\.[a-z_]+)>")
 _QUOTATION = re.compile(r"[\"“„«「][^\"“”»」\n]{0,200}[\"“”»」]")
+# A letter of Thai, Japanese or Chinese, which have no spaces between their words.
+UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 # A verdict reads no more of a text than this.
 SAMPLE_LENGTH = 6000
 

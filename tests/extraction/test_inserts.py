@@ -8,7 +8,7 @@ import turbohtml
 import readcrawl
 from readcrawl.extraction.blocks.parsing import parse
 from readcrawl.extraction.blocks.preparing import visible_outline
-from readcrawl.extraction.selection.introductions import join_introductions
+from readcrawl.extraction.selection.structure import join_introductions
 from tests.paged import page, words
 from tests.site import article, paragraphs
 

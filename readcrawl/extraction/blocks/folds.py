@@ -60,10 +60,8 @@ class Folds:
         if len(hidden) and _is_named(hidden, _PANEL_NAMES):
             is_panel = hidden.tag != "span" and role not in DIALOG_ROLES
             return is_panel and not self._withholding.is_declared
-        if (
-            not hidden.select_one("h1, main, article")
-            or len(hidden.text) <= 0.6 * self._text_length
-        ):
+        has_story = hidden.select_one("h1, main, article") is not None
+        if not has_story or len(hidden.text) <= 0.6 * self._text_length:
             return False
         # A hidden box with the headline is a whole page that waits for its styles.
         return hidden.select_one("h1") is not None or not self._withholding.is_likely
@@ -119,7 +117,8 @@ class Folds:
     def _is_remainder(self, hidden: Element, controls: list[Element]) -> bool:
         if hidden.closest(_NOT_STORY):
             return False
-        if not (controls or _is_named(hidden, _FOLD_NAMES) or self._has_toggle(hidden)):
+        is_toggled = (name := hidden.attr("id")) and name in self._toggled
+        if not (controls or _is_named(hidden, _FOLD_NAMES) or is_toggled):
             return False
         # A fold continues a text, so a sentence must stand shortly before it.
         return any(
@@ -128,15 +127,10 @@ class Folds:
             for before in _nearest(outer, "previous_siblings", 3)
         )
 
-    def _has_toggle(self, hidden: Element) -> bool:
-        return bool(hidden.attr("id")) and hidden.attr("id") in self._toggled
-
     def _is_whole_story(self, hidden: Element, length: int) -> bool:
-        if (
-            length < _STORY
-            or _is_named(hidden, _CONSENT)
-            or _CONSENT.search(hidden.text[:600].lower())
-        ):
+        if length < _STORY or _is_named(hidden, _CONSENT):
+            return False
+        if _CONSENT.search(hidden.text[:600].lower()):
             return False
         rest = self._page_prose - length
         if hidden.closest(_NOT_STORY):

@@ -10,8 +10,6 @@ from readcrawl.urls import resolve
 
 
 def parse(html: str | bytes, content_type: str | None = None) -> Document:
-    if not isinstance(html, str | bytes):
-        raise TypeError(f"the page must be str or bytes, not {type(html).__name__}")
     if len(html) > MAX_SIZE:
         raise PageTooLarge(f"the page is larger than {MAX_SIZE >> 20} MB")
     text = page_text(html, content_type) if isinstance(html, bytes) else html

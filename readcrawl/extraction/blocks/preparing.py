@@ -13,10 +13,9 @@ from readcrawl.extraction.blocks.withholding import Withholding
 from readcrawl.extraction.elements.admonitions import quote_admonitions
 from readcrawl.extraction.elements.charts import charts_to_pictures
 from readcrawl.extraction.elements.classes import Classes
-from readcrawl.extraction.elements.code import mark_listings
+from readcrawl.extraction.elements.code import mark_listings, read_listing_bars
 from readcrawl.extraction.elements.embeds import fill_embeds
 from readcrawl.extraction.elements.images import promote_noscript_images
-from readcrawl.extraction.elements.listing_bars import read_listing_bars
 from readcrawl.extraction.elements.maths import mark_exponents, unify_formulas
 from readcrawl.extraction.elements.tasks import write_ticks
 from readcrawl.extraction.metadata.linked_data import LinkedData

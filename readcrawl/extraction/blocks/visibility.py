@@ -141,11 +141,8 @@ def _hides(element: Element) -> bool:
         if _HIDING_STYLE.search(style):
             return True
         if _HIDING_IF_LEAF.search(style) and not _FADES_IN.search(style):
-            return (
-                len(element) == 1
-                and element.select_one("*") is None
-                and element.attr("class") is None
-            )
+            is_leaf = len(element) == 1 and element.select_one("*") is None
+            return is_leaf and element.attr("class") is None
     if (hidden := element.attr("hidden")) is not None:
         return hidden.lower() != "until-found"
     return element.tag == "dialog" or element.attr("role") in DIALOG_ROLES

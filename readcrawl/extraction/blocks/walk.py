@@ -4,7 +4,6 @@ import re
 
 from turbohtml import Element, Text
 
-from readcrawl.extraction.blocks.menus import MENU_TAGS, menu_block
 from readcrawl.extraction.blocks.outline import (
     HEADINGS,
     LONGEST_NAMES,
@@ -14,7 +13,6 @@ from readcrawl.extraction.blocks.outline import (
     Outline,
     Piece,
 )
-from readcrawl.extraction.blocks.spacing import is_set_apart, may_be_set_apart
 from readcrawl.extraction.elements import code, tables
 from readcrawl.extraction.elements.images import IMAGE_TAGS
 from readcrawl.extraction.elements.maths import formula_text
@@ -50,6 +48,14 @@ _NEEDS_A_WALK = (
 # Each try reads all that a box holds, so lists that are nested deeper are not tried.
 _MOST_NESTED_TRIES = 4
 _ID_WORD = re.compile(r"[A-Z]?[a-z]{2,}|[A-Z]{2,}")
+_MENU_TAGS = frozenset({"ul", "ol", "nav", "footer", "header", "aside"})
+
+_NEVER_IN_A_MENU = "h1, pre, figure, time"
+_FEWEST_ENTRIES = 3
+# A list of longer links may be a page's own teasers or goods, which are judged one by one.
+_LONGEST_ENTRY = 40
+_MOST_LABELS = 600
+_FLEX = re.compile(r"(?<!\S)(d-)?(inline-)?(flex|grid)(?!\S)|display\s*:\s*(flex|grid)")
 
 
 def outline_of(root: Element, *, with_menus: bool = False) -> Outline:
@@ -58,11 +64,6 @@ def outline_of(root: Element, *, with_menus: bool = False) -> Outline:
 
 
 class _Walk:
-    __slots__ = (
-        *("outline", "_box", "_pieces", "_texts", "_open", "_names", "_tries"),
-        *("_links", "_link_length", "_in_link", "_has_media", "_after_break"),
-    )
-
     def __init__(self, root: Element, tries: int) -> None:
         self.outline = Outline()
         self._box = Box(root, root.tag, None, 0)
@@ -104,7 +105,7 @@ class _Walk:
             elif (is_box := self._special(node, tag)) is None:
                 continue
             if not is_box:
-                if self._texts and not self._texts[-1][-1:].isspace() and is_set_apart(node):
+                if self._texts and not self._texts[-1][-1:].isspace() and _is_set_apart(node):
                     self._texts.append(" ")
                     self._pieces.append(" ")
                 is_link = self._enter_inline(node, tag)
@@ -117,10 +118,10 @@ class _Walk:
                 self._end_block()
             box = Box(node, tag, self._box, len(blocks))
             is_line = not self._open and node.select_one(_NEEDS_A_WALK) is None
-            may_be_menu = tag in MENU_TAGS and self._tries > 0
+            may_be_menu = tag in _MENU_TAGS and self._tries > 0
             if is_line and self._add_line(box):
                 pass
-            elif may_be_menu and (menu := menu_block(box)):
+            elif may_be_menu and (menu := _menu_block(box)):
                 self._add(menu)
             else:
                 self._box, self._tries = box, self._tries - may_be_menu
@@ -141,7 +142,8 @@ class _Walk:
             return not text and not inner
         block = Block(box, Kind.TEXT, text, element)
         if inner:
-            if len(inner) > 1 and may_be_set_apart(inner):
+            followers = (one for one in inner if type(one.previous_sibling) is Element)
+            if len(inner) > 1 and any(map(_is_set_apart, followers)):
                 return False
             if links := element.select("a[href]"):
                 block.links = len(links)
@@ -317,3 +319,37 @@ def _in_sentence(element: Element, *, both_sides: bool = False) -> bool:
     sides = (element.previous_sibling, element.next_sibling)
     has_text = [isinstance(node, Text) and not node.data.isspace() for node in sides]
     return all(has_text) if both_sides else any(has_text)
+
+
+def _menu_block(box: Box) -> Block | None:
+    """A list or bar of nothing but links becomes one block, which the model judges whole."""
+    element = box.element
+    links = element.select("a")
+    if len(links) < _FEWEST_ENTRIES or element.select_one(_NEVER_IN_A_MENU) is not None:
+        return None
+    text = " ".join(" ".join(element.strings).split())
+    linked = len(" ".join(" ".join([link.text for link in links]).split()))
+    # A list with words of its own may be a recipe's or a manual's. A bar may have labels.
+    most = min(len(text) * (0.1 if box.tag in ("ul", "ol") else 0.25), _MOST_LABELS)
+    if not 0 < linked <= _LONGEST_ENTRY * len(links) or len(text) - linked > most:
+        return None
+    return Block(box, Kind.MENU, text, [], linked, len(links))
+
+
+def _is_set_apart(element: Element) -> bool:
+    """Whether a browser shows a gap before an inline element, although no space stands there."""
+    parent = element.parent
+    if type(parent) is not Element or parent.closest("code"):
+        return False
+    layout = f"{parent.attr('class')} {parent.attr('style')}"
+    is_item = ("flex" in layout or "grid" in layout) and _FLEX.search(layout)
+    return bool(is_item) or _touches_link(element)
+
+
+def _touches_link(link: Element) -> bool:
+    """Two links that would read as one word are tags or tabs, which a style sheet sets apart."""
+    before = link.previous_sibling
+    if type(before) is not Element or not before.tag == link.tag == "a":
+        return False
+    is_other = before.attr("href") != link.attr("href")
+    return is_other and before.text[-1:].islower() and link.text[:1].isupper()

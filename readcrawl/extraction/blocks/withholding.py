@@ -82,10 +82,7 @@ class Withholding:
         if _BLURRED.search(element.attr("style") or ""):
             # Elsewhere a blur is a picture that is loading, or text that fades in.
             return len(element.text) > _LONGER_THAN_AN_OFFER and self.is_likely
-        return (
-            element.attr("amp-access-hide") is not None
-            or element.attr("subscriptions-section") == "content"
-        )
+        return element.matches(AMP_WALLS)
 
     @cached_property
     def is_declared(self) -> bool:

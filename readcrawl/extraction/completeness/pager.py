@@ -82,12 +82,7 @@ def find_pager(
     if not any(kept):
         return Pager(), set()
     url = url or canonical or _NOWHERE
-    return _read(Surroundings(document, outline, kept), url, base or url, canonical)
-
-
-def _read(
-    around: Surroundings, url: str, base: str, canonical: str | None
-) -> tuple[Pager, set[int]]:
+    base, around = base or url, Surroundings(document, outline, kept)
     found = (_link(element, url, base, canonical) for element in around.controls(url))
     links = [link for link in found if link]
     # The head's <link> may be about the comments as well, so a visible link overrules it.

@@ -122,12 +122,11 @@ class Surroundings:
             if label.fullmatch(self._lines.get(index, "")):
                 found += self._blocks[index].box.element.select("a, [role=button]")[-_MOST:]
         for one in found[:_MOST]:
-            if label.fullmatch(one.text[:_LONGEST_LINE].strip().lower()) and not _is_for_comments(
-                one
-            ):
-                box = self._box_of(one)
-                if box and box.start <= after[-1] and box.end >= after[0] and self.is_beside(one):
-                    return one
+            if not label.fullmatch(one.text[:_LONGEST_LINE].strip().lower()):
+                continue
+            box = None if _is_for_comments(one) else self._box_of(one)
+            if box and box.start <= after[-1] and box.end >= after[0] and self.is_beside(one):
+                return one
         return None
 
     def above_comments(self) -> str | None:

@@ -5,10 +5,11 @@ from itertools import islice
 
 from turbohtml import Document, Element, Node, Text
 
+from readcrawl.extraction.blocks.outline import HEADINGS
 from readcrawl.extraction.elements.classes import Classes
 
 LANGUAGE = r"[a-z0-9+#_-]{1,30}"
-LANGUAGE_NAMES = frozenset(
+_LANGUAGE_NAMES = frozenset(
     (
         "bash c c# c++ console cpp csharp css curl diff dockerfile go graphql html http ini java"
         " javascript js json jsx kotlin markdown php plaintext powershell py python r ruby rust"
@@ -16,7 +17,7 @@ LANGUAGE_NAMES = frozenset(
     ).split()
 )
 # What the controls of a listing say, in lower case.
-CONTROLS = re.compile(
+_CONTROLS = re.compile(
     r"copy( code( block)?| to clipboard)?|copied!?|(toggle )?(word|line) wrap"
     r"|kopieren|copier|copiar|复制(代码)?|コピー"
 )
@@ -43,6 +44,13 @@ _LISTING_CLASS = re.compile(
 _EDITOR_LINES = frozenset({"CodeMirror-code", "cm-content"})
 _NOT_IN_LISTING = "pre, table, p, li, h1, h2, h3, h4, img, input, textarea, button, code"
 _NUMBER_TOKEN = re.compile(r"token|hljs-number|\b(mi?|dv|number|num-lit)\b")
+_TITLE = (
+    "[class*=filename i], [class*=file-name], [class*=title i], [class*=caption i],"
+    " [data-rehype-pretty-code-title]"
+)
+_TITLE_LINE = f":is(div, span, p, header):is({_TITLE}, :has({_TITLE}))"
+_LONGEST_BAR = 150
+_MOST_PARTS = 12
 
 
 def mark_listings(document: Document, classes: Classes) -> None:
@@ -50,9 +58,8 @@ def mark_listings(document: Document, classes: Classes) -> None:
     for lines in classes.named(_EDITOR_LINES):
         _replace_editor(lines)
     names = filter(_LISTING_CLASS.search, ["highlight", *classes.containing("ode")])
-    for box in classes.named(names) + list(
-        filter(_is_declared, document.select(_DECLARED_LISTINGS))
-    ):
+    declared = filter(_is_declared, document.select(_DECLARED_LISTINGS))
+    for box in (*classes.named(names), *declared):
         if box.tag != "div" or box.select_one(_NOT_IN_LISTING):
             continue
         text = box.text.strip()
@@ -63,7 +70,7 @@ def mark_listings(document: Document, classes: Classes) -> None:
 
 def _is_declared(box: Element) -> bool:
     language = box.attr("data-lang") or box.attr("data-language")
-    return language in LANGUAGE_NAMES or "monospace" in (box.attr("style") or "")
+    return language in _LANGUAGE_NAMES or "monospace" in (box.attr("style") or "")
 
 
 def _replace_editor(lines: Element) -> None:
@@ -89,14 +96,13 @@ def is_listing_table(table: Element) -> bool:
 
 def is_listing(code: Element) -> bool:
     """A <code> that is a block of lines without a <pre> around it."""
-    parent = code.parent
     if "\n" not in code.text.strip() and code.select_one("br, div") is None:
         return False
     if _PRESERVES_SPACE.search(code.attr("style") or ""):
         return True
     siblings = (code.previous_sibling, code.next_sibling)
     alone = not any(node and node.text.strip() and isinstance(node, Text) for node in siblings)
-    return alone and isinstance(parent, Element) and parent.tag in ("div", "figure", "section")
+    return alone and code.matches(":is(div, figure, section) > *")
 
 
 def listing_text(listing: Element) -> str:
@@ -114,8 +120,7 @@ def listing_text(listing: Element) -> str:
 
 def is_gutter(listing: Element, text: str) -> bool:
     """A column of line numbers that is a <pre> of its own, beside the code's."""
-    numbers = text.split()
-    if not numbers or not numbers[0].isdecimal() or not _NUMBERS.fullmatch(text):
+    if not _NUMBERS.fullmatch(text) or not text.split()[0].isdecimal():
         return False
     near = (listing, *islice(listing.ancestors, 2))
     return any(isinstance(e, Element) and _NOT_CODE.search(e.attr("class") or "") for e in near)
@@ -191,7 +196,7 @@ def _is_decoration(element: Element, classes: str) -> bool:
         if not classes or not (named := _NOT_CODE.search(classes)):
             return False
         if named[0].startswith("copy"):
-            return bool(CONTROLS.fullmatch(element.text.strip().lower()))
+            return bool(_CONTROLS.fullmatch(element.text.strip().lower()))
     return bool(_NUMBERS.fullmatch(element.text))
 
 
@@ -199,3 +204,53 @@ def _end_line(parts: list[str], *, force: bool = False) -> None:
     last = next((part for part in reversed(parts) if part), "\n")
     if force or not last.endswith("\n"):
         parts.append("\n")
+
+
+def read_listing_bars(document: Document) -> None:
+    """In the bar above a listing, the title becomes a caption, and the labels of controls go."""
+    if document.select_one("pre") is None:
+        return
+    for listing in document.select("pre:not(td pre), table:has(> * > tr > td pre)"):
+        inner = listing
+        # Pygments puts the title in the table that holds the line numbers.
+        if listing.tag == "table" and (title := listing.select_one("th.filename > *")):
+            listing.insert_before(title.extract())
+        for frame in islice(listing.ancestors, 3):
+            if not isinstance(frame, Element) or not _read_frame(frame, inner, listing):
+                break
+            inner = frame
+
+
+def _read_frame(frame: Element, inner: Element, listing: Element) -> bool:
+    """Whether the frame holds only the listing now, so that the bar may be further out."""
+    before = list(islice(inner.previous_siblings, _MOST_PARTS))
+    nodes = before + list(islice(inner.next_siblings, _MOST_PARTS))
+    if len(nodes) >= _MOST_PARTS or not (frame.tag in ("div", "figure") or "-" in frame.tag):
+        return False
+    parts = [part for part in nodes if part.text.strip()]
+    if sum(len(part.text.strip()) for part in parts) > _LONGEST_BAR:
+        return False
+    left = [part for part in parts if not _remove_labels(part, listing)]
+    title = left[0] if len(left) == 1 and left[0] in before else None
+    # A heading makes it a section, whose anchor a figure would hide.
+    if isinstance(title, Element) and title.matches(f"{_TITLE_LINE}:not(:has(h1, h2, h3, h4))"):
+        frame.tag, title.tag = "figure", "figcaption"
+    return not left
+
+
+def _remove_labels(part: Node, listing: Element) -> bool:
+    """Returns whether the part held nothing but "Copy" and the listing's language."""
+    if not isinstance(part, Element) or part.matches("pre, code, p:not([class]), :has(pre)"):
+        return False
+    # The walk leaves a button's words out.
+    if part.tag == "button":
+        return True
+    name = _CONTROLS.sub("", " ".join(part.text.lower().split())).strip()
+    language = listing_language(listing)
+    is_language = name == language or (name in _LANGUAGE_NAMES and not part.matches(_TITLE))
+    if (name and not is_language) or part.tag in HEADINGS:
+        return False
+    if name and not language:
+        listing.attrs["data-language"] = name
+    part.extract()
+    return True

@@ -77,16 +77,14 @@ def image_html(image: Element, absolute: Callable[[str], str | None], *, srcset:
         if (address := absolute(written))
     ]
     address = source if source.startswith("data:") else source and absolute(source)
-    if not address and candidates:
-        address, lazy = min(candidates, key=_distance_from_preferred)[0], True
-    if candidates and not srcset:
-        # `src` may be a thumbnail, and now nothing would replace it.
-        address, candidates = min(candidates, key=_distance_from_preferred)[0], []
+    # `src` may be a thumbnail, which only a srcset would replace.
+    if candidates and not (address and srcset):
+        lazy = lazy or not address
+        address = min(candidates, key=lambda one: abs(_width(one) - _PREFERRED_WIDTH))[0]
+    candidates = candidates if srcset else []
     width, height = _size(image, "width"), _size(image, "height")
-    is_pixel = min(width or 99, height or 99) <= 2 or "0" in (
-        image.attr("width"),
-        image.attr("height"),
-    )
+    is_empty = "0" in (image.attr("width"), image.attr("height"))
+    is_pixel = is_empty or min(width or 99, height or 99) <= 2
     if not address or (is_pixel and not lazy):
         return ""
     html = f'<img src="{escape(address)}"'
@@ -146,10 +144,8 @@ def _is_placeholder(address: str) -> bool:
 def _candidates(image: Element) -> list[tuple[str, str]]:
     parent = image.parent
     in_picture = isinstance(parent, Element) and parent.tag == "picture"
-    for element in (
-        image,
-        *(islice(parent.iter_elements("source"), 20) if parent and in_picture else ()),
-    ):
+    sources = islice(parent.iter_elements("source"), 20) if parent and in_picture else ()
+    for element in (image, *sources):
         for name in _SOURCE_SETS:
             if value := element.attr(name):
                 found = [one for one in parse_srcset(value) if not _is_placeholder(one[0])]
@@ -177,10 +173,6 @@ def _thinned(candidates: list[tuple[str, str]]) -> list[tuple[str, str]]:
     distances = ([abs(width - screen) for width in widths] for screen in _SCREEN_WIDTHS)
     nearest = (candidates[row.index(min(row))] for row in distances)
     return list(dict.fromkeys(nearest))
-
-
-def _distance_from_preferred(candidate: tuple[str, str]) -> float:
-    return abs(_width(candidate) - _PREFERRED_WIDTH)
 
 
 def _width(candidate: tuple[str, str]) -> float:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from functools import cached_property
 from itertools import islice
 
 from turbohtml import Element, Node, Text
@@ -26,41 +25,35 @@ _MOST_TABS = 40
 def label_tabs(body: Element, classes: Classes) -> None:
     """Each panel's content becomes a <details>, with its label as the <summary>."""
     bars = dict.fromkeys(body.select("[role=tablist]") + classes.named(_BAR_CLASSES))
-    page = _Page(body)
+    with_ids = body.select('[id]:not([id=""])') if bars else []
+    by_id = {panel.attr("id") or "": panel for panel in with_ids}
     labelled = set()
     for bar in islice(bars, _MOST_BARS):
-        for label, panel in _alternating(bar) or page.pairs(bar):
+        for label, panel in _alternating(bar) or _pairs(bar, by_id):
             words = label.extract().remove(".sr-only, .visually-hidden").text.split()
             if panel not in labelled:
                 labelled.add(panel)
                 _label(panel, words)
 
 
-class _Page:
-    def __init__(self, body: Element) -> None:
-        self._body = body
+def _pairs(bar: Element, by_id: dict[str, Element]) -> list[tuple[Element, Element]]:
+    """Each label of the bar with its panel: the one that it names, or the one in its place."""
+    labels = _labels(bar)
+    panels = _in_order(bar, labels) or [_named_by(label, by_id) for label in labels]
+    return [
+        (label, panel)
+        for label, panel in zip(labels, panels, strict=True)
+        if panel and panel not in label.ancestors and bar not in panel.ancestors
+    ]
 
-    def pairs(self, bar: Element) -> list[tuple[Element, Element]]:
-        """Each label of the bar with its panel: the one that it names, or the one in its place."""
-        labels = _labels(bar)
-        panels = _in_order(bar, labels) or [self._named_by(label) for label in labels]
-        return [
-            (label, panel)
-            for label, panel in zip(labels, panels, strict=True)
-            if panel and panel not in label.ancestors and bar not in panel.ancestors
-        ]
 
-    def _named_by(self, label: Element) -> Element | None:
-        for control in (label, *label.select(_LABELS)):
-            for name in _TARGETS:
-                panel = self._by_id.get((control.attr(name) or "").removeprefix("#"))
-                if panel and _is_panel(panel):
-                    return panel
-        return None
-
-    @cached_property
-    def _by_id(self) -> dict[str | None, Element]:
-        return {panel.attr("id"): panel for panel in self._body.select('[id]:not([id=""])')}
+def _named_by(label: Element, by_id: dict[str, Element]) -> Element | None:
+    for control in (label, *label.select(_LABELS)):
+        for name in _TARGETS:
+            panel = by_id.get((control.attr(name) or "").removeprefix("#"))
+            if panel and _is_panel(panel):
+                return panel
+    return None
 
 
 def _labels(bar: Element) -> list[Element]:

@@ -21,9 +21,8 @@ def frame_address(frame: Element) -> str | None:
     """Only a player or a chart counts: other frames are adverts, trackers and widgets."""
     if frame.tag.endswith("youtube"):
         video = frame.attr("videoid") or frame.attr("data-videoid") or ""
-        return (
-            f"https://www.youtube.com/watch?v={video}" if re.fullmatch(r"[\w-]+", video) else None
-        )
+        is_valid = re.fullmatch(r"[\w-]+", video)
+        return f"https://www.youtube.com/watch?v={video}" if is_valid else None
     source = frame.attr("data-src") or frame.attr("data-lazy-src") or frame.attr("src") or ""
     plays = frame.attr("allowfullscreen") is not None or _EMBEDDED_PLAYER.search(source)
     is_shown = plays or _is_chart(frame)
@@ -37,9 +36,8 @@ def _is_chart(frame: Element) -> bool:
 
 
 def frame_label(frame: Element) -> str:
-    return " ".join((frame.attr("title") or "").split()) or (
-        "Chart" if _is_chart(frame) else "Video"
-    )
+    title = " ".join((frame.attr("title") or "").split())
+    return title or ("Chart" if _is_chart(frame) else "Video")
 
 
 def player_html(player: Element, absolute: Callable[[str], str | None]) -> str:

@@ -11,7 +11,6 @@ from readcrawl.extraction.metadata.bylines import find_byline
 from readcrawl.extraction.metadata.declarations import SOURCES, Declarations
 from readcrawl.extraction.metadata.linked_data import Thing
 from readcrawl.extraction.metadata.published import find_published
-from readcrawl.extraction.metadata.site_names import SiteNames
 from readcrawl.extraction.metadata.surroundings import Surroundings
 from readcrawl.extraction.metadata.text import has_words, shorten
 from readcrawl.extraction.metadata.titles import MAX_TITLE_LENGTH, find_headline
@@ -67,19 +66,18 @@ def read_metadata(
     The byline, date, image, tags and section are looked for only if they are among `fields`.
     """
     page, base = Declarations(document, url), base_url or url
-    site = SiteNames(page)
-    headline = find_headline(page, site)
+    headline = find_headline(page)
     surroundings = Surroundings(document, headline.element)
     lang = _language(page.values(SOURCES["language"]))
     description = next(filter(has_words, page.values(SOURCES["description"])), "")
     body = page.linked.body[:_MAX_BODY]
     return Metadata(
         title=shorten(headline.text, MAX_TITLE_LENGTH) or None,
-        byline=find_byline(page, surroundings, site) if "byline" in fields else None,
+        byline=find_byline(page, surroundings) if "byline" in fields else None,
         published_time=(
             find_published(page, surroundings, lang) if "publishedTime" in fields else None
         ),
-        site_name=site.declared or headline.site_name,
+        site_name=page.site.declared or headline.site_name,
         description=shorten(description, _MAX_DESCRIPTION_LENGTH) or None,
         lang=lang,
         canonical_url=_address(page.values(SOURCES["address"]), base),

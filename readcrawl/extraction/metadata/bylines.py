@@ -9,7 +9,6 @@ from turbohtml import Element
 from readcrawl.extraction.metadata.author_names import is_capitalized, is_personal, names_in
 from readcrawl.extraction.metadata.declarations import SOURCES, Declarations
 from readcrawl.extraction.metadata.lines import Line, read_lines
-from readcrawl.extraction.metadata.site_names import SiteNames
 from readcrawl.extraction.metadata.surroundings import Surroundings
 from readcrawl.extraction.metadata.text import class_and_id, clean_value, comparison_key
 from readcrawl.extraction.words import with_words
@@ -33,24 +32,24 @@ _ACTION_LINK = re.compile(
 _INVERTED = re.compile(r"^([^ ,]+), ([^,]+)$")
 
 
-def find_byline(page: Declarations, surroundings: Surroundings, site: SiteNames) -> str | None:
-    names = [] if page.is_catalogue else _authors(page, surroundings, site)
+def find_byline(page: Declarations, surroundings: Surroundings) -> str | None:
+    names = [] if page.is_catalogue else _authors(page, surroundings)
     distinct = {comparison_key(name): name for name in names}
     return ", ".join(islice(distinct.values(), _MAX_NAMES)) or None
 
 
-def _authors(page: Declarations, surroundings: Surroundings, site: SiteNames) -> list[str]:
+def _authors(page: Declarations, surroundings: Surroundings) -> list[str]:
     by_organization = "organization" in page.first("Work.author.@type").lower()
     owner: list[str] = []
     for names in _candidates(page, surroundings, by_organization):
-        if others := [name for name in names if name not in site]:
+        if others := [name for name in names if name not in page.site]:
             return others
         owner = owner or [name for name in names if is_personal(name)]
     # The site's own name is no byline, unless the site is named after the person who writes it.
     if owner and not by_organization:
         return owner
     # Outside articles, the author meta tag often names the firm behind the site.
-    return [name for name in _meta_names(page) if not site.resembles(name)]
+    return [name for name in _meta_names(page) if not page.site.resembles(name)]
 
 
 def _candidates(

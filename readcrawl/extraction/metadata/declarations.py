@@ -8,6 +8,7 @@ from urllib.parse import urlsplit
 from turbohtml import Document, Namespace
 
 from readcrawl.extraction.metadata.linked_data import LinkedData
+from readcrawl.extraction.metadata.site_names import SiteNames
 from readcrawl.extraction.metadata.text import clean_value
 
 SOURCES = tomllib.loads(files(__package__).joinpath("sources.toml").read_text("utf-8"))
@@ -23,6 +24,7 @@ class Declarations:
         self.linked = LinkedData(it.text for it in document.select('script[type*="ld+json" i]'))
         self.title, self.kind = self.first("<title>"), self.first("og:type")[:30].lower()
         self.host, self.path, self.is_home = _address_parts(url or self.first("<link canonical>"))
+        self.site = SiteNames(document, self.host, self.values(SOURCES["site"]))
         self.is_article = bool(
             self.linked.works or self.first("article:published_time", "citation_title")
         )

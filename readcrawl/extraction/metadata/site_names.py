@@ -1,8 +1,10 @@
 """Recognising a site's own name, in a title or where an author should be."""
 
 import re
+from collections.abc import Iterable
 
-from readcrawl.extraction.metadata.declarations import SOURCES, Declarations
+from turbohtml import Document
+
 from readcrawl.extraction.metadata.text import comparison_key, short_text
 
 SEPARATOR = re.compile(
@@ -16,16 +18,14 @@ _MAX_EXTRA_LETTERS = 16
 
 
 class SiteNames:
-    def __init__(self, page: Declarations) -> None:
-        declared = (_SLOGAN.sub("", it).strip(" |-–—") for it in page.values(SOURCES["site"]))
+    def __init__(self, document: Document, host: str, values: Iterable[str]) -> None:
+        declared = (_SLOGAN.sub("", it).strip(" |-–—") for it in values)
         names = [it for it in declared if 0 < len(it) <= _MAX_NAME_LENGTH and "://" not in it]
         self.declared = names[0] if names else None
         if not names:
-            links = (
-                page.document.select('a[href="/"]')[:2] + page.document.select("a[rel=home]")[:1]
-            )
+            links = document.select('a[href="/"]')[:2] + document.select("a[rel=home]")[:1]
             names = [short_text(link, _MAX_NAME_LENGTH) for link in links]
-        labels = [comparison_key(label) for label in page.host.split(".")]
+        labels = [comparison_key(label) for label in host.split(".")]
         parts = {part for name in set(names) for part in (name, SEPARATOR.split(name)[0])}
         domains = ("".join(labels), "".join(labels[-2:]))
         self._keys = {*map(comparison_key, parts), *labels[:-1][-2:], *domains} - {""}

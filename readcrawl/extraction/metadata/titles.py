@@ -17,6 +17,7 @@ from readcrawl.extraction.metadata.text import (
     short_text,
     words_of,
 )
+from readcrawl.extraction.words import UNSPACED
 
 MAX_TITLE_LENGTH = 300
 
@@ -36,7 +37,6 @@ _BAR = re.compile(r"[|｜]| ::|:: | [·•»«›] ")
 _DASH = re.compile(r" [-–—] ")
 _LOGO = re.compile(r"logo|(site|blog|menu)[-_]?(title|name)|brand", re.I)
 _HOME_LINK = re.compile(r"(https?://[^/]+/?|/|(\.\./)+|(?=index))(index\.\w+)?")
-_UNSPACED = re.compile("[\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff]")
 _KICKER = re.compile(r"label|badge|prefix|kicker|overline|topline|eyebrow|dachzeile|categor|date")
 
 
@@ -44,8 +44,8 @@ _KICKER = re.compile(r"label|badge|prefix|kicker|overline|topline|eyebrow|dachze
 class Headline:
     text: str
     element: Element | None = None
+    # The site's name, when it was cut from the end or the start of a declared title.
     site_name: str | None = None
-    """The site's name, when it was cut from the end or the start of a declared title."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,33 +56,31 @@ class _Heading:
     markup_score: float
 
 
-def find_headline(page: Declarations, site: SiteNames) -> Headline:
+def find_headline(page: Declarations) -> Headline:
     elements = page.document.select("h1")[:_MAX_HEADINGS]
     texts = {element: text for element in elements if (text := _heading_text(element))}
-    if texts and (post := _post_under_masthead(page, *next(iter(texts.items())), site)):
+    if texts and (post := _post_under_masthead(page, *next(iter(texts.items())))):
         return post
     declared = _declared_titles(page)
-    trimmed = [_without_site(title, site) for title in declared]
+    trimmed = [_without_site(title, page.site) for title in declared]
     site_name = next((title.site_name for title in trimmed if title.site_name), None)
     titles = [title.text for title in trimmed]
     # Some sites declare their own name as one of every page's titles.
-    titles = [title for title in titles if page.is_home or title not in site] or titles
-    heading = _best_heading(page, texts, titles, site)
+    titles = [title for title in titles if page.is_home or title not in page.site] or titles
+    heading = _best_heading(page, texts, titles)
     if heading and _is_confirmed(heading, page):
         return Headline(heading.text, heading.element, site_name)
-    if repeated := _matching_subheading(page, declared + titles, site):
+    if repeated := _matching_subheading(page, declared + titles):
         return Headline(_heading_text(repeated), repeated, site_name)
     if heading is None:
         title = titles[0] if titles else ""
-        return Headline(*_shown_part(page, title, site), site_name)
+        return Headline(*_shown_part(page, title), site_name)
     # A heading that matches no title is usually a slogan.
-    is_trusted = not titles or _is_marked_as_headline(heading.element, page, declared, site)
+    is_trusted = not titles or _is_marked_as_headline(heading.element, page, declared)
     return Headline(heading.text if is_trusted else titles[0], heading.element, site_name)
 
 
-def _post_under_masthead(
-    page: Declarations, first: Element, name: str, site: SiteNames
-) -> Headline | None:
+def _post_under_masthead(page: Declarations, first: Element, name: str) -> Headline | None:
     """If the first h1 is one end of the title and a heading the other, the h1 is the site."""
     pieces = SEPARATOR.split(page.title[: 2 * MAX_TITLE_LENGTH])
     if len(pieces) < 3 or page.is_home or first.closest("article, main"):
@@ -101,7 +99,7 @@ def _post_under_masthead(
         text = _heading_text(element)
         # A heading right beside the h1 is its subtitle.
         if comparison_key(text) == comparison_key(rest) and element.parent != first.parent:
-            return None if rest in site else Headline(text, element, name)
+            return None if rest in page.site else Headline(text, element, name)
     return None
 
 
@@ -113,9 +111,7 @@ def _is_confirmed(heading: _Heading, page: Declarations) -> bool:
     return heading.agreement >= (_CLOSE_AGREEMENT if is_doubtful else _GOOD_AGREEMENT)
 
 
-def _is_marked_as_headline(
-    heading: Element, page: Declarations, declared: list[str], site: SiteNames
-) -> bool:
+def _is_marked_as_headline(heading: Element, page: Declarations, declared: list[str]) -> bool:
     """Whether an h1 is the headline on a site that gives all its pages one title."""
     if declared == [page.title] and heading.closest("article"):
         return True
@@ -123,7 +119,7 @@ def _is_marked_as_headline(
         return False
     if _HEADLINE_MARK.search(f"{class_and_id(heading)} {heading.attr('itemprop') or ''}"):
         return True
-    return SEPARATOR.split(page.title)[0] in site and bool(heading.closest("main, article"))
+    return SEPARATOR.split(page.title)[0] in page.site and bool(heading.closest("main, article"))
 
 
 def _declared_titles(page: Declarations) -> list[str]:
@@ -149,7 +145,7 @@ def _without_site(title: str, site: SiteNames) -> Headline:
 
 
 def _best_heading(
-    page: Declarations, texts: dict[Element, str], titles: list[str], site: SiteNames
+    page: Declarations, texts: dict[Element, str], titles: list[str]
 ) -> _Heading | None:
     # A title's last part may be a site name that nothing declares, and its short ones sections.
     parts = [max(_DASH.split(title)[:-1], key=len, default=title) for title in titles]
@@ -157,7 +153,7 @@ def _best_heading(
     references = [set(_tokens(title)) for title in dict.fromkeys(titles + parts)]
     headings = []
     for element, whole in texts.items():
-        if whole in site and whole not in titles:
+        if whole in page.site and whole not in titles:
             continue
         text = _declared_part(element, whole, titles)
         agreement, markup_score = _agreement(text, references), _markup_score(element, text)
@@ -185,7 +181,7 @@ def _heading_text(element: Element) -> str:
 
 
 def _tokens(text: str) -> list[str]:
-    if _UNSPACED.search(text):
+    if UNSPACED.search(text):
         letters = comparison_key(text)
         return [letters[i : i + 2] for i in range(len(letters))]
     return words_of(text)
@@ -209,7 +205,7 @@ def _markup_score(heading: Element, text: str) -> float:
     return 0.05 if heading.closest("nav, footer, aside, dialog") else _PLAIN_HEADING
 
 
-def _matching_subheading(page: Declarations, titles: list[str], site: SiteNames) -> Element | None:
+def _matching_subheading(page: Declarations, titles: list[str]) -> Element | None:
     """An h2 or h3 that repeats a declared title, or its part before or after a separator."""
     keys = set()
     for title in dict.fromkeys(titles):
@@ -223,18 +219,18 @@ def _matching_subheading(page: Declarations, titles: list[str], site: SiteNames)
             keys -= {comparison_key(end)} if len(end) < 2 * len(start) else set()
     for element in islice(page.document.iter_elements(("h2", "h3")), _MAX_SUBHEADINGS):
         text = _heading_text(element)
-        if text and comparison_key(text) in keys and text not in site:
+        if text and comparison_key(text) in keys and text not in page.site:
             return element
     return None
 
 
-def _shown_part(page: Declarations, title: str, site: SiteNames) -> tuple[str, Element | None]:
+def _shown_part(page: Declarations, title: str) -> tuple[str, Element | None]:
     """The title's longest part if the page shows it as a line of its own, and else all of it."""
     part = max(SEPARATOR.split(title)[::2], key=len)
     nodes = islice(page.document.descendants, _MAX_NODES if part else 0)
     holders = (node.parent for node in nodes if type(node) is Text and node.data.strip() == part)
     for holder in islice(holders, _MAX_HEADINGS):
-        if isinstance(holder, Element) and holder.closest("body") and part not in site:
+        if isinstance(holder, Element) and holder.closest("body") and part not in page.site:
             line = block_of(holder)
             if line.text.strip() == part and _markup_score(line, part) == _PLAIN_HEADING:
                 return part, line

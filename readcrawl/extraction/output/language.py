@@ -1,4 +1,4 @@
-"""The language that a text is written in."""
+"""The language that a text is written in, and the direction in which it is read."""
 
 import re
 
@@ -30,6 +30,8 @@ _SURE = 0.99
 # This much certainty is enough when the page declares the same language.
 _LIKELY = 0.3
 _LATIN_WORDS = re.compile("[A-Za-z]+")
+_RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]")
+_DIRECTION_SAMPLE = 2000
 
 
 def prose_of(blocks: list[Block], text: str) -> str:
@@ -76,3 +78,16 @@ def _sample(text: str, piece: int) -> str:
         return text
     starts = (len(text) * number // _PIECES for number in range(_PIECES))
     return " ".join(text[start : start + piece] for start in starts)
+
+
+def direction_of(blocks: list[Block], text: str) -> str | None:
+    """Returns "rtl" if most letters are of such a script, or else the nearest `dir` attribute."""
+    sample = text[:_DIRECTION_SAMPLE]
+    right_to_left = 0 if sample.isascii() else len(_RIGHT_TO_LEFT.findall(sample))
+    if right_to_left and right_to_left * 2 > sum(map(str.isalpha, sample)):
+        return "rtl"
+    if not blocks:
+        return None
+    longest = max(blocks, key=lambda block: len(block.text))
+    declaring = longest.box.element.closest('[dir="rtl" i], [dir="ltr" i]')
+    return (declaring.attr("dir") or "").lower() if declaring else None

@@ -10,7 +10,6 @@ from turbohtml import Element
 from readcrawl.extraction.blocks.outline import Block, Kind, Outline, Piece
 from readcrawl.extraction.blocks.walk import ATOMIC_TAGS, outline_of
 from readcrawl.extraction.elements import images, maths, tables, video
-from readcrawl.extraction.output.superscripts import script_text
 
 # Gives the blocks of a table's cell. The writer of HTML shares them, so that a cell is walked once.
 CellOutlines = Callable[[Element], Outline]
@@ -19,6 +18,16 @@ _EXCERPT_LENGTH = 300
 _READ_APART = frozenset({"sup", "sub", "rt"})
 # Control characters, soft hyphens, which split words for a search, and half surrogate pairs.
 _UNSEEN = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f\xad\ufeff\ud800-\udfff]")
+_SIGNS = "0123456789+-−–"
+_FORMS = {
+    "sup": str.maketrans(_SIGNS + "()bcdfijklmnptxyz", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁽⁾ᵇᶜᵈᶠⁱʲᵏˡᵐⁿᵖᵗˣʸᶻ"),
+    "sub": str.maketrans(_SIGNS + "ijklmnptx", "₀₁₂₃₄₅₆₇₈₉₊₋₋₋ᵢⱼₖₗₘₙₚₜₓ"),
+}
+_NUMBER = re.compile(r"[+−–-]?[0-9]+([.,/][0-9]+)*[+−–-]?|[+−–-]")
+# This leaves out the letters that end ordinals, as in 1º and 2e.
+_EXPRESSION = re.compile(
+    r"\(?([+−–-][0-9bcdfi-nptxyz]{1,3}|[0-9]*[bcdfi-nptxyz])([+−–/-][0-9bcdfi-nptxyz]{1,3})?\)?"
+)
 
 
 def write_text(outline: Outline, kept: list[bool], cells: CellOutlines = outline_of) -> str:
@@ -109,7 +118,7 @@ def _read_apart(element: Element, start: int, parts: list[str]) -> None:
     elif start and len(parts) - start < 8:
         is_link = bool(element.closest("a[href]") or element.select_one("a[href]"))
         before, script = "".join(parts[max(0, start - 2) : start]), "".join(parts[start:])
-        parts[start:] = [script_text(element.tag, before, clean_text(script), is_link=is_link)]
+        parts[start:] = [_script_text(element.tag, before, clean_text(script), is_link=is_link)]
 
 
 def _atomic_text(element: Element) -> str:
@@ -118,3 +127,20 @@ def _atomic_text(element: Element) -> str:
     if element.tag in video.FRAME_TAGS:
         return f" {video.frame_label(element)} "
     return images.emoji_of(element)
+
+
+def _script_text(tag: str, before: str, script: str, *, is_link: bool) -> str:
+    """10 to the 6 must not become 106, but H2O, 1st and a footnote's link after a word stay.
+
+    Each character becomes one character, because highlights count them in the text and in the HTML.
+    """
+    if tag == "sup" and not is_link and before.rstrip()[-1:].isdigit():
+        before = before.rstrip()
+    after_digit = before[-1:].isdigit()
+    is_power = tag == "sup" and not is_link and (before[-1:].isalnum() or before.endswith(")"))
+    if not (after_digit or is_power):
+        return script
+    after_symbol = after_digit or not (before[-2:-1].isalpha() or before[-1].isupper())
+    if _NUMBER.fullmatch(script.strip()) or (after_symbol and _EXPRESSION.fullmatch(script)):
+        return script.translate(_FORMS[tag])
+    return f" {script}" if after_digit and script[:1].isdigit() else script

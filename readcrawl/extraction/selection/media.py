@@ -1,17 +1,17 @@
-"""Pictures and players have no text to judge, so they go with the text around them."""
+"""Pictures and players have no text to judge, so they and their captions go with the text."""
 
 import re
+from itertools import compress
 
 from turbohtml import Element
 
-from readcrawl.extraction.blocks.outline import Block, Box, Kind, Outline
+from readcrawl.extraction.blocks.outline import HEADINGS, Block, Box, Kind, Outline
 from readcrawl.extraction.elements.images import IMAGE_TAGS, is_decoration
-from readcrawl.extraction.selection.captions import caption_of
-from readcrawl.extraction.selection.kept_lengths import KeptLengths
+from readcrawl.extraction.selection.structure import KeptLengths
 
-# An opening or closing picture may stand this far from the kept text, in blocks and characters.
-_REACH_BEFORE = (12, 500)
-_REACH_AFTER = (6, 200)
+# An opening or closing picture may stand this far from the kept text.
+_BLOCKS_BEFORE, _TEXT_BEFORE = 12, 500
+_BLOCKS_AFTER, _TEXT_AFTER = 6, 200
 _MOST_TEXT_BESIDE = 200
 _MOST_BLOCKS_WITH_A_PICTURE = 100
 _CREDIT = re.compile(
@@ -20,22 +20,28 @@ _CREDIT = re.compile(
     re.I,
 )
 _SLIDES = re.compile("slide|carousel|swiper|lightbox|slick")
+_CAPTION = re.compile("caption|credit|legend|copyright|bildunter|didascalia|epigrafe|pie-?de", re.I)
+_PICTURE_BOX = re.compile(r"image|img|photo|picture|figure|bild|foto", re.I)
+_LONGEST_CAPTION = 500
+_MOST_LINES = 4
+_NEVER_A_CAPTION = HEADINGS | {"li"}
 
 
 def restore_media(outline: Outline, kept: list[bool]) -> None:
     blocks = outline.blocks
     lengths = KeptLengths(blocks, kept)
-    first, last = lengths.first, lengths.last
-    start = max(0, first - _REACH_BEFORE[0])
-    for index, block in enumerate(blocks[start : last + _REACH_AFTER[0] + 1], start):
+    first, last = kept.index(True), len(kept) - 1 - kept[::-1].index(True)
+    start = max(0, first - _BLOCKS_BEFORE)
+    for index, block in enumerate(blocks[start : last + _BLOCKS_AFTER + 1], start):
         if block.kind is not Kind.MEDIA:
             continue
         flow = lengths.nearest_kept(block.box)
         if lengths.kept(flow) * 2 < lengths.total(flow) or _is_decoration(block):
             continue
-        if not first < index < last and not _is_adjacent(blocks, index, lengths, flow):
+        edge = first if index < first else last
+        if not first < index < last and not _is_adjacent(blocks, index, edge, flow):
             continue
-        caption = caption_of(index, blocks)
+        caption = _caption_of(index, blocks)
         own = _own_box(block.box, flow)
         if own and _is_teaser(own, blocks, caption):
             continue
@@ -78,18 +84,86 @@ def _is_teaser(own: Box, blocks: list[Block], caption: range) -> bool:
     )
 
 
-def _is_adjacent(blocks: list[Block], index: int, lengths: KeptLengths, flow: Box) -> bool:
+def _is_adjacent(blocks: list[Block], index: int, edge: int, flow: Box) -> bool:
     if any(type(piece) is Element and piece.tag == "hr" for piece in blocks[index].pieces):
         return False
-    edge = lengths.first if index < lengths.first else lengths.last
-    low, high = sorted((index, edge))
-    most_blocks, most_text = _REACH_BEFORE if index < edge else _REACH_AFTER
     # A picture whose only common ancestor with the text is <body> is a logo or a badge.
-    if high - low > most_blocks or (flow.parent is None and blocks[edge].box.parent is not flow):
+    if flow.parent is None and blocks[edge].box.parent is not flow:
         return False
-    return sum(len(blocks[at].text) for at in range(low + 1, high)) < most_text
+    low, high = sorted((index, edge))
+    between = sum(len(block.text) for block in blocks[low + 1 : high])
+    return between < (_TEXT_BEFORE if index < edge else _TEXT_AFTER)
 
 
 def _is_decoration(block: Block) -> bool:
     images = [p for p in block.pieces if type(p) is Element and p.tag in IMAGE_TAGS]
     return bool(images) and all(map(is_decoration, images))
+
+
+def _caption_of(picture: int, blocks: list[Block]) -> range:
+    """The indexes of the lines under a picture."""
+    frame, end = _frame(blocks[picture], blocks), picture + 1
+    while frame and end < frame.end and _is_caption(blocks[end], frame):
+        end += 1
+    return range(picture + 1, end)
+
+
+def mark_captions(outline: Outline, kept: list[bool]) -> None:
+    """Captions that a page builds from plain boxes become real ones, and each appears once."""
+    blocks = outline.blocks
+    for index, picture in compress(enumerate(blocks), kept):
+        if picture.kind is Kind.MEDIA and (lines := _caption_of(index, blocks)):
+            _drop_repeats(lines, blocks, kept)
+            if any(kept[at] and not _is_in_real_caption(blocks[at]) for at in lines):
+                _make_figure(index, lines, blocks)
+
+
+def _frame(picture: Block, blocks: list[Block]) -> Box | None:
+    """The smallest box with the picture and some text, if that text is short enough."""
+    box: Box | None = picture.box
+    while box and box.end - box.start <= 3 * _MOST_LINES:
+        if texts := [block.text for block in blocks[box.start : box.end] if block.text]:
+            is_short = len(texts) <= _MOST_LINES and sum(map(len, texts)) <= _LONGEST_CAPTION
+            return box if is_short else None
+        box = box.parent
+    return None
+
+
+def _is_caption(block: Block, frame: Box) -> bool:
+    box = block.box
+    if block.kind is not Kind.TEXT or box.tag in _NEVER_A_CAPTION or _enclosing(box, "blockquote"):
+        return False
+    names = [block.names, frame.names]
+    while box is not frame and box.parent:
+        names += (box.tag, box.names, box.label)
+        box = box.parent
+    is_picture_box = frame.end - frame.start <= 3 and _PICTURE_BOX.search(frame.names + frame.label)
+    return bool(frame.tag == "figure" or is_picture_box or _CAPTION.search(" ".join(names)))
+
+
+def _drop_repeats(lines: range, blocks: list[Block], kept: list[bool]) -> None:
+    """Sites repeat a caption for the enlarged picture, or for another screen width."""
+    shown = ""
+    for at in lines:
+        kept[at] = kept[at] and blocks[at].text not in shown
+        shown += blocks[at].text * kept[at]
+
+
+def _is_in_real_caption(block: Block) -> bool:
+    return bool(_enclosing(_enclosing(block.box, "figcaption"), "figure"))
+
+
+def _enclosing(box: Box | None, tag: str) -> Box | None:
+    while box and box.tag != tag:
+        box = box.parent
+    return box
+
+
+def _make_figure(picture: int, lines: range, blocks: list[Block]) -> None:
+    frame = _frame(blocks[picture], blocks)
+    figure = _enclosing(frame, "figure")
+    if figure is None:
+        figure = blocks[picture].box = Box(Element("figure"), "figure", frame, picture, lines.stop)
+    caption = Box(Element("figcaption"), "figcaption", figure, lines.start, lines.stop)
+    for at in lines:
+        blocks[at].box = caption

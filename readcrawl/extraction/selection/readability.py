@@ -26,8 +26,6 @@ logging.getLogger("readability").setLevel(logging.CRITICAL)
 
 def select_with_readability(outline: Outline) -> list[bool]:
     kept = [False] * len(outline.blocks)
-    if not kept:
-        return kept
     try:
         summary = Document(_tree(outline)).summary(html_partial=True)
     except Unparseable:

@@ -5,14 +5,17 @@ from itertools import compress
 
 from readcrawl.extraction.blocks.outline import Block, Outline
 from readcrawl.extraction.metadata import Metadata
-from readcrawl.extraction.selection.captions import mark_captions
 from readcrawl.extraction.selection.choice import by_readability, by_scores
 from readcrawl.extraction.selection.extent import fill_gaps, settle_extent
-from readcrawl.extraction.selection.introductions import join_introductions
-from readcrawl.extraction.selection.media import restore_media
+from readcrawl.extraction.selection.media import mark_captions, restore_media
 from readcrawl.extraction.selection.posts import open_posts
 from readcrawl.extraction.selection.scorer import Scorer, shipped_scorer
-from readcrawl.extraction.selection.structure import complete_lists, restore_footnotes, title_blocks
+from readcrawl.extraction.selection.structure import (
+    complete_lists,
+    join_introductions,
+    restore_footnotes,
+    title_blocks,
+)
 
 
 @dataclass(frozen=True, slots=True)

@@ -48,10 +48,8 @@ def box_tokens(tag: str, names: str, label: str) -> tuple[str, ...]:
 @lru_cache(maxsize=16384)
 def _name_tokens(name: str) -> tuple[str, ...]:
     parts = [] if name.startswith(_NOT_ITS_OWN) else [*map(str.lower, _NAME_PART.findall(name))]
-    return (
-        *[_MEANINGS[part] for part in parts if part in _MEANINGS],
-        *[f".{one}" for one in parts],
-    )
+    meanings = [_MEANINGS[part] for part in parts if part in _MEANINGS]
+    return (*meanings, *[f".{part}" for part in parts])
 
 
 @lru_cache(maxsize=16384)
