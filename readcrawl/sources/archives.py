@@ -12,10 +12,10 @@ from functools import partial
 
 from readcrawl.model import Failure, Outcome, Unavailable, UsageError
 from readcrawl.sources import expanded
-from readcrawl.sources.decoding import to_text
+from readcrawl.sources.decoding import gunzipped_start, to_text
 from readcrawl.sources.limits import MAX_FILE_BYTES
 from readcrawl.sources.local.folders import files_in
-from readcrawl.sources.local.kinds import GZIP, HEAD_BYTES, Kind, kind_by_name, kind_of
+from readcrawl.sources.local.kinds import HEAD_BYTES, Kind, kind_by_name, kind_of
 from readcrawl.sources.local.reading import unzipped
 from readcrawl.sources.local.record import SavedFile, shown, unreadable
 from readcrawl.sources.remote import is_remote, is_web, opened, s3, shown_address
@@ -85,7 +85,8 @@ def _local(name: str, base: str | None, except_in: str | None) -> Iterator[File]
             raise UsageError(f"{shown(path)} is a pipe or a device, which only a crawl reads")
         with open(path, "rb") as file:
             is_saved = kind_of(path, head := file.read(HEAD_BYTES))
-        if not is_saved and _names_archives(head, base):
+        lines = [] if is_saved else _lines(gunzipped_start(head, HEAD_BYTES))
+        if any(_is_archive(line, base) for line in lines):
             yield from _listed(os.path.abspath(path), base)
         else:
             yield _on_disk(path)
@@ -128,15 +129,6 @@ def _at(address: str) -> File:
     except InvalidUrl as error:
         raise UsageError(f"cannot read an archive's address: {error}") from None
     return File(shown_address(address), address)
-
-
-def _names_archives(head: bytes, base: str | None) -> bool:
-    if head.startswith(GZIP):
-        try:
-            head = zlib.decompressobj(16 + zlib.MAX_WBITS).decompress(head, HEAD_BYTES)
-        except zlib.error:
-            return False
-    return any(_is_archive(line, base) for line in _lines(head))
 
 
 def _is_archive(line: str, base: str | None) -> bool:

@@ -18,15 +18,8 @@ MAX_WORKBOOK_CELLS = 30_000_000
 # Rows times the columns that a crawl carries along.
 MAX_EXTRA_VALUES = 50_000_000
 MAX_ZIP_DIRECTORY_BYTES = 128 << 20
-# No save in readcrawl's own exports is shorter.
-_SHORTEST_SAVE_BYTES = 50
 
 _Item = TypeVar("_Item")
-
-
-def most_native_saves(file_bytes: int) -> int:
-    """The limit for readcrawl's own export. It grows with the file, so a real export fits."""
-    return MAX_BOOKMARKS + file_bytes // _SHORTEST_SAVE_BYTES
 
 
 def limited(items: Iterable[_Item], most: int | None = None) -> list[_Item]:

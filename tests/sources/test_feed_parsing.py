@@ -215,3 +215,13 @@ def test_only_fragments_that_tell_entries_apart_count():
     links = ("/a#1", "/a#2", "/b#xtor=RSS", "/b#xtor=RSS", "/#/c", "/#/d")
     feed = read(rss(*(f"<link>{link}</link>" for link in links)))
     assert [entry.fragment for entry in feed.entries] == ["1", "2", None, None, None, None]
+
+
+def test_a_sitemap_of_several_gzip_members_is_read_whole():
+    packed = b"".join(gzip.compress(f"{SITE}/{name}\n".encode()) for name in "ab")
+    assert [entry.url for entry in read(packed).entries] == [f"{SITE}/a", f"{SITE}/b"]
+
+
+def test_a_sitemap_whose_gzip_is_damaged_gives_no_entries():
+    packed = gzip.compress("".join(f"{SITE}/{n}\n" for n in range(1000)).encode(), 0)
+    assert read(packed.replace(b"/999", b"/xxx")).detail.startswith("a broken feed or sitemap")

@@ -88,3 +88,30 @@ def test_a_csv_that_is_cut_in_an_address_invents_no_save(imported, end):
     result = imported(f"title,url,time_added,tags,status\nA,{SNAILS},1700000000,,unread\nB,{end}")
     assert result.added == 1
     assert result.skipped[0].startswith("3: cut short in the address https://exampl")
+
+
+@pytest.mark.parametrize("header", ["title,url,added,tags", POCKET.strip()])
+def test_a_row_with_a_bare_comma_in_its_title_keeps_its_other_cells(header):
+    end = "," * (header.count(",") - 3)
+    _, found = read(f"{header}\nA,{TIDES},,{end}\nSnails, again,{SNAILS},1700000000,garden{end}\n")
+    assert (found.title, found.saved_at, found.tags) == ("Snails, again", 1700000000, ("garden",))
+
+
+def test_row_numbers_without_a_heading_leave_the_columns_in_place():
+    found = collection(f"url\ttitle\n{TIDES}\tTides\n2\t{SNAILS}\tSnails\n")
+    assert [(one.url, one.title) for one in found.bookmarks] == [
+        (TIDES, "Tides"),
+        (SNAILS, "Snails"),
+    ]
+    assert found.unread_columns == ("column 3",)
+
+
+def test_of_two_columns_with_one_heading_the_one_that_is_named_is_left_out():
+    found = collection(f"url,note,note\n{SNAILS},First,Second\n")
+    assert (found.bookmarks[0].note, found.unread_columns) == ("First", ("note (2)",))
+
+
+def test_a_value_without_a_heading_is_named_in_any_row():
+    assert collection(f"url\ttitle\n{TIDES}\tA\n{SNAILS}\tB\tMore\n").unread_columns == (
+        "column 3",
+    )

@@ -16,7 +16,7 @@ from readcrawl.formats import library_files
 from readcrawl.model import Article, UsageError
 from readcrawl.sources import limits
 from readcrawl.sources.imports import native_stream
-from readcrawl.sources.imports.recognition import read_collection
+from readcrawl.sources.imports.recognition import read_collection, read_listed
 from readcrawl.sources.json_reader import JsonReader
 from tests.sources.test_imports import collection, read, zipped
 
@@ -187,3 +187,17 @@ def test_json_reads_the_same_wherever_its_pieces_end(items, size, escaped):
     text = json.dumps(items, ensure_ascii=escaped, indent=1)
     pieces = (text[start : start + size] for start in range(0, len(text), size))
     assert list(JsonReader(pieces).items()) == items
+
+
+@pytest.mark.parametrize(("form", "encoding"), [("```\n{}```", "utf-8"), ("{}", "cp1252")])
+def test_an_export_that_is_read_whole_keeps_its_entries_and_trash(form, encoding):
+    saves, entries, trash = ([record(n, "Café crème", note=None)] for n in range(3))
+    library_files.write_json(file := io.BytesIO(), saves, entries=entries, trash=trash)
+    found = read(form.format(file.getvalue().decode()).encode(encoding))
+    assert [one.url for one in found] == [f"https://example.org/{n}" for n in range(3)]
+
+
+def test_a_crawl_of_the_csv_gets_addresses_without_the_guard_against_formulas():
+    url = "https://example.org/a;-b"
+    listed = read_listed(io.BytesIO(exported("csv", [record(1, url=url)])), "list.csv")
+    assert [address for _, address, _ in listed] == [url]

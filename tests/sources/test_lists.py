@@ -4,7 +4,7 @@ import pytest
 
 from readcrawl.model import UsageError
 from readcrawl.sources import read_inputs
-from readcrawl.sources.lists.text import rows_in_list
+from readcrawl.sources.lists.table import rows_in_list
 
 A, B = "https://example.org/a", "https://example.org/b,c?x=1;y"
 

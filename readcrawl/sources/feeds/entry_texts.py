@@ -6,10 +6,9 @@ from typing import Any
 
 from readcrawl.model import weighted_length
 from readcrawl.sources import values
-from readcrawl.sources.feeds.xml_reader import Document, Element
+from readcrawl.sources.feeds.xml_reader import Element, text_of
 
-ELEMENTS = frozenset(("content", "encoded", "description"))
-LONGEST = 500_000
+_LONGEST = 500_000
 
 # RSS has one element for a whole post and for a line about it.
 _SHORTEST_DESCRIPTION = 250
@@ -20,16 +19,16 @@ _BREAKS_OFF = re.compile(
 _END = 500
 
 
-def from_xml(document: Document, item: Element) -> str | None:
+def from_xml(item: Element) -> str | None:
     if atom := item.own("content"):
         kind = atom[0].attribute("type")
         if kind in ("", "text", "text/plain"):
-            return _usable(_paragraphs(document.text(atom)), 1)
-        return _usable(_html(document, atom[0]), 1) if "html" in kind else None
-    if (encoded := item.all("encoded")) and (markup := _html(document, encoded[0])):
+            return _usable(_paragraphs(text_of(atom)), 1)
+        return _usable(_html(atom[0]), 1) if "html" in kind else None
+    if (encoded := item.all("encoded")) and (markup := _html(encoded[0])):
         return _usable(markup, 1)
     described = item.own("description")
-    return _usable(_html(document, described[0]), _SHORTEST_DESCRIPTION) if described else None
+    return _usable(_html(described[0]), _SHORTEST_DESCRIPTION) if described else None
 
 
 def from_json(item: dict[str, Any]) -> str | None:
@@ -37,10 +36,10 @@ def from_json(item: dict[str, Any]) -> str | None:
     return _usable(given or _paragraphs(values.text(item.get("content_text"))), 1)
 
 
-def _html(document: Document, element: Element) -> str:
+def _html(element: Element) -> str:
     """An entry's HTML, which may be escaped, in CDATA, or written inline as XHTML."""
-    written = document.markup(element)
-    return written if re.match(r"[^<]*<\w", written) else document.text([element])
+    written = element.markup
+    return written if re.match(r"[^<]*<\w", written) else text_of([element])
 
 
 def _paragraphs(text: str) -> str:
@@ -49,7 +48,7 @@ def _paragraphs(text: str) -> str:
 
 def _usable(markup: str, shortest: int) -> str | None:
     """Rejects a teaser, which would otherwise pass for the article."""
-    if len(markup) > LONGEST:
+    if len(markup) > _LONGEST:
         return None
     words = " ".join(_TAG.sub(" ", markup).split())
     is_teaser = _BREAKS_OFF.search(html.unescape(words[-_END:]))

@@ -1,16 +1,14 @@
 """RSS, Atom and JSON feeds and sitemaps, known by what they hold. Nothing here fetches."""
 
 import re
-import zlib
 from collections import Counter
-from contextlib import suppress
 from dataclasses import replace
 
+from readcrawl.bodies import body_of
 from readcrawl.model import Entry, Failure, Outcome, Source
 from readcrawl.sources import values
-from readcrawl.sources.decoding import page_text
-from readcrawl.sources.feeds import entry_texts, sitemaps, syndication
-from readcrawl.sources.feeds.xml_reader import Document
+from readcrawl.sources.decoding import GZIP, gunzipped_start, page_text
+from readcrawl.sources.feeds import syndication, xml_reader
 
 # The sitemap protocol allows 50 MB and 50,000 addresses.
 MAX_SOURCE_BYTES = 60 * 1024 * 1024
@@ -49,12 +47,15 @@ def read_source(
     kind = source_kind(body)
     if kind is None:
         return None
-    body, is_whole = _unpacked(body, MAX_SOURCE_BYTES + 1)
-    if len(body) > MAX_SOURCE_BYTES:
-        return Failure(Outcome.TOO_LARGE, f"it unpacks to more than {MAX_SOURCE_BYTES >> 20} MB")
-    if kind == "text" and not is_whole:
-        return Failure(Outcome.NOT_ARTICLE, "a broken feed or sitemap: its gzip file is cut off")
     try:
+        coding = "gzip" if body.startswith(GZIP) else ""
+        unpacked = body_of(body, MAX_SOURCE_BYTES, codings=coding, is_framed=True)
+        if not unpacked or len(body := unpacked.content) > MAX_SOURCE_BYTES:
+            return Failure(
+                Outcome.TOO_LARGE, f"it unpacks to more than {MAX_SOURCE_BYTES >> 20} MB"
+            )
+        if kind == "text" and unpacked.is_cut_off:
+            raise ValueError("its gzip file is cut off")
         source = _parsed(kind, body, url, content_type, with_texts)
     except (ValueError, RecursionError) as error:
         return Failure(Outcome.NOT_ARTICLE, f"a broken feed or sitemap: {error}"[:300])
@@ -82,14 +83,14 @@ def _parsed(kind: str, body: bytes, url: str, content_type: str | None, with_tex
     header = None if is_sitemap else content_type
     text = values.text(page_text(body, header))
     if kind == "text":
-        return sitemaps.from_text(text, most)
+        return syndication.from_text_sitemap(text, most)
     if is_sitemap:
-        document = Document(text, sitemaps.ELEMENTS)
-        source = sitemaps.from_xml(document, url, most)
+        root = xml_reader.parse(text, syndication.SITEMAP_ELEMENTS)
+        source = syndication.from_sitemap(root, url, most)
     else:
-        document = Document(text, syndication.ELEMENTS | entry_texts.ELEMENTS)
-        source = _with_fragments(syndication.from_xml(document, url, most, with_texts))
-    return replace(source, note="cut off before its end" if document.is_cut_off else None)
+        root = xml_reader.parse(text, syndication.FEED_ELEMENTS)
+        source = _with_fragments(syndication.from_xml(root, url, most, with_texts))
+    return replace(source, note="cut off before its end" if root.is_cut_off else None)
 
 
 def _with_fragments(feed: Source) -> Source:
@@ -107,14 +108,6 @@ def _with_fragments(feed: Source) -> Source:
 
 def _ascii(body: bytes, limit: int) -> tuple[str, int]:
     """The ASCII characters of UTF-8 or UTF-16, and where the prolog ends in them."""
-    text = _unpacked(body, limit)[0][:limit].replace(b"\0", b"").decode("ascii", "ignore")
+    text = gunzipped_start(body, limit).replace(b"\0", b"").decode("ascii", "ignore")
     prolog = _PROLOG.match(text)
     return text, prolog.end() if prolog else 0
-
-
-def _unpacked(body: bytes, limit: int) -> tuple[bytes, bool]:
-    """The content, and whether that is all of it. A body that is not gzip comes back as it is."""
-    with suppress(zlib.error):
-        gzip = zlib.decompressobj(wbits=31)
-        return gzip.decompress(body, limit), gzip.eof
-    return body, True

@@ -25,17 +25,25 @@ _ATTRIBUTE = re.compile(r"""([\w:.-]++)(?:\s*+=\s*+(?:"([^"]*)"|'([^']*)'|(\S+))
 
 @dataclass(slots=True)
 class Element:
+    document: str = field(repr=False)
     tag: str
     # The rest of the start tag.
-    markup: str
+    attributes: str
     # Where the element's content lies. `end` stays None unless its own end tag comes.
     start: int
     end: int | None = None
     children: list["Element"] = field(default_factory=list)
+    # The document ends within it. This is noted for the root and the two levels below.
+    is_cut_off: bool = False
 
     @property
     def name(self) -> str:
         return self.tag.rpartition(":")[2].lower()
+
+    @property
+    def markup(self) -> str:
+        """The element's content as it is written."""
+        return self.document[self.start : self.end or self.start]
 
     def all(self, name: str) -> list["Element"]:
         """The children of that name, with any prefix."""
@@ -47,81 +55,70 @@ class Element:
         return [child for child in self.all(name) if child.tag.rpartition(":")[0] == prefix]
 
     def attribute(self, name: str) -> str:
-        for found in _ATTRIBUTE.finditer(self.markup):
+        for found in _ATTRIBUTE.finditer(self.attributes):
             if found[1].lower() == name:
                 value = found[2] or found[3] or found[4] or ""
                 return _REFERENCE.sub(_character, value).strip()
         return ""
 
 
-class Document:
-    """Keeps only the `wanted` elements. An end tag also ends whatever is still open inside it."""
+def parse(text: str, wanted: Collection[str]) -> Element:
+    """The root, with only the `wanted` elements in it. Raises ValueError."""
+    top, unclosed = _read(text, wanted)
+    if not top:
+        raise ValueError("it ends before its first element")
+    root = top[0]
+    declared = re.findall(r"<!ENTITY\s+([\w.-]+)", text[: root.start])
+    own = {name for name in declared if f"{name};" not in html5}
+    if own and any(found[1] in own for found in _REFERENCE.finditer(text, root.start)):
+        raise ValueError("it uses entities of its own, which are not expanded")
+    root.is_cut_off = bool(unclosed)
+    for element in unclosed[:3]:
+        element.is_cut_off = True
+    return root
 
-    def __init__(self, text: str, wanted: Collection[str]) -> None:
-        self._text = text
-        self._open: list[Element] = []
-        self._open_tags = Counter[str]()
-        self._top = Element("", "", 0)
-        self._read(wanted)
-        if not self._top.children:
-            raise ValueError("it ends before its first element")
-        self.root = self._top.children[0]
-        if "<!ENTITY" in text[: self.root.start] and self._uses_own_entities():
-            raise ValueError("it uses entities of its own, which are not expanded")
 
-    @property
-    def is_cut_off(self) -> bool:
-        return bool(self._open)
+def text_of(elements: list[Element]) -> str:
+    """The first text among the elements. One without its end tag may be cut, and is skipped."""
+    for element in elements:
+        if text := _TEXT_PIECE.sub(_plain, element.markup).strip():
+            return text
+    return ""
 
-    def is_finished(self, element: Element) -> bool:
-        """False for an element in which the document was cut off."""
-        return not any(element is one for one in self._open[:3])
 
-    def text(self, elements: list[Element]) -> str:
-        """The first text among the elements. One without its end tag may be cut, and is skipped."""
-        for element in elements:
-            if text := _TEXT_PIECE.sub(_plain, self.markup(element)).strip():
-                return text
-        return ""
+def _read(text: str, wanted: Collection[str]) -> tuple[list[Element], list[Element]]:
+    """The elements at the top, and those that are still open at the end."""
+    top: list[Element] = []
+    unclosed: list[Element] = []
+    open_tags, kept = Counter[str](), 0
 
-    def markup(self, element: Element) -> str:
-        """The element's content as it is written."""
-        return self._text[element.start : element.end or element.start]
-
-    def _read(self, wanted: Collection[str]) -> None:
-        kept = 0
-        for markup in _MARKUP.finditer(self._text):
-            is_end, tag, rest = markup.group("end", "tag", "rest")
-            if not tag:
-                continue
-            if is_end:
-                if self._open_tags[tag]:
-                    self._close(tag).end = markup.start()
-                continue
-            element = Element(tag, rest, markup.end())
-            if element.name in wanted:
-                # As in HTML's lists, the next item ends one that lacks its end tag.
-                if self._open and self._open[-1].tag == tag:
-                    self._close(tag)
-                (self._open[-1] if self._open else self._top).children.append(element)
-                kept += 1
-            if not rest.endswith("/"):
-                self._open.append(element)
-                self._open_tags[tag] += 1
-            if kept > _MOST_ELEMENTS or len(self._open) > _MOST_OPEN:
-                raise ValueError("it has too many elements")
-
-    def _close(self, tag: str) -> Element:
+    def close(tag: str) -> Element:
+        """An end tag also ends whatever is still open inside it."""
         while True:
-            element = self._open.pop()
-            self._open_tags[element.tag] -= 1
+            element = unclosed.pop()
+            open_tags[element.tag] -= 1
             if element.tag == tag:
                 return element
 
-    def _uses_own_entities(self) -> bool:
-        declared = re.findall(r"<!ENTITY\s+([\w.-]+)", self._text[: self.root.start])
-        own = {name for name in declared if f"{name};" not in html5}
-        return any(found[1] in own for found in _REFERENCE.finditer(self._text, self.root.start))
+    for markup in _MARKUP.finditer(text):
+        is_end, tag, rest = markup.group("end", "tag", "rest")
+        if is_end and open_tags[tag]:
+            close(tag).end = markup.start()
+        if is_end or not tag:
+            continue
+        element = Element(text, tag, rest, markup.end())
+        if element.name in wanted:
+            # As in HTML's lists, the next item ends one that lacks its end tag.
+            if unclosed and unclosed[-1].tag == tag:
+                close(tag)
+            (unclosed[-1].children if unclosed else top).append(element)
+            kept += 1
+        if not rest.endswith("/"):
+            unclosed.append(element)
+            open_tags[tag] += 1
+        if kept > _MOST_ELEMENTS or len(unclosed) > _MOST_OPEN:
+            raise ValueError("it has too many elements")
+    return top, unclosed
 
 
 def _plain(piece: re.Match[str]) -> str:

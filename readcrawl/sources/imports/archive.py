@@ -8,11 +8,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import IO
 
-from w3lib.encoding import html_to_unicode
-
 from readcrawl.model import UsageError
 from readcrawl.sources import limits, values
-from readcrawl.sources.decoding import to_text
+from readcrawl.sources.decoding import page_text, to_text
 from readcrawl.sources.json_reader import parse_json
 
 # `.rels` is no hidden file: it names a workbook's main part.
@@ -89,7 +87,7 @@ class Archive:
         """A file as UTF-8, whatever encoding a stored page declares. Empty if it is missing."""
         with errors_about(path):
             data = self.data(path) if path in self else b""
-        text = values.text(html_to_unicode("text/html; charset=utf-8", data)[1])
+        text = values.text(page_text(data, "text/html; charset=utf-8"))
         return re.sub(r"\r\n?", "\n", text)
 
     def json(self, path: str) -> object:

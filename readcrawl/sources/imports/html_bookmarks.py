@@ -1,11 +1,15 @@
-"""Exports in HTML: the Netscape format of browsers, Pocket's ril_export.html and Instapaper's."""
+"""Exports in HTML: the Netscape format of browsers, Pocket's and Instapaper's; and OPML.
+
+turbohtml is imported late, because every run loads this module and few read such a file.
+"""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from itertools import chain, pairwise
 
 from readcrawl.sources import values
+from readcrawl.sources.feeds.schemes import web_address
 from readcrawl.sources.imports import instapaper
 from readcrawl.sources.imports.bookmark import Bookmark, Collection
 from readcrawl.sources.imports.dates import unix_time
@@ -36,6 +40,7 @@ _ARCHIVED_TAGS = frozenset(("linkding:bookmarks.archived", "linkding:archived"))
 _NOTE_MARKER = re.compile(r"\[/?linkding-notes\]")
 # Without a bound, folders nested without end would give each link thousands of tags.
 _MAX_FOLDERS = 20
+_LONGEST_FEED_NAME = 300
 
 
 @dataclass(slots=True)
@@ -45,88 +50,77 @@ class _Section:
     tag: str
     line: int
     attributes: dict[str, str]
-    texts: list[str] = field(default_factory=list)
+    # By the tag that they follow. A link also has those after its `/a` and its `dd`.
+    texts: dict[str, list[str]] = field(default_factory=lambda: defaultdict(list))
 
-    @property
-    def text(self) -> str:
-        return "".join(self.texts)
+    def text(self, after: str | None = None) -> str:
+        return "".join(self.texts[after or self.tag])
 
 
-def read(html: str) -> Collection | None:
-    """The links in a bookmarks file or a service's HTML export. None for any other HTML."""
-    if _NETSCAPE.search(html, 0, _HEAD_CHARACTERS):
-        head = html[:_HEAD_CHARACTERS]
+def source_of(html: str) -> str | None:
+    """The name of what exported the file. None for any other HTML."""
+    head = html[:_HEAD_CHARACTERS]
+    if _NETSCAPE.search(head):
         if _READECK.search(head):
-            return Collection("Readeck", limited(_readeck(html)))
-        is_linkding = bool(_LINKDING.search(head)) and not _PINBOARD.search(head)
-        source = "linkding" if is_linkding else "browser bookmarks"
-        return Collection(source, limited(_netscape(html, is_linkding)))
-    if _POCKET.search(html, 0, _HEAD_CHARACTERS):
-        return Collection("Pocket", limited(_pocket(html)))
-    if _INSTAPAPER.search(html, 0, _HEAD_CHARACTERS):
-        return Collection(instapaper.SOURCE, limited(_instapaper(html)))
-    return None
+            return "Readeck"
+        is_linkding = _LINKDING.search(head) and not _PINBOARD.search(head)
+        return "linkding" if is_linkding else "browser bookmarks"
+    if _POCKET.search(head):
+        return "Pocket"
+    return instapaper.SOURCE if _INSTAPAPER.search(head) else None
 
 
-def _pocket(html: str) -> Iterator[Bookmark]:
-    archived = False
+def read(html: str, source: str) -> Collection:
+    is_flat = source in ("Pocket", "Readeck", instapaper.SOURCE)
+    links = _under_headings(html, source) if is_flat else _in_folders(html, source == "linkding")
+    return Collection(source, limited(links))
+
+
+def read_opml(text: str) -> Collection:
+    """The feeds that a feed reader exports. They are read as HTML, which forgives a bare &."""
+    import turbohtml
+
+    names = {}
+    for outline in turbohtml.parse(text, positions=False).select("outline[xmlurl]"):
+        if address := (outline.attr("xmlurl") or "").strip():
+            name = outline.attr("text") or outline.attr("title") or ""
+            names[web_address(address)] = " ".join(name.split())[:_LONGEST_FEED_NAME]
+    return Collection("OPML", [], tuple(names), feed_names=names)
+
+
+def _under_headings(html: str, source: str) -> Iterator[Bookmark]:
+    """These services list their links under headings such as "Archive", which are states."""
+    heading = ""
     for section in _sections(html):
-        if section.tag == "h1":
-            archived = "archive" in section.text.lower()
+        if section.tag == ("h3" if source == "Readeck" else "h1"):
+            heading = section.text().strip()
         elif section.tag == "a" and "href" in section.attributes:
-            yield replace(_link(section, ()), archived=archived)
+            link = _link(section)
+            if source == "Pocket":
+                yield replace(link, archived="archive" in heading.lower())
+            elif source == "Readeck":
+                yield replace(link, archived=heading == "Archived", favorite=heading == "Favorite")
+            else:
+                note = values.prose(section.text("/a").strip().removeprefix(":"))
+                yield instapaper.in_folder(replace(link, note=note), heading)
 
 
-def _instapaper(html: str) -> Iterator[Bookmark]:
-    folder = ""
-    for section, following in pairwise(chain(_sections(html), [_Section("", 0, {})])):
-        if section.tag == "h1":
-            folder = section.text
-        elif section.tag == "a" and "href" in section.attributes:
-            after = following.text.strip().removeprefix(":") if following.tag == "/a" else ""
-            yield instapaper.in_folder(
-                replace(_link(section, ()), note=values.prose(after)), folder
-            )
-
-
-def _readeck(html: str) -> Iterator[Bookmark]:
-    """Readeck's folders are states, not tags."""
-    folder = ""
-    for section in _sections(html):
-        if section.tag == "h3":
-            folder = section.text.strip()
-        elif section.tag == "a" and "href" in section.attributes:
-            link = _link(section, ())
-            yield replace(link, archived=folder == "Archived", favorite=folder == "Favorite")
-
-
-def _netscape(html: str, is_linkding: bool) -> Iterator[Bookmark]:
+def _in_folders(html: str, is_linkding: bool) -> Iterator[Bookmark]:
     paths: list[tuple[str, ...]] = [()]
     heading: tuple[str, ...] = ()
-    # The latest link is held back until it is clear whether a note follows.
-    link: Bookmark | None = None
     for section in _sections(html):
-        if link and section.tag not in ("/a", "/dt"):
-            yield replace(link, note=_note(section.text)) if section.tag == "dd" else link
-            link = None
+        href = section.attributes.get("href")
         if section.tag == "h3":
-            heading = () if _is_root(section, paths[-1]) else (section.text,)
+            heading = () if _is_root(section, paths[-1]) else (section.text(),)
         elif section.tag == "dl":
             paths.append((*paths[-1], *heading)[-_MAX_FOLDERS:])
             heading = ()
         elif section.tag == "/dl" and len(paths) > 1:
             paths.pop()
-        elif section.tag == "a" and "href" in section.attributes:
-            link = (
-                None
-                if _PSEUDO_LINK.match(section.attributes["href"])
-                else _link(section, paths[-1])
-            )
+        elif section.tag == "a" and href is not None and not _PSEUDO_LINK.match(href):
             # TOREAD=0 means read, except in linkding, where it is the default.
-            if link and section.attributes.get("toread") == "0" and not is_linkding:
-                link = replace(link, archived=True)
-    if link:
-        yield link
+            is_read = section.attributes.get("toread") == "0" and not is_linkding
+            yield _link(section, paths[-1], is_read, _note(section.text("dd")))
 
 
 def _note(description: str) -> str | None:
@@ -138,21 +132,24 @@ def _is_root(heading: _Section, parents: tuple[str, ...]) -> bool:
     return (
         not _ROOT_MARKS.isdisjoint(heading.attributes)
         or heading.attributes.get("id") == "com.apple.ReadingList"
-        or (not parents and heading.text.strip().lower() in _ROOT_NAMES)
+        or (not parents and heading.text().strip().lower() in _ROOT_NAMES)
     )
 
 
-def _link(section: _Section, folders: tuple[str, ...]) -> Bookmark:
+def _link(
+    section: _Section, folders: tuple[str, ...] = (), is_read: bool = False, note: str | None = None
+) -> Bookmark:
     attributes = section.attributes
     url = values.address(attributes["href"])
     tags = values.tags([*attributes.get("tags", "").split(","), *folders])
     return Bookmark(
         section.line,
         url,
-        title=values.title(section.text, url),
+        title=values.title(section.text(), url),
         saved_at=unix_time(attributes.get("add_date") or attributes.get("time_added")),
         tags=tuple(tag for tag in tags if tag not in _ARCHIVED_TAGS),
-        archived=not _ARCHIVED_TAGS.isdisjoint(tags),
+        archived=is_read or not _ARCHIVED_TAGS.isdisjoint(tags),
+        note=note,
     )
 
 
@@ -160,14 +157,15 @@ def _sections(html: str) -> Iterator[_Section]:
     # The file is read as tokens, since a tree nests each unclosed DT and has a depth limit.
     from turbohtml import TokenType, tokenize
 
-    section = _Section("", 1, {})
+    section, name = _Section("", 1, {}), ""
     for token in tokenize(html):
         if token.type is TokenType.TEXT:
-            section.texts.append(token.data or "")
+            section.texts[name].append(token.data or "")
         elif token.tag == "br":
-            section.texts.append("\n")
+            section.texts[name].append("\n")
         elif (tag := token.tag or "") in _STRUCTURE:
-            yield section
             name = tag if token.type is TokenType.START_TAG else f"/{tag}"
-            section = _Section(name, token.line, dict(token.attrs or ()))
+            if section.tag != "a" or name not in ("/a", "/dt", "dd"):
+                yield section
+                section = _Section(name, token.line, dict(token.attrs or ()))
     yield section

@@ -1,17 +1,22 @@
-"""Where other products' JSON keeps its saves, and which product wrote it."""
+"""Where JSON keeps its saves: in another product's export, or in any list of objects."""
 
+import json
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from functools import lru_cache
+from itertools import chain
 from typing import Any
 
+from readcrawl.model import UsageError
 from readcrawl.sources import values
 from readcrawl.sources.imports import products
 from readcrawl.sources.imports.bookmark import Collection
 from readcrawl.sources.imports.dates import unix_time
 from readcrawl.sources.imports.products import Product
 from readcrawl.sources.limits import limited
-from readcrawl.sources.lists.rows import column_name
+from readcrawl.sources.lists.headings import Headings, address_heading
+from readcrawl.sources.lists.prose import is_address
+from readcrawl.sources.lists.rows import ListRow, column_name
 
 Json = dict[str, Any]
 
@@ -26,7 +31,6 @@ _MARKS = (
     (products.PINBOARD, {"href", "description", "extended"}),
 )
 _NO_ADDRESS = "a note or file without an address"
-_name = lru_cache(maxsize=256)(column_name)
 
 
 def read(document: object) -> Collection | None:
@@ -52,11 +56,47 @@ def collection(product: Product, items: Iterable[Json]) -> Collection:
     missed = products.PLAIN.names() - product.names()
     bookmarks, unread = [], set[str]()
     for number, item in enumerate(limited(items), 1):
-        record = {_name(key): value for key, value in item.items()}
+        record = {column_name(key): value for key, value in item.items()}
         saved_at = unix_time(products.first(record, product.date))
         bookmarks.append(product.bookmark(number, product.address_in(record), saved_at, record))
         unread.update(name for name in record.keys() & missed if record[name])
     return Collection(product.source, bookmarks, unread_columns=tuple(sorted(unread)))
+
+
+def list_rows(items: list[Any]) -> Iterator[ListRow] | None:
+    """The objects as rows. None unless a key such as `url` or `link` has the addresses."""
+    objects = values.objects(items)
+    keys = list(dict.fromkeys(chain.from_iterable(objects)))
+    places = {key: column for column, key in enumerate(keys)}
+    counts = Counter(
+        places[key]
+        for item in objects
+        for key, value in item.items()
+        if is_address(values.address(value))
+    )
+    if not (named := address_heading([(0, keys)], counts)):
+        return None
+    address_key = keys[named[1]]
+    missing = f"no address under {values.text(address_key)!r}"
+    headings = Headings([values.text(key) for key in keys], named[1])
+    names = {key: headings.name(column) for key, column in places.items() if key != address_key}
+
+    def row(number: int, item: object) -> ListRow:
+        fields = item if isinstance(item, dict) else {address_key: item}
+        cells = {names[key]: _as_text(value) for key, value in fields.items() if key in names}
+        address = _as_text(fields.get(address_key)).strip() or missing
+        return ListRow(number, address, cells, names.values())
+
+    return (row(number, item) for number, item in enumerate(items, 1))
+
+
+def _as_text(value: object) -> str:
+    if value is None or isinstance(value, str):
+        return values.text(value)
+    try:
+        return values.text(json.dumps(value, ensure_ascii=False))
+    except RecursionError:
+        raise UsageError("its JSON is nested too deeply") from None
 
 
 def inside(value: object, *keys: str) -> object:

@@ -2,7 +2,7 @@
 
 import dataclasses
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from typing import Any
 
@@ -11,7 +11,6 @@ from readcrawl.sources import values
 from readcrawl.sources.imports.bookmark import Bookmark, Collection, Quote, Subscription, Version
 from readcrawl.sources.imports.dates import unix_time
 from readcrawl.sources.imports.formula_guard import unguard, unguard_start
-from readcrawl.sources.imports.spool import Spool
 from readcrawl.sources.json_reader import JsonReader
 
 VERSION = 1
@@ -23,8 +22,6 @@ _STORED = {field.name for field in dataclasses.fields(Article)} - _OF_A_CRAWL
 _CUT = re.compile(r"… \[truncated: all [\d,]+ characters are in a JSON export\]\Z")
 _GONE = "the address led to another page"
 _MAX_INDEX = 2**31 - 1
-# The lists of an export that hold saves.
-LISTS = ("saves", "entries", "trash")
 _LONGEST_PLACE = _LONGEST_REASON = 1000
 _ENTRY_KEY = re.compile(r"\b[0-9a-f]{16}\b")
 _KINDS = ("saved", "copy", "kept")
@@ -32,15 +29,6 @@ _KINDS = ("saved", "copy", "kept")
 
 def is_export(document: dict[str, Any]) -> bool:
     return values.text(document.get("format")).strip().lower() == "readcrawl"
-
-
-def bookmarks(saves: Iterable[object]) -> Iterator[Bookmark]:
-    spool = Spool()
-    for number, save in enumerate(saves, 1):
-        if isinstance(save, dict):
-            versions = _versions(save)
-            has_text = any(one.article for one in versions)
-            yield _from_save(number, save, spool.keep(versions) if has_text else None)
 
 
 def collection(export: dict[str, Any], saves: list[Bookmark]) -> Collection:
@@ -62,9 +50,10 @@ def _subscription(feed: dict[str, Any]) -> Subscription:
     )
 
 
-def from_row(bookmark: Bookmark, cells: dict[str, str]) -> Bookmark:
+def from_row(bookmark: Bookmark, cells: Mapping[str, str]) -> Bookmark:
     plain = unguard if "csvversion" in cells else unguard_start
     save: dict[str, object] = {name: plain(cell) for name, cell in cells.items()}
+    save["url"] = plain(bookmark.url)
     for name in ("tags", "highlights", "earliertitles"):
         save[name] = _listed(values.text(save.get(name)))
     cut = " and ".join(name for name, cell in cells.items() if _CUT.search(cell))
@@ -74,7 +63,7 @@ def from_row(bookmark: Bookmark, cells: dict[str, str]) -> Bookmark:
     earlier = values.items(save["earliertitles"])
     save["earlierTitles"] = earlier if shown == save["savedTitle"] else [*earlier, shown]
     return dataclasses.replace(
-        _from_save(bookmark.line, save),
+        from_save(bookmark.line, save),
         saved_at=bookmark.saved_at,
         warning=f"the CSV has only the start of its {cut}; a JSON export has all" if cut else None,
     )
@@ -90,7 +79,7 @@ def _listed(cell: str) -> list[Any]:
     return whole
 
 
-def _from_save(
+def from_save(
     number: int, save: dict[str, Any], versions: Callable[[], list[Version]] | None = None
 ) -> Bookmark:
     url = values.address(save.get("url"))
@@ -142,7 +131,7 @@ def _index(value: object) -> int | None:
     return int(number) if number is not None and 0 <= number <= _MAX_INDEX else None
 
 
-def _versions(save: dict[str, Any]) -> list[Version]:
+def versions_of(save: dict[str, Any]) -> list[Version]:
     shown = _article(save.get("article"))
     versions = [_version(entry, shown) for entry in values.items(save.get("versions"))]
     if shown and not any(one.is_shown for one in versions):

@@ -4,7 +4,7 @@ import io
 import re
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
 from typing import IO, BinaryIO
@@ -13,23 +13,21 @@ from readcrawl.file_types import binary_format, is_zip
 from readcrawl.model import UsageError
 from readcrawl.sources import limits, values
 from readcrawl.sources.decoding import to_text
-from readcrawl.sources.feeds import opml
 from readcrawl.sources.imports import (
     columns,
     html_bookmarks,
     json_exports,
     native,
     native_stream,
-    omnivore,
-    pocket,
-    products,
-    readeck,
+    zip_exports,
 )
 from readcrawl.sources.imports.archive import Archive, errors_about
 from readcrawl.sources.imports.bookmark import Bookmark, Collection
+from readcrawl.sources.imports.columns import Table
+from readcrawl.sources.imports.products import PLAIN
 from readcrawl.sources.json_reader import parse_json
-from readcrawl.sources.lists.table import ListRow
-from readcrawl.sources.lists.text import rows_in_list
+from readcrawl.sources.lists.rows import ListRow, column_name
+from readcrawl.sources.lists.table import rows_in_list
 from readcrawl.urls import InvalidUrl, normalize
 
 _SAVE_AS_TEXT = "save it as UTF-8 text or CSV"
@@ -58,8 +56,6 @@ _SECRETS = re.compile(
 )
 _SECRETS_WITHIN = 100_000
 
-# A table stays as rows, because a crawl needs only their addresses and not whole bookmarks.
-_Table = tuple[products.Product, Iterable[ListRow]]
 _Listed = tuple[int, str, dict[str, str] | None]
 
 
@@ -84,27 +80,29 @@ def read_listed(file: BinaryIO, name: str) -> Iterator[_Listed]:
     with _reading(name):
         found = _recognize(file, name, with_dates=False)
         if not isinstance(found, Collection):
-            yield from _with_other_columns(*found)
+            yield from _with_other_columns(found)
         elif found.bookmarks:
             yield from ((one.line, one.url, _title_and_tags(one)) for one in found.bookmarks)
         else:
             yield from ((line, feed, None) for line, feed in enumerate(found.feeds, 1))
 
 
-def _with_other_columns(product: products.Product, rows: Iterable[ListRow]) -> Iterator[_Listed]:
-    carried = 0
+def _with_other_columns(table: Table) -> Iterator[_Listed]:
+    (product, rows), carried = table, 0
     for row in rows:
+        address, extra = row.address, row.padded()
         if product is columns.NATIVE:
             # The cells of readcrawl's export are escaped, and only the library needs most.
-            extra = _title_and_tags(native.from_row(Bookmark(row.line, row.address), row.cells))
-        else:
-            extra = row.extra()
+            save = native.from_row(Bookmark(row.line, address), row.by_name())
+            address, extra = save.url, _title_and_tags(save)
+        elif product.html:
+            extra = {name: extra[name] for name in extra if column_name(name) != product.html}
         if (carried := carried + len(extra)) > limits.MAX_EXTRA_VALUES:
             raise UsageError(
                 f"its other columns have more than {limits.MAX_EXTRA_VALUES:,} cells;"
                 " split it, or delete columns"
             )
-        yield row.line, row.address, extra or None
+        yield row.line, address, extra or None
 
 
 def _title_and_tags(bookmark: Bookmark) -> dict[str, str]:
@@ -119,19 +117,22 @@ def _reading(name: str) -> Iterator[None]:
         raise UsageError(values.text(f"cannot read {name}: {error}")) from error
 
 
-def _recognize(file: IO[bytes], name: str, *, with_dates: bool) -> Collection | _Table:
+def _recognize(file: IO[bytes], name: str, *, with_dates: bool) -> Collection | Table:
     if not file.seekable():
         with _copied(file) as copy:
             return _recognize(copy, name, with_dates=with_dates)
     size = file.seek(0, io.SEEK_END)
-    if _head(file).startswith(_COMPOUND_FILE):
+    file.seek(0)
+    head = file.read(native_stream.HEAD_BYTES)
+    file.seek(0)
+    if head.startswith(_COMPOUND_FILE):
         raise UsageError(
             "it is not a text file, but an Office file with a password or in an old format"
             " such as XLS; save it as XLSX or CSV, without a password"
         )
-    if is_zip(_head(file)):
+    if is_zip(head):
         return _from_archive(Archive(file), size, with_dates)
-    if own := _native_export(file, size):
+    if own := native_stream.read(file, size):
         return own
     if size > limits.MAX_FILE_BYTES:
         raise UsageError(
@@ -146,49 +147,24 @@ def _recognize(file: IO[bytes], name: str, *, with_dates: bool) -> Collection | 
 def _copied(pipe: IO[bytes]) -> Iterator[IO[bytes]]:
     """A seekable copy. It stops past the size limit, except for a ZIP or readcrawl's own export."""
     head = pipe.read(native_stream.HEAD_BYTES)
-    may_be_own = native_stream.may_be_json(head) or native_stream.is_csv(head)
     with tempfile.SpooledTemporaryFile(_PIECE_BYTES) as copy:
         copy.write(head)
-        if may_be_own or is_zip(head):
+        if native_stream.may_be_export(head) or is_zip(head):
             shutil.copyfileobj(pipe, copy)
         else:
             copy.write(pipe.read(limits.MAX_FILE_BYTES))
         yield copy
 
 
-def _head(file: IO[bytes]) -> bytes:
-    file.seek(0)
-    head = file.read(native_stream.HEAD_BYTES)
-    file.seek(0)
-    return head
-
-
-def _native_export(file: IO[bytes], size: int) -> Collection | _Table | None:
-    """`size` is of the file that the user gave, which may be a ZIP around this one."""
-    head, most_saves = _head(file), limits.most_native_saves(size)
-    if native_stream.is_csv(head):
-        return columns.NATIVE, limits.limited(native_stream.csv_rows(file), most_saves)
-    if native_stream.may_be_json(head):
-        return native_stream.read_json(file, head, most_saves)
-    return None
-
-
-def _from_archive(archive: Archive, size: int, with_dates: bool) -> Collection | _Table:
+def _from_archive(archive: Archive, size: int, with_dates: bool) -> Collection | Table:
     if "[Content_Types].xml" in archive or "mimetype" in archive:
-        # Imported late, because every extraction worker loads this module.
-        from readcrawl.sources.imports.tables import from_workbook
-
-        return from_workbook(archive)
+        return columns.from_workbook(archive)
     paths = archive.paths()
     if len(paths) == 1:
         with errors_about(paths[0]), archive.opened(paths[0]) as file:
-            if own := _native_export(file, size):
+            if own := native_stream.read(file, size):
                 return own
-    if (
-        collection := omnivore.read(archive)
-        or readeck.read(archive)
-        or pocket.read(archive, with_dates=with_dates)
-    ):
+    if collection := zip_exports.read(archive, with_dates=with_dates):
         return collection
     if len(paths) != 1:
         raise UsageError(
@@ -208,21 +184,20 @@ def _decoded(data: bytes) -> str:
     return values.text(text)
 
 
-def _from_text(text: str, name: str) -> Collection | _Table:
+def _from_text(text: str, name: str) -> Collection | Table:
     start = preamble.end() if (preamble := _PREAMBLE.match(text)) else 0
     if _JSON.match(text, start):
         # Blank lines replace the preamble, so that errors give the right line number.
         lines = "\n" * text.count("\n", 0, start)
-        return _from_json(parse_json(lines + text[start:]))
+        return _from_json(lines + text[start:])
     if _JSON_STRINGS.match(text, start):
         urls = map(values.address, values.items(parse_json(text[start:])))
-        return products.PLAIN, (ListRow(number, url, {}) for number, url in enumerate(urls, 1))
+        return PLAIN, (ListRow(number, url, {}) for number, url in enumerate(urls, 1))
     if _MARKUP.match(text, start):
-        if collection := html_bookmarks.read(text):
-            return collection
+        if source := html_bookmarks.source_of(text):
+            return html_bookmarks.read(text, source)
         if "<opml" in text[:_HEAD_CHARACTERS].lower():
-            names = opml.named_feeds(text)
-            return Collection("OPML", [], tuple(names), feed_names=names)
+            return html_bookmarks.read_opml(text)
         if _DOCUMENT.search(text, 0, _HEAD_CHARACTERS):
             raise UsageError("it is an HTML or XML page, not an export of bookmarks")
     if _SECRETS.search(text, 0, _SECRETS_WITHIN):
@@ -236,19 +211,16 @@ def _from_text(text: str, name: str) -> Collection | _Table:
             "it is a web archive or a part of one, not a list;"
             " `readcrawl crawl` reads a whole WARC file, plain or gzipped"
         )
-    return products.PLAIN, rows_in_list(text, name)
+    return PLAIN, rows_in_list(text, name)
 
 
-def _from_json(document: object) -> Collection | _Table:
-    if isinstance(document, dict) and native.is_export(document):
-        saves = native.bookmarks(values.items(document.get("saves")))
-        return native.collection(document, limits.limited(saves))
-    if collection := json_exports.read(document):
+def _from_json(text: str) -> Collection | Table:
+    document = parse_json(text)
+    is_own = isinstance(document, dict) and native.is_export(document)
+    if collection := native_stream.read_json([text]) if is_own else json_exports.read(document):
         return collection
-    from readcrawl.sources.imports.tables import from_objects
-
-    if rows := from_objects(values.items(document)):
-        return products.PLAIN, rows
+    if rows := json_exports.list_rows(values.items(document)):
+        return PLAIN, rows
     raise UsageError(
         "it is JSON, but not an export that readcrawl knows, nor a list of objects with a 'url'"
     )

@@ -3,16 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
 from itertools import takewhile
 from typing import NamedTuple
 
 from readcrawl.sources.lists.ambiguity import check_address
 from readcrawl.sources.lists.headings import Headings, address_heading, several_address_columns
-from readcrawl.sources.lists.prose import addresses_in_line, is_address, mentions_address
-from readcrawl.sources.lists.rows import Row, column_name
-from readcrawl.sources.lists.table import ListRow
-from readcrawl.sources.lists.text import without_invisible
+from readcrawl.sources.lists.prose import (
+    addresses_in_line,
+    is_address,
+    mentions_address,
+    without_invisible,
+)
+from readcrawl.sources.lists.rows import ListRow, Row
 
 # How far down a header is looked for.
 _HEAD_ROWS = 200
@@ -52,9 +54,8 @@ class Grid:
         counts = Counter(column for columns in found for column in columns)
         # `_column` is None if there is no one column of addresses. Then any cell may hold one.
         header, self._column = _named_column(rows, counts) or _only_column(rows, found, counts)
-        self._header_line, self._header = header or (0, [])
-        self._headings = Headings(self._header)
-        self.column_names = [column_name(cell) for cell in self._header]
+        self._header_line, self.header = header or (0, [])
+        self._headings = Headings(self.header, self._column)
 
     def has_addresses(self) -> bool:
         return next(self.rows(), None) is not None
@@ -62,30 +63,26 @@ class Grid:
     def rows(self, sheet: str | None = None) -> Iterator[ListRow]:
         """`sheet` becomes one more column."""
         for row in self._rows:
-            if row.line == self._header_line or row.cells == self._header:
+            if row.line == self._header_line or row.cells == self.header:
                 continue
-            if self._column is None or row.line < self._header_line:
-                yield from self._anywhere_in(row, sheet)
-                continue
-            cells = dict(zip(self.column_names, row.cells, strict=False))
-            extra = partial(self._other_cells, row, [self._column], sheet)
-            missing = f"no address in column {self._column + 1}"
-            for address in _addresses(row, self._column) or [missing]:
-                yield ListRow(row.line, address, cells, extra)
-
-    def _anywhere_in(self, row: GridRow, sheet: str | None) -> Iterator[ListRow]:
-        columns = row.address_columns()
-        # Above the header, the headings do not apply.
-        is_labelled = row.line > self._header_line
-        extra = partial(self._other_cells, row, columns, sheet) if is_labelled else dict
-        mentions = (at for at, cell in enumerate(row.cells) if mentions_address(cell))
-        for column in sorted({*columns, *mentions}):
-            for address in _addresses(row, column):
-                yield ListRow(row.line, address, {}, extra)
+            is_labelled = row.line > self._header_line
+            if self._column is not None and is_labelled:
+                columns = [self._column]
+                missing = f"no address in column {self._column + 1}"
+                addresses = _addresses(row, self._column) or [missing]
+            else:
+                columns = row.address_columns()
+                mentions = (at for at, cell in enumerate(row.cells) if mentions_address(cell))
+                chosen = sorted({*columns, *mentions})
+                addresses = [address for at in chosen for address in _addresses(row, at)]
+            # Above the header, the headings do not apply.
+            cells = self._other_cells(row, columns, sheet) if is_labelled else {}
+            headings = self._headings.others if is_labelled else ()
+            yield from (ListRow(row.line, address, cells, headings) for address in addresses)
 
     def _other_cells(self, row: GridRow, fetched: list[int], sheet: str | None) -> dict[str, str]:
         # The text in front of a link, often a title, is a value too.
-        plain = {at for at in fetched if not row.cells[at : at + 1] or _is_as_written(row, at)}
+        plain = {at for at in fetched if at < len(row.cells) and _is_as_written(row, at)}
         extra = self._headings.label(row.cells, plain)
         for column in sorted(row.links.keys() - fetched):
             if not _is_as_written(row, column):

@@ -44,7 +44,7 @@ def several_address_columns(header: Row, columns: list[int]) -> UsageError:
 class Headings:
     """Gives each column its own name: `note`, `note (2)`, or `column 3` if it has no heading."""
 
-    def __init__(self, header: list[str]) -> None:
+    def __init__(self, header: list[str], address_column: int | None) -> None:
         written = [" ".join(cell.split()) for cell in header]
         self._taken = set(written)
         self._repeats = Counter[str]()
@@ -54,6 +54,7 @@ class Headings:
             if name:
                 self._headed[column] = self._unused(name) if self._repeats[name] else name
                 self._repeats[name] = self._repeats[name] or 1
+        self.others = [name for column, name in self._headed.items() if column != address_column]
 
     def name(self, column: int) -> str:
         return self._headed.get(column) or self.added(f"column {column + 1}")
@@ -65,12 +66,11 @@ class Headings:
         return self._added[name]
 
     def label(self, cells: list[str], without: Collection[int]) -> dict[str, str]:
-        """Every column that has a heading, and the other cells that are not empty."""
-        filled = (column for column, cell in enumerate(cells) if cell)
+        """The cells that have a heading or a value."""
         return {
-            self.name(column): cells[column] if column < len(cells) else ""
-            for column in sorted({*self._headed, *filled})
-            if column not in without
+            self.name(column): cell
+            for column, cell in enumerate(cells)
+            if column not in without and (cell or column in self._headed)
         }
 
     def _unused(self, name: str) -> str:

@@ -26,6 +26,12 @@ _LABELLED = re.compile(
 _OPENERS = {")": "(", "]": "[", "}": "{"}
 # BBCode's end tag, and a label or a footnote's mark after a path.
 _MARKUP_AFTER = re.compile(r"\[/url\].*|^([^?\[]*[^/@?\[])\[[^/.?]*$", re.I)
+# Word processors, chat programs and files joined with `cat` leave these characters behind.
+_INVISIBLE = re.compile("[\ufeff\u200b\u200e\u200f\u2060\u202a-\u202e\x1a]")
+
+
+def without_invisible(text: str) -> str:
+    return _INVISIBLE.sub("", text)
 
 
 def is_blank_or_comment(line: str) -> bool:

@@ -1,8 +1,10 @@
-"""The rows of delimited text."""
+"""The rows of delimited text, and the row that every kind of list gives."""
 
 import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
 from readcrawl.model import UsageError
 from readcrawl.sources import limits
@@ -13,6 +15,21 @@ DELIMITERS = "\t;,|"
 _MAX_PASSES = 20
 
 Row = tuple[int, list[str]]
+
+
+class ListRow(NamedTuple):
+    line: int
+    address: str
+    # The row's other cells, by their headings as written.
+    cells: dict[str, str]
+    # The headings of the table's other columns. A short row has no cell for some of them.
+    headings: Iterable[str] = ()
+
+    def padded(self) -> dict[str, str]:
+        return self.cells | {heading: "" for heading in self.headings if heading not in self.cells}
+
+    def by_name(self) -> dict[str, str]:
+        return {column_name(heading): cell for heading, cell in self.cells.items()}
 
 
 def split_lines(text: str) -> list[str]:
@@ -51,6 +68,7 @@ def read_rows(
         start += taken
 
 
+@lru_cache(maxsize=1024)
 def column_name(heading: str) -> str:
     """A heading's key, which is the same for `Saved date`, `saved_date` and `savedDate`."""
     return re.sub(r"[\W_]+", "", heading.lower())

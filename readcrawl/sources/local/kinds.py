@@ -1,16 +1,14 @@
 """Tells saved pages and archives from lists and other files, by their first bytes and name."""
 
 import re
-import zlib
 from contextlib import suppress
 from enum import Enum, auto
 
 from readcrawl.bodies import zstd
-from readcrawl.sources.decoding import to_text
+from readcrawl.sources.decoding import gunzipped_start, to_text
 from readcrawl.sources.imports import html_bookmarks
 
 HEAD_BYTES = 32 << 10
-GZIP = b"\x1f\x8b"
 ZSTD, ZSTD_DICTIONARY = b"\x28\xb5\x2f\xfd", b"\x5d\x2a\x4d\x18"
 ARC = b"filedesc://"
 
@@ -50,10 +48,8 @@ _BY_ENDING = {
 
 def kind_of(name: str, head: bytes) -> Kind | None:
     """None for a list, an export of bookmarks, or any other file. Each kind may be gzipped."""
-    if head.startswith(GZIP):
-        with suppress(zlib.error):
-            head = zlib.decompressobj(16 + zlib.MAX_WBITS).decompress(head, HEAD_BYTES)
-    elif head.startswith(ZSTD):
+    head = gunzipped_start(head, HEAD_BYTES)
+    if head.startswith(ZSTD):
         with suppress(zstd.ZstdError):
             if zstd.ZstdDecompressor().decompress(head, HEAD_BYTES).startswith((b"WARC/", ARC)):
                 return Kind.WARC
@@ -64,7 +60,7 @@ def kind_of(name: str, head: bytes) -> Kind | None:
     if _MHTML.match(head):
         return Kind.MHTML
     text = to_text(head)
-    if html_bookmarks.read(text):
+    if html_bookmarks.source_of(text):
         return None
     late = _LATE_HTML.search(text, 0, _LATE_WITHIN)
     if _HTML.match(text) or (late and _may_precede_a_page(text[: late.start()])):

@@ -12,9 +12,9 @@ from typing import IO
 
 from readcrawl.bodies import breaks_off
 from readcrawl.model import Failure, Outcome
-from readcrawl.sources.decoding import page_text
+from readcrawl.sources.decoding import GZIP, page_text
 from readcrawl.sources.local.addresses import own_address
-from readcrawl.sources.local.kinds import GZIP, HEAD_BYTES, Kind, kind_of
+from readcrawl.sources.local.kinds import HEAD_BYTES, Kind, kind_of
 from readcrawl.sources.local.mhtml import mhtml_record
 from readcrawl.sources.local.record import (
     ZEROED,

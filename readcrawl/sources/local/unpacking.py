@@ -10,7 +10,8 @@ from functools import partial
 from typing import Any
 
 from readcrawl.bodies import zstd
-from readcrawl.sources.local.kinds import ARC, GZIP, ZSTD, ZSTD_DICTIONARY
+from readcrawl.sources.decoding import GZIP
+from readcrawl.sources.local.kinds import ARC, ZSTD, ZSTD_DICTIONARY
 
 CUT_OFF, DAMAGED = "the archive is cut off", "the archive is damaged"
 

@@ -1,8 +1,10 @@
 """The captured pages of a WARC file (ISO 28500) or an ARC file, one at a time."""
 
+import hashlib
 import io
 import re
-from collections.abc import Callable, Iterator
+from base64 import b32encode, b64encode
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from http.client import responses
@@ -11,10 +13,9 @@ from warcio.statusandheaders import StatusAndHeaders
 
 from readcrawl.bodies import Body, Ending, body_of
 from readcrawl.model import Failure, Outcome
+from readcrawl.sources.decoding import GZIP
 from readcrawl.sources.local.addresses import web_address
-from readcrawl.sources.local.digests import matches
 from readcrawl.sources.local.entries import HEADERS, LONGEST_HEADER, Entry, entries
-from readcrawl.sources.local.kinds import GZIP
 from readcrawl.sources.local.record import ZEROED, Record, is_zeroed, too_large, unreadable
 from readcrawl.sources.local.unpacking import DAMAGED
 from readcrawl.timestamps import parse_iso
@@ -28,6 +29,7 @@ _PLAINLY_DECODED = re.compile(rb"(\xef\xbb\xbf)?\s*(<[!?a-zA-Z]|%PDF-)|[\s -~]{3
 _INTERIM = ("100", "102", "103")
 _RANGE_FROM_START = re.compile(r"bytes 0-(\d{1,18})/(\d{1,18})")
 _TEXT = re.compile("text/|html|xml", re.I)
+_DIGESTS = ("md5", "sha1", "sha256", "sha512")
 _DAMAGED = unreadable("the record is damaged")
 _WET = Failure(
     Outcome.UNSUPPORTED_TYPE,
@@ -111,16 +113,31 @@ def _is_intact(
     warc: StatusAndHeaders, http: StatusAndHeaders, block: bytes, payload: bytes, body: Body
 ) -> bool | None:
     """None if the digests do not say. Archivers disagree on what a payload's digest covers."""
-    if of_block := matches(warc.get_header("WARC-Block-Digest"), [block]):
+    if of_block := _matches(warc.get_header("WARC-Block-Digest"), [block]):
         return True
     forms = (payload, _unchunked(payload)[0], body.content, payload.removeprefix(b"\r\n"), block)
-    if of_payload := matches(warc.get_header("WARC-Payload-Digest"), forms):
+    if of_payload := _matches(warc.get_header("WARC-Payload-Digest"), forms):
         return True
     # The digest may be of the bytes as they came, before the archiver cut or decoded them.
     was_coded = any(name.lower().endswith("-encoding") for name, _ in http.headers)
     was_decoded = was_coded and body.content == payload
     may_differ = was_decoded or warc.get_header("WARC-Truncated")
     return of_block if of_block is False or may_differ else of_payload
+
+
+def _matches(declared: str | None, candidates: Iterable[bytes]) -> bool | None:
+    """None where there is no digest, or its algorithm or spelling is unknown."""
+    name, _, value = (declared or "").partition(":")
+    if (name := name.lower().replace("-", "")) not in _DIGESTS:
+        return None
+    value = value.strip().rstrip("=").lower().replace("-", "+").replace("_", "/")
+    spellings: list[str] = []
+    for data in candidates:
+        digest = hashlib.new(name, data, usedforsecurity=False).digest()
+        encoded = (encode(digest).decode().rstrip("=").lower() for encode in (b32encode, b64encode))
+        if value in (spellings := [digest.hex(), *encoded]):
+            return True
+    return False if len(value) in map(len, spellings) else None
 
 
 def _range(http: StatusAndHeaders) -> re.Match[str] | None:
