@@ -5,22 +5,9 @@ from dataclasses import replace
 from os import PathLike
 from typing import TYPE_CHECKING, Any
 
-from readcrawl.client.results import Answer, ReadError, ReadResult
-from readcrawl.extraction.job import EXTRACTORS, MIN_LENGTH, Job, UnreadableDocument
-from readcrawl.extraction.pdf_options import PdfOptions
-from readcrawl.model import (
-    ALL_FIELDS,
-    SMALLEST_CHUNK,
-    Article,
-    Outcome,
-    PageTooLarge,
-    Unavailable,
-    UsageError,
-    as_failure,
-    check_chunks_have_size,
-    chosen_fields,
-)
-from readcrawl.option_values import parse_choice, parse_count
+from readcrawl.client.results import ReadError, ReadResult
+from readcrawl.extraction.job import Job, UnreadableDocument
+from readcrawl.model import Article, Outcome, PageTooLarge, Unavailable, UsageError, as_failure
 from readcrawl.version import VERSION as __version__
 
 __all__ = [
@@ -85,8 +72,7 @@ def extract(
     would refuse raises ReadError, such as a bot check or a page that is too short.
     """
     # Imported here, because the crawl's main process and the command line never extract.
-    from readcrawl.formats.documents import with_chunks, with_markdown
-    from readcrawl.sites.loading import load_sites
+    from readcrawl.saved.options import Options
 
     if isinstance(html, str) and not content_type and _is_address(html):
         raise UsageError(
@@ -95,33 +81,31 @@ def extract(
         )
     if sites and not url:
         raise UsageError("sites needs url, which says whose rules apply")
-    named = frozenset(() if fields is None else chosen_fields(fields))
-    size = None if chunks is None else parse_count(SMALLEST_CHUNK, "chunks", chunks)
-    check_chunks_have_size(named, size)
-    markdown = markdown or "markdown" in named or not (links and images)
-    job = Job(
-        html,
-        url,
-        content_type,
-        parse_choice(EXTRACTORS, "extractor", extractor),
-        MIN_LENGTH,
-        markdown=False,
-        comments=comments or "comments" in named,
-        selectors=load_sites(sites).selectors_for(url) if sites else None,
-        fields=(named or ALL_FIELDS).union(["content"] if markdown or size else []),
-        pdf=PdfOptions.checked(pdf_pages, ocr, ocr_languages),
+    options = Options.checked(
+        extractor=extractor,
+        markdown=markdown,
+        links=links,
+        images=images,
+        fields=fields,
+        pdf_pages=pdf_pages,
+        ocr=ocr,
+        ocr_languages=ocr_languages,
+        chunks=chunks,
+        comments=comments,
+        sites=sites or {},
     )
+    job = options.job(html, url, content_type)
     article = _judged(job) if strict else _unjudged(job)
-    article = article.marked(article.partial)
-    article = with_chunks(article, size, links=links, images=images) if size else article
-    return with_markdown(article, links=links, images=images) if markdown else article
+    return options.completed(article.marked(article.partial))
 
 
 def _judged(job: Job) -> Article:
     from readcrawl.extraction.verdict import judge
 
-    value = judge(job).value
-    return Answer(value if isinstance(value, Article) else as_failure(value)).article()
+    if isinstance(value := judge(job).value, Article):
+        return value
+    failure = as_failure(value)
+    raise ReadError(failure.outcome, failure.detail)
 
 
 def _unjudged(job: Job) -> Article:

@@ -55,7 +55,8 @@ def corpus(
         line.clear()
         is_stopped = isinstance(error, KeyboardInterrupt)
         why = "Stopped. Run the same command again to go on" if is_stopped else f"Error: {error}"
-        tell("\n".join(filter(None, (why, run.executors.stop()))))
+        run.executors.stop()
+        tell("\n".join(filter(None, (why, run.executors.left_running))))
         sys.exit(130 if is_stopped else 1)
     line.clear()
     tell(summary.text())

@@ -16,19 +16,17 @@ from readcrawl.cli.scrapy_options import (
     scrapy_settings,
     tell,
 )
-from readcrawl.extraction.job import EXTRACTORS, KEEP_MISSED, Job
-from readcrawl.extraction.pdf_options import PdfOptions
+from readcrawl.extraction.job import KEEP_MISSED, Job
 from readcrawl.model import (
     CUT_OFF,
-    SMALLEST_CHUNK,
     Article,
     Failure,
     Outcome,
     PageTooLarge,
+    Source,
     UsageError,
     as_failure,
 )
-from readcrawl.option_values import parse_count
 from readcrawl.urls import InvalidUrl, mask_password, normalize
 
 if TYPE_CHECKING:
@@ -37,6 +35,7 @@ if TYPE_CHECKING:
 
 
 _FORMATS = ("markdown", "text", "html", "json")
+_FOR_DOWNLOADS = ("render", "refresh", "cache_dir", "cookies")
 _TEXT_TYPES = {".txt": "text/plain", ".md": "text/markdown", ".markdown": "text/markdown"}
 
 
@@ -57,31 +56,35 @@ def read(
     **arguments: Any,
 ) -> None:
     """Print one article. FILE may be - for standard input."""
+    from readcrawl.saved.options import Options
+
     arguments = {**given(arguments), "markdown": kind in ("markdown", "json")}
-    lean: dict[str, bool] = {name: False for name in ("links", "images") if name in arguments}
-    if lean and (explain or not arguments["markdown"]):
+    if arguments.keys() & {"links", "images"} and (explain or not arguments["markdown"]):
         raise UsageError("--no-links and --no-images are for the formats markdown and json")
     if arguments.keys() & {"chunks", "comments"} and (explain or kind != "json"):
         raise UsageError("--chunks and --comments add fields, so they need -f json")
     if _is_file(source):
-        size = arguments.get("chunks")
-        size = None if size is None else parse_count(SMALLEST_CHUNK, "chunks", size)
-        job = _file_job(source, url, arguments)
-        text = _explained(job) if explain else _formatted(_judged(job), kind, lean, size)
+        for_file = {name: one for name, one in arguments.items() if name not in _FOR_DOWNLOADS}
+        options = Options.checked(**{"min_length": 1, **for_file})
+        body, own_url, content_type = _unpacked(source)
+        job = options.job(body, url or own_url, content_type)
+        if options.rules and not job.url:
+            tell("No site's rules apply to a file without its address; give it with --url")
+        text = _explained(job) if explain else _formatted(options.completed(_judged(job)), kind)
     else:
         response, crawler = _download(source, pairs, verbose, arguments, is_article=True)
-        from readcrawl.crawl.items import Page
+        settings = crawler.settings
+        if explain:
+            from readcrawl.crawl.items import Page
 
-        lean = {
-            "links": crawler.settings.getbool("READCRAWL_LINKS"),
-            "images": crawler.settings.getbool("READCRAWL_IMAGES"),
-        }
-        size = crawler.settings["READCRAWL_CHUNKS"]
-        text = (
-            _explained(Page.from_response(response).job(crawler.settings))
-            if explain
-            else _formatted(_article(source, crawler, response), kind, lean, size)
-        )
+            text = _explained(Page.from_response(response).job(settings))
+        else:
+            options = Options(
+                links=settings["READCRAWL_LINKS"],
+                images=settings["READCRAWL_IMAGES"],
+                chunks=settings["READCRAWL_CHUNKS"] if kind == "json" else None,
+            )
+            text = _formatted(options.completed(_article(source, crawler, response)), kind)
     sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))
 
 
@@ -105,37 +108,18 @@ def _is_file(source: str) -> bool:
     return source == "-" or os.path.exists(source) or (looks_like_one and first != "localhost")
 
 
-def _file_job(source: str, url: str | None, arguments: dict[str, Any]) -> Job:
-    from readcrawl.extraction.limits import MAX_PDF_SIZE
-
-    extractor, min_length = arguments.get("extractor", "auto"), arguments.get("min_length", "1")
-    if extractor not in EXTRACTORS:
-        raise UsageError(f"extractor must be {' or '.join(EXTRACTORS)}, not {extractor!r}")
-    if not min_length.isdecimal():
-        raise UsageError(f"min_length must be a whole number, not {min_length!r}")
-    pdf = PdfOptions.checked(
-        arguments.get("pdf_pages"), "ocr" in arguments, arguments.get("ocr_languages")
-    )
-    try:
-        with click.open_file(source, "rb") as file:
-            body = file.read(MAX_PDF_SIZE + 1)
-    except OSError as error:
-        raise UsageError(f"cannot read {source}: {error.strerror}") from error
-    body, own_url, content_type = _unpacked(source, body)
-    markdown = arguments["markdown"]
-    job = Job(body, url or own_url, content_type, extractor, int(min_length), markdown, pdf=pdf)
-    job = replace(job, comments="comments" in arguments)
-    sites_file = arguments.get("sites") or os.environ.get("READCRAWL_SITES")
-    return _with_rules(job, sites_file) if sites_file else job
-
-
-def _unpacked(name: str, data: bytes) -> tuple[bytes, str | None, str | None]:
+def _unpacked(name: str) -> tuple[bytes, str | None, str | None]:
     """The page, its address and its type, as a crawl of the file would find them."""
     from readcrawl.extraction.limits import MAX_PDF_SIZE
     from readcrawl.sources.local.kinds import HEAD_BYTES, Kind, kind_of
     from readcrawl.sources.local.reading import Reading
     from readcrawl.sources.local.record import SavedFile
 
+    try:
+        with click.open_file(name, "rb") as opened:
+            data = opened.read(MAX_PDF_SIZE + 1)
+    except OSError as error:
+        raise UsageError(f"cannot read {name}: {error.strerror}") from error
     kind = kind_of(name, data[:HEAD_BYTES])
     if kind in (Kind.WARC, Kind.WACZ):
         raise UsageError(f"{name} is a web archive; `readcrawl crawl` exports its pages")
@@ -149,33 +133,16 @@ def _unpacked(name: str, data: bytes) -> tuple[bytes, str | None, str | None]:
     return record.body, record.url, record.content_type
 
 
-def _with_rules(job: Job, sites_file: str) -> Job:
-    from readcrawl.sites.loading import load_sites
-
-    sites = load_sites(sites_file)
-    if not job.url:
-        tell("No site's rules apply to a file without its address; give it with --url")
-    try:
-        return replace(job, selectors=sites.selectors_for(job.url and normalize(job.url)))
-    except InvalidUrl:
-        return job
-
-
 def _judged(job: Job) -> Article:
     from readcrawl.bodies import breaks_off
     from readcrawl.extraction.verdict import judge
 
     result = judge(job)
     value = result.value
-    if result.keep_missed:
-        tell(f"Note: {KEEP_MISSED}")
-    if not isinstance(value, Article):
-        _fail(as_failure(value))
     page = job.body if isinstance(job.body, bytes) and not result.is_document else b""
-    if breaks_off(page):
+    if isinstance(value, Article) and breaks_off(page):
         value = value.marked(CUT_OFF)
-    _tell_if_partial(value, result.missing)
-    return value
+    return _with_remarks(value, result.keep_missed, result.missing)
 
 
 def _explained(job: Job) -> str:
@@ -196,19 +163,23 @@ def _article(source: str, crawler: "Crawler", response: "Response") -> Article:
     from readcrawl.crawl.items import Arrival
     from readcrawl.crawl.spiders.tasks import fetched_from
 
-    value = fetched_from(crawler, response).explained()
+    arrival, value = Arrival.of(response), fetched_from(crawler, response).explained()
+    keep_missed = bool(arrival.page.result and arrival.page.result.keep_missed)
+    article = _with_remarks(value, keep_missed, arrival.pager_note)
+    return replace(article, input_url=mask_password(source))
+
+
+def _with_remarks(
+    value: Article | Source | Failure, keep_missed: bool, why_partial: str | None
+) -> Article:
+    """Tells what is doubtful about an article, and exits if there is none."""
+    if keep_missed:
+        tell(f"Note: {KEEP_MISSED}")
     if not isinstance(value, Article):
         _fail(as_failure(value))
-    arrival = Arrival.of(response)
-    if arrival.page.result and arrival.page.result.keep_missed:
-        tell(f"Note: {KEEP_MISSED}")
-    _tell_if_partial(value, arrival.pager_note)
-    return replace(value, input_url=mask_password(source))
-
-
-def _tell_if_partial(article: Article, why: str | None = None) -> None:
-    if article.partial:
-        tell("; ".join(filter(None, (f"This text is partial: {article.partial}", why))))
+    if value.partial:
+        tell("; ".join(filter(None, (f"This text is partial: {value.partial}", why_partial))))
+    return value
 
 
 def _download(
@@ -241,18 +212,9 @@ def _fail(failure: Failure) -> NoReturn:
     sys.exit(1)
 
 
-def _formatted(article: Article, kind: str, lean: dict[str, bool], size: int | None) -> str:
-    from readcrawl.formats.documents import (
-        as_html,
-        as_markdown,
-        as_text,
-        with_chunks,
-        with_markdown,
-    )
+def _formatted(article: Article, kind: str) -> str:
+    from readcrawl.formats.documents import as_html, as_markdown, as_text
 
-    if not all(lean.values()):
-        article = with_markdown(article, **lean)
     if kind == "json":
-        article = with_chunks(article, size, **lean) if size else article
         return json.dumps(article.to_dict(), ensure_ascii=False, indent=2)
     return {"html": as_html, "markdown": as_markdown, "text": as_text}[kind](article)

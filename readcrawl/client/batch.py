@@ -1,15 +1,16 @@
 """The inputs of one `read_many`: a few of each host in progress, and the next ones waiting."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
 from uuid import uuid4
 
 from readcrawl.client.engines import Engine
 from readcrawl.client.messages import Capacity, Order
-from readcrawl.client.results import Answer, ReadResult
+from readcrawl.client.results import ReadResult
 from readcrawl.crawl.run.frontier import Frontier
 from readcrawl.urls import InvalidUrl, host_of, normalize
 
@@ -32,63 +33,62 @@ class Batch:
 
     def __init__(
         self,
+        urls: object,
         engine: Engine,
         order: Order,
         capacity: Capacity,
         on_finished: Callable[[Future[Any]], object],
-        *,
-        is_lazy: bool,
     ) -> None:
         self._engine, self._order, self._on_finished = engine, order, on_finished
         self._frontier: Frontier[tuple[str, str]]
         self._frontier = Frontier(total=capacity.total, per_host=capacity.per_host)
-        self._most_waiting = LOOK_AHEAD if is_lazy else math.inf
+        self._most_waiting = math.inf if isinstance(urls, Collection) else LOOK_AHEAD
         self._waiting = 0
         self._open: dict[Future[Any], _Input] = {}
-        self._has_ended = False
-        self._input_error: Exception | None = None
+        # What ended the iterable: its StopIteration, or an error.
+        self._ending: Exception | None = None
 
     @property
     def wants_input(self) -> bool:
         has_room = self._frontier.has_room and self._waiting < self._most_waiting
-        return has_room and not self._has_ended
+        return has_room and self._ending is None
 
     def goes_on(self) -> bool:
         """Raises the iterable's own error, once every earlier input has been answered."""
-        if self._open or not self._has_ended:
+        if self._open or self._ending is None:
             return True
-        if self._input_error:
-            raise self._input_error
-        return False
+        if isinstance(self._ending, StopIteration | StopAsyncIteration):
+            return False
+        raise self._ending
 
-    def add(self, url: str) -> None:
+    def add(self, next_url: Callable[[], str]) -> None:
         try:
+            url, host = next_url(), ""
+        except Exception as error:
+            self._ending = error
+            return
+        with suppress(InvalidUrl):
             host = host_of(normalize(str(url)))
-        except InvalidUrl:
-            host = ""
         self._frontier.add(host, (host, url))
         self._waiting += 1
         self._start_more()
 
-    def end(self, error: Exception) -> None:
-        self._has_ended = True
-        if not isinstance(error, StopIteration | StopAsyncIteration):
-            self._input_error = error
-
-    def collect(self, finished: Future[Any]) -> ReadResult | None:
+    def collect(self, finished: Future[Any]) -> Iterator[ReadResult]:
         one = self._open.pop(finished)
-        answer: Answer | None = finished.result()
-        if answer and answer.page:
+        result: ReadResult | None = finished.result()
+        if result and result.input:
             self._submit(one)
             # An engine that takes over from a dead one starts the site again.
-            is_new = answer.page not in one.pages
-            one.pages.add(answer.page)
-            return answer.result_for(answer.page) if is_new else None
+            if result.input not in one.pages:
+                one.pages.add(result.input)
+                yield result
+            return
         if one.walk:
             one.walk.cancel()
         self._frontier.done(one.host)
         self._start_more()
-        return answer.result_for(one.given) if answer else None
+        if result:
+            yield replace(result, input=one.given)
 
     def close(self) -> None:
         for future, one in self._open.items():

@@ -12,16 +12,16 @@ from collections.abc import (
 )
 from concurrent.futures import Future
 from contextlib import closing, suppress
-from os import PathLike
+from os import PathLike, fspath
 from queue import SimpleQueue
 from typing import Any
 
 from readcrawl.client.batch import Batch
 from readcrawl.client.engines import Engine, engine_for
 from readcrawl.client.messages import FOLLOW_OPTIONS, PAGE_OPTIONS, Order
-from readcrawl.client.results import Answer, ReadResult
-from readcrawl.model import Article, UsageError, chosen_fields
-from readcrawl.option_values import parse_flag
+from readcrawl.client.results import ReadError, ReadResult
+from readcrawl.model import Article, Outcome, UsageError, chosen_fields
+from readcrawl.option_values import parse_count, parse_flag
 
 
 def read(url: str, **options: Any) -> Article:
@@ -34,14 +34,14 @@ def read(url: str, **options: Any) -> Article:
     """
     future = _submit(url, options)
     try:
-        return future.result().article()
+        return _article(future.result())
     finally:
         future.cancel()
 
 
 async def aread(url: str, **options: Any) -> Article:
     """As `read`, without blocking the event loop."""
-    return (await asyncio.wrap_future(_submit(url, options))).article()
+    return _article(await asyncio.wrap_future(_submit(url, options)))
 
 
 def read_many(urls: Iterable[str], **options: Any) -> Generator[ReadResult, None, None]:
@@ -50,16 +50,14 @@ def read_many(urls: Iterable[str], **options: Any) -> Generator[ReadResult, None
     With `follow=True` each address is a site or a section, and there is a result for each of its
     pages, within `limit`, `depth`, `include` and `exclude`.
     """
-    _check_is_many(urls)
-    return _results(urls, *_prepared(None, options))
+    return _results(urls, *_prepared_for_many(urls, options))
 
 
 def aread_many(
     urls: Iterable[str] | AsyncIterable[str], **options: Any
 ) -> AsyncGenerator[ReadResult, None]:
     """As `read_many`, for `async for`. The addresses may come from an async iterable."""
-    _check_is_many(urls)
-    return _async_results(urls, *_prepared(None, options))
+    return _async_results(urls, *_prepared_for_many(urls, options))
 
 
 def read_saved(
@@ -71,19 +69,44 @@ def read_saved(
     Unavailable if a file can no longer be reached.
     """
     # Imported here, so that reading an address does not load the readers of archives.
-    from readcrawl.client.saved import saved_results
+    from readcrawl.saved.options import Options
+    from readcrawl.saved.results import rows_of
+    from readcrawl.sources.archives import find_files
+    from readcrawl.workers.processes import usable_cores
 
-    return saved_results([paths] if isinstance(paths, str | PathLike) else paths, **options)
+    workers, base = options.pop("workers", None), options.pop("base", None)
+    checked = Options.checked(**options)
+    size = usable_cores() if workers is None else parse_count(1, "workers", workers)
+    names = [paths] if isinstance(paths, str | PathLike) else paths
+    files = find_files([fspath(one) for one in names], base)
+
+    # A generator of its own, so that the call raises a mistake in the arguments.
+    def results() -> Generator[ReadResult, None, None]:
+        with closing(rows_of((one.saved() for one in files), checked, size)) as rows:
+            for row in rows:
+                # An undamaged archive gets no result, since each of its captures has one.
+                if row.outcome is not Outcome.SOURCE:
+                    place = row.file, row.record.number
+                    yield ReadResult(row.input, row.outcome, row.detail, row.article, *place)
+
+    return results()
 
 
-def _check_is_many(urls: object) -> None:
-    if isinstance(urls, str | bytes):
-        raise TypeError("give a list or another iterable of addresses; for one, there is read")
+def _article(result: ReadResult) -> Article:
+    if result.article is None:
+        raise ReadError(result.outcome, result.detail or "")
+    return result.article
 
 
-def _submit(url: str, options: dict[str, Any]) -> Future[Answer]:
+def _submit(url: str, options: dict[str, Any]) -> Future[ReadResult]:
     engine, order = _prepared(str(url), options)
     return engine.submit(order)
+
+
+def _prepared_for_many(urls: object, options: dict[str, Any]) -> tuple[Engine, Order]:
+    if isinstance(urls, str | bytes):
+        raise TypeError("give a list or another iterable of addresses; for one, there is read")
+    return _prepared(None, options)
 
 
 def _prepared(url: str | None, options: dict[str, Any]) -> tuple[Engine, Order]:
@@ -119,39 +142,32 @@ def _plain(name: str, value: object) -> Any:
 def _results(
     urls: Iterable[str], engine: Engine, order: Order
 ) -> Generator[ReadResult, None, None]:
-    finished: SimpleQueue[Future[Answer]] = SimpleQueue()
-    inputs, is_lazy = iter(urls), not isinstance(urls, Collection)
-    capacity = engine.submit(order).result()
-    with closing(Batch(engine, order, capacity, finished.put, is_lazy=is_lazy)) as batch:
+    finished: SimpleQueue[Future[ReadResult]] = SimpleQueue()
+    inputs, capacity = iter(urls), engine.submit(order).result()
+    with closing(Batch(urls, engine, order, capacity, finished.put)) as batch:
         while batch.goes_on():
-            if not (batch.wants_input and finished.empty()):
-                if result := batch.collect(finished.get()):
-                    yield result
-                continue
-            # The iterable is read in the caller's thread, to which a database cursor may be bound.
-            try:
-                url = next(inputs)
-            except Exception as error:
-                batch.end(error)
+            if batch.wants_input and finished.empty():
+                # The iterable may be a database cursor, which is bound to the caller's thread.
+                batch.add(inputs.__next__)
             else:
-                batch.add(url)
+                yield from batch.collect(finished.get())
 
 
 async def _async_results(
     urls: Iterable[str] | AsyncIterable[str], engine: Engine, order: Order
 ) -> AsyncGenerator[ReadResult, None]:
     # A page that has finished, or the task that waited for the next address.
-    events: asyncio.Queue[Future[Answer] | asyncio.Future[str]] = asyncio.Queue()
+    events: asyncio.Queue[Future[ReadResult] | asyncio.Future[str]] = asyncio.Queue()
     loop = asyncio.get_running_loop()
 
-    def on_finished(future: Future[Answer]) -> None:
+    def on_finished(future: Future[ReadResult]) -> None:
         # The loop may have been closed under an iterator that nobody closed.
         with suppress(RuntimeError):
             loop.call_soon_threadsafe(events.put_nowait, future)
 
     inputs = aiter(urls) if isinstance(urls, AsyncIterable) else _as_async(urls)
     capacity = await asyncio.wrap_future(engine.submit(order))
-    batch = Batch(engine, order, capacity, on_finished, is_lazy=not isinstance(urls, Collection))
+    batch = Batch(urls, engine, order, capacity, on_finished)
     asking: asyncio.Future[str] | None = None
     try:
         while batch.goes_on():
@@ -160,16 +176,11 @@ async def _async_results(
                 asking.add_done_callback(events.put_nowait)
             event = await events.get()
             if isinstance(event, Future):
-                if result := batch.collect(event):
+                for result in batch.collect(event):
                     yield result
-                continue
-            asking = None
-            try:
-                url = event.result()
-            except Exception as error:
-                batch.end(error)
             else:
-                batch.add(url)
+                asking = None
+                batch.add(event.result)
     finally:
         batch.close()
         if asking:

@@ -14,17 +14,9 @@ from typing import Any
 from weakref import WeakValueDictionary
 
 from readcrawl.client.messages import FOLLOW_OPTIONS, PAGE_OPTIONS, Capacity, Order
-from readcrawl.client.results import Answer
+from readcrawl.client.results import ReadResult
 from readcrawl.memory import collect_garbage_rarely, importing
-from readcrawl.model import (
-    Article,
-    Failure,
-    Outcome,
-    UsageError,
-    Wanted,
-    check_chunks_have_size,
-    hint,
-)
+from readcrawl.model import Article, Failure, Outcome, UsageError, Wanted, hint
 from readcrawl.urls import InvalidUrl, host_of, mask_password, normalize
 
 with importing():
@@ -38,6 +30,7 @@ with importing():
     from readcrawl.crawl.spiders.arguments import ARGUMENTS
     from readcrawl.crawl.spiders.tasks import new_frontier
     from readcrawl.formats.caveats import detail_of
+    from readcrawl.saved.options import Options
 
 # These arguments concern a list, its history and its exports, so no call takes them.
 _FOR_CRAWLS = (
@@ -53,7 +46,7 @@ class _Service:
         self._capacity = Capacity(frontier.total, frontier.per_host)
         self._places = asyncio.Semaphore(frontier.total)
         self._host_places: WeakValueDictionary[str, asyncio.Semaphore] = WeakValueDictionary()
-        self._tasks: dict[int, asyncio.Task[Answer | Capacity | None]] = {}
+        self._tasks: dict[int, asyncio.Task[object]] = {}
         self._walks: dict[str, AsyncIterator[Row]] = {}
 
     def take(self, number: int, order: Order | None) -> None:
@@ -64,7 +57,7 @@ class _Service:
         elif task := self._tasks.get(number):
             task.cancel()
 
-    def _reply(self, number: int, task: asyncio.Task[Answer | Capacity | None]) -> None:
+    def _reply(self, number: int, task: asyncio.Task[object]) -> None:
         del self._tasks[number]
         reply: object
         try:
@@ -72,25 +65,25 @@ class _Service:
         except UsageError as error:
             reply = error
         except Exception as error:
-            reply = Answer(failure_from(error))
+            reply = _failed(failure_from(error))
         with suppress(OSError):
             self._connection.send((number, reply))
 
-    async def _answer(self, order: Order) -> Answer | Capacity | None:
-        chosen = {name: self._option(name, order) for name in (*PAGE_OPTIONS, *FOLLOW_OPTIONS)}
-        fields = chosen["fields"] = chosen["fields"] if "fields" in order.options else []
-        check_chunks_have_size(fields, chosen["chunks"])
-        chosen["markdown"] |= "markdown" in fields or not (chosen["links"] and chosen["images"])
+    async def _answer(self, order: Order) -> ReadResult | Capacity | None:
+        chosen = {name: self._option(name, order) for name in PAGE_OPTIONS}
+        bounds = {name: self._option(name, order) for name in FOLLOW_OPTIONS}
+        del chosen["refresh"], chosen["render"]
+        # The engine has read the sites' rules, and applies them itself.
+        options = Options.checked(**chosen | {"fields": order.options.get("fields")}, sites={})
         if order.url is None:
             return self._capacity
-        wanted = _wanted(order.url, order, chosen)
+        wanted = self._wanted(order.url, order, options)
         if order.walk is None:
             found, note = await self._fetched_in_turn(wanted)
             if isinstance(found, Article):
                 found = replace(found, input_url=mask_password(order.url.strip()))
-            return await _as_asked(Answer(found, note), chosen)
+            return await _result("", found, note, options)
         if order.opens_walk:
-            bounds = {name: chosen[name] for name in FOLLOW_OPTIONS}
             self._walks[order.walk] = followed(self._engine, wanted, **bounds)
             try:
                 await asyncio.Event().wait()
@@ -98,11 +91,9 @@ class _Service:
                 # asyncio closes the generator once the last request for a page has let go of it.
                 del self._walks[order.walk]
         if order.walk not in self._walks:
-            return Answer.failed(Outcome.INTERNAL_ERROR, "the engine's process ended twice")
-        if row := await anext(self._walks[order.walk], None):
-            page, found, note = row
-            return await _as_asked(Answer(found, note, page), chosen)
-        return None
+            return _failed(Failure(Outcome.INTERNAL_ERROR, "the engine's process ended twice"))
+        row = await anext(self._walks[order.walk], None)
+        return row and await _result(*row, options)
 
     async def _fetched_in_turn(self, wanted: Wanted) -> tuple[Article | Failure, str | None]:
         """The engine cannot take a page back, so all but a few of each host wait here."""
@@ -124,40 +115,37 @@ class _Service:
             return parse(name, order.options[name])
         return self._engine.crawler.settings[setting]
 
-
-def _wanted(url: str, order: Order, chosen: dict[str, Any]) -> Wanted:
-    # The answer's note remarks on a low confidence, and following goes by dates.
-    needed = {*chosen["fields"], "confidence", *["publishedTime"] * order.follows}
-    needed.update(["content"] if chosen["markdown"] or chosen["chunks"] else [])
-    return Wanted(
-        url,
-        refresh=str(order.options.get("refresh", "")) or None,
-        # Unless the call chooses, a site's rule may.
-        render=chosen["render"] if "render" in order.options else None,
-        obey_robots=order.obey_robots,
-        extractor=chosen["extractor"],
-        min_length=chosen["min_length"],
-        pdf_pages=chosen["pdf_pages"],
-        comments=chosen["comments"] or "comments" in needed,
-        fields=frozenset(needed) if chosen["fields"] else None,
-        is_trusted=order.is_trusted,
-        owns_secrets=order.is_trusted,
-    )
+    def _wanted(self, url: str, order: Order, options: Options) -> Wanted:
+        # The result's detail remarks on a low confidence, and following goes by dates.
+        needed = options.needed_fields | {"confidence", *["publishedTime"] * order.follows}
+        return Wanted(
+            url,
+            refresh=str(order.options.get("refresh", "")) or None,
+            # Unless the call chooses, a site's rule may.
+            render=self._option("render", order) if "render" in order.options else None,
+            obey_robots=order.obey_robots,
+            extractor=options.extractor,
+            min_length=options.min_length,
+            pdf_pages=options.pdf_pages,
+            comments=options.comments,
+            fields=needed if "fields" in order.options else None,
+            is_trusted=order.is_trusted,
+            owns_secrets=order.is_trusted,
+        )
 
 
-async def _as_asked(answer: Answer, chosen: dict[str, Any]) -> Answer:
-    if isinstance(found := answer.value, Failure):
-        return answer
-    if chosen["markdown"] or chosen["chunks"]:
-        # This module imports the HTML parser, which only the workers need otherwise.
-        from readcrawl.formats.documents import with_chunks, with_markdown
+def _failed(failure: Failure, page: str = "") -> ReadResult:
+    return ReadResult(page, failure.outcome, failure.detail, None)
 
-        lean = {name: chosen[name] for name in ("links", "images")}
-        if chosen["markdown"]:
-            found = await asyncio.to_thread(with_markdown, found, **lean)
-        if chosen["chunks"]:
-            found = await asyncio.to_thread(with_chunks, found, chosen["chunks"], **lean)
-    return replace(answer, value=found, note=detail_of(found, answer.note))
+
+async def _result(
+    page: str, found: Article | Failure, note: str | None, options: Options
+) -> ReadResult:
+    if isinstance(found, Failure):
+        return _failed(found, page)
+    if options.markdown or options.chunks:
+        found = await asyncio.to_thread(options.completed, found)
+    return ReadResult(page, Outcome.OK, detail_of(found, note), found)
 
 
 def _settings(configuration: str) -> Settings:
@@ -169,16 +157,14 @@ def _settings(configuration: str) -> Settings:
     settings.setdict(given, "cmdline")
     # Secrets then go only with the orders that own them.
     settings.set("READCRAWL_HAS_MANY_CALLERS", True, "cmdline")
-    known = [name for name in ARGUMENTS if name not in _FOR_CRAWLS]
     if isinstance(arguments.get("sites"), dict):
         use_tables(settings, arguments.pop("sites"))
     for name, value in arguments.items():
         if name in _FOR_CRAWLS:
             raise UsageError(f"{name} is an option of `readcrawl crawl` only")
-        if name not in known:
-            raise UsageError(
-                f"unknown option {name!r}; {hint(name, [*known, 'settings', 'trusted'])}"
-            )
+        if name not in ARGUMENTS:
+            known = [one for one in (*ARGUMENTS, "settings", "trusted") if one not in _FOR_CRAWLS]
+            raise UsageError(f"unknown option {name!r}; {hint(name, known)}")
         setting, parse = ARGUMENTS[name]
         parse(name, value)
         settings.set(setting, value, "cmdline")

@@ -20,16 +20,15 @@ from queue import SimpleQueue
 from typing import Any
 
 from readcrawl.client.messages import Order
-from readcrawl.client.results import Answer, ReadError
-from readcrawl.model import Failure, Outcome, UsageError
+from readcrawl.client.results import ReadError, ReadResult
+from readcrawl.model import Outcome, UsageError
 
 _MOST_IDLE = 2
 _EXIT_WAIT = 10
 _VARIABLE_STARTS, _VARIABLE_ENDS = ("READCRAWL_", "SSL_CERT_"), ("_PROXY", "_CA_BUNDLE")
-_A_FILE = Failure(
-    Outcome.INVALID_URL,
+_A_FILE = (
     "this is the name of a file or folder, which `readcrawl crawl` reads;"
-    " for a site of that name, put https:// before it",
+    " for a site of that name, put https:// before it"
 )
 
 
@@ -124,10 +123,10 @@ class Engine:
         call = _Call(order, Future())
         # A stranger's address must not reveal which files exist.
         if order.url and order.is_trusted and os.path.exists(os.path.expanduser(order.url.strip())):
-            call.future.set_result(Answer(_A_FILE))
-            return call.future
-        with _lock:
-            self._send(call)
+            call.future.set_result(ReadResult("", Outcome.INVALID_URL, _A_FILE, None))
+        else:
+            with _lock:
+                self._send(call)
         return call.future
 
     def take_back(self, child: _Child, refusal: Exception | None, status: int) -> None:
@@ -205,9 +204,9 @@ def _settle(future: Future[Any], reply: object) -> None:
         future.set_result(reply)
 
 
-def _death(order: Order, cause: str) -> Answer | ReadError:
+def _death(order: Order, cause: str) -> ReadResult | ReadError:
     failure = Outcome.INTERNAL_ERROR, f"the engine's process ended: {cause}"
-    return ReadError(*failure) if order.url is None else Answer.failed(*failure)
+    return ReadError(*failure) if order.url is None else ReadResult("", *failure, None)
 
 
 @atexit.register

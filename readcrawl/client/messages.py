@@ -12,7 +12,10 @@ FOLLOW_OPTIONS = ("limit", "depth", "include", "exclude")
 
 @dataclass(frozen=True, slots=True)
 class Order:
-    """The engine replies with an Answer, or with its Capacity if there is no address."""
+    """The engine replies with a ReadResult, or with its Capacity if there is no address.
+
+    A reply's `input` is empty, unless it is the address of a followed site's page.
+    """
 
     url: str | None
     options: dict[str, str | list[str]]

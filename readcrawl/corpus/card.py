@@ -43,8 +43,8 @@ def _sections(summary: Summary) -> list[str]:
     plan, defaults = summary.plan, asdict(Options())
     state = (
         f"It has {summary.counts['outcome']['ok']:,} articles from {plan.files:,} files."
-        if summary.tasks_read == plan.tasks
-        else f"**It is not finished.** These counts are of {summary.tasks_read:,} of its"
+        if len(summary.tasks_read) == plan.tasks
+        else f"**It is not finished.** These counts are of {len(summary.tasks_read):,} of its"
         f" {plan.tasks:,} tasks."
     )
     copies = (

@@ -17,7 +17,6 @@ from readcrawl.corpus.folder import STATE, Folder, numbered
 from readcrawl.corpus.plan import Plan
 from readcrawl.corpus.reading import ARTICLES, Read
 from readcrawl.corpus.stage import Stage
-from readcrawl.formats.parquet import Writer
 from readcrawl.near_copies import MOST_FOR_A_KEY, is_copy, sketch_of
 
 NEEDED_FIELDS = ("url", "textContent")
@@ -58,11 +57,8 @@ class Sketch(Stage):
         wanted = [
             one for one in ("inputUrl", "title", *NEEDED_FIELDS) if one in plan.options.fields
         ]
-        with (
-            self.folder.writing(numbered(_SKETCHES, task, ".parquet")) as file,
-            Writer(file, _SKETCH_COLUMNS) as sketches,
-        ):
-            groups = self.folder.row_groups(numbered(ARTICLES, task, ".parquet"), wanted)
+        with self.folder.table(numbered(_SKETCHES, task), _SKETCH_COLUMNS) as sketches:
+            groups = self.folder.row_groups(numbered(ARTICLES, task), wanted)
             for number, row in enumerate(row for group in groups for row in group.to_pylist()):
                 name, url = row.get("inputUrl") or row["url"], row["url"] or ""
                 if found := name and sketch_of(row["textContent"], row.get("title") or "", url):
@@ -72,9 +68,6 @@ class Sketch(Stage):
 
 class Match(Stage):
     name, activity = "match", "Finding near copies"
-
-    def task_count(self, plan: Plan) -> int:
-        return 1
 
     def work(self, plan: Plan, task: int) -> None:
         import duckdb
@@ -92,10 +85,7 @@ class Match(Stage):
                 database.execute(step)
             copies = _copies(database, sizes, scratch)
             for owner, marks in groupby(copies, lambda copy: copy[0]):
-                with (
-                    self.folder.writing(numbered(_MARKS, owner, ".parquet")) as file,
-                    Writer(file, _MARK_COLUMNS) as writer,
-                ):
+                with self.folder.table(numbered(_MARKS, owner), _MARK_COLUMNS) as writer:
                     for _, row, original in marks:
                         writer.add({"row": row, "original": original})
                         total += 1
@@ -106,7 +96,7 @@ class Match(Stage):
         sizes = [0] * plan.tasks
         database.from_arrow(_SKETCH_COLUMNS.empty_table()).create("sketches")
         for task in sorted(Read(self.folder).finished()):
-            for group in self.folder.row_groups(numbered(_SKETCHES, task, ".parquet")):
+            for group in self.folder.row_groups(numbered(_SKETCHES, task)):
                 database.from_arrow(group).insert_into("sketches")
                 sizes[task] = group["id"][-1].as_py() - (task << _ROW_BITS) + 1
         return sizes
@@ -116,7 +106,7 @@ class Mark(Stage):
     name, activity = "mark", "Marking near copies"
 
     def work(self, plan: Plan, task: int) -> None:
-        name, marks = (numbered(one, task, ".parquet") for one in (ARTICLES, _MARKS))
+        name, marks = numbered(ARTICLES, task), numbered(_MARKS, task)
         originals: dict[int, str] = {}
         if self.folder.system.exists(self.folder.path(marks)):
             for group in self.folder.row_groups(marks):
@@ -141,19 +131,19 @@ class Mark(Stage):
                     writer.write_table(pa.table(columns, schema))
 
 
-def forget_matches(folder: Folder, unread: list[int]) -> None:
+def forget_matches(folder: Folder, unread: set[int]) -> None:
     """An article that is yet to be read may be the original of any other."""
     for stage in (Mark(folder), Match(folder)):
         folder.remove(f"{stage.state}/completions")
     sketching = Sketch(folder)
-    for task in sketching.finished().intersection(unread):
+    for task in sketching.finished() & unread:
         sketching.reopen(task)
 
 
-def copies_found(folder: Folder) -> int | None:
+def copies_found(folder: Folder, tasks_read: set[int]) -> int | None:
     """The number of copies, or None unless every article has been marked."""
-    is_marked = Match(folder).finished() and Mark(folder).finished() >= Read(folder).finished()
-    return next(folder.read_json([_TOTAL]), None) if is_marked else None
+    is_marked = Match(folder).finished() and Mark(folder).finished() >= tasks_read
+    return folder.read_json(_TOTAL) if is_marked else None
 
 
 def _has_marks(articles: Any) -> bool:

@@ -1,6 +1,6 @@
 """What the local, Slurm and Ray executors have in common."""
 
-from typing import Any, Protocol
+from typing import Any
 
 from datatrove.io import DataFolder
 
@@ -10,22 +10,26 @@ from readcrawl.corpus.stage import Stage
 GIGABYTES = 2
 
 
-class Executors(Protocol):
+class Executors:
     # What holds the tasks up, for the progress line.
-    remark: str
+    remark = ""
+    # What to tell the operator, if the tasks go on when the command is stopped.
+    left_running = ""
 
-    def wait_for_earlier_run(self) -> None: ...
-
-    def run(self, stage: Stage, tasks: list[int], count: int) -> None:
+    def run(self, stage: Stage, tasks: list[int]) -> None:
         """Returns when all tasks have ended. Only their markers say which succeeded."""
+        raise NotImplementedError
 
-    def stop(self) -> str | None:
-        """Called from another thread. Returns a message if some work goes on regardless."""
+    def wait_for_earlier_run(self) -> None:
+        """Needed only where tasks are left running."""
+
+    def stop(self) -> None:
+        """Called from another thread, before this process ends."""
 
 
-def arguments_for(stage: Stage, count: int) -> dict[str, Any]:
+def arguments_for(stage: Stage) -> dict[str, Any]:
     state = DataFolder(stage.folder.path(stage.state), stage.folder.system)
-    return {"pipeline": [stage], "tasks": count, "logging_dir": state}
+    return {"pipeline": [stage], "logging_dir": state}
 
 
 class ChosenTasks:

@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 import tempfile
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import IO, Any
@@ -12,6 +12,7 @@ from typing import IO, Any
 import pyarrow.parquet as pq
 from fsspec.implementations.local import LocalFileSystem
 
+from readcrawl.formats.parquet import Writer
 from readcrawl.model import UsageError
 from readcrawl.sources.remote import opened, s3
 
@@ -19,7 +20,7 @@ from readcrawl.sources.remote import opened, s3
 STATE = ".readcrawl"
 
 
-def numbered(folder: str, task: int, ending: str = "") -> str:
+def numbered(folder: str, task: int, ending: str = ".parquet") -> str:
     """With five digits, as datatrove names a task's marker."""
     return f"{folder}/{task:05d}{ending}"
 
@@ -74,7 +75,7 @@ class Folder:
         """Copying the folder may have cut a file short. In S3, an object is always whole."""
 
         def is_whole(task: int) -> bool:
-            path = self.path(numbered(folder, task, ".parquet"))
+            path = self.path(numbered(folder, task))
             with suppress(OSError), open(path, "rb") as file:
                 file.seek(-4, os.SEEK_END)
                 return file.read() == b"PAR1"
@@ -82,11 +83,10 @@ class Folder:
 
         return {task for task in self.tasks_in(folder) if not self.is_local or is_whole(task)}
 
-    def read_json(self, names: Iterable[str]) -> Iterator[Any]:
-        """Skips files that are gone or cut off."""
-        for name in names:
-            with suppress(FileNotFoundError, ValueError):
-                yield json.loads(self.system.cat_file(self.path(name)))
+    def read_json(self, name: str) -> Any:
+        """None if the file is gone or cut off."""
+        with suppress(FileNotFoundError, ValueError):
+            return json.loads(self.system.cat_file(self.path(name)))
 
     def write_json(self, name: str, value: object) -> None:
         with self.writing(name) as file:
@@ -126,3 +126,8 @@ class Folder:
                 os.replace(draft, self.path(name))
             else:
                 self.system.put_file(draft, self.path(name))
+
+    @contextmanager
+    def table(self, name: str, columns: Any) -> Iterator[Writer]:
+        with self.writing(name) as file, Writer(file, columns) as writer:
+            yield writer

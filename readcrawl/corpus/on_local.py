@@ -11,39 +11,34 @@ from functools import partial
 
 from datatrove.executor.local import LocalPipelineExecutor
 
-from readcrawl.corpus.executors import arguments_for
+from readcrawl.corpus.executors import Executors, arguments_for
 from readcrawl.corpus.stage import Stage
 from readcrawl.workers.processes import child_environment, usable_cores
 
 
-class Local:
-    remark = ""
-
+class Local(Executors):
     def __init__(self, workers: int | None) -> None:
         self._workers = workers or usable_cores()
         # Nothing is written to this pipe. The tasks end when it closes, so also on a kill.
         self._lifeline, self._own_end = os.pipe()
         self._is_stopped = False
 
-    def wait_for_earlier_run(self) -> None:
-        """An earlier run's tasks ended with that run."""
-
-    def run(self, stage: Stage, tasks: list[int], count: int) -> None:
+    def run(self, stage: Stage, tasks: list[int]) -> None:
         # With few tasks, each has several extraction workers.
         stage.workers = max(1, self._workers // len(tasks))
         with ThreadPoolExecutor(self._workers) as threads:
-            list(threads.map(partial(self._run_task, stage, count), tasks))
+            list(threads.map(partial(self._run_task, stage), tasks))
 
     def stop(self) -> None:
         self._is_stopped = True
         os.close(self._own_end)
 
-    def _run_task(self, stage: Stage, count: int, task: int) -> None:
+    def _run_task(self, stage: Stage, task: int) -> None:
         if not self._is_stopped:
             # datatrove's log of the task has all that it would print.
             subprocess.run(
                 [sys.executable, "-P", "-m", __name__],
-                input=pickle.dumps((stage, count, task, self._lifeline)),
+                input=pickle.dumps((stage, task, self._lifeline)),
                 stdout=subprocess.DEVNULL,
                 stderr=subprocess.DEVNULL,
                 env=child_environment(),
@@ -59,10 +54,10 @@ def _end_with_the_command(lifeline: int) -> None:
 
 
 def _main() -> None:
-    stage, count, task, lifeline = pickle.load(sys.stdin.buffer)
+    stage, task, lifeline = pickle.load(sys.stdin.buffer)
     threading.Thread(target=_end_with_the_command, args=[lifeline], daemon=True).start()
     # `run` would also start a manager process, and list every marker for each task.
-    LocalPipelineExecutor(**arguments_for(stage, count), workers=1)._run_for_rank(task)
+    LocalPipelineExecutor(**arguments_for(stage), workers=1)._run_for_rank(task)
 
 
 if __name__ == "__main__":

@@ -7,8 +7,7 @@ from typing import Any
 import datatrove.executor.ray as datatroves
 import ray
 
-from readcrawl.corpus.executors import GIGABYTES, ChosenTasks, arguments_for
-from readcrawl.corpus.folder import Folder
+from readcrawl.corpus.executors import GIGABYTES, ChosenTasks, Executors, arguments_for
 from readcrawl.corpus.plan import stored_plan
 from readcrawl.corpus.stage import Stage
 from readcrawl.model import Unavailable, UsageError
@@ -28,35 +27,29 @@ class _Executor(ChosenTasks, datatroves.RayPipelineExecutor):  # type: ignore[mi
         return 0
 
 
-class Ray:
-    remark = ""
+class Ray(Executors):
+    """Ray ends the tasks when this process ends."""
 
-    def __init__(self, folder: Folder, workers: int | None) -> None:
+    def __init__(self, workers: int | None) -> None:
         address = os.environ.get("RAY_ADDRESS") or "auto"
         try:
             ray.init(address, logging_level=logging.ERROR, log_to_driver=False)
         except ConnectionError:
             raise UsageError("no Ray cluster answers; start one, or set RAY_ADDRESS") from None
-        self._folder = folder
         self._workers = workers or max(1, int(ray.cluster_resources().get("CPU", 1)))
         datatroves.RankWorker = _Actor
 
-    def wait_for_earlier_run(self) -> None:
-        """Ray ended an earlier run's tasks with that run."""
-
-    def run(self, stage: Stage, tasks: list[int], count: int) -> None:
+    def run(self, stage: Stage, tasks: list[int]) -> None:
         # datatrove would wait for ever for an actor that cannot start.
         try:
-            plan = ray.get(ray.remote(stored_plan).remote(self._folder))
+            plan = ray.get(ray.remote(stored_plan).remote(stage.folder))
         except ray.exceptions.RayError as error:
             why = str(error).strip().splitlines()[-1]
             raise Unavailable(f"a Ray node cannot run readcrawl: {why}") from None
         if not plan:
-            raise UsageError(f"Ray's nodes do not see {self._folder.root}; use a shared folder")
-        arguments = arguments_for(stage, count)
-        executor = _Executor(**arguments, workers=self._workers, mem_per_cpu_gb=GIGABYTES)
+            raise UsageError(f"Ray's nodes do not see {stage.folder.root}; use a shared folder")
+        executor = _Executor(
+            **arguments_for(stage), workers=self._workers, mem_per_cpu_gb=GIGABYTES
+        )
         executor.chosen = tasks
         executor.run()
-
-    def stop(self) -> None:
-        """Ray ends the tasks when this process ends."""

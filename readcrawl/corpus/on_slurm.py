@@ -13,7 +13,7 @@ from typing import Any
 
 from datatrove.executor.slurm import SlurmPipelineExecutor
 
-from readcrawl.corpus.executors import GIGABYTES, ChosenTasks, arguments_for
+from readcrawl.corpus.executors import GIGABYTES, ChosenTasks, Executors, arguments_for
 from readcrawl.corpus.folder import Folder
 from readcrawl.corpus.stage import Stage
 from readcrawl.model import Unavailable, UsageError
@@ -41,13 +41,14 @@ class _Executor(ChosenTasks, SlurmPipelineExecutor):  # type: ignore[misc]
         return "\n".join(["#!/bin/sh", *options, f"exec {shlex.join(command)}", ""])
 
 
-class Slurm:
+class Slurm(Executors):
     def __init__(self, folder: Folder, workers: int | None) -> None:
         if not (shutil.which("sbatch") and shutil.which("squeue")):
             raise UsageError("--on slurm needs Slurm's commands sbatch and squeue on this machine")
-        self._folder, self._workers, self.remark = folder, workers, ""
+        self._workers = workers
         # A later run finds this one's jobs by their name.
         self._name = f"readcrawl-{hashlib.sha256(os.fsencode(folder.root)).hexdigest()[:12]}"
+        self.left_running = f"Slurm's jobs go on. To end them, run: scancel --name {self._name}"
 
     def wait_for_earlier_run(self) -> None:
         pause, answered_at = 0.5, time.monotonic()
@@ -65,10 +66,11 @@ class Slurm:
             time.sleep(pause := min(pause * 1.2, _LONGEST_PAUSE))
         self.remark = ""
 
-    def run(self, stage: Stage, tasks: list[int], count: int) -> None:
-        logs = self._folder.path(f"{stage.state}/slurm") if self._folder.is_local else self._name
+    def run(self, stage: Stage, tasks: list[int]) -> None:
+        logs = stage.folder.path(f"{stage.state}/slurm") if stage.folder.is_local else self._name
         executor = _Executor(
-            **arguments_for(stage, count),
+            **arguments_for(stage),
+            tasks=len(tasks),
             job_name=self._name,
             # sbatch's own variables, such as SBATCH_TIMELIMIT, override these values.
             time="4:00:00",
@@ -85,6 +87,3 @@ class Slurm:
         except subprocess.CalledProcessError:
             raise Unavailable("sbatch refused the job, for the reason above") from None
         self.wait_for_earlier_run()
-
-    def stop(self) -> str:
-        return f"Slurm's jobs go on. To end them, run: scancel --name {self._name}"

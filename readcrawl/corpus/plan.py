@@ -3,17 +3,17 @@
 datatrove knows a task only by its number, so any change to these would lose or double rows.
 """
 
+import hashlib
 import os
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import pyarrow as pa
 
 from readcrawl.corpus.folder import STATE, Folder
-from readcrawl.formats.parquet import Writer
 from readcrawl.model import Failure, Outcome, UsageError
 from readcrawl.saved.options import Options
 from readcrawl.sources.archives import File
@@ -23,6 +23,8 @@ from readcrawl.sources.remote import opened, shown_address
 from readcrawl.version import VERSION
 
 _PLAN, _FILES = f"{STATE}/plan.json", f"{STATE}/files.parquet"
+# A task finds the signed addresses here. The file is removed when the reading is over.
+SIGNED = f"{STATE}/signed.json"
 _FILE_COLUMNS = pa.schema(
     {
         "task": pa.int64(),
@@ -51,7 +53,7 @@ class Plan:
 
 
 def stored_plan(folder: Folder) -> Plan | None:
-    if not (stored := next(folder.read_json([_PLAN]), None)):
+    if not (stored := folder.read_json(_PLAN)):
         return None
     if stored["version"] != VERSION:
         raise UsageError(
@@ -62,6 +64,18 @@ def stored_plan(folder: Folder) -> Plan | None:
         k: tuple(v) if isinstance(v, list) else v for k, v in stored["options"].items()
     }
     return Plan(**stored | {"options": Options(**options)})
+
+
+def signed_addresses(files: list[File]) -> dict[str, str]:
+    """Each is listed under its form in the plan."""
+    return {form: one.address for one in files if (form := _unsigned(one.address)) != one.address}
+
+
+def _unsigned(address: str) -> str:
+    """A query may be a signature that lets anyone in, so the plan has only a digest of it."""
+    if (plain := shown_address(address)) == address:
+        return address
+    return f"{plain}?{hashlib.sha256(os.fsencode(address)).hexdigest()}"
 
 
 def files_of(folder: Folder, task: int | None = None) -> Iterator[File]:
@@ -86,7 +100,7 @@ def check_is_free(folder: Folder) -> None:
 
 
 def settled_plan(
-    folder: Folder, files: list[File], options: Options, inputs: list[str], base: str | None
+    folder: Folder, files: list[File], options: Options, names: list[str], base: str | None
 ) -> Plan:
     """The folder's plan, which is written if there is none. A different plan is refused."""
     if plan := stored_plan(folder):
@@ -102,18 +116,21 @@ def settled_plan(
             raise UsageError(f"cannot read {one.name}: {one.refusal.detail}")
     _check_holds_pages(files)
     tasks = list(_divided(files))
-    with folder.writing(_FILES) as file, Writer(file, _FILE_COLUMNS) as writer:
+    with folder.table(_FILES, _FILE_COLUMNS) as writer:
         for task, one in zip(tasks, files, strict=True):
             refusal: dict[str, Any] = asdict(one.refusal) if one.refusal else {}
-            address = os.fsencode(one.address)
+            address = os.fsencode(_unsigned(one.address))
             writer.add(
                 refusal | {"task": task, "name": one.name, "address": address, "size": one.size}
             )
-    plan = Plan(
-        VERSION, inputs, base and shown(shown_address(base)), options, len(files), tasks[-1] + 1
-    )
+    inputs = [_shown(name) for name in names]
+    plan = Plan(VERSION, inputs, base and _shown(base), options, len(files), tasks[-1] + 1)
     folder.write_json(_PLAN, asdict(plan))
     return plan
+
+
+def _shown(address: str) -> str:
+    return shown(shown_address(address))
 
 
 def _check_holds_pages(files: list[File]) -> None:
@@ -156,12 +173,12 @@ def _other_option(stored: Options, given: Options) -> str | None:
 
 def _other_file(stored: Iterator[File], given: list[File]) -> str | None:
     """The files' order does not count, since shells and globs sort in different ways."""
+    given = [replace(one, address=_unsigned(one.address)) for one in given]
     left = Counter(one.address for one in given)
     sizes = {one.address: one.size for one in given}
     for one in stored:
         if not left[one.address]:
-            place = shown(shown_address(one.address))
-            return f"it was begun with {place}, which is not among these inputs"
+            return f"it was begun with {_shown(one.address)}, which is not among these inputs"
         if None not in (one.size, sizes[one.address]) and one.size != sizes[one.address]:
             return f"{one.name} has changed"
         left[one.address] -= 1

@@ -12,27 +12,22 @@ from readcrawl.corpus.executors import Executors
 from readcrawl.corpus.stage import Stage
 
 
-def in_background(work: Callable[[], None]) -> Future[None]:
-    """Runs in a thread that Ctrl-C does not wait for."""
-    future: Future[None] = Future()
+def run_with_progress(
+    work: Callable[[], object], stage: Stage, count: int, executors: Executors
+) -> Iterator[str]:
+    """Runs `work` in a thread that Ctrl-C does not wait for, and yields lines until it ends."""
+    future: Future[object] = Future()
 
     def run() -> None:
         try:
-            work()
-            future.set_result(None)
+            future.set_result(work())
         except BaseException as error:
             future.set_exception(error)
 
     threading.Thread(target=run, daemon=True).start()
-    return future
-
-
-def progress_lines(
-    work: Future[None], stage: Stage, count: int, executors: Executors
-) -> Iterator[str]:
     first: tuple[float, float] | None = None
     pause = 1.0
-    while not wait([work], pause).done:
+    while not wait([future], pause).done:
         now = time.monotonic()
         # A folder that cannot be listed just now is no reason to stop its tasks.
         with suppress(Exception):
@@ -52,4 +47,4 @@ def progress_lines(
             yield ", ".join(filter(None, (*parts, executors.remark)))
         # Listing 100,000 markers takes a while.
         pause = max(1 if stage.folder.is_local else 5, 20 * (time.monotonic() - now))
-    work.result()
+    future.result()

@@ -2,22 +2,24 @@
 
 from collections import Counter, defaultdict
 from contextlib import closing
+from dataclasses import replace
 
 import pyarrow as pa
 
-from readcrawl.corpus.folder import STATE, Folder, numbered
-from readcrawl.corpus.plan import Plan, files_of
+from readcrawl.corpus.folder import STATE, numbered
+from readcrawl.corpus.plan import SIGNED, Plan, files_of
 from readcrawl.corpus.stage import Stage
 from readcrawl.formats import parquet
-from readcrawl.model import FIELDS, Article
+from readcrawl.model import FIELDS
 from readcrawl.saved.results import Row, rows_of
+from readcrawl.urls import mask_password
 
 ARTICLES, REPORT = "articles", "report"
-REPORT_COLUMNS = pa.schema(
+_REPORT_COLUMNS = pa.schema(
     (name, pa.int64() if name in ("line", "warcOffset") else pa.string())
     for name in ("line", "input", "outcome", "url", "detail", "file", "warcOffset", "warcId")
 )
-_COUNTS = f"{STATE}/counts"
+COUNTS = f"{STATE}/counts"
 
 Counts = defaultdict[str, Counter[str]]
 
@@ -26,41 +28,39 @@ class Read(Stage):
     name, activity = "read", "Reading"
 
     def work(self, plan: Plan, task: int) -> None:
-        files, fields = list(files_of(self.folder, task)), plan.options.fields
+        folder, fields = self.folder, plan.options.fields
+        signed = folder.read_json(SIGNED) or {}
+        files = [
+            replace(one, address=signed.get(one.address, one.address)).saved()
+            for one in files_of(folder, task)
+        ]
         counts: Counts = defaultdict(Counter)
         with (
-            self.folder.writing(numbered(REPORT, task, ".parquet")) as report_file,
-            self.folder.writing(numbered(ARTICLES, task, ".parquet")) as articles_file,
-            parquet.Writer(report_file, REPORT_COLUMNS) as report,
-            parquet.Writer(articles_file, parquet.schema(fields)) as articles,
-            closing(rows_of((one.saved() for one in files), plan.options, self.workers)) as rows,
+            folder.table(numbered(REPORT, task), _REPORT_COLUMNS) as report,
+            folder.table(numbered(ARTICLES, task), parquet.schema(fields)) as articles,
+            closing(rows_of(files, plan.options, self.workers)) as rows,
         ):
             for row in rows:
-                report.add(row.for_report())
+                report.add(_for_report(row))
                 if row.article:
-                    articles.add(_columns(row.article, fields))
+                    values = {name: getattr(row.article, FIELDS[name]) for name in fields}
+                    articles.add(parquet.typed(values))
                 _count(counts, row, fields)
                 self.note(task, share=row.files_read / len(files))
-        self.folder.write_json(numbered(_COUNTS, task, ".json"), counts)
-
-    def reopen_incomplete(self) -> None:
-        """A task whose files have been deleted or cut short is read again."""
-        kept = self.folder.whole_tables_in(ARTICLES) & self.folder.whole_tables_in(REPORT)
-        for task in self.finished():
-            if task not in kept or not summed_counts(self.folder, {task}):
-                self.reopen(task)
+        folder.write_json(numbered(COUNTS, task, ".json"), counts)
 
 
-def summed_counts(folder: Folder, tasks: set[int]) -> Counts:
-    total: Counts = defaultdict(Counter)
-    for counts in folder.read_json(numbered(_COUNTS, task, ".json") for task in tasks):
-        for name, values in counts.items():
-            total[name].update(values)
-    return total
-
-
-def _columns(article: Article, fields: tuple[str, ...]) -> dict[str, object]:
-    return parquet.typed({name: getattr(article, FIELDS[name]) for name in fields})
+def _for_report(row: Row) -> dict[str, object]:
+    return {
+        "line": row.record.number,
+        "input": row.input,
+        "outcome": row.outcome.value,
+        "url": row.record.url and mask_password(row.record.url),
+        "detail": row.detail,
+        "file": row.file,
+        "warcOffset": row.record.offset,
+        "warcId": row.record.id,
+    }
 
 
 def _count(counts: Counts, row: Row, fields: tuple[str, ...]) -> None:

@@ -10,20 +10,18 @@ from datatrove.utils.logging import logger
 from filelock import FileLock, Timeout
 
 from readcrawl.corpus.card import write_card
-from readcrawl.corpus.copies import NEEDED_FIELDS, Mark, Match, Sketch, forget_matches
+from readcrawl.corpus.copies import NEEDED_FIELDS, Mark, Match, Sketch, copies_found, forget_matches
 from readcrawl.corpus.executors import Executors
 from readcrawl.corpus.folder import STATE, Folder
-from readcrawl.corpus.plan import Plan, check_is_free, settled_plan
-from readcrawl.corpus.progress import in_background, progress_lines
-from readcrawl.corpus.reading import Read
+from readcrawl.corpus.plan import SIGNED, check_is_free, settled_plan, signed_addresses
+from readcrawl.corpus.progress import run_with_progress
+from readcrawl.corpus.reading import ARTICLES, REPORT, Read
 from readcrawl.corpus.stage import Stage
 from readcrawl.corpus.summary import Summary
 from readcrawl.home import home
 from readcrawl.model import UsageError
 from readcrawl.saved.options import Options
 from readcrawl.sources.archives import find_files
-from readcrawl.sources.local.record import shown
-from readcrawl.sources.remote import shown_address
 from readcrawl.sources.remote.resuming import patience_seconds
 
 
@@ -34,39 +32,61 @@ class Run:
         patience_seconds()
         self.folder, self._show = Folder.named(out), show
         self.executors = _executors(on, self.folder, workers)
-        self._failures: list[str] = []
 
     def build(
         self, names: list[str], base: str | None, options: Options, *, near_copies: bool
     ) -> Summary:
         if near_copies and not set(NEEDED_FIELDS) <= set(options.fields):
             raise UsageError(f"--near-copies needs the fields {' and '.join(NEEDED_FIELDS)}")
-        folder, read = self.folder, Read(self.folder)
+        folder = self.folder
         check_is_free(folder)
         files = find_files(names, base, except_in=folder.root)
         with _locked(folder):
-            inputs = [shown(shown_address(name)) for name in names]
-            plan = settled_plan(folder, files, options, inputs, base)
-            del files
-            self._watch(self.executors.wait_for_earlier_run, read, plan.tasks)
-            folder.remove(f"{STATE}/scratch")
-            read.reopen_incomplete()
-            if unread := sorted(set(range(plan.tasks)) - read.finished()):
-                forget_matches(folder, unread)
-                write_card(Summary.of(folder, plan, []))
-            self._complete(read, plan, set(range(plan.tasks)))
-            if near_copies and (tasks := read.finished()):
+            summary = Summary(folder, settled_plan(folder, files, options, names, base))
+            with self._lending(signed_addresses(files)):
+                del files
+                self._read(summary)
+            if near_copies and (tasks := summary.tasks_read):
                 stages = ((Sketch(folder), tasks), (Match(folder), {0}), (Mark(folder), tasks))
-                all(self._complete(stage, plan, wanted) for stage, wanted in stages)
-            write_card(summary := Summary.of(folder, plan, self._failures))
+                all(self._complete(stage, wanted, summary) for stage, wanted in stages)
+            summary.copies = copies_found(folder, summary.tasks_read)
+            write_card(summary)
         return summary
 
-    def _complete(self, stage: Stage, plan: Plan, tasks: set[int]) -> bool:
+    @contextmanager
+    def _lending(self, signed: dict[str, str]) -> Iterator[None]:
+        """The folder has the signed addresses only while a task may need them."""
+        is_needed = bool(self.executors.left_running)
+        try:
+            if signed:
+                self.folder.write_json(SIGNED, signed)
+            yield
+            is_needed = False
+        finally:
+            if signed and not is_needed:
+                self.folder.remove(SIGNED)
+
+    def _read(self, summary: Summary) -> None:
+        folder, read, tasks = self.folder, Read(self.folder), set(range(summary.plan.tasks))
+        self._watch(self.executors.wait_for_earlier_run, read, len(tasks))
+        folder.remove(f"{STATE}/scratch")
+        finished = read.finished()
+        summary.add(finished & folder.whole_tables_in(ARTICLES) & folder.whole_tables_in(REPORT))
+        # A task whose files have been deleted or cut short is read again.
+        for task in finished - summary.tasks_read:
+            read.reopen(task)
+        if unread := tasks - summary.tasks_read:
+            forget_matches(folder, unread)
+            write_card(summary)
+            self._complete(read, tasks, summary)
+            summary.add(read.finished())
+
+    def _complete(self, stage: Stage, tasks: set[int], summary: Summary) -> bool:
         """Tries the unfinished tasks again for as long as some of them finish."""
-        left, count, is_first = tasks - stage.finished(), stage.task_count(plan), True
+        left, is_first = tasks - stage.finished(), True
         while left:
             self.folder.remove(f"{stage.state}/notes")
-            self._watch(partial(self.executors.run, stage, sorted(left), count), stage, count)
+            self._watch(partial(self.executors.run, stage, sorted(left)), stage, len(tasks))
             before, left = left, left - stage.finished()
             # A killed task deserves another try, unlike a task that ended in an error.
             was_killed = left - {task for task, one in stage.notes().items() if "error" in one}
@@ -76,11 +96,11 @@ class Run:
         notes, logs = stage.notes(), self.folder.path(stage.state)
         for task in sorted(left):
             why = notes.get(task, {}).get("error") or f"it was killed or never ran; see {logs}"
-            self._failures.append(f"{stage.activity}, task {task}: {why}")
+            summary.failures.append(f"{stage.activity}, task {task}: {why}")
         return not left
 
     def _watch(self, work: Callable[[], None], stage: Stage, count: int) -> None:
-        for line in progress_lines(in_background(work), stage, count, self.executors):
+        for line in run_with_progress(work, stage, count, self.executors):
             self._show(line)
 
 
@@ -94,7 +114,7 @@ def _executors(on: str, folder: Folder, workers: int | None) -> Executors:
             from readcrawl.corpus.on_ray import Ray
         except ModuleNotFoundError:
             raise UsageError("--on ray needs the package ray, in your cluster's version") from None
-        return Ray(folder, workers)
+        return Ray(workers)
     from readcrawl.corpus.on_local import Local
 
     return Local(workers)

@@ -1,11 +1,13 @@
 """One pass over a corpus, as a datatrove step with numbered tasks."""
 
 import time
+import traceback
 from abc import abstractmethod
 from contextlib import suppress
 from typing import Any, ClassVar
 
 from datatrove.pipeline.base import PipelineStep
+from datatrove.utils.logging import logger
 
 from readcrawl.corpus.folder import STATE, Folder, numbered
 from readcrawl.corpus.plan import Plan, stored_plan
@@ -21,25 +23,23 @@ class Stage(PipelineStep):  # type: ignore[misc]
     name: ClassVar[str]
     # The stage's name in the progress line.
     activity: ClassVar[str]
+    # How many extraction workers a task may have.
+    workers = 1
 
-    def __init__(self, folder: Folder, workers: int = 1) -> None:
+    def __init__(self, folder: Folder) -> None:
         super().__init__()
-        self.folder, self.workers = folder, workers
-        self.state = f"{STATE}/{self.name}"
+        self.folder, self.state = folder, f"{STATE}/{self.name}"
         self._noted_at = 0.0
 
     @abstractmethod
     def work(self, plan: Plan, task: int) -> None: ...
-
-    def task_count(self, plan: Plan) -> int:
-        return plan.tasks
 
     def finished(self) -> set[int]:
         """The tasks for which datatrove has written a completion marker."""
         return self.folder.tasks_in(f"{self.state}/completions")
 
     def reopen(self, task: int) -> None:
-        self.folder.remove(numbered(f"{self.state}/completions", task))
+        self.folder.remove(numbered(f"{self.state}/completions", task, ""))
 
     def run(self, data: object, rank: int = 0, world_size: int = 1) -> None:
         try:
@@ -52,7 +52,9 @@ class Stage(PipelineStep):  # type: ignore[misc]
             message = str(error) if is_ours else f"{type(error).__name__}: {error}"
             with suppress(Exception):
                 self.folder.write_json(self._note(rank), {"error": message})
-            raise
+            # datatrove's log would show each frame's values, and so a signed address.
+            logger.error(traceback.format_exc())
+            raise Unavailable(message) from None
         self.folder.remove(self._note(rank))
 
     def note(self, task: int, **progress: float) -> None:
@@ -66,7 +68,7 @@ class Stage(PipelineStep):  # type: ignore[misc]
     def notes(self) -> dict[int, dict[str, Any]]:
         """The notes of the tasks that are in progress or have failed."""
         tasks = sorted(self.folder.tasks_in(f"{self.state}/notes"))
-        return {task: one for task in tasks for one in self.folder.read_json([self._note(task)])}
+        return {task: one for task in tasks if (one := self.folder.read_json(self._note(task)))}
 
     def _note(self, task: int) -> str:
         return numbered(f"{self.state}/notes", task, ".json")

@@ -1,32 +1,30 @@
 """What a corpus holds, over all the runs that have worked on it."""
 
-from collections import Counter
-from dataclasses import dataclass
-from typing import Self
+from collections import Counter, defaultdict
 
-from readcrawl.corpus.copies import copies_found
-from readcrawl.corpus.folder import Folder
+from readcrawl.corpus.folder import Folder, numbered
 from readcrawl.corpus.plan import Plan
-from readcrawl.corpus.reading import ARTICLES, REPORT, Counts, Read, summed_counts
+from readcrawl.corpus.reading import ARTICLES, COUNTS, REPORT, Counts
 from readcrawl.model import Outcome
 
 _MOST_NAMED = 8
 
 
-@dataclass(frozen=True, slots=True)
 class Summary:
-    folder: Folder
-    plan: Plan
-    tasks_read: int
-    counts: Counts
-    copies: int | None
-    failures: list[str]
+    def __init__(self, folder: Folder, plan: Plan) -> None:
+        self.folder, self.plan = folder, plan
+        self.tasks_read: set[int] = set()
+        self.counts: Counts = defaultdict(Counter)
+        self.copies: int | None = None
+        self.failures: list[str] = []
 
-    @classmethod
-    def of(cls, folder: Folder, plan: Plan, failures: list[str]) -> Self:
-        tasks = Read(folder).finished()
-        counts = summed_counts(folder, tasks)
-        return cls(folder, plan, len(tasks), counts, copies_found(folder), failures)
+    def add(self, tasks: set[int]) -> None:
+        """Passes over a task that is counted already, or whose counts are lost."""
+        for task in sorted(tasks - self.tasks_read):
+            if counts := self.folder.read_json(numbered(COUNTS, task, ".json")):
+                self.tasks_read.add(task)
+                for name, values in counts.items():
+                    self.counts[name].update(values)
 
     @property
     def has_succeeded(self) -> bool:
@@ -38,7 +36,7 @@ class Summary:
     def text(self) -> str:
         outcomes, plan = self.counts["outcome"], self.plan
         files = "1 file" if plan.files == 1 else f"{plan.files:,} files"
-        lines = [f"{files}; {self.tasks_read:,} of {plan.tasks:,} tasks are finished"]
+        lines = [f"{files}; {len(self.tasks_read):,} of {plan.tasks:,} tasks are finished"]
         lines += (f"{outcomes[one]:>13,} {one}" for one in Outcome if outcomes[one])
         damaged = self.counts["fileOutcome"][Outcome.UNREADABLE]
         said = {

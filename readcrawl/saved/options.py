@@ -1,15 +1,19 @@
-"""How saved pages are read outside a crawl. Everything here can change the results."""
+"""How pages are read outside a crawl. Everything here can change the results."""
 
 import os
 import re
-from dataclasses import dataclass, fields, replace
+from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any, Self
 
 from readcrawl.extraction.job import EXTRACT_SECONDS, EXTRACTORS, MIN_LENGTH, Job
-from readcrawl.extraction.pdf_options import PdfOptions
+from readcrawl.extraction.pdf_options import PdfOptions, checked_range
 from readcrawl.model import (
     FIELDS,
     SMALLEST_CHUNK,
+    Article,
     UsageError,
     check_chunks_have_size,
     chosen_fields,
@@ -17,6 +21,8 @@ from readcrawl.model import (
 )
 from readcrawl.option_values import parse_choice, parse_count, parse_flag, parse_seconds
 from readcrawl.sites.loading import load_sites
+from readcrawl.sites.rules import Sites
+from readcrawl.urls import InvalidUrl, normalize
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,56 +51,69 @@ class Options:
     @classmethod
     def checked(cls, **given: Any) -> Self:
         """From a command's options or a call's keywords. Raises UsageError."""
-        known = [*(one.name for one in fields(cls)), "ocr"]
-        if unknown := [name for name in given if name not in known]:
-            raise UsageError(f"unknown option {unknown[0]!r}; {hint(unknown[0], known)}")
-        given = {name: value for name, value in given.items() if value is not None}
-
-        def flag(name: str, default: bool) -> bool:
-            return parse_flag(name, given.get(name, default))
-
-        names = tuple(chosen_fields(given.get("fields", FIELDS)))
-        links, images = flag("links", True), flag("images", True)
-        named = names if "fields" in given else ()
-        size = parse_count(SMALLEST_CHUNK, "chunks", given["chunks"]) if "chunks" in given else None
-        check_chunks_have_size(named, size)
-        pdf = PdfOptions.checked(
-            given.get("pdf_pages"), flag("ocr", False), given.get("ocr_languages")
-        )
-        return cls(
-            names,
-            _languages(given["lang"]) if "lang" in given else (),
-            load_sites(given.get("sites") or os.environ.get("READCRAWL_SITES")).to_text(),
-            parse_count(0, "min_length", given.get("min_length", MIN_LENGTH)),
-            parse_choice(EXTRACTORS, "extractor", given.get("extractor", "auto")),
-            flag("markdown", False) or "markdown" in named or not (links and images),
-            links,
-            images,
-            pdf.pages,
-            pdf.ocr,
-            parse_seconds("timeout", given.get("timeout", EXTRACT_SECONDS)),
-            parse_count(1, "limit", given["limit"]) if "limit" in given else None,
-            flag("comments", False) or "comments" in named,
-            size,
-        )
+        if unknown := [name for name in given if name not in _PARSERS]:
+            raise UsageError(f"unknown option {unknown[0]!r}; {hint(unknown[0], list(_PARSERS))}")
+        if given.get("sites") is None:
+            given["sites"] = os.environ.get("READCRAWL_SITES")
+        values = {name: _PARSERS[name](name, one) for name, one in given.items() if one is not None}
+        pdf = PdfOptions.checked(None, values.pop("ocr", False), values.pop("ocr_languages", None))
+        options, named = cls(**values, ocr_languages=pdf.ocr), values.get("fields", ())
+        check_chunks_have_size(named, options.chunks)
+        markdown = options.markdown or "markdown" in named or options.is_lean
+        return replace(options, markdown=markdown, comments=options.comments or "comments" in named)
 
     @property
     def is_lean(self) -> bool:
         return not (self.links and self.images)
 
-    def job(self) -> Job:
-        # The report remarks on a low confidence.
-        needed = {*self.fields, "confidence"}
-        needed.update(["textLang"] * bool(self.lang), ["markdown"] * self.markdown)
-        needed.update(["content"] * bool(self.markdown or self.chunks))
-        job = Job(
-            b"", None, None, self.extractor, self.min_length, self.markdown and not self.is_lean
+    @property
+    def rules(self) -> Sites:
+        return Sites.from_text(self.sites)
+
+    @property
+    def needed_fields(self) -> frozenset[str]:
+        """The chosen fields, and those that other options add or are made from."""
+        further = {
+            "textLang": self.lang,
+            "markdown": self.markdown,
+            "content": self.markdown or self.chunks,
+        }
+        return frozenset(self.fields).union(name for name in further if further[name])
+
+    def job(
+        self, body: bytes | str = b"", url: str | None = None, content_type: str | None = None
+    ) -> Job:
+        selectors = None
+        if url and (rules := self.rules):
+            with suppress(InvalidUrl):
+                selectors = rules.selectors_for(normalize(url))
+        return Job(
+            body,
+            url,
+            content_type,
+            self.extractor,
+            self.min_length,
+            markdown=self.markdown and not self.is_lean,
+            comments=self.comments,
+            selectors=selectors,
+            fields=self.needed_fields,
+            pdf=PdfOptions(self.pdf_pages, self.ocr_languages),
         )
-        pdf = PdfOptions(self.pdf_pages, self.ocr_languages)
-        return replace(job, fields=frozenset(needed), pdf=pdf, comments=self.comments)
+
+    def completed(self, article: Article) -> Article:
+        """Adds the chunks, and the Markdown if extraction has not made it."""
+        if self.is_lean or (self.markdown and article.markdown is None):
+            # Imported here: it loads the HTML parser, which is otherwise left to the workers.
+            from readcrawl.formats.documents import with_markdown
+
+            article = with_markdown(article, links=self.links, images=self.images)
+        if self.chunks:
+            chunks = article.chunks(self.chunks, links=self.links, images=self.images)
+            article = replace(article, chunk_list=chunks)
+        return article
 
 
-def _languages(given: object) -> tuple[str, ...]:
+def _languages(_name: str, given: object) -> tuple[str, ...]:
     from readcrawl.extraction.output.language import LANGUAGES
 
     text = " ".join(map(str, given)) if isinstance(given, list | tuple | set) else str(given)
@@ -102,3 +121,18 @@ def _languages(given: object) -> tuple[str, ...]:
     if unknown := [tag for tag in tags if tag not in LANGUAGES]:
         raise UsageError(f"unknown language {unknown[0]!r}; {hint(unknown[0], LANGUAGES)}")
     return tuple(tags)
+
+
+_PARSERS: dict[str, Callable[[str, Any], Any]] = {
+    "fields": lambda _, names: tuple(chosen_fields(names)),
+    "lang": _languages,
+    "sites": lambda _, sites: load_sites(sites).to_text(),
+    "min_length": partial(parse_count, 0),
+    "extractor": partial(parse_choice, EXTRACTORS),
+    **dict.fromkeys(("markdown", "links", "images", "comments", "ocr"), parse_flag),
+    "pdf_pages": checked_range,
+    "ocr_languages": lambda _, names: names,
+    "timeout": parse_seconds,
+    "limit": partial(parse_count, 1),
+    "chunks": partial(parse_count, SMALLEST_CHUNK),
+}

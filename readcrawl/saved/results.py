@@ -4,14 +4,12 @@ import hashlib
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import dataclass, replace
-from typing import Any
 
 from readcrawl.formats.caveats import detail_of
 from readcrawl.model import Article, Failure, Outcome, Unavailable
 from readcrawl.saved.identity import identity
 from readcrawl.saved.options import Options
 from readcrawl.saved.outcomes import outcomes, records_in
-from readcrawl.sites.rules import Sites
 from readcrawl.sources.local.record import Record, SavedFile, shown
 from readcrawl.urls import mask_password
 from readcrawl.workers.pool import ExtractionPool
@@ -31,18 +29,6 @@ class Row:
     # How many of the files have been read, with a fraction for this one.
     files_read: float
 
-    def for_report(self) -> dict[str, Any]:
-        return {
-            "line": self.record.number,
-            "input": self.input,
-            "outcome": self.outcome.value,
-            "url": self.record.url and mask_password(self.record.url),
-            "detail": self.detail,
-            "file": self.file,
-            "warcOffset": self.record.offset,
-            "warcId": self.record.id,
-        }
-
 
 def rows_of(
     files: Iterable[SavedFile], options: Options, workers: int
@@ -53,15 +39,18 @@ def rows_of(
         for count, file in enumerate(files)
         for record, share in _records_up_to(file, options.limit)
     )
+    # The report remarks on a low confidence.
+    job = replace(options.job(), fields=options.needed_fields | {"confidence"})
     # Repeats are sought within an archive only, so a row does not depend on how work is divided.
     first_records: dict[bytes, int] = {}
     with closing(ExtractionPool(workers, options.timeout)) as pool, closing(records):
-        results = outcomes(records, pool, options.job(), Sites.from_text(options.sites))
+        results = outcomes(records, pool, job, options.rules)
         for (name, files_read), record, value, note in results:
             if value is NO_WORKER:
                 raise Unavailable(NO_WORKER.detail)
-            if isinstance(value, Article):
-                value = _in_other_language(value, options) or value
+            if isinstance(value, Article) and options.lang and value.text_lang not in options.lang:
+                why = f"its language is {value.text_lang or 'uncertain'}"
+                value = Failure(Outcome.OTHER_LANGUAGE, why)
             if not record.number:
                 first_records.clear()
             elif isinstance(value, Article):
@@ -69,14 +58,14 @@ def rows_of(
                 if (first := first_records.setdefault(key, record.number)) != record.number:
                     value = Failure(Outcome.DUPLICATE, f"same page as record {first} of {name}")
             given, file = (mask_password(record.url or ""), name) if record.number else (name, None)
+            detail: str | None
             if isinstance(value, Failure):
                 detail = "; ".join(filter(None, (value.detail, note)))
                 yield Row(given, file, record, value.outcome, detail, None, files_read)
             else:
-                article = _as_asked(replace(value, input_url=given), options)
-                yield Row(
-                    given, file, record, Outcome.OK, detail_of(value, note), article, files_read
-                )
+                article = options.completed(replace(value, input_url=given))
+                detail = detail_of(value, note)
+                yield Row(given, file, record, Outcome.OK, detail, article, files_read)
 
 
 def _records_up_to(file: SavedFile, limit: int | None) -> Iterator[tuple[Record, float]]:
@@ -85,20 +74,3 @@ def _records_up_to(file: SavedFile, limit: int | None) -> Iterator[tuple[Record,
             yield Record(Failure(Outcome.SOURCE, f"the rest is past the limit of {limit:,}")), 1
             return
         yield record, min(max(share, count / limit), 1) if limit else share
-
-
-def _in_other_language(article: Article, options: Options) -> Failure | None:
-    if not options.lang or article.text_lang in options.lang:
-        return None
-    return Failure(Outcome.OTHER_LANGUAGE, f"its language is {article.text_lang or 'uncertain'}")
-
-
-def _as_asked(article: Article, options: Options) -> Article:
-    if not (options.is_lean or options.chunks):
-        return article
-    # Imported here: it loads the HTML parser, which is otherwise left to the workers.
-    from readcrawl.formats.documents import with_chunks, with_markdown
-
-    lean = {"links": options.links, "images": options.images}
-    article = with_chunks(article, options.chunks, **lean) if options.chunks else article
-    return with_markdown(article, **lean) if options.is_lean else article

@@ -26,20 +26,17 @@ def load_sites(
         from readcrawl.sites.cookies_file import read_cookies
 
         secrets += read_cookies(_text(cookies_file, _LARGEST_COOKIES_FILE), cookies_file)
-    if isinstance(sites, Mapping):
-        from readcrawl.sites.sites_file import read_tables
+    if sites:
+        from readcrawl.sites.sites_file import read_sites, read_tables
 
-        # An entry goes by its number, since a mistaken key may hold a password.
-        names = list(tables := plain_tables(sites))
-        rules, given = read_tables(tables, lambda at: f"sites, entry {names.index(str(at[0])) + 1}")
-        secrets += given
-    elif sites:
-        from readcrawl.sites.sites_file import read_sites
-
-        if not isinstance(sites, str | os.PathLike):
+        if isinstance(sites, Mapping):
+            # An entry goes by its number, since a mistaken key may hold a password.
+            names: list[object] = list(tables := plain_tables(sites))
+            rules, given = read_tables(tables, lambda at: f"sites, entry {names.index(at[0]) + 1}")
+        elif isinstance(sites, str | os.PathLike):
+            rules, given = read_sites(_text(path := os.fspath(sites), _LARGEST_SITES_FILE), path)
+        else:
             raise UsageError(f"sites takes a dict or a file's path, not a {type(sites).__name__}")
-        path = os.fspath(sites)
-        rules, given = read_sites(_text(path, _LARGEST_SITES_FILE), path)
         secrets += given
     return Sites.of(rules, secrets)
 

@@ -6,6 +6,7 @@ import json
 import zipfile
 from dataclasses import replace
 
+import pyarrow.parquet as pq
 import pytest
 
 from tests.corpus.remotes import (
@@ -178,6 +179,28 @@ def test_a_wrong_address_does_not_bind_the_folder(workspace, web):
     assert f"{closed}: the server sent a web page" in corpus(workspace, closed, status=1)
     assert f"{missing}: HTTP 404" in corpus(workspace, missing, status=1)
     assert not list(workspace.folder.glob("out/**/plan.json"))
+
+
+def test_the_folder_keeps_no_signature(workspace, web):
+    def needs_signature(name):
+        return web.add(f"/{name}.warc.gz?signature=hush", archive(name))
+
+    def files_with_it():
+        files = [path for path in out.rglob("*") if path.is_file()]
+        tables = (path for path in files if path.suffix == ".parquet")
+        found = [path for path in tables if "hush" in repr(pq.read_table(path).to_pylist())]
+        return found + [path for path in files if b"hush" in path.read_bytes()]
+
+    out = workspace.folder / "out"
+    inputs = [needs_signature("a"), f"{web.origin}/b.warc.gz?signature=hush"]
+    assert "b.warc.gz: HTTP 404" in corpus(workspace, *inputs, status=1)
+    assert "HTTP 404" in (out / ".readcrawl/read/logs/task_00001.log").read_text()
+    assert files_with_it() == []
+    needs_signature("b")
+    assert "not among these inputs" in corpus(workspace, inputs[0], f"{inputs[1]}2", status=2)
+    corpus(workspace, *inputs)
+    assert article_urls(out) == urls_of("ab")
+    assert files_with_it() == []
 
 
 def printed(workspace, script, *arguments):
