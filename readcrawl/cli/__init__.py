@@ -4,19 +4,15 @@ from typing import Any
 
 import click
 
-from readcrawl.cli.browser import install_browser
 from readcrawl.cli.cache import cache
 from readcrawl.cli.cluster import deploy, dispatch, jobs, node
 from readcrawl.cli.corpus import corpus
 from readcrawl.cli.crawl import crawl, sample
-from readcrawl.cli.extras import install
-from readcrawl.cli.library import backup, refresh, restore, user
-from readcrawl.cli.mcp import mcp
+from readcrawl.cli.extras import install, install_browser
+from readcrawl.cli.library import backup, export, import_file, refresh, restore, user
 from readcrawl.cli.schedule import schedule
-from readcrawl.cli.serve import serve
-from readcrawl.cli.single import fetch, read
-from readcrawl.cli.site_map import map_site
-from readcrawl.cli.transfer import export, import_file
+from readcrawl.cli.serve import mcp, serve
+from readcrawl.cli.single import fetch, map_site, read
 from readcrawl.model import UsageError
 from readcrawl.version import VERSION
 

@@ -3,12 +3,14 @@
 import asyncio
 import os
 import sys
+from functools import partial
+from importlib.util import find_spec
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from readcrawl.cli.lists import list_options, run_list
+from readcrawl.cli.crawl import list_options, run_list
 from readcrawl.cli.scrapy_options import tell
 from readcrawl.home import home
 from readcrawl.model import UsageError
@@ -16,8 +18,8 @@ from readcrawl.model import UsageError
 if TYPE_CHECKING:
     from readcrawl.crawl.cluster.node import Node
 
-_nodes = click.option(
-    "--node", "addresses", metavar="URL", multiple=True, required=True, help="A scrapyd daemon."
+_nodes = partial(
+    click.option, "--node", "addresses", metavar="URL", multiple=True, help="A scrapyd daemon."
 )
 
 
@@ -26,7 +28,6 @@ _nodes = click.option(
 def node(folder: Path | None) -> None:
     """Run scrapyd in FOLDER, with its scrapyd.conf, which is written if it is not there."""
     from importlib.resources import files
-    from importlib.util import find_spec
 
     if find_spec("scrapyd") is None:
         raise UsageError("this command needs scrapyd; run: readcrawl install scrapyd")
@@ -49,15 +50,7 @@ def node(folder: Path | None) -> None:
 
 
 @click.command()
-@click.option(
-    "--node",
-    "addresses",
-    metavar="URL",
-    multiple=True,
-    default=["http://127.0.0.1:6800"],
-    show_default=True,
-    help="A scrapyd daemon.",
-)
+@_nodes(default=["http://127.0.0.1:6800"], show_default=True)
 def deploy(addresses: tuple[str, ...]) -> None:
     """Make the project known to scrapyd nodes. Exits with 1 if one did not take it."""
     from readcrawl.crawl.cluster.egg import build_egg
@@ -76,7 +69,7 @@ def deploy(addresses: tuple[str, ...]) -> None:
 
 
 @click.command()
-@_nodes
+@_nodes(required=True)
 @list_options
 def dispatch(addresses: tuple[str, ...], **options: Any) -> None:
     """Crawl each INPUT on scrapyd nodes, and gather one export and one report here."""
@@ -88,7 +81,7 @@ def dispatch(addresses: tuple[str, ...], **options: Any) -> None:
 
 
 @click.command()
-@_nodes
+@_nodes(required=True)
 def jobs(addresses: tuple[str, ...]) -> None:
     """List the nodes' jobs, and whether each really finished. Exits with 1 if one failed."""
     from readcrawl.crawl.cluster.node import NodeError

@@ -1,7 +1,10 @@
-"""`readcrawl install`."""
+"""`readcrawl install` and `readcrawl install-browser`."""
 
+import os
+import shlex
 import subprocess
 import sys
+from importlib.util import find_spec
 
 import click
 
@@ -12,12 +15,8 @@ from readcrawl.model import UsageError
 @click.argument("extras", metavar="EXTRA...", nargs=-1, required=True)
 def install(extras: tuple[str, ...]) -> None:
     """Add optional packages: server, postgres, scrapyd, parquet, corpus, ocr or mcp."""
-    from importlib.util import find_spec
-
     wanted = requirements_of(extras)
     if find_spec("pip") is None:
-        import shlex
-
         raise UsageError(f"this Python has no pip; give its installer these: {shlex.join(wanted)}")
     sys.exit(subprocess.run([sys.executable, "-m", "pip", "install", *wanted]).returncode)
 
@@ -43,3 +42,11 @@ def requirements_of(extras: tuple[str, ...]) -> list[str]:
                 is_own = one.name == "readcrawl"
                 wanted += requirements_of(tuple(sorted(one.extras))) if is_own else [str(one)]
     return list(dict.fromkeys(wanted))
+
+
+@click.command()
+def install_browser() -> None:
+    """Find Chromium, or else download Playwright's build, and print its path."""
+    from readcrawl.crawl.browser.executable import ensure_chromium
+
+    click.echo(ensure_chromium(os.environ.get("READCRAWL_CHROMIUM")))

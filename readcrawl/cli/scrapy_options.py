@@ -49,9 +49,13 @@ page_options = combined(
     click.option("--no-links", "links", flag_value="false", help="Markdown without links."),
     click.option("--no-images", "images", flag_value="false", help="Markdown without images."),
 )
-extraction_options = combined(
-    click.option("--render", metavar="MODE", help="Use the browser: auto, never or always."),
-    page_options,
+render_option = click.option(
+    "--render", metavar="MODE", help="Use the browser: auto, never or always."
+)
+scope_options = combined(
+    click.option("--include", metavar="GLOB", multiple=True, help="Follow to these paths only."),
+    click.option("--exclude", metavar="GLOB", multiple=True, help="Never follow to these paths."),
+    click.option("--depth", metavar="N", help="Follow at most N links from the input."),
 )
 
 

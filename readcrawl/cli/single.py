@@ -1,5 +1,6 @@
-"""`readcrawl read` and `readcrawl fetch`: one page to standard output."""
+"""`readcrawl read`, `fetch` and `map`, which print what they find at one address."""
 
+import asyncio
 import io
 import json
 import os
@@ -10,9 +11,11 @@ from typing import TYPE_CHECKING, Any, NoReturn
 import click
 
 from readcrawl.cli.scrapy_options import (
-    extraction_options,
     fetch_options,
     given,
+    page_options,
+    render_option,
+    scope_options,
     scrapy_settings,
     tell,
 )
@@ -25,6 +28,7 @@ from readcrawl.model import (
     PageTooLarge,
     Source,
     UsageError,
+    Wanted,
     as_failure,
 )
 from readcrawl.urls import InvalidUrl, mask_password, normalize
@@ -32,6 +36,9 @@ from readcrawl.urls import InvalidUrl, mask_password, normalize
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
     from scrapy.http import Response
+    from scrapy.settings import Settings
+
+    from readcrawl.crawl.following.embedded import SiteMap
 
 
 _FORMATS = ("markdown", "text", "html", "json")
@@ -44,7 +51,8 @@ _TEXT_TYPES = {".txt": "text/plain", ".md": "text/markdown", ".markdown": "text/
 @click.option("-f", "--format", "kind", type=click.Choice(_FORMATS), default="markdown")
 @click.option("--url", help="A local file's own address, for its links.")
 @click.option("--explain", is_flag=True, help="Print a web page of what was kept and dropped.")
-@extraction_options
+@render_option
+@page_options
 @fetch_options
 def read(
     source: str,
@@ -97,6 +105,32 @@ def fetch(url: str, pairs: tuple[str, ...], verbose: bool, **arguments: Any) -> 
     if CUT_OFF in response.flags:
         tell("This page seems to be cut off")
     sys.stdout.buffer.write(response.body)
+
+
+@click.command("map")
+@click.argument("url")
+@click.option("--limit", metavar="N", help="The most pages.")
+@scope_options
+@render_option
+@fetch_options
+def map_site(url: str, pairs: tuple[str, ...], verbose: bool, **options: Any) -> None:
+    """Print the addresses that --follow would visit from URL, one to a line."""
+    from scrapy.utils.log import configure_logging
+
+    from readcrawl.crawl.spiders.arguments import apply_arguments
+
+    settings = scrapy_settings(pairs, verbose)
+    apply_arguments(given(options) | {"follow": True}, settings)
+    configure_logging(settings)
+    found = asyncio.run(_mapped(url, settings))
+    if isinstance(found, Failure):
+        if found.outcome is Outcome.INVALID_URL:
+            raise UsageError(found.detail)
+        _fail(found)
+    for address in found.urls:
+        click.echo(address)
+    count = len(found.urls)
+    tell("\n".join([f"{count:,} {'address' if count == 1 else 'addresses'}", *found.remarks]))
 
 
 def _is_file(source: str) -> bool:
@@ -218,3 +252,18 @@ def _formatted(article: Article, kind: str) -> str:
     if kind == "json":
         return json.dumps(article.to_dict(), ensure_ascii=False, indent=2)
     return {"html": as_html, "markdown": as_markdown, "text": as_text}[kind](article)
+
+
+async def _mapped(url: str, settings: "Settings") -> "SiteMap | Failure":
+    from readcrawl.crawl.embedded import embedded_engine
+    from readcrawl.crawl.following.embedded import mapped
+
+    async with embedded_engine(settings, deadline=None) as engine:
+        return await mapped(
+            engine,
+            Wanted(url, is_trusted=True, owns_secrets=True),
+            limit=settings["READCRAWL_LIMIT"],
+            depth=settings["READCRAWL_DEPTH"],
+            include=settings["READCRAWL_INCLUDE"] or (),
+            exclude=settings["READCRAWL_EXCLUDE"] or (),
+        )

@@ -3,7 +3,9 @@
 import asyncio
 import time
 from collections import OrderedDict
+from collections.abc import Awaitable, Callable
 from dataclasses import replace
+from functools import partial
 from typing import Annotated
 from urllib.parse import unquote
 
@@ -50,28 +52,23 @@ class Tools:
         # A fragment that starts with / or ! is a script's route, and so part of the address.
         fragment = "" if name.startswith(("/", "!")) else unquote(name)
         asked = Question(url, fragment, find.strip() or unquote(quoted), links, images)
-        return self._reply(asked, self._kept(asked, piece) or await self._read(asked), piece)
+        return await self._piece(piece, asked, partial(self._read, asked))
 
     async def map(
-        self,
-        url: _Url,
-        include: _Globs = (),
-        exclude: _Globs = (),
-        piece: _Piece = 1,
+        self, url: _Url, include: _Globs = (), exclude: _Globs = (), piece: _Piece = 1
     ) -> CallToolResult:
-        key = (url, include, exclude)
-        answer = self._kept(key, piece) or await self._map(url, include, exclude)
-        return self._reply(key, answer, piece)
+        asked = url, include, exclude
+        return await self._piece(piece, asked, partial(self._map, *asked))
 
-    def _kept(self, key: object, piece: int) -> Answer | None:
+    async def _piece(
+        self, piece: int, key: object, make: Callable[[], Awaitable[Answer | Failure]]
+    ) -> CallToolResult:
         answer, made_at = self._answers.get(key, (None, 0))
-        return answer if piece > 1 and time.monotonic() - made_at < _KEPT_SECONDS else None
-
-    def _reply(self, key: object, answer: Answer | Failure, piece: int) -> CallToolResult:
-        if isinstance(answer, Failure):
-            return reply(f"{answer.outcome}: {answer.detail}", is_error=True)
-        if self._answers.get(key, (None,))[0] is not answer:
-            self._answers[key] = answer, time.monotonic()
+        if answer is None or piece == 1 or time.monotonic() - made_at >= _KEPT_SECONDS:
+            if isinstance(made := await make(), Failure):
+                return reply(f"{made.outcome}: {made.detail}", is_error=True)
+            answer, made_at = made, time.monotonic()
+        self._answers[key] = answer, made_at
         self._answers.move_to_end(key)
         if len(self._answers) > _KEPT_ANSWERS:
             self._answers.popitem(last=False)

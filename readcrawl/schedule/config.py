@@ -47,9 +47,8 @@ class ScheduledJob:
     def filled(self, template: str, moment: float) -> str:
         """With our placeholders replaced, in the job's time zone. Scrapy's own are left to it."""
         local = datetime.fromtimestamp(moment, self.zone)
-        values = {name: local.strftime(form) for name, form in _PLACEHOLDERS.items()} | {
-            "job": self.name
-        }
+        values = {name: local.strftime(form) for name, form in _PLACEHOLDERS.items()}
+        values["job"] = self.name
         return re.sub(r"%\((\w+)\)s", lambda found: values.get(found[1], found[0]), template)
 
 

@@ -52,11 +52,8 @@ class Runner:
             latest = latest if result is None else result
             due = job.next_after(Record(self._config, job.name).read().covered_until or time.time())
             # A job is overdue if another scheduler has it, or the disk is full.
-            wait = (
-                min(due - time.time(), _LONGEST_SLEEP)
-                if result is not None or due > time.time()
-                else 5
-            )
+            is_overdue = result is None and due <= time.time()
+            wait = 5 if is_overdue else min(due - time.time(), _LONGEST_SLEEP)
             with suppress(TimeoutError):
                 async with asyncio.timeout(max(wait, 0.01)):
                     await self._stopping.wait()
@@ -93,9 +90,7 @@ class Runner:
         paths = (Path(job.filled(export, now)).expanduser() for export in job.exports)
         return sorted({(self._config.parent / path).resolve() for path in paths})
 
-    async def _run(
-        self, job: ScheduledJob, record: Record, before: State, lock: int
-    ) -> bool | None:
+    async def _run(self, job: ScheduledJob, record: Record, before: State, lock: int) -> bool:
         started = time.time()
         # `covered_until` moves only at the end, so a run that is killed is made up for.
         record.write(State(before.covered_until, started, "running"))
@@ -139,14 +134,8 @@ class Runner:
         arguments["report"] = job.filled(arguments["report"], now)
         # A later run under only_new has other articles, and must not replace an earlier run's.
         flag = "-o" if "only_new" in arguments else "-O"
-        command = [
-            sys.executable,
-            "-P",
-            "-m",
-            "readcrawl",
-            "dispatch" if job.nodes else "crawl",
-            "--whole",
-        ]
+        name = "dispatch" if job.nodes else "crawl"
+        command = [sys.executable, "-P", "-m", "readcrawl", name, "--whole"]
         command += (f"{flag}{job.filled(export, now)}" for export in job.exports)
         command += (f"--node={node}" for node in job.nodes)
         command += (f"-a{name}={value}" for name, value in arguments.items())
@@ -166,12 +155,11 @@ class Runner:
 
 
 def _summary(log: str, status: int) -> str:
+    if status < 0:
+        return f"killed by signal {-status}"
     lines = [" ".join(line.split()) for line in log.splitlines() if line.strip()]
     errors = [line.removeprefix("Error: ") for line in lines if line.startswith("Error: ")]
     counts = [line for line in lines[-25:] if re.fullmatch(r"[\d,]+ \w+", line)]
     limits = [line.removeprefix("Limit: ") for line in lines if line.startswith("Limit: ")]
-    if status < 0:
-        return f"killed by signal {-status}"
-    return "; ".join(filter(None, (", ".join(counts), *limits, *errors[-1:]))) or "".join(
-        lines[-1:]
-    )
+    said = "; ".join(filter(None, (", ".join(counts), *limits, *errors[-1:])))
+    return said or "".join(lines[-1:])

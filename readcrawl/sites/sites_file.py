@@ -3,17 +3,19 @@
 import difflib
 import re
 import tomllib
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from typing import Any
 
 import turbohtml
 
-from readcrawl.model import UsageError
+from readcrawl.model import UsageError, hint
 from readcrawl.sites.rules import SiteRule
 from readcrawl.sites.secrets import Cookie, Header
-from readcrawl.sites.toml_lines import KeyPath, line_of
 from readcrawl.urls import InvalidUrl, host_of, normalize
+
+KeyPath = tuple[str | int, ...]
 
 _KEYS = ("keep", "drop", "headers", "cookies", "render", "delay")
 _RENDER_MODES = ("auto", "never", "always")
@@ -47,7 +49,7 @@ def read_sites(text: str, name: str) -> tuple[dict[str, SiteRule], list[Header |
         raise UsageError(f"{name} has a number that is too long") from None
     except RecursionError:
         raise UsageError(f"{name} is nested too deeply") from None
-    return read_tables(document, lambda path: f"{name}, line {line_of(text, path)}")
+    return read_tables(document, lambda path: f"{name}, line {_line_of(text, path)}")
 
 
 def read_tables(
@@ -113,9 +115,8 @@ def _site(path: KeyPath) -> tuple[str, bool]:
 def _rule(path: KeyPath, table: dict[str, Any]) -> SiteRule:
     for key in table:
         if key not in _KEYS:
-            close = difflib.get_close_matches(key.lower(), _KEYS, n=1)
-            hint = f"did you mean {close[0]}?" if close else f"there are {', '.join(_KEYS)}"
-            raise _Mistake((*path, key), f"unknown key {key[:20]!r}; {hint}")
+            why = f"unknown key {key[:20]!r}; {hint(key.lower(), list(_KEYS))}"
+            raise _Mistake((*path, key), why)
     render, delay = table.get("render"), table.get("delay")
     if render is not None and (render := str(render).strip().lower()) not in _RENDER_MODES:
         raise _Mistake((*path, "render"), 'render must be "auto", "never" or "always"')
@@ -190,3 +191,27 @@ def _value(path: KeyPath, value: object) -> str:
     if _CONTROL.search(text) or len(text) > _LONGEST_VALUE:
         raise _Mistake(path, f"a value is one line of at most {_LONGEST_VALUE:,} characters")
     return text
+
+
+def _line_of(text: str, path: KeyPath) -> int:
+    """tomllib tells no lines, so this finds the shortest beginning of the text that has `path`."""
+    lines = text.split("\n")
+    return bisect_left(range(len(lines)), True, key=lambda end: _has(_parsed(lines, end), path))
+
+
+def _parsed(lines: list[str], end: int) -> dict[str, Any]:
+    """An array that is open at `end` is closed there. Anything else is read to its end."""
+    for count in range(end, len(lines)):
+        for closing in ("", "\n]"):
+            with suppress(tomllib.TOMLDecodeError):
+                return tomllib.loads("\n".join(lines[:count]) + closing)
+    return tomllib.loads("\n".join(lines))
+
+
+def _has(value: Any, path: KeyPath) -> bool:
+    try:
+        for key in path:
+            value = value[key]
+    except LookupError:
+        return False
+    return True
