@@ -337,6 +337,13 @@ def test_sites_may_be_a_dict_whose_secrets_no_error_shows(site, tmp_path):
             assert "s3cret" not in str(raised.value)
 
 
+@pytest.mark.parametrize("url", ["https://fähre.example/a", "https://xn--fhre-loa.example/a"])
+def test_extract_finds_a_sites_rules_however_its_name_is_spelled(url):
+    sites = {"fähre.example": {"keep": ".more"}}
+    html = article(extra='<p class="more">The timetable is posted.</p>')
+    assert readcrawl.extract(html, url, sites=sites).text_content == "The timetable is posted."
+
+
 def test_a_strict_extract_refuses_what_a_crawl_would():
     check = "<title>Just a moment...</title><p>Checking your browser before accessing the site.</p>"
     for html, outcome in ((check, "not_article"), ("<p>A ferry sank.</p>", "too_short")):

@@ -4,8 +4,8 @@ import asyncio
 import json
 import logging
 import os
-import threading
-from collections.abc import AsyncIterator, Callable
+from collections.abc import AsyncIterator
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -171,33 +171,28 @@ def _settings(configuration: str) -> Settings:
     return settings
 
 
-def _listen(connection: Connection, parent: int, deliver: Callable[[Any], object]) -> None:
+def _listen(
+    connection: Connection, parent: int, loop: asyncio.AbstractEventLoop, service: _Service
+) -> None:
     with suppress(EOFError, OSError):
         # A fork of the parent that ran no Python can keep the connection open past its death.
         while os.getppid() == parent:
             if connection.poll(1):
                 if (message := connection.recv()) is None:
-                    break
-                deliver(message)
-    deliver(None)
+                    return
+                loop.call_soon_threadsafe(service.take, *message)
 
 
 async def _serve(connection: Connection, parent: int, configuration: str) -> None:
     settings = _settings(configuration)
     start_logging(settings, "readcrawl: %(message)s")
-    inbox: asyncio.Queue[tuple[int, Order | None] | None] = asyncio.Queue()
-    loop = asyncio.get_running_loop()
-
-    def deliver(message: tuple[int, Order | None] | None) -> None:
-        loop.call_soon_threadsafe(inbox.put_nowait, message)
-
     # No deadline: as in a crawl, a page may wait its turn for as long as the site's pace asks.
     async with embedded_engine(settings, deadline=None) as engine:
         service = _Service(connection, engine)
         collect_garbage_rarely()
-        threading.Thread(target=_listen, args=(connection, parent, deliver), daemon=True).start()
-        while message := await inbox.get():
-            service.take(*message)
+        # The loop's own threads are left for looking up names.
+        loop, thread = asyncio.get_running_loop(), ThreadPoolExecutor(1)
+        await loop.run_in_executor(thread, _listen, connection, parent, loop, service)
         # Shutting down cancels requests, whose errors would only be noise.
         logging.disable()
         connection.close()

@@ -9,7 +9,6 @@ from functools import partial
 from datatrove.utils.logging import logger
 from filelock import FileLock, Timeout
 
-from readcrawl.corpus.card import write_card
 from readcrawl.corpus.copies import NEEDED_FIELDS, Mark, Match, Sketch, copies_found, forget_matches
 from readcrawl.corpus.executors import Executors
 from readcrawl.corpus.folder import STATE, Folder
@@ -29,6 +28,7 @@ class Run:
     def __init__(self, out: str, on: str, workers: int | None, show: Callable[[str], None]) -> None:
         # datatrove's console log is not needed: each task has a log file, and we print a summary.
         logger.remove()
+        # A bad READCRAWL_PATIENCE is refused here, and not by each task.
         patience_seconds()
         self.folder, self._show = Folder.named(out), show
         self.executors = _executors(on, self.folder, workers)
@@ -50,20 +50,20 @@ class Run:
                 stages = ((Sketch(folder), tasks), (Match(folder), {0}), (Mark(folder), tasks))
                 all(self._complete(stage, wanted, summary) for stage, wanted in stages)
             summary.copies = copies_found(folder, summary.tasks_read)
-            write_card(summary)
+            summary.write_card()
         return summary
 
     @contextmanager
     def _lending(self, signed: dict[str, str]) -> Iterator[None]:
         """The folder has the signed addresses only while a task may need them."""
-        is_needed = bool(self.executors.left_running)
+        may_be_running = bool(self.executors.left_running)
         try:
             if signed:
                 self.folder.write_json(SIGNED, signed)
             yield
-            is_needed = False
+            may_be_running = False
         finally:
-            if signed and not is_needed:
+            if signed and not may_be_running:
                 self.folder.remove(SIGNED)
 
     def _read(self, summary: Summary) -> None:
@@ -77,7 +77,7 @@ class Run:
             read.reopen(task)
         if unread := tasks - summary.tasks_read:
             forget_matches(folder, unread)
-            write_card(summary)
+            summary.write_card()
             self._complete(read, tasks, summary)
             summary.add(read.finished())
 

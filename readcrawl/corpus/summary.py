@@ -1,13 +1,24 @@
-"""What a corpus holds, over all the runs that have worked on it."""
+"""What a corpus holds after all its runs: for the terminal, and as a Hugging Face data set card."""
 
+import json
 from collections import Counter, defaultdict
+from dataclasses import asdict
 
 from readcrawl.corpus.folder import Folder, numbered
 from readcrawl.corpus.plan import Plan
 from readcrawl.corpus.reading import ARTICLES, COUNTS, REPORT, Counts
 from readcrawl.model import Outcome
+from readcrawl.saved.options import Options
 
 _MOST_NAMED = 8
+_MOST_INPUTS = 20
+_TABLES = {
+    "outcome": "Outcome",
+    "textLang": "Language",
+    "pageType": "Page type",
+    "partial": "Partial",
+}
+_END = "<!-- readcrawl rewrites what is above this line, and keeps what is below it. -->\n"
 
 
 class Summary:
@@ -55,6 +66,61 @@ class Summary:
             lines.append(f"{tasks} did not finish. Run the same command again to go on")
         return "\n".join(lines)
 
+    def write_card(self) -> None:
+        folder, own_text = self.folder, b""
+        if "README.md" in folder.names_in(""):
+            with folder.open("README.md") as file:
+                own_text = file.read().rpartition(_END.encode())[2]
+        with folder.writing("README.md") as file:
+            file.write("\n\n".join([self._front_matter(), *self._sections(), _END]).encode())
+            file.write(own_text)
+
+    def _front_matter(self) -> str:
+        """Written as JSON, which is valid YAML."""
+        languages = [tag for tag, _ in self.counts["textLang"].most_common() if tag != "uncertain"]
+        configs = [
+            {"config_name": name, "data_files": f"{folder}/*.parquet"}
+            for name, folder in (("default", ARTICLES), ("report", REPORT))
+        ]
+        values = {"configs": configs, "language": languages, "tags": ["readcrawl"]}
+        return "\n".join(["---", *(f"{k}: {json.dumps(v)}" for k, v in values.items() if v), "---"])
+
+    def _sections(self) -> list[str]:
+        plan, defaults = self.plan, asdict(Options())
+        state = (
+            f"It has {self.counts['outcome']['ok']:,} articles from {plan.files:,} files."
+            if len(self.tasks_read) == plan.tasks
+            else f"**It is not finished.** These counts are of {len(self.tasks_read):,} of its"
+            f" {plan.tasks:,} tasks."
+        )
+        copies = (
+            "Near copies are not marked."
+            if self.copies is None
+            else f"{self.copies:,} near copies name their original in `duplicateOf`."
+        )
+        options = {name: one for name, one in asdict(plan.options).items() if one != defaults[name]}
+        inputs = plan.inputs[:_MOST_INPUTS] + ["…"] * (len(plan.inputs) > _MOST_INPUTS)
+        base = {"base": plan.base} if plan.base else {}
+        made_from = {"inputs": inputs, **base, "options": options}
+        # In an indented JSON text, no file's name can become markup.
+        lines = json.dumps(made_from, indent=2, ensure_ascii=False).split("\n")
+        counted = [key for key in _TABLES if self.counts[key]]
+        return [
+            "# Articles from web archives",
+            f"readcrawl {plan.version} made this corpus. {state} {copies}",
+            "The configuration `report` has a row for each capture and each file, with its outcome."
+            " The texts belong to their authors.",
+            "## Inputs and options",
+            "\n".join(f"    {line}" for line in lines),
+            "## Counts",
+            *(_table(_TABLES[key], self.counts[key]) for key in counted),
+        ]
+
 
 def _most_common(counts: Counter[str]) -> str:
     return ", ".join(f"{count:,} {name}" for name, count in counts.most_common(_MOST_NAMED))
+
+
+def _table(title: str, counts: Counter[str]) -> str:
+    rows = (f"| {name} | {count:,} |" for name, count in counts.most_common())
+    return "\n".join([f"| {title} | Rows |", "|---|--:|", *rows])
