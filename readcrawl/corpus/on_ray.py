@@ -21,10 +21,7 @@ class _Actor(datatroves.RankWorker):  # type: ignore[misc]
 
 
 class _Executor(ChosenTasks, datatroves.RayPipelineExecutor):  # type: ignore[misc]
-    @property
-    def world_size(self) -> int:
-        """At the end, datatrove would read this many tasks' statistics, and fail on one missing."""
-        return 0
+    pass
 
 
 class Ray(Executors):
@@ -48,8 +45,8 @@ class Ray(Executors):
             raise Unavailable(f"a Ray node cannot run readcrawl: {why}") from None
         if not plan:
             raise UsageError(f"Ray's nodes do not see {stage.folder.root}; use a shared folder")
-        executor = _Executor(
-            **arguments_for(stage), workers=self._workers, mem_per_cpu_gb=GIGABYTES
-        )
+        # At the end, datatrove reads the statistics of `tasks` tasks, and fails on one missing.
+        arguments = arguments_for(stage) | {"tasks": 0, "mem_per_cpu_gb": GIGABYTES}
+        executor = _Executor(**arguments, workers=self._workers)
         executor.chosen = tasks
         executor.run()
