@@ -36,7 +36,7 @@ def names_in(credit: str) -> list[str]:
             break
         if names and _SUFFIX.fullmatch(part):
             names[-1] += f" {part}"
-        elif names and _QUALIFICATION.fullmatch(part):
+        elif names and _is_qualification(part, names[0]):
             continue
         # One word after a full name is a place or an employer.
         elif names and (_is_role(part) or (" " in names[0] and " " not in part)):
@@ -58,6 +58,11 @@ def is_personal(name: str) -> bool:
     is_plain = all(part[0].isalpha() and not (len(part) > 2 and part.isupper()) for part in parts)
     is_full_name = 2 <= len(parts) <= 3 and is_plain and is_capitalized(name)
     return is_full_name and not with_words("<byline.organization>").search(name.lower())
+
+
+def _is_qualification(text: str, first_author: str) -> bool:
+    """Where a credit is set in capitals, "BO CHEN" is another name."""
+    return bool(_QUALIFICATION.fullmatch(text)) and not (first_author.isupper() and " " in text)
 
 
 def _is_role(text: str) -> bool:
