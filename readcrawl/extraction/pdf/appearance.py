@@ -7,14 +7,14 @@ import numpy as np
 import pypdfium2 as pdfium
 from numpy.typing import NDArray
 
-from readcrawl.extraction.pdf.runs import Rect, Run, length_of
+from readcrawl.extraction.pdf.layout import Box, Span, length_of
 
 # At this length of its longer side, a page's lines of print are still apart.
 _PIXELS = 800
 _LONGEST_PAGE = 1e39
 # Shades that are closer than this look like one.
 _FAINTEST = 8
-# Drawing the places of this many runs costs about as much as drawing the page.
+# Drawing the places of this many spans costs about as much as drawing the page.
 _MOST_GLANCES = 8
 # The step in shade at the side of a letter's stroke.
 _EDGE = 28
@@ -33,7 +33,7 @@ class Appearance:
 
     def __init__(self, page: pdfium.PdfPage) -> None:
         self._page = page
-        self.box = Rect(*page.get_bbox())
+        self.box = Box.from_pdfium(*page.get_bbox())
         # A page's size can overflow to infinity, and a scale of 0 would be divided by.
         self._scale: float = _PIXELS / min(max(1, *page.get_size()), _LONGEST_PAGE)
         self._glances = 0
@@ -53,34 +53,30 @@ class Appearance:
         with closing(drawn):
             return np.array(drawn.to_numpy(), np.int16).reshape(drawn.height, drawn.width)
 
-    def is_blank(self, run: Run) -> bool:
+    def is_blank(self, span: Span) -> bool:
         self._glances += 1
-        page, box = self.box, self._middle_of(run)
+        box = self._middle_of(span)
         if self._glances > _MOST_GLANCES:
             shades = self._shades[self._pixels(box)]
         else:
-            margins = (
-                *(box.left - page.left, box.bottom - page.bottom),
-                *(page.right - box.right, page.top - box.top),
-            )
-            shades = self._drawn(*(max(0, margin) for margin in margins))
+            shades = self._drawn(*margins(box, self.box))
         return not shades.size or bool(np.ptp(shades) < _FAINTEST)
 
-    def _middle_of(self, run: Run) -> Rect:
+    def _middle_of(self, span: Span) -> Box:
         """A box that blacks out a word may be no larger than the word."""
-        box, pixel = run.box, 1 / self._scale
+        box, pixel = span.box, 1 / self._scale
         # A single stroke or an underscore may lie at the very edge.
-        inset = run.span.style.size / 5 if sum(map(str.isalnum, run.span.text)) > 1 else -pixel
-        across = min(inset, (box.right - box.left) / 2 - 2 * pixel)
-        up = min(inset, (box.top - box.bottom) / 2 - 2 * pixel)
-        return Rect(box.left + across, box.bottom + up, box.right - across, box.top - up)
+        inset = span.style.size / 5 if sum(map(str.isalnum, span.text)) > 1 else -pixel
+        across = min(inset, box.width / 2 - 2 * pixel)
+        up = min(inset, box.height / 2 - 2 * pixel)
+        return Box(box.left + across, box.top + up, box.right - across, box.bottom - up)
 
-    def has_unread_writing(self, runs: list[Run], *, is_picture: bool) -> bool:
-        """Whether most of the page's writing lies outside the runs, as a picture or as shapes."""
-        read = length_of(runs)
+    def has_unread_writing(self, spans: list[Span], *, is_picture: bool) -> bool:
+        """Whether most of the page's writing lies outside the spans, as a picture or as shapes."""
+        read = length_of(spans)
         unread = np.ones(self._shades.shape, bool)
-        for run in runs:
-            unread[self._pixels(run.box)] = False
+        for span in spans:
+            unread[self._pixels(span.box)] = False
         if is_picture and read < _LEAST_WRITING and _has_lines_of_ink(self._shades, unread):
             return True
         least = max(_LEAST_WRITING, read)
@@ -89,18 +85,22 @@ class Appearance:
             or _characters_in_lines(self._shades.T, unread.T) > least
         )
 
-    def _pixels(self, box: Rect) -> tuple[slice, slice]:
-        page = self.box
-        top, bottom, left, right = (
-            int(min(_PIXELS, max(0, self._scale * distance)))
-            for distance in (
-                page.top - box.top,
-                page.top - box.bottom,
-                box.left - page.left,
-                box.right - page.left,
-            )
-        )
+    def _pixels(self, box: Box) -> tuple[slice, slice]:
+        x, y = self.box.left, self.box.top
+        distances = box.left - x, box.top - y, box.right - x, box.bottom - y
+        left, top, right, bottom = (int(min(_PIXELS, max(0, self._scale * it))) for it in distances)
         return slice(top, bottom + 1), slice(left, right + 1)
+
+
+def margins(box: Box, page: Box) -> list[float]:
+    """What PDFium must crop from the page's left, bottom, right and top to draw only the box."""
+    sides = (
+        box.left - page.left,
+        page.bottom - box.bottom,
+        page.right - box.right,
+        box.top - page.top,
+    )
+    return [max(0, side) for side in sides]
 
 
 def _bands(is_marked: NDArray[np.bool_]) -> list[tuple[int, int]]:

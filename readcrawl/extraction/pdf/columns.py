@@ -5,7 +5,7 @@ from functools import partial
 from itertools import groupby, pairwise
 from statistics import median
 
-from readcrawl.extraction.pdf.runs import Run
+from readcrawl.extraction.pdf.layout import Span
 
 # This gap is in ems.
 CELL_GAP = 1.3
@@ -15,35 +15,31 @@ _NARROWEST = 9
 _FEWEST_ROWS = 4
 _MOST_GUTTERS = 6
 
-_Row = list[Run]
+_Row = list[Span]
 
 
 def mark_cells(rows: list[_Row]) -> None:
     """A full cell leaves only a space before the next, which starts where its column does."""
     for ordered in (rows, rows[::-1]):
         for known, row in pairwise(ordered):
-            size = row[0].span.style.size
-            if abs(row[0].span.baseline - known[0].span.baseline) > 3 * size:
+            size = row[0].style.size
+            if abs(row[0].baseline - known[0].baseline) > 3 * size:
                 continue
             edges = {
-                round(run.span.left, 1)
-                for last, run in pairwise(known)
-                if run.span.opens_cell or run.span.left - last.span.right > CELL_GAP * size
+                round(span.left, 1)
+                for last, span in pairwise(known)
+                if span.opens_cell or span.left - last.right > CELL_GAP * size
             }
-            for last, run in pairwise(row) if edges else ():
-                is_word = run.span.left - last.span.right > _SPACE * size
-                if (
-                    is_word
-                    and round(run.span.left, 1) in edges
-                    and not run.span.style.font.is_fixed
-                ):
-                    run.span.opens_cell = True
+            for last, span in pairwise(row) if edges else ():
+                is_word = span.left - last.right > _SPACE * size
+                if is_word and round(span.left, 1) in edges and not span.style.font.is_fixed:
+                    span.opens_cell = True
 
 
 def by_column(rows: list[_Row]) -> list[_Row]:
     """Puts columns of prose one after the other."""
     starts = Counter(
-        round(run.span.left) for row in rows for last, run in pairwise(row) if _is_apart(last, run)
+        round(span.left) for row in rows for last, span in pairwise(row) if _is_apart(last, span)
     )
     edges = [edge for edge, count in starts.most_common(_MOST_GUTTERS) if count >= _FEWEST_ROWS]
     for edge in sorted(edges):
@@ -55,19 +51,19 @@ def by_column(rows: list[_Row]) -> list[_Row]:
     return rows
 
 
-def _is_apart(last: Run, run: Run) -> bool:
-    return run.span.left - last.span.right > _GUTTER * run.span.style.size
+def _is_apart(last: Span, span: Span) -> bool:
+    return span.left - last.right > _GUTTER * span.style.size
 
 
 def _crosses(row: _Row, edge: float) -> bool:
-    return any(run.span.left < edge - 2 and run.span.right > edge - 4 for run in row)
+    return any(span.left < edge - 2 and span.right > edge - 4 for span in row)
 
 
 def _parted(rows: list[_Row], edge: float) -> list[_Row]:
     halves = [
         (
-            [run for run in row if run.span.left < edge - 2],
-            [run for run in row if run.span.left >= edge - 2],
+            [span for span in row if span.left < edge - 2],
+            [span for span in row if span.left >= edge - 2],
         )
         for row in rows
     ]
@@ -87,19 +83,19 @@ def _parted(rows: list[_Row], edge: float) -> list[_Row]:
 
 
 def _is_close(above: _Row, below: _Row) -> bool:
-    return 0 < below[0].span.baseline - above[0].span.baseline < 3 * below[0].span.style.size
+    return 0 < below[0].baseline - above[0].baseline < 3 * below[0].style.size
 
 
 def _is_prose(rows: list[_Row]) -> bool:
     """Prose fills a wide column and carries sentences over lines, as cells seldom do."""
     widths = []
     for row in rows:
-        end = next((last for last, run in pairwise(row) if _is_apart(last, run)), row[-1])
-        widths.append((end.span.right - row[0].span.left) / row[0].span.style.size)
-    openings = [row[0].span.text[:1] for row in rows]
+        end = next((last for last, span in pairwise(row) if _is_apart(last, span)), row[-1])
+        widths.append((end.right - row[0].left) / row[0].style.size)
+    openings = [row[0].text[:1] for row in rows]
     goes_on = sum(first.isalpha() and not first.isupper() for first in openings)
     return (
         median(widths) > max(_NARROWEST, 0.8 * sorted(widths)[len(widths) * 9 // 10])
         and goes_on > 0.4 * len(rows)
-        and sum(row[0].span.style.font.is_fixed for row in rows) < len(rows) / 2
+        and sum(row[0].style.font.is_fixed for row in rows) < len(rows) / 2
     )

@@ -1,6 +1,6 @@
 """What a page draws: text that no viewer shows, and writing that is not text.
 
-A run is dropped only if there is a reason why it might be hidden and its place on the page is
+A span is dropped only if there is a reason why it might be hidden and its place on the page is
 blank. The reason spares most pages a rendering, and keeps text whose font this machine lacks.
 """
 
@@ -12,7 +12,8 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from readcrawl.extraction.pdf.appearance import Appearance
-from readcrawl.extraction.pdf.runs import Rect, Run, length_of, untyped
+from readcrawl.extraction.pdf.layout import Box, Span, length_of
+from readcrawl.extraction.pdf.objects import inner_at, object_at, type_of, untyped
 
 _INVISIBLE = (raw.FPDF_TEXTRENDERMODE_INVISIBLE, raw.FPDF_TEXTRENDERMODE_CLIP)
 _LAYER = "OC\0".encode("utf-16-le")
@@ -20,16 +21,13 @@ _PALE, _CLEAR = 230, 25
 _TINY = 2
 # A rule or a chart's mark is too small to hide a word, in points.
 _SMALLEST_COVER = 6
-# With more shapes, comparing each with each run would cost more than a rendering.
+# With more shapes, comparing each with each span would cost more than a rendering.
 _MOST_SHAPES = 50
 # No stamp or caption is this long, so a page with as much text is not drawn to look for more.
 _FULL_PAGE = 1500
 # A stamp is meant to be seen, so less invisible text shows that a scan has been read.
 _FULL_LAYER = 250
 
-object_at = untyped(raw.FPDFPage_GetObject, c_void_p, c_void_p, c_int)
-inner_at = untyped(raw.FPDFFormObj_GetObject, c_void_p, c_void_p, ctypes.c_ulong)
-type_of = untyped(raw.FPDFPageObj_GetType, c_int, c_void_p)
 _bounds_of = untyped(raw.FPDFPageObj_GetBounds, c_int, *[c_void_p] * 5)
 _fill_of = untyped(raw.FPDFPageObj_GetFillColor, c_int, *[c_void_p] * 5)
 _mode_of = untyped(raw.FPDFTextObj_GetTextRenderMode, c_int, c_void_p)
@@ -45,7 +43,7 @@ _Colour = tuple[int, ...]
 
 
 class _Shape(NamedTuple):
-    box: Rect
+    box: Box
     order: int
     is_picture: bool
     colour: _Colour
@@ -63,93 +61,92 @@ class Drawing:
         self._orders: dict[int, int] = {}
         self._shapes: list[_Shape] = []
         self.has_only_text = True
-        address = ctypes.cast(page.raw, c_void_p).value
         for order in range(raw.FPDFPage_CountObjects(page)):
-            drawn = object_at(address, order)
+            drawn = object_at(page.raw, order)
             if (kind := type_of(drawn)) == raw.FPDF_PAGEOBJ_TEXT:
                 self._orders[drawn] = order
                 continue
             self.has_only_text = False
             _bounds_of(drawn, *self._to_floats)
-            box = Rect(*self._floats)
-            if min(box.right - box.left, box.top - box.bottom) >= _SMALLEST_COVER:
+            box = Box.from_pdfium(*self._floats)
+            if min(box.width, box.height) >= _SMALLEST_COVER:
                 colour = self._colour(drawn) if kind == raw.FPDF_PAGEOBJ_PATH else ()
                 self._shapes.append(_Shape(box, order, _is_picture(drawn, kind), colour))
         self._appearance, self._has_text_layer = Appearance(page), False
         pictures = [one.box for one in self._shapes if one.is_picture]
         self._is_picture = 4 * sum(box.area for box in pictures) > self._appearance.box.area
 
-    def shown(self, runs: list[Run]) -> list[Run]:
-        on_page: list[Run] = []
-        unseen: list[Run] = []
-        suspects: list[Run] = []
+    def shown(self, spans: list[Span]) -> list[Span]:
+        on_page: list[Span] = []
+        unseen: list[Span] = []
+        suspects: list[Span] = []
         is_crowded = len(self._shapes) > _MOST_SHAPES
         near = [] if is_crowded else self._shapes
-        for run in runs:
-            box = run.box
+        for span in spans:
+            box = span.box
             if not box.meets(self._appearance.box):
                 # A listing's long line may run off the page, and its end belongs to it.
-                if on_page and _continues(on_page[-1], run):
-                    on_page.append(run)
+                if on_page and _continues(on_page[-1], span):
+                    on_page.append(span)
                 continue
-            on_page.append(run)
+            on_page.append(span)
             shapes = near and [one for one in near if one.box.meets(box)]
-            is_under_picture = shapes and self._is_under_picture(run, shapes)
-            if is_under_picture or _mode_of(run.drawn) in _INVISIBLE:
-                unseen.append(run)
-            elif is_crowded or self._may_be_hidden(run, shapes):
-                suspects.append(run)
+            is_under_picture = shapes and self._is_under_picture(span, shapes)
+            if is_under_picture or _mode_of(span.drawn) in _INVISIBLE:
+                unseen.append(span)
+            elif is_crowded or self._may_be_hidden(span, shapes):
+                suspects.append(span)
         # OCR programs lay their text over or under the scan, and not always just on its words.
         self._has_text_layer = self._is_picture and 2 * length_of(unseen) > length_of(on_page)
         if self._has_text_layer:
             return on_page
-        hidden = {id(run) for run in (*unseen, *suspects) if self._appearance.is_blank(run)}
-        return [run for run in on_page if id(run) not in hidden]
+        hidden = {id(span) for span in (*unseen, *suspects) if self._appearance.is_blank(span)}
+        return [span for span in on_page if id(span) not in hidden]
 
-    def shows_more_than(self, runs: list[Run], stamp: int) -> bool:
-        """Whether the page shows writing that the runs do not account for.
+    def shows_more_than(self, spans: list[Span], stamp: int) -> bool:
+        """Whether the page shows writing that the spans do not account for.
 
         A picture with fewer characters than `stamp` is taken for a scan without a look.
         """
         full = _FULL_LAYER if self._has_text_layer else _FULL_PAGE
-        if self.has_only_text or length_of(runs) >= full:
+        if self.has_only_text or length_of(spans) >= full:
             return False
-        if self._is_picture and length_of(runs) < stamp:
+        if self._is_picture and length_of(spans) < stamp:
             return True
-        return self._appearance.has_unread_writing(runs, is_picture=self._is_picture)
+        return self._appearance.has_unread_writing(spans, is_picture=self._is_picture)
 
-    def _is_under_picture(self, run: Run, shapes: list[_Shape]) -> bool:
-        order = self._orders.get(run.drawn, -1)
+    def _is_under_picture(self, span: Span, shapes: list[_Shape]) -> bool:
+        order = self._orders.get(span.drawn, -1)
         return any(one.is_picture and one.order > order for one in shapes)
 
-    def _may_be_hidden(self, run: Run, shapes: list[_Shape]) -> bool:
+    def _may_be_hidden(self, span: Span, shapes: list[_Shape]) -> bool:
         # Text without an order is inside an embedded drawing, which may crop or cover it.
-        if (order := self._orders.get(run.drawn)) is None:
+        if (order := self._orders.get(span.drawn)) is None:
             return True
-        red, green, blue, opacity = colour = self._colour(run.drawn)
+        red, green, blue, opacity = colour = self._colour(span.drawn)
         if shapes and any(one.order > order or one.colour == colour for one in shapes):
             return True
         return (
             min(red, green, blue) > _PALE
             or opacity < _CLEAR
-            or run.span.style.size < _TINY
-            or self._is_in_a_layer(run.drawn)
-            or self._is_clipped(run)
+            or span.style.size < _TINY
+            or self._is_in_a_layer(span.drawn)
+            or self._is_clipped(span)
         )
 
     def _colour(self, drawn: int) -> _Colour:
         return tuple(self._integers[:]) if _fill_of(drawn, *self._to_integers) else (0, 0, 0, 255)
 
-    def _is_clipped(self, run: Run) -> bool:
+    def _is_clipped(self, span: Span) -> bool:
         """Reads two opposite corners of the innermost clip, which is nearly always a box."""
-        clip = _clip_of(run.drawn)
+        clip = _clip_of(span.drawn)
         if (last := _count_paths(clip) - 1) < 0:
             return False
         _point_of(_segment_at(clip, last, 0), *self._to_floats[:2])
         _point_of(_segment_at(clip, last, 2), *self._to_floats[2:])
         x, y, other_x, other_y = self._floats
-        inside = Rect(min(x, other_x), min(y, other_y), max(x, other_x), max(y, other_y))
-        return inside.area < _SMALLEST_COVER or not inside.meets(run.box)
+        inside = Box.from_pdfium(min(x, other_x), min(y, other_y), max(x, other_x), max(y, other_y))
+        return inside.area < _SMALLEST_COVER or not inside.meets(span.box)
 
     def _is_in_a_layer(self, drawn: int) -> bool:
         """A layer, or optional content, can be switched off."""
@@ -168,6 +165,5 @@ def _is_picture(drawn: int, kind: int) -> bool:
     return bool(kind == raw.FPDF_PAGEOBJ_IMAGE)
 
 
-def _continues(before: Run, run: Run) -> bool:
-    last, span = before.span, run.span
+def _continues(last: Span, span: Span) -> bool:
     return last.baseline == span.baseline and abs(span.left - last.right) < 3 * span.style.size

@@ -4,15 +4,17 @@ Positions are in points along the text's own direction, with y growing downwards
 """
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from enum import Enum, auto
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 # Stands for glyphs that cannot be read. Left out, they would turn 5 µg into 5 g.
 UNKNOWN = "\ufffd"
 # Sizes this close are one size. Recognized text and expanded fonts vary a little.
 _SIZE_TOLERANCE = 0.04
+
+_T = TypeVar("_T")
 
 
 class Font(NamedTuple):
@@ -33,8 +35,40 @@ class Box(NamedTuple):
     right: float
     bottom: float
 
+    @classmethod
+    def from_pdfium(cls, left: float, bottom: float, right: float, top: float) -> "Box":
+        """PDFium's y grows upwards."""
+        return cls(left, -top, right, -bottom)
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    @property
+    def area(self) -> float:
+        return self.width * self.height
+
     def holds(self, x: float, y: float) -> bool:
         return self.left <= x <= self.right and self.top <= y <= self.bottom
+
+    def meets(self, other: "Box", reach: float = 0) -> bool:
+        return (
+            self.top - reach < other.bottom
+            and other.top - reach < self.bottom
+            and self.left - reach < other.right
+            and other.left - reach < self.right
+        )
+
+    def turned(self, turns: int) -> "Box":
+        """The place on the page, as text that is turned by so many quarters measures it."""
+        box = self
+        for _ in range(turns % 4):
+            box = Box(-box.bottom, box.left, -box.top, box.right)
+        return box
 
 
 @dataclass(slots=True)
@@ -44,12 +78,24 @@ class Span:
     left: float
     right: float
     baseline: float
+    # The span's direction, in quarter turns.
+    turn: int = 0
+    # The span runs across the page at an angle, as a watermark does.
+    is_diagonal: bool = False
+    # The span's font does not say which letters its glyphs are.
+    is_unmapped: bool = False
+    # The address of the PDFium object that draws the span.
+    drawn: int = 0
     # "sup" or "sub".
     script: str | None = None
     # The span follows a gap as wide as that between a table's columns.
     opens_cell: bool = False
-    # The span runs across the page at an angle, as a watermark does.
-    is_diagonal: bool = False
+
+    @property
+    def box(self) -> Box:
+        """The span's place on the page, before that is turned."""
+        top, bottom = self.baseline - 0.8 * self.style.size, self.baseline + 0.25 * self.style.size
+        return Box(self.left, top, self.right, bottom).turned(-self.turn)
 
 
 class Line:
@@ -82,6 +128,19 @@ class Line:
                 cells.append([])
             cells[-1].append(span)
         return cells
+
+
+class Stack:
+    """Lines that stand under each other."""
+
+    def __init__(self, *lines: Line) -> None:
+        self.lines = list(lines)
+        self.left = min(line.left for line in lines)
+        self.right = max(line.right for line in lines)
+
+    def add(self, line: Line) -> None:
+        self.lines.append(line)
+        self.left, self.right = min(self.left, line.left), max(self.right, line.right)
 
 
 @dataclass(slots=True, eq=False)
@@ -127,21 +186,23 @@ class Link(NamedTuple):
 
 class Picture(NamedTuple):
     box: Box
-    # The direction of its page's text, in quarter turns.
-    turn: int
     # Images with the same data have the same fingerprint. A drawing has none.
     fingerprint: tuple[int, int] | None
+    # An image or a curve shows a figure, where mere rules and shading may be a table's.
+    is_telling: bool = True
     # A `data:` address, once it has been painted.
     address: str | None = None
 
 
 @dataclass(slots=True)
 class Page:
+    # The page's place in the file, from 0.
+    number: int
     lines: list[Line]
     # Why the page's words cannot be read, such as "is a scan".
     trouble: str | None = None
-    # The page's place in the file, from 0.
-    number: int = -1
+    # The direction of most of the page's text, in quarter turns.
+    turn: int = 0
     links: list[Link] = field(default_factory=list)
     pictures: list[Picture] = field(default_factory=list)
     # The page's words come from OCR.
@@ -191,6 +252,21 @@ def usual_style(spans: Iterable[Span]) -> Style:
     for span in spans:
         lengths[span.style] += len(span.text)
     return max(lengths, key=lengths.__getitem__)
+
+
+def length_of(spans: list[Span]) -> int:
+    return sum(len(span.text) for span in spans)
+
+
+def grouped(items: Iterable[_T], continues: Callable[[_T, _T], bool]) -> list[list[_T]]:
+    """Starts a new group at each item that does not continue the one before it."""
+    groups: list[list[_T]] = []
+    for item in items:
+        if groups and continues(groups[-1][-1], item):
+            groups[-1].append(item)
+        else:
+            groups.append([item])
+    return groups
 
 
 def around(boxes: list[Box]) -> Box:

@@ -3,8 +3,7 @@
 import re
 from collections import defaultdict
 
-from readcrawl.extraction.pdf.layout import UNKNOWN, Font
-from readcrawl.extraction.pdf.runs import Run
+from readcrawl.extraction.pdf.layout import UNKNOWN, Font, Span
 
 SCANNED = "scanned, and need OCR (--ocr)"
 UNRECOGNIZED = "scanned, and OCR finds them illegible (--ocr-languages)"
@@ -44,19 +43,18 @@ _ENOUGH_TO_JUDGE = 100
 _SAMPLE_PARTS, _PART_LENGTH = 20, 1000
 
 
-def mark_illegible(runs: list[Run]) -> bool:
+def mark_illegible(spans: list[Span]) -> bool:
     """Marks unknown glyphs, and tells whether they are more than some symbols and labels."""
     unmapped: defaultdict[Font, list[str]] = defaultdict(list)
-    for run in runs:
-        if run.is_unmapped:
-            unmapped[run.span.style.font].append(run.span.text)
+    for span in spans:
+        if span.is_unmapped:
+            unmapped[span.style.font].append(span.text)
     # PDFium then gives the glyphs' numbers, which in old TeX fonts are the right letters.
     is_ascii = {font: _reads_as_words("".join(texts)) for font, texts in unmapped.items()}
     is_tex = any(is_ascii.values())
     total = lost = lost_words = 0
-    for run in runs:
-        span = run.span
-        if run.is_unmapped:
+    for span in spans:
+        if span.is_unmapped:
             is_readable = is_ascii[span.style.font] or (is_tex and not span.style.font.name)
             span.text = (
                 span.text.translate(_TEX_LIGATURES)

@@ -1,4 +1,4 @@
-"""Runs gathered into lines, with their superscripts, accents and wide gaps."""
+"""Spans gathered into lines, with their superscripts, accents and wide gaps."""
 
 import re
 import unicodedata
@@ -11,7 +11,6 @@ from readcrawl.extraction.pdf.right_to_left import (
     in_reading_order,
     is_mostly_right_to_left,
 )
-from readcrawl.extraction.pdf.runs import Run
 
 # All distances are in ems.
 _SAME_LINE = 0.62
@@ -33,46 +32,35 @@ _ACCENTS = dict(
 _LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS)}])([A-Za-zı])")
 
 
-def usual_turn(runs: list[Run]) -> int:
+def usual_turn(spans: list[Span]) -> int:
     lengths: Counter[int] = Counter()
-    for run in runs:
-        lengths[run.turn] += len(run.span.text)
+    for span in spans:
+        lengths[span.turn] += len(span.text)
     return max(lengths, key=lengths.__getitem__, default=0)
 
 
-def lines_from(runs: list[Run], page: int, turn: int | None = None) -> list[Line]:
-    """`turn` is the direction of the page's text, if the runs are only a part of that."""
-    usual = usual_turn(runs) if turn is None else turn
-    groups: list[list[Run]] = []
-    # The run that a superscript is measured against.
+def lines_from(spans: list[Span], page: int, turn: int) -> list[Line]:
+    """`turn` is the direction of most of the page's text."""
+    rows: list[list[Span]] = []
+    # The span that a superscript is measured against.
     anchor = None
-    for run in runs:
-        span = run.span
-        if (
-            anchor
-            and run.turn == groups[-1][0].turn
-            and _continues(anchor, groups[-1][-1].span, span)
-        ):
-            groups[-1].append(run)
+    for span in spans:
+        if anchor and span.turn == anchor.turn and _continues(anchor, rows[-1][-1], span):
+            rows[-1].append(span)
             if span.style.size >= anchor.style.size or len(anchor.text) < 3:
                 anchor = span
         else:
-            groups.append([run])
+            rows.append([span])
             anchor = span
-    is_bidirectional = bool(RIGHT_TO_LEFT.search("".join(run.span.text for run in runs)))
-    if not is_bidirectional:
-        groups = by_column(groups)
-        mark_cells(groups)
-    rows = [[run.span for run in group] for group in groups]
-    if is_bidirectional:
-        is_mirrored = is_mostly_right_to_left([run.span for run in runs])
-        for run in runs:
-            run.span.text = run.span.text.strip()
-        rows = [in_reading_order(spans, is_mirrored=is_mirrored) for spans in rows]
-    lines = (
-        _line(spans, page, (group[0].turn - usual) % 4, lacks_spaces=is_bidirectional)
-        for spans, group in zip(rows, groups, strict=True)
-    )
+    if is_bidirectional := bool(RIGHT_TO_LEFT.search("".join(span.text for span in spans))):
+        is_mirrored = is_mostly_right_to_left(spans)
+        for span in spans:
+            span.text = span.text.strip()
+        rows = [in_reading_order(row, is_mirrored=is_mirrored) for row in rows]
+    else:
+        rows = by_column(rows)
+        mark_cells(rows)
+    lines = (_line(row, page, turn, lacks_spaces=is_bidirectional) for row in rows)
     return [line for line in lines if UNKNOWN not in line.text or any(map(str.isalnum, line.text))]
 
 
@@ -120,7 +108,7 @@ def _line(spans: list[Span], page: int, turn: int, *, lacks_spaces: bool) -> Lin
             span.text = _LEADER.sub(" … ", span.text)
         if not span.text.isascii():
             span.text = _plain_letters(span.text)
-    return Line(merged, page, turn)
+    return Line(merged, page, (main.turn - turn) % 4)
 
 
 def _plain_letters(text: str) -> str:

@@ -10,8 +10,7 @@ from urllib.parse import quote
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from readcrawl.extraction.pdf.geometry import upright
-from readcrawl.extraction.pdf.layout import Destination, Link
+from readcrawl.extraction.pdf.layout import Box, Destination, Link
 
 # Each link costs a pass over its page's characters.
 _MOST_ON_A_PAGE = 400
@@ -26,7 +25,7 @@ def read_links(page: pdfium.PdfPage, text: pdfium.PdfTextPage, turn: int) -> lis
     for annotation in islice(_annotations(page), _MOST_ON_A_PAGE):
         if target := _target(page.pdf.raw, annotation):
             links += (
-                Link(upright(*rectangle, turn), _words(text, *rectangle), target)
+                Link(Box.from_pdfium(*rectangle).turned(turn), _words(text, *rectangle), target)
                 for rectangle in islice(_rectangles(annotation), _MOST_ON_A_PAGE - len(links))
             )
     return links

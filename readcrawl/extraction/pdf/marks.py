@@ -7,14 +7,10 @@ from collections.abc import Callable, Iterator
 from functools import cache
 from typing import NamedTuple
 
-import pypdfium2 as pdfium
-
 from readcrawl.extraction.output.links import PAGE_ID
 from readcrawl.extraction.output.placeholders import placeholder
-from readcrawl.extraction.pdf.geometry import usual_turn
 from readcrawl.extraction.pdf.layout import Box, Destination, Link, Page, Passage, Picture
-from readcrawl.extraction.pdf.links import read_links
-from readcrawl.extraction.pdf.pictures import read_pictures, remove_logos_and_scans
+from readcrawl.extraction.pdf.pictures import remove_logos_and_scans
 from readcrawl.extraction.pdf.places import Content, Place, squeezed
 
 # In points.
@@ -29,15 +25,6 @@ class _Stretch(NamedTuple):
     is_text: bool
     page: int
     picture: str = ""
-
-
-def read_links_and_pictures(
-    page: Page, number: int, source: pdfium.PdfPage, text: pdfium.PdfTextPage
-) -> None:
-    turn = usual_turn(text)
-    page.number = number
-    page.links = read_links(source, text, turn)
-    page.pictures = read_pictures(source, page.lines, turn)
 
 
 def with_marks(

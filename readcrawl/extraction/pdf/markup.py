@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 from html import escape
-from itertools import groupby, pairwise
+from itertools import groupby
 
 from readcrawl.extraction.pdf.hyphens import Hyphens
-from readcrawl.extraction.pdf.layout import Cell, Kind, Passage, Span, Table
+from readcrawl.extraction.pdf.layout import Cell, Kind, Line, Passage, Span, Table, grouped
 from readcrawl.extraction.pdf.listings import listing_text
 from readcrawl.extraction.pdf.passages import BULLET, NUMBER
 
@@ -114,13 +114,13 @@ def _table(table: Table, hyphens: Hyphens) -> str:
 
 
 def _cell(cell: Cell, hyphens: Hyphens, *, in_header: bool) -> str:
-    paragraphs = [cell.lines[:1]] if cell.lines else []
-    for above, line in pairwise(cell.lines):
-        if line.baseline - above.baseline > 1.8 * line.size or BULLET.match(line.text):
-            paragraphs.append([])
-        paragraphs[-1].append(line)
+    paragraphs = grouped(cell.lines, _is_same_paragraph)
     html = "<br>".join(_inline(Passage(lines), hyphens) for lines in paragraphs)
     tag = "th" if in_header or cell.is_header else "td"
     spans = (("colspan", cell.columns), ("rowspan", cell.rows))
     attributes = "".join(f' {name}="{count}"' for name, count in spans if count > 1)
     return f"<{tag}{attributes}>{html}</{tag}>"
+
+
+def _is_same_paragraph(above: Line, line: Line) -> bool:
+    return line.baseline - above.baseline <= 1.8 * line.size and not BULLET.match(line.text)

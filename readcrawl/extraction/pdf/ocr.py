@@ -14,7 +14,6 @@ import pypdfium2 as pdfium
 from lxml import etree
 
 from readcrawl.extraction.pdf.layout import Font, Span, Style
-from readcrawl.extraction.pdf.runs import Run
 
 _DOTS_PER_POINT = 300 / 72
 # A poster, or a scan that takes a pixel for a point, is drawn smaller.
@@ -34,8 +33,8 @@ class Recognizer:
         self._languages, self._seconds_left = languages, seconds
         self._sizes: list[float] = []
 
-    def runs(self, page: pdfium.PdfPage) -> list[Run]:
-        """Returns no runs if nothing on the page is legible. Raises TimeoutError."""
+    def spans(self, page: pdfium.PdfPage) -> list[Span]:
+        """Returns no spans if nothing on the page is legible. Raises TimeoutError."""
         if self._seconds_left <= 0:
             raise TimeoutError
         started = time.monotonic()
@@ -47,7 +46,7 @@ class Recognizer:
         finally:
             self._seconds_left -= time.monotonic() - started
 
-    def _read(self, page: pdfium.PdfPage) -> list[Run]:
+    def _read(self, page: pdfium.PdfPage) -> list[Span]:
         width, height = (max(side, 1) for side in page.get_size())
         scale = min(_DOTS_PER_POINT, math.sqrt(_MOST_PIXELS / (width * height)))
         with closing(page.render(scale, grayscale=True)) as bitmap:
@@ -62,9 +61,9 @@ class Recognizer:
         sizes = [_numbers(line, "x_size")[0] / scale for line in lines]
         self._known_size(median(sizes))
         return [
-            run
+            span
             for line, size in zip(lines, sizes, strict=True)
-            for run in _words(line, self._known_size(size), scale, height)
+            for span in _words(line, self._known_size(size), scale, height)
         ]
 
     def _known_size(self, size: float) -> float:
@@ -97,19 +96,18 @@ class Recognizer:
         ).stdout
 
 
-def _words(line: Any, size: float, scale: float, height: float) -> list[Run]:
+def _words(line: Any, size: float, scale: float, height: float) -> list[Span]:
     _, _, _, bottom = _numbers(line, "bbox")
     _, offset = _numbers(line, "baseline") or (0, 0)
     baseline = (bottom + offset) / scale - height
-    style, runs = Style(_FONT, max(round(size, 1), 1)), []
+    style, spans = Style(_FONT, max(round(size, 1), 1)), []
     for word in line:
         left, _, right, _ = _numbers(word, "bbox")
         if text := "".join(word.itertext()).strip():
             # Chinese and Japanese have no spaces between their words.
             space = "" if "\u2e80" <= text[-1] < "\uac00" else " "
-            span = Span(text + space, style, left / scale, right / scale, baseline)
-            runs.append(Run(span, turn=0, is_unmapped=False))
-    return runs
+            spans.append(Span(text + space, style, left / scale, right / scale, baseline))
+    return spans
 
 
 def _numbers(element: Any, name: str) -> list[float]:

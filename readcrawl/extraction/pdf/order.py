@@ -1,44 +1,22 @@
 """Reading order. Files draw their columns in order, but a box or a slide's title often last."""
 
-from dataclasses import dataclass
-
-from readcrawl.extraction.pdf.layout import Line
+from readcrawl.extraction.pdf.layout import Line, Stack, grouped
 
 # A page with more regions is a map or a chart, which has no order.
 _MOST_REGIONS = 200
 _SHORTEST = 15
 
 
-@dataclass(slots=True)
-class _Region:
-    lines: list[Line]
-    left: float
-    right: float
-
-
 def top_to_bottom(lines: list[Line]) -> list[Line]:
     """Moves what was drawn late in front of what stands under it in the same column."""
-    regions = _regions(lines)
+    regions = [Stack(*group) for group in grouped(lines, _follows)]
     if len(regions) > _MOST_REGIONS:
         return lines
-    ordered: list[_Region] = []
+    ordered: list[Stack] = []
     for region in regions:
         below = (index for index, other in enumerate(ordered) if _is_above(region, other))
         ordered.insert(next(below, len(ordered)), region)
     return [line for region in ordered for line in region.lines]
-
-
-def _regions(lines: list[Line]) -> list[_Region]:
-    regions: list[_Region] = []
-    for line in lines:
-        last = regions[-1].lines[-1] if regions else None
-        if last and _follows(last, line):
-            region = regions[-1]
-            region.lines.append(line)
-            region.left, region.right = min(region.left, line.left), max(region.right, line.right)
-        else:
-            regions.append(_Region([line], line.left, line.right))
-    return regions
 
 
 def _follows(last: Line, line: Line) -> bool:
@@ -47,7 +25,7 @@ def _follows(last: Line, line: Line) -> bool:
     return last.turn == line.turn and -line.size < line.baseline - last.baseline < 3 * line.size
 
 
-def _is_above(region: _Region, other: _Region) -> bool:
+def _is_above(region: Stack, other: Stack) -> bool:
     last, first = region.lines[-1], other.lines[0]
     if last.turn or first.turn or last.baseline > first.baseline - first.size:
         return False

@@ -11,8 +11,8 @@ from contextlib import closing, suppress
 import pypdfium2 as pdfium
 
 from readcrawl.extraction.limits import MAX_PDF_PICTURE_BYTES, MAX_PDF_PICTURE_SECONDS
-from readcrawl.extraction.pdf.geometry import turned
-from readcrawl.extraction.pdf.layout import Page, Picture
+from readcrawl.extraction.pdf.appearance import margins
+from readcrawl.extraction.pdf.layout import Box, Page
 
 _PIXELS_PER_POINT = 2.5
 _LONGEST_SIDE = 1400
@@ -35,7 +35,7 @@ def paint_pictures(document: pdfium.PdfDocument, pages: list[Page]) -> None:
                 continue
             source.set_rotation(0)
             for index, picture in enumerate(page.pictures):
-                address = _address(source, picture)
+                address = _address(source, picture.box.turned(-page.turn), page.turn)
                 if (room := room - len(address)) < 0:
                     return
                 page.pictures[index] = picture._replace(address=address)
@@ -43,13 +43,11 @@ def paint_pictures(document: pdfium.PdfDocument, pages: list[Page]) -> None:
                     return
 
 
-def _address(page: pdfium.PdfPage, picture: Picture) -> str:
-    box = turned(picture.box, -picture.turn)
-    left, bottom, right, top = page.get_bbox()
-    margins = [box.left - left, -box.bottom - bottom, right - box.right, top + box.top]
-    scale = min(_PIXELS_PER_POINT, _LONGEST_SIDE / max(box.right - box.left, box.bottom - box.top))
-    with closing(page.render(scale, crop=[max(0, one) for one in margins])) as bitmap:
-        image = bitmap.to_pil().convert("RGB").rotate(-90 * picture.turn, expand=True)
+def _address(page: pdfium.PdfPage, box: Box, turn: int) -> str:
+    scale = min(_PIXELS_PER_POINT, _LONGEST_SIDE / max(box.width, box.height))
+    crop = margins(box, Box.from_pdfium(*page.get_bbox()))
+    with closing(page.render(scale, crop=crop)) as bitmap:
+        image = bitmap.to_pil().convert("RGB").rotate(-90 * turn, expand=True)
     data = io.BytesIO()
     if image.getcolors(_COLOURS_OF_A_DRAWING) and image.entropy() < 6:
         kind = "png"

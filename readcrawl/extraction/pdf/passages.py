@@ -5,7 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import groupby, pairwise
 
-from readcrawl.extraction.pdf.layout import Kind, Line, Page, Passage, Style, same_size
+from readcrawl.extraction.pdf.layout import Kind, Line, Page, Passage, Style, grouped, same_size
 from readcrawl.extraction.pdf.listings import is_code
 from readcrawl.extraction.pdf.tables import LEADER, with_tables
 
@@ -46,7 +46,7 @@ class Cutter:
             if kind is not Kind.PARAGRAPH:
                 yield Passage(lines, kind)
                 continue
-            for stack in self._stacks(lines):
+            for stack in grouped(lines, self._is_stacked):
                 yield from _paragraphs(stack, _margin(stack, page))
 
     def _sections(self, lines: list[Line]) -> Iterator[tuple[Kind, list[Line]]]:
@@ -85,17 +85,11 @@ class Cutter:
                 marks[index] |= is_tight and line.left > min(above.left, below.left) - 1
         return zip(marks, lines, strict=True)
 
-    def _stacks(self, lines: list[Line]) -> Iterator[list[Line]]:
-        """Lines of one size that follow each other closely in one column."""
-        stack = [lines[0]]
-        for above, line in pairwise(lines):
-            if not self._is_next(above, line) or _changes_font(above, line, self._body):
-                yield stack
-                stack = []
-            stack.append(line)
-        yield stack
+    def _is_stacked(self, above: Line, line: Line) -> bool:
+        return self._is_next(above, line) and not _changes_font(above, line, self._body)
 
     def _is_next(self, above: Line, line: Line) -> bool:
+        """Whether the lines have one size, and follow each other closely in one column."""
         size = max(above.size, line.size)
         leading = self._leading.get(round(size), _USUAL_LEADING + 0.1)
         # Code or a formula, in a size of its own, may be most of a line.

@@ -4,28 +4,24 @@ import ctypes
 import re
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from itertools import islice, repeat
-from typing import NamedTuple
+from itertools import islice
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
-from readcrawl.extraction.pdf.drawing import inner_at, object_at, type_of
-from readcrawl.extraction.pdf.geometry import area, bounds_of, shared, upright
 from readcrawl.extraction.pdf.layout import Box, Line, Page, Picture, around
+from readcrawl.extraction.pdf.objects import objects_in
 
 _CAPTION = re.compile(
     r"(?i:(?:supplementary )?(?:fig(?:ure|ura|\.)?|abb(?:ildung|\.)|scheme|chart|diagram"
     r"|рис(?:унок|\.)|[图圖図]))\s?[A-Z]?\d+(?:[.-]\d+)*(?:[.:|](?!\d)|\s+[^a-z(]|$)"
 )
-_MOST_OBJECTS = 20_000
 _MOST_PARTS = 3000
 _MOST_PANELS = 100
 _MOST_LINES = 300
 _MOST_ON_A_PAGE = 20
-_DEEPEST_FORM = 3
 # In points. What is smaller is an icon, a bullet or a rule.
 _LEAST_SIDE, _LEAST_LENGTH = 24, 50
 # In points: the white space within a panel, and that between panels or before a caption.
@@ -41,44 +37,23 @@ _LONGEST_HASHED = 200_000
 # Slides that build up repeat a picture a few times. A logo is on more pages.
 _MOST_REPEATS = 8
 
-_IMAGES = frozenset({raw.FPDF_PAGEOBJ_IMAGE, raw.FPDF_PAGEOBJ_FORM})
-_SHAPES = _IMAGES | {raw.FPDF_PAGEOBJ_PATH}
-
-
-class _Part(NamedTuple):
-    box: Box
-    fingerprint: tuple[int, int] | None = None
-    # A telling part shows a figure, where mere rules and shading may be a table's.
-    is_telling: bool = True
-
 
 def read_pictures(page: pdfium.PdfPage, lines: list[Line], turn: int) -> list[Picture]:
     lines = [line for line in lines if not line.turn]
     captions = [_box_of(line) for line in lines if _CAPTION.match(line.text)][:_MOST_ON_A_PAGE]
-    left, bottom, right, top = page.get_bbox()
-    paper = upright(left, bottom, right, top, turn)
-    margin = _MARGIN * (paper.bottom - paper.top)
+    paper = Box.from_pdfium(*page.get_bbox()).turned(turn)
+    margin = _MARGIN * paper.height
     body = paper._replace(top=paper.top + margin, bottom=paper.bottom - margin)
-    address = ctypes.cast(page.raw, ctypes.c_void_p).value
-    count = min(raw.FPDFPage_CountObjects(page.raw), _MOST_OBJECTS)
-    objects = map(object_at, repeat(address), range(count))
-    parts = [
-        part
-        for part in islice(_parts(objects, turn, (), _SHAPES if captions else _IMAGES), _MOST_PARTS)
-        if _meet(part.box, body)
-    ]
-    if not parts:
-        return []
-    is_background = partial(_is_background, lines=lines[:_MOST_LINES], paper=paper)
+    drawn = islice(_parts(page, turn, with_shapes=bool(captions)), _MOST_PARTS)
+    parts = [part for part in drawn if part.box.meets(body)]
+    lines = lines[:_MOST_LINES]
+    is_background = partial(_is_background, lines=lines, paper=paper)
     parts = [part for part in parts if not (_is_large(part.box) and is_background(part.box))]
-    if captions:
-        parts = _figures(parts, lines[:_MOST_LINES], captions, is_background)
-    else:
-        parts = _joined(parts, 1, [])
+    parts = _figures(parts, lines, captions, is_background) if captions else _joined(parts, 1, [])
     return [
-        Picture(box, turn, part.fingerprint)
+        part._replace(box=box)
         for part in parts
-        if _is_large(box := shared(part.box, paper)) and (captions or not is_background(part.box))
+        if _is_large(box := _shared(part.box, paper)) and (captions or not is_background(part.box))
     ][:_MOST_ON_A_PAGE]
 
 
@@ -94,23 +69,16 @@ def remove_logos_and_scans(pages: list[Page]) -> None:
         ]
 
 
-def _parts(
-    objects: Iterable[int], turn: int, forms: tuple[pdfium.PdfMatrix, ...], kinds: frozenset[int]
-) -> Iterator[_Part]:
-    for address in objects:
-        if (kind := type_of(address)) not in kinds:
-            continue
-        drawn = ctypes.cast(address, raw.FPDF_PAGEOBJECT)
+def _parts(page: pdfium.PdfPage, turn: int, *, with_shapes: bool) -> Iterator[Picture]:
+    kinds = [raw.FPDF_PAGEOBJ_IMAGE, *[raw.FPDF_PAGEOBJ_PATH] * with_shapes]
+    edges = [ctypes.c_float() for _ in range(4)]
+    for drawn, kind, outer in objects_in(page.raw, kinds):
+        raw.FPDFPageObj_GetBounds(drawn, *edges)
+        box = Box.from_pdfium(*outer.on_rect(*(edge.value for edge in edges))).turned(turn)
         if kind == raw.FPDF_PAGEOBJ_IMAGE:
-            yield _Part(bounds_of(drawn, forms, turn), _fingerprint(drawn))
-        elif kind != raw.FPDF_PAGEOBJ_FORM:
-            is_telling = raw.FPDFPath_CountSegments(drawn) > _SEGMENTS_OF_A_RECTANGLE
-            yield _Part(bounds_of(drawn, forms, turn), None, is_telling)
-        elif len(forms) < _DEEPEST_FORM:
-            raw.FPDFPageObj_GetMatrix(drawn, matrix := raw.FS_MATRIX())
-            count = min(raw.FPDFFormObj_CountObjects(drawn), _MOST_OBJECTS)
-            inner = map(inner_at, repeat(address), range(count))
-            yield from _parts(inner, turn, (pdfium.PdfMatrix.from_raw(matrix), *forms), kinds)
+            yield Picture(box, _fingerprint(drawn))
+        else:
+            yield Picture(box, None, raw.FPDFPath_CountSegments(drawn) > _SEGMENTS_OF_A_RECTANGLE)
 
 
 def _fingerprint(image: object) -> tuple[int, int]:
@@ -120,39 +88,33 @@ def _fingerprint(image: object) -> tuple[int, int]:
     return length, zlib.crc32(buffer.raw)
 
 
-def _joined(parts: list[_Part], reach: float, barriers: list[Box]) -> list[_Part]:
+def _joined(parts: list[Picture], reach: float, barriers: list[Box]) -> list[Picture]:
     """Merges parts within reach of each other, unless that would take in a barrier."""
-    wholes: list[_Part] = []
+    wholes: list[Picture] = []
     for part in parts:
         for index in reversed(range(max(len(wholes) - _MOST_ON_A_PAGE, 0), len(wholes))):
             whole = wholes[index]
-            if not _meet(whole.box, part.box, reach):
+            if not whole.box.meets(part.box, reach):
                 continue
             box = around([whole.box, part.box])
-            if not any(_meet(box, barrier) for barrier in barriers):
+            if not any(box.meets(barrier) for barrier in barriers):
                 fingerprint = whole.fingerprint if whole.fingerprint == part.fingerprint else None
-                part = _Part(box, fingerprint, whole.is_telling or part.is_telling)
+                part = Picture(box, fingerprint, whole.is_telling or part.is_telling)
                 del wholes[index]
         wholes.append(part)
     return wholes
 
 
-def _sides(box: Box) -> tuple[float, float]:
-    return box.right - box.left, box.bottom - box.top
-
-
-def _meet(one: Box, other: Box, reach: float = 0) -> bool:
-    return (
-        one.top - reach < other.bottom
-        and other.top - reach < one.bottom
-        and one.left - reach < other.right
-        and other.left - reach < one.right
-    )
+def _shared(one: Box, other: Box) -> Box:
+    return Box(*map(max, one[:2], other[:2]), *map(min, one[2:], other[2:]))
 
 
 def _figures(
-    parts: list[_Part], lines: list[Line], captions: list[Box], is_background: Callable[[Box], bool]
-) -> list[_Part]:
+    parts: list[Picture],
+    lines: list[Line],
+    captions: list[Box],
+    is_background: Callable[[Box], bool],
+) -> list[Picture]:
     """Shapes and images that no prose or caption keeps apart, with the labels around them."""
     barriers = captions + [_box_of(line) for line in lines if _is_prose(line)]
     labels = [box for line in lines if (box := _box_of(line)) not in barriers]
@@ -160,10 +122,10 @@ def _figures(
     parts = [
         part
         for part in parts
-        if part.fingerprint or not any(_meet(part.box, one) for one in captions)
+        if part.fingerprint or not any(part.box.meets(one) for one in captions)
     ]
     panels = _joined(parts, _GAP_IN_A_PANEL, captions)[:_MOST_PANELS]
-    panels = [panel for panel in panels if min(_sides(panel.box)) > _THICKEST_RULE]
+    panels = [panel for panel in panels if min(panel.box.width, panel.box.height) > _THICKEST_RULE]
     figures = []
     for figure in _joined(_joined(panels, _WIDEST_GAP, barriers), _WIDEST_GAP, barriers):
         box = figure.box
@@ -171,9 +133,9 @@ def _figures(
         if not (is_captioned or (figure.is_telling and not is_background(box))):
             continue
         for label in labels if not figure.fingerprint else ():
-            if _meet(label, figure.box, _GAP_IN_A_PANEL):
+            if label.meets(figure.box, _GAP_IN_A_PANEL):
                 wider = around([box, label])
-                box = box if any(_meet(wider, one) for one in barriers) else wider
+                box = box if any(wider.meets(one) for one in barriers) else wider
         figures.append(figure._replace(box=box))
     return figures
 
@@ -192,9 +154,9 @@ def _is_background(box: Box, lines: list[Line], paper: Box) -> bool:
         for line in lines
         if box.top < line.baseline < box.bottom and box.left <= line.left < line.right <= box.right
     )
-    return covered > (0 if area(box) > area(paper) / 2 else _MOST_TEXT_ON_AN_IMAGE)
+    return covered > (0 if box.area > paper.area / 2 else _MOST_TEXT_ON_AN_IMAGE)
 
 
 def _is_large(box: Box) -> bool:
-    short, long = sorted(_sides(box))
+    short, long = sorted((box.width, box.height))
     return short >= _LEAST_SIDE and long >= _LEAST_LENGTH

@@ -12,8 +12,7 @@ from readcrawl.extraction.job import UnreadableDocument
 from readcrawl.extraction.limits import MAX_PDF_CHARACTERS, MAX_PDF_PAGES, MAX_PDF_SIZE
 from readcrawl.extraction.pdf.damage import is_cut_off, is_damaged
 from readcrawl.extraction.pdf.drawing import Drawing
-from readcrawl.extraction.pdf.geometry import usual_turn
-from readcrawl.extraction.pdf.layout import Bookmark, Page
+from readcrawl.extraction.pdf.layout import Bookmark, Page, Span, length_of
 from readcrawl.extraction.pdf.legibility import (
     DAMAGED,
     ILLEGIBLE,
@@ -22,12 +21,13 @@ from readcrawl.extraction.pdf.legibility import (
     UNRECOGNIZED,
     mark_illegible,
 )
-from readcrawl.extraction.pdf.lines import lines_from
-from readcrawl.extraction.pdf.marks import read_links_and_pictures
+from readcrawl.extraction.pdf.lines import lines_from, usual_turn
+from readcrawl.extraction.pdf.links import read_links
 from readcrawl.extraction.pdf.ocr import Recognizer
 from readcrawl.extraction.pdf.painting import paint_pictures
+from readcrawl.extraction.pdf.pictures import read_pictures
 from readcrawl.extraction.pdf.regions import page_lines
-from readcrawl.extraction.pdf.runs import Run, length_of, read_runs
+from readcrawl.extraction.pdf.spans import read_spans
 from readcrawl.extraction.pdf_options import PdfOptions
 from readcrawl.model import PageTooLarge
 
@@ -105,35 +105,41 @@ def _pages(document: pdfium.PdfDocument, indexes: range, ocr: Recognizer | None)
     characters = 0
     for number in indexes:
         try:
-            with closing(document[number]) as page, closing(_text_of(page)) as text:
+            # Closing a page closes its texts too.
+            with closing(document[number]) as page:
+                text = page.get_textpage()
                 characters += text.count_chars()
                 if characters > MAX_PDF_CHARACTERS:
                     raise PageTooLarge(
                         f"the PDF has more than {MAX_PDF_CHARACTERS:,} characters; {_TAKE_FEWER}"
                     )
-                runs, trouble = _checked_runs(page, text, ocr, _stamp_length(pages))
-                # The page's own rules and tags say nothing of where OCR found its words.
-                is_drawn = any(run.drawn for run in runs)
-                lines = page_lines(page, runs, number) if is_drawn else lines_from(runs, number)
-                pages.append(Page(lines, trouble, is_recognized=bool(runs) and not is_drawn))
-                read_links_and_pictures(pages[-1], number, page, text)
-                if pages[-1].is_recognized:
-                    pages[-1].pictures = []
+                pages.append(_page(page, text, number, ocr, _stamp_length(pages)))
         except pdfium.PdfiumError:
-            pages.append(Page([], DAMAGED))
+            pages.append(Page(number, [], DAMAGED))
     return pages
 
 
-def _text_of(page: pdfium.PdfPage) -> pdfium.PdfTextPage:
-    """PDFium orders and spaces text as the viewer has turned it, which only works upright."""
-    text, rotation = page.get_textpage(), page.get_rotation()
-    if not text.count_chars() or (upright := 90 * usual_turn(text)) == rotation:
-        return text
-    text.close()
-    page.set_rotation(upright)
-    text = page.get_textpage()
-    page.set_rotation(rotation)
-    return text
+def _page(
+    source: pdfium.PdfPage,
+    text: pdfium.PdfTextPage,
+    number: int,
+    ocr: Recognizer | None,
+    stamp: int,
+) -> Page:
+    spans, rotation = read_spans(text), source.get_rotation()
+    if spans and (upright := 90 * usual_turn(spans)) != rotation:
+        # PDFium orders and spaces text as the viewer has turned it, which only works upright.
+        source.set_rotation(upright)
+        spans = read_spans(text := source.get_textpage())
+        source.set_rotation(rotation)
+    spans, trouble = _checked(spans, source, ocr, stamp)
+    turn = usual_turn(spans)
+    links = read_links(source, text, turn)
+    if spans and not spans[0].drawn:
+        # The page's own rules, tags and pictures say nothing of where OCR found its words.
+        return Page(number, lines_from(spans, number, turn), links=links, is_recognized=True)
+    lines = page_lines(source, spans, number, turn) if spans else []
+    return Page(number, lines, trouble, turn, links, read_pictures(source, lines, turn))
 
 
 def _stamp_length(pages: list[Page]) -> int:
@@ -144,26 +150,26 @@ def _stamp_length(pages: list[Page]) -> int:
     return 10 + min(sum(len(line.text) + 1 for line in page.lines) for page in scans)
 
 
-def _checked_runs(
-    page: pdfium.PdfPage, text: pdfium.PdfTextPage, ocr: Recognizer | None, stamp: int
-) -> tuple[list[Run], str | None]:
+def _checked(
+    spans: list[Span], page: pdfium.PdfPage, ocr: Recognizer | None, stamp: int
+) -> tuple[list[Span], str | None]:
     """The text that the page shows, and why that is not all of it."""
     drawing = Drawing(page)
-    runs = drawing.shown(read_runs(text))
-    trouble = ILLEGIBLE if mark_illegible(runs) else None
-    if not trouble and drawing.shows_more_than(runs, stamp):
+    spans = drawing.shown(spans)
+    trouble = ILLEGIBLE if mark_illegible(spans) else None
+    if not trouble and drawing.shows_more_than(spans, stamp):
         trouble = SCANNED
     # A scanned title page has too few lines to be told from a photograph, except by reading it.
-    if not ocr or not (trouble or (not runs and not drawing.has_only_text)):
-        return runs, trouble
+    if not ocr or not (trouble or (not spans and not drawing.has_only_text)):
+        return spans, trouble
     try:
-        recognized = ocr.runs(page)
+        recognized = ocr.spans(page)
     except TimeoutError:
-        return runs, OUT_OF_TIME
+        return spans, OUT_OF_TIME
     # OCR that finds little but a scan's stamp has not read the scan.
-    if length_of(recognized) > (1.5 * length_of(runs) if trouble == SCANNED else 0):
+    if length_of(recognized) > (1.5 * length_of(spans) if trouble == SCANNED else 0):
         return recognized, None
-    return runs, UNRECOGNIZED if trouble == SCANNED else trouble
+    return spans, UNRECOGNIZED if trouble == SCANNED else trouble
 
 
 def _bookmarks(document: pdfium.PdfDocument) -> list[Bookmark]:

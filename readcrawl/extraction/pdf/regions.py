@@ -1,4 +1,4 @@
-"""A page's runs parted into tables and columns, and then gathered into lines."""
+"""A page's spans parted into tables and columns, and then gathered into lines."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -7,12 +7,10 @@ from itertools import pairwise
 
 import pypdfium2 as pdfium
 
-from readcrawl.extraction.pdf.geometry import turned
 from readcrawl.extraction.pdf.grids import ruled_tables
 from readcrawl.extraction.pdf.layout import Box, Cell, Line, Span, Table, around
-from readcrawl.extraction.pdf.lines import lines_from, usual_turn
+from readcrawl.extraction.pdf.lines import lines_from
 from readcrawl.extraction.pdf.rules import read_rules
-from readcrawl.extraction.pdf.runs import Run
 from readcrawl.extraction.pdf.tags import tagged_tables
 
 _MOST_TABLES = 30
@@ -21,51 +19,48 @@ _MOST_BULLETS = 100
 _LONGEST_CELL = 30
 
 
-def page_lines(page: pdfium.PdfPage, runs: list[Run], number: int) -> list[Line]:
+def page_lines(page: pdfium.PdfPage, spans: list[Span], number: int, turn: int) -> list[Line]:
     """In the order of drawing, except that a table's lines stand together, cell by cell."""
-    if not runs:
-        return []
-    turn = usual_turn(runs)
-    drawn = [turned(box, turn) for box in read_rules(page)]
+    drawn = [box.turned(turn) for box in read_rules(page)]
     tagged = [] if turn else tagged_tables(page)
     owners: dict[int, Table] = {}
     for table in [*tagged, *ruled_tables(drawn)][:_MOST_TABLES]:
-        free = [run for run in runs if id(run) not in owners]
+        free = [span for span in spans if id(span) not in owners]
         owners |= dict.fromkeys(map(id, _fill(table, free, number, turn)), table)
     lines: list[Line] = []
-    waiting: list[Run] = []
+    waiting: list[Span] = []
     placed: set[Table] = set()
-    for run in runs:
-        if not (owner := owners.get(id(run))):
-            waiting.append(run)
+    for span in spans:
+        if not (owner := owners.get(id(span))):
+            waiting.append(span)
         elif owner not in placed:
             placed.add(owner)
             lines += lines_from(waiting, number, turn) + owner.lines
             waiting = []
     lines += lines_from(waiting, number, turn)
-    shapes = [box for box in drawn if box.left < box.right and box.top < box.bottom]
+    shapes = [box for box in drawn if box.area]
     return [_with_bullet(line, shapes) for line in lines] if len(shapes) < _MOST_BULLETS else lines
 
 
-def _fill(table: Table, runs: list[Run], page: int, turn: int) -> list[Run]:
-    """The runs that the table takes. It takes none if it is a chart, a form or a page's frame."""
-    contents: defaultdict[Cell, list[Run]] = defaultdict(list)
+def _fill(table: Table, spans: list[Span], page: int, turn: int) -> list[Span]:
+    """The spans that the table takes. It takes none if it is a chart, a form or a page's frame."""
+    contents: defaultdict[Cell, list[Span]] = defaultdict(list)
     overflowing = 0
     last: tuple[Span, Cell] | None = None
-    for run, cell in _placed(table, runs, turn):
+    for span, cell in _placed(table, spans, turn):
         # A word that is too long for its cell runs on over the rule.
-        if last and last[0].baseline == run.span.baseline and _touch(last[0], run.span):
+        if last and last[0].baseline == span.baseline and abs(span.left - last[0].right) < 0.3:
             cell = last[1]
-        last = run.span, cell
-        contents[cell].append(run)
+        last = span, cell
+        contents[cell].append(span)
         assert cell.box
-        overflowing += run.turn == turn and run.span.right > cell.box.right + run.span.style.size
-    taken = [run for own in contents.values() for run in own]
+        overflowing += span.turn == turn and span.right > cell.box.right + span.style.size
+    taken = [span for own in contents.values() for span in own]
     if overflowing > len(taken) / 5:
         return []
     # Gathering changes the spans, which are needed as they were if this is no table.
     for cell, own in contents.items():
-        cell.lines = lines_from([replace(run, span=replace(run.span)) for run in own], page, turn)
+        cell.lines = lines_from([replace(span) for span in own], page, turn)
     if not _is_table(table):
         return []
     for line in table.lines:
@@ -73,24 +68,21 @@ def _fill(table: Table, runs: list[Run], page: int, turn: int) -> list[Run]:
     return taken
 
 
-def _touch(last: Span, span: Span) -> bool:
-    return abs(span.left - last.right) < 0.3
-
-
-def _placed(table: Table, runs: list[Run], turn: int) -> Iterator[tuple[Run, Cell]]:
+def _placed(table: Table, spans: list[Span], turn: int) -> Iterator[tuple[Span, Cell]]:
     rows = [[(cell.box, cell) for cell in row if cell.box] for row in table.rows]
     bands = [(around([box for box, _ in row]), row) for row in rows if row]
-    whole = around([band for band, _ in bands]) if bands else None
-    for run in runs if whole else ():
-        span = run.span
+    if not bands:
+        return
+    whole = around([band for band, _ in bands])
+    for span in spans:
         x = span.left + min(span.right - span.left, span.style.size) / 2
         y = span.baseline - span.style.size / 4
-        if run.turn != turn:
-            x, y, _, _ = turned(Box(x, y, x, y), turn - run.turn)
-        if whole and whole.holds(x, y):
+        if span.turn != turn:
+            x, y, _, _ = Box(x, y, x, y).turned(turn - span.turn)
+        if whole.holds(x, y):
             near = (one for band, row in bands if band.top <= y <= band.bottom for one in row)
             if cell := next((cell for box, cell in near if box.holds(x, y)), None):
-                yield run, cell
+                yield span, cell
 
 
 def _is_table(table: Table) -> bool:
@@ -110,7 +102,7 @@ def _is_table(table: Table) -> bool:
 
 def _is_unwrapped(cell: Cell) -> bool:
     """Whether most of its lines are single words, or end where the next word would have fitted."""
-    width = cell.box.right - cell.box.left if cell.box else 0
+    width = cell.box.width if cell.box else 0
     breaks = 0
     for above, line in pairwise(cell.lines):
         word = (line.right - line.left) * len(line.text.split()[0]) / len(line.text)
@@ -122,7 +114,7 @@ def _with_bullet(line: Line, shapes: list[Box]) -> Line:
     """Browsers draw a list's bullets as shapes."""
     for box in shapes if not line.table and not line.turn else ():
         rise = line.baseline - (box.top + box.bottom) / 2
-        is_small = box.right - box.left < line.size / 2
+        is_small = box.width < line.size / 2
         if is_small and 0.1 < rise / line.size < 0.6 and 0 < line.left - box.right < line.size:
             bullet = Span("• ", line.style, box.left, box.right, line.baseline)
             return Line([bullet, *line.spans], line.page, line.turn)

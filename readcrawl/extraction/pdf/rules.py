@@ -8,11 +8,9 @@ import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from readcrawl.extraction.pdf.layout import Box
+from readcrawl.extraction.pdf.objects import MOST_OBJECTS, matrix_of, objects_in
 
-# A page with more objects is a map or a chart.
-_MOST_OBJECTS = 20_000
 _MOST_SEGMENTS = 400
-_DEEPEST_FORM = 3
 # In points.
 _THICKEST = 3.5
 _LARGEST_BULLET = 8
@@ -20,27 +18,12 @@ _LARGEST_BULLET = 8
 
 def read_rules(page: pdfium.PdfPage) -> list[Box]:
     """A rule has no height or no width. Small shapes are included, as they may be bullets."""
-    count = min(raw.FPDFPage_CountObjects(page), _MOST_OBJECTS)
-    objects = (raw.FPDFPage_GetObject(page.raw, index) for index in range(count))
-    return list(islice(_rules(objects, pdfium.PdfMatrix(), 0), _MOST_OBJECTS))
-
-
-def _rules(
-    objects: Iterator[raw.FPDF_PAGEOBJECT], outer: pdfium.PdfMatrix, depth: int
-) -> Iterator[Box]:
-    own = raw.FS_MATRIX()
-    for drawn in objects:
-        kind = raw.FPDFPageObj_GetType(drawn)
-        if kind not in (raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_FORM):
-            continue
-        raw.FPDFPageObj_GetMatrix(drawn, own)
-        matrix = pdfium.PdfMatrix.from_raw(own).multiply(outer)
-        if kind == raw.FPDF_PAGEOBJ_PATH:
-            yield from _path_rules(drawn, matrix)
-        elif depth < _DEEPEST_FORM:
-            count = min(raw.FPDFFormObj_CountObjects(drawn), _MOST_OBJECTS)
-            inner = (raw.FPDFFormObj_GetObject(drawn, index) for index in range(count))
-            yield from _rules(inner, matrix, depth + 1)
+    rules = (
+        rule
+        for path, _, outer in objects_in(page.raw, [raw.FPDF_PAGEOBJ_PATH])
+        for rule in _path_rules(path, matrix_of(path).multiply(outer))
+    )
+    return list(islice(rules, MOST_OBJECTS))
 
 
 def _path_rules(path: raw.FPDF_PAGEOBJECT, matrix: pdfium.PdfMatrix) -> Iterator[Box]:

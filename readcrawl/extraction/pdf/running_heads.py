@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from readcrawl.extraction.pdf.layout import Line, Page, Style, letters_of
+from readcrawl.extraction.pdf.layout import Line, Page, Style, grouped, letters_of
 
 _EDGE_ROWS = 3
 _SAME_PLACE = 3
@@ -62,13 +62,8 @@ def _keys(line: Line) -> Iterator[object]:
 
 
 def _by_height(lines: Iterable[Line]) -> list[list[Line]]:
-    places: list[list[Line]] = []
-    for line in sorted(lines, key=lambda one: one.baseline):
-        if places and line.baseline - places[-1][-1].baseline < _SAME_PLACE:
-            places[-1].append(line)
-        else:
-            places.append([line])
-    return places
+    ordered = sorted(lines, key=lambda one: one.baseline)
+    return grouped(ordered, lambda above, line: line.baseline - above.baseline < _SAME_PLACE)
 
 
 def _repeated(groups: Iterable[list[Line]], page_count: int, body: Style) -> set[Line]:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import mode
 
-from readcrawl.extraction.pdf.layout import Cell, Line, Table, same_size
+from readcrawl.extraction.pdf.layout import Cell, Line, Stack, Table, grouped, same_size
 
 # An entry in a table of contents ends in dots and a page number.
 LEADER = re.compile(r" … +\w{1,5}$")
@@ -21,35 +21,17 @@ _LABEL = re.compile(r"\W|[\[(]?(?:\d{1,3}(?:\.\d+)*|[a-h][.)]|[ivx]{1,4}[.)])[.)
 
 
 @dataclass(slots=True)
-class _Stack:
-    """The lines of what may be one cell."""
-
-    lines: list[Line]
-    left: float
-    right: float
-
-    def add(self, line: Line) -> None:
-        self.lines.append(line)
-        self.left, self.right = min(self.left, line.left), max(self.right, line.right)
-
-
-@dataclass(slots=True)
 class _Row:
     lines: list[Line]
-    stacks: list[_Stack]
+    # Each stack may be one cell.
+    stacks: list[Stack]
 
 
 def with_tables(lines: list[Line]) -> Iterator[Line]:
     """Cuts the lines that belong to a table into its cells, and leaves the rest."""
     for line, below in pairwise(lines):
         _part_term(line, below)
-    groups: list[list[_Row]] = []
-    for row in _rows(lines):
-        if groups and _are_rows(groups[-1][-1], row):
-            groups[-1].append(row)
-        else:
-            groups.append([row])
-    for rows in groups:
+    for rows in grouped(_rows(lines), _are_rows):
         if len(rows) > 1:
             yield from _table(rows).lines
         elif _is_definition(rows[0]):
@@ -75,7 +57,7 @@ def _rows(lines: list[Line]) -> list[_Row]:
         if rows and _take(rows[-1], parts):
             rows[-1].lines.append(line)
         else:
-            rows.append(_Row([line], [_Stack([part], part.left, part.right) for part in parts]))
+            rows.append(_Row([line], list(map(Stack, parts))))
     return rows
 
 
@@ -88,7 +70,7 @@ def _take(row: _Row, parts: list[Line]) -> bool:
     if first.left > stacks[-1].right and len(stacks[-1].lines) <= _LONGEST_CELL:
         is_beside = top - 3 * first.size < first.baseline < bottom + first.size / 2
         if is_beside and same_size(first.size, row.lines[0].size):
-            stacks += (_Stack([part], part.left, part.right) for part in parts)
+            stacks += map(Stack, parts)
             return True
         return False
     above = [_stack_above(stacks, part) for part in parts[:1] + parts[-1:]]
@@ -101,11 +83,11 @@ def _take(row: _Row, parts: list[Line]) -> bool:
         return False
     assert above[0]
     above[0].add(first)
-    stacks += (_Stack([part], part.left, part.right) for part in parts[1:])
+    stacks += map(Stack, parts[1:])
     return True
 
 
-def _stack_above(stacks: list[_Stack], line: Line) -> _Stack | None:
+def _stack_above(stacks: list[Stack], line: Line) -> Stack | None:
     under = [one for one in stacks if one.left < line.right and line.left < one.right]
     if len(under) != 1:
         return None
@@ -157,7 +139,7 @@ def _are_rows(above: _Row, below: _Row) -> bool:
     return aligned >= 2
 
 
-def _is_stretched(stacks: list[_Stack]) -> bool:
+def _is_stretched(stacks: list[Stack]) -> bool:
     """The words of a justified line are all equally far apart."""
     gaps = [round(one.left - last.right) for last, one in pairwise(stacks)]
     words = sum(stack.lines[0].text[0].islower() for stack in stacks)

@@ -1,18 +1,17 @@
-"""A page's characters in runs of one style, in the order in which they are drawn."""
+"""A page's characters in spans of one style, in the order in which they are drawn."""
 
 import ctypes
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import groupby, repeat
-from typing import Any, NamedTuple
 
 import pypdfium2 as pdfium
 from pypdfium2 import raw
 
 from readcrawl.extraction.pdf.layout import Font, Span, Style
+from readcrawl.extraction.pdf.objects import untyped
 from readcrawl.extraction.pdf.right_to_left import PIECE, RIGHT_TO_LEFT
 
 _BOLD = re.compile(r"bold|black|heavy|demi|medi(?!um)|-(?:bd|sb)|[.-]BI?\b|^(?:cm|sf)\w*bx", re.I)
@@ -30,68 +29,12 @@ _SPARSE = 0.53
 _ASKEW = 0.2
 _WORD = re.compile("[^ ]+ *")
 
-
-def untyped(function: Any, result: type, *arguments: type) -> Any:
-    """The same function on plain addresses, which is several times as fast to call."""
-    address = ctypes.cast(function, ctypes.c_void_p).value
-    assert address
-    return ctypes.PYFUNCTYPE(result, *arguments)(address)
-
-
 _unicode_at = untyped(raw.FPDFText_GetUnicode, ctypes.c_uint, ctypes.c_void_p, ctypes.c_int)
 _object_at = untyped(raw.FPDFText_GetTextObject, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int)
 _font_of = untyped(raw.FPDFTextObj_GetFont, ctypes.c_void_p, ctypes.c_void_p)
 
 
-class Rect(NamedTuple):
-    """A place in the page's own coordinates, where y grows upwards."""
-
-    left: float
-    bottom: float
-    right: float
-    top: float
-
-    @property
-    def area(self) -> float:
-        return (self.right - self.left) * (self.top - self.bottom)
-
-    def meets(self, other: "Rect") -> bool:
-        return (
-            self.left <= other.right
-            and other.left <= self.right
-            and self.bottom <= other.top
-            and other.bottom <= self.top
-        )
-
-
-@dataclass(slots=True)
-class Run:
-    span: Span
-    # The run's direction, in quarter turns.
-    turn: int
-    # The run's font does not say which letters its glyphs are.
-    is_unmapped: bool
-    # The address of the PDFium object that draws the run.
-    drawn: int = 0
-
-    @property
-    def box(self) -> Rect:
-        span, size = self.span, self.span.style.size
-        over, under = span.baseline - 0.8 * size, span.baseline + 0.25 * size
-        if self.turn == 0:
-            return Rect(span.left, -under, span.right, -over)
-        if self.turn == 1:
-            return Rect(over, span.left, under, span.right)
-        if self.turn == 2:
-            return Rect(-span.right, over, -span.left, under)
-        return Rect(-under, -span.right, -over, -span.left)
-
-
-def length_of(runs: list[Run]) -> int:
-    return sum(len(run.span.text) for run in runs)
-
-
-def read_runs(page: pdfium.PdfTextPage) -> list[Run]:
+def read_spans(page: pdfium.PdfTextPage) -> list[Span]:
     indexes = range(page.count_chars())
     address = ctypes.cast(page.raw, ctypes.c_void_p).value
     text = page.get_text_range(errors="replace").replace("\ufffe", _LINE_END_HYPHEN)
@@ -100,7 +43,7 @@ def read_runs(page: pdfium.PdfTextPage) -> list[Run]:
         codes = map(_unicode_at, repeat(address), indexes)
         text = "".join([chr(code) if code < 0x110000 else "\ufffd" for code in codes])
     reader = _Reader(page, is_bidirectional=bool(RIGHT_TO_LEFT.search(text)))
-    runs: list[Run] = []
+    spans: list[Span] = []
     end = 0
     for drawn, group in groupby(map(_object_at, repeat(address), indexes)):
         start, end = end, end + len(list(group))
@@ -108,12 +51,12 @@ def read_runs(page: pdfium.PdfTextPage) -> list[Run]:
         if text.startswith("\r\n", start):
             start += 2
         piece = text[start:end].removesuffix("\r\n").translate(_SPACES)
-        if runs and piece[:1] == " " and runs[-1].span.text[-1] != " ":
-            runs[-1].span.text += " "
+        if spans and piece[:1] == " " and spans[-1].text[-1] != " ":
+            spans[-1].text += " "
         if drawn and piece.strip(" "):
             words = piece.lstrip(" ")
-            runs += reader.runs(drawn, start + len(piece) - len(words), words)
-    return runs
+            spans += reader.spans(drawn, start + len(piece) - len(words), words)
+    return spans
 
 
 class _Reader:
@@ -123,7 +66,7 @@ class _Reader:
         self._matrix, self._box = raw.FS_MATRIX(), raw.FS_RECTF()
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
 
-    def runs(self, drawn: int, first: int, text: str) -> Iterator[Run]:
+    def spans(self, drawn: int, first: int, text: str) -> Iterator[Span]:
         page, matrix = self._page, self._matrix
         raw.FPDFText_GetMatrix(page, first, matrix)
         quarters = math.atan2(matrix.b, matrix.a) / (math.pi / 2)
@@ -149,17 +92,14 @@ class _Reader:
         if not is_unmapped or text.rstrip(" ").endswith(_LINE_END_HYPHEN):
             text = text.replace(_LINE_END_HYPHEN, "-")
         style = Style(self._font(_font_of(drawn)), round(size, 1))
-        if right - left < _SPARSE * size * len(text) and not self._is_bidirectional:
-            span = Span(text, style, left, right, baseline, is_diagonal=is_diagonal)
-            yield Run(span, turn, is_unmapped, drawn)
-        else:
-            for span in self._words(first, text, turn, style, baseline):
-                span.is_diagonal = is_diagonal
-                yield Run(span, turn, is_unmapped, drawn)
+        is_dense = right - left < _SPARSE * size * len(text) and not self._is_bidirectional
+        pieces = [(text, left, right)] if is_dense else self._words(first, text, turn, style)
+        for text, left, right in pieces:
+            yield Span(text, style, left, right, baseline, turn, is_diagonal, is_unmapped, drawn)
 
     def _words(
-        self, first: int, text: str, turn: int, style: Style, baseline: float
-    ) -> Iterator[Span]:
+        self, first: int, text: str, turn: int, style: Style
+    ) -> Iterator[tuple[str, float, float]]:
         """A table's row may be drawn at once, and only its words' places show the cells."""
         for word in (PIECE if self._is_bidirectional else _WORD).finditer(text):
             left, right = self._reach(first + word.start(), word[0], turn)
@@ -171,7 +111,7 @@ class _Reader:
             ):
                 piece = piece[::-1]
             if math.isfinite(left + right):
-                yield Span(piece, style, left, right, baseline)
+                yield piece, left, right
 
     def _reach(self, first: int, text: str, turn: int) -> tuple[float, float]:
         left, right = self._extent(first, turn)
