@@ -91,6 +91,13 @@ REBUILT = [
         "<math><mtable><mtr><mtd><mi>a</mi></mtd></mtr></mtable></math>",
     ),
     ("<blockquote>" * 400 + "a", "<blockquote>" * 50 + "a" + "</blockquote>" * 50),
+    ("<figure>" * 400 + "a", "<figure>" * 50 + "a" + "</figure>" * 50),
+    ("<ul>" * 400 + "a", "<ul><li>" * 25 + "a" + "</li></ul>" * 25),
+    ("<q>" * 49 + "<br>a", "<q>" * 49 + "<br/>a" + "</q>" * 49),
+    (
+        "<math><mmultiscripts><mi>C</mi><mprescripts/><mn>6</mn><mn>14</mn></mmultiscripts>",
+        "<math><mmultiscripts><mi>C</mi><mprescripts/><mn>6</mn><mn>14</mn></mmultiscripts></math>",
+    ),
 ]
 
 

@@ -1,36 +1,42 @@
-"""An article's HTML, rebuilt as valid XHTML.
+"""An article's HTML, repaired into valid XHTML.
 
 Sanitized HTML is safe, but may nest in any way that a browser puts up with. An element that
 may not stand where it does becomes a `div` or a `span`, so its text is never lost.
 """
 
-import re
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
 from itertools import groupby
 from urllib.parse import unquote
 
 import turbohtml
+from turbohtml import Element, Node, Text
 
+from readcrawl.formats.epub.attributes import remove_invalid_attributes
 from readcrawl.formats.epub.links import outward_link
-from readcrawl.formats.epub.mathml import add_formula
+from readcrawl.formats.epub.mathml import contents, formula
 from readcrawl.formats.epub.pictures import Pictures
-from readcrawl.formats.epub.tree import Element, add, add_text
 
 _INLINE = frozenset(
     (
-        "a abbr b bdi cite code del dfn em i ins kbd mark q ruby s samp small span strong"
+        "a abbr b bdi br cite code del dfn em i img ins kbd mark q ruby s samp small span strong"
         " sub sup u var"
     ).split()
 )
 _HEADINGS = frozenset(("h2", "h3", "h4", "h5", "h6"))
-_HOLD_INLINE = _INLINE | _HEADINGS | {"p", "pre", "rt"}
+_HOLD_INLINE = (_INLINE - {"a"}) | _HEADINGS | {"p", "pre", "rt"}
 _BLOCKS = _HEADINGS | frozenset("p pre hr blockquote ul ol dl figure table".split())
-# These mean something only in the right parent, or nothing on a page that cannot fold.
-_PARTS = frozenset(
-    "li dt dd figcaption caption thead tbody tfoot tr th td details summary div".split()
-)
-_ANY_BLOCK = ",".join(sorted(_BLOCKS | _PARTS))
+# These parts mean something only in the right parent.
+_OWN_PARTS = {
+    **dict.fromkeys(("ul", "ol"), ("li",)),
+    "dl": ("dt", "dd"),
+    "figure": ("figcaption",),
+    "ruby": ("rt",),
+    "table": ("caption", "thead", "tbody", "tfoot"),
+    **dict.fromkeys(("thead", "tbody", "tfoot"), ("tr",)),
+    "tr": ("th", "td"),
+}
+# A page of a book cannot fold, so `details` is never kept.
+_ANY_BLOCK = _BLOCKS.union(("details", "summary", "div"), *_OWN_PARTS.values()) - {"rt"}
+_BLOCK_SELECTOR = ",".join(sorted(_ANY_BLOCK))
 # What may not stand anywhere inside an element.
 _BARRED = {
     "a": {"a"},
@@ -40,223 +46,154 @@ _BARRED = {
     "dt": _HEADINGS,
     "th": _HEADINGS,
 }
-_SPAN = "[1-9][0-9]{0,2}"
-_INTEGER = "-?[0-9]{1,9}"
-_ATTRIBUTES = {
-    "abbr": {"title": "(?s).+"},
-    "ol": {"start": _INTEGER, "type": "[1aAiI]"},
-    "td": {"colspan": _SPAN, "rowspan": _SPAN},
-    "th": {"colspan": _SPAN, "rowspan": _SPAN, "scope": "(row|col)(group)?"},
-}
 # Deeper markup is reduced to its text: XML parsers in readers stop at 256 levels.
 _MAX_DEPTH = 50
 
 
-@dataclass(frozen=True, slots=True)
-class _Place:
-    inline: bool = False
-    barred: frozenset[str] = frozenset()
-    depth: int = 0
-
-    def within(self, tag: str) -> "_Place":
-        inline = self.inline or (tag in _HOLD_INLINE and tag != "a")
-        return _Place(inline, self.barred.union(_BARRED.get(tag, ())), self.depth + 1)
-
-
-def add_content(parent: Element, html: str, url: str | None, pictures: Pictures) -> None:
-    builder = _Builder(url, pictures)
-    body = turbohtml.parse(f"<!doctype html><body>{html}").select_one("body")
-    builder.add_nodes(parent, body.children if body else (), _Place())
-    builder.connect_links()
+def as_xhtml(html: str, url: str | None, pictures: Pictures) -> Element:
+    root = turbohtml.parse_fragment(html, positions=False)
+    for player in root.select("video, audio"):
+        _replace_player(player, url)
+    _fit_children(root, frozenset(), 0, is_inline=False)
+    for image in root.select("img"):
+        _store_image(image, pictures)
+    remove_invalid_attributes(root)
+    for math in root.select("math"):
+        math.attrs["xmlns"] = "http://www.w3.org/1998/Math/MathML"
+    _connect_links(root, url)
+    return root
 
 
-class _Builder:
-    def __init__(self, url: str | None, pictures: Pictures) -> None:
-        self._url = url
-        self._pictures = pictures
-        self._ids: dict[str, str] = {}
-        self._inward_links: list[tuple[Element, str]] = []
+def _replace_player(player: Element, url: str | None) -> None:
+    sources = filter(None, (one.attr("src") for one in [player, *player.select("source")]))
+    href = next(filter(None, (outward_link(url, source) for source in sources)), None)
+    if href and not player.closest("a"):
+        attributes = {"href": href, "id": player.attr("id") or ""}
+        player.insert_before(Element("a", attributes, [Text(player.tag.capitalize())]), Text(" "))
+    player.remove("source").unwrap()
 
-    def add_nodes(self, parent: Element, nodes: Iterable[turbohtml.Node], place: _Place) -> None:
-        for node in nodes:
-            if isinstance(node, turbohtml.Element) and place.depth < _MAX_DEPTH:
-                self._element(parent, node, place)
-            elif isinstance(node, turbohtml.Element | turbohtml.Text):
-                add_text(parent, node.text)
 
-    def connect_links(self) -> None:
-        for link, name in self._inward_links:
-            if target := self._ids.get(name) or self._ids.get(unquote(name)):
-                link.set("href", f"#{target}")
+def _store_image(image: Element, pictures: Pictures) -> None:
+    source, alt = image.attr("src"), image.attr("alt") or ""
+    if source and (path := pictures.path(source)):
+        image.attrs.update(src=path, alt=alt)
+    else:
+        image.tag, image.attrs["class"] = "span", "alt"
+        image.text = alt
 
-    def _element(self, parent: Element, node: turbohtml.Element, place: _Place) -> None:
-        if node.tag == "math":
-            self._name(add_formula(parent, node), node)
-        elif node.tag == "img":
-            self._image(parent, node)
-        elif node.tag in ("video", "audio"):
-            self._player(parent, node, place)
-        elif node.tag == "br" or (node.tag == "hr" and place.inline):
-            self._name(add(parent, "br"), node)
+
+def _connect_links(root: Element, url: str | None) -> None:
+    """Ids are numbered, because the page's own may repeat or hold any character."""
+    ids: dict[str | None, str] = {}
+    for element in root.select("[id]"):
+        if (name := element.attr("id")) in ids:
+            del element.attrs["id"]
         else:
-            self._copy(parent, node, _fitting_tag(node, place), place)
-
-    def _copy(self, parent: Element, node: turbohtml.Element, tag: str, place: _Place) -> Element:
-        element = add(parent, tag, attributes=_attributes(node, tag))
-        self._name(element, node)
-        if tag == "span" and (node.tag in _BLOCKS or node.tag in _PARTS):
-            element.set("class", "block")
-        elif node.tag == "summary":
-            element.set("class", "summary")
-        elif tag == "a":
-            self._link(element, node.attr("href") or "")
-        fill = {
-            "ul": self._list,
-            "ol": self._list,
-            "dl": self._definitions,
-            "figure": self._figure,
-            "table": self._table,
-            "ruby": self._ruby,
-        }.get(tag, self.add_nodes)
-        fill(element, node.children, place.within(tag))
-        return element
-
-    def _name(self, element: Element, node: turbohtml.Element) -> None:
-        """Ids are numbered, because the page's own may repeat or hold any character."""
-        if (name := node.attr("id")) and name not in self._ids:
-            self._ids[name] = f"n{len(self._ids) + 1}"
-            element.set("id", self._ids[name])
-
-    def _link(self, link: Element, reference: str) -> None:
-        if reference.startswith("#"):
-            self._inward_links.append((link, reference[1:]))
-        elif reference and (href := outward_link(self._url, reference)):
-            link.set("href", href)
-
-    def _image(self, parent: Element, node: turbohtml.Element) -> None:
-        source, alt = node.attr("src"), node.attr("alt") or ""
-        if source and (path := self._pictures.path(source)):
-            self._name(add(parent, "img", attributes={"src": path, "alt": alt}), node)
-        else:
-            self._name(add(parent, "span", alt, {"class": "alt"}), node)
-
-    def _player(self, parent: Element, node: turbohtml.Element, place: _Place) -> None:
-        sources = filter(None, (one.attr("src") for one in [node, *node.select("source")]))
-        href = next(filter(None, (outward_link(self._url, source) for source in sources)), None)
-        if href and "a" not in place.barred:
-            self._name(add(parent, "a", node.tag.capitalize(), {"href": href}), node)
-            add_text(parent, " ")
-        rest = (child for child in node.children if _tag(child) != "source")
-        self.add_nodes(parent, rest, place.within("div"))
-
-    def _list(self, element: Element, nodes: Iterable[turbohtml.Node], place: _Place) -> None:
-        item = None
-        for _, part, strays in _sorted_out(nodes, ("li",)):
-            if part is None:
-                # Most often a nested list that belongs to the item before it.
-                item = add(element, "li") if item is None else item
-                self.add_nodes(item, strays, place.within("li"))
-                continue
-            item = self._copy(element, part, "li", place)
-            value = part.attr("value") or ""
-            if element.tag.endswith("}ol") and re.fullmatch(_INTEGER, value):
-                item.set("value", value)
-
-    def _definitions(
-        self, element: Element, nodes: Iterable[turbohtml.Node], place: _Place
-    ) -> None:
-        last = None
-        for tag, part, strays in _sorted_out(nodes, ("dt", "dd")):
-            if last is None and tag != "dt":
-                add(element, "dt")
-            last = tag or "dd"
-            if part is None:
-                self.add_nodes(add(element, "dd"), strays, place.within("dd"))
-            else:
-                self._copy(element, part, last, place)
-        if last == "dt":
-            add(element, "dd")
-
-    def _figure(self, element: Element, nodes: Iterable[turbohtml.Node], place: _Place) -> None:
-        parts = list(_sorted_out(nodes, ("figcaption",)))
-        captioned = False
-        for index, (_, part, others) in enumerate(parts):
-            if part is not None and not captioned and index in (0, len(parts) - 1):
-                self._copy(element, part, "figcaption", place)
-                captioned = True
-            else:
-                self.add_nodes(element, others, place)
-
-    def _table(self, element: Element, nodes: Iterable[turbohtml.Node], place: _Place) -> None:
-        # The parser has put cells in rows and rows in groups, and moved all else out.
-        children = [node for node in nodes if isinstance(node, turbohtml.Element)]
-        if captions := [child for child in children if child.tag == "caption"]:
-            caption = self._copy(element, captions[0], "caption", place)
-            self.add_nodes(caption, captions[1:], place.within("caption"))
-        groups = [child for child in children if child.tag in ("thead", "tbody", "tfoot")]
-        for index, group in enumerate(groups):
-            fits = (group.tag, index) in (("thead", 0), ("tfoot", len(groups) - 1))
-            rows = add(element, group.tag if fits else "tbody")
-            self._name(rows, group)
-            for row in _elements(group, ("tr",)):
-                cells = add(rows, "tr")
-                self._name(cells, row)
-                for cell in _elements(row, ("td", "th")):
-                    self._copy(cells, cell, cell.tag, replace(place, depth=place.depth + 2))
-
-    def _ruby(self, element: Element, nodes: Iterable[turbohtml.Node], place: _Place) -> None:
-        last = None
-        for last, part, base in _sorted_out(nodes, ("rt",)):
-            if last and part is not None:
-                self._copy(element, part, last, place)
-            else:
-                self.add_nodes(element, base, place)
-        if last is None:
-            add(element, "rt")
+            element.attrs["id"] = ids[name] = f"n{len(ids) + 1}"
+    for link in root.select("a[href]"):
+        reference = str(link.attrs.pop("href"))
+        if not reference.startswith("#"):
+            href = outward_link(url, reference)
+        elif href := ids.get(reference[1:]) or ids.get(unquote(reference[1:])):
+            href = f"#{href}"
+        if href:
+            link.attrs["href"] = href
 
 
-def _fitting_tag(node: turbohtml.Element, place: _Place) -> str:
-    tag = node.tag
-    if tag in _BLOCKS and not place.inline and tag not in place.barred:
+def _fit_children(parent: Element, barred: frozenset[str], depth: int, *, is_inline: bool) -> None:
+    may_hold_text = parent.tag == "figure" or parent.tag not in _OWN_PARTS
+    if depth >= _MAX_DEPTH and may_hold_text and len(parent):
+        parent.text = parent.text
+        return
+    if arrange := _ARRANGERS.get(parent.tag):
+        arrange(parent)
+    for child in parent.select(":scope > *"):
+        if (tag := child.tag) == "math":
+            child.replace_with(formula(child))
+            continue
+        if tag not in _OWN_PARTS.get(parent.tag, ()):
+            child.tag = _fitting_tag(child, barred, is_inline)
+        if child.tag == "span" and tag in _ANY_BLOCK:
+            child.attrs["class"] = "block"
+        elif tag == "summary":
+            child.attrs["class"] = "summary"
+        within = barred.union(_BARRED.get(child.tag, ()))
+        _fit_children(child, within, depth + 1, is_inline=is_inline or child.tag in _HOLD_INLINE)
+
+
+def _fitting_tag(element: Element, barred: frozenset[str], is_inline: bool) -> str:
+    tag = element.tag
+    if tag in _ANY_BLOCK:
+        if is_inline:
+            return "br" if tag == "hr" else "span"
+        return tag if tag in _BLOCKS and tag not in barred else "div"
+    if tag == "a" and tag not in barred:
         return tag
-    if tag in _BLOCKS or tag in _PARTS:
-        return "span" if place.inline else "div"
-    if tag == "a" and tag not in place.barred:
-        return tag
-    if not place.inline and node.select_one(_ANY_BLOCK) is not None:
+    if not is_inline and element.select_one(_BLOCK_SELECTOR):
         # A table or a list inside says more than the emphasis around it.
         return "div"
-    return tag if tag in _INLINE and tag not in place.barred else "span"
+    return tag if tag in _INLINE and tag not in barred else "span"
 
 
-def _attributes(node: turbohtml.Element, tag: str) -> dict[str, str]:
-    kept = {
-        name: value
-        for name, pattern in _ATTRIBUTES.get(tag, {}).items()
-        if re.fullmatch(pattern, value := node.attr(name) or "")
-    }
-    if tag == "ol" and "reversed" in node.attrs:
-        kept["reversed"] = "reversed"
-    return kept
+def _arrange_list(items: Element) -> None:
+    for strays in _strays(items):
+        # Most often this is a nested list that belongs to the item before it.
+        if not isinstance(item := strays[0].previous_sibling, Element):
+            strays[0].insert_before(item := Element("li"))
+        item.extend(strays)
 
 
-def _sorted_out(
-    nodes: Iterable[turbohtml.Node], tags: tuple[str, ...]
-) -> Iterable[tuple[str | None, turbohtml.Element | None, list[turbohtml.Node]]]:
-    """Each element with one of `tags`, and each run of other nodes that is more than space."""
-    for is_wanted, group in groupby(nodes, lambda node: _tag(node) in tags):
-        run = list(group)
-        if is_wanted:
-            for node in run:
-                if isinstance(node, turbohtml.Element):
-                    yield node.tag, node, [node]
-        elif any(_tag(node) or node.text.strip() for node in run):
-            yield None, None, run
+def _arrange_definitions(definitions: Element) -> None:
+    for strays in _strays(definitions):
+        strays[0].wrap_siblings(Element("dd"), until=strays[-1])
+    parts = definitions.select(":scope > *")
+    if parts and parts[0].tag != "dt":
+        definitions.insert(0, Element("dt"))
+    if parts and parts[-1].tag == "dt":
+        definitions.append(Element("dd"))
 
 
-def _elements(parent: turbohtml.Element, tags: tuple[str, ...]) -> list[turbohtml.Element]:
-    return [one for one in parent if isinstance(one, turbohtml.Element) and one.tag in tags]
+def _arrange_figure(figure: Element) -> None:
+    """A figure may have one caption, at its start or at its end."""
+    parts = contents(figure)
+    captions = figure.select(":scope > figcaption")
+    kept = next((one for one in captions if one in (parts[0], parts[-1])), None)
+    for caption in captions:
+        if caption != kept:
+            caption.tag = "div"
 
 
-def _tag(node: turbohtml.Node) -> str | None:
-    return node.tag if isinstance(node, turbohtml.Element) else None
+def _arrange_table(table: Element) -> None:
+    # The parser has put cells in rows and rows in groups, and moved all else out.
+    if captions := table.select(":scope > caption"):
+        table.insert(0, captions[0])
+        captions[0].extend(captions[1:])
+    groups = table.select(":scope > :not(caption)")
+    for index, group in enumerate(groups):
+        if (group.tag, index) not in (("thead", 0), ("tfoot", len(groups) - 1)):
+            group.tag = "tbody"
+
+
+def _arrange_ruby(ruby: Element) -> None:
+    if not any(_is_part(last, ruby) for last in contents(ruby)[-1:]):
+        ruby.append(Element("rt"))
+
+
+_ARRANGERS = {
+    **dict.fromkeys(("ul", "ol"), _arrange_list),
+    "dl": _arrange_definitions,
+    "figure": _arrange_figure,
+    "table": _arrange_table,
+    "ruby": _arrange_ruby,
+}
+
+
+def _strays(parent: Element) -> list[list[Node]]:
+    """The runs of children that are no parts of the parent, and are more than space."""
+    runs = groupby(parent.children, lambda node: _is_part(node, parent))
+    others = [list(run) for are_parts, run in runs if not are_parts]
+    return [run for run in others if any(isinstance(it, Element) or it.text.strip() for it in run)]
+
+
+def _is_part(node: Node, parent: Element) -> bool:
+    return isinstance(node, Element) and node.tag in _OWN_PARTS[parent.tag]

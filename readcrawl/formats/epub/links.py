@@ -3,7 +3,6 @@
 import re
 from urllib.parse import quote, urlsplit, urlunsplit
 
-from readcrawl.formats.epub.tree import legal
 from readcrawl.urls import normalize, resolve, without_credentials
 
 _LABEL = "[a-z0-9]([a-z0-9-]*[a-z0-9])?"
@@ -14,7 +13,7 @@ _STRAY_PERCENT = re.compile("%(?![0-9a-fA-F]{2})")
 
 def outward_link(base: str | None, reference: str) -> str | None:
     """Returns None if `reference` cannot be written as a link out of the book."""
-    absolute = resolve(legal(base or ""), legal(reference)) or ""
+    absolute = resolve(base, reference) or ""
     scheme, _, rest = absolute.partition(":")
     if scheme.lower() in ("mailto", "tel"):
         target = _escaped(rest.lstrip("/"))
