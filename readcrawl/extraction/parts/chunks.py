@@ -1,13 +1,13 @@
 """Cuts an article at its headings, then between blocks, and inside a block only if it must."""
 
 import textwrap
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
 from functools import cache, partial
 from html import escape
 
 from readcrawl.extraction.output.markdown import to_markdown
-from readcrawl.extraction.parts.cuts import Cut, block_cuts, cuts_after, inner_cuts
+from readcrawl.extraction.parts.cuts import Cut, block_cuts, inner_cuts
 from readcrawl.extraction.parts.markup import Markup
 from readcrawl.extraction.parts.sections import Section, Sections
 from readcrawl.model import SMALLEST_CHUNK, Chunk
@@ -27,6 +27,7 @@ class Chunker:
     def __init__(self, markup: Markup, size: int) -> None:
         self._markup, self._size = markup, size
         self._cuts = block_cuts(markup)
+        self._offsets = [cut.offset for cut in self._cuts]
         self.sections = Sections(markup)
 
     def chunks(self, *, at_terms: bool = False) -> Iterator[tuple[int, int, Chunk]]:
@@ -44,7 +45,7 @@ class Chunker:
 
     def _ends(self, at_terms: bool) -> list[int]:
         """A heading that has only subsections goes with the first of them."""
-        offsets, ends = [cut.offset for cut in self._cuts], []
+        offsets, ends = self._offsets, []
         sections = [one for one in self.sections.all if at_terms or not one.is_term]
         for section in sections:
             if not (section.parent and section.parent.body == section.start):
@@ -80,13 +81,20 @@ class Chunker:
 
     def _next(self, start: int, end: int) -> tuple[int, str]:
         write: _Write = cache(partial(self._markup.markdown, start))
-        near = cuts_after(self._cuts, start, end, self._size)
-        fitting = near[: self._count_fitting(start, [cut.offset for cut in near], write)]
-        if fitting and (fitting[-1].offset == end or not self._splits_next(fitting, end)):
-            cut = _best(fitting, end).offset
+        # Markdown leaves out a footnote's arrow and the like, so there is some slack.
+        reach = min(self._markup.reach(start, self._size + self._size // 4), end)
+        first = bisect_right(self._offsets, start)
+        near = self._offsets[first : max(bisect_right(self._offsets, reach), first + 1)]
+        following = first + self._count_fitting(start, near, write)
+        fitting = self._cuts[first:following]
+        if fitting and fitting[-1].offset == end:
+            return end, write(end)
+        block_start, block_end = fitting[-1].offset if fitting else start, self._offsets[following]
+        # Where only a heading fits, it takes the start of a block that will be split in any case.
+        is_heading = all(cut.follows_lead_in for cut in fitting)
+        if fitting and (not is_heading or self._fits(block_start, block_end)):
+            cut = _best(fitting).offset
             return cut, write(cut)
-        block_start = fitting[-1].offset if fitting else start
-        block_end = cuts_after(self._cuts, block_start, end, 0)[0].offset
         kinds = inner_cuts(self._markup, block_start, block_end, self._size)
         if fitting:
             cut = self._furthest(start, kinds[:1], write) or block_start
@@ -108,14 +116,8 @@ class Chunker:
             for line in textwrap.wrap(text, min(self._size, len(text) * 3 // 4)):
                 yield from self._wrapped(line)
 
-    def _splits_next(self, fitting: list[Cut], end: int) -> bool:
-        """Only a heading fits so far, and the block under it will be split in any case."""
-        if not all(cut.follows_lead_in for cut in fitting):
-            return False
-        start = fitting[-1].offset
-        following = cuts_after(self._cuts, start, end, 0)[0]
-        is_far = following.letters - fitting[-1].letters > 2 * self._size
-        return is_far or len(self._markup.markdown(start, following.offset)) > self._size
+    def _fits(self, start: int, end: int) -> bool:
+        return bool(self._count_fitting(start, [end], partial(self._markup.markdown, start)))
 
     def _furthest(self, start: int, kinds: list[list[int]], write: _Write) -> int:
         """The furthest place that fits, from the best kind of cut that has any, or else 0."""
@@ -125,21 +127,16 @@ class Chunker:
         return 0
 
     def _count_fitting(self, start: int, places: list[int], write: _Write) -> int:
-        def is_over(place: int) -> bool:
-            # The rest of a long block would otherwise be written anew for each of its chunks.
-            is_far = self._markup.has_more_letters(start, place, 2 * self._size)
-            return is_far or len(write(place)) > self._size
-
-        return bisect_left(places, True, key=is_over)
+        # The rest of a long block would otherwise be written anew for each of its chunks.
+        reach = self._markup.reach(start, 2 * self._size)
+        return bisect_left(places, True, key=lambda at: at > reach or len(write(at)) > self._size)
 
 
 def _plain(text: str) -> str:
     return to_markdown(f"<p>{escape(text)}</p>")
 
 
-def _best(fitting: list[Cut], end: int) -> Cut:
+def _best(fitting: list[Cut]) -> Cut:
     """The last cut that parts no heading from its text, and splits the fewest items."""
-    if fitting[-1].offset == end:
-        return fitting[-1]
     cuts = [cut for cut in fitting if not cut.follows_lead_in] or fitting[-1:]
     return min(reversed(cuts), key=lambda cut: cut.depth)

@@ -10,10 +10,8 @@ from urllib.parse import quote
 import turbohtml
 from turbohtml import Element, Markdown, Node, Text
 
-from readcrawl.extraction.output.markdown import emphasis, footnotes, lean
+from readcrawl.extraction.output.markdown import emphasis, footnotes, lean, structure
 from readcrawl.extraction.output.markdown.headings import link_to_headings
-from readcrawl.extraction.output.markdown.scripts import bracket_readings, simplify_scripts
-from readcrawl.extraction.output.markdown.structure import reshape
 from readcrawl.extraction.output.markdown.tables import flatten_tables
 from readcrawl.extraction.output.markdown.tree import BLOCKS, HEADINGS, is_verbatim
 from readcrawl.extraction.output.placeholders import with_placeholders
@@ -69,7 +67,7 @@ def to_markdown(
     root.strip_tags("span[data-page]")
     _remove_hazards(root)
     flatten_tables(root)
-    bracket_readings(root)
+    structure.bracket_readings(root)
     notes = footnotes.take_notes(root) if is_whole else []
     if not images:
         lean.remove_images(root)
@@ -78,8 +76,8 @@ def to_markdown(
     if not links:
         lean.remove_links(root)
     link_to_headings(root)
-    reshape(root)
-    simplify_scripts(root)
+    structure.reshape(root)
+    structure.simplify_scripts(root)
     root.strip_tags(_PLAIN)
     emphasis.mark_emphasis(root)
     definitions = [
@@ -128,9 +126,7 @@ def _remove_hazards(root: Element) -> None:
                 element.attrs[name] = _NOT_IN_ADDRESS.sub(lambda found: quote(found[0]), address)
         if title := element.attr("title"):
             element.attrs["title"] = title.replace("`", "‘").replace("](", "] (")
-    for player in root.select("video, audio"):
-        if not player.select_one(_SOURCE):
-            player.extract()
+    root.remove(f":is(video, audio):not(:has({_SOURCE}))")
     for math in root.select("math"):
         if not ((math.attr("alttext") or "").strip() or math.text.strip()):
             math.extract()

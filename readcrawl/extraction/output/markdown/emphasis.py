@@ -82,8 +82,7 @@ def _has_words(text: str) -> bool:
 def _join_to_previous(element: Element) -> None:
     previous = element.previous_sibling
     if isinstance(previous, Element) and _kind_of(previous) == _kind_of(element):
-        for node in element.children:
-            previous.append(node.extract())
+        previous.extend(element.children)
         element.extract()
 
 

@@ -1,6 +1,7 @@
 """Footnotes as `[^1]`, with their definitions at the end."""
 
 import re
+from collections.abc import Container
 from itertools import islice
 
 from turbohtml import Element, Text
@@ -38,15 +39,14 @@ def take_notes(root: Element) -> list[Element]:
         whole.replace_with(Text(f"{MARKS[0]}{number}{MARKS[1]}"))
     parts = {note: _paragraphs(note, numbers) for note in numbers}
     notes = [_detached(parts[note], labels[note], ways_back) for note in numbers]
-    for note in notes:
-        root.append(note)
+    root.extend(notes)
     return notes
 
 
 def find_notes(root: Element) -> list[tuple[Element, list[Element]]]:
     """Each footnote's mark, with the elements that hold its note. Nothing is changed."""
     references = _references(root)
-    notes = dict.fromkeys((note for _, note in references), 0)
+    notes = {note for _, note in references}
     parts = {note: _paragraphs(note, notes) for note in notes}
     return [(link, parts[note]) for link, note in references]
 
@@ -124,7 +124,7 @@ def _with_wrappers(link: Element) -> Element:
     return whole
 
 
-def _paragraphs(note: Element, notes: dict[Element, int]) -> list[Element]:
+def _paragraphs(note: Element, notes: Container[Element]) -> list[Element]:
     """A number on a line of its own heads the paragraphs up to the next note."""
     if note.tag != "p" or not _LABEL.fullmatch(note.text.strip().rstrip(".")):
         return [note]
@@ -150,7 +150,7 @@ def _detached(parts: list[Element], label: str, ways_back: set[str]) -> Element:
     opening = [node for part in parts[:2] for node in (*part.children, Text(" "))]
     for part in parts:
         part.extract()
-    content = Element("div", children=[node.extract() for node in (*opening, *parts[2:])])
+    content = Element("div", children=[*opening, *parts[2:]])
     is_numbered = note.tag == "p" or not label.isdecimal()
     for link in content.select("a"):
         text = link.text.strip()

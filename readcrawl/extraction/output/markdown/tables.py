@@ -11,32 +11,29 @@ _MAX_REPEATED_LENGTH = 60
 
 def flatten_tables(root: Element) -> None:
     for table in root.select("table:not(table *)"):
-        rows = [row for row in table.select("tr") if row.closest("table") == table]
-        is_grid = len({len(_cells(row)) for row in rows}) < 2 and not table.select_one(_SPANNING)
-        if not is_grid and not _fill_gaps(table, rows):
+        if not fill_gaps(table):
             table.attrs["data-as-html"] = ""
             continue
         for caption in table.select("caption"):
-            table.insert_before(
-                Element("p", children=[node.extract() for node in caption.children])
-            )
-            caption.extract()
+            table.insert_before(caption)
+            caption.tag = "p"
 
 
-def _fill_gaps(table: Element, rows: list[Element]) -> bool:
+def fill_gaps(table: Element) -> bool:
     """Adds the cells that spans and short rows leave out, unless that would take too many."""
+    rows = [row for row in table.select("tr") if row.closest("table") == table]
+    if len({len(_cells(row)) for row in rows}) < 2 and not table.select_one(_SPANNING):
+        return True
     grid = _grid(rows)
     if grid is None:
         return False
     width = _width(grid)
     for row, cells in zip(rows, grid, strict=True):
         row.clear()
-        for column in range(width):
-            row.append(cells.get(column) or Element("td"))
+        row.extend(cells.get(column) or Element("td") for column in range(width))
     for cell in table.select(_SPANNING):
-        for name in ("colspan", "rowspan"):
-            if name in cell.attrs:
-                del cell.attrs[name]
+        cell.attrs.pop("colspan", None)
+        cell.attrs.pop("rowspan", None)
     return True
 
 
