@@ -319,3 +319,12 @@ def test_any_arrangement_of_text_gives_an_article_or_an_outcome():
             for _ in range(choose((1, 3)))
         ]
         assert judged(pdf(*pages, bookmarks=[("Tolls", 0)])).is_document
+
+
+@pytest.mark.parametrize(
+    ("opening", "is_caption"),
+    [("Table 2.1: The", True), ("Figure 2.1 The", True), ("Figure 2.1 shows the", False)],
+)
+def test_a_sentence_about_a_figure_is_no_caption(opening, is_caption):
+    found = extract(pdf(TITLE + paragraph() + text(f"{opening} tolls of the ferry.", y=500)))
+    assert ("<figcaption>" in found.content) == is_caption

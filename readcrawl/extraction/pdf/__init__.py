@@ -17,7 +17,7 @@ from readcrawl.extraction.pdf.marks import with_marks
 from readcrawl.extraction.pdf.markup import to_html
 from readcrawl.extraction.pdf.order import top_to_bottom
 from readcrawl.extraction.pdf.passages import Cutter
-from readcrawl.extraction.pdf.reading import Pdf, paint, read_pdf
+from readcrawl.extraction.pdf.reading import Pdf, read_pdf
 from readcrawl.extraction.pdf.running_heads import remove_running_heads
 from readcrawl.extraction.pdf_options import PdfOptions
 
@@ -43,8 +43,8 @@ def from_pdf(data: bytes, options: PdfOptions) -> Converted:
         raise UnreadableDocument(f"the PDF's pages are {ILLEGIBLE}")
     cutter, hyphens = Cutter(pdf.pages, body), Hyphens(lines)
     passages = [passage for page in pdf.pages for passage in cutter.passages(page)]
-    has_first_page = not pdf.pages[0].trouble or _is_readable(pdf.pages[0])
-    has_first_page &= pdf.indexes.start == 0
+    first = pdf.pages[0]
+    has_first_page = first.number == 0 and (not first.trouble or _is_readable(first))
     front = front_matter(passages, pdf.declared, body, hyphens, has_first_page=has_first_page)
     passages = [passage for passage in passages if passage not in front.title_passages]
     passages = joined(with_headings(passages, pdf.bookmarks, body, front.beside_title), body)
@@ -54,7 +54,7 @@ def from_pdf(data: bytes, options: PdfOptions) -> Converted:
         front.byline,
         front.published_time or created,
         missing,
-        with_marks=partial(with_marks, passages, pdf.pages, partial(paint, data)),
+        with_marks=partial(with_marks, passages, pdf.pages, data),
         ocr=any(page.is_recognized for page in pdf.pages),
         is_unfinished=any(page.trouble == OUT_OF_TIME for page in pdf.pages),
     )
@@ -64,34 +64,33 @@ def _what_is_missing(pdf: Pdf) -> str | None:
     """Raises UnreadableDocument if most of the pages are unreadable."""
     troubles = Counter(page.trouble for page in pdf.pages if page.trouble)
     readable = sum(_is_readable(page) for page in pdf.pages)
-    if troubles:
-        missing = "; ".join(
-            f"{count:,} of the PDF's {len(pdf.pages):,} pages are {trouble}"
-            for trouble, count in troubles.most_common()
-        )
-        if OUT_OF_TIME in troubles:
-            if not readable:
-                raise OcrTimeout(missing)
-            # What took minutes to read is worth keeping, however little it is.
-            return missing
-        trouble, count = troubles.most_common(1)[0]
-        if count == len(pdf.pages) and not readable:
-            raise UnreadableDocument(f"the PDF's pages are {trouble}")
-        if sum(bool(page.trouble) and not _is_readable(page) for page in pdf.pages) > readable:
-            raise UnreadableDocument(missing)
-        return missing
-    if not readable:
-        why = (
-            "is damaged" if pdf.is_damaged else "has no text; if it shows any, it needs OCR (--ocr)"
-        )
-        raise UnreadableDocument(f"the PDF {why}")
-    return "a part of the PDF is damaged" if pdf.is_damaged else None
+    if not troubles:
+        if readable:
+            return "a part of the PDF is damaged" if pdf.is_damaged else None
+        if pdf.is_damaged:
+            raise UnreadableDocument("the PDF is damaged")
+        raise UnreadableDocument("the PDF has no text; if it shows any, it needs OCR (--ocr)")
+    missing = "; ".join(
+        f"{count:,} of the PDF's {len(pdf.pages):,} pages are {trouble}"
+        for trouble, count in troubles.most_common()
+    )
+    trouble, count = troubles.most_common(1)[0]
+    if OUT_OF_TIME in troubles:
+        # What took minutes to read is worth keeping, however little it is.
+        if not readable:
+            raise OcrTimeout(missing)
+    elif count == len(pdf.pages) and not readable:
+        raise UnreadableDocument(f"the PDF's pages are {trouble}")
+    elif sum(bool(page.trouble) and not _is_readable(page) for page in pdf.pages) > readable:
+        raise UnreadableDocument(missing)
+    return missing
 
 
 def _what_was_left_out(pdf: Pdf) -> str | None:
-    if len(pdf.indexes) == pdf.length:
+    if len(pdf.pages) == pdf.length:
         return None
-    return f"--pdf-pages chose {pdf.indexes.start + 1}-{pdf.indexes.stop} of {pdf.length:,} pages"
+    first, last = pdf.pages[0].number + 1, pdf.pages[-1].number + 1
+    return f"--pdf-pages chose {first}-{last} of {pdf.length:,} pages"
 
 
 def _is_readable(page: Page) -> bool:

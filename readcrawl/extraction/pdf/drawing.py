@@ -144,8 +144,7 @@ class Drawing:
             return False
         _point_of(_segment_at(clip, last, 0), *self._to_floats[:2])
         _point_of(_segment_at(clip, last, 2), *self._to_floats[2:])
-        x, y, other_x, other_y = self._floats
-        inside = Box.from_pdfium(min(x, other_x), min(y, other_y), max(x, other_x), max(y, other_y))
+        inside = Box.enclosing(self._floats[::2], self._floats[1::2])
         return inside.area < _SMALLEST_COVER or not inside.meets(span.box)
 
     def _is_in_a_layer(self, drawn: int) -> bool:

@@ -32,10 +32,7 @@ def joined(passages: list[Passage], body: Style) -> list[Passage]:
             continue
         if result and _joins_tables(result[-1], passage):
             continue
-        if passage.kind is Kind.CODE and result and result[-1].kind is Kind.CODE:
-            result[-1].lines += passage.lines
-            continue
-        if result and _is_rest_of_heading(result[-1], passage):
+        if result and _is_rest_of(result[-1], passage):
             result[-1].lines += passage.lines
             continue
         if result and _follows_in_the_text(result[-1], passage, body):
@@ -70,14 +67,15 @@ def _joins_tables(earlier: Passage, passage: Passage) -> bool:
     return added is not None
 
 
-def _is_rest_of_heading(heading: Passage, passage: Passage) -> bool:
-    above, line = heading.lines[-1], passage.lines[0]
-    return (
-        heading.kind is passage.kind is Kind.HEADING
+def _is_rest_of(earlier: Passage, passage: Passage) -> bool:
+    """Whether the passage continues a listing or a heading."""
+    above, line = earlier.lines[-1], passage.lines[0]
+    return earlier.kind is passage.kind is Kind.CODE or (
+        earlier.kind is passage.kind is Kind.HEADING
         and (above.page, above.size) == (line.page, line.size)
         and above.style.font.is_bold == line.style.font.is_bold
         and 0 < line.baseline - above.baseline < 1.3 * line.size
-        and len(heading.text) > _PROSE_LENGTH
+        and len(earlier.text) > _PROSE_LENGTH
         and not line.text[0].isdigit()
     )
 

@@ -9,7 +9,7 @@ from readcrawl.extraction.metadata.dates import find_dates, parse_date
 from readcrawl.extraction.metadata.text import shorten
 from readcrawl.extraction.metadata.titles import MAX_TITLE_LENGTH
 from readcrawl.extraction.pdf.hyphens import Hyphens
-from readcrawl.extraction.pdf.layout import Kind, Page, Passage, Style, letters_of
+from readcrawl.extraction.pdf.layout import Kind, Page, Passage, Style, grouped, letters_of
 
 _NOT_A_TITLE = re.compile(
     r"\.\w{2,4}$|^microsoft |^untitled|^(?:document|slide|presentation) ?\d*$|_|\d\.\.\d|://"
@@ -112,22 +112,16 @@ def _labels(front: list[Passage], title: list[Passage]) -> Iterator[Passage]:
 
 
 def _printed_title(front: list[Passage], named: str, body: Style) -> list[Passage]:
-    # The lines of a title may be so far apart, or so uneven, that each became a passage.
-    groups: list[list[Passage]] = []
-    for passage in front:
-        line = passage.lines[0]
-        if line.turn or line.spans[0].is_diagonal or passage.kind in (Kind.TABLE, Kind.CAPTION):
-            continue
-        last = groups[-1][-1].lines[-1] if groups else None
-        if (
-            last
-            and (last.page, last.size) == (line.page, line.size)
-            and line.size > 1.1 * body.size
-            and 0 < line.baseline - last.baseline < 2 * line.size
-        ):
-            groups[-1].append(passage)
-        else:
-            groups.append([passage])
+    def continues(earlier: Passage, passage: Passage) -> bool:
+        # The lines of a title may be so far apart, or so uneven, that each became a passage.
+        last, line = earlier.lines[-1], passage.lines[0]
+        is_alike = (last.page, last.size) == (line.page, line.size) and line.size > 1.1 * body.size
+        return is_alike and 0 < line.baseline - last.baseline < 2 * line.size
+
+    level = (one for one in front if not (one.lines[0].turn or one.lines[0].spans[0].is_diagonal))
+    groups = grouped(
+        (one for one in level if one.kind not in (Kind.TABLE, Kind.CAPTION)), continues
+    )
     texts = [(" ".join(one.text for one in group), group) for group in groups]
     texts = [
         (text, group)

@@ -4,7 +4,7 @@ Positions are in points along the text's own direction, with y growing downwards
 """
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import NamedTuple, TypeVar
@@ -39,6 +39,11 @@ class Box(NamedTuple):
     def from_pdfium(cls, left: float, bottom: float, right: float, top: float) -> "Box":
         """PDFium's y grows upwards."""
         return cls(left, -top, right, -bottom)
+
+    @classmethod
+    def enclosing(cls, xs: Sequence[float], ys: Sequence[float]) -> "Box":
+        """The box around points of PDFium's."""
+        return cls(min(xs), -max(ys), max(xs), -min(ys))
 
     @property
     def width(self) -> float:

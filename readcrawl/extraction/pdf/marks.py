@@ -3,15 +3,17 @@
 import math
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from functools import cache
 from typing import NamedTuple
 
 from readcrawl.extraction.output.links import PAGE_ID
 from readcrawl.extraction.output.placeholders import placeholder
 from readcrawl.extraction.pdf.layout import Box, Destination, Link, Page, Passage, Picture
+from readcrawl.extraction.pdf.painting import paint_pictures
 from readcrawl.extraction.pdf.pictures import remove_logos_and_scans
 from readcrawl.extraction.pdf.places import Content, Place, squeezed
+from readcrawl.extraction.pdf.reading import opened
 
 # In points.
 _SLACK = 3
@@ -28,19 +30,16 @@ class _Stretch(NamedTuple):
 
 
 def with_marks(
-    passages: list[Passage],
-    pages: list[Page],
-    paint: Callable[[list[Page]], None],
-    html: str,
-    wants_pictures: bool,
+    passages: list[Passage], pages: list[Page], data: bytes, html: str, wants_pictures: bool
 ) -> str:
     remove_logos_and_scans(pages)
     if wants_pictures and any(page.pictures for page in pages):
-        paint(pages)
+        with opened(data) as document:
+            paint_pictures(document, pages)
     content = Content(html)
     places = content.places(passages)
-    stretches = list(_stretches(content, places, pages))
-    _mark_pages(content, sorted(stretches, key=lambda one: one[:3]))
+    stretches = sorted(_stretches(content, places, pages), key=lambda one: one[:3])
+    _mark_pages(content, stretches)
     for on_page in places.values():
         on_page.sort(key=_baseline)
     _add_links(content, places, pages, {one.page for one in stretches})

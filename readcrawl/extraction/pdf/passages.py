@@ -13,10 +13,10 @@ _SURE_BULLETS = "•◦▪▫■□●○‣⁃∙►▶▸➢➤✓✔❖◆◇
 BULLET = re.compile(rf"[{_SURE_BULLETS}]\s*|[-–—*·]\s+")
 NUMBER = re.compile(r"(?:(\d{1,3})[.)]|\(\d{1,2}\)|\[\d{1,3}\]|\(?(?:[a-h]|[ivx]{1,4})\))\s+")
 SENTENCE_END = re.compile(r"[.!?:。！？：][\"'”’)\]」]*$")
-_CAPTION = re.compile(
-    r"(?i:(?:supplementary )?(?:fig(?:ure|ura|\.)?|tab(?:le|elle|leau|la|ella|\.)|abb(?:ildung|\.)"
-    r"|scheme|chart|exhibit|listing|box|рис(?:унок|\.)|таблица|[图圖図表]))"
-    r" ?[A-Z]?[\dIVX]+(?:[.-]\d+)*(?:[.:|]| [-–—|]| [^a-z(]|$)"
+CAPTION = re.compile(
+    r"(?i:(?:supplementary )?(?:(?P<figure>fig(?:ure|ura|\.)?|abb(?:ildung|\.)|scheme|chart|diagram"
+    r"|рис(?:унок|\.)|[图圖図])|tab(?:le|elle|leau|la|ella|\.)|exhibit|listing|box|таблица|表))"
+    r" ?[A-Z]?[\dIVX]+(?:[.-]\d+)*(?:[.:|](?!\d)| +[^a-z( ]|$)"
 )
 
 # In ems.
@@ -155,7 +155,7 @@ def _paragraphs(stack: list[Line], margin: float) -> Iterator[Passage]:
 
 
 def _kind(first: Line) -> Kind:
-    if _CAPTION.match(first.text):
+    if CAPTION.match(first.text):
         return Kind.CAPTION
     return Kind.ITEM if BULLET.match(first.text) or NUMBER.match(first.text) else Kind.PARAGRAPH
 

@@ -1,7 +1,6 @@
 """Where a PDF's pictures are: its images, and the drawings on pages with a figure's caption."""
 
 import ctypes
-import re
 import zlib
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -13,11 +12,8 @@ from pypdfium2 import raw
 
 from readcrawl.extraction.pdf.layout import Box, Line, Page, Picture, around
 from readcrawl.extraction.pdf.objects import objects_in
+from readcrawl.extraction.pdf.passages import CAPTION
 
-_CAPTION = re.compile(
-    r"(?i:(?:supplementary )?(?:fig(?:ure|ura|\.)?|abb(?:ildung|\.)|scheme|chart|diagram"
-    r"|рис(?:унок|\.)|[图圖図]))\s?[A-Z]?\d+(?:[.-]\d+)*(?:[.:|](?!\d)|\s+[^a-z(]|$)"
-)
 _MOST_PARTS = 3000
 _MOST_PANELS = 100
 _MOST_LINES = 300
@@ -40,7 +36,7 @@ _MOST_REPEATS = 8
 
 def read_pictures(page: pdfium.PdfPage, lines: list[Line], turn: int) -> list[Picture]:
     lines = [line for line in lines if not line.turn]
-    captions = [_box_of(line) for line in lines if _CAPTION.match(line.text)][:_MOST_ON_A_PAGE]
+    captions = [_box_of(line) for line in lines if _is_caption(line)][:_MOST_ON_A_PAGE]
     paper = Box.from_pdfium(*page.get_bbox()).turned(turn)
     margin = _MARGIN * paper.height
     body = paper._replace(top=paper.top + margin, bottom=paper.bottom - margin)
@@ -138,6 +134,10 @@ def _figures(
                 box = box if any(wider.meets(one) for one in barriers) else wider
         figures.append(figure._replace(box=box))
     return figures
+
+
+def _is_caption(line: Line) -> bool:
+    return bool((found := CAPTION.match(line.text)) and found["figure"])
 
 
 def _is_prose(line: Line) -> bool:

@@ -1,7 +1,8 @@
 """A PDF opened with PDFium, and read into pages of lines."""
 
 import threading
-from contextlib import closing, suppress
+from collections.abc import Iterator
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
 from itertools import islice
 
@@ -24,7 +25,6 @@ from readcrawl.extraction.pdf.legibility import (
 from readcrawl.extraction.pdf.lines import lines_from, usual_turn
 from readcrawl.extraction.pdf.links import read_links
 from readcrawl.extraction.pdf.ocr import Recognizer
-from readcrawl.extraction.pdf.painting import paint_pictures
 from readcrawl.extraction.pdf.pictures import read_pictures
 from readcrawl.extraction.pdf.regions import page_lines
 from readcrawl.extraction.pdf.spans import read_spans
@@ -39,6 +39,10 @@ _MAX_BOOKMARKS = 10_000
 # Drawing a whole scanned book is slow, so after this many scans any picture counts as one.
 _ROW_OF_SCANS = 5
 _TAKE_FEWER = "--pdf-pages reads a part of it"
+_LOCKS = {
+    raw.FPDF_ERR_PASSWORD: "locked with a password",
+    raw.FPDF_ERR_SECURITY: "locked with a certificate or DRM",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,8 +52,7 @@ class Pdf:
     # The embedded metadata, by its key.
     declared: dict[str, str]
     is_damaged: bool
-    # Which of the file's pages `pages` are, and how many it has.
-    indexes: range
+    # How many pages the file has, of which `pages` may be only some.
     length: int
 
 
@@ -58,7 +61,7 @@ def read_pdf(data: bytes, options: PdfOptions) -> Pdf:
         raise PageTooLarge(f"the PDF is larger than {MAX_PDF_SIZE >> 20} MB")
     if is_cut_off(data):
         raise UnreadableDocument("the PDF is damaged: it is cut off before its end")
-    with _PDFIUM, closing(_opened(data)) as document:
+    with opened(data) as document:
         indexes = options.indexes(len(document))
         if len(indexes) > MAX_PDF_PAGES:
             raise PageTooLarge(f"the PDF has more than {MAX_PDF_PAGES:,} pages; {_TAKE_FEWER}")
@@ -72,32 +75,27 @@ def read_pdf(data: bytes, options: PdfOptions) -> Pdf:
             _bookmarks(document),
             {key: _declared(document, key) for key in ("Title", "Author", "CreationDate")},
             is_damaged=is_damaged(data, document),
-            indexes=indexes,
             length=len(document),
         )
 
 
 def pages_to_read(data: bytes, options: PdfOptions) -> int:
     """Returns 0 for a file that cannot be opened. Reading it will then say why."""
-    with suppress(UnreadableDocument), _PDFIUM, closing(_opened(data)) as document:
+    with suppress(UnreadableDocument), opened(data) as document:
         return min(len(options.indexes(len(document))), MAX_PDF_PAGES)
     return 0
 
 
-def paint(data: bytes, pages: list[Page]) -> None:
-    with _PDFIUM, closing(_opened(data)) as document:
-        paint_pictures(document, pages)
-
-
-def _opened(data: bytes) -> pdfium.PdfDocument:
-    try:
-        return pdfium.PdfDocument(data)
-    except pdfium.PdfiumError as error:
-        why = {
-            raw.FPDF_ERR_PASSWORD: "the PDF is locked with a password",
-            raw.FPDF_ERR_SECURITY: "the PDF is locked with a certificate or DRM",
-        }.get(error.err_code, "the PDF is damaged and cannot be opened")
-        raise UnreadableDocument(why) from None
+@contextmanager
+def opened(data: bytes) -> Iterator[pdfium.PdfDocument]:
+    with _PDFIUM:
+        try:
+            document = pdfium.PdfDocument(data)
+        except pdfium.PdfiumError as error:
+            why = _LOCKS.get(error.err_code, "damaged and cannot be opened")
+            raise UnreadableDocument(f"the PDF is {why}") from None
+        with closing(document):
+            yield document
 
 
 def _pages(document: pdfium.PdfDocument, indexes: range, ocr: Recognizer | None) -> list[Page]:
