@@ -43,12 +43,8 @@ def entry(article: Mapping[str, Any], identity: str | None = None) -> Any:
         notice = f"<p>{escape(origin)}</p>" if origin else ""
         add(made, "content", notice + article["content"], type="html")
     elif "textContent" in article:
-        add(
-            made,
-            "content",
-            "\n\n".join(filter(None, (origin, article["textContent"]))),
-            type="text",
-        )
+        text = "\n\n".join(filter(None, (origin, article["textContent"])))
+        add(made, "content", text, type="text")
     return made
 
 

@@ -11,7 +11,6 @@ from readcrawl.extraction.pdf.headings import with_headings
 from readcrawl.extraction.pdf.hyphens import Hyphens
 from readcrawl.extraction.pdf.layout import Page, Style, usual_style
 from readcrawl.extraction.pdf.legibility import ILLEGIBLE, OUT_OF_TIME, is_scrambled
-from readcrawl.extraction.pdf.line_numbers import without_line_numbers
 from readcrawl.extraction.pdf.listings import mark_fixed_fonts
 from readcrawl.extraction.pdf.marks import with_marks
 from readcrawl.extraction.pdf.markup import to_html
@@ -31,8 +30,6 @@ def from_pdf(data: bytes, options: PdfOptions) -> Converted:
     mark_fixed_fonts(pdf.pages)
     body = _body_style(pdf.pages)
     created = creation_date(pdf.pages, pdf.declared)
-    for page in pdf.pages:
-        page.lines = without_line_numbers(page.lines)
     remove_running_heads(pdf.pages, body)
     for page in pdf.pages:
         page.lines = top_to_bottom(page.lines)

@@ -127,12 +127,7 @@ class Line:
         )
 
     def cells(self) -> list[list[Span]]:
-        cells: list[list[Span]] = []
-        for span in self.spans:
-            if span.opens_cell or not cells:
-                cells.append([])
-            cells[-1].append(span)
-        return cells
+        return grouped(self.spans, lambda _, span: not span.opens_cell)
 
 
 class Stack:
@@ -204,7 +199,7 @@ class Page:
     # The page's place in the file, from 0.
     number: int
     lines: list[Line]
-    # Why the page's words cannot be read, such as "is a scan".
+    # Why the page's words cannot be read, such as "damaged".
     trouble: str | None = None
     # The direction of most of the page's text, in quarter turns.
     turn: int = 0
@@ -257,6 +252,13 @@ def usual_style(spans: Iterable[Span]) -> Style:
     for span in spans:
         lengths[span.style] += len(span.text)
     return max(lengths, key=lengths.__getitem__)
+
+
+def usual_turn(spans: list[Span]) -> int:
+    lengths: Counter[int] = Counter()
+    for span in spans:
+        lengths[span.turn] += len(span.text)
+    return max(lengths, key=lengths.__getitem__, default=0)
 
 
 def length_of(spans: list[Span]) -> int:

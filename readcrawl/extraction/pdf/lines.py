@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from collections import Counter
 
 from readcrawl.extraction.pdf.columns import CELL_GAP, by_column, mark_cells
 from readcrawl.extraction.pdf.layout import UNKNOWN, Line, Span
@@ -30,13 +29,6 @@ _ACCENTS = dict(
 )
 # TeX draws an accent, and then the letter under it.
 _LOOSE_ACCENT = re.compile(f"([{''.join(_ACCENTS)}])([A-Za-zı])")
-
-
-def usual_turn(spans: list[Span]) -> int:
-    lengths: Counter[int] = Counter()
-    for span in spans:
-        lengths[span.turn] += len(span.text)
-    return max(lengths, key=lengths.__getitem__, default=0)
 
 
 def lines_from(spans: list[Span], page: int, turn: int) -> list[Line]:

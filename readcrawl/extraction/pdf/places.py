@@ -65,33 +65,28 @@ class Content:
     def places(self, passages: list[Passage]) -> dict[int, list[Place]]:
         """The places by page. What the writers left out, such as a bullet, has no place."""
         places: dict[int, list[Place]] = defaultdict(list)
-        taken: set[int] = set()
         at = 0
         for passage in passages:
             skips = _LONGEST_MARKER
             table = passage.lines[0].table
             for line in table.lines if table else passage.lines:
                 for span in line.spans:
-                    place = self._place(span, at, skips, taken)
+                    place = self._place(span, at, skips)
                     at, skips = place.end if place.is_sure else at + place.end - place.start, 1
                     if 0 <= place.start < place.end:
                         places[line.page].append(place)
-                        if place.end - place.start >= _TELLING_LENGTH:
-                            taken.add(place.start)
         return places
 
-    def _place(self, span: Span, at: int, skips: int, taken: set[int]) -> Place:
+    def _place(self, span: Span, at: int, skips: int) -> Place:
         whole = squeezed(span.text)
-        if self.text.startswith(whole, at) and at not in taken:
-            return Place(at, at + len(whole), span, True)
         for skip in range(min(skips, len(whole) + 1)):
             # A list's marker is not written, and neither is the hyphen of a broken word.
             for words in (whole[skip:], whole[skip:-1] if whole[-1:] in "-‐" else whole):
-                if self.text.startswith(words, at) and at not in taken:
+                if self.text.startswith(words, at):
                     return Place(at, at + len(words), span, is_sure=True)
         words = whole.rstrip("-‐")
         start = self.nearest(words, at, at - _REACH, at + len(words) + _REACH)
-        if start < 0 or start in taken:
+        if start < 0:
             return Place(-1, -1, span, is_sure=False)
         return Place(start, start + len(words), span, len(words) >= _TELLING_LENGTH)
 

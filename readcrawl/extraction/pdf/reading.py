@@ -13,7 +13,7 @@ from readcrawl.extraction.job import UnreadableDocument
 from readcrawl.extraction.limits import MAX_PDF_CHARACTERS, MAX_PDF_PAGES, MAX_PDF_SIZE
 from readcrawl.extraction.pdf.damage import is_cut_off, is_damaged
 from readcrawl.extraction.pdf.drawing import Drawing
-from readcrawl.extraction.pdf.layout import Bookmark, Page, Span, length_of
+from readcrawl.extraction.pdf.layout import Bookmark, Page, Span, length_of, usual_turn
 from readcrawl.extraction.pdf.legibility import (
     DAMAGED,
     ILLEGIBLE,
@@ -22,7 +22,7 @@ from readcrawl.extraction.pdf.legibility import (
     UNRECOGNIZED,
     mark_illegible,
 )
-from readcrawl.extraction.pdf.lines import lines_from, usual_turn
+from readcrawl.extraction.pdf.lines import lines_from
 from readcrawl.extraction.pdf.links import read_links
 from readcrawl.extraction.pdf.ocr import Recognizer
 from readcrawl.extraction.pdf.pictures import read_pictures
@@ -141,7 +141,7 @@ def _page(
 
 
 def _stamp_length(pages: list[Page]) -> int:
-    """A little more text than the last pages have, if they are a row of scans."""
+    """After a row of scans, returns a little more than the least text on them, and else 0."""
     scans = [page for page in pages[-_ROW_OF_SCANS:] if page.trouble in (SCANNED, OUT_OF_TIME)]
     if len(scans) < _ROW_OF_SCANS:
         return 0
@@ -151,7 +151,7 @@ def _stamp_length(pages: list[Page]) -> int:
 def _checked(
     spans: list[Span], page: pdfium.PdfPage, ocr: Recognizer | None, stamp: int
 ) -> tuple[list[Span], str | None]:
-    """The text that the page shows, and why that is not all of it."""
+    """Returns the text that the page shows, and why that is not all of it."""
     drawing = Drawing(page)
     spans = drawing.shown(spans)
     trouble = ILLEGIBLE if mark_illegible(spans) else None

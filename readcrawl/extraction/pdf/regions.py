@@ -7,10 +7,9 @@ from itertools import pairwise
 
 import pypdfium2 as pdfium
 
-from readcrawl.extraction.pdf.grids import ruled_tables
+from readcrawl.extraction.pdf.grids import read_rules, ruled_tables
 from readcrawl.extraction.pdf.layout import Box, Cell, Line, Span, Table, around
 from readcrawl.extraction.pdf.lines import lines_from
-from readcrawl.extraction.pdf.rules import read_rules
 from readcrawl.extraction.pdf.tags import tagged_tables
 
 _MOST_TABLES = 30
@@ -20,7 +19,7 @@ _LONGEST_CELL = 30
 
 
 def page_lines(page: pdfium.PdfPage, spans: list[Span], number: int, turn: int) -> list[Line]:
-    """In the order of drawing, except that a table's lines stand together, cell by cell."""
+    """The lines are in the order of drawing, except that a table's go cell by cell."""
     drawn = [box.turned(turn) for box in read_rules(page)]
     tagged = [] if turn else tagged_tables(page)
     owners: dict[int, Table] = {}

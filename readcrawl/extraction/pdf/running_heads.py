@@ -1,19 +1,25 @@
-"""Running heads, footers, page numbers and stamps: what the edges of several pages repeat."""
+"""What stands in the margins: running heads, footers, stamps, and page and line numbers."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import pairwise
+from statistics import median
 
-from readcrawl.extraction.pdf.layout import Line, Page, Style, grouped, letters_of
+from readcrawl.extraction.pdf.layout import Line, Page, Span, Style, grouped, letters_of
 
 _EDGE_ROWS = 3
 _SAME_PLACE = 3
 _MOST_NUMBERS = 20
+_FEWEST_LINE_NUMBERS = 8
+_PROSE_LENGTH = 45
 _NUMBER = re.compile(r"\d{1,5}")
 _PAGE_NUMBER = re.compile(r"\W*(?:page )?(?:\d{1,4}|[ivx]{1,6})(?: ?(?:of|/) ?\d+)?\W*", re.I)
 
 
 def remove_running_heads(pages: list[Page], body: Style) -> None:
+    for page in pages:
+        page.lines = _without_line_numbers(page.lines)
     alike: defaultdict[object, list[Line]] = defaultdict(list)
     edges = [list(_edges(page)) for page in pages]
     for page, rows in zip(pages, edges, strict=True):
@@ -108,3 +114,39 @@ def _outermost(rows: list[list[Line]], repeated: set[Line], body: Style) -> list
             dropped += waiting + (row if is_numbered and is_small and gap > 2 * body.size else [])
             waiting = []
     return dropped
+
+
+def _without_line_numbers(lines: list[Line]) -> list[Line]:
+    numbers = _line_numbers(lines)
+    if not numbers:
+        return lines
+    dropped = set(map(id, numbers))
+    kept = []
+    for line in lines:
+        if line.table:
+            kept.append(line)
+        elif spans := [span for span in line.spans if id(span) not in dropped]:
+            spans[0].opens_cell = False
+            kept.append(Line(spans, line.page, line.turn))
+    return kept
+
+
+def _line_numbers(lines: list[Line]) -> list[Span]:
+    """Line numbers count up by one, left of prose. A table's or a list's numbers do not."""
+    cells = [cell for line in lines if not (line.turn or line.table) for cell in line.cells()]
+    texts = [(cell, "".join(span.text for span in cell).strip()) for cell in cells]
+    words = [(cell, text) for cell, text in texts if not text.isdecimal()]
+    if not words or len(texts) - len(words) < _FEWEST_LINE_NUMBERS:
+        return []
+    margin = median(cell[0].left for cell, _ in words)
+    numbers = sorted(
+        (
+            cell[0]
+            for cell, text in texts
+            if text.isdecimal() and len(cell) == 1 and len(text) < 6 and cell[0].right < margin
+        ),
+        key=lambda span: span.baseline,
+    )
+    steps = sum(int(below.text) - int(above.text) == 1 for above, below in pairwise(numbers))
+    is_prose = median(len(text) for _, text in words) > _PROSE_LENGTH
+    return numbers if is_prose and steps >= max(_FEWEST_LINE_NUMBERS, 0.7 * len(words)) else []

@@ -8,8 +8,7 @@ from turbohtml import Element, Html
 from turbohtml.build import E
 
 from readcrawl.formats.caveats import origin_line
-from readcrawl.formats.epub.content import as_xhtml
-from readcrawl.formats.epub.links import outward_link
+from readcrawl.formats.epub.content import as_xhtml, outward_link
 from readcrawl.formats.epub.pictures import Pictures
 from readcrawl.model import Article
 from readcrawl.urls import host_of

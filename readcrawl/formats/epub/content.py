@@ -4,16 +4,17 @@ Sanitized HTML is safe, but may nest in any way that a browser puts up with. An 
 may not stand where it does becomes a `div` or a `span`, so its text is never lost.
 """
 
+import re
 from itertools import groupby
-from urllib.parse import unquote
+from urllib.parse import quote, unquote, urlsplit, urlunsplit
 
 import turbohtml
 from turbohtml import Element, Node, Text
 
 from readcrawl.formats.epub.attributes import remove_invalid_attributes
-from readcrawl.formats.epub.links import outward_link
 from readcrawl.formats.epub.mathml import contents, formula
 from readcrawl.formats.epub.pictures import Pictures
+from readcrawl.urls import normalize, resolve, without_credentials
 
 _INLINE = frozenset(
     (
@@ -48,6 +49,11 @@ _BARRED = {
 }
 # Deeper markup is reduced to its text: XML parsers in readers stop at 256 levels.
 _MAX_DEPTH = 50
+
+_LABEL = "[a-z0-9]([a-z0-9-]*[a-z0-9])?"
+# EPUB asks for strict addresses. Browsers take more, such as underscores in a host.
+_HOST = re.compile(rf"({_LABEL}\.)*(?=[a-z]){_LABEL}\.?|[\d.]+|[\da-f]*:[\da-f:]+")
+_STRAY_PERCENT = re.compile("%(?![0-9a-fA-F]{2})")
 
 
 def as_xhtml(html: str, url: str | None, pictures: Pictures) -> Element:
@@ -98,6 +104,28 @@ def _connect_links(root: Element, url: str | None) -> None:
             href = f"#{href}"
         if href:
             link.attrs["href"] = href
+
+
+def outward_link(base: str | None, reference: str) -> str | None:
+    """Returns None if `reference` cannot be written as a link out of the book."""
+    absolute = resolve(base, reference) or ""
+    scheme, _, rest = absolute.partition(":")
+    if scheme.lower() in ("mailto", "tel"):
+        target = _escaped(rest.lstrip("/"))
+        return f"{scheme.lower()}:{target}" if target else None
+    try:
+        parts = urlsplit(without_credentials(normalize(absolute)))
+        fragment = urlsplit(absolute).fragment
+    except ValueError:
+        return None
+    if not _HOST.fullmatch(parts.hostname or ""):
+        return None
+    path, query, fragment = map(_escaped, (parts.path, parts.query, fragment))
+    return urlunsplit((parts.scheme, parts.netloc, path, query, fragment))
+
+
+def _escaped(part: str) -> str:
+    return quote(_STRAY_PERCENT.sub("%25", part), "%/:@!$&'()*+,;=?")
 
 
 def _fit_children(parent: Element, barred: frozenset[str], depth: int, *, is_inline: bool) -> None:

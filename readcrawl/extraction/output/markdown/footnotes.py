@@ -1,7 +1,6 @@
 """Footnotes as `[^1]`, with their definitions at the end."""
 
 import re
-from collections.abc import Container
 from itertools import islice
 
 from turbohtml import Element, Text
@@ -26,19 +25,17 @@ _LIKE_LINK_DEFINITION = re.compile(r"""[^ \n]+(?=[ \n]*\Z| *\n\n|[ \n]+["'(])"""
 
 def take_notes(root: Element) -> list[Element]:
     """Marks each reference, and moves the notes to the end of `root` in that order."""
-    references = _references(root)
     numbers: dict[Element, int] = {}
-    labels: dict[Element, str] = {}
+    contents: dict[Element, tuple[list[Element], str]] = {}
     ways_back = set()
-    for link, note in references:
-        number = numbers.setdefault(note, len(numbers) + 1)
-        labels[note] = link.text.strip().strip("[]()")
+    for link, parts in find_notes(root):
+        number = numbers.setdefault(parts[0], len(numbers) + 1)
+        contents[parts[0]] = parts, link.text.strip().strip("[]()")
         whole = _with_wrappers(link)
         named = [whole, *whole.select("[id]"), whole.previous_sibling]
         ways_back |= {f"#{it.attr('id')}" for it in named if isinstance(it, Element)}
         whole.replace_with(Text(f"{MARKS[0]}{number}{MARKS[1]}"))
-    parts = {note: _paragraphs(note, numbers) for note in numbers}
-    notes = [_detached(parts[note], labels[note], ways_back) for note in numbers]
+    notes = [_detached(parts, label, ways_back) for parts, label in contents.values()]
     root.extend(notes)
     return notes
 
@@ -47,7 +44,8 @@ def find_notes(root: Element) -> list[tuple[Element, list[Element]]]:
     """Each footnote's mark, with the elements that hold its note. Nothing is changed."""
     references = _references(root)
     notes = {note for _, note in references}
-    parts = {note: _paragraphs(note, notes) for note in notes}
+    citing = {link.closest("p") for link, _ in references}
+    parts = {note: _paragraphs(note, notes, citing) for note in notes}
     return [(link, parts[note]) for link, note in references]
 
 
@@ -124,7 +122,7 @@ def _with_wrappers(link: Element) -> Element:
     return whole
 
 
-def _paragraphs(note: Element, notes: Container[Element]) -> list[Element]:
+def _paragraphs(note: Element, notes: set[Element], citing: set[Element | None]) -> list[Element]:
     """A number on a line of its own heads the paragraphs up to the next note."""
     if note.tag != "p" or not _LABEL.fullmatch(note.text.strip().rstrip(".")):
         return [note]
@@ -140,7 +138,7 @@ def _paragraphs(note: Element, notes: Container[Element]) -> list[Element]:
     is_listed = any(it in notes for it in before) or any(
         it.matches(f"hr, {HEADINGS}") for it in before[:1]
     )
-    is_story = len(found) > 10 or any(MARKS[0] in it.text for it in found[2:])
+    is_story = len(found) > 10 or not citing.isdisjoint(found[2:])
     return found if is_listed and not is_story else found[:2]
 
 
