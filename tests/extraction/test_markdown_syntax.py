@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from markdown_it import MarkdownIt
 
 from readcrawl.extraction.output.markdown import to_markdown
+from readcrawl.extraction.output.markdown.footnotes import find_notes
 
 RENDERER = MarkdownIt().enable(["table", "strikethrough"])
 MARK = '<sup><a href="#rc-n" id="rc-back">7</a></sup>'
@@ -92,3 +93,13 @@ STYLES = ("b, strong", "i, em", "s, del")
 def test_every_letter_keeps_its_emphasis(phrase):
     content = f"<p>a{phrase}a</p>"
     assert styled_letters(RENDERER.render(to_markdown(content))) == styled_letters(content)
+
+
+def test_a_note_does_not_run_on_into_a_story_that_cites_the_next():
+    content = (
+        '<p>A<a href="#rc-fn1">1</a></p><hr><p id="rc-fn1">1</p><p>The log</p>'
+        '<p>B<a href="#rc-fn2">2</a></p><h2>Notes</h2><p id="rc-fn2">The map</p>'
+    )
+    notes = find_notes(turbohtml.parse_fragment(content))
+    assert [[part.text for part in parts] for _, parts in notes] == [["1", "The log"], ["The map"]]
+    assert "B[^2]\n\n## Notes" in to_markdown(content)

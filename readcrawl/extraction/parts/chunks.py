@@ -56,7 +56,7 @@ class Chunker:
 
     def section_of(self, start: int, end: int) -> Section | None:
         """A chunk that opens with several headings belongs to the last heading's section."""
-        first = self._first_text(start, end)
+        first = self._first_content(start, end)
         section = self.sections.at(first)
         while section and first < section.body < end:
             inner = self.sections.at(section.body)
@@ -65,9 +65,9 @@ class Chunker:
             section = inner
         return section
 
-    def _first_text(self, start: int, end: int) -> int:
+    def _first_content(self, start: int, end: int) -> int:
         tokens = self._markup.between(start, end)
-        return max(start, next((one.start for one in tokens if one.has_text), start))
+        return max(start, next((one.start for one in tokens if one.is_content), start))
 
     def _chunk(self, start: int, end: int, markdown: str) -> Chunk:
         section = self.section_of(start, end)
@@ -76,7 +76,7 @@ class Chunker:
             "markdown": markdown,
             "headings": [one.title for one in path if not one.is_term],
             "anchor": next((one.anchors[0] for one in reversed(path) if one.anchors), None),
-            "page": self.sections.page_at(self._first_text(start, end)),
+            "page": self.sections.page_at(self._first_content(start, end)),
         }
 
     def _next(self, start: int, end: int) -> tuple[int, str]:

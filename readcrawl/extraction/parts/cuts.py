@@ -44,13 +44,9 @@ def block_cuts(markup: Markup) -> list[Cut]:
         inside_whole += step * (token.tag in ("pre", "table"))
         if token.is_end and token.tag in _BLOCKS:
             opening, is_lead_in = None, is_lead_in or token.tag in _LEAD_INS
-        elif _is_content(token):
+        elif token.is_content:
             opening, has_content, is_lead_in = None, True, token.html.rstrip().endswith(":")
     return [*cuts, Cut(len(markup.content), 0, False)]
-
-
-def _is_content(token: Token) -> bool:
-    return not token.element and not token.is_end and not token.html.isspace()
 
 
 def inner_cuts(markup: Markup, start: int, end: int, size: int) -> list[list[int]]:
@@ -62,7 +58,7 @@ def inner_cuts(markup: Markup, start: int, end: int, size: int) -> list[list[int
             if has_content and not token.is_end:
                 for kind in _kinds_before(token):
                     kinds[kind].append(token.start)
-            has_content |= _is_content(token)
+            has_content |= token.is_content
             continue
         begin = max(start - token.start, 0)
         # An entity spells one character with up to six.

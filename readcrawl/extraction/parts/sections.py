@@ -33,7 +33,7 @@ class Section:
 
     @property
     def path(self) -> list["Section"]:
-        """From the outermost section down to this one."""
+        """The sections from the outermost down to this one."""
         return [*(self.parent.path if self.parent else ()), self]
 
 

@@ -9,7 +9,6 @@ from html import unescape
 _TOKEN = re.compile(
     r"""<(math|video|audio)\b.*?</\1>|<(/?)([a-z0-9]+)(?:[^>"]++|"[^"]*+")*+>|[^<]++""", re.S
 )
-_BLANK = re.compile(r"(?:\s|&nbsp;)*+")
 _EMPTY_TAGS = ("br", "hr", "img", "source", "math", "video", "audio")
 
 
@@ -20,7 +19,7 @@ class Open:
     tag: str
     start_tag: str
     parent: "Open | None"
-    # How many elements of its own kind come before it in its parent.
+    # How many elements come before it in its parent.
     number: int
     start: int
     end: int = 0
@@ -57,9 +56,8 @@ class Token:
         return ""
 
     @property
-    def has_text(self) -> bool:
-        """Stops early, so that a long text is not read to its end."""
-        return bool(self.text.strip()) if self.tag else not _BLANK.fullmatch(self.html)
+    def is_content(self) -> bool:
+        return not self.element and not self.is_end and not self.html.isspace()
 
 
 def attribute(start_tag: str, name: str) -> str | None:

@@ -122,7 +122,7 @@ def _has_lines_of_ink(shades: NDArray[np.int16], unread: NDArray[np.bool_]) -> b
 
 
 def _characters_in_lines(shades: NDArray[np.int16], unread: NDArray[np.bool_]) -> int:
-    """An estimate. Print is long, low bands that are full of edges, with calm rows between them."""
+    """Estimates the count. Print makes long, low bands full of edges, with calm rows between."""
     edges = (np.abs(np.diff(shades)) > _EDGE) & unread[:, 1:]
     height, strips = len(edges), edges.shape[1] // _STRIP
     counts = edges[:, : strips * _STRIP].reshape(height, strips, _STRIP).sum(axis=2)

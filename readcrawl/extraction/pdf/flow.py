@@ -14,7 +14,7 @@ _REFERENCE = re.compile(r"[\[(]\d+[\])] [a-z]")
 
 
 def joined(passages: list[Passage], body: Style) -> list[Passage]:
-    """What interrupted a paragraph, such as a caption or a footnote, then follows it."""
+    """A caption or a footnote that interrupted a paragraph comes after the joined paragraph."""
     indents = _indents_paragraphs(passages, body)
     result: list[Passage] = []
     # For each style, the last paragraph in it.

@@ -122,39 +122,33 @@ def _printed_title(front: list[Passage], named: str, body: Style) -> list[Passag
     groups = grouped(
         (one for one in level if one.kind not in (Kind.TABLE, Kind.CAPTION)), continues
     )
-    texts = [(" ".join(one.text for one in group), group) for group in groups]
-    texts = [
-        (text, group)
-        for text, group in texts
-        if len(letters_of(text)) > 1
-        and len(text) < 400
-        and not _RUBRIC.fullmatch(letters_of(text))
-        and not _SECTION.fullmatch(text)
-        and not _CODE.fullmatch(text)
-    ]
-    if not texts:
-        return []
-    largest = max(group[0].style.size for _, group in texts)
-    for text, group in texts:
-        if letters_of(text) == letters_of(named) and group[0].style.size > largest / 2:
+    groups = [group for group in groups if _may_be_title(_text(group))]
+    largest = max((group[0].style.size for group in groups), default=0)
+    for group in groups:
+        if letters_of(_text(group)) == letters_of(named) and group[0].style.size > largest / 2:
             return group
 
-    def prominence(text: str, group: list[Passage]) -> float:
+    def prominence(group: list[Passage]) -> float:
         # A journal's name is often larger than the title, but shorter.
+        text, is_on_first_page = _text(group), group[0].page == front[0].page
         words = min(max(len(text.split()), len(text) // 8), 6)
-        return (
-            group[0].style.size
-            * (1 + 0.08 * words)
-            * (1 if group[0].page == front[0].page else 0.6)
-        )
+        return group[0].style.size * (1 + 0.08 * words) * (1 if is_on_first_page else 0.6)
 
-    standing_out = [
-        (text, group)
-        for text, group in texts
-        if group[0].style.size > 1.1 * body.size
-        or (group[0].style.font.is_bold and group[0] in front[:3])
-    ]
-    return max(standing_out, key=lambda pair: prominence(*pair))[1] if standing_out else []
+    def stands_out(first: Passage) -> bool:
+        is_bold_opening = first.style.font.is_bold and first in front[:3]
+        return is_bold_opening or first.style.size > 1.1 * body.size
+
+    return max((group for group in groups if stands_out(group[0])), key=prominence, default=[])
+
+
+def _text(group: list[Passage]) -> str:
+    return " ".join(one.text for one in group)
+
+
+def _may_be_title(text: str) -> bool:
+    letters = letters_of(text)
+    is_label = _RUBRIC.fullmatch(letters) or _SECTION.fullmatch(text) or _CODE.fullmatch(text)
+    return len(letters) > 1 and len(text) < 400 and not is_label
 
 
 def _printed_names(
@@ -184,9 +178,7 @@ def _names(passage: Passage) -> list[str]:
         if name.replace(" and ", " ").isupper() and rest != rest.upper():
             text += f"{name},"
             continue
-        if _AFFILIATION.search(_MARKS.sub("", line.text)) or next(
-            find_dates(line.text, None), None
-        ):
+        if _AFFILIATION.search(_MARKS.sub("", line.text)) or any(find_dates(line.text, None)):
             break
         spans = ("," if it.script else "," * it.opens_cell + it.text for it in line.spans)
         # A long list wraps in the middle of a name, and a short one has a name on each line.
@@ -206,9 +198,7 @@ def _is_credit(passage: Passage, names: list[str], declared: str) -> bool:
 def _are_rare(names: list[str], passages: list[Passage]) -> bool:
     """A subtitle or a heading has capitals too, but ordinary words."""
     words = [word.lower() for name in names for word in name.split() if word[0].isupper()]
-    ordinary = set(
-        re.findall(r"(?<!\S)[^\W\d_]{3,}(?=[ ,]|\. )", " ".join(one.text for one in passages[:300]))
-    )
+    ordinary = set(re.findall(r"(?<!\S)[^\W\d_]{3,}(?=[ ,]|\. )", _text(passages[:300])))
     common = sum(word in ordinary or bool(_COMMON_WORD.fullmatch(word)) for word in words)
     return common < len(words) / 4
 
@@ -230,9 +220,9 @@ def _printed_date(
     last = [one for one in passages if one.page >= passages[-1].page - 1]
     for passage in front + last:
         text = " ".join(passage.text.split())
-        for date in (
-            find_dates(text, None) if passage in front or _NOT_PUBLISHED.search(text) else ()
-        ):
+        if passage not in front and not _NOT_PUBLISHED.search(text):
+            continue
+        for date in find_dates(text, None):
             label = _PUBLISHED.search(text, max(date.start - 30, 0), date.start)
             # A sentence may tell when something else was issued or released.
             if label and not (_IN_A_SENTENCE.match(label[0]) and label.start()):

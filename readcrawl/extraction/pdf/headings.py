@@ -31,27 +31,20 @@ def with_headings(
     passages: list[Passage], bookmarks: list[Bookmark], body: Style, beside_title: set[Passage]
 ) -> list[Passage]:
     passages = list(_with_bookmarked(passages, bookmarks))
-    bookmarked: defaultdict[Style, Counter[int]] = defaultdict(Counter)
-    for passage in passages:
-        if passage.kind is Kind.HEADING:
-            bookmarked[passage.style][passage.level] += 1
     candidates = {one for one in passages if one not in beside_title and _may_be_heading(one)}
-    found: list[Passage] = []
     # This goes backwards, as a heading is known by what follows it: text, or a lesser heading.
     following = None
     for passage in reversed(passages):
         if passage in candidates and _stands_out(passage, following, body):
             passage.kind = Kind.HEADING
-            found.append(passage)
         following = passage
     # A heading above a figure or a box is known by its likeness to the other headings.
     styles = Counter(passage.style for passage in passages if passage.kind is Kind.HEADING)
-    for passage in candidates.difference(found):
+    for passage in candidates:
         is_alike = styles[passage.style] > 2 and passage.style.size > 1.04 * body.size
         if is_alike and not ends_sentence(passage.lines[-1]):
             passage.kind = Kind.HEADING
-            found.append(passage)
-    _set_levels(found, bookmarked, body)
+    _set_levels([one for one in passages if one.kind is Kind.HEADING], body)
     return passages
 
 
@@ -160,17 +153,20 @@ def _stands_out(passage: Passage, following: Passage | None, body: Style) -> boo
     )
 
 
-def _set_levels(found: list[Passage], bookmarked: dict[Style, Counter[int]], body: Style) -> None:
+def _set_levels(headings: list[Passage], body: Style) -> None:
+    """Only the headings that a bookmark names have a level so far."""
+
     def prominence(style: Style) -> tuple[int, bool, bool]:
         return round(style.size), style.font.is_bold, not style.font.is_italic
 
-    counts = Counter(prominence(passage.style) for passage in found)
-    for style, levels in bookmarked.items():
-        counts[prominence(style)] += levels.total()
+    bookmarked: defaultdict[Style, Counter[int]] = defaultdict(Counter)
+    for passage in (one for one in headings if one.level):
+        bookmarked[passage.style][passage.level] += 1
+    counts = Counter(prominence(passage.style) for passage in headings)
     # A style that is used once, as on a title page, is not a level of its own.
     ranks = [rank for rank, count in counts.items() if count > 1 or len(counts) < 3]
-    for passage in found:
-        if levels := bookmarked.get(passage.style, Counter()):
+    for passage in (one for one in headings if not one.level):
+        if levels := bookmarked[passage.style]:
             passage.level = levels.most_common(1)[0][0]
         elif (number := _SECTION_NUMBER.match(passage.text)) and (
             number[1] or passage.style.size >= _LARGER * body.size

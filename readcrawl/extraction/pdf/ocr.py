@@ -68,9 +68,11 @@ class Recognizer:
 
     def _known_size(self, size: float) -> float:
         """Snaps a size to the first similar one, since a paragraph must keep one size."""
-        if not any(_is_near(size, one) for one in self._sizes):
-            self._sizes.append(size)
-        return next(one for one in self._sizes if _is_near(size, one))
+        for known in self._sizes:
+            if abs(size - known) <= _SIZE_NOISE * known:
+                return known
+        self._sizes.append(size)
+        return size
 
     def _lines(self, image: Any) -> list[Any]:
         """The lines of hOCR, if most of them are upright and legible."""
@@ -114,7 +116,3 @@ def _numbers(element: Any, name: str) -> list[float]:
     """hOCR keeps an element's properties in its title, as in "bbox 1 2 3 4; x_wconf 96"."""
     properties = (one.split() for one in element.get("title").split(";"))
     return next(([*map(float, values)] for key, *values in properties if key == name), [])
-
-
-def _is_near(size: float, usual: float) -> bool:
-    return abs(size - usual) <= _SIZE_NOISE * usual

@@ -42,48 +42,41 @@ class Cutter:
         }
 
     def passages(self, page: Page) -> Iterator[Passage]:
-        for kind, lines in self._sections(page.lines):
-            if kind is not Kind.PARAGRAPH:
-                yield Passage(lines, kind)
+        code = self._lines_of_code(page.lines)
+        for (is_listing, known), group in groupby(page.lines, lambda it: (it in code, it.table)):
+            lines = list(group)
+            if is_listing or known:
+                yield Passage(lines, Kind.CODE if is_listing else Kind.TABLE)
                 continue
-            for stack in grouped(lines, self._is_stacked):
-                yield from _paragraphs(stack, _margin(stack, page))
+            for table, same in groupby(with_tables(lines), lambda line: line.table):
+                if table:
+                    yield Passage(list(same), Kind.TABLE)
+                    continue
+                for stack in grouped(same, self._is_stacked):
+                    yield from _paragraphs(stack, _margin(stack, page))
 
-    def _sections(self, lines: list[Line]) -> Iterator[tuple[Kind, list[Line]]]:
-        for is_listing, part in groupby(self._marked(lines), lambda pair: pair[0]):
-            own = [line for _, line in part]
-            if is_listing:
-                yield Kind.CODE, own
-                continue
-            for known, group in groupby(own, lambda line: line.table):
-                together = list(group)
-                found = together if known else with_tables(together)
-                for table, same in groupby(found, lambda line: line.table):
-                    yield Kind.TABLE if table else Kind.PARAGRAPH, list(same)
-
-    def _marked(self, lines: list[Line]) -> Iterator[tuple[bool, Line]]:
-        """Each line, and whether it is part of a listing."""
-        body = self._body
-        marks: list[bool] = []
+    def _lines_of_code(self, lines: list[Line]) -> set[Line]:
+        body, code = self._body, set()
         for index, line in enumerate(lines):
             above = lines[index - 1]
             # An address or a name may fill the last line of a paragraph.
             is_wrapped = (
                 index
-                and not marks[-1]
+                and above not in code
                 and self._is_next(above, line)
                 and line.left < above.left + line.size
                 and not SENTENCE_END.search(above.text)
             )
             is_text = is_wrapped or line.table or body.font.is_fixed
-            marks.append(not is_text and line.size < 1.15 * body.size and is_code(line))
+            if not is_text and line.size < 1.15 * body.size and is_code(line):
+                code.add(line)
         # A line within a listing may be in another font, such as a remark on what is left out.
-        for index in range(1, len(lines) - 1):
-            above, line, below = lines[index - 1 : index + 2]
-            if marks[index - 1] and marks[index + 1] and not line.table and len(line.cells()) == 1:
+        for above, line, below in zip(lines, lines[1:], lines[2:], strict=False):
+            if above in code and below in code and not line.table and len(line.cells()) == 1:
                 is_tight = self._is_next(above, line) and self._is_next(line, below)
-                marks[index] |= is_tight and line.left > min(above.left, below.left) - 1
-        return zip(marks, lines, strict=True)
+                if is_tight and line.left > min(above.left, below.left) - 1:
+                    code.add(line)
+        return code
 
     def _is_stacked(self, above: Line, line: Line) -> bool:
         return self._is_next(above, line) and not _changes_font(above, line, self._body)
@@ -186,18 +179,13 @@ def _opens(stack: list[Line], start: int, index: int, margin: float, is_justifie
     if is_closed and (would_fit or (is_justified and room > em)):
         return not line.text[0].islower() or would_fit
     if shift > _INDENT:
-        # After a first line, an indent hangs.
-        return (
-            is_closed and not in_item and (index - start > 1 or _returns(stack, index))
-        ) or would_fit
+        # After a first line, an indent hangs, unless the next line returns to the margin.
+        returns = any(below.left < line.left - 1 for below in stack[index + 1 : index + 2])
+        return would_fit or (is_closed and not in_item and (index - start > 1 or returns))
     if shift < -_INDENT and index - start > 1:
         # Back from a hanging indent, unless the text flows around a picture.
         return shift > -5 and (is_closed or abs(line.left - first.left) < em / 2)
     return would_fit and room > (margin - above.left) / 4 and not line.text[0].islower()
-
-
-def _returns(stack: list[Line], index: int) -> bool:
-    return index + 1 < len(stack) and stack[index + 1].left < stack[index].left - 1
 
 
 def ends_sentence(line: Line) -> bool:

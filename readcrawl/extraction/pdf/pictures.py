@@ -102,7 +102,8 @@ def _joined(parts: list[Picture], reach: float, barriers: list[Box]) -> list[Pic
 
 
 def _shared(one: Box, other: Box) -> Box:
-    return Box(*map(max, one[:2], other[:2]), *map(min, one[2:], other[2:]))
+    left, top = max(one.left, other.left), max(one.top, other.top)
+    return Box(left, top, min(one.right, other.right), min(one.bottom, other.bottom))
 
 
 def _figures(

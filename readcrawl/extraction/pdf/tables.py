@@ -104,7 +104,7 @@ def _may_be_row(row: _Row) -> bool:
 
 
 def _is_definition(row: _Row) -> bool:
-    """A term, and beside it a paragraph."""
+    """Whether the row is a term with a paragraph beside it."""
     return (
         len(row.stacks) == 2
         and _may_be_row(row)

@@ -18,7 +18,7 @@ _SLACK = 3
 
 
 def tagged_tables(page: pdfium.PdfPage) -> list[Table]:
-    """The tables' cells are still empty."""
+    """Returns the page's tables, whose cells have their places but no lines yet."""
     tree = raw.FPDF_StructTree_GetForPage(page)
     if not tree:
         return []

@@ -42,7 +42,7 @@ def from_plain(text: str) -> Converted:
 
 
 def _take_title(blocks: list[list[str]]) -> str | None:
-    """A first line that stands alone, is underlined or centred, or has the byline under it."""
+    """The first line is the title if it stands alone, is underlined or centred, or has a byline."""
     if len(blocks) < 2:
         return None
     first = blocks[0]
