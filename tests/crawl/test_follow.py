@@ -4,6 +4,8 @@ import base64
 import re
 from collections import Counter
 
+import pytest
+
 from tests import generated_sites, paged
 from tests.listings import links, listing, post, sitemap
 from tests.running import json_lines
@@ -81,6 +83,42 @@ def test_what_a_followed_site_may_and_may_not_lead_to(workspace, site, new_site)
     assert crawled.article(f"{site.origin}/story")["pages"] == 2
     assert Counter(row["outcome"] for row in crawled.rows if row["line"] == 2)["ok"] == 2
     assert ":key" not in str(crawled.rows) + str(crawled.articles)
+
+
+@pytest.mark.parametrize("last_answer", ["/", "/posts/0"])
+def test_a_site_that_goes_down_leaves_no_address_without_an_outcome(workspace, site, last_answer):
+    # Enough of one shape to be given up as a trap, had they been answered.
+    posts, archives = ([f"/{kind}/{number}" for number in range(20)] for kind in ("posts", "2020"))
+    pages = {"/": listing(posts[:3], extra=links(posts + archives))}
+    pages |= {path: post(path) for path in posts + archives}
+
+    def answer(asked):
+        # A site that is down closes each connection without a word.
+        is_down = any(one is not asked for one in site.asked(last_answer))
+        return None if is_down else pages.get(asked.path, Reply(status=404))
+
+    for path in (*pages, "/sitemap.xml", "/llms.txt"):
+        site.add(path, answer)
+    settings = ("DOWNLOAD_DELAY=0", "RETRY_TIMES=0", "CONCURRENT_REQUESTS=1")
+    options = ("--follow", "--render=never", "--report=report", *(f"-s{one}" for one in settings))
+
+    def crawl(*more):
+        site.log.clear()
+        return workspace.readcrawl("crawl", site.origin, "--reset-cache", *options, *more)
+
+    done = crawl()
+    rows = json_lines(workspace.folder / "report")
+    expected = {"": "source"} | dict.fromkeys(posts + archives, "network_error")
+    if last_answer == "/":
+        # Nobody knows whether the site has these, so they are not passed over as absent.
+        expected |= dict.fromkeys(("/sitemap.xml", "/llms.txt"), "network_error")
+    else:
+        expected[last_answer] = "ok"
+    outcomes = [(row["input"].removeprefix(site.origin), row["outcome"]) for row in rows]
+    assert sorted(outcomes) == sorted(expected.items())
+    assert "led to nothing new" not in done.stderr
+    assert done.returncode == (0 if "ok" in expected.values() else 1)
+    assert crawl("--strict").returncode == 1
 
 
 def test_a_scheduled_job_finds_new_posts_past_the_cache_and_its_limit(workspace, site):

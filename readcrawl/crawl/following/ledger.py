@@ -74,16 +74,16 @@ class FollowingLedger(Ledger):
         if index not in self._visits and not self._begins_trail(index, fetched):
             return super().record(index, fetched)
         line = self._origins[index].line_index if index in self._origins else index
-        visit = self._visits[index][0]
+        visit, value = self._visits[index][0], fetched.value
         objection = self._trails[line].read(visit, fetched)
         article = None
-        if objection and visit.is_guess and not isinstance(fetched.value, Source):
+        if objection and visit.is_guess and not (objection.outage or isinstance(value, Source)):
             # The address was only a guess, so its absence is no failure.
             self.report.withdraw(index)
         elif objection:
-            if objection.outcome is Outcome.DUPLICATE and isinstance(fetched.value, Article):
+            if objection.outcome is Outcome.DUPLICATE and isinstance(value, Article):
                 # The next run will not fetch the original, and so could not recognize this copy.
-                self._to_remember[self._digest(index, visit.entry.url)] = fetched.value.content_hash
+                self._to_remember[self._digest(index, visit.entry.url)] = value.content_hash
             self._finish(index, objection.outcome, fetched.url, objection.detail, fetched.note)
         else:
             article = super().record(index, fetched)

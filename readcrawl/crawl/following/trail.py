@@ -210,9 +210,14 @@ class Trail:
         self, visit: Visit, fetched: Fetched, value: Article | Failure
     ) -> Failure | None:
         url = fetched.url or visit.entry.url
-        if not self._holds(visit, url) or (fetched.links is None and isinstance(value, Failure)):
+        if fetched.links is None and isinstance(value, Failure):
+            # An outage says nothing about where the site's other links lead.
+            if not value.outage:
+                self._patience.spend(visit)
+            return value
+        if not self._holds(visit, url):
             self._patience.spend(visit)
-            return value if isinstance(value, Failure) and fetched.links is None else _STRAYED
+            return _STRAYED
         self._close(url, value)
         # A feed's entry is a post, even if it looks like an index.
         is_index = fetched.is_index and visit.rank is not Rank.FEED_ENTRY

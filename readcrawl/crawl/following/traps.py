@@ -148,7 +148,7 @@ class Patience:
         self._futile.clear()
 
     def spend(self, visit: Visit, *, is_futile: bool = False, leads_on: bool = False) -> None:
-        """Headlines that fail are more likely a run of short posts, or an outage, than a trap."""
+        """Headlines that fail are more likely a run of short posts than a trap."""
         cost = 1 if visit.is_promising and not is_futile else _PATIENCE // _BARREN_RUN
         shape = shape_of(visit.entry.url)
         self._barren[shape] = 0 if leads_on else self._barren[shape] + cost
