@@ -112,14 +112,13 @@ METAREFRESH_MAXDELAY = 11
 # A request passes these from the top, and its response from the bottom. Retries are at 550.
 DOWNLOADER_MIDDLEWARES = {
     "readcrawl.crawl.site_middleware.SitesMiddleware": 50,
-    "readcrawl.crawl.download.robots_middleware.RobotsMiddleware": 100,
+    "readcrawl.crawl.download.robots.RobotsMiddleware": 100,
     "readcrawl.crawl.fetch.FetchMiddleware": 520,
-    "readcrawl.crawl.cache.stale.StaleMiddleware": 540,
     "readcrawl.crawl.download.redirects.RefreshTagMiddleware": 580,
     "readcrawl.crawl.download.redirects.RedirectMiddleware": 600,
     "readcrawl.crawl.download.cookies.InputCookiesMiddleware": 700,
     "readcrawl.crawl.cache.middleware.CacheMiddleware": 900,
-    "readcrawl.crawl.download.robots_middleware.CrawlDelayMiddleware": 910,
+    "readcrawl.crawl.download.robots.UnknownRulesMiddleware": 910,
     # Last, because requests would wait for ever for a response that a later part had held back.
     "readcrawl.crawl.cache.merging.MergeMiddleware": 100_000,
 }
@@ -135,8 +134,7 @@ _REPLACED = {
 }
 ITEM_PIPELINES = {
     "readcrawl.crawl.pipeline.ArticlePipeline": 100,
-    "readcrawl.crawl.pipeline.LeanMarkdownPipeline": 105,
-    "readcrawl.crawl.pipeline.ChunksPipeline": 106,
+    "readcrawl.crawl.pipeline.MarkdownPipeline": 105,
     "readcrawl.crawl.pipeline.NearCopyPipeline": 110,
 }
 

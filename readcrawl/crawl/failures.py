@@ -39,7 +39,6 @@ class Refusal(Exception):
     ) -> None:
         super().__init__(detail)
         self.failure = Failure(outcome, detail, outage, obstacle=obstacle)
-        self.outage = outage
 
 
 class TransientRefusal(Refusal):

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from dataclasses import replace
+from functools import cached_property
 
 from scrapy import Request
 from scrapy.crawler import Crawler
@@ -11,6 +12,7 @@ from scrapy.http.request import NO_CALLBACK
 
 from readcrawl.crawl.browser.comparing import is_better, wants_browser
 from readcrawl.crawl.cache.freshness import GOOD_STATUSES
+from readcrawl.crawl.cache.middleware import CacheMiddleware
 from readcrawl.crawl.component import Component
 from readcrawl.crawl.context import Context, Shell
 from readcrawl.crawl.download.credentials import headers_for, own_cookies
@@ -22,6 +24,7 @@ from readcrawl.crawl.failures import (
     Unreadable,
     failure_from,
     http_failure,
+    is_outage,
     known_failure,
 )
 from readcrawl.crawl.items import Arrival
@@ -35,11 +38,15 @@ _TOO_LATE = Failure(Outcome.TIMEOUT, "no time was left for it")
 
 
 class FetchMiddleware(Component):
-    """A response comes here once its redirects and retries are over."""
+    """A response comes here after its redirects and retries. An outage gets the stored copy."""
 
     def __init__(self, crawler: Crawler) -> None:
         self._crawler, self._shared = crawler, Shared.of(crawler)
         self._extracts = crawler.settings.getbool("READCRAWL_ADDON_BROWSER", True)
+
+    @cached_property
+    def _cache(self) -> CacheMiddleware | None:
+        return self._crawler.get_downloader_middleware(CacheMiddleware)
 
     def process_request(self, request: Request) -> None:
         if self._extracts and Context.of(request).is_article:
@@ -48,6 +55,10 @@ class FetchMiddleware(Component):
 
     async def process_response(self, request: Request, response: Response) -> Request | Response:
         context, journey = Context.of(request), Journey.of(request)
+        if is_outage(response.status) and (
+            stored := journey.for_stored_copy(request, http_failure(response.status))
+        ):
+            return stored
         if context.shell or context.is_later_page:
             # The fetch that made this further request handles its response.
             return response
@@ -84,9 +95,9 @@ class FetchMiddleware(Component):
         may_render = "playwright" not in response.flags and not arrival.page.is_cut_off
         if may_render and wants_browser(journey.render or "never", response.status, plain):
             best = await self._rendered(request, response, arrival) or best
-        if cache := self._shared.cache:
+        if self._cache:
             result = best[1].page.result or (extracted and extracted.result)
-            cache.commit(request, best[0], extracted, result and result.value)
+            self._cache.commit(request, best[0], extracted, result and result.value)
         return best
 
     async def _extract(
@@ -98,7 +109,7 @@ class FetchMiddleware(Component):
         is_wanted = is_article or (replaces and isinstance(response, HtmlResponse))
         if not (self._extracts and is_wanted and response.status in GOOD_STATUSES):
             return None
-        storage = self._shared.cache.storage if self._shared.cache else None
+        storage = self._cache.storage if self._cache else None
         job, rendered = arrival.page.job(self._crawler.settings), arrival.page.rendered
         extracted = await extract_once(job, self._shared.pool, storage, request, rendered=rendered)
         self._crawler.stats.inc_value(f"extraction/{'reused' if extracted.is_reused else 'done'}")
@@ -168,15 +179,20 @@ class FetchMiddleware(Component):
         self, request: Request, exception: Exception
     ) -> Request | Response | None:
         if isinstance(exception, BrokenOff):
+            # A page that broke off is exported with its mark.
             return exception.response.replace(request=request)
-        journey = Journey.of(request)
+        journey, failure = Journey.of(request), known_failure(exception)
         if isinstance(exception, Unreadable) and journey.may_render:
             # The browser takes over a request whose plain answer could not be parsed.
             journey.unreadable_because, again = exception.failure, request.replace(dont_filter=True)
             meta_of(again).update({"playwright": True, "dont_retry": True})
             return again
+        # With no browser to try, such an answer is an outage too.
+        is_down = failure and (failure.outage or isinstance(exception, Unreadable))
+        if failure and is_down and (stored := journey.for_stored_copy(request, failure)):
+            return stored
         end_journey(request)
-        first, failure = journey.unreadable_because, known_failure(exception)
+        first = journey.unreadable_because
         if first and failure and failure.outcome is Outcome.NETWORK_ERROR:
             raise Refusal(failure.outcome, f"{first.detail}; browser: {failure.detail}")
         return None

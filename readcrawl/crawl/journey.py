@@ -36,6 +36,7 @@ class Journey:
     secrets: Secrets | None = field(default=None, repr=False)
     site_delay: float | None = None
     crawl_delay: float = 0
+    robots_trouble: Failure | None = None
     sitemaps: tuple[str, ...] = ()
 
     # The redirects have set these cookies, of which `added_cookies` are in the Cookie header.
@@ -46,8 +47,8 @@ class Journey:
     # The input's address, if it set cookies and redirected here. No other input shares this page.
     opened_by: str | None = None
 
-    # From the look-up until the reply, the cache waits for an answer, and may hold an entry.
-    is_awaited: bool = False
+    # From the look-up until the reply, the cache waits for this key, and may hold an entry.
+    awaited_key: str | None = None
     stored: StoredResponse | None = None
     replacements: tuple[Replacement, ...] = ()
     # The response is a miss, a hit, revalidated or stale. Its site vouched for it at this time.

@@ -10,6 +10,7 @@ from scrapy.exceptions import DropItem, NotConfigured
 from scrapy.utils.serialize import ScrapyJSONEncoder
 
 from readcrawl.crawl.component import Component
+from readcrawl.crawl.exports.fields import markdown_options
 from readcrawl.crawl.items import Page
 from readcrawl.crawl.shared import Shared
 from readcrawl.model import FIELDS, Article, as_failure
@@ -59,39 +60,28 @@ class ArticlePipeline(Component):
         raise DropItem(f"{failure.outcome}: {failure.detail}")
 
 
-class LeanMarkdownPipeline(Component):
-    def __init__(self, crawler: Crawler) -> None:
-        self._links = crawler.settings.getbool("READCRAWL_LINKS", True)
-        self._images = crawler.settings.getbool("READCRAWL_IMAGES", True)
-        if self._links and self._images:
-            raise NotConfigured
-
-    def process_item(self, item: Any) -> Any:
-        # Imported here: it loads the HTML parser, which most crawls leave to their workers.
-        from readcrawl.extraction.output.markdown import to_markdown
-
-        if isinstance(item, dict) and {"content", "contentHash"} <= item.keys():
-            item["markdown"] = to_markdown(item["content"], links=self._links, images=self._images)
-        return item
-
-
-class ChunksPipeline(Component):
-    """Runs after an article's pages are joined, and after a cluster's nodes have answered."""
+class MarkdownPipeline(Component):
+    """Makes lean Markdown and chunks, after pages are joined or a cluster's node has answered."""
 
     def __init__(self, crawler: Crawler) -> None:
         settings = crawler.settings
-        self._size = settings.getint("READCRAWL_CHUNKS") if settings["READCRAWL_CHUNKS"] else 0
-        self._links = settings.getbool("READCRAWL_LINKS", True)
-        self._images = settings.getbool("READCRAWL_IMAGES", True)
-        if not self._size or "chunks" not in (settings["READCRAWL_NEEDED_FIELDS"] or FIELDS):
+        self._kept = markdown_options(settings)
+        self._is_lean = not all(self._kept.values())
+        has_field = "chunks" in (settings["READCRAWL_NEEDED_FIELDS"] or FIELDS)
+        self._chunk_size = int(settings["READCRAWL_CHUNKS"] or 0) if has_field else 0
+        if not (self._is_lean or self._chunk_size):
             raise NotConfigured
 
     def process_item(self, item: Any) -> Any:
+        # Imported here: they load the HTML parser, which most crawls leave to their workers.
+        from readcrawl.extraction.output.markdown import to_markdown
         from readcrawl.extraction.parts.chunks import chunks_of
 
         if isinstance(item, dict) and {"content", "contentHash"} <= item.keys():
-            content = item["content"]
-            item["chunks"] = chunks_of(content, self._size, links=self._links, images=self._images)
+            if self._is_lean:
+                item["markdown"] = to_markdown(item["content"], **self._kept)
+            if self._chunk_size:
+                item["chunks"] = chunks_of(item["content"], self._chunk_size, **self._kept)
         return item
 
 

@@ -6,10 +6,8 @@ from typing import Self
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from readcrawl.crawl.cache.cache import Cache
 from readcrawl.crawl.component import Component
 from readcrawl.crawl.download.guard import Guard
-from readcrawl.crawl.download.robots import Robots
 from readcrawl.workers.pool import ExtractionPool
 from readcrawl.workers.processes import usable_cores
 
@@ -26,20 +24,6 @@ class Shared(Component):
     @cached_property
     def guard(self) -> Guard:
         return Guard.from_settings(self._crawler.settings)
-
-    @cached_property
-    def cache(self) -> Cache | None:
-        settings = self._crawler.settings
-        is_on = settings.getbool("HTTPCACHE_ENABLED")
-        is_ours = settings.getbool("READCRAWL_ADDON_CACHE", True)
-        return Cache(self._crawler) if is_on and is_ours else None
-
-    @cached_property
-    def robots(self) -> Robots | None:
-        """None also under the add-on, where robots.txt is the project's affair."""
-        settings = self._crawler.settings
-        is_on = settings.getbool("ROBOTSTXT_OBEY") and not settings["READCRAWL_DISPLACED_HANDLERS"]
-        return Robots(self._crawler, self.guard) if is_on else None
 
     @cached_property
     def pool(self) -> ExtractionPool:

@@ -19,9 +19,9 @@ from readcrawl.crawl.browser.readiness import Readiness
 from readcrawl.crawl.browser.secrets import lend_secrets
 from readcrawl.crawl.context import Context, Shell
 from readcrawl.crawl.download.credentials import basic_login
+from readcrawl.crawl.download.robots import RobotsMiddleware
 from readcrawl.crawl.failures import Refusal
 from readcrawl.crawl.journey import Journey, context_after
-from readcrawl.crawl.shared import Shared
 from readcrawl.hosts import is_public
 from readcrawl.model import Outcome
 from readcrawl.urls import InvalidUrl, host_of, normalize, without_credentials
@@ -143,20 +143,15 @@ class Visit:
 
     async def _check_navigation(self, page: Page, route: Route) -> None:
         """robots.txt also governs where a script sends the page."""
-        asked = route.request
-        if asked.is_navigation_request() and asked.frame == page.main_frame:
+        asked, robots = route.request, self._crawler.get_downloader_middleware(RobotsMiddleware)
+        is_own = asked.is_navigation_request() and asked.frame == page.main_frame
+        if robots and is_own and asked.url != self._request.url:
             try:
-                await self._check_robots(asked.url)
+                await robots.process_request(context_after(self._request).request(asked.url))
             except Refusal as refusal:
                 self._forbidden = refusal
-                await route.abort()
-                return
-        await route.fallback()
-
-    async def _check_robots(self, url: str) -> None:
-        robots = Shared.of(self._crawler).robots
-        if robots and url != self._request.url:
-            await robots.check(context_after(self._request).request(url))
+                return await route.abort()
+        return await route.fallback()
 
     async def _read(self, page: Page) -> None:
         await self._readiness.wait(page)

@@ -66,7 +66,7 @@ def is_fresh(
         case float():
             return 0 <= now - entry.received_at < refresh
     controls = directives(entry.headers, ignored)
-    if "no-cache" in controls or "*" in _varies_on(entry.headers):
+    if "no-cache" in controls or "*" in _names_in(entry.headers, "vary"):
         return False
     return current_age(entry, now) < _lifetime(entry, controls.get("max-age"))
 
@@ -89,7 +89,7 @@ def validators(entry: StoredResponse) -> dict[str, str]:
 
 
 def variant(response_headers: Headers, request_headers: Headers) -> str:
-    named = [(name, request_headers.get(name)) for name in _varies_on(response_headers)]
+    named = [(name, request_headers.get(name)) for name in _names_in(response_headers, "vary")]
     return hashlib.sha256(repr(named).encode()).hexdigest()[:32]
 
 
@@ -124,10 +124,6 @@ def http_date(text: str) -> float | None:
 
 def delta_seconds(text: str) -> float | None:
     return float(text) if re.fullmatch(r"\s*[0-9]+\s*", text) else None
-
-
-def _varies_on(headers: Headers) -> list[str]:
-    return _names_in(headers, "vary")
 
 
 def _names_in(headers: Headers, name: str) -> list[str]:

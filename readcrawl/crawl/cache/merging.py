@@ -5,7 +5,6 @@ from collections.abc import Hashable
 
 from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 
 from readcrawl.crawl.component import Component
@@ -19,16 +18,13 @@ class MergeMiddleware(Component):
     """Comes after the cache, so it sees only the requests that would go to the network."""
 
     def __init__(self, crawler: Crawler) -> None:
-        shared = Shared.of(crawler)
-        if not shared.cache:
-            raise NotConfigured
-        self._storage, self._guard = shared.cache.storage, shared.guard
+        self._guard = Shared.of(crawler).guard
         self._downloads: dict[Hashable, asyncio.Future[Response | Exception]] = {}
         self._leaders: dict[Request, Hashable] = {}
 
     async def process_request(self, request: Request) -> Response | None:
         # A request that bypasses the cache shares no download either.
-        if not Journey.of(request).is_awaited:
+        if not Journey.of(request).awaited_key:
             return None
         identity = self._identity(request)
         if identity not in self._downloads:
@@ -54,7 +50,7 @@ class MergeMiddleware(Component):
     def _identity(self, request: Request) -> Hashable:
         context = Context.of(request)
         return (
-            self._storage.key(request),
+            Journey.of(request).awaited_key,
             repr(sorted(request.headers.items())),
             self._guard.rule_for(request).trusted,
             context.is_article,

@@ -8,7 +8,7 @@ from scrapy.http import Response
 from scrapy.settings import BaseSettings
 
 from readcrawl.crawl.cache import freshness
-from readcrawl.crawl.cache.entries import to_entry
+from readcrawl.crawl.cache.storage import to_entry
 from readcrawl.crawl.context import Context
 from readcrawl.crawl.failures import is_cut_off, is_outage
 from readcrawl.crawl.journey import Journey

@@ -6,15 +6,16 @@ import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from ipaddress import ip_address
 from pathlib import Path
 
 from scrapy import Request, Spider
-from scrapy.http import Response
+from scrapy.http import Headers, Response
+from scrapy.responsetypes import responsetypes
 from scrapy.settings import BaseSettings
 from scrapy.utils.request import RequestFingerprinter, RequestFingerprinterProtocol
 
 from readcrawl.crawl.cache import freshness
-from readcrawl.crawl.cache.entries import plain_headers, to_entry, to_response
 from readcrawl.crawl.context import Context
 from readcrawl.crawl.download.credentials import credentials
 from readcrawl.crawl.download.media_types import unwanted_type
@@ -23,6 +24,14 @@ from readcrawl.crawl.meta import meta_of
 from readcrawl.store.cache import DAMAGE, CacheStore, StoredResponse
 
 logger = logging.getLogger(__name__)
+
+
+@contextmanager
+def _surviving_damage() -> Iterator[None]:
+    try:
+        yield
+    except DAMAGE as error:
+        logger.warning("Going on without the cache for one request: %s", error)
 
 
 class SqliteCacheStorage:
@@ -56,7 +65,7 @@ class SqliteCacheStorage:
         if entry is None:
             return None
         journey.stored, meta_of(request)["cache_timestamp"] = entry, entry.received_at
-        return to_response(entry)
+        return _to_response(entry)
 
     def store_response(self, spider: Spider | None, request: Request, response: Response) -> None:
         self.put(self.key(request), to_entry(request, response))
@@ -64,10 +73,10 @@ class SqliteCacheStorage:
     def renew(self, request: Request, old: StoredResponse, not_modified: Response) -> Response:
         """Records a 304 without writing the body again, and returns the page."""
         reply = to_entry(request, not_modified)
-        new = freshness.revalidated(old, reply, plain_headers(request.headers))
+        new = freshness.revalidated(old, reply, _plain_headers(request.headers))
         with _surviving_damage():
             self._store.renew(self.key(request), old, new)
-        return to_response(new, "cached")
+        return _to_response(new, "cached")
 
     def key(self, request: Request, *, rendered: bool = False) -> str:
         """The key of the request's entry, or with `rendered` of the browser's copy."""
@@ -84,27 +93,25 @@ class SqliteCacheStorage:
         kind = 2 if Context.of(request).is_robots_txt else rendered
         return hashlib.sha256(b"%d %b %b" % (kind, page.encode(), who)).hexdigest()
 
+    @_surviving_damage()
     def get(self, key: str) -> StoredResponse | None:
-        with _surviving_damage():
-            return self._store.get(key)
-        return None
+        return self._store.get(key)
 
+    @_surviving_damage()
     def put(self, key: str, entry: StoredResponse) -> None:
-        with _surviving_damage():
-            self._store.put(key, entry)
+        self._store.put(key, entry)
 
+    @_surviving_damage()
     def delete(self, key: str) -> None:
-        with _surviving_damage():
-            self._store.delete(key)
+        self._store.delete(key)
 
+    @_surviving_damage()
     def extraction(self, key: str, digest: str | None = None) -> bytes | None:
-        with _surviving_damage():
-            return self._store.extraction(key, digest)
-        return None
+        return self._store.extraction(key, digest)
 
+    @_surviving_damage()
     def put_extraction(self, key: str, digest: str, result: bytes) -> None:
-        with _surviving_damage():
-            self._store.put_extraction(key, digest, result)
+        self._store.put_extraction(key, digest, result)
 
     def _usable(self, key: str, request: Request) -> StoredResponse | None:
         entry = self.get(key)
@@ -113,13 +120,43 @@ class SqliteCacheStorage:
         # `fetch` stores what a crawl would have refused to download.
         if unwanted_type(request, entry.status, entry.headers.get("content-type", [""])[0]):
             return None
-        variant = freshness.variant(entry.headers, plain_headers(request.headers))
+        variant = freshness.variant(entry.headers, _plain_headers(request.headers))
         return entry if entry.variant == variant else None
 
 
-@contextmanager
-def _surviving_damage() -> Iterator[None]:
-    try:
-        yield
-    except DAMAGE as error:
-        logger.warning("Going on without the cache for one request: %s", error)
+def _plain_headers(headers: Headers) -> freshness.Headers:
+    return {
+        name.decode("latin-1").lower(): [line.decode("latin-1") for line in lines]
+        for name, lines in headers.items()
+        if lines
+    }
+
+
+def to_entry(request: Request, response: Response) -> StoredResponse:
+    """The entry for a response that has just arrived."""
+    meta, now = meta_of(request), time.time()
+    headers = freshness.storable_headers(_plain_headers(response.headers))
+    return StoredResponse(
+        url=response.url,
+        rendered=bool(meta.get("playwright")),
+        status=response.status,
+        headers=headers,
+        variant=freshness.variant(headers, _plain_headers(request.headers)),
+        address=str(response.ip_address or ""),
+        requested_at=now - meta.get("download_latency", 0),
+        received_at=now,
+        body=response.body,
+    )
+
+
+def _to_response(entry: StoredResponse, *flags: str) -> Response:
+    headers = Headers(entry.headers, encoding="latin-1")
+    response_class = responsetypes.from_args(headers=headers, url=entry.url, body=entry.body)
+    return response_class(
+        entry.url,
+        status=entry.status,
+        headers=headers,
+        body=entry.body,
+        flags=[*flags, "playwright"] if entry.rendered else [*flags],
+        ip_address=ip_address(entry.address) if entry.address else None,
+    )

@@ -17,6 +17,7 @@ from cryptography.x509.oid import AuthorityInformationAccessOID
 from readcrawl.crawl.failures import Refusal
 
 _MOST_MISSING = 3
+_ISSUERS = AuthorityInformationAccessOID.CA_ISSUERS
 
 
 class UnknownIssuer(Refusal):
@@ -67,13 +68,10 @@ def _root_files() -> list[str]:
 
 
 def _issuers_address(certificate: x509.Certificate) -> str:
-    for entry in certificate.extensions.get_extension_for_class(
-        x509.AuthorityInformationAccess
-    ).value:
+    access = certificate.extensions.get_extension_for_class(x509.AuthorityInformationAccess)
+    for entry in access.value:
         address = str(entry.access_location.value)
-        if entry.access_method == AuthorityInformationAccessOID.CA_ISSUERS and address.startswith(
-            "http://"
-        ):
+        if entry.access_method == _ISSUERS and address.startswith("http://"):
             return address
     raise ValueError("it does not say where its issuer is")
 

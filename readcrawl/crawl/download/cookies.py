@@ -1,33 +1,38 @@
 """Cookies that last for one input's redirects, which some sites need, and no longer."""
 
 import hashlib
+from operator import itemgetter
 
 from scrapy import Request
 from scrapy.crawler import Crawler
 from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
-from scrapy.utils.python import to_bytes
 
+from readcrawl.crawl.cache.middleware import CacheMiddleware
 from readcrawl.crawl.component import Component
 from readcrawl.crawl.download.cookie_jar import CookieJar
 from readcrawl.crawl.download.credentials import credentials, own_cookies
 from readcrawl.crawl.journey import Journey
 from readcrawl.crawl.meta import meta_of
-from readcrawl.crawl.shared import Shared
 
 
 class InputCookiesMiddleware(Component):
     def __init__(self, crawler: Crawler) -> None:
         if not crawler.settings.getbool("COOKIES_ENABLED"):
             raise NotConfigured
-        self._cache = Shared.of(crawler).cache
+        self._crawler = crawler
 
     def process_request(self, request: Request) -> None:
         meta, journey = meta_of(request), Journey.of(request)
         journey.opened_by = None
-        if request.cookies:
-            _send(request, [*own_cookies(request), *_given_cookies(request)])
-        sent = _add_cookies(request, journey.cookies) if journey.cookies else []
+        sent = journey.cookies.pairs_for(request.url) if journey.cookies else []
+        if request.cookies or journey.cookies:
+            own = [*own_cookies(request), *_given_cookies(request)]
+            # A user's cookie that the site sets again is still the user's own.
+            journey.added_cookies = frozenset(sent) - frozenset(own)
+            request.headers.pop("Cookie", None)
+            if pairs := dict.fromkeys(own + sent):
+                request.headers["Cookie"] = "; ".join(pairs).encode("latin-1")
         first = meta.get("redirect_urls", [request.url])[0]
         who = f" {hashlib.sha256(given).hexdigest()}" if (given := credentials(request)) else ""
         if "redirect_urls" not in meta:
@@ -48,33 +53,15 @@ class InputCookiesMiddleware(Component):
         return response
 
     def _is_cached(self, request: Request) -> bool:
-        cache = self._cache
+        cache = self._crawler.get_downloader_middleware(CacheMiddleware)
         return bool(cache and cache.storage.get(cache.storage.key(request)))
 
 
-def _add_cookies(request: Request, jar: CookieJar) -> list[str]:
-    """Sends the user's cookies and the jar's for this address, and returns the jar's."""
-    own, pairs = own_cookies(request), jar.pairs_for(request.url)
-    # A user's cookie that the site sets again is still the user's own.
-    Journey.of(request).added_cookies = frozenset(pairs) - frozenset(own)
-    _send(request, own + pairs)
-    return pairs
-
-
 def _given_cookies(request: Request) -> list[str]:
-    given = request.cookies
-    pairs = (
-        given.items() if isinstance(given, dict) else ((one["name"], one["value"]) for one in given)
-    )
-    return [
-        b"=".join(to_bytes(one if isinstance(one, bytes) else str(one)) for one in pair).decode(
-            "latin-1"
-        )
-        for pair in pairs
-    ]
+    given = request.cookies or {}
+    pairs = given.items() if isinstance(given, dict) else map(itemgetter("name", "value"), given)
+    return [f"{_as_sent(name)}={_as_sent(value)}" for name, value in pairs]
 
 
-def _send(request: Request, pairs: list[str]) -> None:
-    request.headers.pop("Cookie", None)
-    if pairs:
-        request.headers["Cookie"] = "; ".join(dict.fromkeys(pairs)).encode("latin-1")
+def _as_sent(part: object) -> str:
+    return (part if isinstance(part, bytes) else str(part).encode()).decode("latin-1")

@@ -3,7 +3,7 @@
 import asyncio
 import socket
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from ipaddress import ip_address
 from typing import Self
 
@@ -24,33 +24,22 @@ class Rule:
     trusted: bool
     allowed: AllowedHosts
 
-    @property
-    def public(self) -> bool:
-        return self.allowed.public
-
     def permits(self, text: str) -> bool:
         return self.trusted or bool(text and self.allowed.permits(text))
 
-    def untrusted(self) -> "Rule":
-        return replace(self, trusted=False)
-
     def check(self, address: str) -> None:
         if not self.permits(address):
-            kind = "a private address" if self.public else "not an allowed host"
+            kind = "a private address" if self.allowed.public else "not an allowed host"
             raise Refusal(Outcome.BLOCKED, f"{address} is {kind}; see READCRAWL_ALLOW_HOSTS")
-
-    def check_name(self, host: str) -> None:
-        """Spares the DNS query for a name that cannot be permitted whatever it resolves to."""
-        if self.trusted or self.public:
-            return
-        try:
-            ip_address(host)
-        except ValueError:
-            raise Refusal(Outcome.BLOCKED, f"{host} is not an allowed host") from None
 
     async def addresses(self, host: str, port: int) -> list[str]:
         """The addresses of `host` that may be reached. Connect to these, not to the name."""
-        self.check_name(host)
+        # No DNS query is made for a name that cannot be permitted whatever it resolves to.
+        if not (self.trusted or self.allowed.public):
+            try:
+                ip_address(host)
+            except ValueError:
+                raise Refusal(Outcome.BLOCKED, f"{host} is not an allowed host") from None
         found = await asyncio.get_running_loop().getaddrinfo(host, port, type=socket.SOCK_STREAM)
         addresses = [str(info[4][0]) for info in found]
         permitted = [address for address in addresses if self.permits(address)]

@@ -8,18 +8,20 @@ from urllib.parse import urlsplit
 import turbohtml
 from scrapy import Request
 from scrapy.crawler import Crawler
+from scrapy.exceptions import NotConfigured
 from scrapy.http import Response
 from scrapy.http.request import NO_CALLBACK
 from scrapy.robotstxt import RobotParser
 from scrapy.utils.datatypes import LocalCache
 from scrapy.utils.misc import load_object
 
+from readcrawl.crawl.component import Component
 from readcrawl.crawl.context import Context, Shell
-from readcrawl.crawl.download.guard import Guard
 from readcrawl.crawl.download.robots_parser import sitemaps_in
 from readcrawl.crawl.failures import NotCached, Refusal, Unreadable, failure_from, is_outage
 from readcrawl.crawl.journey import Journey
 from readcrawl.crawl.meta import Meta, meta_of
+from readcrawl.crawl.shared import Shared
 from readcrawl.model import Failure, Outcome
 from readcrawl.urls import host_of
 
@@ -33,15 +35,20 @@ _REMEMBERED_SITES = 5000
 class _Rules:
     expires: float
     rules: RobotParser | None = None
+    crawl_delay: float = 0
     # Why the site's rules are not known.
     trouble: Failure | None = None
     sitemaps: tuple[str, ...] = ()
 
 
-class Robots:
-    def __init__(self, crawler: Crawler, guard: Guard) -> None:
+class RobotsMiddleware(Component):
+    """Refuses what robots.txt forbids, also if it is in the cache."""
+
+    def __init__(self, crawler: Crawler) -> None:
         settings = crawler.settings
-        self._crawler, self._guard = crawler, guard
+        if not settings.getbool("ROBOTSTXT_OBEY"):
+            raise NotConfigured
+        self._crawler, self._guard = crawler, Shared.of(crawler).guard
         self._agent = settings["ROBOTSTXT_USER_AGENT"] or settings["USER_AGENT"]
         self._parser: type[RobotParser] = load_object(settings["ROBOTSTXT_PARSER"])
         # Zero rather than `force`: an outage should still find the stored rules.
@@ -49,23 +56,16 @@ class Robots:
         self._sites: LocalCache[tuple[str, bool], asyncio.Task[_Rules]]
         self._sites = LocalCache(_REMEMBERED_SITES)
 
-    async def check(self, request: Request) -> None:
-        """Raises a Refusal for what robots.txt forbids."""
+    async def process_request(self, request: Request) -> None:
         if meta_of(request).get("dont_obey_robotstxt"):
             return
-        robots = await self._robots_for(request)
-        if Context.of(request).wants_links:
-            Journey.of(request).sitemaps = robots.sitemaps
+        robots, journey = await self._robots_for(request), Journey.of(request)
         if robots.rules and not robots.rules.allowed(request.url.partition("#")[0], self._agent):
             self._crawler.stats.inc_value("robotstxt/forbidden")
             raise Refusal(Outcome.ROBOTS, "forbidden by robots.txt")
-
-    async def crawl_delay(self, request: Request) -> float:
-        """Raises a Refusal while the site's rules are unknown, since it may not be asked then."""
-        robots = await self._robots_for(request)
-        if robots.trouble:
-            raise Refusal(robots.trouble.outcome, robots.trouble.detail, outage=True)
-        return (robots.rules and robots.rules.crawl_delay(self._agent)) or 0
+        journey.crawl_delay, journey.robots_trouble = robots.crawl_delay, robots.trouble
+        if Context.of(request).wants_links:
+            journey.sitemaps = robots.sitemaps
 
     async def _robots_for(self, request: Request) -> _Rules:
         parts = urlsplit(request.url)
@@ -73,9 +73,8 @@ class Robots:
         site = (f"{parts.scheme}://{parts.netloc}/robots.txt", trusted)
         task = self._sites.get(site)
         if task is None or (task.done() and task.result().expires < time.monotonic()):
-            task = self._sites[site] = asyncio.create_task(
-                self._download(site[0], self._context(request, trusted))
-            )
+            context = self._context(request, trusted)
+            task = self._sites[site] = asyncio.create_task(self._download(site[0], context))
         # Everyone waits for the one download, and nobody's cancellation ends it for the rest.
         return await asyncio.shield(task)
 
@@ -107,7 +106,8 @@ class Robots:
             return _Rules(expires)
         body = response.body[:_PARSED_BYTES]
         rules = self._parser.from_crawler(self._crawler, body)
-        return _Rules(expires, rules, sitemaps=sitemaps_in(body, response.url))
+        delay = rules.crawl_delay(self._agent) or 0
+        return _Rules(expires, rules, delay, sitemaps=sitemaps_in(body, response.url))
 
     async def _response(self, url: str, context: Context) -> Response:
         download = self._crawler.engine.download_async
@@ -121,6 +121,14 @@ class Robots:
         in_browser = replace(context, shell=Shell(b"", has_article=True), options=options)
         shown = await download(in_browser.request(url, callback=NO_CALLBACK))
         return shown.replace(body=turbohtml.parse(shown.body.decode()).text.encode())
+
+
+class UnknownRulesMiddleware:
+    """Comes after the cache: while a site's rules are unknown, only its stored pages are used."""
+
+    def process_request(self, request: Request) -> None:
+        if trouble := Journey.of(request).robots_trouble:
+            raise Refusal(trouble.outcome, trouble.detail, outage=True)
 
 
 def _unavailable(outcome: Outcome, detail: str) -> _Rules:

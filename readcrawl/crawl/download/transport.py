@@ -7,7 +7,8 @@ depends on who named the address.
 import asyncio
 import socket
 import time
-from contextlib import suppress
+from contextlib import closing, suppress
+from dataclasses import replace
 from ipaddress import ip_address
 from typing import Any
 from urllib.parse import unquote_to_bytes, urlsplit
@@ -21,6 +22,7 @@ from scrapy.utils.datatypes import LocalCache
 from readcrawl.bodies import ACCEPTED, Ending
 from readcrawl.crawl.context import Context
 from readcrawl.crawl.download import certificates
+from readcrawl.crawl.download.cookie_jar import as_pair
 from readcrawl.crawl.download.credentials import basic_login
 from readcrawl.crawl.download.guard import Rule
 from readcrawl.crawl.download.proxies import Proxies
@@ -81,7 +83,7 @@ class HttpClient:
 
     async def _fetch_whole(self, request: Request, rule: Rule) -> Response:
         reply = Reply(request, self._settings)
-        response = await self._fetch(request, rule, reply)
+        response = await self._fetch(request, rule, reply, pycurl.CURL_HTTP_VERSION_NONE)
         if reply.ending is not Ending.WHOLE and not reply.is_http1 and request.method == "GET":
             # libcurl takes an HTTP/2 stream that was reset with NO_ERROR for one that ended.
             # HTTP/1.1 can tell, if the server speaks it. A form must not be sent twice for that.
@@ -97,13 +99,7 @@ class HttpClient:
             raise BrokenOff(response)
         return response
 
-    async def _fetch(
-        self,
-        request: Request,
-        rule: Rule,
-        reply: Reply,
-        version: int = pycurl.CURL_HTTP_VERSION_NONE,
-    ) -> Response:
+    async def _fetch(self, request: Request, rule: Rule, reply: Reply, version: int) -> Response:
         started = time.monotonic()
         options, address = await self._route(request, rule)
         options[pycurl.HTTP_VERSION] = version
@@ -115,7 +111,7 @@ class HttpClient:
             options[pycurl.CAINFO_BLOB] = certificates.all_roots() + issuers
         curl = pycurl.Curl()
         try:
-            error = await self._perform(curl, options, rule, is_proxied=address is not None)
+            error = await self._perform(curl, options, rule)
             meta_of(request)["download_latency"] = reply.began_at - started
             peer = curl.getinfo(pycurl.PRIMARY_IP) if address is None else address
             return reply.response(error, ip_address(peer) if peer else None)
@@ -128,10 +124,8 @@ class HttpClient:
         """How to connect, and behind a proxy the address that was checked, if one had to be."""
         url = urlsplit(request.url)
         host, port = url.hostname or "", url.port or (443 if url.scheme == "https" else 80)
-        whole, proxy = (
-            request.url.partition("#")[0],
-            self._proxies.choose(request, host, url.scheme),
-        )
+        whole = request.url.partition("#")[0]
+        proxy = self._proxies.choose(request, host, url.scheme)
         # libcurl would change the case of escapes. Only an HTTP proxy gets the whole address.
         is_relayed = url.scheme == "http" and proxy and not proxy.startswith("socks")
         target = whole if is_relayed else (url.path or "/") + "".join(whole.partition("?")[1:])
@@ -144,10 +138,9 @@ class HttpClient:
             return options, "" if rule.trusted else (await self._addresses(host, port, rule))[0]
         if not _is_address(host):
             # Not libcurl's resolver: a few dead name servers would take all of its threads.
-            found = [
-                f"[{one}]" if ":" in one else one for one in await self._addresses(host, port, rule)
-            ]
-            options[pycurl.RESOLVE] = [f"+{host}:{port}:{','.join(found)}"]
+            found = await self._addresses(host, port, rule)
+            listed = ",".join(f"[{one}]" if ":" in one else one for one in found)
+            options[pycurl.RESOLVE] = [f"+{host}:{port}:{listed}"]
         return options, None
 
     async def _addresses(self, host: str, port: int, rule: Rule) -> list[str]:
@@ -162,13 +155,13 @@ class HttpClient:
         return found
 
     async def _perform(
-        self, curl: pycurl.Curl, options: Options, rule: Rule, *, is_proxied: bool
+        self, curl: pycurl.Curl, options: Options, rule: Rule
     ) -> tuple[int, str] | None:
         """libcurl's error code and message, if it failed."""
         refused: list[str] = []
 
         def open_socket(_: int, address: Any) -> socket.socket | int:
-            if is_proxied or rule.permits(address.addr[0]):
+            if options[pycurl.PROXY] or rule.permits(address.addr[0]):
                 # On a machine without IPv6, libcurl goes on to the next address.
                 with suppress(OSError):
                     return socket.socket(address.family, address.socktype, address.protocol)
@@ -191,23 +184,21 @@ class HttpClient:
 
     async def _missing(self, request: Request, rule: Rule) -> bytes:
         """Browsers fetch the issuers that a server leaves out, from where its certificate says."""
-        options, address = await self._route(request, rule)
-        curl = pycurl.Curl()
-        try:
+        options, _ = await self._route(request, rule)
+        with closing(pycurl.Curl()) as curl:
             # Only the handshake: nothing is sent to a server that has not been verified.
             options |= {**certificates.options(verifies=False), pycurl.CONNECT_ONLY: True}
             options[pycurl.OPT_CERTINFO] = True
-            await self._perform(curl, options, rule, is_proxied=address is not None)
+            await self._perform(curl, options, rule)
             chain = [dict(one)["Cert"] for one in curl.getinfo(pycurl.INFO_CERTINFO)]
-        finally:
-            curl.close()
 
         async def download(url: str) -> bytes:
             asked = Context().like(request).request(url)
             asked.headers["User-Agent"] = request.headers.get("User-Agent")
             meta_of(asked)["download_maxsize"] = 100_000
             is_same_host = urlsplit(url).hostname == urlsplit(request.url).hostname
-            return (await self._fetch_whole(asked, rule if is_same_host else rule.untrusted())).body
+            own_rule = replace(rule, trusted=rule.trusted and is_same_host)
+            return (await self._fetch_whole(asked, own_rule)).body
 
         return await certificates.missing_issuers(chain[-1], download) if chain else b""
 
@@ -223,9 +214,8 @@ def _message(request: Request, accepted: str | None) -> Options:
     options: Options = {pycurl.HTTPHEADER: lines}
     if request.method != "GET":
         options[pycurl.CUSTOMREQUEST] = request.method
-        options |= (
-            {pycurl.NOBODY: True} if request.method == "HEAD" else {pycurl.POSTFIELDS: request.body}
-        )
+        is_head = request.method == "HEAD"
+        options |= {pycurl.NOBODY: True} if is_head else {pycurl.POSTFIELDS: request.body}
     return options
 
 
@@ -240,11 +230,8 @@ def _with_secrets(request: Request) -> Headers:
     # A cookie that a redirect has just set replaces the one in the file.
     pairs = [one.strip() for line in headers.getlist("Cookie") for one in line.split(b";")]
     newer = {pair.partition(b"=")[0] for pair in pairs}
-    given = [
-        f"{one.name}={one.value}".removeprefix("=").encode()
-        for one in secrets.cookies_for(request.url)
-        if one.name.encode() not in newer
-    ]
+    cookies = secrets.cookies_for(request.url)
+    given = [as_pair(one).encode() for one in cookies if one.name.encode() not in newer]
     if given:
         headers["Cookie"] = b"; ".join(given + pairs)
     return headers

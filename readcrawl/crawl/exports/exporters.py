@@ -14,6 +14,7 @@ from scrapy.crawler import Crawler
 from scrapy.exporters import BaseItemExporter, JsonLinesItemExporter
 
 from readcrawl.crawl.exports import packed_rows
+from readcrawl.crawl.exports.fields import markdown_options
 from readcrawl.crawl.exports.files import AppendedRows, Destination
 from readcrawl.formats import atom, spreadsheet
 from readcrawl.formats.atomic_file import replacing
@@ -157,10 +158,7 @@ class ManualExporter(_ConvertingExporter):
         # Other spiders have no contents, so their pages stay in the order of their arrival.
         contents = getattr(crawler.spider, "manual_contents", None)
         self._contents: Contents = contents or Contents()
-        self._lean = {
-            name: crawler.settings.getbool(f"READCRAWL_{name.upper()}", True)
-            for name in ("links", "images")
-        }
+        self._lean = markdown_options(crawler.settings)
 
     @classmethod
     def from_crawler(cls, crawler: Crawler, file: IO[bytes], **options: Any) -> Self:

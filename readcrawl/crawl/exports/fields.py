@@ -45,6 +45,11 @@ def keeps_pages(settings: BaseSettings) -> bool:
     return bool(settings["READCRAWL_SAVE_TO"]) or settings.getbool("READCRAWL_DUE")
 
 
+def markdown_options(settings: BaseSettings) -> dict[str, bool]:
+    """Whether Markdown keeps its links and its images."""
+    return {one: settings.getbool(f"READCRAWL_{one.upper()}", True) for one in ("links", "images")}
+
+
 def _read_by(feed: dict[str, Any]) -> Iterable[str]:
     if feed.get("item_filter"):
         return ALL_FIELDS

@@ -8,7 +8,7 @@ from pathlib import Path
 from scrapy import signals
 from scrapy.crawler import Crawler
 
-from readcrawl.crawl.shared import Shared
+from readcrawl.crawl.cache.middleware import CacheMiddleware
 from readcrawl.sources import Input
 
 WITHIN = 24 * 3600
@@ -16,7 +16,7 @@ WITHIN = 24 * 3600
 
 def resume_if_unfinished(crawler: Crawler, inputs: list[Input]) -> None:
     """Leaves a mark in the cache's folder until this list has been crawled to its end."""
-    cache = Shared.of(crawler).cache
+    cache = crawler.get_downloader_middleware(CacheMiddleware)
     if cache is None:
         return
     digest = hashlib.sha256("\n".join(one.text for one in inputs).encode(errors="replace"))

@@ -32,7 +32,7 @@ async def why_withheld(url: str, guard: Guard, service: str) -> str | None:
     # A name is trusted only if the operator has allowed it to be private.
     if rule.trusted or _PRIVATE_NAME.search(host):
         return _PRIVATE_HOST
-    if not rule.public:
+    if not rule.allowed.public:
         # Look-ups are forbidden, so names are told only to an archive on a private network.
         is_own = _is_public_address(host_of(service)) is False
         return None if is_own else "READCRAWL_ALLOW_PUBLIC is off, so its host may be private"
