@@ -8,7 +8,7 @@ from urllib.parse import unquote_to_bytes, urlsplit
 from scrapy import Request
 
 from readcrawl.crawl.meta import Meta, meta_of
-from readcrawl.model import Selectors
+from readcrawl.model import Wanted
 from readcrawl.urls import without_credentials
 
 # As `trusted_host`, this trusts whichever host a project's own code asks for.
@@ -35,17 +35,8 @@ class Context:
     wants_sources: bool = False
     wants_entry_texts: bool = False
     wants_links: bool = False
-    wants_pictures: bool = False
-    wants_comments: bool = False
-    # The selectors shape this caller's article, and nothing that is stored.
-    selectors: Selectors | None = None
-    fields: frozenset[str] | None = None
-
-    # None leaves these modes to the site's rule and the settings.
-    render: str | None = None
-    extractor: str | None = None
-    min_length: int | None = None
-    pdf_pages: str | None = None
+    # What one caller asks of the article. The rest is left to the site's rule and the settings.
+    wanted: Wanted = field(default=Wanted(""), repr=False)
     # By `time.monotonic`: when to stop waiting for later pages, and answer with those so far.
     deadline: float | None = None
 
@@ -53,8 +44,6 @@ class Context:
     trusted_host: str | None = None
     # A redirect is refused unless it keeps to this site or its subdomains.
     followed_site: str | None = None
-    # On a server, the caller is the one user whom the sites' headers and cookies are for.
-    owns_secrets: bool = False
     # An address that led here was https, so no secret may be sent in the clear.
     came_by_https: bool = False
     # These secrets were sent on the way here. What follows a login is as private as the login.
@@ -88,9 +77,9 @@ class Context:
 
     def for_a_later_page(self, *, is_rendered: bool) -> Self:
         """Where the first page needed the browser, so will the others."""
-        render = "always" if is_rendered else self.render
+        wanted = replace(self.wanted, render="always") if is_rendered else self.wanted
         return replace(
-            self, is_later_page=True, render=render, wants_sources=False, wants_links=False
+            self, is_later_page=True, wanted=wanted, wants_sources=False, wants_links=False
         )
 
     def request(self, url: str, **arguments: Any) -> Request:

@@ -19,15 +19,14 @@ from readcrawl.crawl.context import Context
 from readcrawl.crawl.failures import failure_from, http_failure
 from readcrawl.crawl.items import Arrival, pdf_options
 from readcrawl.crawl.meta import Meta, meta_of
-from readcrawl.crawl.run.ledger import Fetched
+from readcrawl.crawl.run.ledger import Fetched, Task
 from readcrawl.crawl.shared import Shared
 from readcrawl.crawl.site_settings import sites_of
 from readcrawl.crawl.spiders.arguments import apply_arguments
-from readcrawl.crawl.spiders.tasks import fetched_from
+from readcrawl.crawl.spiders.tasks import fetched_from, task_context
 from readcrawl.crawl.unsupported import check_stays_open
 from readcrawl.extraction.job import Job, Links
 from readcrawl.model import Article, Failure, Outcome, Source, Wanted, as_failure
-from readcrawl.sites.rules import Sites
 from readcrawl.urls import InvalidUrl, host_of, normalize
 
 T = TypeVar("T")
@@ -56,17 +55,9 @@ class EmbeddedEngine:
     """An address here came from a caller, and is not trusted unless its `Wanted` says so."""
 
     def __init__(self, crawler: Crawler, deadline: float | None) -> None:
-        self._crawler = crawler
+        self.crawler, self.sites = crawler, sites_of(crawler.settings)
         self._deadline = deadline
         self._in_progress: dict[Hashable, asyncio.Task[Any]] = {}
-
-    @property
-    def crawler(self) -> Crawler:
-        return self._crawler
-
-    @property
-    def sites(self) -> Sites:
-        return sites_of(self._crawler.settings)
 
     def has_secrets(self, url: str) -> bool:
         return self.sites.secrets_for(host_of(url), is_https=True) is not None
@@ -76,23 +67,7 @@ class EmbeddedEngine:
 
     async def fetched(self, wanted: Wanted) -> tuple[Article | Failure, str | None]:
         """The result, with the note that a report would have, such as why pages are missing."""
-        options: Meta = {"dont_obey_robotstxt": not wanted.obey_robots}
-        if wanted.refresh:
-            options["refresh"] = parse_refresh(wanted.refresh)
-        context = Context(
-            is_article=True,
-            fields=wanted.fields,
-            wants_pictures=wanted.pictures,
-            wants_comments=wanted.comments,
-            selectors=wanted.selectors,
-            render=wanted.render,
-            extractor=wanted.extractor,
-            min_length=wanted.min_length,
-            pdf_pages=wanted.pdf_pages,
-            deadline=self._time_to_answer(),
-            owns_secrets=wanted.owns_secrets,
-            options=options,
-        )
+        context = self._context(wanted)
         if wanted.is_trusted:
             with suppress(InvalidUrl):
                 context = replace(context, trusted_host=host_of(normalize(wanted.url)))
@@ -101,6 +76,13 @@ class EmbeddedEngine:
             return found, None
         value = found.explained()
         return (value, found.note) if isinstance(value, Article) else (as_failure(value), None)
+
+    async def visit(self, task: Task, wanted: Wanted) -> Fetched:
+        """One page of a followed site. Unlike the other calls, it ends if its caller leaves."""
+        task = task if wanted.is_trusted else replace(task, trusted_host=None)
+        context = task_context(task, self._context(replace(wanted, obey_robots=True)))
+        found = await self._in_time(self._extracted(task.url, context))
+        return Fetched(None, found) if isinstance(found, Failure) else found
 
     async def extract(
         self,
@@ -111,13 +93,13 @@ class EmbeddedEngine:
     ) -> Article | Failure:
         """Extracts HTML that the caller supplies, with no minimum length."""
         wanted, rules = wanted or Wanted(""), self.sites.selectors_for(url)
-        extractor = wanted.extractor or self._crawler.settings["READCRAWL_EXTRACTOR"]
+        extractor = wanted.extractor or self.crawler.settings["READCRAWL_EXTRACTOR"]
         job = Job(html, url, content_type or "text/html", extractor, 1, markdown=False)
-        pdf = pdf_options(self._crawler.settings, Context(deadline=self._time_to_answer()))
+        pdf = pdf_options(self.crawler.settings, Context(deadline=self._time_to_answer()))
         rules = wanted.selectors.over(rules) if wanted.selectors else rules
         fields = wanted.fields or job.fields
         job = replace(job, selectors=rules, pdf=pdf, fields=fields, comments=wanted.comments)
-        value = (await Shared.of(self._crawler).pool.extract(job)).value
+        value = (await Shared.of(self.crawler).pool.extract(job)).value
         return value if isinstance(value, Article) else as_failure(value)
 
     async def feed(self, url: str) -> Source | Links | Failure:
@@ -127,7 +109,7 @@ class EmbeddedEngine:
             wants_sources=True,
             wants_entry_texts=True,
             wants_links=True,
-            render="never",
+            wanted=Wanted(url, render="never"),
             deadline=time.monotonic(),
             # A stored copy would hide that the feed is down.
             options={"refresh": "force", "dont_obey_robotstxt": True},
@@ -135,7 +117,7 @@ class EmbeddedEngine:
         response = await self._shared(("feed", url), lambda: self._download(url, context))
         if isinstance(response, Failure):
             return response
-        found = fetched_from(self._crawler, response)
+        found = fetched_from(self.crawler, response)
         return found.links or _as_source(found.explained(), response)
 
     async def resource(self, url: str, max_bytes: int) -> bytes | Failure:
@@ -143,12 +125,18 @@ class EmbeddedEngine:
         context = Context(
             options={"dont_cache": True, "dont_obey_robotstxt": True, "download_maxsize": max_bytes}
         )
-        found = await self._shared(
-            url, lambda: self._download(url, context, accept="image/*,*/*;q=0.5")
-        )
+        headers = {"Accept": "image/*,*/*;q=0.5"}
+        found = await self._shared(url, lambda: self._download(url, context, headers=headers))
         if isinstance(found, Failure):
             return found
         return found.body if found.status in GOOD_STATUSES else http_failure(found.status)
+
+    def _context(self, wanted: Wanted) -> Context:
+        options: Meta = {"dont_obey_robotstxt": not wanted.obey_robots}
+        if wanted.refresh:
+            options["refresh"] = parse_refresh(wanted.refresh)
+        deadline = self._time_to_answer()
+        return Context(is_article=True, wanted=wanted, deadline=deadline, options=options)
 
     def _time_to_answer(self) -> float | None:
         return self._deadline and time.monotonic() + self._deadline * 2 / 3
@@ -158,33 +146,29 @@ class EmbeddedEngine:
         if key not in self._in_progress:
             self._in_progress[key] = asyncio.ensure_future(work())
             self._in_progress[key].add_done_callback(lambda _: self._in_progress.pop(key))
+        return await self._in_time(asyncio.shield(self._in_progress[key]))
+
+    async def _in_time(self, work: Awaitable[T]) -> T | Failure:
         try:
             async with asyncio.timeout(self._deadline):
-                result: T = await asyncio.shield(self._in_progress[key])
-                return result
+                return await work
         except TimeoutError:
             return Failure(Outcome.TIMEOUT, f"no result within {self._deadline} s", outage=True)
 
     async def _extracted(self, url: str, context: Context) -> Fetched | Failure:
         response = await self._download(url, context)
-        if isinstance(response, Failure):
-            return response
-        return fetched_from(self._crawler, response)
+        return response if isinstance(response, Failure) else fetched_from(self.crawler, response)
 
-    async def _download(
-        self, url: str, context: Context, accept: str | None = None
-    ) -> Response | Failure:
+    async def _download(self, url: str, context: Context, **arguments: Any) -> Response | Failure:
         try:
-            request = context.request(normalize(url))
+            request = context.request(normalize(url), **arguments)
         except ValueError as error:
             return Failure(Outcome.INVALID_URL, str(error))
-        if accept:
-            request.headers["Accept"] = accept
         try:
-            return await self._crawler.engine.download_async(request)
+            return await self.crawler.engine.download_async(request)
         except Exception as error:
             stopped = Failure(Outcome.INTERRUPTED, "the server is stopping")
-            return failure_from(error) if self._crawler.crawling else stopped
+            return failure_from(error) if self.crawler.crawling else stopped
 
 
 def _as_source(value: Article | Source | Failure, response: Response) -> Source | Failure:
@@ -193,9 +177,9 @@ def _as_source(value: Article | Source | Failure, response: Response) -> Source 
     statuses = set(meta_of(response).get("redirect_reasons", ()))
     # An address that a cookie opened may be of no use without it.
     has_moved = statuses and statuses <= _PERMANENT and not Arrival.of(response).page.is_personal
-    return (
-        replace(value, moved_to=response.url) if has_moved and isinstance(value, Source) else value
-    )
+    if has_moved and isinstance(value, Source):
+        return replace(value, moved_to=response.url)
+    return value
 
 
 @asynccontextmanager
@@ -209,11 +193,7 @@ async def embedded_engine(
     runner = AsyncCrawlerRunner(settings)
     crawler = runner.create_crawler(_IdleSpider)
     started = asyncio.get_running_loop().create_future()
-
-    def note_start() -> None:
-        started.set_result(None)
-
-    crawler.signals.connect(note_start, signals.engine_started)
+    crawler.signals.connect(lambda: started.set_result(None), signals.engine_started, weak=False)
     crawl = runner.crawl(crawler)
     await asyncio.wait([crawl, started], return_when=asyncio.FIRST_COMPLETED)
     if crawl.done():

@@ -32,7 +32,7 @@ from readcrawl.crawl.journey import Journey, context_after, end_journey
 from readcrawl.crawl.meta import meta_of
 from readcrawl.crawl.shared import Shared
 from readcrawl.extraction.job import Result
-from readcrawl.model import Failure, Outcome
+from readcrawl.model import ALL_FIELDS, Failure, Outcome
 
 _TOO_LATE = Failure(Outcome.TIMEOUT, "no time was left for it")
 
@@ -110,11 +110,17 @@ class FetchMiddleware(Component):
         if not (self._extracts and is_wanted and response.status in GOOD_STATUSES):
             return None
         storage = self._cache.storage if self._cache else None
-        job, rendered = arrival.page.job(self._crawler.settings), arrival.page.rendered
-        extracted = await extract_once(job, self._shared.pool, storage, request, rendered=rendered)
+        key = storage.key(request, rendered=arrival.page.rendered) if storage else ""
+        job, pool = arrival.page.job(self._crawler.settings), self._shared.pool
+        extracted = await extract_once(job, pool, storage, key)
         self._crawler.stats.inc_value(f"extraction/{'reused' if extracted.is_reused else 'done'}")
+        result, selectors = extracted.result, Context.of(request).wanted.selectors
+        if selectors and not result.is_document:
+            # A caller's own selectors get a second extraction, which is not stored.
+            own = replace(job, selectors=selectors.over(job.selectors), fields=ALL_FIELDS)
+            result = replace(result, for_caller=await pool.extract(own))
         if is_article:
-            arrival.page.take(extracted.result)
+            arrival.page.take(result)
         return extracted
 
     async def _rendered(

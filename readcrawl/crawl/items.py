@@ -25,7 +25,7 @@ from readcrawl.timestamps import to_iso
 def pdf_options(settings: BaseSettings, context: Context) -> PdfOptions:
     seconds = settings.getfloat("READCRAWL_OCR_TIMEOUT")
     return PdfOptions(
-        context.pdf_pages or settings["READCRAWL_PDF_PAGES"],
+        context.wanted.pdf_pages or settings["READCRAWL_PDF_PAGES"],
         settings["READCRAWL_OCR_LANGUAGES"] if settings.getbool("READCRAWL_OCR") else None,
         # A caller that will not wait gets the pages that were read by then.
         min(seconds, max(0, context.deadline - time.monotonic())) if context.deadline else seconds,
@@ -66,22 +66,22 @@ class Page:
         return {name: getattr(self, name) for name in added} | dict(self.extra or {})
 
     def job(self, settings: BaseSettings) -> Job:
-        context = self.fetch_context
-        least = context.min_length
+        context, wanted = self.fetch_context, self.fetch_context.wanted
+        least = wanted.min_length
         if least is None:
             least = settings.getint("READCRAWL_MIN_LENGTH")
-        needed = context.fields or settings["READCRAWL_NEEDED_FIELDS"] or ALL_FIELDS
+        needed = wanted.fields or settings["READCRAWL_NEEDED_FIELDS"] or ALL_FIELDS
         return Job(
             body=self.body,
             url=self.url,
             content_type=self.content_type,
-            extractor=context.extractor or settings["READCRAWL_EXTRACTOR"],
+            extractor=wanted.extractor or settings["READCRAWL_EXTRACTOR"],
             min_length=1 if context.is_later_page else least,
             markdown=settings.getbool("READCRAWL_MARKDOWN"),
             sources=context.wants_sources,
             links=context.wants_links,
-            pictures=context.wants_pictures or keeps_pages(settings),
-            comments=context.wants_comments or settings.getbool("READCRAWL_COMMENTS"),
+            pictures=wanted.pictures or keeps_pages(settings),
+            comments=wanted.comments or settings.getbool("READCRAWL_COMMENTS"),
             selectors=sites_of(settings).selectors_for(self.url),
             entry_texts=context.wants_entry_texts,
             # Joining compares the pages' dates and markup.

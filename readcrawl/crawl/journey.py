@@ -67,7 +67,7 @@ class Journey:
         if "readcrawl_journey" not in meta:
             start = Context.of(request)
             meta["readcrawl_journey"] = cls(
-                start.came_by_https, start.secret_digests, start.request_id, start.render
+                start.came_by_https, start.secret_digests, start.request_id, start.wanted.render
             )
         journey: Journey = meta["readcrawl_journey"]
         return journey

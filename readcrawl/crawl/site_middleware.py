@@ -31,7 +31,7 @@ class SitesMiddleware(Component):
         context, journey = Context.of(request), Journey.of(request)
         rule = self._sites.rule_for(request.url)
         if context.is_article:
-            journey.render = context.render or rule.render
+            journey.render = context.wanted.render or rule.render
         journey.site_delay = rule.delay
         if rule.delay is not None:
             downloader = self._crawler.engine.downloader
@@ -44,7 +44,7 @@ class SitesMiddleware(Component):
         journey.secrets, is_https = None, url.startswith("https:")
         journey.came_by_https |= is_https
         # One answer of robots.txt serves all callers.
-        is_owner = context.owns_secrets or not self._has_many_callers
+        is_owner = context.wanted.owns_secrets or not self._has_many_callers
         is_downgrade = journey.came_by_https and not is_https
         if context.is_robots_txt or not is_owner or is_downgrade:
             return

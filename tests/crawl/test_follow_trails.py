@@ -49,7 +49,7 @@ def follow(tmp_path, monkeypatch):
         chosen.setdict({f"READCRAWL_{name.upper()}": one for name, one in arguments.items()})
         inputs = [Input(line, SITE + path) for line, path in enumerate(starts or ["/"], 1)]
         ledger, waiting = FollowingLedger(inputs, chosen, None), deque()
-        ledger.report.open(tmp_path / "report.jsonl", lambda _: None)
+        ledger.report.open(tmp_path / "report.jsonl")
         ledger.begin(lambda _, index: waiting.append(index))
         exported, asked, guessed = [], [], []
         while waiting:

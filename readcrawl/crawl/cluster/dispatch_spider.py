@@ -10,13 +10,15 @@ from scrapy.exceptions import CloseSpider
 
 from readcrawl.crawl.cluster.jobs import JobFailed, NodeJob
 from readcrawl.crawl.cluster.node import Node, NodeError
-from readcrawl.crawl.cluster.parts import MOST_BYTES, encode_task
+from readcrawl.crawl.cluster.part_spider import encode_task
 from readcrawl.crawl.run.ledger import Fetched, Task
 from readcrawl.crawl.site_settings import sites_of
 from readcrawl.crawl.spiders.base import ListSpider, input_finished
 from readcrawl.model import Failure, Outcome, UsageError
 from readcrawl.urls import host_of, without_credentials
 
+# scrapyd passes arguments on a command line, where Linux allows 128 KB for each.
+MOST_BYTES = 120_000
 _FAILURES_OF_A_NODE = 2
 # The arguments that say how to fetch. The rest are about the list, and stay here.
 _FOR_NODES = (
@@ -33,7 +35,7 @@ class DispatchSpider(ListSpider):
 
     _nodes: list[Node]
     _options: list[tuple[str, str]]
-    _running: dict[asyncio.Task[Results], tuple[Node, list[Task], NodeJob]]
+    _running: dict[asyncio.Task[Results], NodeJob]
 
     @classmethod
     def from_crawler(
@@ -43,10 +45,9 @@ class DispatchSpider(ListSpider):
         spider = super().from_crawler(crawler, urls, **arguments)
         if spider.ledger.saved:
             raise UsageError("saved files need no fetching; read them with readcrawl crawl")
-        if crawler.settings.getbool("READCRAWL_FOLLOW"):
-            raise UsageError("follow is not for dispatch; use readcrawl crawl")
-        if crawler.settings.getbool("READCRAWL_WAYBACK"):
-            raise UsageError("wayback is not for dispatch; use readcrawl crawl")
+        for name in ("follow", "wayback"):
+            if crawler.settings.getbool(f"READCRAWL_{name.upper()}"):
+                raise UsageError(f"{name} is not for dispatch; use readcrawl crawl")
         spider._nodes, spider._running = nodes, {}
         for name in ("markdown", "comments"):
             # An export's fields may have turned this setting on.
@@ -64,7 +65,7 @@ class DispatchSpider(ListSpider):
 
     def progress(self) -> tuple[int, int]:
         gathered, total = super().progress()
-        return gathered + sum(job.done for _, _, job in self._running.values()), total
+        return gathered + sum(job.done for job in self._running.values()), total
 
     async def start(self) -> AsyncIterator[dict[str, Any]]:
         self.open_report()
@@ -107,13 +108,12 @@ class DispatchSpider(ListSpider):
 
     def _start_jobs(self) -> bool:
         """Starts one job at a time on each node, to keep each host's pace. False when done."""
-        busy = {node for node, _, _ in self._running.values()}
+        busy = {job.node for job in self._running.values()}
         patience = self.settings.getfloat("READCRAWL_NODE_TIMEOUT")
         for node, hosts in self._hosts.items():
             if hosts and node not in busy:
-                tasks = self._next_part(hosts)
-                job = NodeJob(node, tasks, self._options, patience)
-                self._running[asyncio.create_task(job.run())] = (node, tasks, job)
+                job = NodeJob(node, self._next_part(hosts), self._options, patience)
+                self._running[asyncio.create_task(job.run())] = job
         return bool(self._running)
 
     def _next_part(self, hosts: deque[str]) -> list[Task]:
@@ -135,7 +135,8 @@ class DispatchSpider(ListSpider):
         return tasks
 
     def _results(self, running: asyncio.Task[Results]) -> Results:
-        node, tasks, _ = self._running.pop(running)
+        job = self._running.pop(running)
+        node, tasks = job.node, job.tasks
         try:
             results = running.result()
         except (JobFailed, NodeError, UsageError) as error:

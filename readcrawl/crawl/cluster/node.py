@@ -67,11 +67,8 @@ class Node:
     async def job_status(self, spider: str, job: str) -> dict[str, Any]:
         """A job that died before it could write a status has failed."""
         found = await self._fetch(f"logs/{PROJECT}/{spider}/{job}.{SUFFIX}")
-        return (
-            json.loads(found)
-            if found
-            else {"state": "failed", "error": "it left no status", "outcomes": {}}
-        )
+        died = {"state": "failed", "error": "it left no status", "outcomes": {}}
+        return json.loads(found) if found else died
 
     async def items(self, spider: str, job: str) -> bytes:
         found = await self._fetch(f"items/{PROJECT}/{spider}/{job}.jl")
@@ -80,10 +77,7 @@ class Node:
         return found
 
     async def _fetch(
-        self,
-        path: str,
-        form: _Form | None = None,
-        query: dict[str, str] | None = None,
+        self, path: str, form: _Form | None = None, query: dict[str, str] | None = None
     ) -> bytes | None:
         method = "POST" if form else "GET"
         try:

@@ -1,30 +1,34 @@
 """What a node runs for `readcrawl dispatch`: fetch each task, and say what came of it."""
 
-from collections.abc import AsyncIterator, Iterator
+import json
+from collections.abc import AsyncIterator
+from dataclasses import asdict
 from typing import Any, Self
 
-from scrapy import Request, Spider
 from scrapy.crawler import Crawler
-from scrapy.http import Response
-from twisted.python.failure import Failure as TwistedFailure
 
-from readcrawl.crawl.cluster.parts import decode_tasks, to_item
+from readcrawl.crawl.extracting.stored_results import value_from_json
 from readcrawl.crawl.run.ledger import Fetched, Task
 from readcrawl.crawl.site_settings import use_sites
 from readcrawl.crawl.spiders.arguments import apply_arguments
-from readcrawl.crawl.spiders.tasks import (
-    fetched_from,
-    fetched_from_error,
-    new_frontier,
-    task_request,
-)
-from readcrawl.crawl.spiders.watchdog import Watchdog
-from readcrawl.model import Failure, Outcome
+from readcrawl.crawl.spiders.tasks import Items, TaskSpider
+from readcrawl.model import Failure, UsageError
 from readcrawl.sites.rules import Sites
 from readcrawl.urls import host_of
 
 
-class PartSpider(Spider):
+def encode_task(task: Task) -> str:
+    """A line of the argument `tasks`. Nodes neither follow links nor get secrets."""
+    own = (task.index, task.url, task.trusted_host, task.may_be_source)
+    return json.dumps(own, separators=(",", ":"))
+
+
+def from_item(item: dict[str, Any]) -> tuple[int, Fetched]:
+    value = value_from_json(item["value"])
+    return item["index"], Fetched(item["url"], value, item["note"], item["is_private"])
+
+
+class PartSpider(TaskSpider):
     name = "part"
     tasks: list[Task]
 
@@ -36,33 +40,22 @@ class PartSpider(Spider):
         crawler.settings.setdict({"READCRAWL_SITES": None, "READCRAWL_COOKIES": None}, "cmdline")
         apply_arguments(arguments, crawler.settings)
         use_sites(crawler.settings, Sites.from_text(rules))
-        return super().from_crawler(crawler, tasks=decode_tasks(tasks))
+        try:
+            decoded = [Task(*json.loads(line)) for line in tasks.splitlines()]
+        except (ValueError, TypeError) as error:
+            detail = "this spider is for `readcrawl dispatch`; use the article spider"
+            raise UsageError(detail) from error
+        return super().from_crawler(crawler, tasks=decoded)
 
-    async def start(self) -> AsyncIterator[Request | dict[str, Any]]:
-        self._frontier = new_frontier(self.crawler)
-        self._watchdog = Watchdog(self.crawler, self._frontier, self._item)
+    async def start(self) -> AsyncIterator[Any]:
+        self.open_frontier()
         for number, task in enumerate(self.tasks):
-            self._frontier.add(host_of(task.url), number)
-        async for number in self._frontier:
-            self._watchdog.watch(self.tasks[number])
-            try:
-                request = task_request(self.tasks[number], self._answered, self._failed)
-            except ValueError as error:
-                yield self._item(
-                    self.tasks[number], Fetched(None, Failure(Outcome.INVALID_URL, str(error)))
-                )
-            else:
-                yield request
+            self.frontier.add(host_of(task.url), number)
+        async for request in self.requests(self.tasks.__getitem__):
+            yield request
 
-    def _answered(self, response: Response, task: Task) -> Iterator[dict[str, Any]]:
-        yield self._item(task, fetched_from(self.crawler, response))
-
-    def _failed(self, failure: TwistedFailure) -> Iterator[dict[str, Any]]:
-        yield self._item(*fetched_from_error(failure))
-
-    def _item(self, task: Task, fetched: Fetched) -> dict[str, Any]:
-        if self._watchdog.release(task):
-            self._frontier.done(host_of(task.url))
-            outcome = fetched.value.outcome if isinstance(fetched.value, Failure) else "fetched"
-            self.crawler.stats.inc_value(f"outcome/{outcome}")
-        return to_item(task.index, fetched)
+    def ended(self, task: Task, fetched: Fetched) -> Items:
+        outcome = fetched.value.outcome if isinstance(fetched.value, Failure) else "fetched"
+        self.crawler.stats.inc_value(f"outcome/{outcome}")
+        own = {"url": fetched.url, "note": fetched.note, "is_private": fetched.is_private}
+        return [{"index": task.index, "value": asdict(fetched.value), **own}]

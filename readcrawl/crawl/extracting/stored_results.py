@@ -9,10 +9,7 @@ from importlib.resources import files
 from importlib.resources.abc import Traversable
 from typing import Any
 
-from scrapy import Request
-
 from readcrawl.crawl.cache.storage import SqliteCacheStorage
-from readcrawl.crawl.context import Context
 from readcrawl.extraction.job import Job, Links, Pager, Result
 from readcrawl.extraction.kinds import PageKind, Verdict
 from readcrawl.model import (
@@ -29,14 +26,8 @@ from readcrawl.model import (
 from readcrawl.sources.feeds.parsing import source_kind
 from readcrawl.workers.pool import ExtractionPool
 
-_LIBRARIES = (
-    "nh3",
-    "turbohtml",
-    "readability-lxml",
-    "w3lib",
-    "pypdfium2",
-    "markdown-it-py",
-)
+_LIBRARIES = ("nh3", "turbohtml", "readability-lxml", "w3lib", "pypdfium2", "markdown-it-py")
+_ENUMS = {"outcome": Outcome, "cause": Cause, "obstacle": Obstacle, "kind": PageKind}
 
 
 @dataclass(frozen=True, slots=True)
@@ -49,23 +40,6 @@ class Extracted:
 
 
 async def extract_once(
-    job: Job,
-    pool: ExtractionPool,
-    storage: SqliteCacheStorage | None,
-    request: Request,
-    *,
-    rendered: bool,
-) -> Extracted:
-    """A caller's own selectors get a second extraction, which is not stored."""
-    key = storage.key(request, rendered=rendered) if storage else ""
-    extracted = await _for_everyone(job, pool, storage, key)
-    if not (selectors := Context.of(request).selectors) or extracted.result.is_document:
-        return extracted
-    own = replace(job, selectors=selectors.over(job.selectors), fields=ALL_FIELDS)
-    return replace(extracted, result=replace(extracted.result, for_caller=await pool.extract(own)))
-
-
-async def _for_everyone(
     job: Job, pool: ExtractionPool, storage: SqliteCacheStorage | None, key: str
 ) -> Extracted:
     digest = _digest(job)
@@ -81,9 +55,8 @@ async def _for_everyone(
         result = await pool.extract(replace(job, fields=ALL_FIELDS))
     # A worker that died or ran out of time says more about the machine than about the page.
     is_mishap = result.is_unfinished or (isinstance(result.value, Failure) and result.value.outage)
-    return Extracted(
-        result, key, record=(digest, _encode(result)) if storage and not is_mishap else None
-    )
+    record = (digest, _encode(result)) if storage and not is_mishap else None
+    return Extracted(result, key, record=record)
 
 
 def is_failure(stored: bytes) -> bool:
@@ -111,18 +84,15 @@ def _digest(job: Job) -> str:
 
 def value_from_json(fields: dict[str, Any]) -> Article | Source | Failure:
     if "outcome" in fields:
-        # A node with an earlier release sends fewer fields.
-        kinds: dict[str, Any] = {"outcome": Outcome, "cause": Cause, "obstacle": Obstacle}
-        typed = {name: kind(fields[name]) for name, kind in kinds.items() if fields.get(name)}
-        return Failure(**fields | typed)
+        return Failure(**_with_enums(fields))
     if "entries" in fields:
         entries = tuple(Entry(**one) for one in fields.pop("entries"))
         return Source(entries, **fields)
     return Article(**fields)
 
 
-def _cause(name: str | None) -> Cause | None:
-    return Cause(name) if name else None
+def _with_enums(fields: dict[str, Any]) -> dict[str, Any]:
+    return fields | {name: kind(fields[name]) for name, kind in _ENUMS.items() if fields.get(name)}
 
 
 def _encode(result: Result) -> bytes:
@@ -135,8 +105,7 @@ def _decode(data: bytes) -> Result:
         links |= {name: tuple(one) for name, one in links.items() if isinstance(one, list)}
         stored["links"] = Links(**links)
     if verdict := stored["verdict"]:
-        verdict |= {"kind": PageKind(verdict["kind"]), "cause": _cause(verdict["cause"])}
-        stored["verdict"] = Verdict(**verdict)
+        stored["verdict"] = Verdict(**_with_enums(verdict))
     stored["pager"] = Pager(**stored["pager"])
     return Result(value_from_json(stored.pop("value")), **stored)
 

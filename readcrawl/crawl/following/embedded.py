@@ -2,14 +2,13 @@
 
 import asyncio
 from collections import deque
-from collections.abc import AsyncGenerator, Sequence
+from collections.abc import AsyncGenerator
 from contextlib import aclosing
 from dataclasses import dataclass, replace
 
-from readcrawl.crawl.context import Context
 from readcrawl.crawl.embedded import EmbeddedEngine
 from readcrawl.crawl.following.ledger import FollowingLedger
-from readcrawl.crawl.run.ledger import Fetched, FollowedTask, Task
+from readcrawl.crawl.run.ledger import Fetched
 from readcrawl.crawl.spiders.arguments import ARGUMENTS
 from readcrawl.model import Article, Failure, Outcome, Wanted
 from readcrawl.sources import Input
@@ -29,50 +28,14 @@ class SiteMap:
     remarks: list[str]
 
 
-class _TaskEngine(EmbeddedEngine):
-    """Asks for a page as its engine would, and adds what a followed task needs."""
-
-    def __init__(self, engine: EmbeddedEngine, task: Task) -> None:
-        super().__init__(engine.crawler, engine._deadline)
-        self._task = task
-        self._found: Fetched | Failure | None = None
-
-    async def run(self, wanted: Wanted) -> Fetched:
-        self._is_secure = wanted.url.lower().startswith("https:")
-        try:
-            value, _ = await self.fetched(replace(wanted, url=self._task.url, obey_robots=True))
-        finally:
-            for work in self._in_progress.values():
-                work.cancel()
-        return self._found if isinstance(self._found, Fetched) else Fetched(None, value)
-
-    async def _extracted(self, url: str, context: Context) -> Fetched | Failure:
-        task = self._task
-        context = replace(
-            context,
-            wants_sources=task.may_be_source,
-            # The caller vouched for the typed host, and for none that a page names.
-            trusted_host=context.trusted_host and task.trusted_host,
-            came_by_https=self._is_secure,
-        )
-        if isinstance(task, FollowedTask):
-            context = replace(context, wants_links=True, followed_site=task.site)
-            if task.refresh is not None and "refresh" not in context.options:
-                context.options["refresh"] = task.refresh
-        self._found = await super()._extracted(url, context)
-        return self._found
-
-
 class _Walk:
-    def __init__(self, engine: EmbeddedEngine, wanted: Wanted, **arguments: object) -> None:
+    def __init__(self, engine: EmbeddedEngine, wanted: Wanted, bounds: dict[str, object]) -> None:
         settings = engine.crawler.settings.copy()
         settings.frozen = False
-        settings.set("READCRAWL_ONLY_NEW", None, "cmdline")
-        for name, value in arguments.items():
-            setting, parse = ARGUMENTS[name]
+        for name in ("only_new", "limit", "depth", "include", "exclude"):
+            (setting, parse), value = ARGUMENTS[name], bounds.get(name)
             settings.set(setting, None if value is None else parse(name, value), "cmdline")
         self._engine, self._wanted = engine, wanted
-        self._window = settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN") + 2
         self.ledger = FollowingLedger([Input(1, wanted.url)], settings, None)
 
     async def rows(self, *, is_map: bool = False) -> AsyncGenerator[tuple[str, Fetched], None]:
@@ -80,21 +43,22 @@ class _Walk:
         ledger, waiting = self.ledger, deque[int]()
         verdicts: dict[int, Failure] = {}
         running: dict[asyncio.Task[Fetched], int] = {}
-        ledger.on_row = lambda index, outcome, detail: verdicts.update(
-            {index: Failure(outcome, detail or "")}
-        )
+
+        def note_verdict(index: int, outcome: Outcome, detail: str | None) -> None:
+            verdicts[index] = Failure(outcome, detail or "")
+
+        ledger.report.on_row = note_verdict
         ledger.begin(lambda _, index: waiting.append(index))
         try:
             while waiting or running or verdicts:
                 for index in list(verdicts):
                     yield self._address(index), Fetched(None, verdicts.pop(index))
-                while waiting and len(running) < self._window:
+                while waiting and len(running) < ledger.bounds.window:
                     task = ledger.task(index := waiting.popleft())
                     if is_map and ledger.skip_if_announced(index):
                         yield self._address(index), Fetched(self._address(index), _UNREAD)
                     else:
-                        work = _TaskEngine(self._engine, task).run(self._wanted)
-                        running[asyncio.create_task(work)] = index
+                        running[asyncio.create_task(self._engine.visit(task, self._wanted))] = index
                 if running:
                     await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
                 for done in [one for one in running if one.done()]:
@@ -114,16 +78,13 @@ class _Walk:
 
 
 async def followed(
-    engine: EmbeddedEngine,
-    wanted: Wanted,
-    *,
-    limit: int,
-    depth: int | None = None,
-    include: Sequence[str] = (),
-    exclude: Sequence[str] = (),
+    engine: EmbeddedEngine, wanted: Wanted, *, limit: int, **bounds: object
 ) -> AsyncGenerator[Row, None]:
-    """The articles and the failures. Index pages, feeds and duplicates are passed over."""
-    walk = _Walk(engine, wanted, limit=limit, depth=depth, include=include, exclude=exclude)
+    """The articles and the failures. Index pages, feeds and duplicates are passed over.
+
+    `bounds` are the crawl's arguments `depth`, `include` and `exclude`.
+    """
+    walk = _Walk(engine, wanted, {"limit": limit, **bounds})
     async with aclosing(walk.rows()) as rows:
         async for address, fetched in rows:
             if isinstance(value := fetched.value, Article):
@@ -137,14 +98,11 @@ async def mapped(
     wanted: Wanted,
     *,
     limit: int,
-    depth: int | None = None,
-    include: Sequence[str] = (),
-    exclude: Sequence[str] = (),
     seconds: float | None = None,
+    **bounds: object,
 ) -> SiteMap | Failure:
     """The pages that `followed` would visit. A Failure is that of the first address."""
-    wanted = replace(wanted, fields=frozenset({"url"}))
-    walk = _Walk(engine, wanted, limit=limit, depth=depth, include=include, exclude=exclude)
+    walk = _Walk(engine, replace(wanted, fields=frozenset({"url"})), {"limit": limit, **bounds})
     urls, unread, remarks = dict[str, None](), 0, []
     failures: list[Failure] = []
     try:

@@ -9,16 +9,7 @@ from readcrawl.crawl.following.agenda import Rank, Visit
 from readcrawl.crawl.following.scope import Globs, Scope, place_key
 from readcrawl.crawl.following.texts import identity
 from readcrawl.crawl.following.trail import Bounds, Past, Trail
-from readcrawl.crawl.run.ledger import (
-    Fetched,
-    FollowedTask,
-    Keeper,
-    Ledger,
-    Origin,
-    Task,
-    digest,
-    is_complete,
-)
+from readcrawl.crawl.run.ledger import Fetched, Keeper, Ledger, Origin, Task, digest, is_complete
 from readcrawl.model import Article, Entry, Outcome, Source
 from readcrawl.sources import Input
 from readcrawl.urls import host_of, page_key, site_of, without_credentials
@@ -30,7 +21,7 @@ _GLOBS = ("READCRAWL_INCLUDE", "READCRAWL_EXCLUDE")
 class FollowingLedger(Ledger):
     def __init__(self, inputs: list[Input], settings: BaseSettings, keeper: Keeper | None) -> None:
         super().__init__(inputs, settings, keeper, typed=True)
-        self._bounds = Bounds(
+        self.bounds = Bounds(
             limit=settings.getint("READCRAWL_LIMIT"),
             since=settings["READCRAWL_SINCE"] or 0,
             per_source=settings.getint("READCRAWL_PER_SOURCE"),
@@ -39,9 +30,9 @@ class FollowingLedger(Ledger):
             depth=settings["READCRAWL_DEPTH"],
             globs=Globs(*(tuple(settings[name] or ()) for name in _GLOBS)),
         )
-        self.report.needs_articles = bool(self._bounds.globs.include) and not self._bounds.since
+        self.report.needs_articles = bool(self.bounds.globs.include) and not self.bounds.since
         # For a line that is a feed, which is read as it is without `follow`.
-        self._most_entries = min(self._most_entries or self._bounds.limit, self._bounds.limit)
+        self._most_entries = min(self._most_entries or self.bounds.limit, self.bounds.limit)
         # Index pages bring news of new posts, as feeds do. `force` also refuses a stored copy.
         self._always_ask = None if settings["READCRAWL_REFRESH"] == "force" else 0
         self._trails: dict[int, Trail] = {}
@@ -56,15 +47,15 @@ class FollowingLedger(Ledger):
     def task(self, index: int) -> Task:
         task, origin = super().task(index), self._origins.get(index)
         if origin is None:
-            return FollowedTask(index, task.url, task.trusted_host, True, None, self._always_ask)
+            return replace(task, wants_links=True, refresh=self._always_ask)
         if index not in self._visits:
             return task
         visit, past = self._visits[index]
         may_have_news = past is Past.SEEN or visit.rank in (Rank.OVERVIEW, Rank.PAGER)
-        return FollowedTask(
-            index,
-            _with_login(task.url, super().task(origin.line_index).url),
-            task.trusted_host,
+        return replace(
+            task,
+            url=_with_login(task.url, super().task(origin.line_index).url),
+            wants_links=True,
             may_be_source=visit.is_source,
             site=self._trails[origin.line_index].scope.site,
             refresh=self._always_ask if may_have_news else None,
@@ -73,8 +64,7 @@ class FollowingLedger(Ledger):
     def record(self, index: int, fetched: Fetched) -> Article | None:
         if index not in self._visits and not self._begins_trail(index, fetched):
             return super().record(index, fetched)
-        line = self._origins[index].line_index if index in self._origins else index
-        visit, value = self._visits[index][0], fetched.value
+        line, visit, value = self.line_of(index), self._visits[index][0], fetched.value
         objection = self._trails[line].read(visit, fetched)
         article = None
         if objection and visit.is_guess and not (objection.outage or isinstance(value, Source)):
@@ -94,7 +84,7 @@ class FollowingLedger(Ledger):
         return article
 
     def wants(self, url: str) -> bool:
-        is_wanted = self._bounds.globs.want(url)
+        is_wanted = self.bounds.globs.want(url)
         self._has_match |= is_wanted
         return is_wanted
 
@@ -121,13 +111,13 @@ class FollowingLedger(Ledger):
     def omissions(self) -> list[str]:
         said = []
         feeds = {line: one.left for line, one in self._expansions.items() if one.left}
-        is_by_limit = self._most_entries == self._bounds.limit
+        is_by_limit = self._most_entries == self.bounds.limit
         if cut_short := self._cut_short | (feeds if is_by_limit else {}):
             places = [self.report.inputs[line].place for line in sorted(cut_short)]
             more = len(places) - _NAMED_LINES
             named = ", ".join(places[:_NAMED_LINES]) + (f" and {more:,} more" if more > 0 else "")
             said.append(
-                f"Limit:    {named} met the limit of {self._bounds.limit:,} pages, and left"
+                f"Limit:    {named} met the limit of {self.bounds.limit:,} pages, and left"
                 f" {sum(cut_short.values()):,} or more; raise --limit for the rest"
             )
         if self.report.needs_articles and not (self._has_match or self.report.did_some_good):
@@ -148,7 +138,7 @@ class FollowingLedger(Ledger):
             return False
         typed = without_credentials(self.task(index).url)
         scope = Scope.of(typed, fetched.url, fetched.links, is_index=fetched.is_index)
-        self._trails[index] = Trail(scope, self._bounds, self._past)
+        self._trails[index] = Trail(scope, self.bounds, self._past)
         self._taken |= {place_key(typed), place_key(fetched.url)}
         self._visits[index] = Visit(Entry(typed), Rank.START), Past.NOTHING
         return True

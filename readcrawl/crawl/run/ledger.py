@@ -7,7 +7,6 @@ import hashlib
 import os
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from typing import Protocol
 
 from scrapy.settings import BaseSettings
 
@@ -40,14 +39,12 @@ class Task:
     # The host that the operator typed, which may be private.
     trusted_host: str | None
     may_be_source: bool
-
-
-@dataclass(frozen=True, slots=True)
-class FollowedTask(Task):
-    # The site that its redirects must keep to. None for the typed address.
-    site: str | None
-    # This refresh mode overrides the run's.
-    refresh: float | None
+    # The line that led here was https.
+    came_by_https: bool = False
+    # Under `follow`: the site that its redirects must keep to, and a refresh mode of its own.
+    wants_links: bool = False
+    site: str | None = None
+    refresh: float | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,8 +67,8 @@ class Fetched:
         return self.value
 
 
-class Keeper(Protocol):
-    def keep(self, address: str, fetched: Fetched) -> None: ...
+# Takes the result for an address to the library.
+Keeper = Callable[[str, Fetched], None]
 
 
 @dataclass(frozen=True, slots=True)
@@ -115,8 +112,6 @@ class Ledger:
         self._unread: list[int] = []
         self._most_entries = settings.getint("READCRAWL_PER_SOURCE")
         self._typed_index_pages = 0
-        # A caller without a report file hears of each row here: its input, outcome and detail.
-        self.on_row: Callable[[int, Outcome, str | None], None] = lambda *_: None
 
     def begin(self, queue: Callable[[str, int], None]) -> None:
         """`queue` gets the host and the index of each input that is to be fetched."""
@@ -127,13 +122,19 @@ class Ledger:
 
     def task(self, index: int) -> Task:
         origin = self._origins.get(index)
-        line_url = normalize(self.report.inputs[origin.line_index if origin else index].text)
-        url = without_credentials(normalize(origin.entry.url)) if origin else line_url
-        may_be_source = origin.is_sitemap if origin else self._typed
-        return Task(index, url, host_of(line_url) if self._typed else None, may_be_source)
+        line_url = normalize(self.report.inputs[self.line_of(index)].text)
+        trusted_host = host_of(line_url) if self._typed else None
+        if not origin:
+            return Task(index, line_url, trusted_host, may_be_source=self._typed)
+        url = without_credentials(normalize(origin.entry.url))
+        return Task(index, url, trusted_host, origin.is_sitemap, line_url.startswith("https:"))
 
     def origin(self, index: int) -> Origin | None:
         return self._origins.get(index)
+
+    def line_of(self, index: int) -> int:
+        """The index of the list's line that an input is, or came from."""
+        return self._origins[index].line_index if index in self._origins else index
 
     def record(self, index: int, fetched: Fetched) -> Article | None:
         """The article to export, if there is one. Then `exported` or `not_exported` must follow."""
@@ -150,7 +151,7 @@ class Ledger:
         elif self._keeper:
             # A page that everyone shares takes nothing from one user's feed.
             kept = replace(fetched, value=value) if fetched.is_private else fetched
-            self._keeper.keep((fetched.url or "") if is_saved else self.task(index).url, kept)
+            self._keeper((fetched.url or "") if is_saved else self.task(index).url, kept)
         if isinstance(value, Article) and self._fragment(index):
             value = self._as_part(index, value)
         failure = value if isinstance(value, Failure) else self._objection(index, value)
@@ -186,10 +187,8 @@ class Ledger:
     def remarks(self) -> list[str]:
         if not (count := self._typed_index_pages):
             return []
-        pages = (
-            "1 address is an index page" if count == 1 else f"{count:,} addresses are index pages"
-        )
-        return [f"Hint:     {pages}; --follow finds the articles that one leads to"]
+        what = f"{count:,} addresses are index pages" if count > 1 else "1 address is an index page"
+        return [f"Hint:     {what}; --follow finds the articles that one leads to"]
 
     def remember(self) -> None:
         """Call once the exports are written: a kill may repeat an article, never lose one."""
@@ -204,10 +203,8 @@ class Ledger:
         except InvalidUrl as error:
             return self._finish(index, Outcome.INVALID_URL, None, str(error))
         key += self._fragment(index)
-        if key in self.listed:
-            return self._finish(
-                index, Outcome.DUPLICATE, url, f"same page as {self.listed[key].place}"
-            )
+        if first := self.listed.get(key):
+            return self._finish(index, Outcome.DUPLICATE, url, f"same page as {first.place}")
         self.listed[key] = source
         # A line that may be a feed is always fetched: last time it may have shown a notice instead.
         if (
@@ -289,9 +286,8 @@ class Ledger:
         )
 
     def _expand(self, index: int, source: Source, fetched: Fetched) -> None:
-        line_index = self._origins[index].line_index if index in self._origins else index
-        since, limit = self._settings["READCRAWL_SINCE"], self._most_entries
-        expansion = self._expansions.setdefault(line_index, Expansion(since, limit))
+        line_index, since = self.line_of(index), self._settings["READCRAWL_SINCE"]
+        expansion = self._expansions.setdefault(line_index, Expansion(since, self._most_entries))
         entries, summary = expansion.take(source)
         for entry in entries:
             self._consider(self._add(Origin(line_index, entry, is_sitemap=False)))
@@ -299,19 +295,16 @@ class Ledger:
 
     def _add(self, origin: Origin) -> int:
         line = self.report.inputs[origin.line_index]
-        index = self.report.append(
-            replace(line, text=origin.entry.url, feed=mask_password(line.text))
-        )
+        found = replace(line, text=origin.entry.url, feed=mask_password(line.text))
+        index = self.report.append(found)
         self._origins[index] = origin
         return index
 
     def _finish(self, index: int, outcome: Outcome, url: str | None, *notes: str | None) -> None:
-        detail = "; ".join(filter(None, notes)) or None
-        self.report.add(index, outcome, url, detail)
-        self.on_row(index, outcome, detail)
+        self.report.add(index, outcome, url, "; ".join(filter(None, notes)) or None)
         origin = self._origins.get(index)
         if index in self._expansions or (origin and origin.is_sitemap):
-            self._next_sitemap(origin.line_index if origin else index)
+            self._next_sitemap(self.line_of(index))
 
     def _next_sitemap(self, line_index: int) -> None:
         # A loop, because a run of repeated or invalid sitemaps gets its rows without any fetch.

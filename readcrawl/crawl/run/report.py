@@ -4,7 +4,7 @@ import json
 import os
 from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import datetime
 from itertools import count
 from pathlib import Path
@@ -25,11 +25,9 @@ def new_dated_file(folder: Path, prefix: str, suffix: str) -> Path:
     stamp = datetime.now().strftime("%Y-%m-%dT%H-%M-%S")
     for attempt in count(1):
         path = folder / f"{prefix}{stamp}{f'-{attempt}' if attempt > 1 else ''}{suffix}"
-        try:
+        with suppress(FileExistsError):
             path.touch(exist_ok=False)
-        except FileExistsError:
-            continue
-        break
+            break
     return path
 
 
@@ -47,10 +45,10 @@ class Report:
         self._failed_entries = 0
         self._reported = bytearray(len(inputs))
         self._file: int | None = None
-        self._on_row: Callable[[Outcome], None] = lambda _: None
+        # Hears of each row: its input's index, its outcome and its detail.
+        self.on_row: Callable[[int, Outcome, str | None], None] = lambda *_: None
 
-    def open(self, path: Path, on_row: Callable[[Outcome], None]) -> None:
-        self._on_row = on_row
+    def open(self, path: Path) -> None:
         self.path = path
         path.parent.mkdir(parents=True, exist_ok=True)
         # Written line by line, so that a killed crawl leaves the rows that it had.
@@ -87,7 +85,7 @@ class Report:
         row |= {name: value for name, value in optional.items() if value}
         if source.feed or source.saved:
             self._failed_entries += outcome not in _GOOD
-        self._on_row(outcome)
+        self.on_row(index, outcome, detail)
         if self._file is not None:
             with self._noting_error():
                 append_whole(self._file, _line(row))

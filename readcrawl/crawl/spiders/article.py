@@ -3,26 +3,18 @@
 from collections.abc import AsyncGenerator, AsyncIterator
 from contextlib import aclosing
 from http import HTTPStatus
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from scrapy import Request, signals
 from scrapy.http import Response
-from twisted.python.failure import Failure as TwistedFailure
 
 from readcrawl.crawl.items import as_item
 from readcrawl.crawl.run.ledger import Fetched, Task
 from readcrawl.crawl.run.resume import resume_if_unfinished
 from readcrawl.crawl.shared import Shared
 from readcrawl.crawl.spiders.base import ListSpider
-from readcrawl.crawl.spiders.tasks import (
-    fetched_from,
-    fetched_from_error,
-    new_frontier,
-    task_request,
-)
-from readcrawl.crawl.spiders.watchdog import Watchdog
-from readcrawl.model import Article, Failure, Outcome
-from readcrawl.urls import host_of, normalize
+from readcrawl.crawl.spiders.tasks import Items, TaskSpider, fetched_from
+from readcrawl.model import Article
 
 if TYPE_CHECKING:
     from readcrawl.crawl.run.saved import SavedPages
@@ -31,7 +23,7 @@ if TYPE_CHECKING:
 _WORTH_EVERY_WORKER = 100
 
 
-class ArticleSpider(ListSpider):
+class ArticleSpider(ListSpider, TaskSpider):
     name = "article"
     _saved: "SavedPages | None" = None
     _dead_links: "DeadLinks | None" = None
@@ -41,33 +33,26 @@ class ArticleSpider(ListSpider):
         if len(self.ledger.report.inputs) >= _WORTH_EVERY_WORKER:
             self.crawler.signals.connect(self._warm_up, signals.response_downloaded)
         resume_if_unfinished(self.crawler, self.ledger.report.inputs)
-        self._frontier = new_frontier(self.crawler)
-        self._watchdog = Watchdog(self.crawler, self._frontier, self._finish)
+        self.open_frontier()
         if self.settings.getbool("READCRAWL_WAYBACK"):
             from readcrawl.crawl.wayback.dead_links import DeadLinks
 
             self._dead_links = DeadLinks(self.crawler, self.ledger)
-        self.ledger.begin(self._frontier.add)
+        self.ledger.begin(self.frontier.add)
         if not self.settings.getbool("READCRAWL_DUE"):
             Shared.of(self.crawler).guard.listed_pages.update(self.ledger.listed)
         if self.ledger.saved:
-            await self._export_saved_pages()
-        async for index in self._frontier:
-            task = self.ledger.task(index)
-            self._watchdog.watch(task)
-            feed = self.ledger.report.inputs[index].feed
-            is_secure = bool(feed and normalize(feed).startswith("https:"))
-            try:
-                request = task_request(task, self.parse, self._failed, came_by_https=is_secure)
-            except ValueError as error:
-                # Scrapy's own URL parser refused the address. The rest of the list must go on.
-                self._finish(task, Fetched(None, Failure(Outcome.INVALID_URL, str(error))))
-            else:
-                yield request
+            # Imported here: most crawls read no file.
+            from readcrawl.crawl.run.saved import SavedPages
+
+            self._saved = SavedPages(self.crawler, self.ledger)
+            await self._export_all(self._saved.results())
+        async for request in self.requests(self.ledger.task):
+            yield request
         if self._dead_links:
             await self._export_all(self._dead_links.results())
 
-    def parse(self, response: Response, task: Task | None = None) -> list[dict[str, Any]]:
+    def parse(self, response: Response, task: Task | None = None) -> Items:
         """Export the page's article, unless the ledger has a reason not to.
 
         @sample_page /tide-mill.html
@@ -75,21 +60,21 @@ class ArticleSpider(ListSpider):
         @returns requests 0 0
         @scrapes url title content textContent fetchedAt cache rendered
         """
-        fetched = fetched_from(self.crawler, response)
+        if task:
+            return super().parse(response, task)
         # `scrapy check` has no list.
-        article = self._finish(task, fetched) if task else fetched.value
-        return [as_item(article)] if isinstance(article, Article) else []
+        value = fetched_from(self.crawler, response).value
+        return [as_item(value)] if isinstance(value, Article) else []
+
+    def ended(self, task: Task, fetched: Fetched) -> Items:
+        if self._dead_links and self._dead_links.takes(task, fetched):
+            return []
+        article = self.record(task.index, fetched)
+        return [as_item(article)] if article else []
 
     def progress(self) -> tuple[int, int]:
         done, total = super().progress()
         return done, total + (self._saved.unread if self._saved else 0)
-
-    async def _export_saved_pages(self) -> None:
-        # Imported here: most crawls read no file.
-        from readcrawl.crawl.run.saved import SavedPages
-
-        self._saved = SavedPages(self.crawler, self.ledger)
-        await self._export_all(self._saved.results())
 
     async def _export_all(self, results: AsyncGenerator[tuple[int, Fetched], None]) -> None:
         async with aclosing(results):
@@ -102,15 +87,3 @@ class ArticleSpider(ListSpider):
         if response.status != HTTPStatus.NOT_MODIFIED:
             self.crawler.signals.disconnect(self._warm_up, signals.response_downloaded)
             Shared.of(self.crawler).pool.warm_up()
-
-    def _failed(self, failure: TwistedFailure) -> None:
-        self._finish(*fetched_from_error(failure))
-
-    def _finish(self, task: Task, fetched: Fetched) -> Article | None:
-        if not self._watchdog.release(task):
-            return None
-        waits = self._dead_links and self._dead_links.takes(task, fetched)
-        # A source adds its entries first, so that the frontier is never empty in between.
-        article = None if waits else self.record(task.index, fetched)
-        self._frontier.done(host_of(task.url))
-        return article

@@ -49,15 +49,13 @@ class ListSpider(Spider):
         apply_arguments(arguments, settings)
         if "limit" in arguments and not settings.getbool("READCRAWL_FOLLOW"):
             raise UsageError("limit goes with follow; for feeds and sitemaps there is per_source")
-        spider = super().from_crawler(
-            crawler, **{k: v for k, v in arguments.items() if k[0] == "_"}
-        )
+        scrapyds = {name: value for name, value in arguments.items() if name.startswith("_")}
+        spider = super().from_crawler(crawler, **scrapyds)
         if os.environ.get("SCRAPY_CHECK"):
             spider.ledger = Ledger([], settings, None, typed=True)
             return spider
-        if not settings["READCRAWL_REPORT"] and (
-            beside_log := job_file(settings, arguments, "report.jsonl")
-        ):
+        beside_log = job_file(settings, arguments, "report.jsonl")
+        if beside_log and not settings["READCRAWL_REPORT"]:
             settings.set("READCRAWL_REPORT", str(beside_log), "cmdline")
         names = [one for one in ([urls] if isinstance(urls, str) else urls) if one.strip()]
         spider.ledger = _ledger(crawler, names)
@@ -83,11 +81,9 @@ class ListSpider(Spider):
         return self.ledger.report.counts.total(), len(self.ledger.report.inputs)
 
     def open_report(self) -> None:
-        path = self.settings["READCRAWL_REPORT"]
-        self.ledger.report.open(
-            Path(path) if path else new_dated_file(Path("output").absolute(), "report-", ".jsonl"),
-            self._counted,
-        )
+        path, folder = self.settings["READCRAWL_REPORT"], Path("output").absolute()
+        self.ledger.report.open(Path(path) if path else new_dated_file(folder, "report-", ".jsonl"))
+        self.ledger.report.on_row = self._counted
         # Connected after the feed exporter, so that "ok" is written after the article.
         self.crawler.signals.connect(self._exported, signals.item_scraped)
 
@@ -101,8 +97,7 @@ class ListSpider(Spider):
             deferred_from_coro(self.crawler.engine.close_spider_async(reason="recording_failed"))
             return None
         if contents := self.manual_contents:
-            origin, asked = self.ledger.origin(index), self.ledger.report.inputs[index].text
-            line = origin.line_index if origin else index
+            line, asked = self.ledger.line_of(index), self.ledger.report.inputs[index].text
             contents.add_page(line, index, asked, fetched.url or asked, fetched.links)
             if article:
                 contents.add_article(line, index, article)
@@ -116,12 +111,8 @@ class ListSpider(Spider):
         if article := self.record(index, fetched):
             # Sent as a response: Scrapy hangs if it is stopped while it holds an item from `start`.
             task = Task(index, article.url or "about:blank", None, may_be_source=False)
-            request = Request(
-                task.url,
-                self._item_of,
-                cb_kwargs={"task": task, "article": article},
-                meta={"verbatim_url": True},
-            )
+            given = {"task": task, "article": article}
+            request = Request(task.url, self._item_of, cb_kwargs=given, meta={"verbatim_url": True})
             response = Response(task.url, request=request)
             # Ctrl-C cancels `start`, and must let this article reach its export.
             await asyncio.shield(deferred_to_future(scraper.enqueue_scrape(response, request)))
@@ -181,15 +172,14 @@ class ListSpider(Spider):
         except sqlite3.Error as error:
             self.crawler.stats.set_value("error", f"only_new will repeat these articles: {error}")
 
-    def _counted(self, outcome: Outcome) -> None:
+    def _counted(self, index: int, outcome: Outcome, detail: str | None) -> None:
         self.crawler.stats.inc_value(f"outcome/{outcome}")
         self.crawler.signals.send_catch_log(input_finished)
 
     def _exported(self, response: object) -> None:
         if error := self.crawler.stats.get_value("feedexport/error"):
-            self._not_exported(
-                response, Failure(Outcome.INTERRUPTED, f"the export failed: {error}")
-            )
+            failure = Failure(Outcome.INTERRUPTED, f"the export failed: {error}")
+            self._not_exported(response, failure)
         elif (index := _index_of(response)) is not None:
             self.ledger.exported(index)
 
@@ -220,12 +210,12 @@ def _ledger(crawler: Crawler, urls: list[str]) -> Ledger:
             raise UsageError(
                 "due takes its list from the library, and no urls, save_to or only_new"
             )
-        from readcrawl.crawl.run.library import DuePages
+        from readcrawl.crawl.run.library import due_pages
 
         # Due pages are shown to everyone who saved them, so they get no secrets.
         use_sites(settings, Sites(sites_of(settings).rules))
-        due = DuePages()
-        return Ledger(due.inputs(), settings, due, typed=False)
+        due, keep = due_pages()
+        return Ledger(due, settings, keep, typed=False)
     if not urls:
         raise UsageError("give the list of addresses: -a urls=FILE")
     if settings["READCRAWL_ONLY_NEW"] and not (account or settings.getdict("FEEDS")):
@@ -238,9 +228,9 @@ def _ledger(crawler: Crawler, urls: list[str]) -> Ledger:
     keeper: Keeper | None = None
     if account:
         # Imported here: a plain crawl does without the server's packages.
-        from readcrawl.crawl.run.library import IntoAccount
+        from readcrawl.crawl.run.library import into_account
 
-        keeper = IntoAccount(account)
+        keeper = into_account(account)
     if settings.getbool("READCRAWL_FOLLOW"):
         from readcrawl.crawl.following.ledger import FollowingLedger
 

@@ -1,10 +1,10 @@
 """From a task to a request, and from its response or error to what the ledger records."""
 
-from collections.abc import Callable
+from collections.abc import AsyncIterator, Callable
 from dataclasses import replace
 from typing import Any
 
-from scrapy import Request
+from scrapy import Request, Spider
 from scrapy.crawler import Crawler
 from scrapy.http import Response
 from twisted.python.failure import Failure as TwistedFailure
@@ -15,31 +15,72 @@ from readcrawl.crawl.failures import failure_from, http_failure
 from readcrawl.crawl.items import Arrival
 from readcrawl.crawl.meta import Meta
 from readcrawl.crawl.run.frontier import Frontier
-from readcrawl.crawl.run.ledger import Fetched, FollowedTask, Task
+from readcrawl.crawl.run.ledger import Fetched, Task
 from readcrawl.crawl.shared import Shared
+from readcrawl.crawl.spiders.watchdog import Watchdog
 from readcrawl.extraction.job import KEEP_MISSED
-from readcrawl.model import Source
+from readcrawl.model import Failure, Outcome, Source
 from readcrawl.urls import host_of
 
+Items = list[dict[str, Any]]
 
-def task_request(
-    task: Task,
-    callback: Callable[..., Any],
-    errback: Callable[..., Any],
-    *,
-    came_by_https: bool = False,
-) -> Request:
-    """`callback` gets the task as an argument, and `errback` from `fetched_from_error`."""
-    context = Context(
-        is_article=True,
+
+class TaskSpider(Spider):
+    """Downloads the tasks in its frontier, and calls `ended` exactly once for each."""
+
+    def open_frontier(self) -> None:
+        self.frontier = new_frontier(self.crawler)
+        self._watchdog = Watchdog(self.crawler, self.frontier, self._finish)
+
+    def ended(self, task: Task, fetched: Fetched) -> Items:
+        raise NotImplementedError
+
+    async def requests(self, task_at: Callable[[int], Task]) -> AsyncIterator[Any]:
+        """What `start` should yield: a request for each task, or the items of one that has none."""
+        async for index in self.frontier:
+            self._watchdog.watch(task := task_at(index))
+            context = task_context(task, Context(is_article=True))
+            try:
+                request = context.request(
+                    task.url, callback=self.parse, errback=self._failed, cb_kwargs={"task": task}
+                )
+            except ValueError as error:
+                # Scrapy's own URL parser refused the address. The rest of the list must go on.
+                invalid = Fetched(None, Failure(Outcome.INVALID_URL, str(error)))
+                for item in self._finish(task, invalid):
+                    yield item
+            else:
+                yield request
+
+    def parse(self, response: Response, task: Task) -> Items:
+        return self._finish(task, fetched_from(self.crawler, response))
+
+    def _failed(self, error: TwistedFailure) -> Items:
+        request: Request = error.request  # type: ignore[attr-defined]
+        failure = failure_from(error.value or Exception())
+        return self._finish(request.cb_kwargs["task"], Fetched(request.url, failure))
+
+    def _finish(self, task: Task, fetched: Fetched) -> Items:
+        if not self._watchdog.release(task):
+            return []
+        # A source adds its entries first, so that the frontier is never empty in between.
+        items = self.ended(task, fetched)
+        self.frontier.done(host_of(task.url))
+        return items
+
+
+def task_context(task: Task, base: Context) -> Context:
+    """A refresh mode in `base` overrides the task's."""
+    refresh: Meta = {} if task.refresh is None else {"refresh": task.refresh}
+    return replace(
+        base,
         wants_sources=task.may_be_source,
+        wants_links=task.wants_links,
         trusted_host=task.trusted_host,
-        came_by_https=came_by_https,
+        followed_site=task.site,
+        came_by_https=task.came_by_https,
+        options=refresh | base.options,
     )
-    if isinstance(task, FollowedTask):
-        options: Meta = {} if task.refresh is None else {"refresh": task.refresh}
-        context = replace(context, wants_links=True, followed_site=task.site, options=options)
-    return context.request(task.url, callback=callback, errback=errback, cb_kwargs={"task": task})
 
 
 def new_frontier(crawler: Crawler) -> Frontier[int]:
@@ -50,11 +91,6 @@ def new_frontier(crawler: Crawler) -> Frontier[int]:
         # Enough to keep the workers busy with one host's cached pages.
         per_host=max([settings.getint("CONCURRENT_REQUESTS_PER_DOMAIN"), *slots]) + pool.size,
     )
-
-
-def fetched_from_error(error: TwistedFailure) -> tuple[Task, Fetched]:
-    request: Request = error.request  # type: ignore[attr-defined]
-    return request.cb_kwargs["task"], Fetched(request.url, failure_from(error.value or Exception()))
 
 
 def fetched_from(crawler: Crawler, response: Response) -> Fetched:
@@ -78,7 +114,5 @@ def fetched_from(crawler: Crawler, response: Response) -> Fetched:
     anyones_rule = Shared.of(crawler).guard.rule_for_host(host_of(response.url), None)
     is_open = anyones_rule.permits(str(response.ip_address or ""))
     is_private = arrival.has_login or page.is_personal or not is_open
-    sitemaps = arrival.sitemaps
-    return Fetched(
-        response.url, value, note, is_private, page.result.is_index, page.result.links, sitemaps
-    )
+    is_index, links = page.result.is_index, page.result.links
+    return Fetched(response.url, value, note, is_private, is_index, links, arrival.sitemaps)
