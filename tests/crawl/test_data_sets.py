@@ -21,8 +21,8 @@ from readcrawl.cli.scrapy_options import scrapy_settings
 from readcrawl.crawl.exports import exporters, packed_rows
 from readcrawl.crawl.exports.destinations import check_destinations
 from readcrawl.crawl.exports.files import AppendedRows, Destination
-from readcrawl.crawl.exports.joining import join
 from readcrawl.crawl.exports.locks import Locks
+from readcrawl.crawl.exports.storage import join
 from readcrawl.formats import parquet, spreadsheet
 from readcrawl.formats.markdown import file_name
 from readcrawl.model import FIELDS, Article, UsageError

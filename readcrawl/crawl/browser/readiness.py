@@ -44,9 +44,8 @@ class Readiness:
             ages = (now - since for since in self._pending.values())
             if abs(length - previous) > 10 or any(_LOADING_FROM < a < _LOADING_UNTIL for a in ages):
                 changed = time.monotonic()
-            if now - changed > (
-                _QUIET_WITH_TEXT if length >= self._enough else _QUIET_WITHOUT_TEXT
-            ):
+            quiet = _QUIET_WITH_TEXT if length >= self._enough else _QUIET_WITHOUT_TEXT
+            if now - changed > quiet:
                 return
             await asyncio.sleep(_POLL)
 

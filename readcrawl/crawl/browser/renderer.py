@@ -85,7 +85,7 @@ class Renderer:
         refusal = None
         try:
             async with asyncio.timeout(self._deadline):
-                await session.visit(visit.playwright_request())
+                await session.download_request(visit.playwright_request())
         except TimeoutError:
             detail = f"the page was not ready within {self._deadline:g} s"
             refusal = Refusal(Outcome.TIMEOUT, detail, outage=True)

@@ -5,9 +5,7 @@ import os
 from contextlib import suppress
 from typing import Self
 
-from scrapy import Request
 from scrapy.crawler import Crawler
-from scrapy.http import Response
 from scrapy.settings import Settings
 from scrapy.utils.misc import load_object
 from scrapy_playwright.handler import Config, ScrapyPlaywrightDownloadHandler
@@ -36,24 +34,22 @@ class NoBrowser(Exception):
 
 
 class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
+    _dead_end: VettingProxy
+
     @classmethod
     async def start(cls, crawler: Crawler) -> Self:
         session = cls(crawler)
         # Each page has a proxy of its own. This one refuses Chromium's background requests.
-        session._dead_end = await VettingProxy(
-            lambda _: Rule(False, AllowedHosts((), public=False))
-        ).start()
+        nothing = Rule(False, AllowedHosts((), public=False))
+        session._dead_end = await VettingProxy(lambda _: nothing).start()
         try:
-            await session._start(crawler)
+            await session._start(crawler.settings)
         except Exception as error:
             await session.stop()
             raise NoBrowser(_advice(error)) from error
         return session
 
-    _dead_end: VettingProxy
-
-    async def _start(self, crawler: Crawler) -> None:
-        settings = crawler.settings
+    async def _start(self, settings: Settings) -> None:
         # Under the add-on, scrapy-playwright's settings are for the project's own browser.
         given = Settings() if settings["READCRAWL_DISPLACED_HANDLERS"] else settings
         options = given.getdict("PLAYWRIGHT_LAUNCH_OPTIONS")
@@ -81,10 +77,6 @@ class Session(ScrapyPlaywrightDownloadHandler):  # type: ignore[misc]
         self.abort_request = lambda asked: asked.resource_type in _NOT_TEXT or is_unwanted(asked)
         await self._launch()
         await self._maybe_launch_browser()
-
-    async def visit(self, request: Request) -> Response:
-        response: Response = await self.download_request(request)
-        return response
 
     async def close_context(self, name: str, *, has_failed: bool) -> bool:
         """False when the browser or its driver no longer works."""

@@ -3,8 +3,9 @@
 import importlib
 import os
 import re
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO
 from urllib.parse import urlsplit
 
 from scrapy.settings import BaseSettings
@@ -13,9 +14,8 @@ from w3lib.url import file_uri_to_path
 
 from readcrawl.crawl.exports import exporters, packed_rows
 from readcrawl.crawl.exports.fields import settle_feeds
-from readcrawl.crawl.exports.joining import ROW_FORMATS
 from readcrawl.crawl.exports.locks import Locks
-from readcrawl.crawl.exports.torn_rows import whole_size
+from readcrawl.crawl.exports.torn_rows import ROW_FORMATS, whole_size
 from readcrawl.formats import atom, spreadsheet
 from readcrawl.model import FIELDS, UsageError
 
@@ -29,6 +29,7 @@ _WITH_FIXED_NAMES = (
     exporters.ParquetExporter,
     exporters.TextFolderExporter,
 )
+_PACKING = (exporters.GzipLinesExporter, exporters.ZstdLinesExporter)
 _LINES = (".jsonl", ".jsonlines", ".jl", ".ndjson")
 # Placeholders that start with `_` are scrapyd's arguments, such as _job.
 _UNKNOWN_PLACEHOLDER = re.compile(r"%\((?!(?:time|batch_time|batch_id|name|_\w+)\))\w*\)\w")
@@ -109,11 +110,7 @@ def _check_options(uri: str, options: dict[str, Any], settings: BaseSettings) ->
         )
     path = settings.getwithbase("FEED_EXPORTERS").get(kind)
     exporter = path and load_object(path)
-    if exporter not in (
-        *_WITH_FIXED_NAMES,
-        exporters.GzipLinesExporter,
-        exporters.ZstdLinesExporter,
-    ):
+    if exporter not in (*_WITH_FIXED_NAMES, *_PACKING):
         return
     if exporter in _WITH_FIXED_NAMES:
         if isinstance(fields, dict):
@@ -153,33 +150,31 @@ def _check_file(path: Path, role: str, taken: dict[str, str]) -> None:
 def check_appendable(path: Path, options: dict[str, Any]) -> None:
     if options.get("overwrite") or not (path.is_file() and path.stat().st_size):
         return
-    kind = options.get("format")
-    with path.open("rb") as file:
-        columns = spreadsheet.read_header(file) if kind == "csv" else ()
-        file.seek(0)
-        head = file.readline(4096)
-        file.seek(max(0, path.stat().st_size - 64))
-        tail = file.read()
-    if kind == "csv" and not spreadsheet.may_continue(columns, options.get("fields")):
-        expected = "the chosen fields" if options.get("fields") else "all of readcrawl's fields"
-        raise UsageError(f"cannot append to {path}: its columns are not {expected}")
-    if whole := {"parquet": "Parquet", "md": "a Markdown file"}.get(kind or ""):
-        raise UsageError(
-            f"cannot append to {path}: {whole} is written whole; replace it with -O,"
-            " or put %(time)s in the name for a new file each time"
-        )
-    if kind == "json" and not (head.lstrip().startswith(b"[") and tail.rstrip().endswith(b"]")):
-        raise UsageError(f"cannot append to {path}: it is not a JSON array")
+    kind, fields = options.get("format", ""), options.get("fields")
     if kind == "xml":
         raise UsageError(f"appending to {path} would make it invalid XML; replace it with -O")
     try:
-        if kind == "atom":
-            atom.entries_in(path.read_bytes())
-        elif kind == "csv":
-            with path.open("rb") as file:
-                whole_size(file, kind)
-        elif kind in packed_rows.FORMATS:
-            with path.open("rb") as file:
-                packed_rows.whole_size(file, kind)
+        with path.open("rb") as file:
+            _check_earlier_export(file, kind, fields)
     except ValueError as error:
         raise UsageError(f"cannot append to {path}: {error}") from error
+
+
+def _check_earlier_export(file: BinaryIO, kind: str, fields: Sequence[str] | None) -> None:
+    if whole := {"parquet": "Parquet", "md": "a Markdown file"}.get(kind):
+        raise ValueError(
+            f"{whole} is written whole; replace it with -O,"
+            " or put %(time)s in the name for a new file each time"
+        )
+    if kind == "csv" and not spreadsheet.may_continue(spreadsheet.read_header(file), fields):
+        expected = "the chosen fields" if fields else "all of readcrawl's fields"
+        raise ValueError(f"its columns are not {expected}")
+    if kind in ("csv", *packed_rows.FORMATS):
+        whole_size(file, kind)
+    elif kind == "atom":
+        atom.entries_in(file.read())
+    elif kind == "json":
+        head = file.readline(4096)
+        file.seek(max(0, file.seek(0, os.SEEK_END) - 64))
+        if not (head.lstrip().startswith(b"[") and file.read().rstrip().endswith(b"]")):
+            raise ValueError("it is not a JSON array")

@@ -51,8 +51,7 @@ class CsvExporter(BaseItemExporter):
             with path.open("rb") as earlier:
                 kept = spreadsheet.read_header(earlier) or self._columns
                 first_row = spreadsheet.read_header(earlier)
-            sources = spreadsheet.sources_of(kept, first_row, self.fields_to_export)
-            self._sources = sources
+            self._sources = sources = spreadsheet.sources_of(kept, first_row, self.fields_to_export)
             if lost := [one for one in self._columns if one not in FIELDS and one not in sources]:
                 logger.warning("%s keeps its columns, and has none for %s", path, lost)
             self._columns, self._awaits_headings = kept, False
@@ -79,9 +78,8 @@ class CsvExporter(BaseItemExporter):
     def export_item(self, item: Any) -> None:
         article = ItemAdapter(item).asdict()
         if self._awaits_headings:
-            self._columns = spreadsheet.columns_for(
-                self.fields_to_export, article.get("extra") or ()
-            )
+            headings = article.get("extra") or ()
+            self._columns = spreadsheet.columns_for(self.fields_to_export, headings)
             self._write_header()
         columns = self._sources or self._columns
         if self._seen is not None:
@@ -152,9 +150,8 @@ class ParquetExporter(_ConvertingExporter):
 class ManualExporter(_ConvertingExporter):
     def __init__(self, file: IO[bytes], crawler: Crawler, **options: Any) -> None:
         fields = ["title", "url", "inputUrl", "partial", "content"]
-        super().__init__(
-            file, **options | {"fields_to_export": fields, "export_empty_fields": True}
-        )
+        options |= {"fields_to_export": fields, "export_empty_fields": True}
+        super().__init__(file, **options)
         # Other spiders have no contents, so their pages stay in the order of their arrival.
         contents = getattr(crawler.spider, "manual_contents", None)
         self._contents: Contents = contents or Contents()

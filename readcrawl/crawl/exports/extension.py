@@ -3,7 +3,7 @@
 import shutil
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 from urllib.parse import urlsplit
 
 from scrapy import Spider, signals
@@ -97,7 +97,6 @@ class StrictFeedExporter(FeedExporter):
     def _close_here(self, slot: FeedSlot) -> None:
         self._closed.add(slot)
         storage = slot.storage
-        is_local = isinstance(storage, LocalFeedStorage)
         if not (slot.itemcount or (slot.store_empty and slot.batch_id == 1)):
             if isinstance(storage, LocalFeedStorage):
                 storage.abandon()
@@ -107,21 +106,23 @@ class StrictFeedExporter(FeedExporter):
                 raise OSError(self.crawler.stats.get_value("feedexport/error"))
             slot.start_exporting()
             slot.finish_exporting()
-            self._get_file(slot).flush()
-            self._store_local(slot) if is_local else self._keep_from_upload(slot)
+            file = self._get_file(slot)
+            file.flush()
+            if isinstance(storage, LocalFeedStorage):
+                self._store_local(slot, storage)
+            else:
+                self._keep_from_upload(slot, file)
         except Exception as error:
             self._lose(slot, error)
 
-    def _store_local(self, slot: FeedSlot) -> None:
-        storage = slot.storage
-        assert isinstance(storage, LocalFeedStorage) and slot.file
+    def _store_local(self, slot: FeedSlot, storage: LocalFeedStorage) -> None:
         is_unfit = storage.partial and self._is_unfit(slot)
         if is_unfit and (storage.has_earlier or slot.feed_options.get("whole")):
             if aside := self._hold_back(slot, storage.path.absolute()):
                 storage.store_as(aside)
             storage.abandon()
             return
-        storage.store(slot.file)
+        storage.store()
         # The same command will be run again, and must not skip what it then replaces.
         self.exports.is_lasting &= not is_unfit
         self.exports.places.append(slot.uri)
@@ -130,13 +131,10 @@ class StrictFeedExporter(FeedExporter):
             "Stored %s feed (%d items) in: %s", slot.format, slot.itemcount, slot.uri
         )
 
-    def _keep_from_upload(self, slot: FeedSlot) -> None:
+    def _keep_from_upload(self, slot: FeedSlot, file: IO[bytes]) -> None:
         if slot.uri.startswith("stdout:"):
             self.exports.places.append(slot.uri)
             return
-        file = getattr(slot.file, "file", None) if "postprocessing" in slot.feed_options else None
-        file = file or slot.file
-        assert file
         name = Path(urlsplit(slot.uri).path).name or "articles"
         if aside := self._hold_back(slot, Path("output", name).absolute()):
             file.seek(0)

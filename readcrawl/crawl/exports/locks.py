@@ -4,6 +4,7 @@ import fcntl
 import os
 import time
 import weakref
+from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
 
@@ -19,9 +20,8 @@ class Locks:
     """A lock is a hidden file beside the guarded file, which may be replaced or not exist."""
 
     def __init__(self) -> None:
-        self._held: dict[Path, int] = {}
-        # Releases the locks of a crawl that fails before it starts.
-        weakref.finalize(self, _release_all, self._held)
+        # Finalizers also release the locks of a crawl that fails before it starts.
+        self._held: dict[Path, Callable[[], None]] = {}
 
     @classmethod
     def of(cls, crawler: Crawler) -> "Locks":
@@ -39,17 +39,20 @@ class Locks:
         for _ in range(_ATTEMPTS):
             descriptor = os.open(lock, os.O_RDWR | os.O_CREAT, 0o666)
             if _acquire(lock, descriptor, fcntl.LOCK_SH if shared else fcntl.LOCK_EX):
-                self._held[lock] = descriptor
+                self._held[lock] = weakref.finalize(self, _release, lock, descriptor)
                 return
             os.close(descriptor)
             time.sleep(0.01)
         raise UsageError(f"another crawl is writing {path}")
 
     def release(self, path: Path) -> None:
-        _release(self._held, _lock_of(path))
+        if release := self._held.pop(_lock_of(path), None):
+            release()
 
     def release_all(self) -> None:
-        _release_all(self._held)
+        while self._held:
+            _, release = self._held.popitem()
+            release()
 
 
 def _lock_of(path: Path) -> Path:
@@ -66,14 +69,8 @@ def _acquire(lock: Path, descriptor: int, mode: int) -> bool:
         return False
 
 
-def _release(held: dict[Path, int], lock: Path) -> None:
-    if (descriptor := held.pop(lock, None)) is not None:
-        with suppress(OSError):
-            if _acquire(lock, descriptor, fcntl.LOCK_EX):
-                lock.unlink()
-        os.close(descriptor)
-
-
-def _release_all(held: dict[Path, int]) -> None:
-    for lock in list(held):
-        _release(held, lock)
+def _release(lock: Path, descriptor: int) -> None:
+    with suppress(OSError):
+        if _acquire(lock, descriptor, fcntl.LOCK_EX):
+            lock.unlink()
+    os.close(descriptor)

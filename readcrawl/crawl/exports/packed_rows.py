@@ -36,11 +36,8 @@ def _unpacker(kind: str) -> Any:
     return zlib.decompressobj(_GZIP) if kind.endswith("gz") else zstd.ZstdDecompressor()
 
 
-def whole_size(file: BinaryIO, kind: str, start: int = 0) -> tuple[int, bool]:
-    """The size without a torn last row, and whether the text there ends within a line.
-
-    A member begins at `start`. Raises ValueError for any other damage.
-    """
+def whole_size(file: BinaryIO, kind: str, start: int) -> tuple[int, bool]:
+    """As `torn_rows.whole_size`. A member begins at `start`."""
     size = file.seek(0, os.SEEK_END)
     position = file.seek(max(start, size - _TAIL))
     # Unpacking a large file is slow, and its last member nearly always gives the answer.

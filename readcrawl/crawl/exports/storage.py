@@ -4,7 +4,7 @@ import os
 import shutil
 from contextlib import suppress
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, BinaryIO
 
 from scrapy import Spider
 
@@ -16,9 +16,12 @@ from readcrawl.crawl.exports.destinations import (
     plain_format,
 )
 from readcrawl.crawl.exports.files import AppendedRows, Destination
-from readcrawl.crawl.exports.joining import join
 from readcrawl.crawl.exports.locks import Locks
+from readcrawl.crawl.exports.torn_rows import ROW_FORMATS, drop_torn_row
+from readcrawl.formats import atom, spreadsheet
 from readcrawl.formats.atomic_file import replacing
+
+_MOST_ATOM_ENTRIES = 200
 
 
 class LocalFeedStorage:
@@ -61,7 +64,7 @@ class LocalFeedStorage:
                 spider.logger.info("Until the crawl ends, its articles are in %s", self.partial)
         return self._file
 
-    def store(self, file: IO[bytes]) -> None:
+    def store(self, file: IO[bytes] | None = None) -> None:
         self._close()
         if self.partial and self.has_earlier and not self._options.get("overwrite"):
             with replacing(self.path.resolve()) as joined:
@@ -97,3 +100,20 @@ class LocalFeedStorage:
                 os.fsync(file.fileno())
             elif self.path.is_dir():
                 os.sync()
+
+
+def join(earlier: Path, new: Path, kind: str | None, joined: BinaryIO) -> None:
+    """Writes both as one file. One of no known `kind` is continued byte for byte."""
+    if kind == "json":
+        items = (path.read_bytes().strip()[1:-1].strip() for path in (earlier, new))
+        joined.write(b"[\n%b\n]" % b",\n".join(filter(None, items)))
+    elif kind == "atom":
+        joined.write(atom.continued(earlier.read_bytes(), new.read_bytes(), _MOST_ATOM_ENTRIES))
+    else:
+        with earlier.open("rb") as first, new.open("rb") as second:
+            shutil.copyfileobj(first, joined)
+            if kind in ROW_FORMATS:
+                drop_torn_row(joined, kind)
+            if kind == "csv":
+                spreadsheet.read_header(second)
+            shutil.copyfileobj(second, joined)

@@ -8,27 +8,29 @@ from typing import BinaryIO
 from readcrawl.crawl.exports import packed_rows
 from readcrawl.formats import spreadsheet
 
+ROW_FORMATS = ("jsonlines", "jsonl", "jl", "csv", *packed_rows.FORMATS)
+
 _CHUNK = 1 << 20
 
 
 def drop_torn_row(file: BinaryIO, kind: str, start: int = 0) -> None:
     """Makes the file ready for another row. Up to `start`, it is known to be whole."""
+    size, is_open = whole_size(file, kind, start)
+    file.truncate(file.seek(size))
+    if is_open:
+        file.write(packed_rows.member(b"\n", kind) if kind in packed_rows.FORMATS else b"\n")
+
+
+def whole_size(file: BinaryIO, kind: str, start: int = 0) -> tuple[int, bool]:
+    """The size without a torn last row, and whether the text there ends within a line.
+
+    Raises ValueError for damage before the last row.
+    """
     if kind in packed_rows.FORMATS:
-        size, is_open = packed_rows.whole_size(file, kind, start)
-        file.truncate(file.seek(size))
-        file.write(packed_rows.member(b"\n", kind) if is_open else b"")
-        return
-    size = whole_size(file, kind, start)
-    file.truncate(size)
+        return packed_rows.whole_size(file, kind, start)
+    size = _of_csv(file, start) if kind == "csv" else _of_json_lines(file)
     file.seek(max(0, size - 1))
-    if file.read(1) not in (b"", b"\n"):
-        file.write(b"\n")
-    file.seek(0, os.SEEK_END)
-
-
-def whole_size(file: BinaryIO, kind: str, start: int = 0) -> int:
-    """Raises ValueError for a CSV that is damaged before its last row."""
-    return _of_csv(file, start) if kind == "csv" else _of_json_lines(file)
+    return size, size > 0 and file.read(1) != b"\n"
 
 
 def _of_json_lines(file: BinaryIO) -> int:
