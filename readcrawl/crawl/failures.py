@@ -41,6 +41,13 @@ class Refusal(Exception):
         self.failure = Failure(outcome, detail, outage, obstacle=obstacle)
 
 
+class Unreachable(Refusal):
+    """The browser could not load a page. Scrapy does not retry that."""
+
+    def __init__(self, detail: str) -> None:
+        super().__init__(Outcome.NETWORK_ERROR, detail, outage=True)
+
+
 class TransientRefusal(Refusal):
     def __init__(self, outcome: Outcome, detail: str, obstacle: Obstacle | None = None) -> None:
         super().__init__(outcome, detail, obstacle, outage=True)

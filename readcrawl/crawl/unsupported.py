@@ -4,7 +4,6 @@ import re
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Self
 
 from scrapy.crawler import Crawler
 from scrapy.settings import BaseSettings, default_settings
@@ -14,6 +13,7 @@ from scrapy.utils.python import global_object_name
 
 from readcrawl.crawl.cache.policy import RefreshPolicy
 from readcrawl.crawl.cache.storage import SqliteCacheStorage
+from readcrawl.crawl.component import Component
 from readcrawl.crawl.download.handler import DownloadHandler
 from readcrawl.crawl.fetch import FetchMiddleware
 from readcrawl.crawl.site_settings import is_loaded, load_into
@@ -87,11 +87,10 @@ _FIXED = {
 _ROUTES_TRAFFIC = re.compile("proxy|host-r(esolver-r)?ules|enable-quic")
 
 
-class SettingsCheck:
+class SettingsCheck(Component):
     """Checks the settings for `scrapy fetch` and other spiders. Ours check for themselves."""
 
-    @classmethod
-    def from_crawler(cls, crawler: Crawler) -> Self:
+    def __init__(self, crawler: Crawler) -> None:
         with exiting_on_mistake():
             if crawler.settings.getbool("HTTPCACHE_ENABLED"):
                 check_cache_settings(crawler.settings)
@@ -99,7 +98,6 @@ class SettingsCheck:
                 _check_download_settings(crawler.settings)
             if not is_loaded(crawler.settings):
                 load_into(crawler.settings)
-        return cls()
 
 
 @contextmanager

@@ -12,15 +12,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scrapy.settings import Settings
 
+from readcrawl.crawl.context import Context
 from readcrawl.crawl.following import leads
 from readcrawl.crawl.following.agenda import Agenda, Rank
 from readcrawl.crawl.following.ledger import FollowingLedger
 from readcrawl.crawl.following.scope import Scope
 from readcrawl.crawl.run.ledger import Fetched
+from readcrawl.crawl.spiders.tasks import task_context
 from readcrawl.extraction.blocks.parsing import parse
 from readcrawl.extraction.job import Job, Links
 from readcrawl.extraction.navigation.links import read_links
-from readcrawl.model import Entry, Failure, Outcome
+from readcrawl.model import Entry, Failure, Outcome, Source
 from readcrawl.sources import Input
 from readcrawl.workers.worker import _run
 from tests.listings import feed, links, listing, post, sitemap
@@ -344,3 +346,13 @@ def test_only_new_knows_an_old_post_at_a_new_address_and_changed_sees_an_edit(fo
     pages = blog(["/moved", "/b"]) | {"/moved": post("/a"), "/b": post("edited")}
     assert follow(pages, only_new="name").exported == []
     assert follow(pages, only_new="name", changed=True).exported == ["/b"]
+
+
+@pytest.mark.parametrize(("typed", "is_secure"), [("example.org", True), ("http://a.org", False)])
+def test_a_line_without_a_scheme_leads_on_by_https_so_no_secret_goes_in_the_clear(typed, is_secure):
+    chosen = Settings()
+    chosen.setmodule("readcrawl.settings")
+    ledger = FollowingLedger([Input(1, typed)], chosen, None)
+    ledger.begin(lambda *_: None)
+    ledger.record(0, Fetched(SITE, Source((Entry("http://example.org/a"),))))
+    assert task_context(ledger.task(1), Context()).came_by_https is is_secure

@@ -17,8 +17,7 @@ from python_socks import ProxyError
 from python_socks.async_.asyncio import Proxy
 
 from readcrawl.crawl.download.guard import Rule
-from readcrawl.crawl.failures import Refusal
-from readcrawl.model import Outcome
+from readcrawl.crawl.failures import Refusal, Unreachable
 
 MAX_BYTES = 100 * 1024 * 1024
 
@@ -102,9 +101,7 @@ class VettingProxy:
                 streams = await _open(address or host, port, upstream)
                 self.reached.append(address)
                 return streams
-        self.refusals[host] = Refusal(
-            Outcome.NETWORK_ERROR, f"cannot connect to {host}:{port}", outage=True
-        )
+        self.refusals[host] = Unreachable(f"cannot connect to {host}:{port}")
         raise self.refusals[host]
 
     async def _relay(self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter) -> None:

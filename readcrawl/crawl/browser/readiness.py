@@ -11,6 +11,8 @@ from contextlib import suppress
 import turbohtml
 from playwright.async_api import Error, Page, Request
 
+from readcrawl.crawl.context import Shell
+
 _POLL = 0.1
 _QUIET_WITH_TEXT = 0.8
 _QUIET_WITHOUT_TEXT = 3.5
@@ -21,8 +23,8 @@ _TEXT_LENGTH = "() => document.body ? document.body.innerText.replace(/\\s+/g, '
 
 
 class Readiness:
-    def __init__(self, served_html: bytes, has_article: bool, patience: float) -> None:
-        self._enough = 0 if has_article else _text_length(served_html) + _NEW_TEXT
+    def __init__(self, shell: Shell, patience: float) -> None:
+        self._enough = 0 if shell.has_article else _text_length(shell.html) + _NEW_TEXT
         self._patience = patience
         self._pending: dict[Request, float] = {}
 

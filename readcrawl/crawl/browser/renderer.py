@@ -2,7 +2,10 @@
 
 import asyncio
 import logging
-from contextlib import suppress
+import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager, suppress
+from dataclasses import dataclass
 from functools import partial
 from urllib.parse import quote
 
@@ -13,30 +16,75 @@ from scrapy.http import Response
 
 from readcrawl.crawl.browser.proxy import VettingProxy
 from readcrawl.crawl.browser.session import NoBrowser, Session
-from readcrawl.crawl.browser.tabs import Tabs
 from readcrawl.crawl.browser.visit import Visit
 from readcrawl.crawl.download.credentials import basic_login
 from readcrawl.crawl.download.proxies import Proxies
-from readcrawl.crawl.failures import Refusal, is_running
+from readcrawl.crawl.failures import Refusal, Unreachable, is_running
 from readcrawl.crawl.shared import Shared
 from readcrawl.model import Outcome
 from readcrawl.urls import host_of
 
 logger = logging.getLogger(__name__)
 
+# A page that takes longer is mostly waiting for its site, which costs memory but little time.
+_SLOW = 2.5
+_MOST_TABS_FOR_EACH = 4
 
-class _Mishap(Refusal):
+
+@dataclass(eq=False, slots=True)
+class _Tab:
+    host: str
+    turn: asyncio.Future[None]
+    opened_at: float = 0
+
+
+class _Tabs:
+    """Whose turn it is. Beyond the limit, a slow page lends its place to a site with none open."""
+
+    def __init__(self, limit: int) -> None:
+        self._limit = limit
+        self._open: list[_Tab] = []
+        self._waiting: list[_Tab] = []
+
+    @asynccontextmanager
+    async def one_for(self, host: str) -> AsyncIterator[None]:
+        tab = _Tab(host, asyncio.get_running_loop().create_future())
+        self._waiting.append(tab)
+        self._admit()
+        try:
+            await asyncio.shield(tab.turn)
+            yield
+        finally:
+            (self._open if tab.turn.done() else self._waiting).remove(tab)
+            self._admit()
+
+    def _admit(self) -> None:
+        while tab := self._next():
+            self._waiting.remove(tab)
+            self._open.append(tab)
+            tab.opened_at = time.monotonic()
+            tab.turn.set_result(None)
+            asyncio.get_running_loop().call_later(_SLOW + 0.01, self._admit)
+
+    def _next(self) -> _Tab | None:
+        hosts = {tab.host for tab in self._open}
+        newcomer = next((tab for tab in self._waiting if tab.host not in hosts), None)
+        if len(self._open) < self._limit:
+            return newcomer or next(iter(self._waiting), None)
+        busy = sum(tab.opened_at > time.monotonic() - _SLOW for tab in self._open)
+        has_room = busy < self._limit and len(self._open) < self._limit * _MOST_TABS_FOR_EACH
+        return newcomer if has_room else None
+
+
+class _Mishap(Unreachable):
     """A failure that neither the site, the guard nor the deadline explains."""
-
-    def __init__(self, detail: str) -> None:
-        super().__init__(Outcome.NETWORK_ERROR, detail, outage=True)
 
 
 class Renderer:
     def __init__(self, crawler: Crawler) -> None:
         self._crawler = crawler
         self._deadline = crawler.settings.getfloat("READCRAWL_RENDER_TIMEOUT")
-        self._tabs = Tabs(crawler.settings.getint("READCRAWL_RENDER_PAGES"))
+        self._tabs = _Tabs(crawler.settings.getint("READCRAWL_RENDER_PAGES"))
         self._proxies = Proxies(crawler.settings)
         self._starting = asyncio.Lock()
         self._session: Session | None = None
@@ -62,7 +110,7 @@ class Renderer:
                     self._no_browser = str(error)
                     logger.warning("Pages that need a browser stay as served: %s", error)
             if self._session is None:
-                raise Refusal(Outcome.NETWORK_ERROR, str(self._no_browser), outage=True)
+                raise Unreachable(str(self._no_browser))
             return self._session
 
     async def _start_session(self) -> Session:

@@ -20,7 +20,7 @@ from readcrawl.crawl.browser.secrets import lend_secrets
 from readcrawl.crawl.context import Context, Shell
 from readcrawl.crawl.download.credentials import basic_login
 from readcrawl.crawl.download.robots import RobotsMiddleware
-from readcrawl.crawl.failures import Refusal
+from readcrawl.crawl.failures import Refusal, Unreachable
 from readcrawl.crawl.journey import Journey, context_after
 from readcrawl.hosts import is_public
 from readcrawl.model import Outcome
@@ -33,17 +33,11 @@ _NO_PEER_CONNECTIONS = "delete window.RTCPeerConnection; delete window.webkitRTC
 class Visit:
     def __init__(self, request: Request, proxy: VettingProxy, crawler: Crawler) -> None:
         self.context_name = f"visit-{next(_numbers)}"
-        self._request = request
-        self._proxy = proxy
-        self._crawler = crawler
+        self._request, self._proxy, self._crawler = request, proxy, crawler
         self._settings = settings = crawler.settings
         self._forbidden: Refusal | None = None
         shell = Context.of(request).shell or Shell(b"", has_article=False)
-        self._readiness = Readiness(
-            shell.html,
-            shell.has_article,
-            patience=settings.getfloat("READCRAWL_RENDER_TIMEOUT") / 2,
-        )
+        self._readiness = Readiness(shell, settings.getfloat("READCRAWL_RENDER_TIMEOUT") / 2)
         # Scripts may navigate on: the last document is the one that is read.
         self._last_document: BrowserResponse | None = None
         self._last_host = host_of(request.url)
@@ -71,16 +65,14 @@ class Visit:
             url = without_credentials(normalize(self._url))
         except InvalidUrl:
             detail = "the page went to an address that failed to load"
-            raise self.refusal() or Refusal(Outcome.NETWORK_ERROR, detail, outage=True) from None
+            raise self.refusal() or Unreachable(detail) from None
         body = self._html.encode(errors="replace")
         if len(body) > (limit := self._settings.getint("DOWNLOAD_MAXSIZE")) > 0:
             raise Refusal(Outcome.TOO_LARGE, f"the rendered page is larger than {limit:,} bytes")
         document = self._last_document
         # Chromium shows whatever part of a document has come.
         if document and (problem := document.request.failure):
-            raise Refusal(
-                Outcome.NETWORK_ERROR, f"the page did not load whole: {problem}", outage=True
-            )
+            raise Unreachable(f"the page did not load whole: {problem}")
         headers = Headers({"Content-Type": "text/html; charset=utf-8"})
         for name in ("cache-control", "expires", "date", "age", "last-modified", "retry-after"):
             if document and name in document.headers:
@@ -119,11 +111,11 @@ class Visit:
     async def _prepare(self, page: Page, _: Request) -> None:
         def note_request(request: BrowserRequest) -> None:
             self._proxy.announce(request.url)
-            if request.is_navigation_request() and request.frame == page.main_frame:
+            if _navigates(page, request):
                 self._last_host = host_of(request.url)
 
         def note_response(response: BrowserResponse) -> None:
-            if response.request.is_navigation_request() and response.frame == page.main_frame:
+            if _navigates(page, response.request):
                 self._last_document = response
 
         page.on("request", note_request)
@@ -144,8 +136,7 @@ class Visit:
     async def _check_navigation(self, page: Page, route: Route) -> None:
         """robots.txt also governs where a script sends the page."""
         asked, robots = route.request, self._crawler.get_downloader_middleware(RobotsMiddleware)
-        is_own = asked.is_navigation_request() and asked.frame == page.main_frame
-        if robots and is_own and asked.url != self._request.url:
+        if robots and _navigates(page, asked) and asked.url != self._request.url:
             try:
                 await robots.process_request(context_after(self._request).request(asked.url))
             except Refusal as refusal:
@@ -164,3 +155,7 @@ class Visit:
         if "" in self._proxy.reached:
             return None
         return min(map(ip_address, self._proxy.reached), key=is_public, default=None)
+
+
+def _navigates(page: Page, request: BrowserRequest) -> bool:
+    return request.is_navigation_request() and request.frame == page.main_frame

@@ -55,7 +55,7 @@ class CacheMiddleware(Component):
         if cached is None and self._crawler.settings.getbool("HTTPCACHE_IGNORE_MISSING"):
             self._log(request, "ignore")
             raise NotCached
-        # A redirect back to an earlier address expects another answer, thanks to a cookie.
+        # A redirect back to an earlier address gets no copy: its cookie should change the answer.
         if cached and request.url not in meta_of(request).get("redirect_urls", ()):
             if journey.stale_because:
                 return self._reuse(request, cached, "stale")

@@ -1,7 +1,7 @@
 """`readcrawl dispatch`: the list's account and exports are kept here, and nodes do the fetching."""
 
 import asyncio
-from collections import deque
+import sys
 from collections.abc import AsyncIterator, Sequence
 from typing import Any, Self
 
@@ -11,6 +11,7 @@ from scrapy.exceptions import CloseSpider
 from readcrawl.crawl.cluster.jobs import JobFailed, NodeJob
 from readcrawl.crawl.cluster.node import Node, NodeError
 from readcrawl.crawl.cluster.part_spider import encode_task
+from readcrawl.crawl.run.frontier import Frontier
 from readcrawl.crawl.run.ledger import Fetched, Task
 from readcrawl.crawl.site_settings import sites_of
 from readcrawl.crawl.spiders.base import ListSpider, input_finished
@@ -69,8 +70,10 @@ class DispatchSpider(ListSpider):
 
     async def start(self) -> AsyncIterator[dict[str, Any]]:
         self.open_report()
-        self._waiting: dict[str, deque[int]] = {}
-        self._hosts: dict[Node, deque[str]] = {node: deque() for node in self._nodes}
+        # A node keeps its own limits, so these frontiers only let the hosts take turns.
+        self._waiting = {
+            node: Frontier[int](total=sys.maxsize, per_host=sys.maxsize) for node in self._nodes
+        }
         self._failures = dict.fromkeys(self._nodes, 0)
         self.ledger.begin(self._queue)
         while self._start_jobs():
@@ -99,39 +102,29 @@ class DispatchSpider(ListSpider):
             why = f"{what}, which scrapyd would log; use readcrawl crawl"
             self.record(index, Fetched(None, Failure(Outcome.BLOCKED, why)))
             return
-        if host not in self._waiting:
-            self._assign(host)
-        self._waiting.setdefault(host, deque()).append(index)
-
-    def _assign(self, host: str) -> None:
-        self._hosts[max(self._hosts, key=lambda node: node.affinity(host))].append(host)
+        self._waiting[max(self._waiting, key=lambda node: node.affinity(host))].add(host, index)
 
     def _start_jobs(self) -> bool:
         """Starts one job at a time on each node, to keep each host's pace. False when done."""
         busy = {job.node for job in self._running.values()}
         patience = self.settings.getfloat("READCRAWL_NODE_TIMEOUT")
-        for node, hosts in self._hosts.items():
-            if hosts and node not in busy:
-                job = NodeJob(node, self._next_part(hosts), self._options, patience)
+        for node, waiting in self._waiting.items():
+            if waiting.can_take and node not in busy:
+                job = NodeJob(node, self._next_part(waiting), self._options, patience)
                 self._running[asyncio.create_task(job.run())] = job
         return bool(self._running)
 
-    def _next_part(self, hosts: deque[str]) -> list[Task]:
+    def _next_part(self, waiting: Frontier[int]) -> list[Task]:
         """One address from each host in turn, since more hosts make a faster job."""
         tasks: list[Task] = []
         size = 0
-        while hosts:
-            task = self.ledger.task(self._waiting[hosts[0]][0])
+        while waiting.can_take:
+            task = self.ledger.task(waiting.take())
             size += len(encode_task(task)) + 1
             if size > MOST_BYTES and tasks:
+                waiting.add(host_of(task.url), task.index)
                 break
             tasks.append(task)
-            host = hosts.popleft()
-            self._waiting[host].popleft()
-            if self._waiting[host]:
-                hosts.append(host)
-            else:
-                del self._waiting[host]
         return tasks
 
     def _results(self, running: asyncio.Task[Results]) -> Results:
@@ -151,9 +144,10 @@ class DispatchSpider(ListSpider):
         return results
 
     def _give_up_on(self, node: Node, why: str) -> None:
-        orphans = self._hosts.pop(node)
-        if not self._hosts:
+        orphans = self._waiting.pop(node)
+        if not self._waiting:
             self.crawler.stats.set_value("error", f"no node is left: {why}")
             raise CloseSpider("no node is left")
-        for host in orphans:
-            self._assign(host)
+        while orphans.can_take:
+            index = orphans.take()
+            self._queue(host_of(self.ledger.task(index).url), index)

@@ -87,9 +87,8 @@ def _refresh_target(request: Request, response: Response, delay_limit: int) -> s
     head = response.body[:_REFRESH_TAG_WITHIN]
     if header := response.headers.get("Refresh"):
         # The header has the tag's syntax, and comes before any tag.
-        head = b'<meta http-equiv="refresh" content="%b">' % escape(
-            header.decode("latin-1")
-        ).encode("latin-1")
+        content = escape(header.decode("latin-1"))
+        head = f'<meta http-equiv="refresh" content="{content}">'.encode("latin-1")
     if b"refresh" not in head.lower() or not _MENTIONS_REFRESH.search(head):
         return None
     try:
