@@ -38,11 +38,8 @@ class Addon:
             if known.get(kind, _STOCK_CSV) == _STOCK_CSV:
                 settings["FEED_EXPORTERS"].setdefault(kind, path, "addon")
 
+    @exiting_on_mistake()
     def update_settings(self, settings: Settings) -> None:
-        with exiting_on_mistake():
-            self._add_parts(settings)
-
-    def _add_parts(self, settings: Settings) -> None:
         defaults = {
             name: getattr(ours, name) for name in dir(ours) if name.startswith("READCRAWL_")
         }
