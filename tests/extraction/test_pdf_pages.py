@@ -228,6 +228,12 @@ def test_an_endless_page_loses_no_text(box):
     assert STORY[:40] in extract(data).text_content
 
 
+def test_text_whose_place_overflows_costs_no_other_text():
+    vast = f"{'9' * 30}.0"
+    matrices = f"{vast} {vast} 0 1 0 0 cm {vast} -{vast} 0 1 0 0 cm {vast} 0 0 1 0 0 cm "
+    assert extract(pdf(paragraph() + matrices.encode() + text(SECRET))).text_content == STORY
+
+
 @pytest.mark.parametrize("rotation", [90, 180, 270])
 def test_turning_a_page_does_not_change_its_text(rotation):
     rows = (f"Line {n} tells of the ferry that crosses the river at dawn," for n in range(8))

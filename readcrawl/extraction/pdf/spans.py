@@ -70,6 +70,8 @@ class _Reader:
         page, matrix = self._page, self._matrix
         raw.FPDFText_GetMatrix(page, first, matrix)
         quarters = math.atan2(matrix.b, matrix.a) / (math.pi / 2)
+        if math.isnan(quarters):
+            return
         turn, is_diagonal = round(quarters) % 4, abs(quarters - round(quarters)) > _ASKEW
         # The height across the baseline, which slanting does not change.
         area = abs(matrix.a * matrix.d - matrix.b * matrix.c)
