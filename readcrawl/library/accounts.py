@@ -14,14 +14,15 @@ from typing import Any
 
 from argon2 import PasswordHasher
 from argon2.exceptions import VerificationError
+from sqlalchemy import ColumnElement, delete, insert, select, update
 from sqlalchemy.exc import OperationalError
 
 from readcrawl.library.errors import NotFound, TooManyAttempts
 from readcrawl.library.times import iso
 from readcrawl.model import UsageError
-from readcrawl.store import accounts, saves
+from readcrawl.store import saves
 from readcrawl.store.database import Database
-from readcrawl.store.schema import Record, storable
+from readcrawl.store.schema import Record, storable, tokens, users
 
 SHORTEST_PASSWORD = 8
 LONGEST_PASSWORD = 1024
@@ -32,6 +33,7 @@ ATTEMPT_WINDOW = 300
 # Noting every use of a token would make each request a write.
 _USE_NOTED_EVERY = 3600
 
+IS_LOGIN = tokens.c.expires_at.is_not(None)
 _NAME = re.compile(r"\w[\w.@+-]{0,63}")
 _HASHER = PasswordHasher()
 # Each hash takes 64 MB.
@@ -90,11 +92,12 @@ class Accounts:
             raise UsageError("a name has 1 to 64 letters, digits or . @ + - _ and no spaces")
         password_hash = None if password is None else _hashed(password)
         with self._database.writing() as db:
-            if only_if_first and accounts.user_names(db):
+            if only_if_first and self.names():
                 raise UsageError("the first account exists already")
-            if accounts.user_named(db, name):
+            if self._row(name):
                 raise UsageError(f"there is a user {name} already")
-            return User(accounts.add_user(db, name, password_hash, time.time()), name)
+            values = {"name": name, "password_hash": password_hash, "created_at": time.time()}
+            return User(db.execute(insert(users).returning(users.c.id), values).scalar_one(), name)
 
     def named(self, name: str) -> User:
         row = self._row(_folded(name))
@@ -104,18 +107,20 @@ class Accounts:
 
     def names(self) -> list[str]:
         with self._database.reading() as db:
-            return accounts.user_names(db)
+            return list(db.scalars(select(users.c.name).order_by(users.c.name)))
 
     def set_password(self, user: User, password: str) -> None:
         password_hash = _hashed(password)
         with self._database.writing() as db:
-            accounts.set_password(db, user.id, password_hash)
+            db.execute(update(users).filter_by(id=user.id).values(password_hash=password_hash))
+            # Those that expire are logins, which the old password opened.
+            db.execute(delete(tokens).filter_by(user_id=user.id).where(IS_LOGIN))
 
     def remove(self, user: User) -> None:
         with self._database.writing() as db:
             for save_id in saves.ids_of(db, user.id):
                 saves.remove(db, save_id)
-            accounts.remove_user(db, user.id)
+            db.execute(delete(users).filter_by(id=user.id))
 
     def log_in(self, name: str, password: str, client: str) -> User | None:
         name, now = _folded(name), time.monotonic()
@@ -133,33 +138,34 @@ class Accounts:
 
     def new_token(self, user: User, name: str, lifetime: float | None = None) -> tuple[int, str]:
         token, now = new_secret(), time.time()
+        new = insert(tokens).values(user_id=user.id, digest=secret_digest(token), name=name)
+        new = new.values(created_at=now, expires_at=now + lifetime if lifetime else None)
         with self._database.writing() as db:
-            expires_at = now + lifetime if lifetime else None
-            return accounts.add_token(
-                db, user.id, secret_digest(token), name, now, expires_at
-            ), token
+            db.execute(delete(tokens).filter_by(user_id=user.id).where(tokens.c.expires_at < now))
+            return db.execute(new.returning(tokens.c.id)).scalar_one(), token
 
     def holder_of(self, token: str) -> User | None:
-        with self._database.reading() as db:
-            row = accounts.token_holder(db, secret_digest(token), time.time())
-        return self.using(row) if row else None
+        is_valid = ~IS_LOGIN | (tokens.c.expires_at > time.time())
+        return self.holder_where(tokens.c.digest == secret_digest(token), is_valid)
 
-    def using(self, row: Record) -> User:
-        """The holder of a token that has just been used."""
-        now = time.time()
-        if now // _USE_NOTED_EVERY != (row.used_at or 0) // _USE_NOTED_EVERY:
+    def holder_where(self, *conditions: ColumnElement[bool]) -> User | None:
+        """The user whose token meets the conditions. The token is noted as used."""
+        query = select(tokens, users.c.name.label("user")).join(users).where(*conditions)
+        with self._database.reading() as db:
+            row, now = db.execute(query).first(), time.time()
+        if row and now // _USE_NOTED_EVERY != (row.used_at or 0) // _USE_NOTED_EVERY:
             # A full disk must not stop the user from reading.
             with suppress(OperationalError), self._database.writing() as db:
-                accounts.note_use(db, row.token_id, now)
-        return User(row.id, row.name, row.token_id)
+                db.execute(update(tokens).filter_by(id=row.id).values(used_at=now))
+        return User(row.user_id, row.user, row.id) if row else None
 
     def new_named_token(self, user: User, name: str) -> str:
         """The name must be new to the user, so that a form sent twice makes one token."""
         name = " ".join(storable(name).split())
         if not 0 < len(name) <= LONGEST_TOKEN_NAME:
             raise UsageError(f"a token's name has 1 to {LONGEST_TOKEN_NAME} characters")
-        with self._database.writing() as db:
-            if any(_folded(one.name) == _folded(name) for one in accounts.tokens_of(db, user.id)):
+        with self._database.writing():
+            if any(_folded(one["name"]) == _folded(name) for one in self.tokens(user)):
                 raise UsageError(
                     f"you have a token “{name}” already; revoke it, or rename this one"
                 )
@@ -167,7 +173,7 @@ class Accounts:
 
     def tokens(self, user: User) -> list[dict[str, Any]]:
         with self._database.reading() as db:
-            rows = accounts.tokens_of(db, user.id)
+            rows = db.execute(select(tokens).filter_by(user_id=user.id).order_by("id")).all()
         return [
             {
                 "id": row.id,
@@ -180,12 +186,14 @@ class Accounts:
 
     def revoke(self, user: User, token_id: int) -> None:
         with self._database.writing() as db:
-            if not accounts.revoke_token(db, user.id, token_id):
+            if not db.execute(delete(tokens).filter_by(user_id=user.id, id=token_id)).rowcount:
                 raise NotFound("no such token")
 
     def _row(self, name: str) -> Record | None:
+        if not _NAME.fullmatch(name):
+            return None
         with self._database.reading() as db:
-            return accounts.user_named(db, name) if _NAME.fullmatch(name) else None
+            return db.execute(select(users).filter_by(name=name)).first()
 
 
 def _folded(name: str) -> str:

@@ -1,14 +1,17 @@
-"""Logging in from an app, with the password or an API token in its place."""
+"""Logging in from an app, with the password or an API token in its place.
+
+An app's tokens hang on one row of `tokens`, which the user sees and can revoke.
+"""
 
 import re
 import time
 from dataclasses import dataclass
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, Select, delete, insert, select, update
 
-from readcrawl.library.accounts import Accounts, User, new_secret, secret_digest
-from readcrawl.store import app_tokens
+from readcrawl.library.accounts import IS_LOGIN, Accounts, User, new_secret, secret_digest
 from readcrawl.store.database import Database
+from readcrawl.store.schema import app_tokens, tokens
 
 ACCESS_SECONDS = 3600
 # Some apps keep no password, and a long holiday must not log them out.
@@ -41,13 +44,11 @@ class AppLogins:
 
     def log_in(self, user: User, app: str) -> Grant:
         """All logins of one app share a row in the user's list of tokens."""
-        refresh_token, now = new_secret(), time.time()
+        named = select(tokens.c.id).filter_by(user_id=user.id, name=app).where(IS_LOGIN)
         with self._database.writing() as db:
-            token_id = app_tokens.login_named(db, user.id, app)
-            token_id = token_id or self._accounts.new_token(user, app, _REFRESH_SECONDS)[0]
-            digest = secret_digest(refresh_token)
-            app_tokens.add(db, token_id, digest, _UNUSED_REFRESH, now + _REFRESH_SECONDS)
-            return Grant(_new_access(db, token_id, now), refresh_token)
+            token_id = db.scalar(named) or self._accounts.new_token(user, app, _REFRESH_SECONDS)[0]
+            refresh_token = _issue(db, token_id, _UNUSED_REFRESH, _REFRESH_SECONDS)
+            return Grant(_new_access(db, token_id), refresh_token)
 
     def granted(self, name: str, password: str, client: str, app: str) -> Grant | None:
         """An API token is used unchanged, so apps that share one cannot log each other out."""
@@ -59,24 +60,38 @@ class AppLogins:
         """The refresh token stays the same, so a reply that is lost logs nobody out."""
         if self._accounts.holder_of(refresh_token):
             return Grant(refresh_token, refresh_token)
-        digest, now = secret_digest(refresh_token), time.time()
         with self._database.writing() as db:
-            if not (row := app_tokens.holder(db, digest, (_UNUSED_REFRESH, _REFRESH), now)):
+            if not (token_id := db.scalar(_login_of(refresh_token, _UNUSED_REFRESH, _REFRESH))):
                 return None
-            app_tokens.renew(db, digest, _REFRESH, now + _REFRESH_SECONDS)
-            return Grant(_new_access(db, row.token_id, now), refresh_token)
+            used = update(app_tokens).filter_by(digest=secret_digest(refresh_token))
+            db.execute(used.values(kind=_REFRESH, expires_at=time.time() + _REFRESH_SECONDS))
+            return Grant(_new_access(db, token_id), refresh_token)
 
     def holder_of(self, token: str) -> User | None:
         """The user whose access token or API token this is."""
-        with self._database.reading() as db:
-            row = app_tokens.holder(db, secret_digest(token), (_ACCESS,), time.time())
-        return self._accounts.using(row) if row else self._accounts.holder_of(token)
+        holder = self._accounts.holder_where(tokens.c.id.in_(_login_of(token, _ACCESS)))
+        return holder or self._accounts.holder_of(token)
 
 
-def _new_access(db: Connection, token_id: int, now: float) -> str:
+def _login_of(token: str, *kinds: str) -> Select[int]:
+    query = select(app_tokens.c.token_id).filter_by(digest=secret_digest(token))
+    return query.where(app_tokens.c.kind.in_(kinds), app_tokens.c.expires_at > time.time())
+
+
+def _issue(db: Connection, token_id: int, kind: str, seconds: int) -> str:
     token = new_secret()
-    app_tokens.add(db, token_id, secret_digest(token), _ACCESS, now + ACCESS_SECONDS)
-    app_tokens.prolong(db, token_id, now + _REFRESH_SECONDS)
+    new = insert(app_tokens).values(token_id=token_id, digest=secret_digest(token), kind=kind)
+    db.execute(new.values(expires_at=time.time() + seconds))
+    return token
+
+
+def _new_access(db: Connection, token_id: int) -> str:
+    """Also prolongs the login, and removes its expired tokens and all but the newest."""
+    token, now = _issue(db, token_id, _ACCESS, ACCESS_SECONDS), time.time()
+    db.execute(update(tokens).filter_by(id=token_id).values(expires_at=now + _REFRESH_SECONDS))
     for kind in (_ACCESS, _UNUSED_REFRESH, _REFRESH):
-        app_tokens.keep_newest(db, token_id, kind, _MOST_OF_A_KIND, now)
+        own = (app_tokens.c.token_id == token_id, app_tokens.c.kind == kind)
+        live = select(app_tokens.c.digest).where(*own, app_tokens.c.expires_at > now)
+        kept = live.order_by(app_tokens.c.expires_at.desc()).limit(_MOST_OF_A_KIND)
+        db.execute(delete(app_tokens).where(*own, app_tokens.c.digest.not_in(kept)))
     return token

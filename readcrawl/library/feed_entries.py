@@ -3,15 +3,15 @@
 import hashlib
 from collections import Counter
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, insert
 
 from readcrawl.library.fetching.recording import offer_stored_page
 from readcrawl.library.fetching.stand_ins import use_feed_texts
 from readcrawl.library.fields import saveable
 from readcrawl.model import Entry, Source
 from readcrawl.sources.feeds.dates import earliest
-from readcrawl.store import feed_texts, pages, saves, subscriptions
-from readcrawl.store.schema import Record, storable
+from readcrawl.store import pages, saves, subscriptions
+from readcrawl.store.schema import Record, feed_texts, storable
 from readcrawl.urls import InvalidUrl, page_key
 
 FIRST_ENTRIES = 20
@@ -83,7 +83,9 @@ def _add(db: Connection, feed: Record, url: str, entry: Entry, at: float, now: f
         offer_stored_page(db, page.id, save_id, now)
         if entry.html:
             known = {"author": entry.author, "published": entry.published, "feed_url": feed.url}
-            feed_texts.put(db, save_id, html=storable(entry.html), **known)
+            db.execute(
+                insert(feed_texts).values(save_id=save_id, html=storable(entry.html), **known)
+            )
             use_feed_texts(db, page.id, now)
     elif save.deleted_at and subscriptions.is_unfollowed(db, save.subscription_id):
         saves.change(db, save.id, subscription_id=feed.id, deleted_at=None, touched_at=now)

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, insert, select
 
 from readcrawl.library.errors import NotFound
 from readcrawl.library.feed_entries import add_entries
@@ -17,7 +17,7 @@ from readcrawl.library.views import owned
 from readcrawl.library.workers import Load, Workers
 from readcrawl.model import Failure, Outcome, Source, UsageError
 from readcrawl.sources.feeds.schemes import web_address
-from readcrawl.store import saves, subscriptions
+from readcrawl.store import saves, schema, subscriptions
 from readcrawl.store.database import Database
 from readcrawl.store.schema import Record, storable
 from readcrawl.urls import normalize, page_key
@@ -28,6 +28,7 @@ LONGEST_INTERVAL = 24 * 3600
 _AT_ONCE = 8
 # The reader waits 30 s for a reply, and would then report a slow site as a broken server.
 _FIND_WITHIN = 25
+_TABLE = schema.subscriptions
 
 
 class Feeds:
@@ -36,8 +37,7 @@ class Feeds:
 
     def of(self, user_id: int) -> list[dict[str, Any]]:
         with self._database.reading() as db:
-            rows = subscriptions.of_user(db, user_id)
-        return [_view(row) for row in rows if row.unfollowed_at is None]
+            return [_view(row) for row in _feeds_of(db, user_id)]
 
     def get(self, user_id: int, subscription_id: int) -> dict[str, Any]:
         with self._database.reading() as db:
@@ -73,16 +73,13 @@ class Feeds:
         urls = [_feed_url(address) for address in addresses]
         titles = dict(zip(urls, names, strict=False))
         with self._database.writing() as db:
-            rows = subscriptions.of_user(db, user_id)
-            known = {page_key(row.url): row.id for row in rows if row.unfollowed_at is None}
-            former = {page_key(row.url): row.id for row in rows if row.unfollowed_at is not None}
+            known = {page_key(row.url): row.id for row in _feeds_of(db, user_id)}
+            former = {page_key(row.url): row.id for row in _feeds_of(db, user_id, followed=False)}
             before = len(known)
             for url in urls:
                 if (key := page_key(url)) in known:
                     continue
-                known[key] = former.get(key) or subscriptions.add(
-                    db, user_id, url, time.time(), titles.get(url)
-                )
+                known[key] = former.get(key) or _add(db, user_id, url, titles.get(url))
                 if key in former:
                     row = _owned(db, user_id, known[key], with_unfollowed=True)
                     subscriptions.follow_again(db, row)
@@ -128,13 +125,19 @@ class Feeds:
         await Workers(self._due, update).run()
 
     def _due(self, load: Load) -> list[Record]:
+        column = _TABLE.c
+        due = select(column.id, column.url, column.seen.is_(None).label("is_unread")).where(
+            column.due_at <= time.time(), column.id.not_in(load.rows), subscriptions.FOLLOWED
+        )
+        # What the user has just asked for comes first, and a feed that keeps failing last.
+        due = due.order_by(column.is_asked.desc(), column.failures, column.due_at)
         with self._database.reading() as db:
-            return subscriptions.due(db, time.time(), load.room(_AT_ONCE), load.rows)
+            return list(db.execute(due.limit(load.room(_AT_ONCE))))
 
     def _record_first(self, subscription_id: int, found: dict[str, Source] | Failure) -> None:
         """Replaces a site's address with its feed's, if the site has exactly one."""
         with self._database.writing() as db:
-            if row := subscriptions.get(db, subscription_id):
+            if row := _get(db, subscription_id):
                 fetched = found if isinstance(found, Failure) else _adopted(db, row, found)
                 self.record(row.id, fetched, time.time())
 
@@ -142,7 +145,7 @@ class Feeds:
         if isinstance(fetched, Failure) and fetched.outcome is Outcome.INTERRUPTED:
             return
         with self._database.writing() as db:
-            row = subscriptions.get(db, subscription_id)
+            row = _get(db, subscription_id)
             if row is None or row.unfollowed_at is not None:
                 return
             if isinstance(fetched, Source) and fetched.moved_to:
@@ -167,10 +170,29 @@ def _feed_url(address: str) -> str:
     return normalize(saveable(web_address(address)))
 
 
+def _add(db: Connection, user_id: int, url: str, title: str | None) -> int:
+    new = insert(_TABLE).values(user_id=user_id, url=url, title=title or None, failures=0)
+    new = new.values(due_at=time.time(), is_asked=True)
+    return int(db.execute(new.returning(_TABLE.c.id)).scalar_one())
+
+
+def _get(db: Connection, subscription_id: int) -> Record | None:
+    return db.execute(select(_TABLE).filter_by(id=subscription_id)).first()
+
+
+def _feeds_of(db: Connection, user_id: int, *, followed: bool = True) -> list[Record]:
+    """Without their large columns."""
+    shown = (column for column in _TABLE.c if column.name not in ("seen", "former_entries"))
+    query = select(*shown).filter_by(user_id=user_id).order_by(_TABLE.c.id)
+    return list(
+        db.execute(query.where(subscriptions.FOLLOWED if followed else ~subscriptions.FOLLOWED))
+    )
+
+
 def _owned(
     db: Connection, user_id: int, subscription_id: int, *, with_unfollowed: bool = False
 ) -> Record:
-    row = subscriptions.get(db, subscription_id)
+    row = _get(db, subscription_id)
     if row is None or row.user_id != user_id or (row.unfollowed_at and not with_unfollowed):
         raise NotFound("no such feed")
     return row
@@ -189,9 +211,8 @@ def _adopted(db: Connection, row: Record, found: dict[str, Source]) -> Source | 
 
 
 def _follows_elsewhere(db: Connection, row: Record, url: str) -> bool:
-    others = (one for one in subscriptions.of_user(db, row.user_id) if one.id != row.id)
-    key = page_key(url)
-    return any(not one.unfollowed_at and page_key(one.url) == key for one in others)
+    others = (page_key(one.url) for one in _feeds_of(db, row.user_id) if one.id != row.id)
+    return page_key(url) in others
 
 
 def _view(row: Record) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from functools import cache
 from itertools import takewhile
 from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, insert, update
 
 from readcrawl.library.anchoring.placement import Anchor, Text
 from readcrawl.library.errors import NotFound
@@ -16,7 +16,7 @@ from readcrawl.library.times import iso
 from readcrawl.library.versions import is_version_of
 from readcrawl.library.views import owned
 from readcrawl.model import UsageError
-from readcrawl.store import highlights, revisions, saves, versions
+from readcrawl.store import highlights, revisions, saves, schema, versions
 from readcrawl.store.database import Database
 from readcrawl.store.schema import Record
 from readcrawl.store.versions import Kind
@@ -46,7 +46,7 @@ class Highlights:
             with self._database.writing() as db:
                 for row in stale:
                     if _keep_origin(db, user_id, save.id, moved[row.id]):
-                        highlights.reanchor(db, row, moved[row.id])
+                        _reanchor(db, row, moved[row.id])
         words = texts.get(save.revision_id, "")
         return [_shown({**row._asdict(), **moved.get(row.id, {})}, text, words) for row in rows]
 
@@ -81,7 +81,12 @@ class Highlights:
                 _check_room(db, save.id)
                 if not _keep_origin(db, user_id, save.id, placement):
                     placement["made_in"] = None
-                added = highlights.add(db, save.id, note=note, created_at=time.time(), **placement)
+                row = insert(schema.highlights).values(save_id=save.id, note=note, **placement)
+                row = row.values(created_at=time.time())
+                added = db.execute(row.returning(schema.highlights.c.id)).scalar_one()
+                saves.mark_updated(db, save.id)
+                if note:
+                    saves.reindex(db, save.id)
         return self.get(user_id, save_id, added)
 
     def get(self, user_id: int, save_id: int, highlight_id: int) -> dict[str, Any]:
@@ -169,22 +174,25 @@ def _keep_origin(db: Connection, user_id: int, save_id: int, placement: dict[str
     return True
 
 
-def _anchor(row: Record) -> Anchor:
-    return Anchor(row.quote, row.prefix, row.suffix, row.rival, row.made_start)
+def _reanchor(db: Connection, row: Record, placement: dict[str, Any]) -> None:
+    """Does nothing if the user has changed the highlight since `row` was read."""
+    unchanged = {name: getattr(row, name) for name in ("id", "anchored_in", "quote", "made_start")}
+    db.execute(update(schema.highlights).filter_by(**unchanged).values(placement))
 
 
 def _moved(
     row: Record, shown: int | None, kept: list[int], text_of: Callable[[int | None], Text]
 ) -> dict[str, Any]:
     """An imported highlight counts as made in the oldest version that has its words."""
-    anchor, text = _anchor(row), text_of(shown)
+    anchor = Anchor(row.quote, row.prefix, row.suffix, row.rival, row.made_start)
+    text = text_of(shown)
     if row.made_in:
         return _placement(text, shown, anchor, text_of(row.made_in))
     for older in takewhile(lambda one: one != shown, kept):
         origin = text_of(older)
         if place := origin.place(anchor):
             made = _placement(origin, older, anchor, None)
-            return made | _placement(text, shown, replace(place.anchor, start=place.start), origin)
+            return made | _placement(text, shown, place.anchor, origin)
         if origin.has(anchor.quote) and not (anchor.prefix or anchor.suffix):
             # The quote occurred twice there, so a single match now may be the wrong one.
             return _placement(Text(""), shown, anchor, None)
@@ -204,8 +212,8 @@ def _placement(
         "is_changed": bool(place and place.is_changed),
     }
     if origin is None:
-        if place and not place.is_changed:
-            anchor, values["made_in"] = replace(place.anchor, start=place.start), revision_id
+        if place:
+            anchor, values["made_in"] = place.anchor, revision_id
         values |= {name: getattr(anchor, name) for name in ("quote", "prefix", "suffix", "rival")}
         values["made_start"] = anchor.start
     return values

@@ -5,11 +5,13 @@ import time
 from collections.abc import Sequence
 from typing import Any, Protocol
 
+from sqlalchemy import Connection, func, select, update
+
 from readcrawl.library.versions import show_copy
 from readcrawl.library.views import current_view, owned
 from readcrawl.library.workers import Load, Workers
 from readcrawl.model import Article, Failure, Outcome, UsageError
-from readcrawl.store import lookups, saves
+from readcrawl.store import saves, schema
 from readcrawl.store.database import Database
 from readcrawl.store.saves import Filter
 from readcrawl.store.schema import Record, storable
@@ -17,6 +19,7 @@ from readcrawl.store.schema import Record, storable
 STATES = ("pending", "found", "none", "withheld", "failed")
 _MOST_TRIES = 5
 _ROWS_AT_ONCE = 1000
+_COLUMN = schema.saves.c
 
 
 class Archive(Protocol):
@@ -34,28 +37,32 @@ class Lookups:
             save = owned(db, user_id, save_id)
             if save.status != "failed":
                 raise UsageError("an archived copy is looked for only when a save has failed")
-            lookups.ask(db, [save.id], time.time(), is_urgent=True)
+            _ask(db, [save.id], is_urgent=True)
             return current_view(db, user_id, save.id)
 
     def ask_for_all(self, user_id: int) -> dict[str, int]:
         """Skips the saves whose look-up has already had an answer."""
-        after = None
-        while True:
+        is_unanswered = _COLUMN.lookup.is_(None) | (_COLUMN.lookup == "failed")
+        with self._database.reading() as db:
+            failed = saves.matching(db, user_id, Filter(status="failed")).where(is_unanswered)
+            batches = list(db.scalars(failed).partitions(_ROWS_AT_ONCE))
+        for some in batches:
             with self._database.writing() as db:
-                rows = saves.listing(db, user_id, Filter(status="failed"), after, _ROWS_AT_ONCE)
-                ids = [row.id for row in rows if row.lookup in (None, "failed")]
-                lookups.ask(db, ids, time.time(), is_urgent=False)
-            if len(rows) < _ROWS_AT_ONCE:
-                return self.counts(user_id)
-            after = rows[-1].saved_at, rows[-1].id
+                _ask(db, failed.where(_COLUMN.id.in_(some)), is_urgent=False)
+        return self.counts(user_id)
 
     def cancel(self, user_id: int) -> None:
+        waiting = update(schema.saves).filter_by(user_id=user_id, lookup="pending")
         with self._database.writing() as db:
-            lookups.cancel(db, user_id)
+            db.execute(waiting.values(lookup=None, lookup_detail=None, lookup_due_at=None))
 
     def counts(self, user_id: int) -> dict[str, int]:
+        """Leaves out the saves whose own page has come back."""
+        is_current = (_COLUMN.lookup == "found") | _COLUMN.revision_id.is_(None)
+        asked = (_COLUMN.user_id == user_id, _COLUMN.lookup.is_not(None), is_current, saves.LISTED)
+        query = select(_COLUMN.lookup, func.count()).where(*asked).group_by(_COLUMN.lookup)
         with self._database.reading() as db:
-            return dict.fromkeys(STATES, 0) | lookups.counts(db, user_id)
+            return dict.fromkeys(STATES, 0) | dict(db.execute(query).all())
 
     async def work_through(self, archive: Archive) -> None:
         async def look(due: Record) -> None:
@@ -68,8 +75,11 @@ class Lookups:
         await Workers(self._due, look).run()
 
     def _due(self, load: Load) -> list[Record]:
+        due = select(_COLUMN.id, _COLUMN.user_id).where(_COLUMN.lookup_due_at <= time.time())
+        # A save that the service keeps failing on must not hold up the rest.
+        due = due.order_by(_COLUMN.lookup_is_urgent.desc(), _COLUMN.lookup_tries, _COLUMN.id)
         with self._database.reading() as db:
-            return [] if load.rows else lookups.next_due(db, time.time())
+            return [] if load.rows else list(db.execute(due.where(saves.LISTED).limit(1)))
 
     def _still_wanted(self, due: Record) -> Record | None:
         """The service is not told of a page that has been fetched in the meantime."""
@@ -96,6 +106,11 @@ class Lookups:
                 # The report of the last fetch would read as if it were about the copy.
                 saves.change(db, save.id, refresh="pending" if save.refresh == "pending" else None)
                 saves.change(db, save.id, lookup="found", lookup_detail=None, lookup_due_at=None)
+
+
+def _ask(db: Connection, save_ids: saves.Ids, *, is_urgent: bool) -> None:
+    work = {"lookup_due_at": time.time(), "lookup_tries": 0, "lookup_is_urgent": is_urgent}
+    saves.change_all(db, save_ids, lookup="pending", lookup_detail=None, **work)
 
 
 def _after_failure(failure: Failure, tries: int) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from readcrawl.library import cursors
 from readcrawl.library.fetching.recording import offer_stored_page
@@ -18,7 +18,7 @@ from readcrawl.library.troubles import stored_failure
 from readcrawl.library.versions import choose, show_copy
 from readcrawl.library.views import current_view, owned, view
 from readcrawl.model import Article
-from readcrawl.store import pages, revisions, saves, versions
+from readcrawl.store import pages, revisions, saves, schema, versions
 from readcrawl.store.database import Database
 from readcrawl.store.pages import Urgency
 from readcrawl.store.saves import Filter, Order
@@ -31,7 +31,8 @@ _MOST_SAME = 10
 class Saves:
     def __init__(self, database: Database, on_new_work: Callable[[], None] = lambda: None) -> None:
         self._database = database
-        self._on_new_work = on_new_work
+        # A caller whose own transaction holds a new save calls this once that is committed.
+        self.announce_work = on_new_work
         self.many = Selections(database)
 
     def add(
@@ -62,7 +63,7 @@ class Saves:
             has_pictures_due = revisions.want_pictures(db, added["revision"], now)
             has_work = has_pictures_due or pages.get(db, page.id).due_at == now
         if has_work:
-            self._on_new_work()
+            self.announce_work()
         return added, is_new
 
     def saved_since(self, user_id: int, url: str) -> str | None:
@@ -77,11 +78,15 @@ class Saves:
     def get(self, user_id: int, save_id: int) -> dict[str, Any]:
         with self._database.reading() as db:
             row = owned(db, user_id, save_id)
-            article = revisions.find(db, row.revision_id)
+            article, column = revisions.find(db, row.revision_id), schema.saves.c
+            same = select(column.id, column.url).filter_by(
+                user_id=user_id, revision_id=row.revision_id
+            )
+            same = same.where(column.id != row.id, saves.LISTED).order_by("id").limit(_MOST_SAME)
             return {
                 **view(row, saves.tags_of(db, [row.id])[row.id]),
                 "place": row.place,
-                "sameAs": [one._asdict() for one in saves.showing_the_same(db, row, _MOST_SAME)],
+                "sameAs": [one._asdict() for one in db.execute(same)] if row.revision_id else [],
                 "article": article and replace(article, input_url=row.url).to_dict(),
             }
 
@@ -112,9 +117,8 @@ class Saves:
             save = owned(db, user_id, save_id)
             saves.change(db, save.id, **values, touched_at=now)
             if "tags" in changes:
-                retag(
-                    db, user_id, [save.id], changes["tags"], saves.tags_of(db, [save.id])[save.id]
-                )
+                held = saves.tags_of(db, [save.id])[save.id]
+                retag(db, user_id, [save.id], changes["tags"], held)
             if "revision" in changes:
                 choose(db, save, changes["revision"], now)
             if "copy" in changes:
@@ -125,17 +129,12 @@ class Saves:
         self, user_id: int, save_id: int, progress: float, at: float, place: str | None = None
     ) -> None:
         """A position that was queued on one device must not undo later reading on another."""
-        at = min(at, time.time())
+        at = min(at, now := time.time())
         with self._database.writing() as db:
             save = owned(db, user_id, save_id)
             if at >= (save.progress_at or 0):
                 saves.change(
-                    db,
-                    save.id,
-                    progress=progress,
-                    place=place,
-                    progress_at=at,
-                    touched_at=time.time(),
+                    db, save.id, progress=progress, place=place, progress_at=at, touched_at=now
                 )
 
     def add_tags(self, user_id: int, save_id: int, tags: list[str]) -> None:
@@ -169,7 +168,7 @@ class Saves:
                 pages.hurry(db, pages.get(db, save.page_id), time.time())
                 saves.change(db, save.id, refresh="pending", **stored_failure(None, "refresh_"))
             shown = current_view(db, user_id, save_id)
-        self._on_new_work()
+        self.announce_work()
         return shown
 
     def hurry(self, user_id: int, save_id: int) -> None:
@@ -178,11 +177,7 @@ class Saves:
             page = pages.get(db, owned(db, user_id, save_id).page_id)
             if page.urgency != Urgency.NOW and page.status == "pending":
                 pages.hurry(db, page, time.time())
-        self._on_new_work()
-
-    def announce_work(self) -> None:
-        """Wakes the background work, which could not see a save before the caller committed."""
-        self._on_new_work()
+        self.announce_work()
 
     def tags(self, user_id: int, wanted: Filter | None = None) -> dict[str, int]:
         with self._database.reading() as db:

@@ -9,10 +9,9 @@ from sqlalchemy import Connection
 from readcrawl.library.errors import NotFound
 from readcrawl.library.fields import clean_tags, tag_names
 from readcrawl.model import UsageError
-from readcrawl.store import saves, tags
+from readcrawl.store import saves, schema, tags
 from readcrawl.store.database import Database
 from readcrawl.store.saves import Filter
-from readcrawl.store.schema import Record
 
 MOST_AT_ONCE = 1000
 
@@ -23,12 +22,14 @@ class Selections:
 
     def matching(self, user_id: int, wanted: Filter) -> list[dict[str, Any]]:
         """Every matching save, with the fields needed to undo a change to it."""
-        items = []
+        column = schema.saves.c
         with self._database.reading() as db:
-            for some in _batches(saves.states(db, user_id, wanted)):
-                names = saves.tags_of(db, [row.id for row in some])
-                items += [{**row._asdict(), "tags": names[row.id]} for row in some]
-        return items
+            chosen = saves.matching(db, user_id, wanted)
+            names = saves.tags_of(db, chosen)
+            rows = db.execute(
+                chosen.add_columns(column.archived, column.favorite).order_by(column.id)
+            )
+            return [{**row._asdict(), "tags": names[row.id]} for row in rows]
 
     def change(self, user_id: int, save_ids: Sequence[int], changes: dict[str, Any]) -> None:
         if changes.keys() - {"archived", "favorite"}:
@@ -40,8 +41,9 @@ class Selections:
 
     def undelete(self, user_id: int, save_ids: Sequence[int]) -> None:
         with self._database.writing() as db:
-            ids = saves.among(db, user_id, save_ids, is_deleted=True)
-            saves.change_all(db, ids, deleted_at=None, touched_at=time.time())
+            chosen = saves.matching(db, user_id, Filter(ids=tuple(save_ids), with_trash=True))
+            deleted = chosen.where(~saves.LISTED)
+            saves.change_all(db, deleted, deleted_at=None, touched_at=time.time())
 
     def retag(
         self,
@@ -53,8 +55,8 @@ class Selections:
         with_trash: bool = False,
     ) -> None:
         with self._database.writing() as db:
-            rows = saves.states(db, user_id, Filter(ids=tuple(save_ids), with_trash=with_trash))
-            retag(db, user_id, [row.id for row in rows], added, removed)
+            chosen = saves.matching(db, user_id, Filter(ids=tuple(save_ids), with_trash=with_trash))
+            retag(db, user_id, db.scalars(chosen.order_by("id")).all(), added, removed)
 
     def rename_tag(self, user_id: int, name: str, new_name: str) -> None:
         """Renaming a tag to the name of another merges the two."""
@@ -70,7 +72,7 @@ class Selections:
 
     def _set(self, user_id: int, save_ids: Sequence[int], **values: Any) -> None:
         with self._database.writing() as db:
-            saves.change_all(db, saves.among(db, user_id, save_ids), **values)
+            saves.change_all(db, saves.matching(db, user_id, Filter(ids=tuple(save_ids))), **values)
 
 
 def retag(
@@ -92,12 +94,9 @@ def retag(
 
 
 def _replace_tag(db: Connection, user_id: int, name: str, new: list[str]) -> None:
-    rows = saves.states(db, user_id, Filter(tag=name, with_trash=True)) if name.strip() else []
-    if not rows:
+    tagged = saves.matching(db, user_id, Filter(tag=name, with_trash=True))
+    batches = list(db.scalars(tagged).partitions(MOST_AT_ONCE)) if name.strip() else []
+    if not batches:
         raise NotFound("no such tag")
-    for some in _batches(rows):
-        retag(db, user_id, [row.id for row in some], new, [name])
-
-
-def _batches(rows: list[Record]) -> list[list[Record]]:
-    return [rows[start : start + MOST_AT_ONCE] for start in range(0, len(rows), MOST_AT_ONCE)]
+    for some in batches:
+        retag(db, user_id, some, new, [name])

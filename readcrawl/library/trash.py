@@ -2,12 +2,15 @@
 
 from typing import Any
 
+from sqlalchemy import Delete, delete, func, select
+
 from readcrawl.library import cursors
 from readcrawl.library.errors import NotFound
 from readcrawl.library.times import iso
 from readcrawl.library.views import view
-from readcrawl.store import highlights, saves
+from readcrawl.store import saves, schema
 from readcrawl.store.database import Database
+from readcrawl.store.schema import highlights, revisions
 
 KEPT_FOR = 30 * 24 * 3600
 # Few enough that a new save never waits long for its turn to write.
@@ -26,8 +29,17 @@ class Trash:
         return {"items": items[:limit], "next": cursors.following(rows, limit, "deleted_at")}
 
     def highlights(self, user_id: int, cursor: str | None, limit: int) -> dict[str, Any]:
+        """The last deleted first. Those of a deleted save come and go with it."""
+        save, mark = schema.saves.c, highlights.c
+        title = func.coalesce(save.own_title, revisions.c.title, save.title, save.url)
+        query = (
+            select(highlights, title.label("title"))
+            .select_from(highlights.join(schema.saves).outerjoin(revisions))
+            .where(save.user_id == user_id, saves.LISTED, ~saves.LIVE_HIGHLIGHT)
+        )
+        query = saves.paged(query, (mark.deleted_at, mark.id), cursors.after(cursor))
         with self._database.reading() as db:
-            rows = highlights.in_trash(db, user_id, cursors.after(cursor), limit + 1)
+            rows = db.execute(query.limit(limit + 1)).all()
         items = [
             {
                 **{name: getattr(row, name) for name in ("id", "title", "quote", "note")},
@@ -47,7 +59,7 @@ class Trash:
 
     def purge_highlight(self, user_id: int, highlight_id: int) -> None:
         with self._database.writing() as db:
-            if not highlights.purge(db, user_id, highlight_id):
+            if not db.execute(_purging_highlights(user_id).filter_by(id=highlight_id)).rowcount:
                 raise NotFound("no such highlight in the trash")
 
     def empty(self, user_id: int, before: float) -> None:
@@ -58,5 +70,10 @@ class Trash:
                 for row in rows:
                     saves.remove(db, row.id)
                 if not rows:
-                    highlights.purge_before(db, before, user_id)
+                    db.execute(_purging_highlights(user_id).where(highlights.c.deleted_at < before))
                     return
+
+
+def _purging_highlights(user_id: int) -> Delete:
+    theirs = select(schema.saves.c.id).filter_by(user_id=user_id)
+    return delete(highlights).where(highlights.c.save_id.in_(theirs), ~saves.LIVE_HIGHLIGHT)

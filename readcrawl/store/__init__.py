@@ -1,1 +1,1 @@
-"""All SQL."""
+"""The schema, and the queries that several parts of the library share."""

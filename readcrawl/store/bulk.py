@@ -29,16 +29,12 @@ def saved(db: Connection, user_id: int, page_ids: Sequence[int]) -> dict[int, Re
 
 
 def add_saves(db: Connection, rows: list[dict[str, Any]]) -> list[int]:
-    return _insert(db, save_table, rows)
+    query = insert(save_table).returning(save_table.c.id, sort_by_parameter_order=True)
+    return list(db.scalars(query, rows)) if rows else []
 
 
 def add_highlights(db: Connection, rows: list[dict[str, Any]]) -> None:
     _append(db, highlights, rows)
-
-
-def _insert(db: Connection, table: Table, rows: list[dict[str, Any]]) -> list[int]:
-    query = insert(table).returning(table.c.id, sort_by_parameter_order=True)
-    return list(db.scalars(query, rows)) if rows else []
 
 
 def _append(db: Connection, table: Table, rows: list[dict[str, Any]]) -> None:

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, TypeVarTuple
 
 from sqlalchemy import (
     ColumnElement,
@@ -51,7 +51,7 @@ _STATUS = case(
     else_=pages.c.status,
 )
 LISTED = saves.c.deleted_at.is_(None)
-_LIVE_HIGHLIGHT = highlights.c.deleted_at.is_(None)
+LIVE_HIGHLIGHT = highlights.c.deleted_at.is_(None)
 # Saved by the user, or an entry of a feed that they have done something with.
 OWN = (
     saves.c.subscription_id.is_(None)
@@ -100,6 +100,8 @@ _SHOWN_IN_APPS = {
     *("saved_at", "deleted_at", "subscription_id"),
 }
 
+_Columns = TypeVarTuple("_Columns")
+Ids = Sequence[int] | Select[int]
 Order = Literal["newest", "oldest", "shortest", "longest"]
 # The highest comes first, but for "oldest". A save without a text has no length, and comes last.
 _RANKS: dict[Order, ColumnElement[float]] = {
@@ -141,12 +143,6 @@ def for_page(db: Connection, user_id: int, page_id: int) -> Record | None:
     return db.execute(_ROWS.where(saves.c.user_id == user_id, saves.c.page_id == page_id)).first()
 
 
-def showing_the_same(db: Connection, save: Record, limit: int) -> list[Record]:
-    others = (saves.c.user_id == save.user_id, saves.c.id != save.id, LISTED)
-    query = select(saves.c.id, saves.c.url).where(saves.c.revision_id == save.revision_id, *others)
-    return list(db.execute(query.order_by(saves.c.id).limit(limit))) if save.revision_id else []
-
-
 def listing(
     db: Connection,
     user_id: int,
@@ -161,18 +157,13 @@ def listing(
 
     If `is_counted`, each row's `remaining` counts this page and those that follow.
     """
-    rank, is_rising = _RANKS[order], order == "oldest"
-    chosen = matching(db, user_id, wanted)
-    if after:
-        place, last = tuple_(rank, saves.c.id), tuple_(*after)
-        chosen = chosen.where(place > last if is_rising else place < last)
-    by = [one.asc() if is_rising else one.desc() for one in (rank, saves.c.id)]
-    chosen = chosen.order_by(*by).limit(limit)
+    by, is_rising = (_RANKS[order], saves.c.id), order == "oldest"
+    chosen = paged(matching(db, user_id, wanted), by, after, is_rising=is_rising).limit(limit)
     found = db.execute(chosen.add_columns(func.count().over() if is_counted else literal(0))).all()
     remaining = literal(found[0][1] if found else 0).label("remaining")
-    query = _ROWS.add_columns(rank.label("rank"), remaining)
+    query = _ROWS.add_columns(_RANKS[order].label("rank"), remaining)
     query = query.where(saves.c.id.in_([row.id for row in found]))
-    return list(db.execute(query.order_by(*by)))
+    return list(db.execute(paged(query, by, None, is_rising=is_rising)))
 
 
 def count(db: Connection, user_id: int, wanted: Filter) -> int:
@@ -180,33 +171,32 @@ def count(db: Connection, user_id: int, wanted: Filter) -> int:
     return int(db.execute(query).scalar_one())
 
 
-def states(db: Connection, user_id: int, wanted: Filter) -> list[Record]:
-    query = matching(db, user_id, wanted).add_columns(saves.c.archived, saves.c.favorite)
-    return list(db.execute(query.order_by(saves.c.id)))
-
-
-def among(
-    db: Connection, user_id: int, save_ids: Sequence[int], *, is_deleted: bool = False
-) -> list[int]:
-    theirs = (saves.c.user_id == user_id, ~LISTED if is_deleted else LISTED)
-    return list(db.scalars(select(saves.c.id).where(saves.c.id.in_(save_ids), *theirs)))
-
-
 def in_trash(
     db: Connection, user_id: int, after: tuple[float, int] | None, limit: int
 ) -> list[Record]:
     """The last deleted first."""
     query = _ROWS.where(saves.c.user_id == user_id, ~LISTED, ~_IS_UNFOLLOWED)
+    return list(db.execute(paged(query, (saves.c.deleted_at, saves.c.id), after).limit(limit)))
+
+
+def paged(
+    query: Select[*_Columns],
+    order: Sequence[ColumnElement[Any]],
+    after: Sequence[float] | None,
+    *,
+    is_rising: bool = False,
+) -> Select[*_Columns]:
+    """The rows in order, from the one that follows `after`."""
     if after:
-        query = query.where(tuple_(saves.c.deleted_at, saves.c.id) < tuple_(*after))
-    query = query.order_by(saves.c.deleted_at.desc(), saves.c.id.desc())
-    return list(db.execute(query.limit(limit)))
+        place, last = tuple_(*order), tuple_(*after)
+        query = query.where(place > last if is_rising else place < last)
+    return query.order_by(*(one.asc() if is_rising else one.desc() for one in order))
 
 
 def matching(db: Connection, user_id: int, wanted: Filter) -> Select[int]:
     source = saves.join(pages) if wanted.status or wanted.unfetched or wanted.site else saves
     query = select(saves.c.id).select_from(source).where(saves.c.user_id == user_id)
-    return query.where(*_conditions(db, wanted))
+    return query.where(*_conditions(db, wanted)).correlate(None)
 
 
 def _conditions(db: Connection, wanted: Filter) -> Iterable[ColumnElement[bool]]:
@@ -219,11 +209,8 @@ def _conditions(db: Connection, wanted: Filter) -> Iterable[ColumnElement[bool]]
     if wanted.ids is not None:
         yield saves.c.id.in_(wanted.ids)
     if wanted.from_feed is not None:
-        yield (
-            saves.c.subscription_id.is_not(None)
-            if wanted.from_feed
-            else saves.c.subscription_id.is_(None)
-        )
+        is_entry = saves.c.subscription_id.is_not(None)
+        yield is_entry if wanted.from_feed else ~is_entry
     if wanted.feed_id is not None:
         yield saves.c.subscription_id == wanted.feed_id
     if wanted.only_own:
@@ -231,7 +218,7 @@ def _conditions(db: Connection, wanted: Filter) -> Iterable[ColumnElement[bool]]
     if wanted.only_untouched:
         yield ~OWN
     if wanted.highlighted:
-        yield saves.c.id.in_(select(highlights.c.save_id).where(_LIVE_HIGHLIGHT))
+        yield saves.c.id.in_(select(highlights.c.save_id).where(LIVE_HIGHLIGHT))
     if wanted.status:
         yield _STATUS.is_not_distinct_from(wanted.status)
     if wanted.unfetched:
@@ -247,15 +234,11 @@ def _conditions(db: Connection, wanted: Filter) -> Iterable[ColumnElement[bool]]
         most = 10**9 if wanted.max_minutes is None else wanted.max_minutes
         yield _MINUTES.between(wanted.min_minutes or 0, most)
     if wanted.query and wanted.query.strip():
-        yield from _search_conditions(db, wanted.query)
-
-
-def _search_conditions(db: Connection, query: str) -> Iterable[ColumnElement[bool]]:
-    if not (phrases := phrases_in(query)):
-        yield false()
-    for phrase in phrases:
-        own = saves.c.terms.like(f"% {phrase}{'' if phrase.is_prefix else ' '}%")
-        yield saves.c.revision_id.in_(revision_store.holding(db, phrase)) | own
+        if not (phrases := phrases_in(wanted.query)):
+            yield false()
+        for phrase in phrases:
+            own = saves.c.terms.like(f"% {phrase}{'' if phrase.is_prefix else ' '}%")
+            yield saves.c.revision_id.in_(revision_store.holding(db, phrase)) | own
 
 
 def new_row(user_id: int, page_id: int, url: str, saved_at: float) -> dict[str, Any]:
@@ -276,7 +259,7 @@ def change(db: Connection, save_id: int, **values: Any) -> None:
         reindex(db, save_id)
 
 
-def change_all(db: Connection, save_ids: Sequence[int], **values: Any) -> None:
+def change_all(db: Connection, save_ids: Ids, **values: Any) -> None:
     """Only a real change counts as an update, since an e-reader downloads the save again."""
 
     def if_changed(names: Iterable[str], column: str) -> ColumnElement[Any]:
@@ -311,10 +294,6 @@ def remove(db: Connection, save_id: int) -> None:
     for row in db.execute(gone.returning(saves.c.page_id, saves.c.revision_id)).all():
         page_store.remove_if_unsaved(db, row.page_id)
         revision_store.remove_unused(db, [row.revision_id, *kept])
-
-
-def deleted_before(db: Connection, moment: float, limit: int) -> list[int]:
-    return list(db.scalars(select(saves.c.id).where(saves.c.deleted_at < moment).limit(limit)))
 
 
 def status_counts(db: Connection, user_id: int) -> dict[str, int]:
@@ -368,7 +347,7 @@ def earlier_revision_shown(db: Connection, page: Record) -> int | None:
     return found
 
 
-def tags_of(db: Connection, save_ids: Sequence[int]) -> defaultdict[int, list[str]]:
+def tags_of(db: Connection, save_ids: Ids) -> defaultdict[int, list[str]]:
     found = defaultdict(list)
     query = select(tags.c.key, tags.c.save_id, tags.c.name).where(tags.c.save_id.in_(save_ids))
     for _, save_id, name in sorted(db.execute(query)):
@@ -378,7 +357,7 @@ def tags_of(db: Connection, save_ids: Sequence[int]) -> defaultdict[int, list[st
 
 def reindex(db: Connection, *save_ids: int) -> None:
     texts = tags_of(db, save_ids)
-    notes = select(highlights.c.save_id, highlights.c.note).where(_LIVE_HIGHLIGHT)
+    notes = select(highlights.c.save_id, highlights.c.note).where(LIVE_HIGHLIGHT)
     for save_id, note in db.execute(notes.where(highlights.c.save_id.in_(save_ids))):
         texts[save_id].append(note)
     rows = []

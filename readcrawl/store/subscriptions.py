@@ -1,52 +1,23 @@
 """Users' feeds, and the saves that came from them."""
 
-from collections.abc import Collection
 from typing import Any
 
-from sqlalchemy import Connection, delete, exists, func, insert, select, update
+from sqlalchemy import Connection, exists, func, select, update
 
 from readcrawl.store import saves
 from readcrawl.store.schema import Record, pages, subscriptions
 from readcrawl.store.schema import saves as save_table
 
-_LARGE = ("seen", "former_entries")
-_FOLLOWED = subscriptions.c.unfollowed_at.is_(None)
-
-
-def of_user(db: Connection, user_id: int) -> list[Record]:
-    """Includes feeds that were unfollowed and can still be restored."""
-    shown = (column for column in subscriptions.c if column.name not in _LARGE)
-    query = select(*shown).where(subscriptions.c.user_id == user_id)
-    return list(db.execute(query.order_by(subscriptions.c.id)))
+FOLLOWED = subscriptions.c.unfollowed_at.is_(None)
 
 
 def followed(db: Connection, user_id: int) -> list[Record]:
-    query = select(subscriptions).where(subscriptions.c.user_id == user_id, _FOLLOWED)
+    query = select(subscriptions).where(subscriptions.c.user_id == user_id, FOLLOWED)
     return list(db.execute(query.order_by(subscriptions.c.id)))
-
-
-def get(db: Connection, subscription_id: int) -> Record | None:
-    return db.execute(select(subscriptions).where(subscriptions.c.id == subscription_id)).first()
-
-
-def add(db: Connection, user_id: int, url: str, now: float, title: str | None = None) -> int:
-    values = {"user_id": user_id, "url": url, "due_at": now, "failures": 0, "is_asked": True}
-    values["title"] = title or None
-    return int(db.execute(insert(subscriptions).returning(subscriptions.c.id), values).scalar_one())
 
 
 def change(db: Connection, subscription_id: int, **values: Any) -> None:
     db.execute(update(subscriptions).where(subscriptions.c.id == subscription_id).values(values))
-
-
-def due(db: Connection, now: float, limit: int, busy_ids: Collection[int]) -> list[Record]:
-    is_unread = subscriptions.c.seen.is_(None).label("is_unread")
-    query = select(subscriptions.c.id, subscriptions.c.url, is_unread).where(
-        subscriptions.c.due_at <= now, subscriptions.c.id.not_in(busy_ids), _FOLLOWED
-    )
-    # What the user has just asked for comes first, and a feed that keeps failing last.
-    order = (subscriptions.c.is_asked.desc(), subscriptions.c.failures, subscriptions.c.due_at)
-    return list(db.execute(query.order_by(*order).limit(limit)))
 
 
 def entry_key(address_digest: str) -> str:
@@ -87,14 +58,7 @@ def follow_again(db: Connection, subscription: Record) -> None:
 
 
 def is_unfollowed(db: Connection, subscription_id: int | None) -> bool:
-    return bool(
-        db.scalar(select(exists().where(subscriptions.c.id == subscription_id, ~_FOLLOWED)))
-    )
-
-
-def forget_unfollowed_before(db: Connection, moment: float) -> None:
-    has_entries = exists().where(save_table.c.subscription_id == subscriptions.c.id)
-    db.execute(delete(subscriptions).where(subscriptions.c.unfollowed_at < moment, ~has_entries))
+    return bool(db.scalar(select(exists().where(subscriptions.c.id == subscription_id, ~FOLLOWED))))
 
 
 def entries_before(db: Connection, moment: float, limit: int) -> list[int]:

@@ -5,14 +5,14 @@ import time
 from collections.abc import Awaitable, Callable
 from dataclasses import dataclass, replace
 
-from sqlalchemy import Connection
+from sqlalchemy import Connection, select
 
 from readcrawl.library.accounts import User
 from readcrawl.library.versions import show_copy
 from readcrawl.model import Article, Failure, Outcome, Wanted
-from readcrawl.store import accounts, revisions, saves
+from readcrawl.store import revisions, saves
 from readcrawl.store.database import Database
-from readcrawl.store.schema import Record
+from readcrawl.store.schema import Record, users
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,8 +46,7 @@ class Subscriber:
 
     def _waiting_save(self, db: Connection, page: Record) -> Record | None:
         # The id of a user who was removed may be given to another.
-        account = accounts.user_named(db, self.user.name)
-        if account is None or account.id != self.user.id:
+        if db.scalar(select(users.c.id).filter_by(name=self.user.name)) != self.user.id:
             return None
         own = (one for one in saves.of_page(db, page.id) if one.user_id == self.user.id)
         return next((one for one in own if one.awaits_version or one.refresh == "pending"), None)
