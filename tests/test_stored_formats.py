@@ -17,13 +17,13 @@ from readcrawl.formats.pictures import image_name
 from readcrawl.library.feeds import Feeds
 from readcrawl.library.images import Images
 from readcrawl.library.operations import Operations
+from readcrawl.library.sync_pages import Query, page_of
 from readcrawl.library.syncing import Syncing
 from readcrawl.model import Article, Entry, Failure, Outcome, Source, UsageError
 from readcrawl.sources import Input
 from readcrawl.store import backup, schema
 from readcrawl.store.database import Database, sqlite_url
 from readcrawl.store.saves import Filter
-from readcrawl.store.syncing import Query
 from tests.libraries import Library, exported, imported, schema_differences
 from tests.running import ROOT
 
@@ -118,7 +118,7 @@ def assert_apps_can_sync(library):
     syncing, users = Syncing(library.database), map(library.accounts.named, ("ida", "cy"))
     keys, tags = set(), set()
     for user in users:
-        ids = syncing.listing(user.id, Query(Filter(only_own=True))).ids
+        ids = page_of(library.database, user.id, "", Query(Filter(only_own=True), 50), 1).ids
         assert sorted(ids) == sorted(library.ids(user.id, only_own=True)) != []
         for save in syncing.whole(user.id, ids):
             assert list(save.tags.values()) == library.saves.get(user.id, save.row.id)["tags"]

@@ -37,7 +37,7 @@ class Highlights:
             kept = versions.of_save(db, save.id) if is_origin_sought else []
             kept_ids = [version.revision_id for version in kept]
             needed = {save.revision_id, *kept_ids, *(row.made_in for row in stale)} if rows else ()
-            texts = revisions.texts(db, list(filter(None, needed)))
+            texts = revisions.texts(db, needed)
         # Outside any transaction: a long text with many highlights takes a while.
         text_of = cache(lambda revision_id: Text(texts.get(revision_id, "")))
         text = text_of(save.revision_id)

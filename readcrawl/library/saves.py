@@ -101,7 +101,7 @@ class Saves:
             tags = saves.tags_of(db, [row.id for row in rows])
             items = [view(row, tags[row.id]) for row in rows[:limit]]
             if wanted.query:
-                texts = revisions.texts(db, [row.revision_id for row in rows if row.revision_id])
+                texts = revisions.texts(db, (row.revision_id for row in rows))
                 for item, row in zip(items, rows, strict=False):
                     item["snippet"] = snippet(texts.get(row.revision_id, ""), wanted.query)
         return {"items": items, "next": cursors.following(rows, limit, "rank"), "total": total}

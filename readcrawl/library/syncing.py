@@ -1,35 +1,26 @@
-"""The library as apps see it: numbered pages of whole saves, and what changed since a moment."""
+"""The library as apps see it: whole saves, numbered tags and signed pictures."""
 
 import hashlib
 import hmac
-import logging
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from urllib.parse import unquote
+
+from sqlalchemy import Select, select
 
 from readcrawl.library.errors import NotFound
 from readcrawl.library.fields import saveable
 from readcrawl.library.highlights import Highlights
 from readcrawl.model import Article
-from readcrawl.store import highlights, pages, revisions, saves, syncing
+from readcrawl.store import highlights, pages, revisions, saves, schema
 from readcrawl.store.database import Database
 from readcrawl.store.saves import Filter
-from readcrawl.store.schema import Record
-from readcrawl.store.syncing import Query
+from readcrawl.store.schema import Record, tag_ids, tags, users
 from readcrawl.store.tags import key as tag_key
 from readcrawl.urls import InvalidUrl
 
-logger = logging.getLogger(__name__)
-
 _AT_ONCE = 100
-
-
-@dataclass(frozen=True, slots=True)
-class Listing:
-    ids: list[int]
-    # Every change that the listing lacks is stamped later than this whole second.
-    as_of: int
+_OWN = Filter(only_own=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,40 +36,27 @@ class Syncing:
     def __init__(self, database: Database) -> None:
         self._database, self._highlights = database, Highlights(database)
 
-    def listing(self, user_id: int, query: Query) -> Listing:
-        # Taking the writers' turn waits for changes that are stamped but not yet committed.
-        with self._database.writing():
-            as_of = int(time.time())
-        with self._database.reading() as db:
-            return Listing(syncing.ids(db, user_id, query), as_of)
-
-    def last_update(self, save_ids: Sequence[int]) -> float:
-        with self._database.reading() as db:
-            return max((syncing.last_update(db, some) for some in _batches(save_ids)), default=0)
-
     def whole(self, user_id: int, save_ids: Sequence[int]) -> Iterator[WholeSave]:
         """The saves in the order given, except deleted ones. A damaged save has no text."""
-        with self._database.reading() as db:
-            tag_ids = syncing.ids_of_tags(db, user_id)
-        for some in _batches(save_ids):
+        for start in range(0, len(save_ids), _AT_ONCE):
+            some = tuple(save_ids[start : start + _AT_ONCE])
             with self._database.reading() as db:
-                wanted = Filter(ids=tuple(some))
-                rows = {row.id: row for row in saves.listing(db, user_id, wanted, None, len(some))}
-                names, marked = saves.tags_of(db, some), highlights.of_saves(db, list(some))
-                stored = revisions.stored(db, [row.revision_id for row in rows.values()])
-                if any(tag_key(name) not in tag_ids for own in names.values() for name in own):
-                    tag_ids = syncing.ids_of_tags(db, user_id)
+                listed = saves.listing(db, user_id, Filter(ids=some), None, len(some))
+                rows, names = {row.id: row for row in listed}, saves.tags_of(db, some)
+                used = tag_ids.c.key.in_(select(tags.c.key).where(tags.c.save_id.in_(some)))
+                ids = dict(db.execute(_numbered_tags(user_id).where(used)).all())
+                articles = revisions.articles(db, (row.revision_id for row in listed))
+                marked = highlights.of_saves(db, list(some))
             for row in filter(None, map(rows.get, some)):
-                tags = {tag_ids[tag_key(name)]: name for name in names[row.id]}
+                article = articles.get(row.revision_id)
+                has_marks = marked[row.id] and (article or not row.revision_id)
                 try:
-                    article = row.revision_id and revisions.decoded(stored[row.revision_id])
-                    marks = self._highlights.of(user_id, row.id) if marked[row.id] else []
+                    marks = self._highlights.of(user_id, row.id) if has_marks else []
                 except NotFound:
                     continue
-                except (ValueError, TypeError, KeyError):
-                    logger.exception("The stored text of save %s cannot be read", row.id)
-                    article, marks = None, []
-                yield WholeSave(row, article, tags, marks)
+                yield WholeSave(
+                    row, article, {ids[tag_key(one)]: one for one in names[row.id]}, marks
+                )
 
     def one(self, user_id: int, save_id: int) -> WholeSave:
         for found in self.whole(user_id, [save_id]):
@@ -92,42 +70,50 @@ class Syncing:
         return row is not None and "pending" in (row.status, row.refresh)
 
     def id_at(self, user_id: int, url: str) -> int | None:
+        try:
+            digest = pages.address_digest(saveable(url))
+        except InvalidUrl:
+            return None
         with self._database.reading() as db:
-            try:
-                page = pages.at(db, saveable(url))
-            except InvalidUrl:
-                return None
-            save = page and saves.for_page(db, user_id, page.id)
-            own = Filter(ids=(save.id,), only_own=True) if save else None
-            return save.id if save and own and saves.count(db, user_id, own) else None
+            own = saves.matching(db, user_id, _OWN).join(schema.pages).filter_by(digest=digest)
+            return db.execute(own).scalar_one_or_none()
 
     def ids_by_hash(self, user_id: int) -> dict[str, int]:
         """By SHA-1. Clients hash an address as it is, and wallabag decodes it first."""
         with self._database.reading() as db:
-            rows = syncing.addresses(db, user_id)
+            rows = db.execute(
+                saves.matching(db, user_id, _OWN).add_columns(schema.saves.c.url)
+            ).all()
         return {sha1(url): row.id for row in rows for url in {row.url, unquote(row.url)}}
 
     def tags(self, user_id: int) -> list[tuple[int, str, int]]:
         """Each tag's id and name, and how many saves have it."""
         with self._database.reading() as db:
-            counts, ids = saves.tag_counts(db, user_id, Filter()), syncing.ids_of_tags(db, user_id)
+            counts = saves.tag_counts(db, user_id, Filter())
+            ids = dict(db.execute(_numbered_tags(user_id)).all())
         return [(ids[tag_key(name)], name, count) for name, count in counts.items()]
 
     def tags_with_commas(self, user_id: int) -> list[str]:
         """Longest first, since one tag's name may contain another's."""
+        keys = select(tag_ids.c.key).filter_by(user_id=user_id).where(tag_ids.c.key.contains(","))
+        names = select(tags.c.name).join(schema.saves).filter_by(user_id=user_id).distinct()
         with self._database.reading() as db:
-            return sorted(syncing.tags_with_commas(db, user_id), key=len, reverse=True)
+            return sorted(db.scalars(names.where(tags.c.key.in_(keys))), key=len, reverse=True)
 
     def save_of_highlight(self, highlight_id: int) -> int:
         """The caller must still check that the save is the user's."""
         with self._database.reading() as db:
-            return syncing.save_of_highlight(db, highlight_id)
+            return db.scalar(select(schema.highlights.c.save_id).filter_by(id=highlight_id)) or 0
 
     def picture_key(self, user_id: int) -> bytes:
         with self._database.reading() as db:
-            if key := syncing.picture_key(db, user_id):
-                return key.encode()
+            if key := db.scalar(select(users.c.picture_key).filter_by(id=user_id)):
+                return str(key).encode()
         raise NotFound("no such image")
+
+
+def _numbered_tags(user_id: int) -> Select[str, int]:
+    return select(tag_ids.c.key, tag_ids.c.id).filter_by(user_id=user_id)
 
 
 def picture_signature(key: bytes, save_id: int, name: str) -> str:
@@ -137,7 +123,3 @@ def picture_signature(key: bytes, save_id: int, name: str) -> str:
 
 def sha1(url: str) -> str:
     return hashlib.sha1(url.encode(errors="replace"), usedforsecurity=False).hexdigest()
-
-
-def _batches(save_ids: Sequence[int]) -> Iterator[Sequence[int]]:
-    return (save_ids[at : at + _AT_ONCE] for at in range(0, len(save_ids), _AT_ONCE))

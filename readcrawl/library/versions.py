@@ -1,6 +1,7 @@
 """The versions of a save's page that its user can choose between."""
 
 import time
+from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
@@ -24,15 +25,14 @@ class Versions:
     def of(self, user_id: int, save_id: int) -> list[dict[str, Any]]:
         """Oldest first."""
         with self._database.reading() as db:
-            return _listed(db, owned(db, user_id, save_id))
+            return [version for version, _ in _listed(db, owned(db, user_id, save_id))]
 
     def get(self, user_id: int, save_id: int, revision_id: int) -> dict[str, Any]:
         with self._database.reading() as db:
             save = owned(db, user_id, save_id)
-            for version in _listed(db, save):
+            for version, article in _listed(db, save):
                 if version["revision"] == revision_id:
-                    article = replace(revisions.get(db, revision_id), input_url=save.url)
-                    return {**version, "article": article.to_dict()}
+                    return {**version, "article": replace(article, input_url=save.url).to_dict()}
         raise NotFound("no such version")
 
 
@@ -66,7 +66,7 @@ def keep_copy(db: Connection, save: Record, article: Article, kind: Kind, now: f
     digest = revisions.content_digest(article)
     for version in versions.of_save(db, save.id):
         if version.digest == digest:
-            return int(version.revision_id)
+            return revisions.mend(db, version.revision_id, article)
     revision_id = add_revision(db, article, True)
     versions.keep(db, save.id, revision_id, kind, now)
     return revision_id
@@ -84,31 +84,26 @@ def hold(db: Connection, save_id: int, revision_id: int) -> None:
     saves.change(db, save_id, revision_id=revision_id, **settled)
 
 
-def _listed(db: Connection, save: Record) -> list[dict[str, Any]]:
-    kept = versions.of_save(db, save.id)
-    found: dict[int, tuple[str, float | None]] = {
-        version.revision_id: (version.kind, version.kept_at) for version in kept
-    }
-    for revision_id in filter(None, (save.revision_id, save.latest_id)):
-        found.setdefault(revision_id, ("fetched", None))
-    checked_at = pages.get(db, save.page_id).checked_at
-    listed = []
-    for revision_id, (kind, kept_at) in found.items():
-        article = revisions.get(db, revision_id)
-        listed.append(
-            {
-                "revision": revision_id,
-                "kind": kind,
-                "at": iso(kept_at) if kept_at else article.fetched_at or iso(checked_at or 0),
-                "title": article.title,
-                "wordCount": article.word_count,
-                "readingMinutes": article.reading_minutes,
-                "partial": article.partial,
-                "pages": article.pages,
-                "copiedFrom": article.copied_from,
-                "archivedAt": article.archived_at,
-                "shown": revision_id == save.revision_id,
-                "latest": revision_id == save.latest_id,
-            }
-        )
-    return listed
+def _listed(db: Connection, save: Record) -> Iterator[tuple[dict[str, Any], Article]]:
+    """Each version with its article. A damaged one is left out."""
+    kept = {version.revision_id: version for version in versions.of_save(db, save.id)}
+    checked_at = iso(pages.get(db, save.page_id).checked_at or 0)
+    for revision_id in dict.fromkeys([*kept, save.revision_id, save.latest_id]):
+        if not (article := revisions.find(db, revision_id)):
+            continue
+        own = kept.get(revision_id)
+        version = {
+            "revision": revision_id,
+            "kind": own.kind if own else "fetched",
+            "at": iso(own.kept_at) if own and own.kept_at else article.fetched_at or checked_at,
+            "title": article.title,
+            "wordCount": article.word_count,
+            "readingMinutes": article.reading_minutes,
+            "partial": article.partial,
+            "pages": article.pages,
+            "copiedFrom": article.copied_from,
+            "archivedAt": article.archived_at,
+            "shown": revision_id == save.revision_id,
+            "latest": revision_id == save.latest_id,
+        }
+        yield version, article

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 from collections.abc import Collection, Iterable
 from dataclasses import asdict
 from enum import IntEnum
@@ -11,6 +12,7 @@ from sqlalchemy import (
     Connection,
     Select,
     Text,
+    case,
     cast,
     delete,
     exists,
@@ -24,8 +26,20 @@ from sqlalchemy.dialects.postgresql import ARRAY, TSQUERY
 
 from readcrawl.model import Article
 from readcrawl.store import images
-from readcrawl.store.schema import Record, pages, revisions, saves, search, storable, versions
+from readcrawl.store.schema import (
+    Record,
+    highlights,
+    pages,
+    revisions,
+    saves,
+    search,
+    storable,
+    update_stamp,
+    versions,
+)
 from readcrawl.store.terms import Phrase, searchable
+
+logger = logging.getLogger(__name__)
 
 _OF_ONE_FETCH = (
     *("is_personal", "duplicate_of", "extra", "warc_file", "warc_offset", "warc_id"),
@@ -44,24 +58,22 @@ def content_digest(article: Article) -> str:
     shown = (article.url, article.title, article.byline, article.published_time, article.content)
     # Nothing is added for a whole text, so that revisions from before the mark are still found.
     mark = [one for one in (article.partial, article.copied_from) if one]
-    return hashlib.sha256(json.dumps([*shown, article.text_content, *mark]).encode()).hexdigest()[
-        :40
-    ]
+    text = json.dumps([*shown, article.text_content, *mark])
+    return hashlib.sha256(text.encode()).hexdigest()[:40]
 
 
 def public_id(db: Connection, article: Article) -> int | None:
     same = (revisions.c.digest == content_digest(article), ~revisions.c.is_private)
     found: int | None = db.scalar(select(func.min(revisions.c.id)).where(*same))
-    return found
+    return found and mend(db, found, article)
 
 
 def add(db: Connection, article: Article, *, is_private: bool) -> int:
     shown = ("title", "site_name", "excerpt", "image")
     values = {name: (value := getattr(article, name)) and storable(value) for name in shown}
-    fields = {name: value for name, value in asdict(article).items() if name not in _OF_ONE_FETCH}
     values |= {
         "reading_minutes": article.reading_minutes,
-        "article": json.dumps(fields, ensure_ascii=False),
+        "article": _encoded(article),
         "digest": content_digest(article),
         "is_private": is_private,
     }
@@ -71,28 +83,40 @@ def add(db: Connection, article: Article, *, is_private: bool) -> int:
     return revision_id
 
 
+def _encoded(article: Article) -> str:
+    fields = {name: value for name, value in asdict(article).items() if name not in _OF_ONE_FETCH}
+    return json.dumps(fields, ensure_ascii=False)
+
+
+def articles(db: Connection, revision_ids: Iterable[int | None]) -> dict[int, Article]:
+    """A damaged revision is left out, so that it spoils nothing but its own text."""
+    found, ids = {}, set(filter(None, revision_ids))
+    query = select(revisions.c.id, revisions.c.article).where(revisions.c.id.in_(ids))
+    for revision_id, text in db.execute(query) if ids else ():
+        try:
+            found[revision_id] = Article(**json.loads(text))
+        except (ValueError, TypeError):
+            logger.error("The stored text of revision %s is damaged", revision_id)
+    return found
+
+
 def find(db: Connection, revision_id: int | None) -> Article | None:
-    text = db.scalar(select(revisions.c.article).where(revisions.c.id == revision_id))
-    return decoded(text) if text else None
+    return articles(db, [revision_id]).get(revision_id or 0)
 
 
-def stored(db: Connection, revision_ids: list[int]) -> dict[int, str]:
-    query = select(revisions.c.id, revisions.c.article).where(revisions.c.id.in_(revision_ids))
-    return {row.id: row.article for row in db.execute(query)}
+def texts(db: Connection, revision_ids: Iterable[int | None]) -> dict[int, str]:
+    return {at: article.text_content for at, article in articles(db, revision_ids).items()}
 
 
-def decoded(text: str) -> Article:
-    return Article(**json.loads(text))
-
-
-def get(db: Connection, revision_id: int) -> Article:
-    article = find(db, revision_id)
-    assert article
-    return article
-
-
-def texts(db: Connection, revision_ids: list[int]) -> dict[int, str]:
-    return {at: json.loads(text)["text_content"] for at, text in stored(db, revision_ids).items()}
+def mend(db: Connection, revision_id: int, article: Article) -> int:
+    """`article` has the revision's digest, and takes its place if that is damaged."""
+    if not find(db, revision_id):
+        db.execute(update(revisions).filter_by(id=revision_id).values(article=_encoded(article)))
+        db.execute(update(highlights).filter_by(anchored_in=revision_id).values(anchored_in=None))
+        report = case((saves.c.refresh == "pending", "updated"), else_=saves.c.refresh)
+        showing = update(saves).filter_by(revision_id=revision_id)
+        db.execute(showing.values(updated_at=update_stamp(), refresh=report))
+    return revision_id
 
 
 def remove_unused(db: Connection, revision_ids: Iterable[int | None]) -> None:
@@ -122,12 +146,9 @@ def with_pictures_due(
     db: Connection, now: float, limit: int, busy_ids: Collection[int], *, in_background: bool
 ) -> list[Record]:
     work, due_at = revisions.c.picture_work, revisions.c.pictures_due_at
+    is_background = work == int(PictureWork.BACKGROUND)
     query = select(revisions.c.id, revisions.c.picture_tries, work, due_at).where(
-        due_at <= now,
-        revisions.c.id.not_in(busy_ids),
-        work == int(PictureWork.BACKGROUND)
-        if in_background
-        else work < PictureWork.BACKGROUND.value,
+        due_at <= now, revisions.c.id.not_in(busy_ids), is_background == in_background
     )
     return list(db.execute(query.order_by(due_at).limit(limit)))
 

@@ -293,6 +293,7 @@ images = Table(
 )
 
 # The changes that a device has sent, so that sending one again does nothing.
+# It also holds the bookmarks of `library/sync_pages.py`.
 operations = Table(
     "operations",
     metadata,

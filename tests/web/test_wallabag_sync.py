@@ -8,14 +8,16 @@ from sqlalchemy import insert, make_url, update
 
 from readcrawl.library.anchoring.placement import Anchor
 from readcrawl.library.app_logins import AppLogins
+from readcrawl.library.sync_pages import Query, page_of
 from readcrawl.library.syncing import Syncing
 from readcrawl.model import Failure, Outcome
 from readcrawl.store import backup, pages, revisions, saves, schema, tags
 from readcrawl.store.database import Database, sqlite_url
-from tests.libraries import Library, copy
+from readcrawl.store.saves import Filter
+from tests.libraries import URL, Library, copy
 from tests.serving import Server
 from tests.site import article
-from tests.web.wallabag_apps import PASSWORD, QUIET, Android, Ios, KOReader, Plato, ok
+from tests.web.wallabag_apps import PASSWORD, QUIET, Android, Ios, KOReader, Plato, connect, ok
 
 
 def add_saves(library, user, urls, *, is_ready):
@@ -162,6 +164,61 @@ def test_two_phones_that_sync_at_once_lose_no_change(syncing):
     assert phone.sync() == shelf.live
     assert shelf.ready[0] in phone.sync()
     assert phone.entries == tablet.entries
+
+
+@pytest.mark.parametrize("has_new_token", [False, True], ids=["restart", "new token"])
+def test_a_sync_that_is_interrupted_between_two_pages_loses_no_change(
+    library, workspace, serve, has_new_token
+):
+    workspace.env["READCRAWL_DATABASE_URL"] = library.database.name
+    ida = library.accounts.add("ida", PASSWORD).id
+    ids = add_saves(library, ida, [f"{URL}/{number}" for number in range(70)], is_ready=True)
+    server = serve(*QUIET)
+    phone = Android(server, "ida")
+    phone.sync()
+    library.saves.many.change(ida, ids, {"favorite": True})
+
+    def change_the_first_page():
+        phone.between_pages = lambda: None
+        library.saves.change(ida, ids[0], {"own_title": "Mine"})
+        library.saves.delete(ida, ids[1])
+        if has_new_token:
+            phone.client = connect(server, "ida")
+        else:
+            server.stop()
+            serve(*QUIET, port=server.port)
+
+    phone.between_pages = change_the_first_page
+    assert phone.sync() == set(ids)
+    assert phone.sync() == {ids[0]}
+    assert [one["is_starred"] for one in phone.entries.values()] == [1] * 69
+    assert phone.entries[ids[0]]["title"] == "Mine"
+
+
+@pytest.mark.parametrize("sort", ["created", "updated", "archived"])
+@pytest.mark.parametrize("is_rising", [True, False])
+def test_saves_that_leave_or_join_a_list_push_no_other_off_its_pages(library, sort, is_rising):
+    ida = library.user()
+    ids = add_saves(library, ida, [f"{URL}/{number}" for number in range(7)], is_ready=False)
+    ids = ids if is_rising else ids[::-1]
+    query = Query(Filter(favorite=False), 2, sort=sort, is_rising=is_rising)
+
+    def page(number):
+        return page_of(library.database, ida, "a token", query, number).ids
+
+    def star(save_id, is_starred):
+        with library.database.writing() as db:
+            saves.change(db, save_id, favorite=is_starred, updated_at=1)
+
+    for one in ids:
+        star(one, one == ids[3])
+    assert page(1) == ids[:2]
+    star(ids[0], True)
+    star(ids[3], False)
+    assert page(2) == page(2) == ids[2:4]
+    assert page(3) == ids[4:]
+    assert library.count(schema.operations) == 1
+    assert page(1) == ids[1:3]
 
 
 def test_a_backup_keeps_what_apps_rely_on(library, tmp_path, new_postgres_database):

@@ -1,5 +1,6 @@
 """What a fetched page means for one save. Values go in and writes come out."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -13,6 +14,7 @@ from readcrawl.store.saves import titles_of
 from readcrawl.store.schema import Record
 
 _AS_FULL = 0.7
+# Stands for a text that is missing or cannot be read.
 _NOTHING = Article(content="", text_content="")
 
 
@@ -20,11 +22,12 @@ class Found:
     """A page's row, with the articles that it and its saves refer to, by id."""
 
     def __init__(self, page: Record, articles: Mapping[int, Article], earlier: int | None) -> None:
-        # `earlier` is an older revision that some save still shows in place of the latest.
-        self.page, self.articles, self.earlier = page, articles, earlier
-        self.latest = articles.get(page.revision_id, _NOTHING)
+        self.page, self.articles = page, defaultdict(lambda: _NOTHING, articles)
+        # An older revision that some save still shows in place of the latest.
+        self.earlier = earlier if earlier in articles else None
+        self.latest = self.articles[page.revision_id]
         self.destination = Destination(self.latest)
-        self.change_from = cache(lambda one: compare_articles(articles[one], self.latest))
+        self.change_from = cache(lambda one: compare_articles(self.articles[one], self.latest))
 
     def looks_like(self, revision_id: int) -> bool:
         """A private copy never has the page's own id or markup, so its words decide."""
@@ -112,9 +115,13 @@ def _first(save: Record, found: Found, gone: str | None) -> dict[str, Any]:
 
 def _next(save: Record, found: Found, crowd: Sequence[Saved]) -> dict[str, Any]:
     latest = {"revision_id": found.page.revision_id, "changed": None}
+    shown = found.articles[save.revision_id]
+    if found.latest is _NOTHING:
+        return {}
+    if shown is _NOTHING and not found.destination.why_gone(_saved(save), crowd):
+        return latest
     if save.is_private:
         # A feed's text only stood in for the page, unless the user has chosen it or it has more.
-        shown = found.articles[save.revision_id]
         is_as_full = not found.latest.partial and found.latest.length >= _AS_FULL * shown.length
         may_yield = shown.copied_from and not save.choice and is_as_full
         yields = may_yield and not found.destination.why_no_copy(_saved(save), crowd)

@@ -83,7 +83,7 @@ def _tell(
     kept = versions.of_saves(db, [save.id for save in rows if save.gone])
     earlier, shown = saves.earlier_revision_shown(db, page), [save.revision_id for save in rows]
     ids = {page.revision_id, earlier, *shown, *(v.revision_id for k in kept.values() for v in k)}
-    found = decider.Found(page, {one: revisions.get(db, one) for one in ids if one}, earlier)
+    found = decider.Found(page, revisions.articles(db, ids), earlier)
     for save in rows:
         near = saves.landing_at(db, save.user_id, page.landing, _NEIGHBOURS) if page.landing else []
         writes = decider.decide(save, found, fetch, near, kept[save.id])

@@ -1,21 +1,18 @@
 """Pages of entries, and which addresses are saved."""
 
 import asyncio
-import math
 import time
-from collections import OrderedDict
 from collections.abc import Iterator
+from functools import partial
 from typing import Annotated
 
 from fastapi import APIRouter, Depends, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
-from readcrawl.library.errors import NotFound
-from readcrawl.library.syncing import Listing
+from readcrawl.library.sync_pages import Query, page_of
 from readcrawl.model import UsageError
 from readcrawl.store.saves import Filter
-from readcrawl.store.syncing import Query
 from readcrawl.web.services import Using
 from readcrawl.web.wallabag.protocol import (
     App,
@@ -32,12 +29,8 @@ from readcrawl.web.wallabag.shapes import Entries, date
 
 router = APIRouter()
 
-_KEPT_LISTINGS, _KEPT_SECONDS = 100, 900
 _MOST_TAGS = 100
 _BYTES_AT_ONCE = 1 << 20
-# A sync keeps its listing from page to page. Otherwise a save that changes meanwhile would move
-# the others up, and the client would never see one of them.
-_listings: OrderedDict[object, tuple[Listing, float]] = OrderedDict()
 
 
 def _entries(app: App, using: Using, own_address: OwnAddress) -> Entries:
@@ -55,35 +48,20 @@ async def list_entries(
     if min(page, size) < 1:
         raise UsageError("page and perPage must be 1 or more")
     tags = await run_in_threadpool(tags_in, given, using, app.id)
-    query, syncing = _query(request, given, tags), using.syncing
-    # Two phones with one app share a login, but each has its own access token.
-    sync = (token_in(request), query, size)
+    query = _query(request, given, size, tags)
     with_content = given.choice("detail", "full", "metadata") == "full"
-    part = slice((page - 1) * size, page * size)
-    # This page's stays until the next is asked for, since its reply may be lost.
-    listing, kept_at = _listings.get((sync, page), (None, 0))
-    for other in (page - 1, page + 1):
-        _listings.pop((sync, other), None)
-    if not listing or time.monotonic() - kept_at > _KEPT_SECONDS:
-        listing = await run_in_threadpool(syncing.listing, app.id, query)
-        if await run_in_threadpool(syncing.last_update, listing.ids[part]) > listing.as_of:
-            # A client asks next for what is later than this, so its second must be over first.
-            await asyncio.sleep(listing.as_of + 1.001 - time.time())
-            listing = await run_in_threadpool(syncing.listing, app.id, query)
-    total, as_of = len(listing.ids), date(listing.as_of)
-    if page > (pages := max(1, math.ceil(total / size))):
-        raise NotFound(f"there is no page {page}; the last is {pages}")
-    if page < pages:
-        _listings[sync, page + 1] = listing, time.monotonic()
-        if len(_listings) > _KEPT_LISTINGS:
-            _listings.popitem(last=False)
-    ids = listing.ids[part]
+    find = partial(page_of, using.database, app.id, token_in(request), query, page)
+    if (found := await run_in_threadpool(find)).is_early:
+        # A client asks next for what is later than this, so its second must be over first.
+        await asyncio.sleep(found.as_of + 1.001 - time.time())
+        found = await run_in_threadpool(find)
+    as_of = date(found.as_of)
 
     def body() -> Iterator[bytes]:
         """One client asks for the whole library as one page."""
-        counts = encoded({"page": page, "limit": size, "pages": pages, "total": total})
+        counts = encoded({"page": page, "limit": size, "pages": found.pages, "total": found.total})
         data = bytearray(counts[:-1] + b',"_embedded":{"items":[')
-        for number, save in enumerate(syncing.whole(app.id, ids)):
+        for number, save in enumerate(using.syncing.whole(app.id, found.ids)):
             entry = shaping.entry(save, with_content=with_content)
             entry["updated_at"] = min(entry["updated_at"], as_of)
             data += b"," * bool(number) + encoded(entry)
@@ -95,7 +73,7 @@ async def list_entries(
     return StreamingResponse(body(), media_type="application/json")
 
 
-def _query(request: Request, given: Given, tags: list[str]) -> Query:
+def _query(request: Request, given: Given, size: int, tags: list[str]) -> Query:
     wanted = Filter(
         archived=given.flag("archive"),
         favorite=given.flag("starred"),
@@ -106,6 +84,7 @@ def _query(request: Request, given: Given, tags: list[str]) -> Query:
     )
     return Query(
         wanted,
+        size,
         tuple(tags[:_MOST_TAGS]),
         min(max(given.number("since", 0), 0), 2**40),
         given.choice("sort", "created", "updated", "archived"),

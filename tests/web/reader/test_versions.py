@@ -1,6 +1,8 @@
 """Pages that change or go, and what the reader says of them, in real Chromium."""
 
+import sqlite3
 import threading
+from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
@@ -31,6 +33,16 @@ VOTE = "<p>On Monday evening the parish council approved the plan for a second l
 def fetch_again(client, saved):
     client.post(f"/api/v1/saves/{saved['id']}/refresh")
     return settled(client, saved, lambda found: found["refresh"]["state"] != "pending")
+
+
+def test_a_damaged_text_is_named_and_can_be_fetched_again(reading):
+    server, _, saved, page = reading
+    with closing(sqlite3.connect(server.workspace.home / "library.sqlite3")) as db, db:
+        db.execute("UPDATE revisions SET article = '{'")
+    page.goto(f"/read/{saved['id']}")
+    expect(page.locator("article")).to_contain_text("The stored text of this page is damaged.")
+    page.get_by_role("button", name="Try again").click()
+    expect(page.locator("#text")).to_contain_text("about ferry")
 
 
 def test_fetching_again_reports_each_outcome(reading, site):

@@ -1,0 +1,64 @@
+"""A stored text that cannot be read spoils nothing else, and a new fetch replaces it."""
+
+import json
+
+import pytest
+from sqlalchemy import update
+
+from readcrawl.library.anchoring.placement import Anchor
+from readcrawl.model import Failure, Outcome
+from readcrawl.store import schema
+from tests.libraries import URL, copy, exported
+
+WORDS = "The ferry crosses the river at dawn."
+
+
+def damage(library):
+    with library.database.writing() as db:
+        db.execute(update(schema.revisions).values(article='{"content": "<p'))
+
+
+def refreshed(library, user, save_id, fetched, **fields):
+    library.saves.refresh(user, save_id)
+    library.fetched(URL, fetched, **fields)
+    return library.saves.get(user, save_id)["refresh"]["state"]
+
+
+@pytest.mark.parametrize("private", [None, copy(WORDS, title="Mine")], ids=["public", "private"])
+@pytest.mark.parametrize("words", [WORDS, f"Timetable changes follow. {WORDS}"])
+def test_a_refresh_replaces_a_damaged_text(library, private, words):
+    ida = library.user()
+    saved = library.ready(ida, URL, WORDS, private=private)
+    damage(library)
+    library.highlights.add(ida, saved, Anchor("the river"), None)
+    assert refreshed(library, ida, saved, Failure(Outcome.HTTP_ERROR, "HTTP 404")) == "failed"
+    assert refreshed(library, ida, saved, words) == "updated"
+    assert library.texts(ida, saved) == [library.text(ida, saved)] == [words]
+    assert [one["start"] for one in library.highlights.of(ida, saved)] == [words.index("the river")]
+
+
+def test_a_front_page_does_not_replace_a_damaged_text(library):
+    ida = library.user()
+    saved = library.ready(ida, URL, WORDS)
+    damage(library)
+    assert refreshed(library, ida, saved, "Welcome.", final="https://example.org/") == "changed"
+    assert library.text(ida, saved) is None
+
+
+def test_a_private_copy_that_is_sent_again_replaces_its_damaged_text(library):
+    ida = library.user()
+    saved = library.saves.add(ida, URL, private=copy(WORDS))[0]["id"]
+    damage(library)
+    library.saves.add(ida, URL, private=copy(WORDS))
+    assert library.text(ida, saved) == WORDS
+
+
+def test_a_damaged_text_fails_neither_a_search_nor_an_export(library, caplog):
+    ida = library.user()
+    damaged = library.ready(ida, URL, WORDS)
+    damage(library)
+    whole = library.ready(ida, f"{URL}/2", "Another ferry.")
+    assert library.ids(ida, query="ferry") == [whole, damaged]
+    articles = [one["article"] for one in json.loads(exported(library, ida))["saves"]]
+    assert [one and one["textContent"] for one in articles] == ["Another ferry.", None]
+    assert "is damaged" in caplog.text
