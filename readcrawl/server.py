@@ -3,7 +3,6 @@
 import asyncio
 import logging
 import re
-import secrets
 import signal
 import socket
 import sys
@@ -18,19 +17,9 @@ from readcrawl.crawl.embedded import embedded_engine
 from readcrawl.crawl.logs import start_logging
 from readcrawl.crawl.wayback.client import Wayback
 from readcrawl.library.accounts import Accounts
-from readcrawl.library.app_logins import AppLogins
-from readcrawl.library.feeds import Feeds
 from readcrawl.library.fetching.subscriber import Subscriber
 from readcrawl.library.fetching.upkeep import Upkeep
-from readcrawl.library.highlights import Highlights
 from readcrawl.library.images import Images
-from readcrawl.library.lookups import Lookups
-from readcrawl.library.operations import Operations
-from readcrawl.library.saves import Saves
-from readcrawl.library.syncing import Syncing
-from readcrawl.library.transfer.exporting import Exports
-from readcrawl.library.trash import Trash
-from readcrawl.library.versions import Versions
 from readcrawl.model import UsageError
 from readcrawl.store.database import Database, configured_url
 from readcrawl.web.admission import Admission
@@ -74,8 +63,7 @@ async def _serve(
         {"RETRY_TIMES": 1, "LOGSTATS_INTERVAL": 0, "LOG_INSTALL_ROOT_HANDLER": False}, "project"
     )
     settings.set("READCRAWL_HAS_MANY_CALLERS", True, "cmdline")
-    accounts = Accounts(database)
-    owner = accounts.named(options.secrets_for) if options.secrets_for else None
+    owner = Accounts(database).named(options.secrets_for) if options.secrets_for else None
     async with embedded_engine(settings) as engine:
         if engine.sites.has_secrets and not owner:
             print(_SECRETS_UNUSED, file=sys.stderr)
@@ -91,26 +79,8 @@ async def _serve(
             only_new_saves=options.only_new_saves,
             subscriber=subscriber,
         )
-        services = Services(
-            engine=engine,
-            accounts=accounts,
-            app_logins=AppLogins(database, accounts),
-            syncing=Syncing(database),
-            saves=Saves(database, upkeep.wake),
-            highlights=Highlights(database),
-            versions=Versions(database),
-            trash=Trash(database),
-            operations=Operations(database),
-            feeds=Feeds(database),
-            lookups=Lookups(database),
-            images=images,
-            exports=Exports(database, images),
-            database=database,
-            setup_code=secrets.token_urlsafe(12),
-            admission=Admission(options.concurrency),
-            exposure=exposure,
-            secrets_owner=owner,
-        )
+        admission = Admission(options.concurrency)
+        services = Services(database, engine, images, upkeep.wake, admission, exposure, owner)
         logging.getLogger("uvicorn.access").addFilter(hide_secrets)
         config = uvicorn.Config(
             create_app(services),
@@ -159,9 +129,9 @@ def _listen(host: str, port: int) -> socket.socket:
 
 
 def _origin(url: str | None) -> str | None:
-    if url and not re.fullmatch(r"https?://[^/?#@\s]+/?", url, re.I):
-        raise UsageError(f"the public URL must be like https://read.example.org, not {url!r}")
     if not url:
         return None
+    if not re.fullmatch(r"https?://[^/?#@\s]+/?", url, re.I):
+        raise UsageError(f"the public URL must be like https://read.example.org, not {url!r}")
     origin = url.lower().rstrip("/")
     return origin.removesuffix(":443" if origin.startswith("https:") else ":80")

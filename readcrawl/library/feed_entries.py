@@ -87,7 +87,7 @@ def _add(db: Connection, feed: Record, url: str, entry: Entry, at: float, now: f
                 insert(feed_texts).values(save_id=save_id, html=storable(entry.html), **known)
             )
             use_feed_texts(db, page.id, now)
-    elif save.deleted_at and subscriptions.is_unfollowed(db, save.subscription_id):
+    elif save.deleted_at and save.is_unfollowed:
         saves.change(db, save.id, subscription_id=feed.id, deleted_at=None, touched_at=now)
     elif entry.fragment and save.subscription_id == feed.id:
         # The page has grown by an entry, so it is news again.

@@ -113,9 +113,8 @@ class Highlights:
                 values["made_in"] = None
             if "note" in changes:
                 unseen = row.note if changes.get("was", row.note) != row.note else None
-                values["note"] = (
-                    joined_notes(unseen, changes["note"]) if unseen else changes["note"]
-                )
+                note = changes["note"]
+                values["note"] = joined_notes(unseen, note) if unseen else note
             if values:
                 highlights.change(db, save_id, highlight_id, **values)
         return self.get(user_id, save_id, highlight_id)

@@ -37,8 +37,8 @@ class Images:
 
     async def get(self, user_id: int, save_id: int, name: str) -> Picture | None:
         """Only an image that the user's own save shows. It is fetched if it is not stored yet."""
-        revision_id = await asyncio.to_thread(self._revision_of, user_id, save_id)
-        if stored := await asyncio.to_thread(self._stored, revision_id, name):
+        revision_id, stored = await asyncio.to_thread(self._own, user_id, save_id, name)
+        if stored:
             return stored
         url = (await asyncio.to_thread(self._addresses, revision_id)).get(name)
         return await self._store(revision_id, name, url) if url else None
@@ -63,21 +63,17 @@ class Images:
         with self._database.writing() as db:
             revisions.note_picture_try(db, revision, again_at)
 
-    def _revision_of(self, user_id: int, save_id: int) -> int:
+    def _own(self, user_id: int, save_id: int, name: str) -> tuple[int, Picture | None]:
+        """The save's revision, and its image of that name if that is stored."""
         with self._database.reading() as db:
             if revision_id := owned(db, user_id, save_id).revision_id:
-                return int(revision_id)
+                return revision_id, images.get(db, revision_id, name)
         raise NotFound("no such image")
 
     def _addresses(self, revision_id: int) -> dict[str, str]:
         with self._database.reading() as db:
             article = revisions.find(db, revision_id)
         return image_addresses(article) if article else {}
-
-    def _stored(self, revision_id: int, name: str) -> Picture | None:
-        with self._database.reading() as db:
-            row = images.get(db, revision_id, name)
-        return (row.media_type, bytes(row.data)) if row else None
 
     async def _store(self, revision_id: int, name: str, url: str) -> Picture | None:
         if shared := await asyncio.to_thread(self._shared, revision_id, name):
@@ -105,7 +101,7 @@ class Images:
                 return None
         with self._database.writing() as db:
             images.share(db, revision_id, [name])
-        return self._stored(revision_id, name)
+            return images.get(db, revision_id, name)
 
     def _put(self, revision_id: int, name: str, kind: str, data: bytes) -> None:
         with self._database.writing() as db:

@@ -1,11 +1,12 @@
 """Saving, listing and changing. A save is one user's address, whatever that leads to."""
 
 import time
+from collections import Counter
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from typing import Any
 
-from sqlalchemy import Connection, select
+from sqlalchemy import Connection, func, select
 
 from readcrawl.library import cursors
 from readcrawl.library.fetching.recording import offer_stored_page
@@ -71,9 +72,9 @@ class Saves:
         with self._database.reading() as db:
             page = pages.at(db, saveable(url))
             save = page and saves.for_page(db, user_id, page.id)
-        return (
-            iso(save.saved_at) if save and not (save.deleted_at or save.subscription_id) else None
-        )
+        if save and not (save.deleted_at or save.subscription_id):
+            return iso(save.saved_at)
+        return None
 
     def get(self, user_id: int, save_id: int) -> dict[str, Any]:
         with self._database.reading() as db:
@@ -157,7 +158,9 @@ class Saves:
 
     def status_counts(self, user_id: int) -> dict[str, int]:
         with self._database.reading() as db:
-            return saves.status_counts(db, user_id)
+            listed = saves.matching(db, user_id, Filter()).join(schema.pages)
+            each = listed.with_only_columns(saves.STATUS.label("status")).subquery()
+            return dict(db.execute(select(each.c.status, func.count()).group_by("status")).all())
 
     def refresh(self, user_id: int, save_id: int) -> dict[str, Any]:
         """Has the page fetched again, or a failed one tried again, ahead of other work."""
@@ -184,8 +187,14 @@ class Saves:
             return saves.tag_counts(db, user_id, wanted or Filter())
 
     def sites(self, user_id: int, wanted: Filter | None = None) -> dict[str, int]:
+        page, found = schema.pages.c, Counter[str]()
         with self._database.reading() as db:
-            return saves.site_counts(db, user_id, wanted or Filter())
+            chosen = saves.matching(db, user_id, wanted or Filter())
+            saved = chosen.add_columns(schema.saves.c.page_id).subquery()
+            query = select(page.host, func.count()).join(saved, saved.c.page_id == page.id)
+            for host, number in db.execute(query.group_by(page.host)):
+                found[host.removeprefix("www.")] += number
+        return dict(sorted(found.items()))
 
 
 def enter(db: Connection, user_id: int, page: Record, url: str, now: float) -> tuple[Record, bool]:

@@ -95,6 +95,7 @@ class CacheStore:
 
     def _connect(self, reset: bool) -> None:
         self._db = sqlite3.connect(self.path, timeout=30)
+        self._db.row_factory = sqlite3.Row
         try:
             self._prepare()
             if reset:
@@ -125,23 +126,13 @@ class CacheStore:
     def get(self, key: str) -> StoredResponse | None:
         row = self._db.execute(
             "SELECT url, rendered, status, headers, variant, address, requested_at, received_at,"
-            " compressed FROM entry JOIN body USING (key) WHERE key = ?",
+            " compressed AS body FROM entry JOIN body USING (key) WHERE key = ?",
             (key,),
         ).fetchone()
         if row is None:
             return None
-        url, rendered, status, headers, variant, address, requested_at, received_at, body = row
-        return StoredResponse(
-            url=url,
-            rendered=bool(rendered),
-            status=status,
-            headers=json.loads(headers),
-            variant=variant,
-            address=address,
-            requested_at=requested_at,
-            received_at=received_at,
-            body=zstd.decompress(body),
-        )
+        decoded = {"rendered": bool(row["rendered"]), "headers": json.loads(row["headers"])}
+        return StoredResponse(**{**row, **decoded, "body": zstd.decompress(row["body"])})
 
     def put(self, key: str, entry: StoredResponse) -> None:
         compressed = zstd.compress(entry.body, options={zstd.CompressionParameter.checksum_flag: 1})
@@ -153,14 +144,12 @@ class CacheStore:
 
     def renew(self, key: str, old: StoredResponse, new: StoredResponse) -> None:
         """Record a revalidation, unless another process has stored a newer body meanwhile."""
+        values = (json.dumps(new.headers), new.variant, new.requested_at, new.received_at)
         with self._db:
             self._db.execute(
                 "UPDATE entry SET headers = ?, variant = ?, requested_at = ?, received_at = ?"
                 " WHERE key = ? AND received_at = ?",
-                (
-                    *(json.dumps(new.headers), new.variant, new.requested_at, new.received_at),
-                    *(key, old.received_at),
-                ),
+                (*values, key, old.received_at),
             )
 
     def extraction(self, key: str, digest: str | None) -> bytes | None:

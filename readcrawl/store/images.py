@@ -5,14 +5,13 @@ from collections.abc import Collection
 
 from sqlalchemy import Connection, delete, exists, insert, select
 
-from readcrawl.store.schema import Record, image_files, images, revisions
+from readcrawl.store.schema import image_files, images, revisions
 
 
-def get(db: Connection, revision_id: int, name: str) -> Record | None:
-    query = select(image_files.c.media_type, image_files.c.data).join(images)
-    return db.execute(
-        query.where(images.c.revision_id == revision_id, images.c.name == name)
-    ).first()
+def get(db: Connection, revision_id: int, name: str) -> tuple[str, bytes] | None:
+    query = select(image_files).join(images).filter_by(revision_id=revision_id, name=name)
+    row = db.execute(query).first()
+    return (row.media_type, bytes(row.data)) if row else None
 
 
 def is_known(db: Connection, name: str) -> bool:
@@ -52,6 +51,4 @@ def release(db: Connection, revision_id: int, name: str | None = None) -> None:
 def _lacking(db: Connection, revision_id: int, names: Collection[str]) -> set[str]:
     if not db.scalar(select(exists().where(revisions.c.id == revision_id))):
         return set()
-    return set(names) - set(
-        db.scalars(select(images.c.name).where(images.c.revision_id == revision_id))
-    )
+    return set(names) - set(db.scalars(select(images.c.name).filter_by(revision_id=revision_id)))

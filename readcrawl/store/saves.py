@@ -1,6 +1,6 @@
 """A user's saves. Every read on a user's behalf names the user."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeVarTuple
@@ -43,7 +43,7 @@ from readcrawl.store.terms import phrases_in, searchable
 
 # While an urgent fetch is due, an earlier result is no ground for calling the page gone.
 _IN_HAND = (pages.c.urgency == int(page_store.Urgency.NOW)) & pages.c.due_at.is_not(None)
-_STATUS = case(
+STATUS = case(
     (saves.c.revision_id.is_not(None), "ready"),
     (saves.c.refresh == "pending", "pending"),
     (saves.c.awaits_version & _IN_HAND & (pages.c.status == "ready"), "pending"),
@@ -76,7 +76,7 @@ _FEED_TITLE = select(func.coalesce(subscriptions.c.title, subscriptions.c.url)).
 _IS_UNFOLLOWED = exists().where(_ITS_FEED, subscriptions.c.unfollowed_at.is_not(None))
 _COLUMNS = (
     *(column for column in saves.c if column.name != "terms"),
-    _STATUS.label("status"),
+    STATUS.label("status"),
     *(pages.c.reason, pages.c.detail, pages.c.cause, pages.c.host),
     pages.c.revision_id.label("latest_id"),
     revisions.c.title.label("found_title"),
@@ -140,7 +140,8 @@ def get(db: Connection, user_id: int, save_id: int) -> Record | None:
 
 def for_page(db: Connection, user_id: int, page_id: int) -> Record | None:
     """Also finds a save in the trash: a user has at most one save of an address."""
-    return db.execute(_ROWS.where(saves.c.user_id == user_id, saves.c.page_id == page_id)).first()
+    query = _ROWS.add_columns(_IS_UNFOLLOWED.label("is_unfollowed"))
+    return db.execute(query.where(saves.c.user_id == user_id, saves.c.page_id == page_id)).first()
 
 
 def listing(
@@ -220,10 +221,10 @@ def _conditions(db: Connection, wanted: Filter) -> Iterable[ColumnElement[bool]]
     if wanted.highlighted:
         yield saves.c.id.in_(select(highlights.c.save_id).where(LIVE_HIGHLIGHT))
     if wanted.status:
-        yield _STATUS.is_not_distinct_from(wanted.status)
+        yield STATUS.is_not_distinct_from(wanted.status)
     if wanted.unfetched:
         yield saves.c.revision_id.is_(None)
-        yield _STATUS.is_not_distinct_from("failed") | saves.c.refresh.is_not(None)
+        yield STATUS.is_not_distinct_from("failed") | saves.c.refresh.is_not(None)
     if wanted.tag:
         name = tag_key(" ".join(wanted.tag.split()))
         yield saves.c.id.in_(select(tags.c.save_id).where(tags.c.key == name))
@@ -296,27 +297,10 @@ def remove(db: Connection, save_id: int) -> None:
         revision_store.remove_unused(db, [row.revision_id, *kept])
 
 
-def status_counts(db: Connection, user_id: int) -> dict[str, int]:
-    statuses = select(_STATUS.label("status")).select_from(saves.join(pages))
-    each = statuses.where(saves.c.user_id == user_id, LISTED).subquery()
-    query = select(each.c.status, func.count()).group_by(each.c.status)
-    return {row[0]: row[1] for row in db.execute(query)}
-
-
 def tag_counts(db: Connection, user_id: int, wanted: Filter) -> dict[str, int]:
     chosen = matching(db, user_id, wanted).subquery()
     query = select(tags.c.name, func.count()).join(chosen, chosen.c.id == tags.c.save_id)
-    found = [(name, number) for name, number in db.execute(query.group_by(tags.c.name))]
-    return dict(sorted(found, key=lambda one: tag_key(one[0])))
-
-
-def site_counts(db: Connection, user_id: int, wanted: Filter) -> dict[str, int]:
-    chosen = matching(db, user_id, wanted).add_columns(saves.c.page_id).subquery()
-    query = select(pages.c.host, func.count()).join(chosen, chosen.c.page_id == pages.c.id)
-    found: Counter[str] = Counter()
-    for host, number in db.execute(query.group_by(pages.c.host)):
-        found[host.removeprefix("www.")] += number
-    return dict(sorted(found.items()))
+    return dict(sorted(db.execute(query.group_by(tags.c.name)), key=lambda one: tag_key(one[0])))
 
 
 def ids_of(db: Connection, user_id: int) -> list[int]:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from sqlalchemy import Connection, exists, func, select, update
+from sqlalchemy import Connection, func, select, update
 
 from readcrawl.store import saves
 from readcrawl.store.schema import Record, pages, subscriptions
@@ -55,10 +55,6 @@ def follow_again(db: Connection, subscription: Record) -> None:
         former = update(save_table).where(save_table.c.id == save_id, not_saved_since)
         db.execute(former.values(subscription_id=subscription.id))
     change(db, subscription.id, unfollowed_at=None, former_entries=None)
-
-
-def is_unfollowed(db: Connection, subscription_id: int | None) -> bool:
-    return bool(db.scalar(select(exists().where(subscriptions.c.id == subscription_id, ~FOLLOWED))))
 
 
 def entries_before(db: Connection, moment: float, limit: int) -> list[int]:

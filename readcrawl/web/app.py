@@ -25,18 +25,10 @@ from readcrawl.web import (
     trash_routes,
     wayback_routes,
 )
-from readcrawl.web.fields import described
+from readcrawl.web.fields import described, refuse_unknown_options
 from readcrawl.web.gate import Gate
 from readcrawl.web.openapi import describe_replies
-from readcrawl.web.query_check import refuse_unknown_options
-from readcrawl.web.reader import (
-    account_pages,
-    feed_pages,
-    files,
-    list_pages,
-    reading_pages,
-    transfer_pages,
-)
+from readcrawl.web.reader import account_pages, files, list_pages, reading_pages, transfer_pages
 from readcrawl.web.reader.error_pages import error_page
 from readcrawl.web.senders import database_down, sender_of
 from readcrawl.web.services import Services
@@ -47,7 +39,6 @@ from readcrawl.web.wallabag import (
     listing_routes,
     tag_routes,
 )
-from readcrawl.web.wallabag import pages as wallabag_pages
 from readcrawl.web.wallabag.protocol import error_reply, is_wallabag
 
 
@@ -73,12 +64,10 @@ def create_app(services: Services) -> FastAPI:
         wayback_routes,
     ):
         app.include_router(routes.router, dependencies=[Depends(refuse_unknown_options)])
-    for pages in (account_pages, list_pages, reading_pages, transfer_pages, feed_pages, files):
-        app.include_router(pages.router, include_in_schema=False)
+    reader = (account_pages, list_pages, reading_pages, transfer_pages, files)
     # The listing comes first, since `entries/exists` is no entry.
-    for routes in (account_routes, listing_routes, entry_routes, tag_routes, annotation_routes):
-        app.include_router(routes.router, include_in_schema=False)
-    for routes in (wallabag_pages, opds):
+    wallabag = (account_routes, listing_routes, entry_routes, tag_routes, annotation_routes)
+    for routes in (*reader, *wallabag, opds):
         app.include_router(routes.router, include_in_schema=False)
     for kind in (
         HTTPException,

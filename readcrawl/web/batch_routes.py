@@ -13,12 +13,13 @@ from fastapi.responses import StreamingResponse
 from pydantic import Field
 from starlette.types import Message, Send
 
-from readcrawl.model import Article, Failure, Outcome, Wanted
-from readcrawl.urls import InvalidUrl, mask_password, without_tracking
+from readcrawl.model import Failure, Outcome
+from readcrawl.urls import mask_password
 from readcrawl.web.article_options import Fetching, Shaping
 from readcrawl.web.deadlines import BODY_IDLE_SECONDS
+from readcrawl.web.extraction_routes import fetch
 from readcrawl.web.fields import Address, Body
-from readcrawl.web.services import Services, Using, may_extract
+from readcrawl.web.services import Using, may_extract
 
 MAX_ADDRESSES = 100
 _AT_ONCE = 8
@@ -59,15 +60,15 @@ async def fetch_articles(
 ) -> _Lines:
     """A line of JSON for each address, as it finishes. robots.txt is obeyed."""
     using.admission.check_room(object())
+    options = replace(shape.asked_in(fetching), obey_robots=True)
 
     async def line(index: int, url: str) -> bytes:
-        found = await _fetch(using, replace(shape.asked_in(fetching), url=url, obey_robots=True))
+        found = await fetch(using, url, options, _WAIT_FOR_ROOM)
         fields: dict[str, Any] = {"index": index, "input": mask_password(url)}
         if isinstance(found, Failure):
             fields |= {"outcome": found.outcome, "detail": found.detail, "article": None}
         else:
-            article = await shape.as_json(replace(found, input_url=fields["input"]))
-            fields |= {"outcome": Outcome.OK, "detail": None, "article": article}
+            fields |= {"outcome": Outcome.OK, "detail": None, "article": await shape.as_json(found)}
         text = json.dumps(fields, ensure_ascii=False).translate(_OTHER_LINE_ENDS)
         return f"{text}\n".encode(errors="replace")
 
@@ -81,14 +82,3 @@ async def fetch_articles(
                 yield task.result()
 
     return _Lines(lines())
-
-
-async def _fetch(using: Services, wanted: Wanted) -> Article | Failure:
-    try:
-        wanted = replace(wanted, url=without_tracking(wanted.url))
-    except InvalidUrl as error:
-        return Failure(Outcome.INVALID_URL, str(error))
-    if not await using.admission.wait_for_room(wanted, _WAIT_FOR_ROOM):
-        return Failure(Outcome.INTERRUPTED, "the server is busy")
-    with using.admission.place(wanted):
-        return await using.engine.article(wanted)

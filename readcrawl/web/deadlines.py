@@ -6,21 +6,6 @@ from uvicorn.protocols.http.httptools_impl import HttpToolsProtocol
 
 HEADER_SECONDS = 30.0
 BODY_IDLE_SECONDS = 30.0
-BODY_BYTES_PER_SECOND = 1024
-
-
-class BodyDeadline:
-    """Waiting uses up the time left, and each byte buys a little back.
-
-    So a silence or a drip ends soon, while a large upload on a slow line has all the time it needs.
-    """
-
-    def __init__(self) -> None:
-        self.seconds_left = BODY_IDLE_SECONDS
-
-    def count(self, waited: float, received_bytes: int) -> None:
-        earned = received_bytes / BODY_BYTES_PER_SECOND
-        self.seconds_left = min(BODY_IDLE_SECONDS, self.seconds_left - waited + earned)
 
 
 class HeaderDeadlineProtocol(HttpToolsProtocol):

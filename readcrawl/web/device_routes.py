@@ -104,13 +104,8 @@ def offline_articles(
 def _once(using: Services, user_id: int, operation: Operation) -> dict[str, Any]:
     if operation.kind == "progress":
         # The latest wins, so no key is stored. Age is used, as a device's clock may be wrong.
-        using.saves.read_to(
-            user_id,
-            operation.save,
-            operation.progress,
-            time.time() - operation.age,
-            operation.place,
-        )
+        at = time.time() - operation.age
+        using.saves.read_to(user_id, operation.save, operation.progress, at, operation.place)
         return {"id": None}
     remarks: dict[str, Any] = {}
 

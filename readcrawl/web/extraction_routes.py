@@ -21,6 +21,7 @@ router = APIRouter(tags=["extraction"], dependencies=[Depends(may_extract)])
 Format = Annotated[Literal["json", "markdown", "text", "html"], Query(alias="format")]
 
 _FAILED = "Failed to fetch and parse content"
+_NO_ADDRESS = Failure(Outcome.INVALID_URL, "give the address as ?url=")
 STATUSES = {
     Outcome.INVALID_URL: 400,
     Outcome.BLOCKED: 403,
@@ -46,7 +47,7 @@ class SuppliedPage(Body):
 @router.get("/api")
 async def drop_in(using: Using, owns_secrets: OwnsSecrets, url: str = "") -> Response:
     """The article, with Readability.js's fields. Any failure is a 500."""
-    found = await _fetch(using, url, Wanted("", owns_secrets=owns_secrets))
+    found = await fetch(using, url, Wanted("", owns_secrets=owns_secrets)) if url else _NO_ADDRESS
     return _failure(found, 500) if isinstance(found, Failure) else JSONResponse(found.to_dict())
 
 
@@ -56,7 +57,8 @@ async def fetch_article(
 ) -> Response:
     """The article, or a status that fits the failure."""
     shape = shape.for_format(kind)
-    return await _reply(await _fetch(using, url, shape.asked_in(fetching)), kind, shape)
+    found = await fetch(using, url, shape.asked_in(fetching)) if url else _NO_ADDRESS
+    return await _reply(found, kind, shape)
 
 
 _SUPPLIED = {
@@ -101,11 +103,14 @@ async def extract_article(
     return await _reply(found, kind, shape)
 
 
-async def _fetch(using: Services, url: str, options: Wanted) -> Article | Failure:
+async def fetch(using: Services, url: str, options: Wanted, wait: float = 0) -> Article | Failure:
+    """Without room, it raises a 503 at once, unless it may `wait` some seconds."""
     try:
         wanted = replace(options, url=without_tracking(url))
     except InvalidUrl as error:
-        return Failure(Outcome.INVALID_URL, str(error) if url else "give the address as ?url=")
+        return Failure(Outcome.INVALID_URL, str(error))
+    if wait and not await using.admission.wait_for_room(wanted, wait):
+        return Failure(Outcome.INTERRUPTED, "the server is busy")
     with using.admission.place(wanted):
         found = await using.engine.article(wanted)
     return found if isinstance(found, Failure) else replace(found, input_url=mask_password(url))

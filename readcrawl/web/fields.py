@@ -1,12 +1,14 @@
-"""The types of text that callers send, each with its limit."""
+"""What callers may send, with its limits, and how they are told of a mistake."""
 
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
-from fastapi import Request
+from fastapi import Query, Request, params
+from fastapi.dependencies.utils import get_flat_params
 from pydantic import AfterValidator, BaseModel, ConfigDict, Field
 from pydantic.alias_generators import to_camel
 
+from readcrawl.model import UsageError
 from readcrawl.urls import MAX_URL_LENGTH
 
 
@@ -22,6 +24,8 @@ Line = Annotated[str, Field(max_length=2000), _Storable]
 Passage = Annotated[str, Field(max_length=50_000), _Storable]
 Address = Annotated[str, Field(max_length=MAX_URL_LENGTH), _Storable]
 Position = Annotated[int, Field(ge=0, lt=2**31)]
+Limit = Annotated[int, Query(ge=1, le=1000)]
+Json = dict[str, Any]
 
 _NAMES: dict[object, str] = {
     "url": "the address",
@@ -37,6 +41,19 @@ class Body(BaseModel):
     """A misspelt field is an error, not a change that silently did not happen."""
 
     model_config = ConfigDict(extra="forbid", alias_generator=to_camel, allow_inf_nan=False)
+
+
+async def refuse_unknown_options(request: Request) -> None:
+    """A misspelt option is an error too. The known ones come from the route's signature."""
+    if not (request.query_params and request.scope["path"].startswith("/api/v1/")):
+        return
+    fields = get_flat_params(request.scope["route"].dependant)
+    known = {field.alias for field in fields if isinstance(field.field_info, params.Query)}
+    for name in request.query_params:
+        if name not in known:
+            takes = ", ".join(sorted(known)) or "none"
+            advice = ". In url, write & as %26" if "url" in known else ""
+            raise UsageError(f"unknown option {name[:100]!r}; this route takes {takes}{advice}")
 
 
 def described(problems: Sequence[Mapping[str, Any]], request: Request) -> str:

@@ -55,14 +55,13 @@ class Gate:
         if scope["type"] != "http":
             await self._app(scope, receive, send)
             return
-        if is_wallabag(scope["path"]):
+        if is_for_apps := is_wallabag(scope["path"]):
             # The server's address was typed into the app with a slash at its end.
             scope["path"] = re.sub("//+", "/", scope["path"])
         headers, is_upload = Headers(scope=scope), scope["path"] == "/import"
         limit, room = (MAX_UPLOAD, self._uploads) if is_upload else (MAX_BODY, self._bodies)
         if scope["path"] in LOGIN_PATHS:
             limit, room = SMALL_BYTES, self._logins
-        is_for_apps = is_wallabag(scope["path"])
         declared = int(headers.get("content-length") or 0)
         has_body = declared or "transfer-encoding" in headers
         identify = partial(self._sender_of, Request(scope)) if has_body else None
@@ -72,6 +71,9 @@ class Gate:
             if message["type"] == "http.response.start":
                 body.is_answered = True
                 replied = MutableHeaders(scope=message)
+                if message["status"] == 307:
+                    # The router drops a trailing slash, but knows no proxy's origin.
+                    replied["Location"] = re.sub("^https?://[^/]*", "", replied["Location"])
                 if scope["path"] == "/docs":
                     replied["Content-Security-Policy"] = _DOCS_POLICY
                 for name, value in (_HEADERS | CROSS_ORIGIN if is_for_apps else _HEADERS).items():

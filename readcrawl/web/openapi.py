@@ -5,14 +5,12 @@ FastAPI's `response_model` would also validate every reply, and drop the fields 
 
 from functools import cache
 from http import HTTPStatus
-from typing import Any
 
 from fastapi import FastAPI
 from pydantic.json_schema import models_json_schema
 
 from readcrawl.web.extraction_routes import STATUSES
-
-_Json = dict[str, Any]
+from readcrawl.web.fields import Json
 
 # The name of a model in `replies`, and those of the routes' functions that answer with it.
 _ROUTES = {
@@ -46,7 +44,7 @@ def describe_replies(app: FastAPI) -> None:
     plain = app.openapi
 
     @cache
-    def described() -> _Json:
+    def described() -> Json:
         document = plain()
         schemas = document["components"]["schemas"]
         # Errors in a request have the shape of all other errors.
@@ -60,7 +58,7 @@ def describe_replies(app: FastAPI) -> None:
     app.openapi = described  # type: ignore[method-assign]
 
 
-def _schemas() -> _Json:
+def _schemas() -> Json:
     # Making the models would delay the server's start.
     from readcrawl.web import replies
 
@@ -72,7 +70,7 @@ def _schemas() -> _Json:
     return dict(found["$defs"])
 
 
-def _describe(route: str, responses: _Json) -> None:
+def _describe(route: str, responses: Json) -> None:
     responses.pop("422", None)
     success = responses[min(responses)]
     if name := _MODEL_OF.get(route):
@@ -93,9 +91,9 @@ def _describe(route: str, responses: _Json) -> None:
     )
 
 
-def _error(description: str, schema: _Json) -> _Json:
+def _error(description: str, schema: Json) -> Json:
     return {"description": description, "content": {"application/json": {"schema": schema}}}
 
 
-def _reference(name: str) -> _Json:
+def _reference(name: str) -> Json:
     return {"$ref": f"#/components/schemas/{name}"}

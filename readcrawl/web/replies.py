@@ -119,21 +119,11 @@ class ListedSave(Save):
     snippet: list[str] | None = Field(None, description="Before the match, it, and after it.")
 
 
-class Saves(Reply):
-    items: list[ListedSave]
-    next: str | None
-    total: int
-
-
 class SelectedSave(Reply):
     id: int
     archived: bool
     favorite: bool
     tags: list[str]
-
-
-class Selection(Reply):
-    items: list[SelectedSave]
 
 
 class Version(Reply):
@@ -155,17 +145,9 @@ class VersionWithArticle(Version):
     article: Article
 
 
-class Versions(Reply):
-    items: list[Version]
-
-
 class Count(Reply):
     name: str
     count: int
-
-
-class Counts(Reply):
-    items: list[Count]
 
 
 class Highlight(Reply):
@@ -186,17 +168,8 @@ class Highlight(Reply):
     updated_at: str
 
 
-class Highlights(Reply):
-    items: list[Highlight]
-
-
 class DeletedSave(Save):
     deleted_at: str
-
-
-class DeletedSaves(Reply):
-    items: list[DeletedSave]
-    next: str | None
 
 
 class DeletedHighlight(Reply):
@@ -206,11 +179,6 @@ class DeletedHighlight(Reply):
     quote: str
     note: str | None
     deleted_at: str
-
-
-class DeletedHighlights(Reply):
-    items: list[DeletedHighlight]
-    next: str | None
 
 
 class NewToken(Reply):
@@ -224,10 +192,6 @@ class Token(Reply):
     name: str
     created_at: str
     used_at: str | None
-
-
-class Tokens(Reply):
-    items: list[Token]
 
 
 class OperationResult(Reply):
@@ -246,10 +210,6 @@ class Stamp(Reply):
     stamp: str
 
 
-class Stamps(Reply):
-    items: list[Stamp]
-
-
 class Feed(Reply):
     id: int
     url: str
@@ -260,10 +220,6 @@ class Feed(Reply):
     read_at: str | None
 
 
-class Feeds(Reply):
-    items: list[Feed]
-
-
 class FoundFeed(Reply):
     url: str
     title: str | None
@@ -271,5 +227,19 @@ class FoundFeed(Reply):
     id: int | None = Field(description="Null unless you follow it.")
 
 
-class FoundFeeds(Reply):
-    items: list[FoundFeed]
+def _list(name: str, item: Any, **others: Any) -> type[Reply]:
+    fields: dict[str, Any] = {k: (v, ...) for k, v in {"items": list[item], **others}.items()}
+    return create_model(name, __base__=Reply, **fields)
+
+
+Saves = _list("Saves", ListedSave, next=str | None, total=int)
+DeletedSaves = _list("DeletedSaves", DeletedSave, next=str | None)
+DeletedHighlights = _list("DeletedHighlights", DeletedHighlight, next=str | None)
+Selection = _list("Selection", SelectedSave)
+Versions = _list("Versions", Version)
+Counts = _list("Counts", Count)
+Highlights = _list("Highlights", Highlight)
+Tokens = _list("Tokens", Token)
+Stamps = _list("Stamps", Stamp)
+Feeds = _list("Feeds", Feed)
+FoundFeeds = _list("FoundFeeds", FoundFeed)

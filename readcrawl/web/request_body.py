@@ -1,6 +1,7 @@
 """A request's body, received from a known sender within its size limit, room and deadline."""
 
 import asyncio
+import re
 import shutil
 import tempfile
 import time
@@ -11,10 +12,13 @@ from fastapi import HTTPException
 from starlette.types import Message, Receive
 
 from readcrawl.web.body_room import Room, in_words
-from readcrawl.web.deadlines import BodyDeadline
-from readcrawl.web.json_size import check_json_size
+from readcrawl.web.deadlines import BODY_IDLE_SECONDS
 
 SMALL_BYTES = 64 * 1024
+_BYTES_PER_SECOND = 1024
+MAX_VALUES = 100_000
+# Outside strings, every value but the outermost follows a comma or an opening bracket.
+_TOO_MANY = re.compile(rb'(?:(?:[^",\[{]++|"[^"]*+")*+[,\[{]){%d}+' % MAX_VALUES)
 
 
 def too_large(limit: int) -> HTTPException:
@@ -37,7 +41,7 @@ class RequestBody:
         self._declared_bytes = declared_bytes
         self._identify = identify
         self._sender: Hashable = None
-        self._deadline = BodyDeadline()
+        self._seconds_left = BODY_IDLE_SECONDS
         self._received = self._held = 0
         self._is_complete = False
         # Once the reply has begun, it is too late for another status.
@@ -88,13 +92,16 @@ class RequestBody:
                 self._room.check(self._sender, self._declared_bytes)
         started = time.monotonic()
         try:
-            async with asyncio.timeout(self._deadline.seconds_left):
+            async with asyncio.timeout(self._seconds_left):
                 message = await self._receive()
         except TimeoutError:
             closing = {"Connection": "close"}
             raise HTTPException(408, "the body arrived too slowly", closing) from None
         size = len(message.get("body", b""))
-        self._deadline.count(time.monotonic() - started, size)
+        # Waiting uses up the time left, and each byte buys a little back. So a silence or a drip
+        # ends soon, while a large upload on a slow line has all the time it needs.
+        earned = size / _BYTES_PER_SECOND - (time.monotonic() - started)
+        self._seconds_left = min(BODY_IDLE_SECONDS, self._seconds_left + earned)
         self._received += size
         if self._received > self._limit:
             raise too_large(self._limit)
@@ -114,3 +121,13 @@ class RequestBody:
 
 def _free_disk_bytes() -> int:
     return shutil.disk_usage(tempfile.gettempdir()).free
+
+
+def check_json_size(body: bytes) -> None:
+    """Refuses very many values before they are parsed: `{},` takes 25 times its size in memory."""
+    if sum(map(body.count, (b",", b"[", b"{"))) < MAX_VALUES:
+        return
+    # Python also reads UTF-16 and UTF-32, where a quote's byte may be part of another character.
+    is_wide = b"\0" in body
+    if is_wide or _TOO_MANY.match(body.replace(b"\\\\", b"").replace(b'\\"', b"")):
+        raise HTTPException(413, f"the body has more than {MAX_VALUES:,} JSON values")

@@ -1,6 +1,7 @@
 """A user's saves and their highlights. Routes without `async` run in threads, off the loop."""
 
-from typing import Annotated, Any, Literal
+from dataclasses import replace
+from typing import Annotated, Literal
 
 from fastapi import APIRouter, Depends, Query, Response
 from fastapi.concurrency import run_in_threadpool
@@ -11,12 +12,11 @@ from readcrawl.library.fields import saveable
 from readcrawl.model import Failure, UsageError
 from readcrawl.store.saves import Filter, Order
 from readcrawl.urls import normalize
-from readcrawl.web.fields import Address, Body, Line, Name, Passage, Position
+from readcrawl.web.fields import Address, Body, Json, Limit, Line, Name, Passage, Position
 from readcrawl.web.services import Caller, Id, Using
 
 router = APIRouter(prefix="/api/v1", tags=["library"])
 
-Json = dict[str, Any]
 Tags = Annotated[list[Name], Field(max_length=1000)]
 
 
@@ -38,12 +38,8 @@ class SaveChanges(Body):
 
     def given(self) -> Json:
         """Null removes a note or a title, and leaves any other field as it is."""
-        values = self.model_dump(exclude_unset=True)
-        return {
-            name: one
-            for name, one in values.items()
-            if one is not None or name in ("note", "own_title")
-        }
+        removable = self.model_dump(include={"note", "own_title"}, exclude_unset=True)
+        return self.model_dump(exclude_none=True) | removable
 
 
 class TagChanges(Body):
@@ -73,10 +69,9 @@ async def add_save(new: NewSave, user: Caller, using: Using, response: Response)
     private = None
     if new.html:
         with using.admission.place(object()):
-            found = await using.engine.extract(new.html, normalize(saveable(new.url)), None)
-        if isinstance(found, Failure):
-            raise UsageError(f"html: {found.detail}; nothing was saved")
-        private = found
+            private = await using.engine.extract(new.html, normalize(saveable(new.url)), None)
+    if isinstance(private, Failure):
+        raise UsageError(f"html: {private.detail}; nothing was saved")
     save, is_new = await run_in_threadpool(
         using.saves.add, user.id, new.url, tags=new.tags, title=new.title, private=private
     )
@@ -98,10 +93,8 @@ def _filter(
 ) -> Filter:
     if feed is None and not (q or tag or favorite or feed_id):
         feed = False
-    minutes: Json = {"min_minutes": min_minutes, "max_minutes": max_minutes}
-    return Filter(
-        archived, favorite, tag, status, q, from_feed=feed, feed_id=feed_id, site=site, **minutes
-    )
+    wanted = Filter(archived, favorite, tag, status, q, from_feed=feed, feed_id=feed_id, site=site)
+    return replace(wanted, min_minutes=min_minutes, max_minutes=max_minutes)
 
 
 Filtered = Annotated[Filter, Depends(_filter)]
@@ -114,7 +107,7 @@ def list_saves(
     wanted: Filtered,
     sort: Order = "newest",
     cursor: str | None = None,
-    limit: Annotated[int, Query(ge=1, le=1000)] = 30,
+    limit: Limit = 30,
 ) -> Json:
     """Pass `next` as `cursor` for the following page."""
     return using.saves.listing(user.id, wanted, cursor, limit, sort)

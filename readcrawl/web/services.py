@@ -1,5 +1,7 @@
 """What the routes work with, and who is calling."""
 
+import secrets
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Annotated, Protocol
 
@@ -54,28 +56,34 @@ class Exposure:
         return self.on_loopback and not self.public_origin
 
 
-@dataclass(frozen=True, slots=True)
 class Services:
-    engine: Engine
-    accounts: Accounts
-    app_logins: AppLogins
-    saves: Saves
-    syncing: Syncing
-    highlights: Highlights
-    versions: Versions
-    trash: Trash
-    operations: Operations
-    feeds: Feeds
-    lookups: Lookups
-    images: Images
-    exports: Exports
-    database: Database
-    # Printed at the start, and needed to make the first account.
-    setup_code: str
-    admission: Admission
-    exposure: Exposure
-    # The one user who may use the sites' headers and cookies.
-    secrets_owner: User | None = None
+    def __init__(
+        self,
+        database: Database,
+        engine: Engine,
+        images: Images,
+        on_new_work: Callable[[], None],
+        admission: Admission,
+        exposure: Exposure,
+        secrets_owner: User | None,
+    ) -> None:
+        self.database, self.engine, self.images = database, engine, images
+        self.admission, self.exposure = admission, exposure
+        # The one user who may use the sites' headers and cookies.
+        self.secrets_owner = secrets_owner
+        # Printed at the start, and needed to make the first account.
+        self.setup_code = secrets.token_urlsafe(12)
+        self.accounts = Accounts(database)
+        self.app_logins = AppLogins(database, self.accounts)
+        self.saves = Saves(database, on_new_work)
+        self.syncing = Syncing(database)
+        self.highlights = Highlights(database)
+        self.versions = Versions(database)
+        self.trash = Trash(database)
+        self.operations = Operations(database)
+        self.feeds = Feeds(database)
+        self.lookups = Lookups(database)
+        self.exports = Exports(database, images)
 
 
 async def _services(request: Request) -> Services:

@@ -1,22 +1,18 @@
 """What a user has deleted in the last 30 days."""
 
 import time
-from typing import Annotated, Any
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter
 from pydantic import AwareDatetime
 
+from readcrawl.web.fields import Json, Limit
 from readcrawl.web.services import Caller, Id, Using
 
 router = APIRouter(prefix="/api/v1/trash", tags=["trash"])
 
-Limit = Annotated[int, Query(ge=1, le=1000)]
-
 
 @router.get("/saves")
-def deleted_saves(
-    user: Caller, using: Using, cursor: str | None = None, limit: Limit = 30
-) -> dict[str, Any]:
+def deleted_saves(user: Caller, using: Using, cursor: str | None = None, limit: Limit = 30) -> Json:
     """The last deleted first. Pass `next` as `cursor` for the following page."""
     return using.trash.saves(user.id, cursor, limit)
 
@@ -24,7 +20,7 @@ def deleted_saves(
 @router.get("/highlights")
 def deleted_highlights(
     user: Caller, using: Using, cursor: str | None = None, limit: Limit = 30
-) -> dict[str, Any]:
+) -> Json:
     return using.trash.highlights(user.id, cursor, limit)
 
 

@@ -168,6 +168,14 @@ def test_a_public_url_keeps_a_port_that_is_not_its_schemes_own(serve):
     assert server.anyone.get("/test", headers={"Host": "read.example:80"}).text == "pong"
 
 
+def test_a_trailing_slash_leads_to_the_origin_that_the_client_used(serve):
+    server = serve("--public-url", "https://read.example")
+    for path in ("/api/v1/saves", "/settings", "/opds/unread", "/wallabag/api/entries"):
+        for host in ("read.example", f"127.0.0.1:{server.port}"):
+            reply = server.anyone.get(f"{path}/?q=a%20b", headers={"Host": host})
+            assert (reply.status_code, reply.headers["location"]) == (307, f"{path}?q=a%20b")
+
+
 def test_the_docs_need_no_other_host(serve):
     server = serve()
     addresses = re.findall(r'(?:src|href)="([^"]+)"', server.anyone.get("/docs").text)

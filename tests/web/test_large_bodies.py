@@ -9,7 +9,7 @@ import pytest
 from fastapi import FastAPI, HTTPException, Request, Response
 
 from readcrawl.web import body_room, gate
-from readcrawl.web.json_size import MAX_VALUES, check_json_size
+from readcrawl.web.request_body import MAX_VALUES, check_json_size
 from readcrawl.web.services import Exposure
 from tests.site import article
 

@@ -1,6 +1,6 @@
 """Stored content as the reader shows it: nothing in it is loaded from another host."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import turbohtml
 from markupsafe import Markup
@@ -9,19 +9,29 @@ from turbohtml import Element
 from readcrawl.extraction.elements.tasks import TICKED, UNTICKED
 from readcrawl.extraction.output.markdown.footnotes import find_notes, is_arrow
 from readcrawl.formats.pictures import image_name
-from readcrawl.web.reader.sections import Section, sections_of
 
 # In characters. A formula never wraps, so a longer one may not fit on a phone.
 _LONGEST_NARROW_FORMULA = 12
 # In characters. A table that does not fit makes each column as narrow as its longest word.
 _LONGEST_NARROW_CELL = 40
 _LONGEST_SENTENCE = 150
+# For a table of contents.
+_FEWEST_HEADINGS = 3
+# Some four minutes of reading.
+_FEWEST_CHARACTERS = 5000
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    id: str
+    title: str
+    is_inner: bool
 
 
 @dataclass(frozen=True, slots=True)
 class Content:
-    html: Markup = field(default_factory=Markup)
-    sections: list[Section] = field(default_factory=list)
+    html: Markup
+    sections: list[Section]
 
 
 def for_reading(content: str, save_id: int) -> Content:
@@ -31,7 +41,7 @@ def for_reading(content: str, save_id: int) -> Content:
     _fit_wide_parts(root)
     _name_parts_of_manuals(root)
     _pair_notes(root)
-    sections = sections_of(root)
+    sections = _sections(root)
     return Content(Markup(root.inner_html), sections)
 
 
@@ -93,3 +103,27 @@ def _pair_notes(root: Element) -> None:
                 for link in filter(is_arrow, part.select("a[href^='#']")):
                     link.attrs["data-way-back"] = ""
         mark.attrs.update({"data-note-mark": numbers[parts[0]], "aria-haspopup": "dialog"})
+
+
+def _sections(root: Element) -> list[Section]:
+    """The headings of the two highest ranks. A heading without an id is given one."""
+    found = root.select(":is(h2, h3, h4, h5, h6):not(table *, blockquote *, details *)")
+    headings = [one for one in found if one.text.strip()]
+    ranks = sorted({one.tag for one in headings})[:2]
+    headings = [one for one in headings if one.tag in ranks]
+    if len(headings) < _FEWEST_HEADINGS or len(root.text) < _FEWEST_CHARACTERS:
+        return []
+    sections = []
+    for number, heading in enumerate(headings, 1):
+        # The article's own ids have a prefix, so these are free.
+        name = heading.attrs["id"] = heading.attr("id") or f"section-{number}"
+        sections.append(Section(name, _title_of(heading), heading.tag != ranks[0]))
+    return sections
+
+
+def _title_of(heading: Element) -> str:
+    """Leaves out footnote marks and ruby readings, which would run into the heading's words."""
+    copy = turbohtml.parse_fragment(heading.inner_html, positions=False)
+    for extra in copy.select("[data-note-mark], rt, rp"):
+        extra.extract()
+    return " ".join((copy.text.strip() or heading.text).split())

@@ -1,14 +1,14 @@
-"""The list of saves, with its filters and orders, and the list of tags."""
+"""The list of saves, with its filters and orders, and the lists of tags and feeds."""
 
 from dataclasses import asdict, dataclass, replace
 from typing import Annotated, Any, Literal
 
-from fastapi import APIRouter, Depends, Query, Request, Response
+from fastapi import APIRouter, Depends, Request, Response
 
 from readcrawl.store.saves import Filter, Order
-from readcrawl.web.fields import Line, Name, Position
+from readcrawl.web.fields import Limit, Line, Name, Position
 from readcrawl.web.reader.rendering import Reader, page
-from readcrawl.web.services import Caller, Services, Using
+from readcrawl.web.services import Caller, Using
 
 router = APIRouter()
 
@@ -71,9 +71,12 @@ def listing(
     using: Using,
     choice: Chosen,
     cursor: str | None = None,
-    limit: Annotated[int, Query(ge=1, le=1000)] = PAGE_SIZE,
+    limit: Limit = PAGE_SIZE,
 ) -> Response:
     found = using.saves.listing(user.id, choice.filter(), cursor, limit, choice.sort)
+    has_saved = choice.view == "unread" and (
+        found["total"] or using.saves.listing(user.id, Filter(from_feed=False), None, 1)["total"]
+    )
     values: dict[str, Any] = {
         "choice": choice,
         "view": choice.view,
@@ -82,16 +85,11 @@ def listing(
         "total": found["total"],
         "is_first_page": not cursor,
         "counts": using.saves.status_counts(user.id),
-        "has_saved": choice.view == "unread" and (found["total"] or _has_saved(using, user.id)),
+        "has_saved": has_saved,
         "feeds": using.feeds.of(user.id) if choice.view == "feeds" else [],
         "lookups": using.lookups.counts(user.id) if choice.view == "failed" else None,
     }
     return page(request, "list.html", user, **values)
-
-
-def _has_saved(using: Services, user_id: int) -> bool:
-    """Whether the user has any save that is not a feed's entry."""
-    return bool(using.saves.listing(user_id, Filter(from_feed=False), None, 1)["total"])
 
 
 @router.get("/selection")
@@ -118,3 +116,12 @@ def tagged(user: Caller, using: Using, tag: Name) -> dict[str, Any]:
 @router.get("/tags")
 def tags(request: Request, user: Reader, using: Using) -> Response:
     return page(request, "tags.html", user, tags=using.saves.tags(user.id))
+
+
+@router.get("/feeds")
+def feeds(request: Request, user: Reader, using: Using) -> Response:
+    followed = sorted(
+        using.feeds.of(user.id),
+        key=lambda feed: (not feed["detail"], (feed["title"] or feed["url"]).casefold()),
+    )
+    return page(request, "feeds.html", user, feeds=followed)

@@ -1,5 +1,6 @@
 """An article, all highlights, the trash, and the page that a shared link lands on."""
 
+import re
 from datetime import UTC, datetime
 from typing import Any
 
@@ -10,12 +11,12 @@ from readcrawl.store.saves import Filter
 from readcrawl.web.reader.content import for_reading
 from readcrawl.web.reader.list_pages import PAGE_SIZE
 from readcrawl.web.reader.rendering import Reader, page
-from readcrawl.web.reader.titles import other_titles
 from readcrawl.web.services import Id, Using
 
 router = APIRouter()
 
 _HIGHLIGHTED_SAVES_ON_A_PAGE = 20
+_SITE_NAME = re.compile(r"\s[|·\N{EN DASH}—-]\s(?!.*\s[|·\N{EN DASH}—-]\s).*")
 
 
 @router.get("/read/{save_id}")
@@ -33,6 +34,21 @@ def read(request: Request, save_id: Id, user: Reader, using: Using) -> Response:
         "other_titles": other_titles(save),
     }
     return page(request, "read.html", user, save=save, article=article, **values)
+
+
+def other_titles(save: dict[str, Any]) -> list[str]:
+    """Drops titles that are the shown one cut short, with the site's name, or in another case."""
+    shown = _letters(save["title"] or "")
+    given = dict.fromkeys(filter(None, [save["savedTitle"], *save["earlierTitles"]]))
+    return [
+        title
+        for title in given
+        if title != save["url"] and _letters(_SITE_NAME.sub("", title)) not in shown
+    ]
+
+
+def _letters(title: str) -> str:
+    return "".join(filter(str.isalnum, title.casefold()))
 
 
 @router.get("/read/{save_id}/report")

@@ -1,12 +1,16 @@
-"""Tokens, and what a client asks about the server and its user."""
+"""Tokens, what a client asks about the server and its user, and the pages that it links to."""
 
 import re
+from dataclasses import asdict
+from urllib.parse import urlencode
 
 from fastapi import APIRouter, Request, Response
+from fastapi.responses import RedirectResponse
 
 from readcrawl.library.app_logins import ACCESS_SECONDS
 from readcrawl.version import VERSION
-from readcrawl.web.services import Using, client_of
+from readcrawl.web.reader.rendering import page
+from readcrawl.web.services import Id, Using, client_of
 from readcrawl.web.sessions import browser_name
 from readcrawl.web.wallabag.protocol import (
     API_VERSION,
@@ -28,9 +32,8 @@ _PRODUCT = re.compile(r"[A-Za-z][\w .+-]{0,40}")
 def token(request: Request, given: Values, using: Using) -> Response:
     """A refusal is a 400, since only that makes the Android app try its password again."""
     if {given.text(name).strip().lower() for name in ("client_id", "client_secret")} != {CLIENT}:
-        return error_reply(
-            400, f"the client id and secret are both {CLIENT}", name="invalid_client"
-        )
+        why = f"the client id and secret are both {CLIENT}"
+        return error_reply(400, why, name="invalid_client")
     logins = using.app_logins
     if given.choice("grant_type", "password", "refresh_token") == "refresh_token":
         grant, why = logins.refreshed(given.text("refresh_token")), "this login has ended"
@@ -43,13 +46,7 @@ def token(request: Request, given: Values, using: Using) -> Response:
     if not grant:
         return error_reply(400, why, name="invalid_grant")
     return reply(
-        {
-            "access_token": grant.access_token,
-            "expires_in": ACCESS_SECONDS,
-            "token_type": "bearer",
-            "scope": None,
-            "refresh_token": grant.refresh_token,
-        }
+        asdict(grant) | {"expires_in": ACCESS_SECONDS, "token_type": "bearer", "scope": None}
     )
 
 
@@ -77,3 +74,22 @@ async def info() -> Response:
 @route(router, "GET", "user")
 async def user(app: App) -> Response:
     return reply({"id": app.id, "username": app.name, "name": app.name, "email": ""})
+
+
+# The apps read or link to these web pages. None of them looks at a login.
+@router.get(PREFIX)
+@router.get(PREFIX + "/")
+@router.get(PREFIX + "/developer")
+def about(request: Request) -> Response:
+    return page(request, "wallabag.html", None, client=CLIENT)
+
+
+@router.get(PREFIX + "/view/{save_id}")
+def view(save_id: Id) -> Response:
+    return RedirectResponse(f"/read/{save_id}", 303)
+
+
+@router.get(PREFIX + "/bookmarklet")
+def bookmarklet(url: str = "") -> Response:
+    """Any site can link here, so the reader asks before it saves."""
+    return RedirectResponse(f"/save?{urlencode({'url': url})}", 303)

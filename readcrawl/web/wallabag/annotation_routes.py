@@ -4,10 +4,11 @@ from fastapi import APIRouter, Response
 
 from readcrawl.library.errors import NotFound
 from readcrawl.model import UsageError
+from readcrawl.web.fields import Json
 from readcrawl.web.services import Id, Services, Using
 from readcrawl.web.wallabag.protocol import App, Values, reply, route
 from readcrawl.web.wallabag.ranges import ServedText
-from readcrawl.web.wallabag.shapes import Json, annotation, text_of
+from readcrawl.web.wallabag.shapes import annotation, text_of
 
 router = APIRouter()
 

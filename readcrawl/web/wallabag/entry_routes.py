@@ -22,9 +22,8 @@ from readcrawl.store.tags import key as tag_key
 from readcrawl.urls import MAX_URL_LENGTH, normalize
 from readcrawl.web.reader.files import picture_reply
 from readcrawl.web.services import Id, Services, Using
-from readcrawl.web.wallabag.listing_routes import Shaping
 from readcrawl.web.wallabag.protocol import PREFIX, App, Given, Values, reply, route, tags_in
-from readcrawl.web.wallabag.shapes import stand_in
+from readcrawl.web.wallabag.shapes import Shaping, stand_in
 
 router = APIRouter()
 
@@ -52,13 +51,13 @@ async def add_entry(app: App, given: Values, using: Using, shaping: Shaping) -> 
         using.saves.announce_work()
         return int(save["id"])
 
-    save = await settled(using, app.id, await run_in_threadpool(add), deadline)
+    save = await _settled(using, app.id, await run_in_threadpool(add), deadline)
     return reply(await run_in_threadpool(shaping.entry, save))
 
 
 @route(router, "GET", "entries/{save_id}")
-def get_entry(save_id: Id, app: App, using: Using, shaping: Shaping) -> Response:
-    return reply(shaping.entry(using.syncing.one(app.id, save_id)))
+def get_entry(save_id: Id, shaping: Shaping) -> Response:
+    return shaping.reply(save_id)
 
 
 @route(router, "PATCH", "entries/{save_id}")
@@ -77,7 +76,7 @@ async def change_entry(
     if copy := await _private_copy(using, given.text("content", None), old.row.url):
         changes["copy"] = copy
     await run_in_threadpool(using.saves.change, app.id, save_id, changes)
-    return await run_in_threadpool(get_entry, save_id, app, using, shaping)
+    return await run_in_threadpool(shaping.reply, save_id)
 
 
 @route(router, "DELETE", "entries/{save_id}")
@@ -91,7 +90,7 @@ def delete_entry(save_id: Id, app: App, given: Values, using: Using, shaping: Sh
 @route(router, "PATCH", "entries/{save_id}/reload")
 async def reload_entry(save_id: Id, app: App, using: Using, shaping: Shaping) -> Response:
     await run_in_threadpool(using.saves.refresh, app.id, save_id)
-    save = await settled(using, app.id, save_id)
+    save = await _settled(using, app.id, save_id)
     if save.row.refresh == "failed":
         return Response(status_code=304)
     return reply(await run_in_threadpool(shaping.entry, save))
@@ -109,7 +108,7 @@ async def book_reply(using: Services, user_id: int, save_id: int) -> Response:
     save, book = await run_in_threadpool(using.syncing.one, user_id, save_id), io.BytesIO()
     if save.row.status == "pending":
         await run_in_threadpool(using.saves.hurry, user_id, save_id)
-        save = await settled(using, user_id, save_id)
+        save = await _settled(using, user_id, save_id)
     if save.article:
         await using.exports.write(book, "epub", user_id, Filter(ids=(save_id,)))
     else:
@@ -132,7 +131,7 @@ async def picture(user_id: Id, save_id: Id, name: str, signature: str, using: Us
     return response
 
 
-async def settled(
+async def _settled(
     using: Services, user_id: int, save_id: int, deadline: float | None = None
 ) -> WholeSave:
     """Once its fetch is over, or as it is when the client will wait no longer."""

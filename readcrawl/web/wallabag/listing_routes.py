@@ -4,9 +4,8 @@ import asyncio
 import time
 from collections.abc import Iterator
 from functools import partial
-from typing import Annotated
 
-from fastapi import APIRouter, Depends, Request, Response
+from fastapi import APIRouter, Request, Response
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
 
@@ -17,7 +16,6 @@ from readcrawl.web.services import Using
 from readcrawl.web.wallabag.protocol import (
     App,
     Given,
-    OwnAddress,
     Values,
     encoded,
     reply,
@@ -25,19 +23,12 @@ from readcrawl.web.wallabag.protocol import (
     tags_in,
     token_in,
 )
-from readcrawl.web.wallabag.shapes import Entries, date
+from readcrawl.web.wallabag.shapes import Shaping, date
 
 router = APIRouter()
 
 _MOST_TAGS = 100
 _BYTES_AT_ONCE = 1 << 20
-
-
-def _entries(app: App, using: Using, own_address: OwnAddress) -> Entries:
-    return Entries(app, using.syncing.picture_key(app.id), own_address)
-
-
-Shaping = Annotated[Entries, Depends(_entries)]
 
 
 @route(router, "GET", "entries")

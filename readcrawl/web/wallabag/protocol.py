@@ -13,7 +13,7 @@ from readcrawl.library.accounts import User
 from readcrawl.library.fields import tag_names
 from readcrawl.model import UsageError
 from readcrawl.store.schema import storable
-from readcrawl.web.services import Services, Using, origin_of
+from readcrawl.web.services import Services, Using
 
 PREFIX = "/wallabag"
 CLIENT = "readcrawl"
@@ -27,6 +27,7 @@ CROSS_ORIGIN = {
     "Cross-Origin-Resource-Policy": "cross-origin",
 }
 
+_ERRORS = {400: "invalid_request", 401: "invalid_grant", 404: "not_found"}
 _LONGEST_FORM_FIELD = 25 << 20
 _SECRET_IN_PATH = re.compile(r"(?<=/images/).*|\?.*", re.S)
 _Route = TypeVar("_Route", bound=Callable[..., Any])
@@ -58,22 +59,16 @@ def reply(value: object, status: int = 200, headers: Any = None) -> Response:
 
 def error_reply(status: int, message: str, headers: Any = None, name: str = "") -> Response:
     status = 400 if status == 422 else status
-    name = name or {400: "invalid_request", 401: "invalid_grant", 404: "not_found"}.get(
-        status, "error"
-    )
+    name = name or _ERRORS.get(status, "error")
     return reply({"error": name, "error_description": message}, status, headers)
-
-
-def own_address(request: Request, using: Using) -> str:
-    return origin_of(request, using) + PREFIX
 
 
 def token_in(request: Request) -> str:
     """Never the reader's cookie, since any site may send requests here."""
     kind, _, token = request.headers.get("authorization", "").partition(" ")
-    return (
-        token.strip() if kind.lower() == "bearer" else request.query_params.get("access_token", "")
-    )
+    if kind.lower() == "bearer":
+        return token.strip()
+    return request.query_params.get("access_token", "")
 
 
 def _user(request: Request, using: Using) -> User:
@@ -164,4 +159,3 @@ def hide_secrets(record: logging.LogRecord) -> bool:
 
 App = Annotated[User, Depends(_user)]
 Values = Annotated[Given, Depends(_given)]
-OwnAddress = Annotated[str, Depends(own_address)]

@@ -5,20 +5,23 @@ import re
 from contextlib import suppress
 from datetime import UTC, datetime
 from html import escape, unescape
-from typing import Any
+from typing import Annotated
+
+from fastapi import Depends, Request, Response
 
 from readcrawl.formats.caveats import origin_line
 from readcrawl.formats.pictures import MOST_IMAGES, image_name
-from readcrawl.library.accounts import User
 from readcrawl.library.syncing import WholeSave, picture_signature, sha1
 from readcrawl.library.views import titles, why_no_text
 from readcrawl.model import Article
 from readcrawl.timestamps import parse_iso
+from readcrawl.web.fields import Json
+from readcrawl.web.services import Using, origin_of
+from readcrawl.web.wallabag.protocol import PREFIX, App, reply
 from readcrawl.web.wallabag.ranges import ServedText
 
 logger = logging.getLogger(__name__)
 
-Json = dict[str, Any]
 
 _PICTURE = re.compile(r'<img(?: [\w-]+="[^"]*")*>')
 _SOURCE = re.compile(r' src="(https?:[^"]*)"| (?:srcset|sizes)="[^"]*"')
@@ -26,17 +29,14 @@ _LAST_SECOND = 253_402_300_799
 
 
 def date(seconds: float) -> str:
-    return (
-        f"{datetime.fromtimestamp(min(max(seconds, 0), _LAST_SECOND), UTC):%Y-%m-%dT%H:%M:%S}+0000"
-    )
+    moment = datetime.fromtimestamp(min(max(seconds, 0), _LAST_SECOND), UTC)
+    return f"{moment:%Y-%m-%dT%H:%M:%S}+0000"
 
 
 def tag(number: int, name: str) -> Json:
     # Obsidian tags by the slug, and would take C, C# and C++ for one tag.
-    slug = "-".join(
-        re.findall(r"\w+", name.lower()) + [str(number)] * bool(re.search(r"[^\w -]", name))
-    )
-    return {"id": number, "label": name.lower(), "slug": f"t:{slug}"}
+    words = re.findall(r"\w+", name.lower()) + [str(number)] * bool(re.search(r"[^\w -]", name))
+    return {"id": number, "label": name.lower(), "slug": f"t:{'-'.join(words)}"}
 
 
 def annotation(highlight: Json, text: ServedText) -> Json:
@@ -57,8 +57,13 @@ def text_of(save: WholeSave) -> ServedText:
 
 
 class Entries:
-    def __init__(self, user: User, picture_key: bytes, own_address: str) -> None:
-        self._user, self._key, self._own_address = user, picture_key, own_address
+    def __init__(self, request: Request, user: App, using: Using) -> None:
+        self._user, self._syncing = user, using.syncing
+        self._key = using.syncing.picture_key(user.id)
+        self._own_address = origin_of(request, using) + PREFIX
+
+    def reply(self, save_id: int) -> Response:
+        return reply(self.entry(self._syncing.one(self._user.id, save_id)))
 
     def entry(self, save: WholeSave, *, with_content: bool = True) -> Json:
         """The iOS app deletes its copies when a page fails, so one bad text must not fail it."""
@@ -126,6 +131,9 @@ class Entries:
     def _picture(self, save_id: int, url: str) -> str:
         signature = picture_signature(self._key, save_id, name := image_name(url))
         return f"{self._own_address}/images/{self._user.id}/{save_id}/{name}/{signature}"
+
+
+Shaping = Annotated[Entries, Depends()]
 
 
 def stand_in(save: WholeSave) -> Article:

@@ -4,10 +4,11 @@ from fastapi import APIRouter, Response
 
 from readcrawl.library.errors import NotFound
 from readcrawl.store.tags import key as tag_key
+from readcrawl.web.fields import Json
 from readcrawl.web.services import Id, Services, Using
 from readcrawl.web.wallabag import shapes
-from readcrawl.web.wallabag.listing_routes import Shaping
 from readcrawl.web.wallabag.protocol import App, Values, reply, route, tags_in
+from readcrawl.web.wallabag.shapes import Shaping
 
 router = APIRouter()
 
@@ -30,11 +31,10 @@ def delete_tag(tag_id: Id, app: App, using: Using) -> Response:
     return reply(_deleted(using, app.id, {tag_id})[0])
 
 
-def _deleted(using: Services, user_id: int, tag_ids: set[int]) -> list[shapes.Json]:
+def _deleted(using: Services, user_id: int, tag_ids: set[int]) -> list[Json]:
     with using.database.writing():
-        found = [
-            (number, name) for number, name, _ in using.syncing.tags(user_id) if number in tag_ids
-        ]
+        tags = using.syncing.tags(user_id)
+        found = [(number, name) for number, name, _ in tags if number in tag_ids]
         for _, name in found:
             using.saves.many.delete_tag(user_id, name)
     if not found:
@@ -54,11 +54,11 @@ def entry_tags(save_id: Id, app: App, using: Using) -> Response:
 @route(router, "POST", "entries/{save_id}/tags")
 def add_tags(save_id: Id, app: App, given: Values, using: Using, shaping: Shaping) -> Response:
     using.saves.add_tags(app.id, save_id, tags_in(given, using, app.id))
-    return reply(shaping.entry(using.syncing.one(app.id, save_id)))
+    return shaping.reply(save_id)
 
 
 @route(router, "DELETE", "entries/{save_id}/tags/{tag_id}")
 def remove_tag(save_id: Id, tag_id: Id, app: App, using: Using, shaping: Shaping) -> Response:
     if name := using.syncing.one(app.id, save_id).tags.get(tag_id):
         using.saves.remove_tags(app.id, save_id, [name])
-    return reply(shaping.entry(using.syncing.one(app.id, save_id)))
+    return shaping.reply(save_id)

@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect
 
-from readcrawl.web.reader.titles import other_titles
+from readcrawl.web.reader.reading_pages import other_titles
 from tests.browsing import (
     add_highlight,
     card,
