@@ -360,6 +360,7 @@ def book(site, count):
     return site.add("/book/", f"<title>Contents</title><ul>{''.join(items)}</ul>")
 
 
+@pytest.mark.filterwarnings("error::UserWarning")
 def test_a_site_is_followed(site):
     url, options = book(site, 4), {"follow": True, "exclude": ["/book/1"], "render": "never"}
     expected = {f"{url}{n}": "ok" for n in (0, 2, 3)} | {
@@ -374,7 +375,9 @@ def test_a_site_is_followed(site):
         return {one.input: one.outcome async for one in results}
 
     assert asyncio.run(read_async()) == expected
-    assert len(list(readcrawl.read_many([url], limit=3, **options, **QUICK))) == 2
+    with pytest.warns(UserWarning, match=f"^{url} met the limit of 3 pages, and left 2 ") as said:
+        assert len(list(readcrawl.read_many([url], limit=3, **options, **QUICK))) == 2
+    assert [one.filename for one in said] == [__file__]
     with pytest.raises(readcrawl.UsageError, match="read_many"):
         readcrawl.read(url, follow=True)
     with pytest.raises(readcrawl.UsageError, match="follow"):

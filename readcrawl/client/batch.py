@@ -1,6 +1,7 @@
 """The inputs of one `read_many`: a few of each host in progress, and the next ones waiting."""
 
 import math
+import warnings
 from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import Future
 from contextlib import suppress
@@ -12,7 +13,8 @@ from readcrawl.client.engines import Engine
 from readcrawl.client.messages import Capacity, Order
 from readcrawl.client.results import ReadResult
 from readcrawl.crawl.run.frontier import Frontier
-from readcrawl.urls import InvalidUrl, host_of, normalize
+from readcrawl.model import Outcome
+from readcrawl.urls import InvalidUrl, host_of, mask_password, normalize
 
 # How far a lazy iterable is read ahead, in search of a host that is not busy.
 LOOK_AHEAD = 2000
@@ -87,7 +89,11 @@ class Batch:
             one.walk.cancel()
         self._frontier.done(one.host)
         self._start_more()
-        if result:
+        if result and result.outcome is Outcome.SOURCE:
+            site = mask_password(str(one.given))
+            # The level is that of the caller's loop, above this generator and `read_many`'s.
+            warnings.warn(f"{site} {result.detail}; raise `limit` for the rest", stacklevel=3)
+        elif result:
             yield replace(result, input=one.given)
 
     def close(self) -> None:

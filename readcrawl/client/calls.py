@@ -48,7 +48,7 @@ def read_many(urls: Iterable[str], **options: Any) -> Generator[ReadResult, None
     """A result for each address as it finishes. Obeys robots.txt, and takes `read`'s options.
 
     With `follow=True` each address is a site or a section, and there is a result for each of its
-    pages, within `limit`, `depth`, `include` and `exclude`.
+    pages, within `limit`, `depth`, `include` and `exclude`. Meeting `limit` gives a UserWarning.
     """
     return _results(urls, *_prepared_for_many(urls, options))
 

@@ -82,7 +82,8 @@ async def followed(
 ) -> AsyncGenerator[Row, None]:
     """The articles and the failures. Index pages, feeds and duplicates are passed over.
 
-    `bounds` are the crawl's arguments `depth`, `include` and `exclude`.
+    `bounds` are the crawl's arguments `depth`, `include` and `exclude`. If the limit kept pages
+    out, a last row says so, as a `source` without an address.
     """
     walk = _Walk(engine, wanted, {"limit": limit, **bounds})
     async with aclosing(walk.rows()) as rows:
@@ -91,6 +92,9 @@ async def followed(
                 yield address, value, fetched.note
             elif isinstance(value, Failure) and value.outcome not in _PASSED:
                 yield address, value, None
+    if left := sum(walk.ledger.left_by_limit().values()):
+        why = f"met the limit of {limit:,} pages, and left {left:,} or more"
+        yield "", Failure(Outcome.SOURCE, why), None
 
 
 async def mapped(

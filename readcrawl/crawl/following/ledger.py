@@ -108,11 +108,14 @@ class FollowingLedger(Ledger):
         hint = f"Short:    {short:,} had little text; --min-length 1 exports such pages"
         return self.omissions() + [hint] * bool(short)
 
+    def left_by_limit(self) -> dict[int, int]:
+        """How many pages the limit kept out, for each input that met it."""
+        feeds = {line: one.left for line, one in self._expansions.items() if one.left}
+        return self._cut_short | (feeds if self._most_entries == self.bounds.limit else {})
+
     def omissions(self) -> list[str]:
         said = []
-        feeds = {line: one.left for line, one in self._expansions.items() if one.left}
-        is_by_limit = self._most_entries == self.bounds.limit
-        if cut_short := self._cut_short | (feeds if is_by_limit else {}):
+        if cut_short := self.left_by_limit():
             places = [self.report.inputs[line].place for line in sorted(cut_short)]
             more = len(places) - _NAMED_LINES
             named = ", ".join(places[:_NAMED_LINES]) + (f" and {more:,} more" if more > 0 else "")
