@@ -17,6 +17,8 @@ _UNSPACED_SCRIPT = re.compile(f"[{_HAN_AND_KANA}][{_HAN_AND_KANA}]*")
 _DENSE_WEIGHT = 3
 _WORDS_PER_MINUTE = 230
 
+# The exit status after Ctrl-C or SIGTERM.
+STOPPED_STATUS = 130
 SMALLEST_CHUNK = 20
 PARTIAL_REASONS = PAYWALL, MISSING_PAGES, CUT_OFF = "paywall", "missing_pages", "cut_off"
 PAGE_TYPES = ("article", "documentation", "forum", "product", "listing", "other")

@@ -10,7 +10,7 @@ from typing import Any
 import click
 
 from readcrawl.cli.scrapy_options import given, page_options, tell
-from readcrawl.model import Unavailable
+from readcrawl.model import STOPPED_STATUS, Unavailable
 
 _SECONDS_BETWEEN_LOGGED_LINES = 60
 
@@ -57,7 +57,7 @@ def corpus(
         why = "Stopped. Run the same command again to go on" if is_stopped else f"Error: {error}"
         run.executors.stop()
         tell("\n".join(filter(None, (why, run.executors.left_running))))
-        sys.exit(130 if is_stopped else 1)
+        sys.exit(STOPPED_STATUS if is_stopped else 1)
     line.clear()
     tell(summary.text())
     sys.exit(0 if summary.has_succeeded else 1)

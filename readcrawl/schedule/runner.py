@@ -12,7 +12,7 @@ from dataclasses import replace
 from pathlib import Path
 from weakref import WeakValueDictionary
 
-from readcrawl.model import UsageError
+from readcrawl.model import STOPPED_STATUS, UsageError
 from readcrawl.schedule.config import ScheduledJob
 from readcrawl.schedule.state import Record, State
 
@@ -20,7 +20,6 @@ logger = logging.getLogger(__name__)
 
 # Short, so that a changed clock or a night in suspend is noticed.
 _LONGEST_SLEEP = 30
-_INTERRUPTED = 130
 _KEPT_REPORTS = 100
 
 
@@ -100,7 +99,7 @@ class Runner:
             summary = _summary(record.log.read_text(errors="replace"), status)
         except UsageError as error:
             status, summary = 2, str(error)
-        if self._stopping.is_set() and status in (_INTERRUPTED, -signal.SIGTERM):
+        if self._stopping.is_set() and status in (STOPPED_STATUS, -signal.SIGTERM):
             record.write(State(before.covered_until, started, "interrupted", summary))
             logger.warning("%s: interrupted: %s", job.name, summary)
             return False

@@ -8,10 +8,9 @@ from scrapy.crawler import Crawler, CrawlerProcessBase
 from scrapy.utils.defer import deferred_to_future
 
 from readcrawl.memory import collect_garbage_rarely
-from readcrawl.model import Outcome, UsageError
+from readcrawl.model import STOPPED_STATUS, Outcome, UsageError
 
 FAILED = 1
-INTERRUPTED = 130
 _STOPPED = "the crawl was stopped"
 
 # Sent when a second Ctrl-C has stopped the event loop under a crawl. Nothing can be awaited then.
@@ -45,7 +44,7 @@ def trouble(crawler: Crawler) -> str | None:
 
 def exit_status(crawler: Crawler) -> int:
     if _cause(crawler.stats.get_stats()) == _STOPPED:
-        return INTERRUPTED
+        return STOPPED_STATUS
     return FAILED if trouble(crawler) else 0
 
 
