@@ -16,6 +16,7 @@ _ESCAPE = re.compile("%[0-9a-fA-F]{2}")
 _UNRESERVED = re.compile(r"[A-Za-z0-9._~-]")
 # Other characters are the same page whether or not they are escaped.
 _LEFT_UNESCAPED = "%/:@!$&'()*+,;=?"
+_INDEX_FILE = re.compile(r"/(?:index|default)\.(?:s?html?|php|aspx?|jsp)$", re.I)
 _CREDENTIALS = re.compile(r"(?<=://)([^/?#\s:]*):[^/?#\s]*@")
 # Only names that never choose the content: `ref`, `source` and `id` often do.
 _TRACKING = re.compile(
@@ -64,6 +65,17 @@ def page_key(url: str) -> str:
     kept = sorted((pair for pair in pairs if not _TRACKING.fullmatch(pair[0])), key=lambda p: p[0])
     query, route = "&".join(map("".join, kept)), quote(parts.fragment, _LEFT_UNESCAPED)
     return urlunsplit(parts._replace(path=_plain_escapes(parts.path), query=query, fragment=route))
+
+
+@lru_cache(maxsize=5000)
+def place_key(url: str) -> str:
+    """Looser than a page key, since one site's links spell one page in several ways."""
+    parts = urlsplit(page_key(url))
+    return f"{site_of(url)}{bare_path(parts.path)}?{parts.query}#{parts.fragment}"
+
+
+def bare_path(path: str) -> str:
+    return _INDEX_FILE.sub("", path).rstrip("/")
 
 
 def without_tracking(url: str) -> str:

@@ -1,6 +1,5 @@
 """The order in which a crawl's pages are read: that of the inputs, and of each site's contents."""
 
-import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterator
@@ -8,16 +7,13 @@ from functools import lru_cache
 
 from readcrawl.extraction.job import Links
 from readcrawl.model import Article
-from readcrawl.urls import InvalidUrl, page_key
-
-# A site's links spell one page with and without these.
-_OPTIONAL = re.compile(r"^https?://(?:www\.)?|/(?:index\.html?)?(?=\?|$)")
+from readcrawl.urls import InvalidUrl, normalize, place_key
 
 
 @lru_cache(maxsize=1 << 14)
 def _key(url: str) -> str:
     try:
-        return sys.intern(_OPTIONAL.sub("", page_key(url)))
+        return sys.intern(place_key(normalize(url)))
     except InvalidUrl:
         return url
 

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from enum import IntEnum, auto
 from itertools import count
 
-from readcrawl.crawl.following.scope import place_key
 from readcrawl.model import Entry
+from readcrawl.urls import place_key
 
 MOST_ADDRESSES = 1_000_000
 

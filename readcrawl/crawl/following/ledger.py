@@ -6,13 +6,13 @@ from urllib.parse import urlsplit
 from scrapy.settings import BaseSettings
 
 from readcrawl.crawl.following.agenda import Rank, Visit
-from readcrawl.crawl.following.scope import Globs, Scope, place_key
+from readcrawl.crawl.following.scope import Globs, Scope
 from readcrawl.crawl.following.texts import identity
 from readcrawl.crawl.following.trail import Bounds, Past, Trail
 from readcrawl.crawl.run.ledger import Fetched, Keeper, Ledger, Origin, Task, digest, is_complete
 from readcrawl.model import Article, Entry, Outcome, Source
 from readcrawl.sources import Input
-from readcrawl.urls import host_of, page_key, site_of, without_credentials
+from readcrawl.urls import host_of, page_key, place_key, site_of, without_credentials
 
 _NAMED_LINES = 3
 _GLOBS = ("READCRAWL_INCLUDE", "READCRAWL_EXCLUDE")

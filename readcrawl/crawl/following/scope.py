@@ -3,15 +3,13 @@
 import re
 from dataclasses import dataclass, replace
 from fnmatch import fnmatchcase
-from functools import lru_cache
 from typing import Self
 from urllib.parse import unquote, urlsplit
 
 from readcrawl.extraction.job import Links
 from readcrawl.extraction.navigation import addresses
-from readcrawl.urls import page_key, site_of
+from readcrawl.urls import bare_path, page_key, place_key, site_of
 
-_INDEX_FILE = re.compile(r"/(?:index|default)\.(?:s?html?|php|aspx?|jsp)$", re.I)
 _FILE_ENDING = re.compile(r"\.(?:s?html?|php|aspx?|jsp|cfm)$", re.I)
 # How a term's later pages go on from its name: /tag/tides.html, /tag/tides2.html.
 _NUMBERED_FILE = re.compile(r"[_-]?\d*\.\w+")
@@ -23,19 +21,8 @@ _PATH = re.compile(r"^[^/]*//[^/?#]*([^?#]*).*", re.S)
 _RARE = 10
 
 
-@lru_cache(maxsize=5000)
-def place_key(url: str) -> str:
-    """Looser than a page key, since one site's links spell one page in several ways."""
-    parts = urlsplit(page_key(url))
-    return f"{site_of(url)}{_bare(parts.path)}?{parts.query}#{parts.fragment}"
-
-
 def _path(url: str) -> str:
-    return _bare(urlsplit(page_key(url)).path)
-
-
-def _bare(path: str) -> str:
-    return _INDEX_FILE.sub("", path).rstrip("/")
+    return bare_path(urlsplit(page_key(url)).path)
 
 
 def _matches(url: str, globs: tuple[str, ...]) -> bool:
@@ -106,7 +93,7 @@ class Scope:
         if not (self.path or self.terms):
             return True
         parts = urlsplit(page_key(url))
-        if not (path := _bare(parts.path)).startswith(self.path):
+        if not (path := bare_path(parts.path)).startswith(self.path):
             return False
         rest = path.removeprefix(self.path)
         is_below = not rest or rest[0] == "/" or bool(_NUMBERED_FILE.fullmatch(rest))

@@ -6,7 +6,7 @@ from enum import Enum, auto
 
 from readcrawl.crawl.following import leads
 from readcrawl.crawl.following.agenda import Agenda, Rank, Visit
-from readcrawl.crawl.following.scope import Globs, Scope, place_key
+from readcrawl.crawl.following.scope import Globs, Scope
 from readcrawl.crawl.following.texts import Texts
 from readcrawl.crawl.following.traps import IdleParameters, Patience, shape_of
 from readcrawl.crawl.run.ledger import Fetched
@@ -15,6 +15,7 @@ from readcrawl.extraction.job import Links
 from readcrawl.extraction.navigation import addresses
 from readcrawl.model import Article, Entry, Failure, Outcome, Source
 from readcrawl.sources.feeds.dates import earliest, is_before
+from readcrawl.urls import place_key
 
 _MOST_FEEDS = 5
 _LEAST_SITEMAPS = 100

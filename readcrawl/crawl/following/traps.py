@@ -7,9 +7,8 @@ from functools import lru_cache
 from urllib.parse import urlsplit, urlunsplit
 
 from readcrawl.crawl.following.agenda import Rank, Visit
-from readcrawl.crawl.following.scope import place_key
 from readcrawl.extraction.navigation import addresses
-from readcrawl.urls import without_tracking
+from readcrawl.urls import place_key, without_tracking
 
 _FILE = re.compile(
     r"\.(?:a?png|jpe?g|gif|webp|avif|svg|ico|bmp|tiff?|mp[34]|m4[av]|og[gv]|wav|flac|webm|mov|avi"
