@@ -13,6 +13,7 @@ import trafilatura
 from benchmarks.corpora import LabelledPage
 from benchmarks.training.__main__ import fold_models, train
 from benchmarks.training.examples import fold_of
+from readcrawl.extraction.job import Job
 from readcrawl.extraction.kinds import PageKind
 from readcrawl.extraction.selection.scorer import Scorer
 from readcrawl.extraction.stages import Extraction, run_stages
@@ -45,9 +46,7 @@ class OutOfFold:
         self._scorers = {fold: Scorer(dict(np.load(path))) for path, fold in models.items()}
 
     def extraction(self, page: LabelledPage, html: str) -> Extraction:
-        return run_stages(
-            html, page.url or None, None, "auto", False, self._scorers[fold_of(page.site)]
-        )
+        return run_stages(Job(html, page.url or None), self._scorers[fold_of(page.site)])
 
     def __call__(self, page: LabelledPage, html: str) -> Found:
         extraction = self.extraction(page, html)

@@ -115,16 +115,7 @@ def _unjudged(job: Job) -> Article:
     if kind := document_kind(job.body, job.content_type, job.url):
         article = article_from(convert(kind, job.body, job.content_type, job.pdf), job.url, False)
         return replace(article, comments="") if job.comments else article
-    return run_stages(
-        job.body,
-        job.url,
-        job.content_type,
-        job.extractor,
-        False,
-        selectors=job.selectors,
-        comments=job.comments,
-        fields=job.fields,
-    ).article
+    return run_stages(job).article
 
 
 def _is_address(text: str) -> bool:

@@ -8,6 +8,7 @@ import pytest
 
 import readcrawl
 from readcrawl.datatrove import Reader
+from readcrawl.extraction.job import Job
 from readcrawl.extraction.stages import run_stages
 from readcrawl.formats import spreadsheet
 from readcrawl.model import WARC_FIELDS, Article, UsageError
@@ -67,10 +68,7 @@ def test_tags_and_section_are_what_the_page_declares(head, extra, tags, section)
 
 def test_comments_come_on_request_and_leave_the_text_alone():
     html = PAGE.replace("<article", '<article class="post comments-open"')
-    plain, asked = (
-        run_stages(html, None, None, "auto", False, comments=one).article.to_dict()
-        for one in (False, True)
-    )
+    plain, asked = (run_stages(Job(html, comments=one)).article.to_dict() for one in (False, True))
     assert asked.pop("comments") == SAID
     assert asked == plain
 

@@ -187,8 +187,7 @@ def _explained(job: Job) -> str:
     if document_kind(job.body, job.content_type, job.url):
         raise UsageError("--explain is for HTML. Of a PDF or a text, everything is kept")
     try:
-        page = (job.body, job.url, job.content_type, job.extractor, False)
-        return explain(run_stages(*page, selectors=job.selectors, names_boxes=True))
+        return explain(run_stages(job, names_boxes=True))
     except PageTooLarge as error:
         _fail(Failure(Outcome.TOO_LARGE, str(error)))
 

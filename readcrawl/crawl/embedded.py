@@ -94,7 +94,7 @@ class EmbeddedEngine:
         """Extracts HTML that the caller supplies, with no minimum length."""
         wanted, rules = wanted or Wanted(""), self.sites.selectors_for(url)
         extractor = wanted.extractor or self.crawler.settings["READCRAWL_EXTRACTOR"]
-        job = Job(html, url, content_type or "text/html", extractor, 1, markdown=False)
+        job = Job(html, url, content_type or "text/html", extractor, min_length=1)
         pdf = pdf_options(self.crawler.settings, Context(deadline=self._time_to_answer()))
         rules = wanted.selectors.over(rules) if wanted.selectors else rules
         fields = wanted.fields or job.fields

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 from readcrawl.extraction.kinds import Verdict
 from readcrawl.extraction.pdf_options import DEFAULT_PDF_OPTIONS, PdfOptions
 from readcrawl.file_types import PDF_TYPES, is_pdf, media_type
-from readcrawl.model import ALL_FIELDS, Article, Failure, Source
-from readcrawl.model import Selectors as Selectors
+from readcrawl.model import ALL_FIELDS, Article, Failure, Selectors, Source
 
 EXTRACTORS = ("auto", "readability")
 MIN_LENGTH = 250
@@ -32,11 +31,11 @@ class OcrTimeout(UnreadableDocument):
 @dataclass(frozen=True, slots=True)
 class Job:
     body: bytes | str
-    url: str | None
-    content_type: str | None
-    extractor: str
-    min_length: int
-    markdown: bool
+    url: str | None = None
+    content_type: str | None = None
+    extractor: str = "auto"
+    min_length: int = MIN_LENGTH
+    markdown: bool = False
     # Whether a feed or a sitemap is welcome too.
     sources: bool = False
     # Whether the page's links are wanted.

@@ -11,7 +11,7 @@ from readcrawl.extraction.blocks.parsing import base_url, parse
 from readcrawl.extraction.blocks.preparing import visible_outline
 from readcrawl.extraction.comments import comments_of
 from readcrawl.extraction.completeness.pager import find_pager
-from readcrawl.extraction.job import EXTRACTORS, Pager, Selectors
+from readcrawl.extraction.job import Job, Pager
 from readcrawl.extraction.kinds import PageKind, Verdict
 from readcrawl.extraction.kinds.decision import decide
 from readcrawl.extraction.kinds.page import Page
@@ -24,7 +24,7 @@ from readcrawl.extraction.selection.confidence import confidence_of
 from readcrawl.extraction.selection.scorer import Scorer
 from readcrawl.extraction.selection.selecting import Selection, select
 from readcrawl.extraction.selection.site_rules import Matches
-from readcrawl.model import ALL_FIELDS, MISSING_PAGES, PAYWALL, Article, PageTooLarge
+from readcrawl.model import MISSING_PAGES, PAYWALL, Article, PageTooLarge
 from readcrawl.urls import resolve
 
 _PICTURE = re.compile(r'<(?:p|figure)>(?:<a [^>]*>)?<img src="(http[^"]+)"')
@@ -43,31 +43,18 @@ class Extraction:
     naming: Naming | None
 
 
-def run_stages(
-    html: str | bytes,
-    url: str | None,
-    content_type: str | None,
-    extractor: str,
-    markdown: bool,
-    scorer: Scorer | None = None,
-    *,
-    selectors: Selectors | None = None,
-    names_boxes: bool = False,
-    comments: bool = False,
-    fields: frozenset[str] = ALL_FIELDS,
-) -> Extraction:
-    if extractor not in EXTRACTORS:
-        raise ValueError(f"extractor must be {' or '.join(EXTRACTORS)}, not {extractor!r}")
-    document = parse(html, content_type)
-    matches = Matches(document, selectors) if selectors else None
+def run_stages(job: Job, scorer: Scorer | None = None, *, names_boxes: bool = False) -> Extraction:
+    url, fields = job.url, job.fields
+    document = parse(job.body, job.content_type)
+    matches = Matches(document, job.selectors) if job.selectors else None
     naming = Naming(document) if names_boxes else None
     base = base_url(document, url)
     metadata = read_metadata(document, url, base, fields)
-    markdown = markdown and "markdown" in fields
+    markdown = job.markdown and "markdown" in fields
     try:
         outline = visible_outline(document, matches)
         ruled = matches.kept if matches else None
-        selection = select(outline, metadata, extractor, scorer, ruled, url)
+        selection = select(outline, metadata, job.extractor, scorer, ruled, url)
         kept = selection.kept
         pager, pager_blocks = find_pager(document, outline, kept, url, base, metadata.canonical_url)
         dropped = matches.dropped_blocks(outline) if matches else set()
@@ -76,7 +63,7 @@ def run_stages(
         if matches:
             matches.drop_inside(compress(outline.blocks, kept))
         if markdown or "content" in fields or ("image" in fields and not metadata.image):
-            content, text = write_article(outline, kept, url, base, len(html))
+            content, text = write_article(outline, kept, url, base, len(job.body))
         else:
             content, text = "", write_text(outline, kept)
         address, guess = resolve(None, url or "") or "", selection.page_type
@@ -86,7 +73,7 @@ def run_stages(
         article = _article_of(page, verdict, url, content, scores, fields)
         if markdown:
             article = replace(article, markdown=to_markdown(content))
-        if comments:
+        if job.comments:
             article = replace(article, comments=comments_of(outline, kept, dropped))
     except RecursionError:
         raise PageTooLarge("the page is nested too deeply") from None

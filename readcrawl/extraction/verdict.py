@@ -36,16 +36,7 @@ def judge(job: Job) -> Result:
         detail = "the body is not HTML, a PDF or text"
         return Result(Failure(Outcome.UNSUPPORTED_TYPE, detail, obstacle=Obstacle.OTHER_TYPE))
     try:
-        extraction = run_stages(
-            job.body,
-            job.url,
-            job.content_type,
-            job.extractor,
-            job.markdown,
-            selectors=job.selectors,
-            comments=job.comments,
-            fields=job.fields,
-        )
+        extraction = run_stages(job)
     except PageTooLarge as error:
         return Result(Failure(Outcome.TOO_LARGE, str(error)))
     article, verdict = extraction.article, extraction.verdict

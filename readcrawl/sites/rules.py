@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Self
 
-from readcrawl.extraction.job import Selectors
+from readcrawl.model import Selectors
 from readcrawl.sites.secrets import Cookie, Header, Secrets, domains_of
 from readcrawl.urls import host_of
 

@@ -30,7 +30,7 @@ class ExtractionPool:
 
     def warm_up(self) -> None:
         """Starts every worker and loads its model, while the first downloads are under way."""
-        job = Job("<p>Ready.</p>", None, "text/html", "auto", 1, markdown=False)
+        job = Job("<p>Ready.</p>", content_type="text/html", min_length=1)
         for _ in self._workers:
             self.submit(job)
 

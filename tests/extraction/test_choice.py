@@ -5,6 +5,7 @@ import turbohtml
 
 from benchmarks import floors
 from readcrawl.extraction.blocks.outline import Kind
+from readcrawl.extraction.job import Job
 from readcrawl.extraction.selection.scorer import Scores
 from readcrawl.extraction.stages import run_stages
 from tests.stories import story
@@ -19,7 +20,7 @@ class GivenScores:
 
 
 def extracted(page, scorer, extractor="auto"):
-    return run_stages(page, None, None, extractor, False, scorer).article.text_content.split("\n\n")
+    return run_stages(Job(page, extractor=extractor), scorer).article.text_content.split("\n\n")
 
 
 def test_a_story_goes_on_in_a_second_box_like_its_first():
@@ -70,7 +71,7 @@ def test_a_menu_is_one_block_and_is_written_entry_by_entry(tag):
     names = ["Oars", "Sails", "Rope"]
     entries = "".join(f'<li><a href="/{name}">{name}</a>' for name in names)
     page = f"<p>{story(1)[0]}<{tag}>{entries}</{tag}>"
-    found = run_stages(page, None, None, "auto", False, GivenScores([1, 1], "article"))
+    found = run_stages(Job(page), GivenScores([1, 1], "article"))
     assert [block.kind for block in found.outline.blocks] == [Kind.TEXT, Kind.MENU]
     assert found.article.text_content.split("\n\n")[1:] == names
     assert len(turbohtml.parse(found.article.content).select(f"body > {tag} > li > a")) == 3

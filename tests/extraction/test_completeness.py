@@ -9,7 +9,7 @@ import turbohtml
 import readcrawl
 from readcrawl.extraction.completeness.continuation import continues, repeats
 from readcrawl.extraction.completeness.joining import join_pages
-from readcrawl.extraction.job import Pager
+from readcrawl.extraction.job import Job, Pager
 from readcrawl.extraction.stages import run_stages
 from readcrawl.urls import MAX_URL_LENGTH
 from tests.paged import numbers, page, words
@@ -24,7 +24,7 @@ def link(href, label):
 
 
 def extracted(html, path="/ferry"):
-    return run_stages(html, SITE + path, None, "auto", True)
+    return run_stages(Job(html, SITE + path, markdown=True))
 
 
 @pytest.mark.parametrize(

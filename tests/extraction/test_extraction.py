@@ -60,7 +60,7 @@ def test_readability_is_asked_only_for_a_short_result():
     short = f"<title>Ferry</title><article><h1>Ferry</h1><p>{SENTENCES[0]}</article>"
 
     def asked(page, extractor="auto"):
-        return run_stages(page, None, None, extractor, False).selection.asked_readability
+        return run_stages(Job(page, extractor=extractor)).selection.asked_readability
 
     assert [asked(article()), asked(short), asked(article(), "readability")] == [
         False,

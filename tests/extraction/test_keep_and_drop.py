@@ -4,9 +4,10 @@ import pytest
 import turbohtml
 
 from readcrawl.extraction.explanation import explain
-from readcrawl.extraction.job import Job, Selectors
+from readcrawl.extraction.job import Job
 from readcrawl.extraction.stages import run_stages
 from readcrawl.extraction.verdict import judge
+from readcrawl.model import Selectors
 from tests.running import ROOT
 from tests.site import SENTENCES, article
 
@@ -19,7 +20,7 @@ def judged(page, keep=(), drop=()):
 
 
 def explained(page, selectors=None):
-    stages = run_stages(page, URL, None, "auto", False, selectors=selectors, names_boxes=True)
+    stages = run_stages(Job(page, URL, selectors=selectors), names_boxes=True)
     return turbohtml.parse(explain(stages))
 
 

@@ -6,6 +6,7 @@ import pytest
 
 import readcrawl
 from readcrawl.extraction.imported_html import article_from_copy
+from readcrawl.extraction.job import Job
 from readcrawl.extraction.selection import network
 from readcrawl.extraction.stages import run_stages
 from tests.site import article
@@ -80,7 +81,7 @@ def test_a_page_of_too_many_blocks_is_refused():
 
 def test_scoring_in_parts_gives_the_same_scores(monkeypatch):
     def scores():
-        return run_stages(article(), URL, None, "auto", markdown=False).selection.scores
+        return run_stages(Job(article(), URL)).selection.scores
 
     joined = scores()
     monkeypatch.setattr(network, "_MOST_ROWS_TO_JOIN", 0)

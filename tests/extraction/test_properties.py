@@ -10,6 +10,7 @@ from turbohtml import Element, Text
 from w3lib.encoding import html_to_unicode
 
 from readcrawl.extraction.blocks.outline import HEADINGS, Kind
+from readcrawl.extraction.job import Job
 from readcrawl.extraction.selection.scorer import Scores, shipped_scorer
 from readcrawl.extraction.stages import run_stages
 from tests.extraction.test_cases import CASES, NAMES, ORIGIN, read_case
@@ -34,7 +35,7 @@ def markup_of(name):
 
 
 def extraction(html, path="/stories/a-page/", scorer=None):
-    return run_stages(html, ORIGIN + path, None, "auto", False, scorer)
+    return run_stages(Job(html, ORIGIN + path), scorer)
 
 
 def as_a_browser_reads(node):
