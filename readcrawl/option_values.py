@@ -1,9 +1,14 @@
 """An option's value, from text or from Python. Each raises UsageError."""
 
 import math
+from collections.abc import Callable
 from contextlib import suppress
+from typing import Any
 
 from readcrawl.model import UsageError
+
+# Takes the name for its message, and the value.
+Parser = Callable[[str, Any], Any]
 
 
 def parse_choice(choices: tuple[str, ...], name: str, value: object) -> str:

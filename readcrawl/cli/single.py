@@ -36,9 +36,6 @@ from readcrawl.urls import InvalidUrl, mask_password, normalize
 if TYPE_CHECKING:
     from scrapy.crawler import Crawler
     from scrapy.http import Response
-    from scrapy.settings import Settings
-
-    from readcrawl.crawl.following.embedded import SiteMap
 
 
 _FORMATS = ("markdown", "text", "html", "json")
@@ -117,12 +114,16 @@ def map_site(url: str, pairs: tuple[str, ...], verbose: bool, **options: Any) ->
     """Print the addresses that --follow would visit from URL, one to a line."""
     from scrapy.utils.log import configure_logging
 
-    from readcrawl.crawl.spiders.arguments import apply_arguments
+    from readcrawl.crawl.embedded import embedded_engine
+    from readcrawl.crawl.following.embedded import SiteMap, mapped
+
+    async def search() -> SiteMap | Failure:
+        async with embedded_engine(settings, None, follow=True, **given(options)) as engine:
+            return await mapped(engine, Wanted(url, is_trusted=True, owns_secrets=True))
 
     settings = scrapy_settings(pairs, verbose)
-    apply_arguments(given(options) | {"follow": True}, settings)
     configure_logging(settings)
-    found = asyncio.run(_mapped(url, settings))
+    found = asyncio.run(search())
     if isinstance(found, Failure):
         if found.outcome is Outcome.INVALID_URL:
             raise UsageError(found.detail)
@@ -251,18 +252,3 @@ def _formatted(article: Article, kind: str) -> str:
     if kind == "json":
         return json.dumps(article.to_dict(), ensure_ascii=False, indent=2)
     return {"html": as_html, "markdown": as_markdown, "text": as_text}[kind](article)
-
-
-async def _mapped(url: str, settings: "Settings") -> "SiteMap | Failure":
-    from readcrawl.crawl.embedded import embedded_engine
-    from readcrawl.crawl.following.embedded import mapped
-
-    async with embedded_engine(settings, deadline=None) as engine:
-        return await mapped(
-            engine,
-            Wanted(url, is_trusted=True, owns_secrets=True),
-            limit=settings["READCRAWL_LIMIT"],
-            depth=settings["READCRAWL_DEPTH"],
-            include=settings["READCRAWL_INCLUDE"] or (),
-            exclude=settings["READCRAWL_EXCLUDE"] or (),
-        )

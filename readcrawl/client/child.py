@@ -13,7 +13,7 @@ from multiprocessing.connection import Connection
 from typing import Any
 from weakref import WeakValueDictionary
 
-from readcrawl.client.messages import FOLLOW_OPTIONS, PAGE_OPTIONS, Capacity, Order
+from readcrawl.client.messages import FOLLOW_OPTIONS, Capacity, Order
 from readcrawl.client.results import ReadResult
 from readcrawl.memory import collect_garbage_rarely, importing
 from readcrawl.model import Article, Failure, Outcome, UsageError, Wanted, hint
@@ -27,7 +27,7 @@ with importing():
     from readcrawl.crawl.following.embedded import Row, followed
     from readcrawl.crawl.logs import start_logging
     from readcrawl.crawl.site_settings import use_tables
-    from readcrawl.crawl.spiders.arguments import ARGUMENTS
+    from readcrawl.crawl.spiders.arguments import ARGUMENTS, setting_of
     from readcrawl.crawl.spiders.tasks import new_frontier
     from readcrawl.formats.caveats import detail_of
     from readcrawl.saved.options import Options
@@ -37,6 +37,8 @@ _FOR_CRAWLS = (
     *("report", "only_new", "changed", "since", "per_source", "save_to", "due"),
     *("reset_cache", "wayback"),
 )
+# These shape an article once the engine has fetched it.
+_SHAPING = ("markdown", "links", "images", "chunks", "comments")
 
 
 class _Service:
@@ -70,20 +72,21 @@ class _Service:
             self._connection.send((number, reply))
 
     async def _answer(self, order: Order) -> ReadResult | Capacity | None:
-        chosen = {name: self._option(name, order) for name in PAGE_OPTIONS}
-        bounds = {name: self._option(name, order) for name in FOLLOW_OPTIONS}
-        del chosen["refresh"], chosen["render"]
+        asked = {name: ARGUMENTS[name](name, value) for name, value in order.options.items()}
+        settings = self._engine.crawler.settings
+        shape = {name: asked.get(name, settings[setting_of(name)]) for name in _SHAPING}
         # The engine has read the sites' rules, and applies them itself.
-        options = Options.checked(**chosen | {"fields": order.options.get("fields")}, sites={})
+        options = Options.checked(**shape, fields=asked.get("fields"), sites={})
         if order.url is None:
             return self._capacity
-        wanted = self._wanted(order.url, order, options)
+        wanted = _wanted(order.url, order, asked, options)
         if order.walk is None:
             found, note = await self._fetched_in_turn(wanted)
             if isinstance(found, Article):
                 found = replace(found, input_url=mask_password(order.url.strip()))
             return await _result("", found, note, options)
         if order.opens_walk:
+            bounds = {name: asked[name] for name in FOLLOW_OPTIONS if name in asked}
             self._walks[order.walk] = followed(self._engine, wanted, **bounds)
             try:
                 await asyncio.Event().wait()
@@ -109,29 +112,23 @@ class _Service:
                 # A withdrawn page keeps its places for as long as it keeps the engine busy.
                 await asyncio.wait([fetching])
 
-    def _option(self, name: str, order: Order) -> Any:
-        setting, parse = ARGUMENTS[name]
-        if name in order.options:
-            return parse(name, order.options[name])
-        return self._engine.crawler.settings[setting]
 
-    def _wanted(self, url: str, order: Order, options: Options) -> Wanted:
-        # The result's detail remarks on a low confidence, and following goes by dates.
-        needed = options.needed_fields | {"confidence", *["publishedTime"] * order.follows}
-        return Wanted(
-            url,
-            refresh=str(order.options.get("refresh", "")) or None,
-            # Unless the call chooses, a site's rule may.
-            render=self._option("render", order) if "render" in order.options else None,
-            obey_robots=order.obey_robots,
-            extractor=options.extractor,
-            min_length=options.min_length,
-            pdf_pages=options.pdf_pages,
-            comments=options.comments,
-            fields=needed if "fields" in order.options else None,
-            is_trusted=order.is_trusted,
-            owns_secrets=order.is_trusted,
-        )
+def _wanted(url: str, order: Order, asked: dict[str, Any], options: Options) -> Wanted:
+    # The result's detail remarks on a low confidence, and following goes by dates.
+    needed = options.needed_fields | {"confidence", *["publishedTime"] * order.follows}
+    return Wanted(
+        url,
+        refresh=str(order.options.get("refresh", "")) or None,
+        render=asked.get("render"),
+        obey_robots=order.obey_robots,
+        extractor=asked.get("extractor"),
+        min_length=asked.get("min_length"),
+        pdf_pages=asked.get("pdf_pages"),
+        comments=options.comments,
+        fields=needed if "fields" in asked else None,
+        is_trusted=order.is_trusted,
+        owns_secrets=order.is_trusted,
+    )
 
 
 def _failed(failure: Failure, page: str = "") -> ReadResult:
@@ -148,27 +145,23 @@ async def _result(
     return ReadResult(page, Outcome.OK, detail_of(found, note), found)
 
 
-def _settings(configuration: str) -> Settings:
-    arguments, given = json.loads(configuration)
+def _settings(given: dict[str, Any]) -> Settings:
     settings = Settings()
     settings.setmodule("readcrawl.settings", "project")
-    quiet = {"LOG_LEVEL": "ERROR", "LOGSTATS_INTERVAL": 0, "LOG_INSTALL_ROOT_HANDLER": False}
-    settings.setdict(quiet, "project")
+    settings.set("LOG_LEVEL", "ERROR", "project")
     settings.setdict(given, "cmdline")
     # Secrets then go only with the orders that own them.
     settings.set("READCRAWL_HAS_MANY_CALLERS", True, "cmdline")
-    if isinstance(arguments.get("sites"), dict):
-        use_tables(settings, arguments.pop("sites"))
-    for name, value in arguments.items():
+    return settings
+
+
+def _check_names(arguments: dict[str, Any]) -> None:
+    known = [one for one in (*ARGUMENTS, "settings", "trusted") if one not in _FOR_CRAWLS]
+    for name in arguments:
         if name in _FOR_CRAWLS:
             raise UsageError(f"{name} is an option of `readcrawl crawl` only")
-        if name not in ARGUMENTS:
-            known = [one for one in (*ARGUMENTS, "settings", "trusted") if one not in _FOR_CRAWLS]
+        if name not in known:
             raise UsageError(f"unknown option {name!r}; {hint(name, known)}")
-        setting, parse = ARGUMENTS[name]
-        parse(name, value)
-        settings.set(setting, value, "cmdline")
-    return settings
 
 
 def _listen(
@@ -184,10 +177,14 @@ def _listen(
 
 
 async def _serve(connection: Connection, parent: int, configuration: str) -> None:
-    settings = _settings(configuration)
+    arguments, given = json.loads(configuration)
+    _check_names(arguments)
+    settings = _settings(given)
+    if isinstance(arguments.get("sites"), dict):
+        use_tables(settings, arguments.pop("sites"))
     start_logging(settings, "readcrawl: %(message)s")
     # No deadline: as in a crawl, a page may wait its turn for as long as the site's pace asks.
-    async with embedded_engine(settings, deadline=None) as engine:
+    async with embedded_engine(settings, deadline=None, **arguments) as engine:
         service = _Service(connection, engine)
         collect_garbage_rarely()
         # The loop's own threads are left for looking up names.

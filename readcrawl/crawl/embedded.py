@@ -20,6 +20,7 @@ from readcrawl.crawl.failures import failure_from, http_failure
 from readcrawl.crawl.items import Arrival, pdf_options
 from readcrawl.crawl.meta import Meta, meta_of
 from readcrawl.crawl.run.ledger import Fetched, Task
+from readcrawl.crawl.run.process import raise_if_failed
 from readcrawl.crawl.shared import Shared
 from readcrawl.crawl.site_settings import sites_of
 from readcrawl.crawl.spiders.arguments import apply_arguments
@@ -40,8 +41,8 @@ class _IdleSpider(Spider):
     name = "server"
 
     @classmethod
-    def from_crawler(cls, crawler: Crawler, *_: Any, **__: Any) -> Self:
-        apply_arguments({}, crawler.settings)
+    def from_crawler(cls, crawler: Crawler, **arguments: Any) -> Self:
+        apply_arguments(arguments, crawler.settings)
         check_stays_open(crawler.settings)
         spider = super().from_crawler(crawler)
         crawler.signals.connect(spider._stay_open, signals.spider_idle)
@@ -184,8 +185,9 @@ def _as_source(value: Article | Source | Failure, response: Response) -> Source 
 
 @asynccontextmanager
 async def embedded_engine(
-    settings: Settings, deadline: float | None = DEADLINE
+    settings: Settings, deadline: float | None = DEADLINE, **arguments: Any
 ) -> AsyncIterator[EmbeddedEngine]:
+    """`arguments` are those of a crawl, and override the settings."""
     install_reactor(settings["TWISTED_REACTOR"])
     from twisted.internet import reactor
 
@@ -194,10 +196,10 @@ async def embedded_engine(
     crawler = runner.create_crawler(_IdleSpider)
     started = asyncio.get_running_loop().create_future()
     crawler.signals.connect(lambda: started.set_result(None), signals.engine_started, weak=False)
-    crawl = runner.crawl(crawler)
+    crawl = runner.crawl(crawler, **arguments)
     await asyncio.wait([crawl, started], return_when=asyncio.FIRST_COMPLETED)
     if crawl.done():
-        crawl.result()
+        raise_if_failed(crawl, crawler)
     try:
         yield EmbeddedEngine(crawler, deadline)
     finally:

@@ -8,6 +8,7 @@ from readcrawl.model import UsageError
 
 
 def start_logging(settings: BaseSettings, line_format: str) -> None:
+    settings.setdict({"LOGSTATS_INTERVAL": 0, "LOG_INSTALL_ROOT_HANDLER": False}, "project")
     path, level = settings["LOG_FILE"], settings["LOG_LEVEL"]
     mode = "a" if settings.getbool("LOG_FILE_APPEND") else "w"
     try:

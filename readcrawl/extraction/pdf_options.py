@@ -22,14 +22,6 @@ class PdfOptions:
     # A stored result's digest is made from the repr, and a finished result does not depend on this.
     ocr_seconds: float = field(default=OCR_SECONDS, repr=False)
 
-    @classmethod
-    def checked(cls, pages: object, ocr: bool, languages: str | None) -> "PdfOptions":
-        """Raises UsageError."""
-        return cls(
-            None if pages is None else checked_range("pdf_pages", pages),
-            checked_languages(languages or OCR_LANGUAGES) if ocr else None,
-        )
-
     def indexes(self, count: int) -> range:
         """Which of a PDF's pages are wanted, from 0."""
         if not (found := _RANGE.fullmatch(self.pages or "")):

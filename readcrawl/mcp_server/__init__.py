@@ -51,9 +51,7 @@ def run(settings: Settings, piece_length: int) -> None:
     # The SDK's read of standard input cannot be cancelled, so Ctrl-C would wait for a line.
     signal.signal(signal.SIGINT, signal.SIG_DFL)
     # A model is waiting, and can ask again.
-    settings.setdict(
-        {"RETRY_TIMES": 1, "LOGSTATS_INTERVAL": 0, "LOG_INSTALL_ROOT_HANDLER": False}, "project"
-    )
+    settings.set("RETRY_TIMES", 1, "project")
     asyncio.run(_serve(settings, piece_length))
 
 

@@ -109,6 +109,7 @@ class Tools:
                 self._engine,
                 Wanted(url),
                 limit=_MOST_MAPPED,
+                depth=None,
                 include=include,
                 exclude=exclude,
                 seconds=_MAP_SECONDS,

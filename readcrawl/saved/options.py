@@ -2,14 +2,18 @@
 
 import os
 import re
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, Self
 
 from readcrawl.extraction.job import EXTRACT_SECONDS, EXTRACTORS, MIN_LENGTH, Job
-from readcrawl.extraction.pdf_options import PdfOptions, checked_range
+from readcrawl.extraction.pdf_options import (
+    OCR_LANGUAGES,
+    PdfOptions,
+    checked_languages,
+    checked_range,
+)
 from readcrawl.model import (
     FIELDS,
     SMALLEST_CHUNK,
@@ -19,7 +23,7 @@ from readcrawl.model import (
     chosen_fields,
     hint,
 )
-from readcrawl.option_values import parse_choice, parse_count, parse_flag, parse_seconds
+from readcrawl.option_values import Parser, parse_choice, parse_count, parse_flag, parse_seconds
 from readcrawl.sites.loading import load_sites
 from readcrawl.sites.rules import Sites
 from readcrawl.urls import InvalidUrl, normalize
@@ -56,8 +60,10 @@ class Options:
         if given.get("sites") is None:
             given["sites"] = os.environ.get("READCRAWL_SITES")
         values = {name: _PARSERS[name](name, one) for name, one in given.items() if one is not None}
-        pdf = PdfOptions.checked(None, values.pop("ocr", False), values.pop("ocr_languages", None))
-        options, named = cls(**values, ocr_languages=pdf.ocr), values.get("fields", ())
+        languages = values.pop("ocr_languages", None) or OCR_LANGUAGES
+        if values.pop("ocr", False):
+            values["ocr_languages"] = checked_languages(languages)
+        options, named = cls(**values), values.get("fields", ())
         check_chunks_have_size(named, options.chunks)
         markdown = options.markdown or "markdown" in named or options.is_lean
         return replace(options, markdown=markdown, comments=options.comments or "comments" in named)
@@ -123,16 +129,20 @@ def _languages(_name: str, given: object) -> tuple[str, ...]:
     return tuple(tags)
 
 
-_PARSERS: dict[str, Callable[[str, Any], Any]] = {
-    "fields": lambda _, names: tuple(chosen_fields(names)),
-    "lang": _languages,
-    "sites": lambda _, sites: load_sites(sites).to_text(),
+# A crawl's arguments include these.
+COMMON_PARSERS: dict[str, Parser] = {
     "min_length": partial(parse_count, 0),
     "extractor": partial(parse_choice, EXTRACTORS),
     **dict.fromkeys(("markdown", "links", "images", "comments", "ocr"), parse_flag),
     "pdf_pages": checked_range,
-    "ocr_languages": lambda _, names: names,
-    "timeout": parse_seconds,
     "limit": partial(parse_count, 1),
     "chunks": partial(parse_count, SMALLEST_CHUNK),
+}
+_PARSERS: dict[str, Parser] = {
+    **COMMON_PARSERS,
+    "fields": lambda _, names: tuple(chosen_fields(names)),
+    "lang": _languages,
+    "sites": lambda _, sites: load_sites(sites).to_text(),
+    "ocr_languages": lambda _, names: names,
+    "timeout": parse_seconds,
 }

@@ -9,6 +9,8 @@ from readcrawl.model import Selectors
 from readcrawl.sites.secrets import Cookie, Header, Secrets, domains_of
 from readcrawl.urls import host_of
 
+RENDER_MODES = ("auto", "never", "always")
+
 
 @dataclass(frozen=True, slots=True)
 class SiteRule:

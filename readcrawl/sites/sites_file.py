@@ -11,14 +11,13 @@ from typing import Any
 import turbohtml
 
 from readcrawl.model import UsageError, hint
-from readcrawl.sites.rules import SiteRule
+from readcrawl.sites.rules import RENDER_MODES, SiteRule
 from readcrawl.sites.secrets import Cookie, Header
 from readcrawl.urls import InvalidUrl, host_of, normalize
 
 KeyPath = tuple[str | int, ...]
 
 _KEYS = ("keep", "drop", "headers", "cookies", "render", "delay")
-_RENDER_MODES = ("auto", "never", "always")
 _LONGEST_DELAY = 3600
 _LONGEST_VALUE = 16_384
 _MOST_SELECTORS = 200
@@ -118,7 +117,7 @@ def _rule(path: KeyPath, table: dict[str, Any]) -> SiteRule:
             why = f"unknown key {key[:20]!r}; {hint(key.lower(), list(_KEYS))}"
             raise _Mistake((*path, key), why)
     render, delay = table.get("render"), table.get("delay")
-    if render is not None and (render := str(render).strip().lower()) not in _RENDER_MODES:
+    if render is not None and (render := str(render).strip().lower()) not in RENDER_MODES:
         raise _Mistake((*path, "render"), 'render must be "auto", "never" or "always"')
     if delay is not None and not (type(delay) in (int, float) and 0 <= delay <= _LONGEST_DELAY):
         why = f"delay must be a number of seconds from 0 to {_LONGEST_DELAY}, without quotes"

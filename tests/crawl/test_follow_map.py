@@ -48,6 +48,21 @@ def test_a_map_lists_what_follow_takes_and_fetches_no_page_of_the_sitemap(worksp
     assert (missing.returncode, missing.stdout, "404" in missing.stderr) == (1, "", True)
 
 
+def test_a_map_reads_its_settings_and_a_pipe_of_cookies_once(workspace, site):
+    front = site.add("/", listing([site.add("/a", post("a"))]))
+    options = ("--cookies", "/dev/stdin", "-s", "READCRAWL_SINCE=5000w", *QUICK)
+    cookies = f"{site.host}\tFALSE\t/\tFALSE\t0\tuser\tida\n"
+    done = workspace.readcrawl("map", front, *options, input=cookies)
+    assert done.stdout.split() == [front, f"{front}a"]
+    assert site.asked("/a")[0].headers["Cookie"] == "user=ida"
+
+
+def test_a_map_names_the_settings_as_the_cause_of_a_missing_module(workspace, site):
+    done = workspace.readcrawl("map", site.origin, "-s", 'EXTENSIONS={"absent.Part": 1}')
+    advice = "Error: No module named 'absent'; check the classes that your settings name\n"
+    assert (done.returncode, done.stderr) == (2, advice)
+
+
 def test_an_embedded_engine_keeps_to_trust_robots_and_time(workspace, site, new_site):
     slow, release = new_site(), threading.Event()
     site.add("/robots.txt", Reply("User-agent: *\nDisallow: /closed"))

@@ -3,8 +3,6 @@
 from readcrawl.extraction.job import Result
 from readcrawl.model import Article
 
-RENDER_MODES = ("auto", "never", "always")
-
 # Sites that turn programs away, or set them a challenge, answer with these statuses.
 _MAY_ANSWER_A_BROWSER = (202, 403)
 

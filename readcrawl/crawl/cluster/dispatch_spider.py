@@ -14,6 +14,7 @@ from readcrawl.crawl.cluster.part_spider import encode_task
 from readcrawl.crawl.run.frontier import Frontier
 from readcrawl.crawl.run.ledger import Fetched, Task
 from readcrawl.crawl.site_settings import sites_of
+from readcrawl.crawl.spiders.arguments import setting_of
 from readcrawl.crawl.spiders.base import ListSpider, input_finished
 from readcrawl.model import Failure, Outcome, UsageError
 from readcrawl.urls import host_of, without_credentials
@@ -47,12 +48,12 @@ class DispatchSpider(ListSpider):
         if spider.ledger.saved:
             raise UsageError("saved files need no fetching; read them with readcrawl crawl")
         for name in ("follow", "wayback"):
-            if crawler.settings.getbool(f"READCRAWL_{name.upper()}"):
+            if crawler.settings.getbool(setting_of(name)):
                 raise UsageError(f"{name} is not for dispatch; use readcrawl crawl")
         spider._nodes, spider._running = nodes, {}
         for name in ("markdown", "comments"):
             # An export's fields may have turned this setting on.
-            if crawler.settings.getbool(f"READCRAWL_{name.upper()}"):
+            if crawler.settings.getbool(setting_of(name)):
                 arguments[name] = True
         spider._options = [(name, str(arguments[name])) for name in _FOR_NODES if name in arguments]
         spider._options += (

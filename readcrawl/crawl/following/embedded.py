@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from readcrawl.crawl.embedded import EmbeddedEngine
 from readcrawl.crawl.following.ledger import FollowingLedger
 from readcrawl.crawl.run.ledger import Fetched
-from readcrawl.crawl.spiders.arguments import ARGUMENTS
+from readcrawl.crawl.spiders.arguments import ARGUMENTS, setting_of
 from readcrawl.model import Article, Failure, Outcome, Wanted
 from readcrawl.sources import Input
 from readcrawl.urls import mask_password, without_credentials
@@ -32,9 +32,9 @@ class _Walk:
     def __init__(self, engine: EmbeddedEngine, wanted: Wanted, bounds: dict[str, object]) -> None:
         settings = engine.crawler.settings.copy()
         settings.frozen = False
-        for name in ("only_new", "limit", "depth", "include", "exclude"):
-            (setting, parse), value = ARGUMENTS[name], bounds.get(name)
-            settings.set(setting, None if value is None else parse(name, value), "cmdline")
+        for name, value in {**bounds, "only_new": None}.items():
+            parsed = None if value is None else ARGUMENTS[name](name, value)
+            settings.set(setting_of(name), parsed, "cmdline")
         self._engine, self._wanted = engine, wanted
         self.ledger = FollowingLedger([Input(1, wanted.url)], settings, None)
 
@@ -78,14 +78,14 @@ class _Walk:
 
 
 async def followed(
-    engine: EmbeddedEngine, wanted: Wanted, *, limit: int, **bounds: object
+    engine: EmbeddedEngine, wanted: Wanted, **bounds: object
 ) -> AsyncGenerator[Row, None]:
     """The articles and the failures. Index pages, feeds and duplicates are passed over.
 
-    `bounds` are the crawl's arguments `depth`, `include` and `exclude`. If the limit kept pages
-    out, a last row says so, as a `source` without an address.
+    `bounds` override the engine's settings for `limit`, `depth`, `include` and `exclude`. If the
+    limit kept pages out, a last row says so, as a `source` without an address.
     """
-    walk = _Walk(engine, wanted, {"limit": limit, **bounds})
+    walk = _Walk(engine, wanted, bounds)
     async with aclosing(walk.rows()) as rows:
         async for address, fetched in rows:
             if isinstance(value := fetched.value, Article):
@@ -93,20 +93,15 @@ async def followed(
             elif isinstance(value, Failure) and value.outcome not in _PASSED:
                 yield address, value, None
     if left := sum(walk.ledger.left_by_limit().values()):
-        why = f"met the limit of {limit:,} pages, and left {left:,} or more"
+        why = f"met the limit of {walk.ledger.bounds.limit:,} pages, and left {left:,} or more"
         yield "", Failure(Outcome.SOURCE, why), None
 
 
 async def mapped(
-    engine: EmbeddedEngine,
-    wanted: Wanted,
-    *,
-    limit: int,
-    seconds: float | None = None,
-    **bounds: object,
+    engine: EmbeddedEngine, wanted: Wanted, *, seconds: float | None = None, **bounds: object
 ) -> SiteMap | Failure:
     """The pages that `followed` would visit. A Failure is that of the first address."""
-    walk = _Walk(engine, replace(wanted, fields=frozenset({"url"})), {"limit": limit, **bounds})
+    walk = _Walk(engine, replace(wanted, fields=frozenset({"url"})), bounds)
     urls, unread, remarks = dict[str, None](), 0, []
     failures: list[Failure] = []
     try:
@@ -118,7 +113,8 @@ async def mapped(
                     urls[without_credentials(fetched.url)] = None
                     unread += value is _UNREAD
     except TimeoutError:
-        known = [one for one in walk.ledger.unread() if one not in urls][: limit - len(urls)]
+        room = walk.ledger.bounds.limit - len(urls)
+        known = [one for one in walk.ledger.unread() if one not in urls][:room]
         urls, unread = urls | dict.fromkeys(known), unread + len(known)
         if not (urls or failures):
             return Failure(Outcome.TIMEOUT, f"no result within {seconds:g} s", outage=True)

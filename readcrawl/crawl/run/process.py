@@ -7,6 +7,7 @@ from typing import Any
 from scrapy.crawler import Crawler, CrawlerProcessBase
 from scrapy.utils.defer import deferred_to_future
 
+from readcrawl.crawl.exports.fields import keeps_pages
 from readcrawl.memory import collect_garbage_rarely
 from readcrawl.model import STOPPED_STATUS, Outcome, UsageError
 
@@ -26,14 +27,16 @@ def run_to_end(process: CrawlerProcessBase, crawler: Crawler, arguments: Mapping
     if not task.done() or task.cancelled():
         crawler.signals.send_catch_log(cut_short)
     else:
-        try:
-            task.result()
-        except ModuleNotFoundError as error:
-            if crawler.settings["READCRAWL_SAVE_TO"] or crawler.settings.getbool("READCRAWL_DUE"):
-                raise UsageError(
-                    f"{error}; for the library, run: readcrawl install server"
-                ) from error
-            raise UsageError(f"{error}; check the classes that your settings name") from error
+        raise_if_failed(task, crawler)
+
+
+def raise_if_failed(crawl: asyncio.Future[Any], crawler: Crawler) -> None:
+    try:
+        crawl.result()
+    except ModuleNotFoundError as error:
+        if keeps_pages(crawler.settings):
+            raise UsageError(f"{error}; for the library, run: readcrawl install server") from error
+        raise UsageError(f"{error}; check the classes that your settings name") from error
 
 
 def trouble(crawler: Crawler) -> str | None:

@@ -3,22 +3,22 @@
 import math
 import re
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
 from scrapy.settings import BaseSettings
 
-from readcrawl.crawl.browser.comparing import RENDER_MODES
 from readcrawl.crawl.cache.freshness import parse_refresh
 from readcrawl.crawl.download.guard import Guard
 from readcrawl.crawl.site_settings import load_into
 from readcrawl.crawl.unsupported import check_settings
-from readcrawl.extraction.job import EXTRACTORS
-from readcrawl.extraction.pdf_options import checked_languages, checked_range
-from readcrawl.model import SMALLEST_CHUNK, UsageError, chosen_fields, hint
-from readcrawl.option_values import parse_choice, parse_count, parse_flag, parse_seconds
+from readcrawl.extraction.pdf_options import checked_languages
+from readcrawl.model import UsageError, chosen_fields, hint
+from readcrawl.option_values import Parser, parse_choice, parse_count, parse_flag, parse_seconds
+from readcrawl.saved.options import COMMON_PARSERS
+from readcrawl.sites.rules import RENDER_MODES
 from readcrawl.timestamps import parse_iso
 from readcrawl.urls import InvalidUrl, normalize
 
@@ -71,42 +71,21 @@ def _globs(name: str, value: object) -> list[str]:
     return globs
 
 
-_Parser = Callable[[str, object], object]
-
-# Each argument overrides a setting.
-ARGUMENTS: dict[str, tuple[str, _Parser]] = {
-    "refresh": ("READCRAWL_REFRESH", lambda _, value: parse_refresh(value)),
-    "cache_dir": ("HTTPCACHE_DIR", _path),
-    "reset_cache": ("READCRAWL_RESET_CACHE", parse_flag),
-    "render": ("READCRAWL_RENDER", partial(parse_choice, RENDER_MODES)),
-    "min_length": ("READCRAWL_MIN_LENGTH", partial(parse_count, 0)),
-    "extractor": ("READCRAWL_EXTRACTOR", partial(parse_choice, EXTRACTORS)),
-    "pdf_pages": ("READCRAWL_PDF_PAGES", checked_range),
-    "ocr": ("READCRAWL_OCR", parse_flag),
-    "ocr_languages": ("READCRAWL_OCR_LANGUAGES", _name),
-    "markdown": ("READCRAWL_MARKDOWN", parse_flag),
-    "chunks": ("READCRAWL_CHUNKS", partial(parse_count, SMALLEST_CHUNK)),
-    "comments": ("READCRAWL_COMMENTS", parse_flag),
-    "links": ("READCRAWL_LINKS", parse_flag),
-    "images": ("READCRAWL_IMAGES", parse_flag),
-    "report": ("READCRAWL_REPORT", _path),
-    "only_new": ("READCRAWL_ONLY_NEW", _name),
-    "changed": ("READCRAWL_CHANGED", parse_flag),
-    "since": ("READCRAWL_SINCE", _moment),
-    "per_source": ("READCRAWL_PER_SOURCE", partial(parse_count, 0)),
-    "save_to": ("READCRAWL_SAVE_TO", _name),
-    "due": ("READCRAWL_DUE", parse_flag),
-    "wayback": ("READCRAWL_WAYBACK", parse_flag),
-    "follow": ("READCRAWL_FOLLOW", parse_flag),
-    "limit": ("READCRAWL_LIMIT", partial(parse_count, 1)),
-    "depth": ("READCRAWL_DEPTH", partial(parse_count, 0)),
-    "include": ("READCRAWL_INCLUDE", _globs),
-    "exclude": ("READCRAWL_EXCLUDE", _globs),
-    "fields": ("READCRAWL_FIELDS", _fields),
-    "sites": ("READCRAWL_SITES", _path),
-    "cookies": ("READCRAWL_COOKIES", _path),
+ARGUMENTS: dict[str, Parser] = {
+    **COMMON_PARSERS,
+    **dict.fromkeys(("reset_cache", "changed", "due", "wayback", "follow"), parse_flag),
+    **dict.fromkeys(("cache_dir", "report", "sites", "cookies"), _path),
+    **dict.fromkeys(("ocr_languages", "only_new", "save_to"), _name),
+    "refresh": lambda _, value: parse_refresh(value),
+    "render": partial(parse_choice, RENDER_MODES),
+    "since": _moment,
+    "per_source": partial(parse_count, 0),
+    "depth": partial(parse_count, 0),
+    "include": _globs,
+    "exclude": _globs,
+    "fields": _fields,
 }
-_OTHER_SETTINGS: dict[str, _Parser] = {
+_OTHER_SETTINGS: dict[str, Parser] = {
     "READCRAWL_MAX_PAGES": partial(parse_count, 1),
     "READCRAWL_WORKERS": partial(parse_count, 0),
     "READCRAWL_RENDER_PAGES": partial(parse_count, 1),
@@ -139,9 +118,15 @@ _OTHER_SETTINGS: dict[str, _Parser] = {
 }
 
 
+def setting_of(argument: str) -> str:
+    """The setting that an argument overrides."""
+    return "HTTPCACHE_DIR" if argument == "cache_dir" else f"READCRAWL_{argument.upper()}"
+
+
 def parse_own_settings(settings: BaseSettings) -> None:
     """For another project, whose Scrapy settings must stay as it wrote them."""
-    for setting, parse in (*ARGUMENTS.values(), *_OTHER_SETTINGS.items()):
+    parsers = {setting_of(name): parse for name, parse in ARGUMENTS.items()} | _OTHER_SETTINGS
+    for setting, parse in parsers.items():
         if setting.startswith("READCRAWL_") and settings[setting] is not None:
             priority = settings.getpriority(setting) or 0
             settings.set(setting, parse(setting, settings[setting]), priority)
@@ -155,12 +140,14 @@ def _check_ocr(settings: BaseSettings) -> None:
 
 
 def apply_arguments(arguments: Mapping[str, object], settings: BaseSettings) -> None:
+    """Call it once: it replaces the settings with their parsed values, and reads the sites."""
     check_settings(settings)
     for name in arguments:
         # scrapyd passes arguments of its own, such as _job.
         if name not in ARGUMENTS and not name.startswith("_"):
             raise UsageError(f"unknown argument {name!r}; {hint(name, ['urls', *ARGUMENTS])}")
-    for name, (setting, parse) in ARGUMENTS.items():
+    for name, parse in ARGUMENTS.items():
+        setting = setting_of(name)
         if name in arguments:
             settings.set(setting, parse(name, arguments[name]), "cmdline")
         elif settings[setting] is not None:
@@ -171,7 +158,7 @@ def apply_arguments(arguments: Mapping[str, object], settings: BaseSettings) -> 
         if name in arguments and not settings["READCRAWL_FOLLOW"]:
             raise UsageError(f"{name} goes with follow")
     for name in ("due", "follow"):
-        if settings["READCRAWL_WAYBACK"] and settings[ARGUMENTS[name][0]]:
+        if settings["READCRAWL_WAYBACK"] and settings[setting_of(name)]:
             raise UsageError(f"wayback is for the dead links of a list, and takes no {name}")
     _check_ocr(settings)
     Guard.from_settings(settings)
