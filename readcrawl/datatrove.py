@@ -3,7 +3,6 @@
 import json
 from collections.abc import Iterator
 from contextlib import closing
-from functools import partial
 from inspect import signature
 from typing import Any
 
@@ -15,7 +14,7 @@ from readcrawl.model import FIELDS, Outcome, chosen_fields
 from readcrawl.saved.options import Options
 from readcrawl.saved.results import Row, rows_of
 from readcrawl.sources.local.record import SavedFile
-from readcrawl.sources.remote import is_web, opened, shown_address
+from readcrawl.sources.remote import is_web, shown_address
 
 _USUAL_FIELDS = ("title", "pageType", "partial", "confidence", "warcOffset")
 _UNKNOWN = {"warcOffset": -1, "confidence": -1.0}
@@ -50,8 +49,8 @@ class Reader(BaseDiskReader):  # type: ignore[misc]
             return
         address = self.data_folder.resolve_paths(filepath)
         is_plain = self.data_folder.is_local() or is_web(address)
-        opener = partial(opened, address, system=None if is_plain else self.data_folder.fs)
-        file = SavedFile(shown_address(address), opener=opener)
+        system = None if is_plain else self.data_folder.fs
+        file = SavedFile(shown_address(address), address=address, system=system)
         with closing(rows_of([file], self.options, 1)) as rows:
             for row in rows:
                 self.stat_update(row.outcome.value)

@@ -82,7 +82,7 @@ def read_saved(
 
     # A generator of its own, so that the call raises a mistake in the arguments.
     def results() -> Generator[ReadResult, None, None]:
-        with closing(rows_of((one.saved() for one in files), checked, size)) as rows:
+        with closing(rows_of(files, checked, size)) as rows:
             for row in rows:
                 # An undamaged archive gets no result, since each of its captures has one.
                 if row.outcome is not Outcome.SOURCE:

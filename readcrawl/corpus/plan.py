@@ -16,9 +16,8 @@ import pyarrow as pa
 from readcrawl.corpus.folder import STATE, Folder
 from readcrawl.model import Failure, Outcome, UsageError
 from readcrawl.saved.options import Options
-from readcrawl.sources.archives import File
 from readcrawl.sources.local.kinds import HEAD_BYTES, kind_of
-from readcrawl.sources.local.record import shown
+from readcrawl.sources.local.record import SavedFile, shown
 from readcrawl.sources.remote import opened, shown_address
 from readcrawl.version import VERSION
 
@@ -66,7 +65,7 @@ def stored_plan(folder: Folder) -> Plan | None:
     return Plan(**stored | {"options": Options(**options)})
 
 
-def signed_addresses(files: list[File]) -> dict[str, str]:
+def signed_addresses(files: list[SavedFile]) -> dict[str, str]:
     """Each is listed under its form in the plan."""
     return {form: one.address for one in files if (form := _unsigned(one.address)) != one.address}
 
@@ -78,7 +77,7 @@ def _unsigned(address: str) -> str:
     return f"{plain}?{hashlib.sha256(os.fsencode(address)).hexdigest()}"
 
 
-def files_of(folder: Folder, task: int | None = None) -> Iterator[File]:
+def files_of(folder: Folder, task: int | None = None) -> Iterator[SavedFile]:
     for group in folder.row_groups(_FILES):
         # The rows are in the order of their tasks.
         start, end = 0, len(group)
@@ -88,7 +87,8 @@ def files_of(folder: Folder, task: int | None = None) -> Iterator[File]:
             )
         for row in group.slice(start, end - start).to_pylist():
             refusal = row["outcome"] and Failure(Outcome(row["outcome"]), row["detail"])
-            yield File(row["name"], os.fsdecode(row["address"]), row["size"], refusal)
+            address = os.fsdecode(row["address"])
+            yield SavedFile(row["name"], refusal=refusal, address=address, size=row["size"])
 
 
 def check_is_free(folder: Folder) -> None:
@@ -100,7 +100,7 @@ def check_is_free(folder: Folder) -> None:
 
 
 def settled_plan(
-    folder: Folder, files: list[File], options: Options, names: list[str], base: str | None
+    folder: Folder, files: list[SavedFile], options: Options, names: list[str], base: str | None
 ) -> Plan:
     """The folder's plan, which is written if there is none. A different plan is refused."""
     if plan := stored_plan(folder):
@@ -113,7 +113,7 @@ def settled_plan(
     for one in files:
         if one.refusal and one.refusal.outcome is Outcome.UNREADABLE:
             # The file's disk may not be mounted, and the plan would leave the file out for good.
-            raise UsageError(f"cannot read {one.name}: {one.refusal.detail}")
+            raise UsageError(f"cannot read {one.path}: {one.refusal.detail}")
     _check_holds_pages(files)
     tasks = list(_divided(files))
     with folder.table(_FILES, _FILE_COLUMNS) as writer:
@@ -121,7 +121,7 @@ def settled_plan(
             refusal: dict[str, Any] = asdict(one.refusal) if one.refusal else {}
             address = os.fsencode(_unsigned(one.address))
             writer.add(
-                refusal | {"task": task, "name": one.name, "address": address, "size": one.size}
+                refusal | {"task": task, "name": one.path, "address": address, "size": one.size}
             )
     inputs = [_shown(name) for name in names]
     plan = Plan(VERSION, inputs, base and _shown(base), options, len(files), tasks[-1] + 1)
@@ -133,12 +133,12 @@ def _shown(address: str) -> str:
     return shown(shown_address(address))
 
 
-def _check_holds_pages(files: list[File]) -> None:
+def _check_holds_pages(files: list[SavedFile]) -> None:
     """Refuses a wrong base or a list of web pages before the folder is bound to the plan."""
     for one in files:
         if not one.refusal:
             with opened(one.address, one.size, patience=_FIRST_LOOK_SECONDS) as file:
-                if kind_of(one.name, file.peek(HEAD_BYTES)):
+                if kind_of(one.path, file.peek(HEAD_BYTES)):
                     return
     raise UsageError(
         "no input is a web archive, a saved page or a list of archives;"
@@ -146,7 +146,7 @@ def _check_holds_pages(files: list[File]) -> None:
     )
 
 
-def _divided(files: list[File]) -> Iterator[int]:
+def _divided(files: list[SavedFile]) -> Iterator[int]:
     """Each file's task. A file of unknown size is taken to be large."""
     total = sum(one.size or 0 for one in files)
     enough = min(max(total // _ENOUGH_TASKS, _LEAST_TASK_BYTES), _MOST_TASK_BYTES)
@@ -171,7 +171,7 @@ def _other_option(stored: Options, given: Options) -> str | None:
     return None
 
 
-def _other_file(stored: Iterator[File], given: list[File]) -> str | None:
+def _other_file(stored: Iterator[SavedFile], given: list[SavedFile]) -> str | None:
     """The files' order does not count, since shells and globs sort in different ways."""
     given = [replace(one, address=_unsigned(one.address)) for one in given]
     left = Counter(one.address for one in given)
@@ -180,6 +180,6 @@ def _other_file(stored: Iterator[File], given: list[File]) -> str | None:
         if not left[one.address]:
             return f"it was begun with {_shown(one.address)}, which is not among these inputs"
         if None not in (one.size, sizes[one.address]) and one.size != sizes[one.address]:
-            return f"{one.name} has changed"
+            return f"{one.path} has changed"
         left[one.address] -= 1
-    return next((f"{one.name} is new" for one in given if left[one.address]), None)
+    return next((f"{one.path} is new" for one in given if left[one.address]), None)

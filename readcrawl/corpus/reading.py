@@ -31,7 +31,7 @@ class Read(Stage):
         folder, fields = self.folder, plan.options.fields
         signed = folder.read_json(SIGNED) or {}
         files = [
-            replace(one, address=signed.get(one.address, one.address)).saved()
+            replace(one, address=signed.get(one.address, one.address))
             for one in files_of(folder, task)
         ]
         counts: Counts = defaultdict(Counter)

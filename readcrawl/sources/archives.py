@@ -5,10 +5,9 @@ import gzip
 import os
 import re
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import partial
+from dataclasses import replace
 
 from readcrawl.model import Failure, Outcome, Unavailable, UsageError
 from readcrawl.sources import expanded
@@ -26,28 +25,14 @@ _CDX_LINE = re.compile(r"\S+ \d{14} ")
 _LIST_NAME = re.compile(r"paths(\.gz)?$|\.txt(\.gz)?$", re.I)
 
 
-@dataclass(frozen=True, slots=True)
-class File:
-    # What reports call it.
-    name: str
-    # An absolute path, or an address.
-    address: str
-    size: int | None = None
-    refusal: Failure | None = None
-
-    def saved(self) -> SavedFile:
-        return SavedFile(self.name, None, self.refusal, partial(opened, self.address, self.size))
-
-
 def find_files(
     names: Sequence[str], base: str | None = None, except_in: str | None = None
-) -> list[File]:
+) -> list[SavedFile]:
     """Each name is a file, a folder, a glob or a list of paths under `base`. Raises UsageError.
 
     What lies in the folder `except_in` is passed over.
     """
-    files: list[File] = []
-    first_names: dict[str, str] = {}
+    files: list[SavedFile] = []
     for name in names:
         try:
             found = list(_remote(name, base) if "://" in name else _local(name, base, except_in))
@@ -56,25 +41,29 @@ def find_files(
             raise UsageError(f"cannot read {shown(name)}: {why or error}") from error
         if not found and not _is_in(os.path.realpath(name), except_in):
             raise UsageError(f"{shown(name)} holds no files")
-        for file in found:
-            if _is_in(real := _real(file), except_in):
-                continue
-            if first := first_names.get(real):
-                file = replace(file, refusal=Failure(Outcome.DUPLICATE, f"same file as {first}"))
-            first_names.setdefault(real, file.name)
-            files.append(file)
-    return files
+        files += (one for one in found if not _is_in(_real(one), except_in))
+    return list(with_repeats_refused(files))
+
+
+def with_repeats_refused(files: Iterable[SavedFile]) -> Iterator[SavedFile]:
+    first_names: dict[str, str] = {}
+    for file in files:
+        if first := first_names.get(real := _real(file)):
+            yield replace(file, refusal=Failure(Outcome.DUPLICATE, f"same file as {first}"))
+        else:
+            first_names[real] = shown(file.path)
+            yield file
 
 
 def _is_in(path: str, folder: str | None) -> bool:
     return bool(folder) and f"{path}/".startswith(f"{folder}/")
 
 
-def _real(file: File) -> str:
-    return file.address if is_remote(file.address) else os.path.realpath(file.address)
+def _real(file: SavedFile) -> str:
+    return file.address if is_remote(file.address) else os.path.realpath(file.address or file.path)
 
 
-def _local(name: str, base: str | None, except_in: str | None) -> Iterator[File]:
+def _local(name: str, base: str | None, except_in: str | None) -> Iterator[SavedFile]:
     for path in expanded(name):
         if _is_in(os.path.realpath(path), except_in):
             continue
@@ -92,7 +81,7 @@ def _local(name: str, base: str | None, except_in: str | None) -> Iterator[File]
             yield _on_disk(path)
 
 
-def _on_disk(path: str, refusal: Failure | None = None) -> File:
+def _on_disk(path: str, refusal: Failure | None = None) -> SavedFile:
     size = None
     if not refusal:
         try:
@@ -100,12 +89,12 @@ def _on_disk(path: str, refusal: Failure | None = None) -> File:
                 size = os.fstat(file.fileno()).st_size
         except OSError as error:
             refusal = unreadable(error.strerror or str(error))
-    return File(shown(path), os.path.abspath(path), size, refusal)
+    return SavedFile(shown(path), refusal=refusal, address=os.path.abspath(path), size=size)
 
 
-def _remote(address: str, base: str | None) -> Iterator[File]:
+def _remote(address: str, base: str | None) -> Iterator[SavedFile]:
     file = _at(address)
-    if _LIST_NAME.search(file.name) and not glob.has_magic(file.name):
+    if _LIST_NAME.search(file.path) and not glob.has_magic(file.path):
         yield from _listed(address, base)
     elif is_web(address):
         yield file
@@ -117,10 +106,10 @@ def _remote(address: str, base: str | None) -> Iterator[File]:
             raise Unavailable(f"cannot list {address}: {error}") from error
         for key, details in sorted(found.items()):
             if details["type"] == "file" and not re.search(r"/(\.[^/]*)?$", key):
-                yield File(f"s3://{key}", f"s3://{key}", details["size"])
+                yield SavedFile(f"s3://{key}", address=f"s3://{key}", size=details["size"])
 
 
-def _at(address: str) -> File:
+def _at(address: str) -> SavedFile:
     if not is_remote(address):
         raise UsageError(f"{address.partition(':')[0]}:// is not read; use https:// or s3://")
     try:
@@ -128,7 +117,7 @@ def _at(address: str) -> File:
             raise InvalidUrl("a password would be written into every row; use a signed address")
     except InvalidUrl as error:
         raise UsageError(f"cannot read an archive's address: {error}") from None
-    return File(shown_address(address), address)
+    return SavedFile(shown_address(address), address=address)
 
 
 def _is_archive(line: str, base: str | None) -> bool:
@@ -151,7 +140,7 @@ def _lines(data: bytes) -> list[str]:
     return [line.strip().strip('"') for line in to_text(data).splitlines()]
 
 
-def _listed(address: str, base: str | None) -> Iterator[File]:
+def _listed(address: str, base: str | None) -> Iterator[SavedFile]:
     name = shown(shown_address(address))
     try:
         with opened(address) as file:
@@ -171,7 +160,7 @@ def _listed(address: str, base: str | None) -> Iterator[File]:
                 raise UsageError(f"{name}, line {number}: {error}") from None
 
 
-def _entry(line: str, base: str | None, *, is_local: bool) -> File:
+def _entry(line: str, base: str | None, *, is_local: bool) -> SavedFile:
     """A list from elsewhere cannot lead beyond the base that the operator named."""
     if not _is_archive(line, base):
         raise UsageError(f"{shown_address(line)[:200]!r} is not the name of a web archive")
@@ -191,5 +180,5 @@ def _entry(line: str, base: str | None, *, is_local: bool) -> File:
     if "://" in (path := _under(base, line)):
         return _at(path)
     if refusal := (file := _on_disk(path)).refusal:
-        raise UsageError(f"cannot read {file.name}: {refusal.detail}")
+        raise UsageError(f"cannot read {file.path}: {refusal.detail}")
     return file

@@ -98,7 +98,7 @@ class Ledger:
         # The page keys of the inputs so far, each with the first that has it.
         self.listed: dict[str, Input] = {}
         # The inputs that are files, which are read and not fetched.
-        self.saved = [index for index, one in enumerate(inputs) if one.saved]
+        self.saved = {index: one.saved for index, one in enumerate(inputs) if one.saved}
         self._settings, self._keeper, self._typed = settings, keeper, typed
         name = settings["READCRAWL_ONLY_NEW"]
         self._history = History(home() / "exported.sqlite3", name) if name else None

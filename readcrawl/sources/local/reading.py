@@ -25,6 +25,7 @@ from readcrawl.sources.local.record import (
     too_large,
     unreadable,
 )
+from readcrawl.sources.remote import opened
 from readcrawl.sources.remote.resuming import Resuming
 
 _OTHER_FILE = Failure(Outcome.UNSUPPORTED_TYPE, "it is not a saved page, a PDF or a web archive")
@@ -58,9 +59,10 @@ class Reading:
             yield Record(unreadable(error.strerror or str(error)))
 
     def _opened(self) -> io.BufferedReader:
-        if self._saved.opener:
-            return self._saved.opener()
-        return self._saved.pipe or io.BufferedReader(io.FileIO(self._saved.path), HEAD_BYTES)
+        saved = self._saved
+        if saved.address:
+            return opened(saved.address, saved.size, system=saved.system)
+        return saved.pipe or io.BufferedReader(io.FileIO(saved.path), HEAD_BYTES)
 
     def _records_in(self, file: io.BufferedReader, size: int) -> Iterator[Record]:
         match kind := kind_of(self._saved.path, file.peek(HEAD_BYTES)):

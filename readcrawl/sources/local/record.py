@@ -1,9 +1,9 @@
 """What a saved file or a web archive holds."""
 
 import os
-from collections.abc import Callable
 from dataclasses import dataclass, field
 from io import BufferedReader
+from typing import Any
 
 from readcrawl.model import Failure, Outcome
 
@@ -15,8 +15,11 @@ class SavedFile:
     pipe: BufferedReader | None = None
     # Why the file is not read, if its place in a folder already shows that.
     refusal: Failure | None = None
-    # Opens the file, if `path` is only its name. The file's errors are then Unavailable.
-    opener: Callable[[], BufferedReader] | None = None
+    # An absolute path or a remote address, if `path` is only the file's name in reports. Its
+    # errors are then Unavailable. `system` is an fsspec file system that holds it.
+    address: str = ""
+    size: int | None = None
+    system: Any = None
 
     def stop_reading(self) -> None:
         """From any thread: ends the wait for a pipe's writer."""
