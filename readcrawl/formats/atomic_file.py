@@ -9,12 +9,15 @@ from typing import BinaryIO
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A new file, which takes the place of `path` if the block succeeds."""
+def replacing(path: Path, *, is_synced: bool = False) -> Iterator[BinaryIO]:
+    """A new file for `path`, if the block succeeds. A synced one also outlasts a power cut."""
     temporary = path.with_name(f".{path.name[:50]}.{os.getpid()}.tmp")
     try:
         with temporary.open("w+b") as file:
             yield file
+            if is_synced:
+                file.flush()
+                os.fsync(file.fileno())
         with suppress(FileNotFoundError):
             shutil.copymode(path, temporary)
         temporary.replace(path)

@@ -3,12 +3,12 @@
 import fcntl
 import hashlib
 import json
-import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
+from readcrawl.formats.atomic_file import replacing
 from readcrawl.home import home
 
 
@@ -34,12 +34,8 @@ class Record:
         return State(**json.loads(path.read_bytes())) if path.exists() else State()
 
     def write(self, state: State) -> None:
-        partial = self.folder / "state.part"
-        with partial.open("w") as file:
-            json.dump(asdict(state), file)
-            file.flush()
-            os.fsync(file.fileno())
-        partial.replace(self.folder / "state.json")
+        with replacing(self.folder / "state.json", is_synced=True) as file:
+            file.write(json.dumps(asdict(state)).encode())
 
     @contextmanager
     def lock(self) -> Iterator[int | None]:

@@ -129,10 +129,8 @@ class _ConvertingExporter(JsonLinesItemExporter):
                 self.convert(lines, self._target)
             return
         partial = Path(self._target.name)
-        with replacing(partial) as converted, partial.open("rb") as rows:
+        with replacing(partial, is_synced=True) as converted, partial.open("rb") as rows:
             self.convert(rows, converted)
-            converted.flush()
-            os.fsync(converted.fileno())
         # These lines are no longer in any folder, and need not be synced.
         self.file.truncate()
 

@@ -67,12 +67,10 @@ class LocalFeedStorage:
     def store(self, file: IO[bytes] | None = None) -> None:
         self._close()
         if self.partial and self.has_earlier and not self._options.get("overwrite"):
-            with replacing(self.path.resolve()) as joined:
+            with replacing(self.path.resolve(), is_synced=True) as joined:
                 # JSON in another encoding is still an array to continue.
                 kind = "json" if self._kind == "json" else plain_format(self._options)
                 join(self.path, self.partial, kind, joined)
-                joined.flush()
-                os.fsync(joined.fileno())
             self.partial.unlink()
         elif self.partial:
             self.partial.replace(self.path.resolve())
