@@ -135,3 +135,13 @@ def test_a_job_runs_by_its_clock_and_never_overlaps_itself(workspace, site):
         wait_until(lambda: len(site.asked("/a")) >= 3)
     assert max(asked.in_flight for asked in site.log) == 1
     assert len(json_lines(workspace.folder / "out.jsonl")) == 1
+
+
+def test_a_job_says_that_its_site_was_down_though_a_stored_copy_stood_in(workspace, site):
+    url = site.add("/story", article())
+    write_job(workspace, sources=[url], exports=["out.jsonl"], arguments='{only_new = "news"}')
+    assert "could not be reached" not in schedule(workspace, "--once").stderr
+    site.add("/story", Reply(status=503))
+    schedule(workspace, "--once")
+    said = "1 unchanged; 1 could not be reached, and came from the cache"
+    assert said in schedule(workspace, "--status").stdout

@@ -82,7 +82,7 @@ def crawl(**options: Any) -> None:
 @click.command()
 @click.pass_context
 def sample(context: click.Context) -> None:
-    """Crawl a small sample site, served on this machine, into output/."""
+    """Crawl a sample site into output/. It is served on this machine."""
     from readcrawl.sample import sample_list
 
     os.environ["no_proxy"] = "127.0.0.1"
@@ -165,8 +165,8 @@ def _feeds(
         except ScrapyUsageError:
             raise UsageError(
                 f"cannot tell the format of {out}: end it in .json, .jsonl, .jsonl.gz, .jsonl.zst,"
-                " .csv, .parquet, .md or .atom, in / for a folder of Markdown files, or in :text"
-                " for a folder of text files"
+                " .csv, .parquet, .md or .atom, in / or :markdown for a folder of Markdown files,"
+                " or in :text for a folder of text files"
             ) from None
     return feeds
 
@@ -180,6 +180,8 @@ def _summary(spider: "ListSpider") -> str:
     lines = [f"{total:,} {'address' if total == 1 else 'addresses'}{took}"]
     lines += (f"{report.counts[one]:>9,} {one}" for one in Outcome if report.counts[one])
     lines += spider.ledger.tally.lines() if report.counts[Outcome.OK] else ()
+    if stale := spider.ledger.stale_articles:
+        lines.append(f"Outage:   {stale:,} could not be reached, and came from the cache")
     lines += spider.ledger.remarks()
     decisions = ("miss", "hit", "revalidated", "stale")
     used = [f"{stats[key]:,} {name}" for name in decisions if (key := f"httpcache/{name}") in stats]

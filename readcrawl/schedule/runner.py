@@ -159,6 +159,6 @@ def _summary(log: str, status: int) -> str:
     lines = [" ".join(line.split()) for line in log.splitlines() if line.strip()]
     errors = [line.removeprefix("Error: ") for line in lines if line.startswith("Error: ")]
     counts = [line for line in lines[-25:] if re.fullmatch(r"[\d,]+ \w+", line)]
-    limits = [line.removeprefix("Limit: ") for line in lines if line.startswith("Limit: ")]
-    said = "; ".join(filter(None, (", ".join(counts), *limits, *errors[-1:])))
+    doubts = [line.partition(" ")[2] for line in lines if line.startswith(("Limit: ", "Outage: "))]
+    said = "; ".join(filter(None, (", ".join(counts), *doubts, *errors[-1:])))
     return said or "".join(lines[-1:])

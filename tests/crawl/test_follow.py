@@ -116,6 +116,8 @@ def test_a_site_that_goes_down_leaves_no_address_without_an_outcome(workspace, s
         expected[last_answer] = "ok"
     outcomes = [(row["input"].removeprefix(site.origin), row["outcome"]) for row in rows]
     assert sorted(outcomes) == sorted(expected.items())
+    guesses = {row["input"] for row in rows if "was a guess" in (row["detail"] or "")}
+    assert guesses == {site.origin + path for path in expected if "." in path}
     assert "led to nothing new" not in done.stderr
     assert done.returncode == (0 if "ok" in expected.values() else 1)
     assert crawl("--strict").returncode == 1

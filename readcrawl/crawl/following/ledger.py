@@ -15,6 +15,7 @@ from readcrawl.sources import Input
 from readcrawl.urls import host_of, page_key, place_key, site_of, without_credentials
 
 _NAMED_LINES = 3
+_GUESSED = "this address was a guess; if the site has it, the pages that it lists may be missing"
 _GLOBS = ("READCRAWL_INCLUDE", "READCRAWL_EXCLUDE")
 
 
@@ -74,7 +75,8 @@ class FollowingLedger(Ledger):
             if objection.outcome is Outcome.DUPLICATE and isinstance(value, Article):
                 # The next run will not fetch the original, and so could not recognize this copy.
                 self._to_remember[self._digest(index, visit.entry.url)] = value.content_hash
-            self._finish(index, objection.outcome, fetched.url, objection.detail, fetched.note)
+            note = _GUESSED if visit.is_guess and objection.outage else fetched.note
+            self._finish(index, objection.outcome, fetched.url, objection.detail, note)
         else:
             article = super().record(index, fetched)
         if self._history and not visit.is_source:

@@ -95,6 +95,8 @@ class Ledger:
     ) -> None:
         self.report = Report(inputs)
         self.tally = Tally()
+        # These articles are stored copies, so even `unchanged` says nothing of their sites.
+        self.stale_articles = 0
         # The page keys of the inputs so far, each with the first that has it.
         self.listed: dict[str, Input] = {}
         # The inputs that are files, which are read and not fetched.
@@ -145,6 +147,7 @@ class Ledger:
             return None
         if isinstance(value, Article):
             value = self._with_origin(index, value)
+            self.stale_articles += value.cache == "stale"
         is_saved = bool(self.report.inputs[index].saved)
         if self._keeper and is_saved and not fetched.url and isinstance(value, Article):
             value = Failure(Outcome.INVALID_URL, "the file names no address to be saved under")
