@@ -80,3 +80,4 @@ def test_the_help_groups_every_command(workspace):
     assert [group.partition(":")[0] for group in groups[:2]] == ["Crawl a list", "Build a corpus"]
     listed = [line.split()[0] for group in groups for line in group.splitlines()[1:]]
     assert sorted(listed) == sorted(main.commands)
+    assert "..." not in "".join(groups)

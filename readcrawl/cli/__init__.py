@@ -17,8 +17,8 @@ from readcrawl.model import UsageError
 from readcrawl.version import VERSION
 
 _DOORS: dict[str, list[click.Command]] = {
-    "Crawl a list": [crawl, sample, schedule, cache],
-    "Build a corpus": [corpus, node, deploy, dispatch, jobs],
+    "Crawl a list": [crawl, sample, schedule, cache, node, deploy, dispatch, jobs],
+    "Build a corpus": [corpus],
     "Feed a program or a model": [read, map_site, fetch, mcp],
     "Keep a reading list": [serve, user, import_file, export, refresh, backup, restore],
     "Set up": [install, install_browser],

@@ -26,7 +26,7 @@ _nodes = partial(
 @click.command()
 @click.argument("folder", type=click.Path(file_okay=False, path_type=Path), required=False)
 def node(folder: Path | None) -> None:
-    """Run scrapyd in FOLDER, with its scrapyd.conf, which is written if it is not there."""
+    """Run scrapyd in FOLDER. Its scrapyd.conf is written if it is not there."""
     from importlib.resources import files
 
     if find_spec("scrapyd") is None:
@@ -72,7 +72,7 @@ def deploy(addresses: tuple[str, ...]) -> None:
 @_nodes(required=True)
 @list_options
 def dispatch(addresses: tuple[str, ...], **options: Any) -> None:
-    """Crawl each INPUT on scrapyd nodes, and gather one export and one report here."""
+    """Crawl each INPUT on scrapyd nodes. One export and one report are gathered here."""
     from readcrawl.crawl.cluster.dispatch_spider import DispatchSpider
 
     if options["cache_dir"] or options["reset_cache"]:

@@ -14,7 +14,7 @@ from readcrawl.model import UsageError
 @click.command()
 @click.argument("extras", metavar="EXTRA...", nargs=-1, required=True)
 def install(extras: tuple[str, ...]) -> None:
-    """Add optional packages: server, postgres, scrapyd, parquet, corpus, ocr or mcp."""
+    """Add optional packages. They are server, postgres, scrapyd, parquet, corpus, ocr or mcp."""
     wanted = requirements_of(extras)
     if find_spec("pip") is None:
         raise UsageError(f"this Python has no pip; give its installer these: {shlex.join(wanted)}")
@@ -46,7 +46,7 @@ def requirements_of(extras: tuple[str, ...]) -> list[str]:
 
 @click.command()
 def install_browser() -> None:
-    """Find Chromium, or else download Playwright's build, and print its path."""
+    """Find or download Chromium, and print its path. The download is Playwright's build."""
     from readcrawl.crawl.browser.executable import ensure_chromium
 
     click.echo(ensure_chromium(os.environ.get("READCRAWL_CHROMIUM")))

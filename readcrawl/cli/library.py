@@ -143,7 +143,7 @@ def restore(file: Path) -> None:
 @click.argument("file", type=click.Path(path_type=Path))
 @_user
 def import_file(file: Path, name: str) -> None:
-    """Import an export of Pocket or another service, bookmarks, or a list of addresses."""
+    """Import another service's export, bookmarks or a list."""
     from readcrawl.library.accounts import Accounts
     from readcrawl.library.transfer.importing import import_collection
     from readcrawl.sources.imports.recognition import read_collection

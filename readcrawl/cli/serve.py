@@ -58,7 +58,7 @@ def serve(pairs: tuple[str, ...], sites: str | None, cookies: str | None, **opti
 def mcp(
     piece_length: int, sites: str | None, cookies: str | None, pairs: tuple[str, ...], verbose: bool
 ) -> None:
-    """Let a language model read pages, by MCP on standard input and output."""
+    """Let a language model read pages. It speaks MCP on standard input and output."""
     if not find_spec("mcp"):
         raise UsageError("this command needs the extra mcp; run: readcrawl install mcp")
     with importing():

@@ -97,7 +97,7 @@ def read(
 @click.argument("url")
 @fetch_options
 def fetch(url: str, pairs: tuple[str, ...], verbose: bool, **arguments: Any) -> None:
-    """Print any resource's body as it was served, through the cache."""
+    """Print any resource's body as it was served. The cache applies."""
     response, _ = _download(url, pairs, verbose, given(arguments), is_article=False)
     if CUT_OFF in response.flags:
         tell("This page seems to be cut off")
@@ -111,7 +111,7 @@ def fetch(url: str, pairs: tuple[str, ...], verbose: bool, **arguments: Any) -> 
 @render_option
 @fetch_options
 def map_site(url: str, pairs: tuple[str, ...], verbose: bool, **options: Any) -> None:
-    """Print the addresses that --follow would visit from URL, one to a line."""
+    """List a site's pages. These are the addresses that --follow would visit from URL."""
     from scrapy.utils.log import configure_logging
 
     from readcrawl.crawl.embedded import embedded_engine
