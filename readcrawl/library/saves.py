@@ -79,15 +79,11 @@ class Saves:
     def get(self, user_id: int, save_id: int) -> dict[str, Any]:
         with self._database.reading() as db:
             row = owned(db, user_id, save_id)
-            article, column = revisions.find(db, row.revision_id), schema.saves.c
-            same = select(column.id, column.url).filter_by(
-                user_id=user_id, revision_id=row.revision_id
-            )
-            same = same.where(column.id != row.id, saves.LISTED).order_by("id").limit(_MOST_SAME)
+            article = revisions.find(db, row.revision_id)
             return {
                 **view(row, saves.tags_of(db, [row.id])[row.id]),
                 "place": row.place,
-                "sameAs": [one._asdict() for one in db.execute(same)] if row.revision_id else [],
+                "sameAs": _showing_the_same(db, row) if row.revision_id else [],
                 "article": article and replace(article, input_url=row.url).to_dict(),
             }
 
@@ -212,6 +208,13 @@ def enter(db: Connection, user_id: int, page: Record, url: str, now: float) -> t
         back = {"deleted_at": None, "saved_at": now} if is_new_here else {}
         saves.change(db, save_id, subscription_id=None, **back)
     return owned(db, user_id, save_id), old is None or bool(old.deleted_at)
+
+
+def _showing_the_same(db: Connection, save: Record) -> list[dict[str, Any]]:
+    column = schema.saves.c
+    others = select(column.id, column.url).where(column.id != save.id, saves.LISTED)
+    same = others.filter_by(user_id=save.user_id, revision_id=save.revision_id)
+    return [row._asdict() for row in db.execute(same.order_by(column.id).limit(_MOST_SAME))]
 
 
 def _get_page(db: Connection, page: Record, save: Record, now: float, *, afresh: bool) -> None:

@@ -54,9 +54,8 @@ class Syncing:
                     marks = self._highlights.of(user_id, row.id) if has_marks else []
                 except NotFound:
                     continue
-                yield WholeSave(
-                    row, article, {ids[tag_key(one)]: one for one in names[row.id]}, marks
-                )
+                numbered = {ids[tag_key(name)]: name for name in names[row.id]}
+                yield WholeSave(row, article, numbered, marks)
 
     def one(self, user_id: int, save_id: int) -> WholeSave:
         for found in self.whole(user_id, [save_id]):
@@ -81,9 +80,8 @@ class Syncing:
     def ids_by_hash(self, user_id: int) -> dict[str, int]:
         """By SHA-1. Clients hash an address as it is, and wallabag decodes it first."""
         with self._database.reading() as db:
-            rows = db.execute(
-                saves.matching(db, user_id, _OWN).add_columns(schema.saves.c.url)
-            ).all()
+            own = saves.matching(db, user_id, _OWN)
+            rows = db.execute(own.add_columns(schema.saves.c.url)).all()
         return {sha1(url): row.id for row in rows for url in {row.url, unquote(row.url)}}
 
     def tags(self, user_id: int) -> list[tuple[int, str, int]]:
