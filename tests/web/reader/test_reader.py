@@ -50,6 +50,8 @@ def test_from_the_first_account_to_a_reanchored_highlight(serve, site, device):
     page.get_by_role("button", name="Add a note").click()
     page.get_by_label("Note").fill("A word by mouse")
     page.get_by_role("button", name="Done").click()
+    # The dialog's closing is an event, and the next highlight must not be made before it.
+    expect(page.locator("#highlights")).to_contain_text("A word by mouse")
     select(page, "when the dog is aboard")
     page.keyboard.press("h")
     until(page, lambda: is_sent(page))
