@@ -97,6 +97,14 @@ def test_where_a_redirects_cookie_goes(cookie, sent_to):
     assert {url for url in f"{urls} {others}".split() if jar.pairs_for(url)} == sent_to
 
 
+def test_a_secure_cookie_does_not_hide_its_plain_namesake():
+    jar = CookieJar()
+    for cookie in ("k=plain", "k=secret; Secure"):
+        jar.take("http://example.org/start", cookie)
+    assert jar.pairs_for("http://example.org/next") == ["k=plain"]
+    assert jar.pairs_for("https://example.org/next") == ["k=secret"]
+
+
 def test_old_ciphers_are_accepted(workspace, new_site, authority):
     urls = []
     for cipher in ("AES128-GCM-SHA256", "ECDHE-RSA-AES128-SHA"):

@@ -43,8 +43,10 @@ class CookieJar:
                 self._cookies[key] = replace(key, value=value)
 
     def pairs_for(self, url: str) -> list[str]:
-        cookies = Secrets(tuple(self._cookies.values()), allows_http=True).cookies_for(url)
-        return list(map(as_pair, cookies))
+        # A Secure cookie replaces a plain one of its name only where it may be sent.
+        is_https = url.startswith("https:")
+        usable = tuple(one for one in self._cookies.values() if is_https or not one.is_secure)
+        return list(map(as_pair, Secrets(usable, allows_http=True).cookies_for(url)))
 
 
 def as_pair(cookie: Cookie) -> str:
