@@ -59,9 +59,7 @@ async def _serve(
 ) -> None:
     settings = options.settings
     # A caller is waiting; the library has slower retries of its own.
-    settings.setdict(
-        {"RETRY_TIMES": 1, "LOGSTATS_INTERVAL": 0, "LOG_INSTALL_ROOT_HANDLER": False}, "project"
-    )
+    settings.set("RETRY_TIMES", 1, "project")
     settings.set("READCRAWL_HAS_MANY_CALLERS", True, "cmdline")
     owner = Accounts(database).named(options.secrets_for) if options.secrets_for else None
     async with embedded_engine(settings) as engine:
