@@ -90,6 +90,9 @@ def page_of(database: Database, user_id: int, token: str, query: Query, number: 
     if number < pages:
         after = list(rows[-1][1:]) if rows else last
         new.append(_Bookmark(client, number + 1, total, as_of, after, last))
+    if not new and any(one.number for one in kept):
+        # This bookmark leads to no page. It keeps the client from taking up an older sync.
+        new.append(_Bookmark(client, 0, 0, 0, [], []))
     if new != own:
         _keep(database, user_id, sync, own, new)
     is_early = not used and any(row.updated_at > as_of for row in rows)

@@ -8,6 +8,7 @@ from sqlalchemy import insert, make_url, update
 
 from readcrawl.library.anchoring.placement import Anchor
 from readcrawl.library.app_logins import AppLogins
+from readcrawl.library.errors import NotFound
 from readcrawl.library.sync_pages import Query, page_of
 from readcrawl.library.syncing import Syncing
 from readcrawl.model import Failure, Outcome
@@ -219,6 +220,22 @@ def test_saves_that_leave_or_join_a_list_push_no_other_off_its_pages(library, so
     assert page(3) == ids[4:]
     assert library.count(schema.operations) == 1
     assert page(1) == ids[1:3]
+
+
+def test_a_list_that_has_shrunk_to_one_page_has_no_second(library):
+    ida = library.user()
+    ids = add_saves(library, ida, [f"{URL}/{number}" for number in range(3)], is_ready=False)
+    query = Query(Filter(), 2, is_rising=True)
+
+    def page(token, number):
+        return page_of(library.database, ida, token, query, number).ids
+
+    assert page("phone", 1) + page("phone", 2) == ids
+    library.saves.delete(ida, ids[0])
+    for token in ("tablet", "tablet", "phone"):
+        assert page(token, 1) == ids[1:]
+        with pytest.raises(NotFound, match="the last is 1"):
+            page(token, 2)
 
 
 def test_a_backup_keeps_what_apps_rely_on(library, tmp_path, new_postgres_database):
