@@ -220,8 +220,8 @@ def _showing_the_same(db: Connection, save: Record) -> list[dict[str, Any]]:
 def _get_page(db: Connection, page: Record, save: Record, now: float, *, afresh: bool) -> None:
     """Gives the save the page as it is stored, and has the page fetched unless that is recent."""
     is_in_hand = page.urgency == Urgency.NOW and page.due_at is not None and page.status != "failed"
-    is_recent = page.revision_id and (page.checked_at or 0) > now - FIRST_INTERVAL
-    if not is_in_hand and (afresh or not is_recent):
+    is_recent = (page.checked_at or 0) > now - FIRST_INTERVAL
+    if not is_in_hand and (afresh or not is_recent or not revisions.find(db, page.revision_id)):
         pages.hurry(db, page, now)
     if save.revision_id:
         versions.keep(db, save.id, save.revision_id, Kind.SAVED, now)

@@ -1,13 +1,14 @@
 """A stored text that cannot be read spoils nothing else, and a new fetch replaces it."""
 
 import json
+import time
 
 import pytest
 from sqlalchemy import update
 
 from readcrawl.library.anchoring.placement import Anchor
 from readcrawl.model import Failure, Outcome
-from readcrawl.store import schema
+from readcrawl.store import pages, schema
 from tests.libraries import URL, copy, exported
 
 WORDS = "The ferry crosses the river at dawn."
@@ -35,6 +36,17 @@ def test_a_refresh_replaces_a_damaged_text(library, private, words):
     assert refreshed(library, ida, saved, words) == "updated"
     assert library.texts(ida, saved) == [library.text(ida, saved)] == [words]
     assert [one["start"] for one in library.highlights.of(ida, saved)] == [words.index("the river")]
+
+
+def test_a_new_save_of_a_damaged_page_has_it_fetched_at_once(library):
+    library.ready(library.user(), URL, WORDS)
+    damage(library)
+    bo = library.user("bo")
+    saved = library.saves.add(bo, URL)[0]["id"]
+    with library.database.reading() as db:
+        assert [page.url for page in pages.due(db, pages.Urgency.NOW, time.time(), 9)] == [URL]
+    library.fetched(URL, WORDS)
+    assert library.text(bo, saved) == WORDS
 
 
 def test_a_front_page_does_not_replace_a_damaged_text(library):
