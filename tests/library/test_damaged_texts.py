@@ -49,6 +49,20 @@ def test_a_new_save_of_a_damaged_page_has_it_fetched_at_once(library):
     assert library.text(bo, saved) == WORDS
 
 
+@pytest.mark.parametrize("is_private", [True, False], ids=["private", "older"])
+def test_a_damaged_text_of_the_users_choice_is_replaced_only_when_they_ask(library, is_private):
+    ida = library.user()
+    saved = library.ready(ida, URL, WORDS, private=copy(WORDS) if is_private else None)
+    chosen = library.saves.get(ida, saved)["revision"]
+    library.fetched(URL, f"{WORDS} Subscribe.")
+    library.saves.change(ida, saved, {"revision": chosen})
+    damage(library)
+    library.fetched(URL, "Subscribe today.")
+    assert library.saves.get(ida, saved)["revision"] == chosen
+    assert refreshed(library, ida, saved, "Subscribe today.") == "updated"
+    assert library.text(ida, saved) == "Subscribe today."
+
+
 def test_a_front_page_does_not_replace_a_damaged_text(library):
     ida = library.user()
     saved = library.ready(ida, URL, WORDS)

@@ -116,7 +116,11 @@ def _first(save: Record, found: Found, gone: str | None) -> dict[str, Any]:
 def _next(save: Record, found: Found, crowd: Sequence[Saved]) -> dict[str, Any]:
     latest = {"revision_id": found.page.revision_id, "changed": None}
     shown = found.articles[save.revision_id]
+    is_chosen = save.is_private or save.choice == "older"
     if found.latest is _NOTHING:
+        return {}
+    if shown is _NOTHING and save.refresh != "pending" and is_chosen:
+        # The user must learn that their own text is damaged before another takes its place.
         return {}
     if shown is _NOTHING and not found.destination.why_gone(_saved(save), crowd):
         return latest
