@@ -230,7 +230,8 @@ async def _write(
     from readcrawl.library.transfer.exporting import Exports
 
     if kind != "epub":
-        await Exports(database).write(file, kind, user_id, wanted)
+        for line in await Exports(database).write(file, kind, user_id, wanted):
+            tell(f"Incomplete: {line}")
         return
     from readcrawl.crawl.embedded import embedded_engine
     from readcrawl.library.images import Images

@@ -69,6 +69,7 @@ def _markdown(save: dict[str, Any]) -> str:
     }
     if save["savedTitle"] not in (None, save["title"]):
         fields["savedTitle"] = save["savedTitle"]
+    fields["damaged"] = save.get("damaged")
     about = ("byline", "publishedTime", "siteName", "copiedFrom", "archivedAt")
     fields |= {name: article.get(name) for name in about}
     # The note becomes HTML first, so that the user's words are escaped like any others.

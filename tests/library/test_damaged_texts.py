@@ -1,14 +1,19 @@
 """A stored text that cannot be read spoils nothing else, and a new fetch replaces it."""
 
+import asyncio
 import json
 import time
+import zipfile
+from io import BytesIO
 
 import pytest
 from sqlalchemy import update
 
 from readcrawl.library.anchoring.placement import Anchor
+from readcrawl.library.transfer.exporting import Exports
 from readcrawl.model import Failure, Outcome
 from readcrawl.store import pages, schema
+from readcrawl.store.saves import Filter
 from tests.libraries import URL, copy, exported
 
 WORDS = "The ferry crosses the river at dawn."
@@ -88,3 +93,24 @@ def test_a_damaged_text_fails_neither_a_search_nor_an_export(library, caplog):
     articles = [one["article"] for one in json.loads(exported(library, ida))["saves"]]
     assert [one and one["textContent"] for one in articles] == ["Another ferry.", None]
     assert "is damaged" in caplog.text
+
+
+@pytest.mark.parametrize("is_shown", [True, False], ids=["shown", "an older version"])
+def test_an_export_names_and_marks_a_save_whose_text_it_lacks(library, is_shown):
+    ida = library.user()
+    library.ready(ida, URL, WORDS, private=copy(WORDS))
+    damage(library)
+    if not is_shown:
+        library.saves.add(ida, URL, private=copy("A later copy."))
+    library.ready(ida, f"{URL}/2", "Another ferry.")
+    said = asyncio.run(Exports(library.database).write(file := BytesIO(), "json", ida, Filter()))
+    assert said == [f"{URL}: A stored text of it is damaged"]
+    whole, damaged = json.loads(file.getvalue())["saves"]
+    assert ("damaged" in whole, damaged["damaged"]) == (False, True)
+    # An import would take an entry without an article for the shown version.
+    assert len([one for one in damaged["versions"] if one]) == 1
+    archive = zipfile.ZipFile(BytesIO(exported(library, ida, "markdown")))
+    assert [b"damaged: true" in archive.read(one) for one in archive.namelist()] == [
+        False,
+        is_shown,
+    ]

@@ -37,16 +37,17 @@ class Exports:
     async def write(
         self, file: BinaryIO, kind: str, user_id: int, wanted: Filter, volume: int | None = None
     ) -> list[str]:
-        """Returns a line for each save that a book had to leave out."""
+        """Returns a line for each save whose text had to be left out."""
         if kind == "epub":
             loop = asyncio.get_running_loop()
             return await asyncio.to_thread(self._epub, file, user_id, wanted, volume, loop)
+        damaged: list[str] = []
         if kind == "json" and wanted == Filter():
-            await asyncio.to_thread(self._whole_library, file, user_id)
+            await asyncio.to_thread(self._whole_library, file, user_id, damaged)
         else:
-            records = (record for _, record, _ in self._saves(user_id, wanted, kind))
+            records = _records(self._saves(user_id, wanted, kind), damaged)
             await asyncio.to_thread(library_files.WRITERS[kind], file, records)
-        return []
+        return [f"{url}: A stored text of it is damaged" for url in damaged]
 
     def _saves(self, user_id: int, wanted: Filter, kind: str) -> Iterator[Exported]:
         """Newest first, from one snapshot."""
@@ -54,14 +55,14 @@ class Exports:
             own = replace(wanted, only_own=wanted.ids is None)
             yield from _exported(db, partial(saves.listing, db, user_id, own), kind, None)
 
-    def _whole_library(self, file: BinaryIO, user_id: int) -> None:
+    def _whole_library(self, file: BinaryIO, user_id: int, damaged: list[str]) -> None:
         """What is not on the user's own list is kept apart from `saves`."""
         with self._database.reading() as db:
             feeds = subscriptions.followed(db, user_id)
             urls = {feed.id: feed.url for feed in feeds}
 
             def records(find: Find, rank: str = "saved_at") -> Iterator[dict[str, Any]]:
-                return (record for _, record, _ in _exported(db, find, "json", urls, rank))
+                return _records(_exported(db, find, "json", urls, rank), damaged)
 
             listed = partial(saves.listing, db, user_id)
             library_files.write_json(
@@ -146,8 +147,19 @@ def _exported(
             record["feed"] = (feeds or {}).get(row.subscription_id)
             record["article"] = article and article.to_dict()
             record["versions"] = [_version(db, row, one) for one in kept[row.id]]
+            is_missing = kind != "csv" and row.revision_id and not article
+            if is_missing or None in record["versions"]:
+                record["damaged"] = True
             yield row, record, article
         after = getattr(rows[-1], rank), rows[-1].id
+
+
+def _records(exported: Iterator[Exported], damaged: list[str]) -> Iterator[dict[str, Any]]:
+    """Adds the addresses of the saves that lack a text to `damaged`."""
+    for row, record, _ in exported:
+        if "damaged" in record:
+            damaged.append(row.url)
+        yield record
 
 
 def _list_chapter(title: str, lines: list[str]) -> Chapter:
@@ -160,10 +172,12 @@ def _article(db: Connection, row: Record, revision_id: int | None) -> Article | 
     return article and replace(article, input_url=row.url)
 
 
-def _version(db: Connection, row: Record, version: Record) -> dict[str, Any]:
-    """The version that is shown is the save's `article`, and is not written twice."""
+def _version(db: Connection, row: Record, version: Record) -> dict[str, Any] | None:
+    """None if it is damaged. The version that is shown is the save's `article`, written once."""
     is_shown = version.revision_id == row.revision_id
     article = None if is_shown else _article(db, row, version.revision_id)
+    if not (is_shown or article):
+        return None
     kept_at = datetime.fromtimestamp(version.kept_at, UTC).isoformat()
     return {"kind": version.kind, "keptAt": kept_at, "article": article and article.to_dict()}
 
