@@ -36,6 +36,11 @@ def pytest_addoption(parser):
     parser.addoption("--quick", action="store_true", help="only the tests that run in this process")
 
 
+def pytest_make_parametrize_id(val, argname):
+    """gzip and ZIP data hold the time, and xdist stops if its workers name a test differently."""
+    return argname if isinstance(val, bytes) else None
+
+
 def pytest_collection_modifyitems(config, items):
     def is_slow(item):
         return SLOW_TESTS.search(item.nodeid) or SLOW_FIXTURES & {*item.fixturenames}
