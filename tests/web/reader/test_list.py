@@ -284,3 +284,28 @@ def test_every_way_to_fail_has_words_of_its_own():
     failures.remove(Outcome.OTHER_LANGUAGE)
     sentences = {in_plain_words(reason, None) for reason in (*failures, "unknown")}
     assert len(sentences) == len(failures) + 1
+
+
+HOLD_THE_NEXT_LIST = """() => {
+  const realFetch = fetch;
+  window.fetch = async (url, options) => {
+    if (url !== location.href) return realFetch(url, options);
+    window.fetch = realFetch;
+    const html = await (await realFetch(url, options)).text();
+    await new Promise((resolve) => (window.release = resolve));
+    return { ok: true, status: 200, text: async () => html };
+  };
+}"""
+
+
+def test_an_older_list_that_arrives_does_not_cancel_the_request_for_a_newer_one(shelf):
+    ida, page = shelf
+    ask_anew = "document.dispatchEvent(new Event('visibilitychange'))"
+    # While saves are selected, the list does not ask by itself.
+    card(page, "Story 59").get_by_role("checkbox").check()
+    page.evaluate(HOLD_THE_NEXT_LIST)
+    page.evaluate(ask_anew)
+    until(page, lambda: page.evaluate("'release' in window"))
+    ida.patch("/api/v1/saves/60", json={"tags": ["Later"]})
+    page.evaluate(f"{ask_anew}; release()")
+    expect(card(page, "Story 59").locator(".tags")).to_have_text("Later")

@@ -13,6 +13,7 @@ const found = one("#found");
 // The feeds whose outcome is to be reported, with the words for success.
 const awaited = new Map();
 let timer;
+let soonTimer;
 let checks = 0;
 let searches = 0;
 
@@ -90,8 +91,8 @@ function watch() {
 
 function renewSoon() {
   checks = 0;
-  clearTimeout(timer);
-  timer = setTimeout(renew);
+  clearTimeout(soonTimer);
+  soonTimer = setTimeout(renew);
 }
 
 function hideUnfollowed() {

@@ -22,7 +22,9 @@ const isTopOfUnread = ["", "?view=unread"].includes(location.search);
 const current = () => document.activeElement.closest("#saves > li:not([hidden])");
 // Each card's markup as the server sent it.
 const markup = new WeakMap([...list.children].map((card) => [card, card.outerHTML]));
+// There are two timers, so that the end of one reload cannot cancel the next that a change asked for.
 let reloadTimer;
+let soonTimer;
 let reloads = 0;
 
 function show() {
@@ -99,8 +101,8 @@ function focus(card) {
 
 function reloadSoon() {
   reloads = 0;
-  clearTimeout(reloadTimer);
-  reloadTimer = setTimeout(reload, 30);
+  clearTimeout(soonTimer);
+  soonTimer = setTimeout(reload, 30);
 }
 
 /** For a save whose address now leads to another page. */

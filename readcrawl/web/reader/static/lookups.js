@@ -14,6 +14,7 @@ const WARNINGS = {
 // The saves that were asked for by themselves, and whose outcome is to be reported.
 const awaited = new Set();
 let timer;
+let soonTimer;
 let checks = 0;
 
 async function isConfirmed(warning) {
@@ -74,8 +75,8 @@ function watch() {
 
 function checkSoon() {
   checks = 0;
-  clearTimeout(timer);
-  timer = setTimeout(check);
+  clearTimeout(soonTimer);
+  soonTimer = setTimeout(check);
 }
 
 addEventListener("click", ({ target }) => target.dataset.look && act(target).catch((error) => toast(`Not done: ${error.message}`)));
