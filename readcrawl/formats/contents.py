@@ -7,13 +7,13 @@ from functools import lru_cache
 
 from readcrawl.extraction.job import Links
 from readcrawl.model import Article
-from readcrawl.urls import InvalidUrl, normalize, place_key
+from readcrawl.urls import InvalidUrl, page_key, place_key
 
 
 @lru_cache(maxsize=1 << 14)
 def _key(url: str) -> str:
     try:
-        return sys.intern(place_key(normalize(url)))
+        return sys.intern(place_key(page_key(url)))
     except InvalidUrl:
         return url
 
