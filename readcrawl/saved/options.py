@@ -114,8 +114,9 @@ class Options:
 
             article = with_markdown(article, links=self.links, images=self.images)
         if self.chunks:
-            chunks = article.chunks(self.chunks, links=self.links, images=self.images)
-            article = replace(article, chunk_list=chunks)
+            from readcrawl.formats.documents import with_chunks
+
+            article = with_chunks(article, self.chunks, links=self.links, images=self.images)
         return article
 
 
