@@ -4,6 +4,7 @@ An app's tokens hang on one row of `tokens`, which the user sees and can revoke.
 """
 
 import re
+import secrets
 import time
 from dataclasses import dataclass
 
@@ -51,15 +52,15 @@ class AppLogins:
             return Grant(_new_access(db, token_id), refresh_token)
 
     def granted(self, name: str, password: str, client: str, app: str) -> Grant | None:
-        """An API token is used unchanged, so apps that share one cannot log each other out."""
+        """Nothing is stored for an API token, so apps that share one cannot log each other out."""
         if not (user := self.user_with(name, password, client)):
             return None
-        return Grant(password, password) if user.token_id else self.log_in(user, app)
+        return _of_api_token(password) if user.token_id else self.log_in(user, app)
 
     def refreshed(self, refresh_token: str) -> Grant | None:
         """The refresh token stays the same, so a reply that is lost logs nobody out."""
         if self._accounts.holder_of(refresh_token):
-            return Grant(refresh_token, refresh_token)
+            return _of_api_token(refresh_token)
         with self._database.writing() as db:
             if not (token_id := db.scalar(_login_of(refresh_token, _UNUSED_REFRESH, _REFRESH))):
                 return None
@@ -70,7 +71,12 @@ class AppLogins:
     def holder_of(self, token: str) -> User | None:
         """The user whose access token or API token this is."""
         holder = self._accounts.holder_where(tokens.c.id.in_(_login_of(token, _ACCESS)))
-        return holder or self._accounts.holder_of(token)
+        return holder or self._accounts.holder_of(token.partition(".")[0])
+
+
+def _of_api_token(token: str) -> Grant:
+    """The ending tells apart devices that share the token, so each syncs from its own place."""
+    return Grant(f"{token}.{secrets.token_hex(8)}", token)
 
 
 def _login_of(token: str, *kinds: str) -> Select[int]:

@@ -150,10 +150,14 @@ def test_each_app_ends_with_what_the_library_has(syncing, site):
     assert plato.sync() == {shelf.waiting}
 
 
+@pytest.mark.parametrize("secret", ["password", "API token"])
 @pytest.mark.parametrize("syncing", [("sqlite", 70)], indirect=True, ids=["sqlite"])
-def test_two_phones_that_sync_at_once_lose_no_change(syncing):
+def test_two_phones_that_sync_at_once_lose_no_change(syncing, secret):
     server, shelf = syncing
-    phone, tablet = Android(server, "ida"), Android(server, "ida")
+    accounts = shelf.library.accounts
+    token = accounts.new_token(accounts.named("ida"), "Both phones")[1]
+    password = PASSWORD if secret == "password" else token
+    phone, tablet = Android(server, "ida", password), Android(server, "ida", password)
 
     def change_and_sync_the_tablet():
         phone.between_pages = lambda: None

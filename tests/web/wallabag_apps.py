@@ -94,8 +94,8 @@ def book_text(data):
 class App:
     agent = None
 
-    def __init__(self, server, name):
-        self.client, self.entries, self.since = connect(server, name, self.agent), {}, 0
+    def __init__(self, server, name, password=PASSWORD):
+        self.client, self.entries, self.since = connect(server, name, self.agent, password), {}, 0
         self.between_pages = lambda: None
 
     def pages(self, path="entries.json", **query):
