@@ -1,6 +1,7 @@
 """The reader in real Chromium, against the real server."""
 
 import re
+import threading
 import zipfile
 
 from playwright.sync_api import expect
@@ -41,9 +42,14 @@ def test_from_the_first_account_to_a_reanchored_highlight(serve, site, device):
     assert server.anyone.post("/setup", data=claim | {"code": link.partition("=")[2]}).is_error
 
     night = "<p>The night boat leaves at nine, or when the dog is aboard.</p>"
-    page.get_by_label("Address to save").fill(site.add("/a", Reply(article(extra=night), delay=1)))
+    may_answer = threading.Event()
+    url = site.add("/a", lambda _: may_answer.wait(30) and article(extra=night))
+    # Playwright can type into a page that is not drawn yet.
+    page.wait_for_load_state()
+    page.get_by_label("Address to save").fill(url)
     page.keyboard.press("Enter")
     expect(page.get_by_text("Fetching…")).to_be_visible()
+    may_answer.set()
     page.get_by_role("link", name="The cable ferry").click()
 
     page.locator("#text p").first.dblclick(position={"x": 10, "y": 12})

@@ -185,3 +185,20 @@ def test_cancelling_a_new_note_leaves_no_highlight(reading):
     assert write_note("Cancel", is_interrupted=True) == ([], [])
     assert write_note("Done") == (["aboutferry"], ["Mine"])
     assert write_note("Cancel") == (["aboutferry"], ["Mine"])
+
+
+def test_late_scripts_show_no_dead_buttons_and_lose_no_selection(reading, device):
+    server, _, saved, _ = reading
+    # Playwright's routes can miss a page with a service worker.
+    page = log_in(device(server, service_workers="block"))
+    held = []
+    page.route("**/static/highlights.js", lambda route: held.append(route))
+    page.goto(f"/read/{saved['id']}", wait_until="commit")
+    until(page, lambda: held and page.evaluate("document.readyState") == "interactive")
+    # Here only a script can select so soon. In Firefox, a user can.
+    select(page, "about ferry")
+    page.wait_for_timeout(500)
+    assert not page.evaluate("performance.getEntriesByType('paint').length")
+    held[0].continue_()
+    page.get_by_role("button", name="Highlight", exact=True).click()
+    assert marked(page) == ["aboutferry"]

@@ -144,13 +144,15 @@ function currentRange() {
   return range?.intersectsNode(root) ? range.cloneRange() : null;
 }
 
-document.addEventListener("selectionchange", () => {
+function showBar() {
   clearTimeout(lingerTimer);
   const range = currentRange();
   const update = () => ([selectedRange, bar.hidden] = [range, !range]);
   if (range) update();
   else lingerTimer = setTimeout(update, SELECTION_LINGERS_MILLISECONDS);
-});
+}
+
+document.addEventListener("selectionchange", showBar);
 bar.addEventListener("mousedown", (event) => event.preventDefault());
 bar.addEventListener("click", ({ target }) => {
   if (target.dataset.mark) highlightSelection({ withNote: target.dataset.mark === "note" });
@@ -161,6 +163,8 @@ root.addEventListener("click", ({ target }) => {
 });
 events.addEventListener("change", show);
 show();
+// Firefox draws a page before its scripts have run, so words may be selected already.
+showBar();
 
 /** The highlight that the page's address names, in the text or else in the list under it. */
 export function linkedHighlight() {
