@@ -117,6 +117,23 @@ def test_the_list_counts_sorts_filters_and_fits_a_phone(shelf):
     expect(page.locator("#empty")).to_have_text("Nothing here matches these filters.")
 
 
+def test_an_action_waits_until_the_whole_list_is_selected(shelf):
+    ida, page = shelf
+    page.evaluate(
+        """() => {
+            const [real, released] = [fetch, new Promise((resolve) => (window.release = resolve))];
+            window.fetch = (url, options) => url.startsWith("/selection")
+                ? released.then(() => real(url, options)) : real(url, options);
+        }"""
+    )
+    card(page, "Story 59").get_by_role("checkbox").check()
+    for name in ("All", "All 60", "Archive"):
+        press(page.locator("#bulk"), name)
+    page.evaluate("release()")
+    expect(page.locator("#toast")).to_contain_text("Archived 60 saves")
+    until(page, lambda: total(ida, archived=True) == 60)
+
+
 def test_all_that_match_are_tagged_archived_and_undone(shelf, site):
     ida, page = shelf
     bar, dialog = page.locator("#bulk"), page.locator("#tag-dialog")

@@ -16,6 +16,8 @@ const selected = () => cards().filter((card) => boxOf(card).checked);
 const isPageTicked = () => selected().length === cards().length;
 // Once the whole list is selected, the ids of its saves on all pages. Later arrivals are not among them.
 let chosen = null;
+// An action that is pressed while those ids are on their way waits for them.
+let selecting = null;
 
 export const cards = () => all("#saves > li:not([hidden])");
 
@@ -96,7 +98,8 @@ const ACTIONS = {
 
 async function act(name) {
   if (name === "none") return clear();
-  if (name === "all") return selectMore();
+  if (name === "all") return (selecting ??= selectMore().finally(() => (selecting = null)));
+  await selecting;
   const saves = await chosenSaves();
   if (saves.length) await ACTIONS[name](saves);
 }
