@@ -48,35 +48,39 @@ class AppLogins:
         named = select(tokens.c.id).filter_by(user_id=user.id, name=app).where(IS_LOGIN)
         with self._database.writing() as db:
             token_id = db.scalar(named) or self._accounts.new_token(user, app, _REFRESH_SECONDS)[0]
-            refresh_token = _issue(db, token_id, _UNUSED_REFRESH, _REFRESH_SECONDS)
-            return Grant(_new_access(db, token_id), refresh_token)
+            _keep(db, token_id, refresh_token := new_secret(), _UNUSED_REFRESH, _REFRESH_SECONDS)
+            return _new_access(db, token_id, refresh_token)
 
     def granted(self, name: str, password: str, client: str, app: str) -> Grant | None:
         """Nothing is stored for an API token, so apps that share one cannot log each other out."""
         if not (user := self.user_with(name, password, client)):
             return None
-        return _of_api_token(password) if user.token_id else self.log_in(user, app)
+        own = f"{password}.{secrets.token_hex(8)}"
+        return Grant(own, own) if user.token_id else self.log_in(user, app)
 
     def refreshed(self, refresh_token: str) -> Grant | None:
         """The refresh token stays the same, so a reply that is lost logs nobody out."""
-        if self._accounts.holder_of(refresh_token):
-            return _of_api_token(refresh_token)
+        if self._holder_of_api_token(refresh_token):
+            return Grant(refresh_token, refresh_token)
         with self._database.writing() as db:
             if not (token_id := db.scalar(_login_of(refresh_token, _UNUSED_REFRESH, _REFRESH))):
                 return None
             used = update(app_tokens).filter_by(digest=secret_digest(refresh_token))
             db.execute(used.values(kind=_REFRESH, expires_at=time.time() + _REFRESH_SECONDS))
-            return Grant(_new_access(db, token_id), refresh_token)
+            return _new_access(db, token_id, refresh_token)
 
     def holder_of(self, token: str) -> User | None:
         """The user whose access token or API token this is."""
         holder = self._accounts.holder_where(tokens.c.id.in_(_login_of(token, _ACCESS)))
-        return holder or self._accounts.holder_of(token.partition(".")[0])
+        return holder or self._holder_of_api_token(token)
+
+    def _holder_of_api_token(self, token: str) -> User | None:
+        return self._accounts.holder_of(token.partition(".")[0])
 
 
-def _of_api_token(token: str) -> Grant:
-    """The ending tells apart devices that share the token, so each syncs from its own place."""
-    return Grant(f"{token}.{secrets.token_hex(8)}", token)
+def device_of(access_token: str) -> str:
+    """Each login's access tokens have an ending of their own, which a refresh keeps."""
+    return access_token.rpartition(".")[2]
 
 
 def _login_of(token: str, *kinds: str) -> Select[int]:
@@ -84,20 +88,19 @@ def _login_of(token: str, *kinds: str) -> Select[int]:
     return query.where(app_tokens.c.kind.in_(kinds), app_tokens.c.expires_at > time.time())
 
 
-def _issue(db: Connection, token_id: int, kind: str, seconds: int) -> str:
-    token = new_secret()
+def _keep(db: Connection, token_id: int, token: str, kind: str, seconds: int) -> None:
     new = insert(app_tokens).values(token_id=token_id, digest=secret_digest(token), kind=kind)
     db.execute(new.values(expires_at=time.time() + seconds))
-    return token
 
 
-def _new_access(db: Connection, token_id: int) -> str:
+def _new_access(db: Connection, token_id: int, refresh_token: str) -> Grant:
     """Also prolongs the login, and removes its expired tokens and all but the newest."""
-    token, now = _issue(db, token_id, _ACCESS, ACCESS_SECONDS), time.time()
+    token, now = f"{new_secret()}.{secret_digest(refresh_token)[:16]}", time.time()
+    _keep(db, token_id, token, _ACCESS, ACCESS_SECONDS)
     db.execute(update(tokens).filter_by(id=token_id).values(expires_at=now + _REFRESH_SECONDS))
     for kind in (_ACCESS, _UNUSED_REFRESH, _REFRESH):
         own = (app_tokens.c.token_id == token_id, app_tokens.c.kind == kind)
         live = select(app_tokens.c.digest).where(*own, app_tokens.c.expires_at > now)
         kept = live.order_by(app_tokens.c.expires_at.desc()).limit(_MOST_OF_A_KIND)
         db.execute(delete(app_tokens).where(*own, app_tokens.c.digest.not_in(kept)))
-    return token
+    return Grant(token, refresh_token)

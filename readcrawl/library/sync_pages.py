@@ -15,6 +15,7 @@ from sqlalchemy import Connection, Select, delete, func, insert, select, tuple_
 from sqlalchemy.exc import OperationalError
 
 from readcrawl.library.accounts import secret_digest
+from readcrawl.library.app_logins import device_of
 from readcrawl.library.errors import NotFound
 from readcrawl.store.database import Database
 from readcrawl.store.saves import Filter, matching, paged
@@ -66,10 +67,11 @@ class _Bookmark(NamedTuple):
 
 def page_of(database: Database, user_id: int, token: str, query: Query, number: int) -> Page:
     """Two phones with one app share a login, but each has its own access token."""
-    sync, client = f"{_BOOKMARK} {secret_digest(repr(query))[:20]} ", secret_digest(token)[:20]
+    sync = f"{_BOOKMARK} {secret_digest(repr(query))[:20]} "
+    client = secret_digest(device_of(token))[:20]
     kept = _bookmarks(database, user_id, sync)
     own = [one for one in kept if one.client == client]
-    # A client without bookmarks may have been given a new token since its last page.
+    # A client without bookmarks may have logged in again since its last page.
     used = next((one for one in own or kept if one.number == number), None)
     if used:
         total, as_of, last = used.total, used.as_of, used.last

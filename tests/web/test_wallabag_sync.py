@@ -18,7 +18,17 @@ from readcrawl.store.saves import Filter
 from tests.libraries import URL, Library, copy
 from tests.serving import Server
 from tests.site import article
-from tests.web.wallabag_apps import PASSWORD, QUIET, Android, Ios, KOReader, Plato, connect, ok
+from tests.web.wallabag_apps import (
+    PASSWORD,
+    QUIET,
+    Android,
+    Ios,
+    KOReader,
+    Plato,
+    connect,
+    ok,
+    refresh,
+)
 
 
 def add_saves(library, user, urls, *, is_ready):
@@ -169,6 +179,26 @@ def test_two_phones_that_sync_at_once_lose_no_change(syncing, secret):
     assert phone.sync() == shelf.live
     assert shelf.ready[0] in phone.sync()
     assert phone.entries == tablet.entries
+
+
+@pytest.mark.parametrize("secret", ["password", "API token"])
+def test_a_phone_that_renews_its_token_keeps_its_own_place(library, workspace, serve, secret):
+    workspace.env["READCRAWL_DATABASE_URL"] = library.database.name
+    ida = library.accounts.add("ida", PASSWORD)
+    password = PASSWORD if secret == "password" else library.accounts.new_token(ida, "Both")[1]
+    ids = add_saves(library, ida.id, [f"{URL}/{number}" for number in range(70)], is_ready=True)
+    server = serve(*QUIET)
+    phone, tablet = Android(server, "ida", password), Android(server, "ida", password)
+
+    def start_the_tablet_and_renew():
+        phone.between_pages = lambda: None
+        library.saves.delete(ida.id, ids[1])
+        next(tablet.pages(perPage=30, order="asc", sort="created"))
+        token = ok(refresh(server, phone.client))["access_token"]
+        phone.client.headers["Authorization"] = f"Bearer {token}"
+
+    phone.between_pages = start_the_tablet_and_renew
+    assert phone.sync() == set(ids)
 
 
 @pytest.mark.parametrize("has_new_token", [False, True], ids=["restart", "new token"])

@@ -47,6 +47,11 @@ def connect(server, name, agent="tests", password=PASSWORD):
     return client
 
 
+def refresh(server, app):
+    fields = {"grant_type": "refresh_token", "refresh_token": app.grant["refresh_token"]}
+    return server.anyone.post(TOKEN_PATH, json=CLIENT | fields)
+
+
 def ok(reply):
     assert (reply.status_code, reply.headers["content-type"]) == (200, "application/json"), (
         reply.text

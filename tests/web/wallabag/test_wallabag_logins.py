@@ -13,12 +13,8 @@ from tests.web.wallabag_apps import (
     credentials,
     ok,
     page_of,
+    refresh,
 )
-
-
-def refresh(server, app):
-    fields = {"grant_type": "refresh_token", "refresh_token": app.grant["refresh_token"]}
-    return server.anyone.post(TOKEN_PATH, json=CLIENT | fields)
 
 
 def is_logged_out(server, app):
