@@ -70,6 +70,20 @@ def running_browser(*arguments):
         )
 
 
+def new_profile(browser, **options):
+    """A page's buttons do nothing until its scripts have run, so each action waits for those."""
+    context = browser.new_context(**options)
+    context.add_init_script(
+        "document.addEventListener('DOMContentLoaded', () => document.documentElement.dataset.ran = '')"
+    )
+    # After a handler, Playwright waits until its locator is gone.
+    context.on(
+        "page",
+        lambda page: page.add_locator_handler(page.locator("html:not([data-ran])"), lambda: None),
+    )
+    return context
+
+
 def kept_on_device(page):
     return page.evaluate(
         "caches.open('library').then((c) => c.keys()).then((all) => all.map((r) => r.url).join())"

@@ -8,7 +8,7 @@ from hypothesis import settings
 from sqlalchemy import make_url
 
 from readcrawl.store.database import Database, sqlite_url
-from tests.browsing import HEADLESS_SHELL, PASSWORD, log_in, running_browser
+from tests.browsing import HEADLESS_SHELL, PASSWORD, log_in, new_profile, running_browser
 from tests.libraries import Library
 from tests.postgres import running_postgres
 from tests.running import ROOT, Workspace
@@ -143,7 +143,7 @@ def device():
     with running_browser() as browser:
 
         def open_page(server, **options):
-            context = browser.new_context(base_url=server.origin, **options)
+            context = new_profile(browser, base_url=server.origin, **options)
             context.on("weberror", lambda error: errors.append(error.error))
             return context.new_page()
 

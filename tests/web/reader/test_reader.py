@@ -44,8 +44,6 @@ def test_from_the_first_account_to_a_reanchored_highlight(serve, site, device):
     night = "<p>The night boat leaves at nine, or when the dog is aboard.</p>"
     may_answer = threading.Event()
     url = site.add("/a", lambda _: may_answer.wait(30) and article(extra=night))
-    # Playwright can type into a page that is not drawn yet.
-    page.wait_for_load_state()
     page.get_by_label("Address to save").fill(url)
     page.keyboard.press("Enter")
     expect(page.get_by_text("Fetching…")).to_be_visible()

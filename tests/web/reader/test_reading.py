@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 from tests.browsing import (
     PASSWORD,
     PHONE,
+    add_highlight,
     highlights,
     is_sent,
     kept_on_device,
@@ -187,18 +188,21 @@ def test_cancelling_a_new_note_leaves_no_highlight(reading):
     assert write_note("Cancel") == (["aboutferry"], ["Mine"])
 
 
-def test_late_scripts_show_no_dead_buttons_and_lose_no_selection(reading, device):
-    server, _, saved, _ = reading
+@pytest.mark.parametrize("earlier", [[], ["This", "ferry"]], ids=["plain", "among highlights"])
+def test_words_that_are_selected_before_the_scripts_run_can_be_highlighted(
+    reading, device, earlier
+):
+    server, ida, saved, _ = reading
+    for quote in earlier:
+        add_highlight(ida, saved, quote, start=saved["article"]["textContent"].index(quote))
     # Playwright's routes can miss a page with a service worker.
     page = log_in(device(server, service_workers="block"))
     held = []
     page.route("**/static/highlights.js", lambda route: held.append(route))
     page.goto(f"/read/{saved['id']}", wait_until="commit")
     until(page, lambda: held and page.evaluate("document.readyState") == "interactive")
-    # Here only a script can select so soon. In Firefox, a user can.
-    select(page, "about ferry")
-    page.wait_for_timeout(500)
-    assert not page.evaluate("performance.getEntriesByType('paint').length")
+    select(page, "crosses the river")
+    page.wait_for_timeout(100)
     held[0].continue_()
     page.get_by_role("button", name="Highlight", exact=True).click()
-    assert marked(page) == ["aboutferry"]
+    assert marked(page) == sorted([*earlier, "crossestheriver"])

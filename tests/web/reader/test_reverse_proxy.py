@@ -22,6 +22,7 @@ from tests.browsing import (
     kept_on_device,
     log_in,
     marked,
+    new_profile,
     press,
     running_browser,
     select,
@@ -85,7 +86,7 @@ def test_login_and_the_offline_app(serve, site, trusting_browser, tmp_path):
     url = site.add("/a", article(title="Otters", extra=PICTURE))
     saved = settled(server.client(token), save(server.client(token), url))
     with running_nginx(tmp_path, port, server):
-        page = trusting_browser.new_context(base_url=origin).new_page()
+        page = new_profile(trusting_browser, base_url=origin).new_page()
         page.goto(f"/read/{saved['id']}")
         expect(page).to_have_url(f"{origin}/login?next=%2Fread%2F{saved['id']}")
         log_in(page)

@@ -20,7 +20,7 @@ let shown = "";
 
 function show() {
   const marks = highlights();
-  // Painting again would take away a selection that the reader is making.
+  // Painting again would interrupt a selection that the reader is making.
   if (shown === (shown = JSON.stringify(marks))) return;
   paint(root, marks.filter((mark) => mark.placed), (mark) => {
     const made = element("mark", { className: mark.note ? "noted" : "", title: mark.note ?? "" });
@@ -163,7 +163,7 @@ root.addEventListener("click", ({ target }) => {
 });
 events.addEventListener("change", show);
 show();
-// Firefox draws a page before its scripts have run, so words may be selected already.
+// The text is shown before this script runs, so words may be selected already.
 showBar();
 
 /** The highlight that the page's address names, in the text or else in the list under it. */

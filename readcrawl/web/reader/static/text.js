@@ -58,8 +58,22 @@ function locate(text, wanted) {
   return [index, index];
 }
 
+function select(root, { offset, endOffset }) {
+  const range = new Range();
+  let at = 0;
+  for (const node of units(root)) {
+    const [start, end] = [at, (at += count(textOf(node)))];
+    const edges = (wanted) => (node.nodeType === Node.TEXT_NODE ? locate(node.data, wanted - start) : [0, node.childNodes.length]);
+    if (start <= offset && offset < end) range.setStart(node, edges(offset)[0]);
+    if (start < endOffset && endOffset <= end) range.setEnd(node, edges(endOffset - 1)[1]);
+  }
+  getSelection().setBaseAndExtent(range.startContainer, range.startOffset, range.endContainer, range.endOffset);
+}
+
 /** Wraps each span's text in elements from `makeMark(span)`. Spans may overlap. */
 export function paint(root, spans, makeMark) {
+  const selection = getSelection();
+  const [words, selected] = [String(selection), !selection.isCollapsed && describe(root, selection.getRangeAt(0))];
   for (const mark of root.querySelectorAll("mark[data-highlight]")) mark.replaceWith(...mark.childNodes);
   root.normalize();
   let at = 0;
@@ -70,6 +84,8 @@ export function paint(root, spans, makeMark) {
     if (node.nodeType === Node.TEXT_NODE) paintText(node, start, end, over, makeMark);
     else over.forEach((span) => wrap(node, makeMark(span)));
   }
+  // A selection cannot stay in a node that was replaced.
+  if (selected && String(selection) !== words) select(root, selected);
 }
 
 function paintText(node, start, end, spans, makeMark) {
