@@ -142,6 +142,8 @@ def test_changes_outlast_their_login_and_are_no_other_users(reading, site):
     server, ida, _, page = reading
     bo = server.user("bo", PASSWORD)
     until(page, lambda: "/read/" in kept_on_device(page))
+    # A list with a ticked save does not ask the server, which would turn it into Bo's.
+    page.locator("#saves").get_by_role("checkbox").check()
     page.context.clear_cookies()
     page.get_by_label("Address to save").fill(site.add("/Eels", article(title="Eels")))
     page.keyboard.press("Enter")

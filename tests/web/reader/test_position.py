@@ -33,6 +33,8 @@ class Reader:
         for _ in range(times):
             self.page.evaluate("scrollBy(0, innerHeight - 100)")
             stay(self.page, seconds)
+            # The wound clock would otherwise time out a request that is still on its way.
+            until(self.page, lambda: is_sent(self.page))
 
     def press(self, name, role="button"):
         self.page.get_by_role(role, name=name).first.press("Enter")
@@ -97,6 +99,10 @@ def test_one_rule_holds_for_every_way_of_moving(library, site, device):
     server, ida = library
     reader = Reader(device(server), ida, add_long_read(ida, site))
     page = reader.page
+    # A picture that came later would change which lines share a screen.
+    page.locator("#text img").evaluate_all(
+        "(all) => Promise.all(all.map((one) => Object.assign(one, { loading: 'eager' }).decode()))"
+    )
     stay(page, 5)
     reader.page_down(1, seconds=5)
     assert 0 < reader.progress() < 0.2
