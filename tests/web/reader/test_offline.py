@@ -102,6 +102,14 @@ def test_a_change_that_another_tab_sends_shows_in_both(reading, site):
 
 def test_a_refused_change_is_taken_back(reading):
     _, ida, saved, page = reading
+    # The page must take it back by itself, and a fresh list would hide whether it had.
+    page.evaluate(
+        """() => {
+            const real = fetch;
+            window.fetch = (url, options) => url === location.href
+                ? Promise.reject(new TypeError("held")) : real(url, options);
+        }"""
+    )
     ida.patch(f"/api/v1/saves/{saved['id']}", json={"tags": [f"tag {n}" for n in range(100)]})
     page.get_by_role("button", name="Edit tags").click()
     page.get_by_label("Tags, separated").fill("salt, sand, one too many")
